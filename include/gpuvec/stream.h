@@ -1,0 +1,44 @@
+/* Streams and timers. Include <gpuvec.h> rather than this part. */
+#ifndef GPUVEC_STREAM_H
+#define GPUVEC_STREAM_H
+
+#include "status.h"
+
+GV_BEGIN_DECLS
+
+/* A queue of work on one device. Wherever a stream is taken, NULL means the library's default stream on
+ * GV_DEVICE_AUTO. A GPU call returns once its work is queued; a CPU call has finished when it returns. */
+typedef struct gv_stream gv_stream;
+
+GV_API gv_status gv_stream_create(gv_stream **stream, int device);
+
+/* The stream's device: a GPU's number or GV_DEVICE_CPU. */
+GV_API gv_status gv_stream_device(gv_stream *stream, int *device);
+
+/* Makes later work on `stream` wait for what is now queued on `other`, without blocking the host. Calls
+ * that mix vectors of several streams do this by themselves. */
+GV_API gv_status gv_stream_wait(gv_stream *stream, gv_stream *other);
+
+/* Waits for all that is queued on the stream. */
+GV_API gv_status gv_sync(gv_stream *stream);
+
+/* Gives up the handle. The stream lives on for as long as its vectors and timers do. */
+GV_API void gv_stream_free(gv_stream *stream);
+
+/* Measures the time that a stream takes between two points. One thread uses a timer at a time. */
+typedef struct gv_timer gv_timer;
+
+GV_API gv_status gv_timer_create(gv_timer **timer, gv_stream *stream);
+
+/* Each marks the current end of the stream's queue, and does not wait. A timer may be started again. */
+GV_API gv_status gv_timer_start(gv_timer *timer);
+GV_API gv_status gv_timer_stop(gv_timer *timer);
+
+/* Waits until the stream has reached the stop, and gives the time since the start. */
+GV_API gv_status gv_timer_seconds(double *seconds, gv_timer *timer);
+
+GV_API void gv_timer_free(gv_timer *timer);
+
+GV_END_DECLS
+
+#endif

@@ -1,0 +1,64 @@
+/* Vectors, views and copies to and from the host. Include <gpuvec.h> rather than this part. */
+#ifndef GPUVEC_VECTOR_H
+#define GPUVEC_VECTOR_H
+
+#include "stream.h"
+
+GV_BEGIN_DECLS
+
+/* On the host, GV_BOOL is one byte (any value but 0 is true), and GV_F16 and GV_BF16 are uint16_t bits. */
+typedef enum {
+    GV_BOOL = 1,
+    GV_I8,
+    GV_I16,
+    GV_I32,
+    GV_I64,
+    GV_U8,
+    GV_U16,
+    GV_U32,
+    GV_U64,
+    GV_F16,
+    GV_BF16,
+    GV_F32,
+    GV_F64
+} gv_dtype;
+
+/* A dtype's short name, such as "f32", and its size in bytes; "invalid" and 0 for any other value. */
+GV_API const char *gv_dtype_name(gv_dtype dtype);
+GV_API size_t gv_dtype_size(gv_dtype dtype);
+
+/* Elements of one dtype in the memory of a stream's device. */
+typedef struct gv_vec gv_vec;
+
+/* Makes a vector of `n` uninitialised elements. `n` may be 0. */
+GV_API gv_status gv_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n);
+
+/* Makes a vector that holds a copy of `n` elements at `data`. */
+GV_API gv_status gv_vec_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n,
+                                  const void *data);
+
+/* Makes a view of the `n` elements vec[start], vec[start + step], ... with no copy. `step` may be negative
+ * but not 0. The view keeps the storage alive, and is freed like any vector. */
+GV_API gv_status gv_vec_slice(gv_vec **view, gv_vec *vec, size_t start, size_t n, ptrdiff_t step);
+
+/* For NULL these give 0, 0 and NULL. The stream is borrowed from the vector: don't free it. */
+GV_API size_t gv_vec_length(const gv_vec *vec);
+GV_API gv_dtype gv_vec_dtype(const gv_vec *vec);
+GV_API gv_stream *gv_vec_stream(const gv_vec *vec);
+
+/* The address of element 0 in the device's memory, for your own code; NULL if there is none. Work on the
+ * vector may still be queued on its stream. */
+GV_API void *gv_vec_data(gv_vec *vec);
+
+/* Gives up the handle. Work that is still queued on the vector is not disturbed. */
+GV_API void gv_vec_free(gv_vec *vec);
+
+/* Copies `n` packed elements to the start of `dst`, and returns when `src` may be reused. */
+GV_API gv_status gv_upload(gv_vec *dst, const void *src, size_t n);
+
+/* Copies the first `n` elements of `src` to the host, packed, and returns when they are there. */
+GV_API gv_status gv_download(void *dst, const gv_vec *src, size_t n);
+
+GV_END_DECLS
+
+#endif

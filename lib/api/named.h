@@ -1,0 +1,27 @@
+/* What the named ops share: their checks, and their constant programs. */
+#ifndef GVI_API_NAMED_H
+#define GVI_API_NAMED_H
+
+#include "api/submit.h"
+
+/* An argument of a named op: a vector, or a scalar. */
+typedef struct {
+    gvi_bound bound;
+    bool is_scalar;
+    double scalar;
+} gvi_input;
+
+#define GVI_VECTOR_INPUT(vec) \
+    { {vec, #vec}, false, 0 }
+#define GVI_SCALAR_INPUT(value) \
+    { {NULL, #value}, true, value }
+
+gv_status gvi_check_input_length(const gvi_bound *input, const gvi_bound *out);
+
+/* out = op(inputs...), with as many inputs as the op takes. */
+gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs);
+
+/* out = x, on one device. */
+gv_status gvi_copy_on_device(gv_vec *out, const gv_vec *x);
+
+#endif

@@ -1,0 +1,44 @@
+#include "api/submit.h"
+
+#include "program/run.h"
+
+gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi_bound *leader) {
+    int device = leader->vec->stream->queue->device;
+    for (unsigned i = 0; i < count; i++) {
+        if (!bound[i].vec || bound[i].vec->stream->queue->device == device) continue;
+        return gvi_fail(GV_ERR_INVALID, "%s is on %s, but %s is on %s; move one with gv_copy", bound[i].name,
+                        gvi_name_device(bound[i].vec->stream->queue->device).text, leader->name,
+                        gvi_name_device(device).text);
+    }
+    return GV_OK;
+}
+
+/* The other streams wait in their turn, so that their later work, and freeing, cannot overtake the call. */
+static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream *const *others, unsigned count) {
+    for (unsigned i = 0; i < count; i++) GVI_TRY(gvi_stream_wait(stream, others[i]));
+    gv_status status = gvi_run(stream->queue, call);
+    for (unsigned i = 0; i < count; i++) {
+        gv_status ordered = gvi_stream_wait(others[i], stream);
+        if (ordered != GV_OK) ordered = stream->queue->backend->sync(stream->queue);
+        if (status == GV_OK) status = ordered;
+    }
+    return status;
+}
+
+gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) {
+    gvi_operand operands[GVI_MAX_VARIABLES];
+    gv_stream *others[GVI_MAX_VARIABLES];
+    unsigned other_count = 0;
+    for (unsigned i = 0; i < call->program->variable_count; i++) {
+        const gv_vec *vec = bound[i].vec;
+        if (!vec) continue;
+        operands[i] = vec->view.operand;
+        bool known = vec->stream == stream;
+        for (unsigned j = 0; j < other_count; j++) known |= others[j] == vec->stream;
+        if (!known) others[other_count++] = vec->stream;
+    }
+    call->operands = operands;
+    gv_status status = run_among(stream, call, others, other_count);
+    call->operands = NULL;
+    return status;
+}

@@ -1,0 +1,20 @@
+/* The road that every call takes once its vectors are known: one device, ordered streams, then the backend.
+ */
+#ifndef GVI_API_SUBMIT_H
+#define GVI_API_SUBMIT_H
+
+#include "api/handles.h"
+
+/* A vector of a call, with the name that messages give it. */
+typedef struct {
+    const gv_vec *vec; /* NULL for a variable that is a result for the host */
+    const char *name;
+} gvi_bound;
+
+gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi_bound *leader);
+
+/* Fills in the call's operands from `bound`, which has an entry for each variable, and runs it on `stream`.
+ */
+gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound);
+
+#endif

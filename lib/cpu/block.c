@@ -1,0 +1,123 @@
+#include "cpu/block.h"
+
+#include <string.h>
+
+typedef struct {
+    const gvi_cpu_pass *run;
+    char *slots;
+    size_t first, count, groups;
+    gvi_column values[GVI_MAX_LIVE_VALUES]; /* by slot */
+} block;
+
+static char *slot_of(const block *here, const gvi_instruction *step) {
+    return here->slots + step->slot * here->run->slot_bytes;
+}
+
+static gvi_column packed(const char *data, gv_dtype type) {
+    return (gvi_column){data, GVI_GROUP * gvi_size_of(type)};
+}
+
+static gvi_column value_of(const block *here, unsigned position) {
+    return here->values[here->run->pass->code[position].slot];
+}
+
+static gvi_operand operand_of(const block *here, const gvi_instruction *step) {
+    const gvi_cpu_pass *run = here->run;
+    gvi_operand operand =
+        gvi_locate(run->call, run->pass->operands[step->source], run->cells, run->call->results);
+    if (step->kind == GVI_LOAD_ONE) operand.stride = 0;
+    operand.data += (gvi_i64)here->first * operand.stride * (gvi_i64)gvi_size_of(step->type);
+    return operand;
+}
+
+/* Whether loops can work on the vector's own memory, with no copy through a slot. */
+static bool usable_in_place(const block *here, gvi_operand operand, gv_dtype dtype) {
+    return operand.stride == 1 && here->count % GVI_GROUP == 0 && gvi_compute_type(dtype) == dtype;
+}
+
+static gvi_column load(const block *here, const gvi_instruction *step) {
+    gvi_operand from = operand_of(here, step);
+    if (usable_in_place(here, from, step->type) && !step->outlives_store)
+        return packed(from.data, step->result);
+    char *slot = slot_of(here, step);
+    gvi_load_loop *loop = here->run->loops->load[step->type];
+    if (from.stride == 0) {
+        loop(slot, from, GVI_GROUP);
+        return (gvi_column){slot, 0};
+    }
+    loop(slot, from, here->count);
+    /* Padding repeats a real element, since 0 is a slow argument for some functions. */
+    loop(slot + here->count * gvi_size_of(step->result), (gvi_operand){from.data, 0},
+         here->groups * GVI_GROUP - here->count);
+    return packed(slot, step->result);
+}
+
+static gvi_column scalar(const block *here, const gvi_instruction *step) {
+    gvi_value value = here->run->call->scalars[here->run->pass->scalars[step->source]];
+    void *slot = slot_of(here, step);
+    if (gvi_size_of(step->result) == sizeof value.u32) value.u64 = value.u32 * 0x100000001U;
+    for (int i = 0; i < GVI_GROUP; i++) memcpy((gvi_value *)slot + i, &value, sizeof value);
+    return (gvi_column){slot, 0};
+}
+
+static gvi_column indices(const block *here, const gvi_instruction *step) {
+    gvi_u64 *slot = (void *)slot_of(here, step);
+    for (size_t i = 0, first = here->first, end = here->groups * GVI_GROUP; i < end; i++) slot[i] = first + i;
+    return packed((char *)slot, GV_I64);
+}
+
+/* Returns whether it has also done the next instruction, by writing straight into the stored vector. */
+static bool apply(block *here, unsigned position) {
+    const gvi_instruction *step = &here->run->pass->code[position], *next = step + 1;
+    gvi_column args[GVI_MAX_ARITY];
+    size_t varies = 0;
+    for (unsigned i = 0; i < step->arity; i++) {
+        args[i] = value_of(here, step->args[i]);
+        varies |= args[i].step;
+    }
+    char *out = slot_of(here, step);
+    bool stores = false;
+    if (varies && next->kind == GVI_STORE && next->args[0] == position) {
+        gvi_operand to = operand_of(here, next);
+        stores = usable_in_place(here, to, next->type);
+        if (stores) out = to.data;
+    }
+    here->run->loops->apply[step->op][step->type](out, args, varies ? here->groups : 1);
+    here->values[step->slot] = varies ? packed(out, step->result) : (gvi_column){out, 0};
+    return stores;
+}
+
+bool gvi_runs_in_place(const gvi_cpu_pass *run) {
+    const block first_group = {.run = run, .count = GVI_GROUP};
+    const gvi_instruction *code = run->pass->code, *last = &code[run->pass->length - 1];
+    bool varies = false;
+    for (const gvi_instruction *step = code; step <= last; step++) {
+        if (step->kind == GVI_SCALAR || (step->kind == GVI_APPLY && step + 1 == last)) continue;
+        if (step->kind != (step == last ? GVI_STORE : GVI_LOAD)) return false;
+        if (!usable_in_place(&first_group, operand_of(&first_group, step), step->type)) return false;
+        varies |= step->kind == GVI_LOAD;
+    }
+    return varies && last->args[0] == run->pass->length - 2;
+}
+
+void gvi_run_block(const gvi_cpu_pass *run, char *slots, size_t first, size_t count) {
+    block here; /* no initialiser, which would clear all the values */
+    here.run = run;
+    here.slots = slots;
+    here.first = first;
+    here.count = count;
+    here.groups = (count + GVI_GROUP - 1) / GVI_GROUP;
+    for (unsigned at = 0; at < run->pass->length; at++) {
+        const gvi_instruction *step = &run->pass->code[at];
+        switch (step->kind) {
+        case GVI_LOAD:
+        case GVI_LOAD_ONE: here.values[step->slot] = load(&here, step); break;
+        case GVI_SCALAR: here.values[step->slot] = scalar(&here, step); break;
+        case GVI_INDEX: here.values[step->slot] = indices(&here, step); break;
+        case GVI_APPLY: at += apply(&here, at); break;
+        default:
+            run->loops->store[step->type](operand_of(&here, step), value_of(&here, step->args[0]), count);
+            break;
+        }
+    }
+}

@@ -1,0 +1,23 @@
+/* Runs a pass over one block of elements, small enough that its values stay in the first-level cache. */
+#ifndef GVI_CPU_BLOCK_H
+#define GVI_CPU_BLOCK_H
+
+#include "cpu/loops.h"
+#include "program/backend.h"
+
+typedef struct {
+    const gvi_loops *loops;
+    const gvi_call *call;
+    const gvi_pass *pass;
+    gvi_value *cells;
+    size_t slot_bytes; /* room for a block of the widest type, in whole groups */
+} gvi_cpu_pass;
+
+/* Whether the pass is one op on the vectors' own memory, so that a block of whole groups can be any length.
+ */
+bool gvi_runs_in_place(const gvi_cpu_pass *run);
+
+/* `slots` is this thread's memory for the pass's values. */
+void gvi_run_block(const gvi_cpu_pass *run, char *slots, size_t first, size_t count);
+
+#endif

@@ -1,0 +1,9 @@
+/* The CPU backend. Its calls finish before they return, so its queues have no state. */
+#ifndef GVI_CPU_H
+#define GVI_CPU_H
+
+#include "program/backend.h"
+
+extern const gvi_backend gvi_cpu_backend;
+
+#endif

@@ -1,0 +1,97 @@
+#include "cuda/device.h"
+
+#include <string.h>
+
+#include "base/lock.h"
+#include "base/log.h"
+#include "cuda/code.h"
+#include "cuda/memory.h"
+
+static gvi_gpu gpus[GVI_MAX_GPUS];
+
+static bool is_sticky(int error) {
+    return error == 226 || error == 700 || error == 702 || error == 710 || (error >= 714 && error <= 719) ||
+           error == 721 || error == 810 || error == 911;
+}
+
+void gvi_word_cuda_failure(gvi_gpu *gpu, int error, const char *call, const char *file, int line) {
+    /* A program that shares this runtime would otherwise take the error for its own. */
+    if (cudaPeekAtLastError() == (cudaError_t)error) cudaGetLastError();
+    if (gpu && is_sticky(error)) gpu->sticky_error = error;
+    const char *folder = strstr(file, "lib/cuda/"), *function = strstr(call, "cu");
+    gvi_word_failure("%.*s failed with %s (%s) at %s:%d", (int)strcspn(function ? function : call, "("),
+                     function ? function : call, cudaGetErrorName((cudaError_t)error),
+                     cudaGetErrorString((cudaError_t)error), folder ? folder : file, line);
+}
+
+void gvi_log_if_failed(gv_status status) {
+    if (status != GV_OK) gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending());
+}
+
+static gv_status check_usable(const gvi_gpu *gpu) {
+    const char *gone = gvi_driver_gone();
+    if (gone) return gvi_fail(GV_ERR_NO_DEVICE, "GPU %d cannot be used: %s", (int)(gpu - gpus), gone);
+    cudaError_t error = (cudaError_t)gpu->sticky_error;
+    if (error == cudaSuccess) return GV_OK;
+    return gvi_fail(GV_ERR_DEVICE,
+                    "GPU %d failed earlier with %s (%s), and CUDA cannot use it again until the "
+                    "process restarts",
+                    gpu->number, cudaGetErrorName(error), cudaGetErrorString(error));
+}
+
+/* Contexts are switched rather than devices, since cudaSetDevice back to a device that the caller has never
+ * used would start a context there. */
+gv_status gvi_enter_gpu(gvi_gpu *gpu, gvi_visit *visit) {
+    visit->switched = false;
+    GVI_TRY(check_usable(gpu));
+    GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetCurrent(&visit->callers));
+    if (visit->callers == gpu->context) return GV_OK;
+    GVI_TRY_CUDA(gpu, gvi_driver.cuCtxSetCurrent(gpu->context));
+    visit->switched = visit->callers || gpu->number != 0; /* to the runtime, no context means GPU 0 */
+    return GV_OK;
+}
+
+void gvi_leave_gpu(const gvi_visit *visit) {
+    if (!visit->switched) return;
+    CUresult error = gvi_driver.cuCtxSetCurrent(visit->callers);
+    if (error != CUDA_SUCCESS)
+        gvi_log(GV_LOG_WARNING, "could not restore this thread's CUDA context: %s",
+                cudaGetErrorName((cudaError_t)error));
+}
+
+static gv_status set_up(gvi_gpu *gpu) {
+    int major, minor;
+    GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu->number));
+    GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu->number));
+    GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&gpu->sm_count, cudaDevAttrMultiProcessorCount, gpu->number));
+    gpu->architecture = 10 * major + minor;
+    gv_status status = GVI_CUDA(gpu, cudaSetDevice(gpu->number));
+    if (status != GV_OK)
+        return gvi_fail(
+            status == GV_ERR_NO_MEMORY ? status : GV_ERR_NO_DEVICE,
+            "GPU %d cannot be used: %s; see with `nvidia-smi` whether another program holds the card or its "
+            "memory",
+            gpu->number, gvi_pending());
+    GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetCurrent(&gpu->context));
+    GVI_TRY(gvi_load_first_code(gpu));
+    return gvi_create_pool(gpu);
+}
+
+gv_status gvi_open_gpu(int device, gvi_gpu **gpu) {
+    *gpu = &gpus[device];
+    GVI_TRY(check_usable(*gpu));
+    if ((*gpu)->opened) return GV_OK;
+    gvi_visit visit;
+    GVI_TRY_CUDA(NULL, gvi_driver.cuCtxGetCurrent(&visit.callers));
+    visit.switched = true;
+    gv_status status = GV_OK;
+    gvi_lock(GVI_LOCK_CUDA);
+    if (!(*gpu)->opened) {
+        (*gpu)->number = device;
+        status = set_up(*gpu);
+        (*gpu)->opened = status == GV_OK;
+    }
+    gvi_unlock(GVI_LOCK_CUDA);
+    gvi_leave_gpu(&visit);
+    return status;
+}

@@ -1,0 +1,51 @@
+/* One GPU: its context, its errors and what is loaded on it. */
+#ifndef GVI_CUDA_DEVICE_H
+#define GVI_CUDA_DEVICE_H
+
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "cuda/driver.h"
+
+typedef struct gvi_gpu {
+    int number;
+    atomic_bool opened;
+    CUcontext context;
+    cudaMemPool_t pool; /* NULL where the driver has no pools */
+    atomic_size_t bytes_in_use;
+    atomic_int sticky_error; /* one that has ruined the context */
+    int architecture;        /* 10 * major + minor */
+    int sm_count;
+    size_t memory_bytes;
+    struct gvi_gpu_code *code;
+} gvi_gpu;
+
+/* Opens the GPU on first use. `device` exists. */
+gv_status gvi_open_gpu(int device, gvi_gpu **gpu);
+
+/* Every CUDA call for a GPU is made during a visit, which ends with the caller's own context current. */
+typedef struct {
+    CUcontext callers;
+    bool switched;
+} gvi_visit;
+
+gv_status gvi_enter_gpu(gvi_gpu *gpu, gvi_visit *visit);
+void gvi_leave_gpu(const gvi_visit *visit);
+
+/* Turns the result of a runtime or driver call, which number their errors alike, into a status. */
+#define GVI_CUDA(gpu, call) gvi_check_cuda(gpu, (int)(call), #call, __FILE__, __LINE__)
+#define GVI_TRY_CUDA(gpu, call) GVI_TRY(GVI_CUDA(gpu, call))
+
+void gvi_word_cuda_failure(gvi_gpu *gpu, int error, const char *call, const char *file, int line);
+
+static inline gv_status gvi_check_cuda(gvi_gpu *gpu, int error, const char *call, const char *file,
+                                       int line) {
+    if (error == cudaSuccess) return GV_OK;
+    gvi_word_cuda_failure(gpu, error, call, file, line);
+    return error == cudaErrorMemoryAllocation ? GV_ERR_NO_MEMORY : GV_ERR_DEVICE;
+}
+
+/* For clean-up, which has no caller to tell: a failure goes to the log. */
+void gvi_log_if_failed(gv_status status);
+
+#endif

@@ -1,0 +1,18 @@
+/* Finds and launches the direct kernel for a pass that is a single op. */
+#ifndef GVI_CUDA_DIRECT_H
+#define GVI_CUDA_DIRECT_H
+
+#include "cuda/launch.h"
+
+typedef struct {
+    int kernel; /* -1 if the pass has none */
+    gvi_tiling tiling;
+    char form[GVI_MAX_ARITY + 1];
+    uint16_t sources[GVI_MAX_ARITY]; /* the operand or scalar behind each argument */
+    uint16_t out;
+} gvi_direct;
+
+gvi_direct gvi_match_direct(const gvi_pass *pass);
+gv_status gvi_launch_direct(const gvi_launch *launch, const gvi_direct *direct);
+
+#endif

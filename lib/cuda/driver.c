@@ -1,0 +1,72 @@
+#include "cuda/driver.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "cuda/diagnosis.h"
+#include "cuda/gpu.h"
+
+gvi_cuda_driver gvi_driver;
+
+static cudaError_t start_error;
+static _Atomic(const char *) gone;
+
+static void note_fork(void) {
+    gone = "CUDA does not survive a fork, and the parent process had started it; fork before the first GPU "
+           "call, "
+           "start the child with exec, or give it a stream on GV_DEVICE_CPU";
+}
+
+static void note_exit(void) {
+    gone = "the process is exiting, and CUDA has shut down";
+}
+
+static cudaError_t find_function(const char *name, void *field) {
+    void *function = NULL;
+    enum cudaDriverEntryPointQueryResult found;
+#if CUDART_VERSION >= 13000
+    cudaError_t error =
+        cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableLegacyStream, &found);
+#else
+    cudaError_t error = cudaGetDriverEntryPoint(name, &function, cudaEnableLegacyStream, &found);
+#endif
+    memcpy(field, &function, sizeof function);
+    return error == cudaSuccess && !function ? cudaErrorInsufficientDriver : error;
+}
+
+static void start(void) {
+    int count = 0;
+    if (cudaDriverGetVersion(&gvi_driver.version) != cudaSuccess) gvi_driver.version = 0;
+    start_error = cudaGetDeviceCount(&count);
+    if (start_error == cudaSuccess && count == 0) start_error = cudaErrorNoDevice;
+#define FIND(name) \
+    if (start_error == cudaSuccess) start_error = find_function(#name, &gvi_driver.name);
+    GVI_DRIVER_FUNCTIONS(FIND)
+    /* Handlers run last to first, so this one comes just before the runtime's own. */
+    if (start_error == cudaSuccess && (pthread_atfork(NULL, NULL, note_fork) != 0 || atexit(note_exit) != 0))
+        start_error = cudaErrorMemoryAllocation;
+    if (start_error == cudaSuccess) gvi_driver.gpu_count = count < GVI_MAX_GPUS ? count : GVI_MAX_GPUS;
+}
+
+gv_status gvi_start_driver(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+    if (start_error == cudaSuccess) return GV_OK;
+    return gvi_explain_no_gpu(start_error, gvi_driver.version, CUDART_VERSION,
+                              getenv("CUDA_VISIBLE_DEVICES"));
+}
+
+const char *gvi_driver_gone(void) {
+    return gone;
+}
+
+int gvi_cuda_count(void) {
+    return gvi_start_driver() == GV_OK ? gvi_driver.gpu_count : 0;
+}
+
+bool gvi_cuda_driver_installed(void) {
+    return gvi_start_driver() == GV_OK || gvi_driver.version != 0 ||
+           start_error != cudaErrorInsufficientDriver;
+}

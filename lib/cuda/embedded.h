@@ -1,0 +1,13 @@
+/* Files that the build puts into the library, through embed.py. */
+#ifndef GVI_CUDA_EMBEDDED_H
+#define GVI_CUDA_EMBEDDED_H
+
+typedef struct {
+    const char *name;
+    const char *contents;
+} gvi_embedded_file;
+
+/* The compiled modules, by name. The list ends with a NULL name. */
+extern const gvi_embedded_file gvi_module_images[];
+
+#endif

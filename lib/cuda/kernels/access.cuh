@@ -1,0 +1,195 @@
+// Moves a thread's elements between memory and registers, at any alignment and stride.
+#pragma once
+
+#include "base/scalar/storage.h"
+#include "cuda/kernels/skeleton.cuh"
+
+namespace gv {
+
+template <int Size>
+struct Unsigned;
+template <>
+struct Unsigned<1> {
+    using type = gvi_u8;
+};
+template <>
+struct Unsigned<2> {
+    using type = gvi_u16;
+};
+template <>
+struct Unsigned<4> {
+    using type = gvi_u32;
+};
+template <>
+struct Unsigned<8> {
+    using type = gvi_u64;
+};
+
+template <class To, class From>
+GVI_DEVICE To same_bits(From from) {
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+#define GVI_DECLARE_TAG(token, constant, name, c_type, wide_token, ...)                                  \
+    struct token {                                                                                       \
+        static constexpr int size = sizeof(c_type);                                                      \
+        using Bits = Unsigned<size>::type;                                                               \
+        using Wide = gvi_##wide_token;                                                                   \
+        static GVI_DEVICE Wide widen(Bits bits) { return gvi_widen_##token(same_bits<c_type>(bits)); }   \
+        static GVI_DEVICE Bits narrow(Wide value) { return same_bits<Bits>(gvi_narrow_##token(value)); } \
+    };
+GVI_DTYPES(GVI_DECLARE_TAG)
+
+// One row of a thread's elements, as they lie in memory. It is kept in words, so that nothing has to wait for
+// a load until an element is wanted.
+template <int Size, int Width>
+struct alignas(Size *Width < 16 ? Size * Width : 16) Pack {
+    using Bits = typename Unsigned<Size>::type;
+    static constexpr int word_count = Size * Width / 4;
+
+    gvi_u32 words[word_count];
+
+    GVI_DEVICE Bits get(int column) const {
+        if constexpr (Size == 8)
+            return static_cast<Bits>(words[2 * column + 1]) << 32 | words[2 * column];
+        else
+            return static_cast<Bits>(words[column * Size / 4] >> (column * Size % 4 * 8));
+    }
+
+    // Columns must be put in order.
+    GVI_DEVICE void put(int column, Bits bits) {
+        const int word = column * Size / 4, shift = column * Size % 4 * 8;
+        if constexpr (Size == 8) words[word + 1] = static_cast<gvi_u32>(bits >> 32);
+        words[word] = shift == 0 ? static_cast<gvi_u32>(bits)
+                                 : __byte_perm(words[word], static_cast<gvi_u32>(bits),
+                                               shift == 8    ? 0x3240
+                                               : shift == 16 ? 0x5410
+                                                             : 0x4210);
+    }
+};
+
+template <int Size, int Width>
+GVI_DEVICE Pack<Size, Width> gather(const char *start, gvi_i64 stride, unsigned columns) {
+    using Bits = typename Unsigned<Size>::type;
+    Pack<Size, Width> pack;
+    GVI_UNROLL
+    for (int column = 0; column < Width; column++, start += stride * Size)
+        pack.put(column, columns >> column & 1 ? *reinterpret_cast<const Bits *>(start) : Bits{0});
+    return pack;
+}
+
+template <int Size, int Width>
+GVI_DEVICE void scatter(char *start, gvi_i64 stride, unsigned columns, Pack<Size, Width> pack) {
+    GVI_UNROLL
+    for (int column = 0; column < Width; column++, start += stride * Size)
+        if (columns >> column & 1)
+            *reinterpret_cast<typename Unsigned<Size>::type *>(start) = pack.get(column);
+}
+
+// Inlined, the many accesses of a wide row would cost the usual path its registers.
+template <int Size, int Width>
+__device__ __noinline__ Pack<Size, Width> gather_apart(const char *start, gvi_i64 stride, unsigned columns) {
+    return gather<Size, Width>(start, stride, columns);
+}
+
+template <int Size, int Width>
+__device__ __noinline__ void scatter_apart(char *start, gvi_i64 stride, unsigned columns,
+                                           Pack<Size, Width> pack) {
+    scatter(start, stride, columns, pack);
+}
+
+// Narrow elements off their alignment: whole words, shifted into place. It reads up to four bytes outside.
+template <int Size, int Width>
+GVI_DEVICE Pack<Size, Width> load_shifted(const char *start) {
+    const unsigned offset = reinterpret_cast<gvi_u64>(start) % 4;
+    const auto *words = reinterpret_cast<const gvi_u32 *>(start - offset);
+    Pack<Size, Width> pack;
+    GVI_UNROLL
+    for (int i = 0; i < pack.word_count; i++)
+        pack.words[i] = __funnelshift_r(words[i], words[i + 1], offset * 8);
+    return pack;
+}
+
+// A thread's elements of one vector. Those that don't exist load as 0 and are not stored.
+template <class Dtype, class Tile>
+struct Elements {
+    static constexpr int size = Dtype::size;
+    using Row = Pack<size, Tile::width>;
+
+    Row rows[Tile::rows];
+
+    GVI_DEVICE typename Dtype::Wide get(int row, int column) const {
+        return Dtype::widen(rows[row].get(column));
+    }
+    GVI_DEVICE void put(int row, int column, typename Dtype::Wide value) {
+        rows[row].put(column, Dtype::narrow(value));
+    }
+
+    GVI_DEVICE void load_packed(gvi_operand from, const Tile &tile) {
+        GVI_UNROLL
+        for (int row = 0; row < Tile::rows; row++)
+            rows[row] = *reinterpret_cast<const Row *>(packed_row(from, tile, row));
+    }
+
+    GVI_DEVICE void load_anyhow(gvi_operand from, const Tile &tile) {
+        if (is_packed(from, tile)) {
+            load_packed(from, tile);
+        } else if (size < 4 && from.stride == 1 && tile.whole(4)) {
+            GVI_UNROLL
+            for (int row = 0; row < Tile::rows; row++)
+                rows[row] = load_shifted<size, Tile::width>(packed_row(from, tile, row));
+        } else {
+            GVI_UNROLL
+            for (int row = 0; row < Tile::rows; row++) {
+                if constexpr (Tile::width <= 4)
+                    rows[row] = gather<size, Tile::width>(strided_row(from, tile, row), from.stride,
+                                                          tile.columns_in(row));
+                else
+                    rows[row] = gather_apart<size, Tile::width>(strided_row(from, tile, row), from.stride,
+                                                                tile.columns_in(row));
+            }
+        }
+    }
+
+    GVI_DEVICE void store(gvi_operand to, const Tile &tile) const {
+        if (tile.packed || is_packed(to, tile)) {
+            GVI_UNROLL
+            for (int row = 0; row < Tile::rows; row++)
+                *reinterpret_cast<Row *>(packed_row(to, tile, row)) = rows[row];
+        } else {
+            GVI_UNROLL
+            for (int row = 0; row < Tile::rows; row++) {
+                if constexpr (Tile::width <= 4)
+                    scatter(strided_row(to, tile, row), to.stride, tile.columns_in(row), rows[row]);
+                else
+                    scatter_apart(strided_row(to, tile, row), to.stride, tile.columns_in(row), rows[row]);
+            }
+        }
+    }
+
+  private:
+    static GVI_DEVICE char *packed_row(gvi_operand operand, const Tile &tile, int row) {
+        return operand.data + tile.index(row, 0) * size;
+    }
+    static GVI_DEVICE char *strided_row(gvi_operand operand, const Tile &tile, int row) {
+        return operand.data + tile.index(row, 0) * operand.stride * size;
+    }
+    static GVI_DEVICE bool is_packed(gvi_operand operand, const Tile &tile) {
+        return operand.stride == 1 && tile.whole() &&
+               reinterpret_cast<gvi_u64>(packed_row(operand, tile, 0)) % alignof(Row) == 0;
+    }
+};
+
+// Calls loads(load), in which the body calls load(elements, operand) for each vector. So the usual path has
+// one test in all, and its loads are in flight together.
+template <class Tile, class Loads>
+GVI_DEVICE void load_together(const Tile &tile, Loads loads) {
+    if (tile.packed)
+        loads([&](auto &elements, gvi_operand from) { elements.load_packed(from, tile); });
+    else
+        loads([&](auto &elements, gvi_operand from) { elements.load_anyhow(from, tile); });
+}
+
+} // namespace gv

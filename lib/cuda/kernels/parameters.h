@@ -1,0 +1,35 @@
+/* What the host tells a kernel. The C host module and the kernels both read this file. */
+#ifndef GVI_KERNELS_PARAMETERS_H
+#define GVI_KERNELS_PARAMETERS_H
+
+#include "base/scalar/op_table.h"
+#include "base/scalar/types.h"
+
+enum { GVI_WARP = 32, GVI_MOST_THREADS = 256 };
+
+/* How the elements are dealt out. Each warp takes 2^tiles_log2 tiles that follow one another. */
+typedef struct {
+    gvi_i64 length;
+    gvi_u32 lead;      /* the first tile starts this many elements early, which aligns the output */
+    gvi_u32 backwards; /* blocks start from the far end, where the last kernel left data in L2 */
+    gvi_u32 tiles_log2;
+    gvi_u32 packed_from, packed_blocks; /* these blocks have only whole tiles, aligned in every vector */
+} gvi_grid;
+
+typedef struct {
+    gvi_grid grid;
+    gvi_operand out;
+    union {
+        gvi_operand vector;
+        gvi_value scalar;
+    } args[GVI_MAX_ARITY];
+} gvi_direct_parameters;
+
+/* A direct kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest dtype,
+ * and whole words of the narrowest. It takes two rows where one would leave too few bytes in flight. */
+#define GVI_LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define GVI_DIRECT_WIDTH(in_size, out_size) \
+    GVI_LARGER(16 / GVI_LARGER(in_size, out_size), GVI_LARGER(4 / (in_size), 4 / (out_size)))
+#define GVI_DIRECT_ROWS(width, bytes_read) ((width) * (bytes_read) >= 32 ? 1 : 2)
+
+#endif

@@ -1,0 +1,73 @@
+// The loop that every kernel runs: it deals tiles out to warps, and a body loads, computes and stores each.
+#pragma once
+
+#include "cuda/kernels/parameters.h"
+
+#define GVI_DEVICE __device__ __forceinline__
+#define GVI_UNROLL _Pragma("unroll")
+
+namespace gv {
+
+// One thread's part of a tile. A tile has `Rows` rows, and in each the warp's threads own `Width` elements
+// side by side.
+template <int Width, int Rows>
+struct Tile {
+    static constexpr int width = Width, rows = Rows, row_length = GVI_WARP * Width;
+
+    gvi_i64 first;  // this thread's first element, which is negative within the grid's lead
+    gvi_i64 length; // of the vectors
+    bool packed;    // the host has found it whole and aligned, so that the usual path checks nothing
+
+    GVI_DEVICE gvi_i64 index(int row, int column) const { return first + row * row_length + column; }
+
+    // Whether all of this thread's elements exist, and `margin` more on each side.
+    GVI_DEVICE bool whole(int margin = 0) const {
+        return first >= margin && index(Rows - 1, Width + margin) <= length;
+    }
+
+    // A bit for each of a row's columns that exists.
+    GVI_DEVICE unsigned columns_in(int row) const {
+        if (whole()) return (1U << Width) - 1;
+        gvi_i64 start = index(row, 0);
+        int before = static_cast<int>(start >= 0 ? 0 : start < -Width ? Width : -start);
+        int within = static_cast<int>(start >= length ? 0 : length - start > Width ? Width : length - start);
+        return ((1U << within) - 1) & ~((1U << before) - 1);
+    }
+};
+
+// Kernels overlap their predecessor's end, so this comes before any memory access, in every thread. No
+// pointer in a kernel is __restrict__, since ptxas would then be free to move loads above it. No kernel
+// releases its successor early: on an H200 that made 2^22 elements take 10.8 microseconds rather than 7.0.
+GVI_DEVICE void wait_for_previous_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+GVI_DEVICE unsigned lane() {
+    return threadIdx.x % GVI_WARP;
+}
+GVI_DEVICE unsigned warp() {
+    return threadIdx.x / GVI_WARP;
+}
+GVI_DEVICE unsigned warps() {
+    return blockDim.x / GVI_WARP;
+}
+GVI_DEVICE unsigned block(const gvi_grid &grid) {
+    return grid.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+}
+
+// Calls body(tile, step) for each of this warp's tiles. `Several` is false where there is only ever one.
+template <class Tile, bool Several, class Body>
+GVI_DEVICE void for_each_tile(const gvi_grid &grid, Body body) {
+    wait_for_previous_kernel();
+    constexpr int tile_length = Tile::rows * Tile::row_length;
+    const unsigned tiles_log2 = Several ? grid.tiles_log2 : 0;
+    const gvi_i64 block_start =
+        (static_cast<gvi_i64>(block(grid)) * (warps() * tile_length) << tiles_log2) - grid.lead;
+    Tile tile{block_start + (static_cast<gvi_i64>(warp() * tile_length) << tiles_log2) + lane() * Tile::width,
+              grid.length, block(grid) - grid.packed_from < grid.packed_blocks};
+    for (unsigned step = 0; step < 1U << tiles_log2; step++, tile.first += tile_length) body(tile, step);
+}
+
+} // namespace gv

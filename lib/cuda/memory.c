@@ -1,0 +1,78 @@
+#include "cuda/memory.h"
+
+/* The pool keeps idle memory only while it holds less than this share of the card, so that other libraries
+ * in the process are not starved. */
+enum { POOL_SHARE = 8 };
+
+gv_status gvi_create_pool(gvi_gpu *gpu) {
+    int supported;
+    GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, gpu->number));
+    GVI_TRY(gvi_measure_gpu_memory(gpu, GV_MEMORY_TOTAL, &gpu->memory_bytes));
+    if (!supported) return GV_OK;
+    if (!gpu->pool) {
+        struct cudaMemPoolProps props = {.allocType = cudaMemAllocationTypePinned,
+                                         .location = {.type = cudaMemLocationTypeDevice, .id = gpu->number}};
+        cudaMemPool_t pool;
+        GVI_TRY_CUDA(gpu, cudaMemPoolCreate(&pool, &props));
+        gpu->pool = pool;
+    }
+    uint64_t threshold = gpu->memory_bytes / POOL_SHARE;
+    return GVI_CUDA(gpu, cudaMemPoolSetAttribute(gpu->pool, cudaMemPoolAttrReleaseThreshold, &threshold));
+}
+
+gv_status gvi_trim_pool(gvi_gpu *gpu) {
+    GVI_TRY_CUDA(gpu, cudaDeviceSynchronize()); /* frees that are still queued cannot be handed back */
+    return gpu->pool ? GVI_CUDA(gpu, cudaMemPoolTrimTo(gpu->pool, 0)) : GV_OK;
+}
+
+gv_status gvi_measure_gpu_memory(gvi_gpu *gpu, gv_memory_figure figure, size_t *bytes) {
+    if (figure == GV_MEMORY_IN_USE) {
+        *bytes = gpu->bytes_in_use;
+    } else if (figure == GV_MEMORY_POOLED) {
+        uint64_t reserved = 0, used = 0;
+        if (gpu->pool) {
+            GVI_TRY_CUDA(gpu,
+                         cudaMemPoolGetAttribute(gpu->pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
+            GVI_TRY_CUDA(gpu, cudaMemPoolGetAttribute(gpu->pool, cudaMemPoolAttrUsedMemCurrent, &used));
+        }
+        *bytes = reserved > used ? reserved - used : 0;
+    } else {
+        size_t free_bytes, total_bytes;
+        GVI_TRY_CUDA(gpu, cudaMemGetInfo(&free_bytes, &total_bytes));
+        *bytes = figure == GV_MEMORY_FREE ? free_bytes : total_bytes;
+    }
+    return GV_OK;
+}
+
+static gv_status try_to_allocate(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void **memory) {
+    return gpu->pool ? GVI_CUDA(gpu, cudaMallocFromPoolAsync(memory, bytes, gpu->pool, stream))
+                     : GVI_CUDA(gpu, cudaMalloc(memory, bytes));
+}
+
+static gv_status allocate_with_retry(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void **memory) {
+    /* A pool would first take all that the card has, and only then find that it is not enough. */
+    gv_status status =
+        bytes > gpu->memory_bytes ? GV_ERR_NO_MEMORY : try_to_allocate(gpu, stream, bytes, memory);
+    if (status == GV_ERR_NO_MEMORY && bytes <= gpu->memory_bytes) {
+        GVI_TRY(gvi_trim_pool(gpu));
+        status = try_to_allocate(gpu, stream, bytes, memory);
+        if (status == GV_ERR_NO_MEMORY) GVI_TRY(gvi_trim_pool(gpu));
+    }
+    if (status != GV_ERR_NO_MEMORY) return status;
+    size_t free_bytes;
+    GVI_TRY(gvi_measure_gpu_memory(gpu, GV_MEMORY_FREE, &free_bytes));
+    return gvi_fail(
+        status, "GPU %d has no room for %zu bytes: %zu of its %zu are free, and libgpuvec's vectors hold %zu",
+        gpu->number, bytes, free_bytes, gpu->memory_bytes, (size_t)gpu->bytes_in_use);
+}
+
+gv_status gvi_gpu_allocate(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void **memory) {
+    gv_status status = allocate_with_retry(gpu, stream, bytes, memory);
+    if (status != GV_OK) *memory = NULL;
+    return status;
+}
+
+void gvi_gpu_release(gvi_gpu *gpu, cudaStream_t stream, void *memory) {
+    gvi_log_if_failed(gpu->pool ? GVI_CUDA(gpu, cudaFreeAsync(memory, stream))
+                                : GVI_CUDA(gpu, cudaFree(memory)));
+}

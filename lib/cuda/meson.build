@@ -1,0 +1,70 @@
+# Meson's own CUDA support would link shared cudart and libstdc++, so nvcc is called by hand.
+nvcc_names = get_option('nvcc') != '' ? [get_option('nvcc')] : ['nvcc', '/usr/local/cuda/bin/nvcc']
+gpu_option = get_option('gpu').disable_auto_if(meson.is_cross_build())
+nvcc_program = find_program(nvcc_names, required: get_option('nvcc') != '' ? not gpu_option.disabled() : gpu_option)
+have_cuda = nvcc_program.found() and not gpu_option.disabled()
+
+if have_cuda
+  nvcc = [nvcc_program]
+  if get_option('nvcc_host_compiler') != ''
+    nvcc += ['-ccbin', get_option('nvcc_host_compiler')]
+  endif
+  search = run_command(python, files('find_toolkit.py'), nvcc, check: false)
+  toolkit = search.stdout().strip().split('\n')
+  problem = search.stderr().strip()
+  if search.returncode() == 0 and toolkit[0].version_compare('<12.0')
+    problem = 'CUDA @0@ is too old; libgpuvec needs 12.0 or later'.format(toolkit[0])
+  endif
+  if problem != '' and gpu_option.enabled()
+    error(problem)
+  elif problem != ''
+    warning(problem + '. Building the CPU backend only.')
+    have_cuda = false
+  endif
+endif
+
+if not have_cuda
+  sources += files('absent.c')
+  subdir_done()
+endif
+
+cuda_include_dep = declare_dependency(compile_args: toolkit[1] == '/usr/include' ? [] : ['-isystem', toolkit[1]])
+cudart_flags = ['-L' + toolkit[2], '-lcudart_static', '-ldl', '-lrt']
+library_deps += [
+  cuda_include_dep,
+  cc.find_library('cudart_static', dirs: toolkit[2], static: true),
+  cc.find_library('dl'),
+  cc.find_library('rt'),
+]
+static_link_flags = cudart_flags + static_link_flags
+config.set_quoted('GVI_TOOLKIT_LIBRARY_FOLDER', toolkit[2])
+
+subdir('kernels')
+config.set_quoted('GVI_GPU_ARCHITECTURES', ', '.join(gpu_architectures))
+
+embed = [python, files('embed.py'), '@OUTPUT@']
+module_arguments = []
+foreach name, image : modules
+  module_arguments += name + '=' + image.full_path()
+endforeach
+# Under this section's name, cuobjdump finds the kernels in the library.
+sources += custom_target('module_images.c',
+  input: module_images,
+  output: 'module_images.c',
+  command: embed + ['gvi_module_images', '.nv_fatbin'] + module_arguments,
+)
+
+sources += files(
+  'code.c',
+  'device.c',
+  'diagnosis.c',
+  'direct.c',
+  'driver.c',
+  'gpu.c',
+  'launch.c',
+  'memory.c',
+  'nvrtc.c',
+  'props.c',
+  'queue.c',
+  'run.c',
+)

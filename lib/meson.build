@@ -1,0 +1,67 @@
+config = configuration_data()
+config.set_quoted('GVI_VERSION', meson.project_version())
+
+private_include = [public_include, include_directories('.')]
+# Without the last two, sqrt, floor and selects stay scalar. They change no result.
+library_args = ['-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd']
+# Some ops have no vector form, and clang would warn of each.
+library_args += cc.get_supported_arguments('-Wno-pass-failed')
+library_deps = [math_dep, threads_dep]
+static_link_flags = ['-lm', '-pthread']
+
+sources = files(
+  'api/device.c',
+  'api/named.c',
+  'api/named_programs.c',
+  'api/ops.c',
+  'api/stream.c',
+  'api/submit.c',
+  'api/timer.c',
+  'api/transfer.c',
+  'api/vector.c',
+  'base/cpu_limit.c',
+  'base/dtype.c',
+  'base/error.c',
+  'base/lock.c',
+  'base/log.c',
+  'base/op.c',
+  'base/settings.c',
+  'base/workers.c',
+  'program/graph.c',
+  'program/overlap.c',
+  'program/pass_writer.c',
+  'program/program.c',
+  'program/run.c',
+  'program/schedule.c',
+  'program/timetable.c',
+)
+subdir('cpu')
+subdir('cuda')
+configure_file(output: 'config.h', configuration: config)
+
+# The tests link this too, to reach what the shared library hides.
+core = static_library('gpuvec_core', sources,
+  c_args: library_args,
+  dependencies: library_deps,
+  gnu_symbol_visibility: 'hidden',
+  include_directories: private_include,
+  pic: true,
+)
+core_parts = [core] + cpu_loops
+core_objects = []
+foreach part : core_parts
+  core_objects += part.extract_all_objects(recursive: false)
+endforeach
+
+gpuvec = library('gpuvec',
+  objects: core_objects,
+  dependencies: library_deps,
+  install: true,
+  # Worker threads outlive a dlclose, so the code must too.
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],
+  link_depends: 'exports.map',
+  version: meson.project_version(),
+)
+
+gpuvec_dep = declare_dependency(include_directories: public_include, link_with: gpuvec)
+meson.override_dependency('gpuvec', gpuvec_dep)

@@ -1,0 +1,68 @@
+/* What a device must provide. A backend is one folder that fills one of these tables. Its callers have
+ * validated everything, and it knows no public function. */
+#ifndef GVI_BACKEND_H
+#define GVI_BACKEND_H
+
+#include "program/program.h"
+
+typedef struct gvi_backend gvi_backend;
+
+/* The start of a backend's own stream structure. */
+typedef struct {
+    const gvi_backend *backend;
+    int device;
+} gvi_queue;
+
+/* A program with everything that one run of it needs. */
+typedef struct {
+    gvi_program *program;
+    size_t length;
+    const gvi_operand *operands; /* by variable */
+    const gvi_value *arguments;
+    gvi_value *results; /* by variable; NULL if there is none, else the run waits and fills them */
+    /* gvi_run provides these for the backend. */
+    const gvi_value *scalars; /* by host step */
+    void *const *temporaries;
+} gvi_call;
+
+struct gvi_backend {
+    gv_status (*describe)(int device, const gv_device_props **props);
+    gv_status (*measure_memory)(int device, gv_memory_figure figure, size_t *bytes);
+    gv_status (*trim)(int device);
+
+    gv_status (*create_queue)(int device, gvi_queue **queue);
+    void (*destroy_queue)(gvi_queue *queue);
+    gv_status (*sync)(gvi_queue *queue);
+    gv_status (*wait)(gvi_queue *queue, gvi_queue *other); /* of the same backend */
+
+    /* All in queue order. `bytes` is never 0. */
+    gv_status (*allocate)(gvi_queue *queue, size_t bytes, void **memory);
+    void (*release)(gvi_queue *queue, void *memory, size_t bytes);
+    gv_status (*upload)(gvi_queue *queue, void *memory, const void *host, size_t bytes);
+    gv_status (*download)(gvi_queue *queue, void *host, const void *memory, size_t bytes);
+
+    gv_status (*run)(gvi_queue *queue, const gvi_call *call);
+
+    /* Points in a queue, for timers. */
+    gv_status (*create_mark)(gvi_queue *queue, void **mark);
+    void (*destroy_mark)(gvi_queue *queue, void *mark);
+    gv_status (*set_mark)(gvi_queue *queue, void *mark);
+    gv_status (*seconds_between)(gvi_queue *queue, void *start, void *stop, double *seconds);
+};
+
+/* Where a pass's operand is in this call, given the backend's own memory for cells and results. */
+static inline gvi_operand gvi_locate(const gvi_call *call, gvi_place place, gvi_value *cells,
+                                     gvi_value *results) {
+    switch (place.role) {
+    case GVI_RESULT: return (gvi_operand){(char *)&results[place.number], 0};
+    case GVI_CELL: return (gvi_operand){(char *)&cells[place.number], 0};
+    case GVI_TEMPORARY: return (gvi_operand){call->temporaries[place.number], 1};
+    default: return call->operands[place.number];
+    }
+}
+
+static inline size_t gvi_pass_length(const gvi_call *call, const gvi_pass *pass) {
+    return pass->single ? 1 : call->length;
+}
+
+#endif

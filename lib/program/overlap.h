@@ -1,0 +1,21 @@
+/* Whether two views share memory, judged by address. */
+#ifndef GVI_OVERLAP_H
+#define GVI_OVERLAP_H
+
+#include "base/dtype.h"
+
+typedef struct {
+    gvi_operand operand; /* its stride is not 0 unless the length is at most 1 */
+    size_t length;
+    gv_dtype dtype;
+} gvi_view;
+
+typedef enum {
+    GVI_APART,    /* no byte in common, even if they interleave */
+    GVI_COINCIDE, /* element i of each is the same bytes, for every i */
+    GVI_OVERLAPPING
+} gvi_overlap;
+
+gvi_overlap gvi_compare_views(const gvi_view *a, const gvi_view *b);
+
+#endif

@@ -1,0 +1,57 @@
+#include "program/run.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/float_mode.h"
+
+static void evaluate_host_steps(gvi_value *scalars, const gvi_call *call) {
+    for (unsigned at = 0; at < call->program->step_count; at++) {
+        const gvi_host_step *host = &call->program->steps[at];
+        const gvi_instruction *step = &host->instruction;
+        gvi_value args[GVI_MAX_ARITY];
+        for (unsigned i = 0; i < step->arity; i++) args[i] = scalars[step->args[i]];
+        switch (step->kind) {
+        case GVI_CONSTANT: scalars[at] = host->constant; break;
+        case GVI_ARGUMENT: scalars[at] = call->arguments[step->source]; break;
+        case GVI_LENGTH: scalars[at].u64 = call->length; break;
+        default: scalars[at] = gvi_evaluate(step->op, step->type, args); break;
+        }
+    }
+}
+
+static size_t temporary_bytes(const gvi_call *call, unsigned number) {
+    size_t size = gvi_size_of(call->program->temporary_dtypes[number]);
+    return call->length == 0 ? size : call->length > PTRDIFF_MAX / size ? PTRDIFF_MAX : call->length * size;
+}
+
+static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call) {
+    unsigned count = call->program->temporary_count;
+    void **temporaries = calloc(count, sizeof *temporaries);
+    if (!temporaries) return gvi_out_of_host_memory(count * sizeof *temporaries, "temporaries");
+    gv_status status = GV_OK;
+    for (unsigned i = 0; i < count && status == GV_OK; i++)
+        status = queue->backend->allocate(queue, temporary_bytes(call, i), &temporaries[i]);
+    call->temporaries = temporaries;
+    if (status == GV_OK) status = queue->backend->run(queue, call);
+    for (unsigned i = 0; i < count && temporaries[i]; i++)
+        queue->backend->release(queue, temporaries[i], temporary_bytes(call, i));
+    free(temporaries);
+    return status;
+}
+
+gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
+    gvi_value few[128];
+    size_t bytes = call->program->step_count * sizeof *few;
+    gvi_value *scalars = bytes <= sizeof few ? few : malloc(bytes);
+    if (!scalars) return gvi_out_of_host_memory(bytes, "scalars");
+    gvi_float_mode callers = gvi_enter_float_mode();
+    evaluate_host_steps(scalars, call);
+    call->scalars = scalars;
+    gv_status status =
+        call->program->temporary_count ? run_with_temporaries(queue, call) : queue->backend->run(queue, call);
+    call->scalars = NULL;
+    gvi_leave_float_mode(callers);
+    if (scalars != few) free(scalars);
+    return status;
+}

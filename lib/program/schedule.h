@@ -1,0 +1,10 @@
+/* Turns a graph into a program. */
+#ifndef GVI_SCHEDULE_H
+#define GVI_SCHEDULE_H
+
+#include "program/graph.h"
+
+/* The caller owns the program's one reference. */
+gv_status gvi_schedule(gvi_program **program, const gvi_graph *graph);
+
+#endif

@@ -1,0 +1,14 @@
+/* The subcommands of `gpuvec`. Each takes the arguments after its name, and returns the exit status. */
+#ifndef GPUVEC_COMMANDS_H
+#define GPUVEC_COMMANDS_H
+
+enum { EXIT_USAGE = 2 };
+
+int run_info(int count, char **arguments);
+int run_bench(int count, char **arguments);
+
+/* Each writes to stderr, and gives the exit status. */
+int fail_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int fail_library(void);
+
+#endif

@@ -1,0 +1,56 @@
+#include <gpuvec.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+
+static const char help[] =
+    "usage: gpuvec COMMAND [OPTION...]\n"
+    "\n"
+    "  info [--json]           describe the CPU and each GPU, or say why no GPU can be used\n"
+    "  bench [--dtype f32|f64] [--max N]\n"
+    "                          time c = a + b on the default device, for 2^10 to 2^N elements\n"
+    "  --help, --version\n"
+    "\n"
+    "GV_DEVICE=cpu, gpu or gpu:N chooses the default device.\n";
+
+int fail_usage(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("gpuvec: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs("; see gpuvec --help\n", stderr);
+    va_end(arguments);
+    return EXIT_USAGE;
+}
+
+int fail_library(void) {
+    const char *why;
+    gv_take_error(&why);
+    fprintf(stderr, "gpuvec: %s\n", why);
+    return EXIT_FAILURE;
+}
+
+static int dispatch(int count, char **arguments) {
+    for (int i = 0; i < count; i++) {
+        if (strcmp(arguments[i], "--help") == 0 || strcmp(arguments[i], "-h") == 0)
+            return fputs(help, stdout) < 0;
+        if (strcmp(arguments[i], "--version") == 0) return printf("gpuvec %s\n", gv_version()) < 0;
+    }
+    if (count == 0) {
+        fputs(help, stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(arguments[0], "info") == 0) return run_info(count - 1, arguments + 1);
+    if (strcmp(arguments[0], "bench") == 0) return run_bench(count - 1, arguments + 1);
+    return fail_usage("there is no command '%s'", arguments[0]);
+}
+
+int main(int argc, char **argv) {
+    int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    perror("gpuvec: cannot write the output");
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,46 @@
+check_dep = dependency('check', required: get_option('tests'))
+if not check_dep.found()
+  subdir_done()
+endif
+
+# Suites that run once on each backend, and suites that need none.
+backend_suites = ['bad_input', 'devices', 'layout', 'process', 'streams', 'vectors']
+host_suites = ['cpu_limit', 'overlap']
+if have_cuda
+  host_suites += 'diagnosis'
+endif
+
+test_sources = files(
+  'support/child.c',
+  'support/expect.c',
+  'support/guarded.c',
+  'support/main.c',
+  'support/numbers.c',
+)
+suite_list = ''
+foreach name : backend_suites + host_suites
+  test_sources += files('test_' + name + '.c')
+  suite_list += 'X(@0@, @1@) '.format(name, name in backend_suites ? 1 : 0)
+endforeach
+configure_file(output: 'suite_list.h', configuration: {'SUITES(X)': suite_list})
+
+runner = executable('gpuvec-tests', test_sources,
+  dependencies: [check_dep] + library_deps,
+  include_directories: private_include,
+  link_with: core_parts,
+)
+
+foreach name : host_suites
+  test(name, runner, args: ['cpu', name], suite: 'host', timeout: 600)
+endforeach
+foreach name : backend_suites
+  test(name, runner, args: ['cpu', name], suite: 'cpu', timeout: 1200)
+  test(name, runner, args: ['gpu', name], suite: 'gpu', timeout: 1200, is_parallel: false)
+endforeach
+# The runs above use the best instruction set. These reach the others, and an odd number of threads.
+foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', 'avx2'] : []
+  test(instruction_set, runner, args: ['cpu', 'layout'], suite: 'cpu', timeout: 1200,
+    env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
+endforeach
+
+test('command', python, args: [files('test_command.py'), gpuvec_command], suite: 'host', timeout: 300)

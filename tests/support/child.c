@@ -1,0 +1,57 @@
+#include "child.h"
+
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support.h"
+
+enum { MOST_OUTPUT = 16384 };
+
+static bool same_name(const char *a, const char *b) {
+    size_t length = strcspn(a, "=");
+    return length == strcspn(b, "=") && strncmp(a, b, length) == 0;
+}
+
+static void apply_setting(const char **environment, size_t *count, const char *setting) {
+    for (size_t i = *count; i-- > 0;)
+        if (same_name(environment[i], setting)) environment[i] = environment[--*count];
+    if (strchr(setting, '=')) environment[(*count)++] = setting;
+    environment[*count] = NULL;
+}
+
+static const char **environment_with(const char *const *settings) {
+    size_t count = 0, extra = 0;
+    while (environ[count]) count++;
+    while (settings[extra]) extra++;
+    const char **environment = scratch((count + extra + 2) * sizeof *environment);
+    memcpy(environment, environ, count * sizeof *environment);
+    apply_setting(environment, &count, on_gpu() ? "GV_DEVICE=gpu" : "GV_DEVICE=cpu");
+    for (size_t i = 0; i < extra; i++) apply_setting(environment, &count, settings[i]);
+    return environment;
+}
+
+const char *run_child(const char *scenario, const char *const *settings) {
+    char program[] = "/proc/self/exe", mode[] = "child", name[64];
+    snprintf(name, sizeof name, "%s", scenario);
+    int ends[2], status;
+    pid_t child;
+    posix_spawn_file_actions_t actions;
+    EXPECT(pipe(ends) == 0, "no pipe");
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+    int error = posix_spawn(&child, program, &actions, NULL, (char *[]){program, mode, name, NULL},
+                            (char **)environment_with(settings));
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    EXPECT(error == 0, "cannot start a child: %s", strerror(error));
+    char *output = scratch(MOST_OUTPUT + 1);
+    ssize_t got;
+    for (size_t used = 0; (got = read(ends[0], output + used, MOST_OUTPUT - used)) > 0;) used += (size_t)got;
+    close(ends[0]);
+    waitpid(child, &status, 0);
+    EXPECT(status == 0, "%s ended with wait status %#x: %.1500s", scenario, (unsigned)status, output);
+    return output;
+}

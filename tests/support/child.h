@@ -1,0 +1,14 @@
+/* Scenarios that need a process of their own: the environment, fork and exit. */
+#ifndef TESTS_CHILD_H
+#define TESTS_CHILD_H
+
+/* Runs the scenario in a fresh copy of this program, with GV_DEVICE naming the backend under test unless
+ * `settings` ("NAME=value" or "NAME" to unset, ending with NULL) says otherwise. Gives what it wrote to
+ * stdout and stderr. Its exit status must be 0. */
+const char *run_child(const char *scenario, const char *const *settings);
+#define RUN_CHILD(scenario, ...) run_child(scenario, (const char *const[]){__VA_ARGS__, NULL})
+
+/* The other side, in test_process.c. */
+int play_scenario(const char *scenario);
+
+#endif

@@ -1,0 +1,91 @@
+/* Test vectors, and assertions on them. */
+#include <stdio.h>
+
+#include "numbers.h"
+#include "support.h"
+
+typedef struct object {
+    struct object *next;
+    gv_vec *vec;
+    long double memory[];
+} object;
+
+static object *objects;
+
+void *scratch(size_t bytes) {
+    object *made = calloc(1, sizeof *made + bytes);
+    EXPECT(made, "no memory for %zu bytes of test data", bytes);
+    made->next = objects;
+    objects = made;
+    return made->memory;
+}
+
+gv_vec *kept(gv_vec *vec) {
+    scratch(0);
+    return objects->vec = vec;
+}
+
+void free_test_objects(void) {
+    for (object *next; objects; objects = next) {
+        next = objects->next;
+        gv_vec_free(objects->vec);
+        free(objects);
+    }
+}
+
+gv_vec *new_vector(gv_dtype dtype, size_t n) {
+    gv_vec *vec;
+    OK(gv_vec_create(&vec, test_stream, dtype, n));
+    return kept(vec);
+}
+
+gv_vec *vector_from(gv_dtype dtype, size_t n, const void *data) {
+    gv_vec *vec;
+    OK(gv_vec_from_host(&vec, test_stream, dtype, n, data));
+    return kept(vec);
+}
+
+gv_vec *vector_of(gv_dtype dtype, size_t n, const long double *values) {
+    void *data = scratch(n * gv_dtype_size(dtype));
+    for (size_t i = 0; i < n; i++) write_element(dtype, data, i, values[i]);
+    return vector_from(dtype, n, data);
+}
+
+gv_vec *slice_of(gv_vec *vec, size_t start, size_t n, ptrdiff_t step) {
+    gv_vec *view;
+    OK(gv_vec_slice(&view, vec, start, n, step));
+    return kept(view);
+}
+
+void *downloaded(const gv_vec *vec) {
+    void *data = scratch(gv_vec_length(vec) * gv_dtype_size(gv_vec_dtype(vec)));
+    OK(gv_download(data, vec, gv_vec_length(vec)));
+    return data;
+}
+
+long double element_at(gv_vec *vec, size_t index) {
+    return read_element(gv_vec_dtype(vec), downloaded(slice_of(vec, index, 1, 1)), 0);
+}
+
+const char *difference_from(const gv_vec *vec, size_t n, const long double *values) {
+    static char words[160];
+    if (gv_vec_length(vec) != n) return "the lengths differ";
+    gv_dtype dtype = gv_vec_dtype(vec);
+    const void *data = downloaded(vec);
+    for (size_t i = 0; i < n; i++) {
+        long double got = read_element(dtype, data, i),
+                    want = is_float_dtype(dtype) ? rounded_to(dtype, values[i]) : values[i];
+        if (same_value(got, want)) continue;
+        snprintf(words, sizeof words, "%s element %zu is %.20Lg, not %.20Lg", gv_dtype_name(dtype), i, got,
+                 want);
+        return words;
+    }
+    return NULL;
+}
+
+bool failed_as_expected(gv_status got, gv_status want, const char *const *phrases) {
+    bool matches = got == want;
+    if (!matches) fprintf(stderr, "got %s, not %s\n", gv_status_name(got), gv_status_name(want));
+    for (; *phrases; phrases++) matches &= strstr(gv_last_error(), *phrases) != NULL;
+    return matches;
+}

@@ -1,0 +1,82 @@
+/* usage: gpuvec-tests cpu|gpu [SUITE...]
+ * Check's own forking is off, since CUDA does not survive a fork. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "child.h"
+#include "numbers.h"
+#include "support.h"
+
+enum { EXIT_SKIP = 77 };
+
+int test_device;
+gv_stream *test_stream;
+static uint64_t seed = 20261225;
+
+#define SUITE_ROW(name, on_backend) {#name, add_##name##_tests, on_backend},
+static const struct {
+    const char *name;
+    void (*add_tests)(TCase *);
+    bool on_backend;
+} suites[] = {SUITES(SUITE_ROW)};
+
+void report_skip(const char *test, const char *reason) {
+    printf("SKIP %s: %s\n", test, reason);
+}
+
+static void begin_test(void) {
+    seed_random(seed);
+    gv_take_error(NULL);
+}
+
+static bool is_listed(const char *name, int count, char **names) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0) return true;
+    return false;
+}
+
+static int run_suites(int count, char **names) {
+    SRunner *runner = srunner_create(NULL);
+    int chosen = 0;
+    for (size_t i = 0; i < COUNT_OF(suites); i++) {
+        if (count ? !is_listed(suites[i].name, count, names) : on_gpu() && !suites[i].on_backend) continue;
+        Suite *suite = suite_create(suites[i].name);
+        TCase *tests = tcase_create(suites[i].name);
+        tcase_add_checked_fixture(tests, begin_test, free_test_objects);
+        suites[i].add_tests(tests);
+        suite_add_tcase(suite, tests);
+        srunner_add_suite(runner, suite);
+        chosen++;
+    }
+    srunner_set_fork_status(runner, CK_NOFORK);
+    srunner_run_all(runner, CK_ENV);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    if (chosen < count) fputs("a suite that was named does not exist\n", stderr);
+    return failed == 0 && chosen >= count ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+    if (argc == 3 && strcmp(argv[1], "child") == 0) return play_scenario(argv[2]);
+    if (argc < 2 || (strcmp(argv[1], "cpu") != 0 && strcmp(argv[1], "gpu") != 0)) {
+        fputs("usage: gpuvec-tests cpu|gpu [SUITE...]\n", stderr);
+        return EXIT_FAILURE;
+    }
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    const char *setting = getenv("GV_DEVICE"), *given_seed = getenv("GV_TEST_SEED");
+    bool gpu_required = setting && strcasestr(setting, "gpu");
+    if (given_seed) seed = strtoull(given_seed, NULL, 0);
+    test_device = strcmp(argv[1], "cpu") == 0 ? GV_DEVICE_CPU : 0;
+    const gv_device_props *device;
+    if (gv_stream_create(&test_stream, on_gpu() && gpu_required ? GV_DEVICE_AUTO : test_device) ||
+        gv_stream_device(test_stream, &test_device) || gv_device_info(test_device, &device)) {
+        bool may_skip = on_gpu() && !gpu_required;
+        printf("%s: %s\n", may_skip ? "SKIP" : "FAIL", gv_last_error());
+        return may_skip ? EXIT_SKIP : EXIT_FAILURE;
+    }
+    printf("%s %s, GV_TEST_SEED=%" PRIu64 "\n", device->name, device->instruction_set, seed);
+    int status = run_suites(argc - 2, argv + 2);
+    gv_stream_free(test_stream);
+    return status;
+}

@@ -1,0 +1,68 @@
+/* What every suite needs. */
+#ifndef TESTS_SUPPORT_H
+#define TESTS_SUPPORT_H
+
+#include <check.h>
+#include <gpuvec.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "suite_list.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+
+/* Each test_<name>.c defines add_<name>_tests. */
+#define DECLARE_SUITE(name, on_backend) void add_##name##_tests(TCase *tests);
+SUITES(DECLARE_SUITE)
+
+/* The backend under test. */
+extern int test_device;
+extern gv_stream *test_stream;
+
+static inline bool on_gpu(void) {
+    return test_device != GV_DEVICE_CPU;
+}
+
+/* Says that a test has nothing to run on here, and why. */
+void report_skip(const char *test, const char *reason);
+
+/* Check writes to a pipe for each passing assertion, so these only assert on failure. */
+#define EXPECT(condition, ...)                       \
+    do {                                             \
+        if (!(condition)) ck_abort_msg(__VA_ARGS__); \
+    } while (0)
+#define OK(call) EXPECT((call) == GV_OK, "%s", gv_last_error())
+
+/* The call must give `status`, with a sentence that holds each of the phrases. */
+#define FAILS(call, status, ...)                                                                           \
+    ck_assert_msg(failed_as_expected(call, status, (const char *[]){__VA_ARGS__, NULL}), "%s gave \"%s\"", \
+                  #call, gv_last_error())
+bool failed_as_expected(gv_status got, gv_status want, const char *const *phrases);
+
+/* Memory and vectors that last until the end of the test. */
+void *scratch(size_t bytes);
+gv_vec *kept(gv_vec *vec);
+gv_vec *new_vector(gv_dtype dtype, size_t n);
+gv_vec *vector_from(gv_dtype dtype, size_t n, const void *data);
+gv_vec *slice_of(gv_vec *vec, size_t start, size_t n, ptrdiff_t step);
+void *downloaded(const gv_vec *vec);
+/* Frees them now, for tests with long loops. */
+void free_test_objects(void);
+
+#define VALUES(...)                                                         \
+    COUNT_OF(((const long double[]){__VA_ARGS__})), (const long double[]) { \
+        __VA_ARGS__                                                         \
+    }
+
+gv_vec *vector_of(gv_dtype dtype, size_t n, const long double *values);
+#define VECTOR(dtype, ...) vector_of(dtype, VALUES(__VA_ARGS__))
+
+long double element_at(gv_vec *vec, size_t index);
+
+/* The vector must hold these values, once rounded to its dtype. Signs of zero count, and NaN matches NaN. */
+#define HOLDS(vec, ...) \
+    ck_assert_msg(!difference_from(vec, VALUES(__VA_ARGS__)), "%s", difference_from(vec, VALUES(__VA_ARGS__)))
+const char *difference_from(const gv_vec *vec, size_t n, const long double *values);
+
+#endif

@@ -1,0 +1,59 @@
+"""The gpuvec command, run as a user would. usage: test_command.py PATH_TO_GPUVEC"""
+
+import json
+import os
+import subprocess
+import sys
+import unittest
+
+COMMAND = sys.argv.pop(1)
+
+
+def gpuvec(*arguments, **environment):
+    return subprocess.run(
+        [COMMAND, *arguments], capture_output=True, text=True, env={**os.environ, **environment}, check=False
+    )
+
+
+class Command(unittest.TestCase):
+    def test_help_and_version(self):
+        self.assertIn("usage: gpuvec", gpuvec("--help").stdout)
+        self.assertIn("usage: gpuvec", gpuvec("bench", "-h").stdout)
+        self.assertRegex(gpuvec("--version").stdout, r"^gpuvec \d+\.\d+\.\d+\n$")
+
+    def test_usage_errors_name_the_word(self):
+        for arguments in (["infos"], ["info", "--yaml"], ["bench", "--max", "9"], ["bench", "--dtype", "i8"]):
+            done = gpuvec(*arguments)
+            self.assertEqual((done.returncode, done.stdout), (2, ""))
+            self.assertIn(f"'{arguments[-1]}'", done.stderr)
+        self.assertEqual(gpuvec().returncode, 2)
+
+    def test_table_and_json_agree(self):
+        table, facts = gpuvec("info").stdout, json.loads(gpuvec("info", "--json").stdout)
+        self.assertEqual(facts["devices"][0]["device"], -1)
+        self.assertRegex(table, rf"threads +{facts['devices'][0]['cpu_threads']}\n")
+        for device in facts["devices"]:
+            self.assertIn(device["name"], table)
+
+    def test_info_says_why_there_is_no_gpu(self):
+        hidden = {"CUDA_VISIBLE_DEVICES": '"\\', "GV_DEVICE": ""}
+        facts = json.loads(gpuvec("info", "--json", **hidden).stdout)
+        self.assertEqual(facts["default_device"], "cpu")
+        self.assertRegex(facts["gpu_problem"], "be used: .*; ")
+        self.assertIn(facts["gpu_problem"], gpuvec("info", **hidden).stdout)
+
+    def test_a_wrong_device_fails(self):
+        info, bench = gpuvec("info", "--json", GV_DEVICE='t"pu'), gpuvec("bench", GV_DEVICE="tpu")
+        self.assertEqual((info.returncode, bench.returncode), (1, 1))
+        self.assertIn('t"pu', json.loads(info.stdout)["default_problem"])
+        self.assertIn("write cpu, gpu or gpu:N", bench.stderr)
+
+    def test_bench_lists_each_size(self):
+        done = gpuvec("bench", "--max", "17", "--dtype", "f64")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        sizes = [line.split()[0] for line in done.stdout.splitlines() if "2^" in line]
+        self.assertEqual(sizes, ["2^10", "2^12", "2^14", "2^16", "2^17"])
+
+
+if __name__ == "__main__":
+    unittest.main()

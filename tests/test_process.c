@@ -1,0 +1,133 @@
+/* The library as a guest in someone else's process: fork, exit and the floating-point environment. */
+#include <fenv.h>
+#include <float.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/child.h"
+#include "support/support.h"
+
+enum { LONG_ENOUGH_FOR_THREADS = 1 << 20 };
+
+static void print_log(gv_log_level level, const char *message, void *stream) {
+    fprintf(stream, "log %d: %s\n", level, message);
+}
+
+static int choose(void) {
+    gv_set_log_callback(print_log, stdout);
+    const gv_device_props *device;
+    gv_status status = gv_device_info(GV_DEVICE_AUTO, &device);
+    if (status != GV_OK) return printf("%s %s\n", gv_status_name(status), gv_last_error()) < 0;
+    printf("device %d, %d threads, %s\n", device->device, device->cpu_threads, device->instruction_set);
+    return gv_sync(NULL) != GV_OK;
+}
+
+static bool doubles(gv_stream *stream) {
+    gv_vec *x;
+    float first = 0;
+    gv_vec_create(&x, stream, GV_F32, LONG_ENOUGH_FOR_THREADS);
+    gv_fill(x, 21);
+    gv_add(x, x, x);
+    gv_download(&first, x, 1);
+    gv_vec_free(x);
+    const char *why;
+    if (gv_take_error(&why)) puts(why);
+    return first == 42;
+}
+
+static int fork_after_use(void) {
+    gv_vec *inherited;
+    if (!doubles(NULL) || gv_vec_create(&inherited, NULL, GV_F32, 8)) return 1;
+    int status = 1;
+    pid_t child = fork();
+    if (child == 0) {
+        gv_stream *cpu;
+        gv_stream_create(&cpu, GV_DEVICE_CPU);
+        printf("cpu %d\n", doubles(cpu));
+        printf("default %d\n", doubles(NULL));
+        gv_vec_free(inherited);
+        fflush(stdout);
+        _exit(0);
+    }
+    waitpid(child, &status, 0);
+    gv_vec_free(inherited);
+    return status != 0 || !doubles(NULL);
+}
+
+static gv_vec *freed_at_exit;
+static gv_stream *stream_at_exit;
+
+static void free_everything(void) {
+    gv_vec_free(freed_at_exit);
+    gv_stream_free(stream_at_exit);
+}
+
+static int free_from_atexit(void) {
+    atexit(free_everything);
+    gv_stream_create(&stream_at_exit, GV_DEVICE_AUTO);
+    gv_vec_create(&freed_at_exit, stream_at_exit, GV_F32, LONG_ENOUGH_FOR_THREADS);
+    return gv_fill(freed_at_exit, 1) != GV_OK;
+}
+
+int play_scenario(const char *scenario) {
+    if (strcmp(scenario, "choose") == 0) return choose();
+    if (strcmp(scenario, "fork") == 0) return fork_after_use();
+    if (strcmp(scenario, "atexit") == 0) return free_from_atexit();
+    return 1;
+}
+
+START_TEST(the_cpu_works_after_fork_and_a_gpu_says_why_not) {
+    const char *output = RUN_CHILD("fork", "GV_CPU_THREADS=4");
+    ck_assert_msg(strstr(output, "cpu 1") &&
+                      strstr(output, on_gpu() ? "does not survive a fork" : "default 1"),
+                  "%s", output);
+}
+END_TEST
+
+START_TEST(freeing_from_atexit_is_silent) {
+    ck_assert_str_eq(RUN_CHILD("atexit", NULL), "");
+}
+END_TEST
+
+START_TEST(the_callers_rounding_mode_neither_matters_nor_changes) {
+    gv_vec *x = new_vector(GV_F32, LONG_ENOUGH_FOR_THREADS), *three = VECTOR(GV_F32, 3),
+           *tenth = new_vector(GV_F32, 1);
+    fesetround(FE_DOWNWARD);
+    feclearexcept(FE_ALL_EXCEPT);
+    gv_fill(tenth, 0.1);
+    gv_fill(x, 1);
+    gv_div(x, x, three);
+    int mode = fegetround(), raised = fetestexcept(FE_ALL_EXCEPT);
+    fesetround(FE_TONEAREST);
+    ck_assert(mode == FE_DOWNWARD && raised == 0);
+    HOLDS(tenth, 0.1L);
+    const float *results = downloaded(x);
+    for (size_t i = 0; i < LONG_ENOUGH_FOR_THREADS; i++)
+        EXPECT(results[i] == 0x1.555556p-2F, "element %zu", i);
+}
+END_TEST
+
+#ifdef __x86_64__
+START_TEST(the_callers_flush_to_zero_neither_matters_nor_changes) {
+    enum { FLUSH_TO_ZERO = 0x8040 };
+    gv_vec *x = VECTOR(GV_F32, (long double)FLT_MIN);
+    unsigned usual = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(usual | FLUSH_TO_ZERO);
+    gv_scale(x, x, 0.25);
+    unsigned after = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(usual);
+    ck_assert_uint_eq(after, usual | FLUSH_TO_ZERO);
+    HOLDS(x, 0x1p-128L);
+}
+END_TEST
+#endif
+
+void add_process_tests(TCase *tests) {
+    tcase_add_test(tests, the_cpu_works_after_fork_and_a_gpu_says_why_not);
+    tcase_add_test(tests, freeing_from_atexit_is_silent);
+    tcase_add_test(tests, the_callers_rounding_mode_neither_matters_nor_changes);
+#ifdef __x86_64__
+    tcase_add_test(tests, the_callers_flush_to_zero_neither_matters_nor_changes);
+#endif
+}
