@@ -1,0 +1,100 @@
+"""Builds and installs the library, times it beside its peers, and prints the ratios."""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import report
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+WORK = ROOT / "build-bench"
+PREFIX = WORK / "prefix"
+
+NATIVE_GPU_GROUPS = ["elementwise"]
+GROUPS = [*NATIVE_GPU_GROUPS, "cpu"]
+
+
+def run(*command: str | Path) -> str:
+    environment = {
+        **os.environ,
+        "PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig:{os.environ.get('PKG_CONFIG_PATH', '')}",
+        "LD_LIBRARY_PATH": f"{PREFIX}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}",
+    }
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{done.stdout}{shlex.join(map(str, command))} failed")
+    return done.stdout
+
+
+def link_flags() -> list[str]:
+    return shlex.split(run("pkg-config", "--cflags", "--libs", "gpuvec"))
+
+
+def install_library(architecture: str | None) -> None:
+    library = WORK / "library"
+    options = ["-Dgpu=enabled", f"-Dgpu_arch={architecture}"] if architecture else ["-Dgpu=disabled"]
+    again = ["--reconfigure"] if (library / "build.ninja").exists() else []
+    run("meson", "setup", *again, library, ROOT, f"--prefix={PREFIX}", "--libdir=lib", "-Dtests=disabled", *options)
+    run("meson", "install", "-C", library)
+
+
+def build_gpu_program(architecture: str) -> None:
+    nvcc = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
+    _, includes, libraries = run(sys.executable, ROOT / "lib/cuda/find_toolkit.py", nvcc).splitlines()
+    target = "native" if architecture == "native" else f"sm_{architecture}"
+    run(nvcc, "-O3", f"-arch={target}", "-c", HERE / "peers.cu", "-o", WORK / "peers.o")
+    sources = [HERE / "race.c", *sorted(HERE.glob("gpu*.c")), WORK / "peers.o"]
+    cuda = [f"-I{includes}", f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lcublas", "-lcudart", "-lstdc++"]
+    run("cc", "-O2", *sources, "-o", WORK / "gpu", *link_flags(), *cuda, "-lm")
+
+
+def build_cpu_program() -> None:
+    flags = ["-O3", "-march=native", "-fopenmp"]
+    run("cc", *flags, HERE / "race.c", HERE / "cpu.c", "-o", WORK / "cpu", *link_flags())
+
+
+def measure(groups: list[str]) -> str:
+    lines = ""
+    if native := [group for group in groups if group in NATIVE_GPU_GROUPS]:
+        lines += run(WORK / "gpu", *native)
+    if "cpu" in groups:
+        build_cpu_program()  # here, since it is for this very processor
+        lines += run(WORK / "cpu")
+    return lines
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)} (default: all)")
+    parser.add_argument("--arch", help="the compute capability to build for (default: this machine's card)")
+    parser.add_argument("--build-only", action="store_true")
+    parser.add_argument("--no-build", action="store_true", help="use what --build-only left")
+    parser.add_argument("--output", type=Path, default=WORK / "results.json", help="where the figures go")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.groups) - set(GROUPS):
+        parser.error(f"there is no group {unknown.pop()!r}")
+    architecture = arguments.arch or ("native" if shutil.which("nvidia-smi") else None)
+    if not arguments.no_build:
+        install_library(architecture)
+        if architecture:
+            build_gpu_program(architecture)
+    if arguments.build_only:
+        return
+    machine = json.loads(run(PREFIX / "bin/gpuvec", "info", "--json"))
+    if machine["gpu_problem"]:
+        print(f"Skipping the GPU groups: {machine['gpu_problem']}")
+    groups = [group for group in arguments.groups or GROUPS if "cpu" in group or not machine["gpu_problem"]]
+    timings = [json.loads(line) for line in measure(groups).splitlines()]
+    arguments.output.write_text(json.dumps({"machine": machine, "timings": timings}, indent=1))
+    print(*(device["name"] for device in machine["devices"]), sep="; ")
+    print(report.table(timings))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+/* usage: gpu [GROUP...]. The library beside the native peers, on GPU 0. */
+#include "gpu.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+float *host_inputs[2];
+gv_vec *pristine[2];
+cudaStream_t peer_stream;
+cublasHandle_t blas;
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} groups[] = {{"elementwise", race_elementwise}};
+
+void must(int result, const char *call) {
+    if (result == 0) return;
+    fprintf(stderr, "%s gave %d\n", call, result);
+    exit(EXIT_FAILURE);
+}
+
+void wait_for_gpu(void) {
+    MUST(cudaDeviceSynchronize());
+}
+
+int main(int argc, char **argv) {
+    setenv("GV_DEVICE", "gpu:0", 1);
+    size_t n = ((size_t)1 << LARGEST_LOG2) + SLACK;
+    for (unsigned i = 0; i < 2; i++) {
+        host_inputs[i] = random_floats(n, i + 1);
+        gv_vec_from_host(&pristine[i], NULL, GV_F32, n, host_inputs[i]);
+    }
+    exit_on_library_error();
+    MUST(cudaStreamCreateWithFlags(&peer_stream, cudaStreamNonBlocking));
+    MUST(cublasCreate(&blas));
+    MUST(cublasSetStream(blas, peer_stream));
+    for (size_t group = 0; group < COUNT_OF(groups); group++)
+        for (int i = 1; i < argc; i++)
+            if (strcmp(argv[i], groups[group].name) == 0) groups[group].run();
+    return 0;
+}

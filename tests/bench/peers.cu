@@ -1,0 +1,60 @@
+#include "peers.h"
+
+#include <cub/device/device_transform.cuh>
+
+namespace {
+
+struct Add {
+    __device__ float operator()(float a, float b) const { return a + b; }
+};
+
+struct Scale {
+    float alpha;
+    __device__ float operator()(float x) const { return alpha * x; }
+};
+
+struct Axpy {
+    float alpha;
+    __device__ float operator()(float x, float y) const { return alpha * x + y; }
+};
+
+template <class Op, class... Inputs>
+__global__ void one_element_a_thread(Op op, size_t n, float *out, Inputs... inputs) {
+    size_t i = static_cast<size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = op(inputs[i]...);
+}
+
+template <class Op, class... Inputs>
+cudaError_t textbook(Op op, size_t n, cudaStream_t stream, float *out, Inputs... inputs) {
+    constexpr unsigned threads = 256;
+    one_element_a_thread<<<static_cast<unsigned>((n + threads - 1) / threads), threads, 0, stream>>>(
+        op, n, out, inputs...);
+    return cudaGetLastError();
+}
+
+template <class Op, class... Inputs>
+cudaError_t transform(Op op, size_t n, cudaStream_t stream, float *out, Inputs... inputs) {
+    return cub::DeviceTransform::Transform(cuda::std::make_tuple(inputs...), out, static_cast<int>(n), op,
+                                           stream);
+}
+
+} // namespace
+
+cudaError_t cub_add(float *out, const float *a, const float *b, size_t n, cudaStream_t stream) {
+    return transform(Add{}, n, stream, out, a, b);
+}
+cudaError_t cub_scale(float *x, float alpha, size_t n, cudaStream_t stream) {
+    return transform(Scale{alpha}, n, stream, x, x);
+}
+cudaError_t cub_axpy(float *y, float alpha, const float *x, size_t n, cudaStream_t stream) {
+    return transform(Axpy{alpha}, n, stream, y, x, y);
+}
+cudaError_t textbook_add(float *out, const float *a, const float *b, size_t n, cudaStream_t stream) {
+    return textbook(Add{}, n, stream, out, a, b);
+}
+cudaError_t textbook_scale(float *x, float alpha, size_t n, cudaStream_t stream) {
+    return textbook(Scale{alpha}, n, stream, x, x);
+}
+cudaError_t textbook_axpy(float *y, float alpha, const float *x, size_t n, cudaStream_t stream) {
+    return textbook(Axpy{alpha}, n, stream, y, x, y);
+}

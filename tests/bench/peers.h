@@ -1,0 +1,22 @@
+/* The peers that are CUDA C++: CUB, and the kernels that a textbook would give. */
+#ifndef BENCH_PEERS_H
+#define BENCH_PEERS_H
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+cudaError_t cub_add(float *out, const float *a, const float *b, size_t n, cudaStream_t stream);
+cudaError_t cub_scale(float *x, float alpha, size_t n, cudaStream_t stream);
+cudaError_t cub_axpy(float *y, float alpha, const float *x, size_t n, cudaStream_t stream);
+
+cudaError_t textbook_add(float *out, const float *a, const float *b, size_t n, cudaStream_t stream);
+cudaError_t textbook_scale(float *x, float alpha, size_t n, cudaStream_t stream);
+cudaError_t textbook_axpy(float *y, float alpha, const float *x, size_t n, cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
