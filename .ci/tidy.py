@@ -1,0 +1,42 @@
+"""Runs clang-tidy over every source file that git tracks.
+
+usage: tidy.py CONFIGURED_BUILD_FOLDER [FILE...]
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def flags_for(file: str, build: Path) -> list[str]:
+    """One set of flags serves every file, also those that this build leaves out."""
+    commands = json.loads((build / "compile_commands.json").read_text())
+    words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith("cuda/driver.c")))
+    toolkit = [words[at + 1] if word == "-isystem" else word[8:] for at, word in enumerate(words) if "-isystem" in word]
+    flags = ["-Iinclude", "-Ilib", f"-I{build}/lib", f"-I{build}/tests", *(f"-isystem{path}" for path in toolkit)]
+    return [*flags, "-std=c11", "-D_GNU_SOURCE", "-fopenmp", "-DGVI_ISA=portable", '-DGVI_ISA_NAME=""']
+
+
+def check(file: str, build: Path) -> bool:
+    command = ["clang-tidy", "--quiet", file, "--", *flags_for(file, build)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        print(done.stdout or done.stderr, flush=True)
+    return done.returncode == 0
+
+
+def main() -> None:
+    build = Path(sys.argv[1])
+    files = sys.argv[2:] or subprocess.check_output(["git", "ls-files", "*.c"], text=True).split()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        clean = list(pool.map(lambda file: check(file, build), files))
+    print(f"clang-tidy: {sum(clean)} of {len(files)} files are clean")
+    sys.exit(not all(clean))
+
+
+if __name__ == "__main__":
+    main()
