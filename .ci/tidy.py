@@ -18,7 +18,7 @@ def flags_for(file: str, build: Path) -> list[str]:
     words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith("cuda/driver.c")))
     toolkit = [words[at + 1] if word == "-isystem" else word[8:] for at, word in enumerate(words) if "-isystem" in word]
     flags = ["-Iinclude", "-Ilib", f"-I{build}/lib", f"-I{build}/tests", *(f"-isystem{path}" for path in toolkit)]
-    return [*flags, "-std=c11", "-D_GNU_SOURCE", "-fopenmp", "-DGVI_ISA=portable", '-DGVI_ISA_NAME=""']
+    return [*flags, "-std=c11", "-D_GNU_SOURCE", "-fopenmp", "-DGVI_ISA=portable"]
 
 
 def check(file: str, build: Path) -> bool:

@@ -12,6 +12,7 @@
 
 #include "gpuvec/device.h"
 #include "gpuvec/ops.h"
+#include "gpuvec/reductions.h"
 #include "gpuvec/status.h"
 #include "gpuvec/stream.h"
 #include "gpuvec/vector.h"

@@ -11,9 +11,12 @@ static_link_flags = ['-lm', '-pthread']
 
 sources = files(
   'api/device.c',
+  'api/half.c',
   'api/named.c',
   'api/named_programs.c',
   'api/ops.c',
+  'api/reductions.c',
+  'api/sequences.c',
   'api/stream.c',
   'api/submit.c',
   'api/timer.c',
@@ -27,12 +30,14 @@ sources = files(
   'base/op.c',
   'base/settings.c',
   'base/workers.c',
+  'program/convert.c',
   'program/graph.c',
   'program/overlap.c',
   'program/pass_writer.c',
   'program/program.c',
   'program/run.c',
   'program/schedule.c',
+  'program/statistics.c',
   'program/timetable.c',
 )
 subdir('cpu')

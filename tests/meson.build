@@ -4,7 +4,10 @@ if not check_dep.found()
 endif
 
 # Suites that run once on each backend, and suites that need none.
-backend_suites = ['bad_input', 'devices', 'layout', 'process', 'streams', 'vectors']
+backend_suites = [
+  'accuracy', 'bad_input', 'devices', 'exhaustive', 'large', 'layout', 'numpy_sets', 'process', 'random',
+  'reductions', 'streams', 'values', 'vectors',
+]
 host_suites = ['cpu_limit', 'overlap']
 if have_cuda
   host_suites += 'diagnosis'
@@ -14,8 +17,10 @@ test_sources = files(
   'support/child.c',
   'support/expect.c',
   'support/guarded.c',
+  'support/inputs.c',
   'support/main.c',
   'support/numbers.c',
+  'support/reference.c',
 )
 suite_list = ''
 foreach name : backend_suites + host_suites
@@ -24,11 +29,23 @@ foreach name : backend_suites + host_suites
 endforeach
 configure_file(output: 'suite_list.h', configuration: {'SUITES(X)': suite_list})
 
-runner = executable('gpuvec-tests', test_sources,
-  dependencies: [check_dep] + library_deps,
-  include_directories: private_include,
-  link_with: core_parts,
-)
+suites = static_library('suites', test_sources, dependencies: [check_dep] + library_deps, include_directories: private_include)
+suite_objects = [suites.extract_all_objects(recursive: false)] + core_objects
+runner = executable('gpuvec-tests', objects: suite_objects, dependencies: [check_dep] + library_deps)
+
+if have_cuda
+  subdir('emulator')
+  emulated_runner = executable('gpuvec-tests-emulated', emulator_sources,
+    objects: suite_objects,
+    dependencies: [check_dep, cuda_include_dep, math_dep, libmvec_dep, threads_dep, cc.find_library('dl')],
+    export_dynamic: true,
+  )
+  foreach name : backend_suites
+    if name not in ['exhaustive', 'large']
+      test(name, emulated_runner, args: ['gpu', name], suite: 'emulated', timeout: 1200)
+    endif
+  endforeach
+endif
 
 foreach name : host_suites
   test(name, runner, args: ['cpu', name], suite: 'host', timeout: 600)
@@ -39,7 +56,7 @@ foreach name : backend_suites
 endforeach
 # The runs above use the best instruction set. These reach the others, and an odd number of threads.
 foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', 'avx2'] : []
-  test(instruction_set, runner, args: ['cpu', 'layout'], suite: 'cpu', timeout: 1200,
+  test(instruction_set, runner, args: ['cpu', 'accuracy', 'layout', 'random', 'reductions'], suite: 'cpu', timeout: 1200,
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
 

@@ -40,7 +40,7 @@ START_TEST(unequal_vectors) {
     gv_vec *x = VECTOR(GV_F32, 1, 2, 3), *shorter = VECTOR(GV_F32, 1, 2), *wider = VECTOR(GV_F64, 1, 2, 3);
     FAILS(gv_add(x, x, shorter), GV_ERR_LENGTH, "b has 2 elements", "out has 3");
     FAILS(gv_add(slice_of(x, 0, 1, 1), shorter, shorter), GV_ERR_LENGTH, "a has 2 elements", "out has 1");
-    FAILS(gv_axpy(x, 1, wider), GV_ERR_TYPE, "x is f64", "y is f32");
+    FAILS(gv_axpy(x, 1, wider), GV_ERR_TYPE, "x is f64", "y is f32", "gv_copy");
     FAILS(gv_upload(x, (float[4]){0}, 4), GV_ERR_LENGTH, "n is 4", "dst has only 3");
     FAILS(gv_download((float[4]){0}, x, SIZE_MAX), GV_ERR_LENGTH, "n is 18446744073709551615",
           "src has only 3");

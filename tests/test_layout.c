@@ -1,18 +1,20 @@
 /* Results must not depend on where elements lie: every length, alignment, stride and overlap. */
 #include "support/guarded.h"
 #include "support/numbers.h"
+#include "support/reference.h"
 
-typedef enum { ADD, SUB, MUL, DIV, SCALE, AXPY, FILL, COPY, OPERATION_COUNT } operation;
+typedef enum { ADD, SUB, MUL, MAXIMUM, SCALE, AXPY, FILL, COPY, OPERATION_COUNT } operation;
 
-static const gv_dtype dtypes[] = {GV_F32, GV_F64};
-static const double alpha = 3;
+/* Each size, with a direct kernel and without. */
+static const gv_dtype dtypes[] = {GV_F32, GV_F64, GV_F16, GV_U8, GV_I8, GV_I16, GV_U32, GV_I64};
+static const double alpha = 4; /* its products are exact, so the references below can be chained */
 
 static gv_status perform(operation op, gv_vec *out, const gv_vec *a, const gv_vec *b) {
     switch (op) {
     case ADD: return gv_add(out, a, b);
     case SUB: return gv_sub(out, a, b);
     case MUL: return gv_mul(out, a, b);
-    case DIV: return gv_div(out, a, b);
+    case MAXIMUM: return gv_maximum(out, a, b);
     case SCALE: return gv_scale(out, a, alpha);
     case AXPY: return gv_axpy(out, alpha, a);
     case FILL: return gv_fill(out, alpha);
@@ -20,16 +22,19 @@ static gv_status perform(operation op, gv_vec *out, const gv_vec *a, const gv_ve
     }
 }
 
-/* An f32 operation done in double and then rounded is still correctly rounded. */
-static long double expected(operation op, gv_dtype dtype, double out, double a, double b) {
-    double product = (double)rounded_to(dtype, (long double)(alpha * a));
-    const double results[] = {a + b, a - b, a * b, a / b, product, product + out, alpha, a};
-    return rounded_to(dtype, (long double)results[op]);
+static long double expected(operation op, gv_dtype dtype, long double out, long double a, long double b) {
+    static const reference_op *references[MAXIMUM + 1];
+    static const char *const names[] = {"add", "sub", "mul", "maximum"};
+    for (int i = 0; i <= MAXIMUM && !references[i]; i++) references[i] = find_op(names[i]);
+    if (op >= FILL) return op == FILL ? (long double)alpha : a;
+    if (op <= MAXIMUM) return reference_result(references[op], dtype, (long double[]){a, b, 0});
+    long double scaled = reference_result(references[MUL], dtype, (long double[]){a, (long double)alpha, 0});
+    return op == SCALE ? scaled : reference_result(references[ADD], dtype, (long double[]){scaled, out, 0});
 }
 
-static double element(const guarded *vector, size_t index) {
-    return (double)read_element(gv_vec_dtype(vector->view), vector->values,
-                                gv_vec_length(vector->view) == 1 ? 0 : index);
+static long double element(const guarded *vector, size_t index) {
+    return read_element(gv_vec_dtype(vector->view), vector->values,
+                        gv_vec_length(vector->view) == 1 ? 0 : index);
 }
 
 static void check_operands(operation op, const guarded *out, const guarded *a, const guarded *b) {
@@ -147,10 +152,36 @@ START_TEST(long_overlap_reads_inputs_first) {
 }
 END_TEST
 
+/* Every op's kernel, and every conversion, must give the bits of an aligned run in each of its ways to load.
+ */
+static void check_against_aligned(const reference_op *op, gv_dtype from, gv_dtype to) {
+    size_t n = 4096 + random_below(1200), size = gv_dtype_size(to);
+    gv_vec *aligned[3], *moved[3], *want = new_vector(to, n);
+    for (int i = 0; i < (op ? op->arity : 1); i++) {
+        guarded argument = new_guarded(op ? argument_dtype(op, i, from) : from, n, any_placement(), NULL);
+        moved[i] = argument.view;
+        aligned[i] = vector_from(gv_vec_dtype(moved[i]), n, argument.values);
+    }
+    guarded out = new_guarded(to, n, any_placement(), NULL);
+    OK(op ? call_op(op, want, aligned) : gv_copy(want, aligned[0]));
+    OK(op ? call_op(op, out.view, moved) : gv_copy(out.view, moved[0]));
+    EXPECT(memcmp(guarded_contents(&out), downloaded(want), n * size) == 0, "%s from %s to %s",
+           op ? op->name : "copy", gv_dtype_name(from), gv_dtype_name(to));
+    free_test_objects();
+}
+
+START_TEST(no_result_depends_on_its_position) {
+    gv_dtype dtype = (gv_dtype)_i;
+    for (const reference_op *op = reference_ops; op < reference_ops + reference_op_count; op++)
+        if (op_accepts(op, dtype)) check_against_aligned(op, dtype, op->gives_bool ? GV_BOOL : dtype);
+    for (gv_dtype to = GV_BOOL; to <= GV_F64; to++) check_against_aligned(NULL, dtype, to);
+}
+END_TEST
+
 /* Dependent launch and alternating direction must never let a call see its predecessor half done. */
 START_TEST(a_chain_of_calls_stays_in_order) {
     enum { CALLS = 300 };
-    for (size_t n = 1000; n < 3000000; n *= 12) {
+    for (size_t n = 1000; n < (is_emulated() ? 20000U : 3000000U); n *= 12) {
         gv_vec *x = new_vector(GV_F32, n), *y = new_vector(GV_F32, n), *one = VECTOR(GV_F32, 1);
         gv_vec *x_reversed = slice_of(x, n - 1, n, -1);
         OK(gv_fill(x, 0));
@@ -175,5 +206,6 @@ void add_layout_tests(TCase *tests) {
                                      long_overlap_reads_inputs_first};
     for (size_t i = 0; i < COUNT_OF(for_each_dtype); i++)
         tcase_add_loop_test(tests, for_each_dtype[i], 0, (int)COUNT_OF(dtypes));
+    tcase_add_loop_test(tests, no_result_depends_on_its_position, GV_BOOL, GV_F64 + 1);
     tcase_add_test(tests, a_chain_of_calls_stays_in_order);
 }

@@ -3,7 +3,8 @@
 
 #include "support/support.h"
 
-enum { SLOW = 1 << 22, REPEATS = 40 };
+enum { REPEATS = 40 };
+#define SLOW ((size_t)1 << (is_emulated() ? 14 : 22))
 
 static gv_vec *on_a_new_stream(size_t n) {
     gv_stream *stream;
@@ -94,11 +95,11 @@ static void *count_in_own_vector(void *vec) {
 }
 
 START_TEST(threads_share_streams) {
-    enum { THREADS = 8, N = 300000 };
+    enum { THREADS = 8 };
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         ck_assert_int_eq(pthread_create(&threads[i], NULL, count_in_own_vector,
-                                        i % 2 ? on_a_new_stream(N) : new_vector(GV_F32, N)),
+                                        i % 2 ? on_a_new_stream(SLOW / 16) : new_vector(GV_F32, SLOW / 16)),
                          0);
     void *results[THREADS];
     for (int i = 0; i < THREADS; i++) pthread_join(threads[i], &results[i]);

@@ -27,6 +27,12 @@ typedef enum {
 GV_API const char *gv_dtype_name(gv_dtype dtype);
 GV_API size_t gv_dtype_size(gv_dtype dtype);
 
+/* Convert `n` values on the host, since C has neither type. The arrays must not overlap. */
+GV_API gv_status gv_f16_from_float(uint16_t *dst, const float *src, size_t n);
+GV_API gv_status gv_f16_to_float(float *dst, const uint16_t *src, size_t n);
+GV_API gv_status gv_bf16_from_float(uint16_t *dst, const float *src, size_t n);
+GV_API gv_status gv_bf16_to_float(float *dst, const uint16_t *src, size_t n);
+
 /* Elements of one dtype in the memory of a stream's device. */
 typedef struct gv_vec gv_vec;
 

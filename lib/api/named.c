@@ -1,6 +1,10 @@
 #include "api/named.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "api/named_programs.h"
+#include "base/float_mode.h"
 
 gv_status gvi_check_input_length(const gvi_bound *input, const gvi_bound *out) {
     size_t have = input->vec->view.length, want = out->vec->view.length;
@@ -10,13 +14,36 @@ gv_status gvi_check_input_length(const gvi_bound *input, const gvi_bound *out) {
                     input->name, have, out->name, want);
 }
 
-static gv_status check_input(const gvi_bound *input, const gvi_bound *out) {
-    GVI_TRY(gvi_require(input->vec, input->name));
-    const gvi_view *have = &input->vec->view, *want = &out->vec->view;
-    if (have->dtype != want->dtype)
-        return gvi_fail(GV_ERR_TYPE, "%s is %s, but %s is %s; the vectors of this call need one dtype",
-                        input->name, gvi_name_of(have->dtype), out->name, gvi_name_of(want->dtype));
-    return gvi_check_input_length(input, out);
+gv_status gvi_check_domain(const gvi_bound *vector, unsigned domain, const char *name) {
+    gv_dtype dtype = vector->vec->view.dtype;
+    if (gvi_dtype_in(dtype, domain)) return GV_OK;
+    const char *hint = strcmp(name, "div") == 0 && dtype != GV_BOOL ? ", or use gv_floor_divide" : "";
+    return gvi_fail(GV_ERR_TYPE, "%s is %s, but %s takes %s; convert it to %s with gv_copy%s", vector->name,
+                    gvi_name_of(dtype), name, gvi_describe_domain(domain),
+                    gvi_name_of(gvi_nearest_in_domain(dtype, domain)), hint);
+}
+
+gv_status gvi_check_scalar(double value, const char *name, gv_dtype dtype) {
+    if (gvi_is_float(dtype)) return GV_OK;
+    gvi_float_mode callers = gvi_enter_float_mode();
+    volatile bool fits = fabs(value) < 0x1p64 && value == trunc(value) &&
+                         gvi_integer_fits(dtype, value < 0, (uint64_t)fabs(value));
+    gvi_leave_float_mode(callers);
+    return fits ? GV_OK
+                : gvi_fail(
+                      GV_ERR_TYPE,
+                      "%s is %.17g, which %s cannot hold exactly; convert the vectors to a dtype that can "
+                      "with gv_copy",
+                      name, value, gvi_name_of(dtype));
+}
+
+gv_status gvi_check_dtype(const gvi_bound *vector, gv_dtype wanted, const gvi_bound *leader) {
+    gv_dtype dtype = vector->vec->view.dtype;
+    if (dtype == wanted) return GV_OK;
+    if (!leader)
+        return gvi_fail(GV_ERR_TYPE, "%s is %s, but it must be bool", vector->name, gvi_name_of(dtype));
+    return gvi_fail(GV_ERR_TYPE, "%s is %s, but %s is %s; convert one with gv_copy", vector->name,
+                    gvi_name_of(dtype), leader->name, gvi_name_of(wanted));
 }
 
 /* An op acts as if it had read its inputs first, so one that the output would run over is copied aside. */
@@ -29,7 +56,7 @@ static gv_status submit_around_overlaps(gvi_call *call, gvi_bound *bound, unsign
         if (gvi_compare_views(&out->view, &input->view) != GVI_OVERLAPPING) continue;
         gvi_call copy = {.length = input->view.length};
         status = gvi_vec_create(&copies[i], input->stream, input->view.dtype, input->view.length);
-        if (status == GV_OK) status = gvi_op_program(&copy.program, GVI_OP_positive, input->view.dtype, 0);
+        if (status == GV_OK) status = gvi_copy_program(&copy.program, input->view.dtype, input->view.dtype);
         if (status == GV_OK)
             status = gvi_submit(input->stream, &copy, (gvi_bound[]){{copies[i], "a copy"}, bound[i]});
         bound[i].vec = copies[i];
@@ -41,22 +68,31 @@ static gv_status submit_around_overlaps(gvi_call *call, gvi_bound *bound, unsign
 }
 
 gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
+    const gvi_op_facts *facts = &gvi_ops[op];
     GVI_TRY(gvi_require(out.vec, out.name));
+    const gvi_bound *leader = facts->result ? &inputs[0].bound : &out; /* the vector that sets the dtype */
+    GVI_TRY(gvi_require(leader->vec, leader->name));
+    gv_dtype dtype = leader->vec->view.dtype;
+    if (facts->result) GVI_TRY(gvi_check_dtype(&out, GV_BOOL, NULL));
+
     gvi_bound bound[1 + GVI_MAX_ARITY] = {out};
     gvi_value arguments[GVI_MAX_ARITY];
     unsigned count = 1, scalars = 0;
-    for (int i = 0; i < gvi_ops[op].arity; i++) {
-        if (inputs[i].is_scalar) {
-            arguments[i].f64 = inputs[i].scalar;
+    for (int i = 0; i < facts->arity; i++) {
+        const gvi_input *input = &inputs[i];
+        if (input->is_scalar) {
+            GVI_TRY(gvi_check_scalar(input->scalar, input->bound.name, dtype));
+            arguments[i].f64 = input->scalar;
             scalars |= 1U << i;
-        } else {
-            GVI_TRY(check_input(&inputs[i].bound, &out));
-            bound[count++] = inputs[i].bound;
+            continue;
         }
+        GVI_TRY(gvi_require(input->bound.vec, input->bound.name));
+        GVI_TRY(op == GVI_OP_where && i == 0 ? gvi_check_dtype(&input->bound, GV_BOOL, NULL)
+                                             : gvi_check_dtype(&input->bound, dtype, leader));
+        GVI_TRY(gvi_check_input_length(&input->bound, &out));
+        bound[count++] = input->bound;
     }
-    gv_dtype dtype = out.vec->view.dtype;
-    if (dtype != GV_F32 && dtype != GV_F64)
-        return gvi_fail(GV_ERR_TYPE, "%s is %s, but this op takes f32 or f64", out.name, gvi_name_of(dtype));
+    GVI_TRY(gvi_check_domain(leader, facts->domain, facts->name));
     GVI_TRY(gvi_check_one_device(bound, count, &out));
     gvi_call call = {.length = out.vec->view.length, .arguments = arguments};
     GVI_TRY(gvi_op_program(&call.program, op, dtype, scalars));
@@ -64,6 +100,11 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
 }
 
 gv_status gvi_copy_on_device(gv_vec *out, const gv_vec *x) {
-    return gvi_named_op(GVI_OP_positive, (gvi_bound){out, "out"},
-                        (gvi_input[GVI_MAX_ARITY]){GVI_VECTOR_INPUT(x)});
+    GVI_TRY(gvi_require(out, "out"));
+    GVI_TRY(gvi_require(x, "x"));
+    gvi_bound bound[] = {{out, "out"}, {x, "x"}};
+    GVI_TRY(gvi_check_input_length(&bound[1], &bound[0]));
+    gvi_call call = {.length = out->view.length};
+    GVI_TRY(gvi_copy_program(&call.program, out->view.dtype, x->view.dtype));
+    return submit_around_overlaps(&call, bound, 2);
 }

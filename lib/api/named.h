@@ -18,10 +18,19 @@ typedef struct {
 
 gv_status gvi_check_input_length(const gvi_bound *input, const gvi_bound *out);
 
+/* `leader` is the vector that has the wanted dtype, or NULL where the op wants bool. */
+gv_status gvi_check_dtype(const gvi_bound *vector, gv_dtype wanted, const gvi_bound *leader);
+
+/* `name` is an op's, without gv_. */
+gv_status gvi_check_domain(const gvi_bound *vector, unsigned domain, const char *name);
+
+/* A scalar for vectors of `dtype`: any number for floats, else one that the dtype holds exactly. */
+gv_status gvi_check_scalar(double value, const char *name, gv_dtype dtype);
+
 /* out = op(inputs...), with as many inputs as the op takes. */
 gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs);
 
-/* out = x, on one device. */
+/* out = x, converted, on one device. */
 gv_status gvi_copy_on_device(gv_vec *out, const gv_vec *x);
 
 #endif

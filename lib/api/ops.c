@@ -1,4 +1,4 @@
-/* The public elementwise functions. */
+/* The public elementwise functions, one for each row of the op table. */
 #include "api/named.h"
 
 #define V GVI_VECTOR_INPUT
@@ -6,14 +6,20 @@
 #define RUN(op, out, ...) \
     gvi_finish(__func__, gvi_named_op(GVI_OP_##op, (gvi_bound){out, #out}, (const gvi_input[]){__VA_ARGS__}))
 
-#define BINARY(name)                                                     \
+#define DEFINE_UNARY(name)                              \
+    gv_status gv_##name(gv_vec *out, const gv_vec *x) { \
+        return RUN(name, out, V(x));                    \
+    }
+#define DEFINE_BINARY(name)                                              \
     gv_status gv_##name(gv_vec *out, const gv_vec *a, const gv_vec *b) { \
         return RUN(name, out, V(a), V(b));                               \
     }
-BINARY(add)
-BINARY(sub)
-BINARY(mul)
-BINARY(div)
+/* Ops with more arguments name them, and are written out below. */
+#define DEFINE_TERNARY(name)
+#define DEFINE_QUATERNARY(name)
+#define DEFINE_SELECT(name)
+#define DEFINE(name, arguments, ...) DEFINE_##arguments(name)
+GVI_PUBLIC_OPS(DEFINE)
 
 gv_status gv_fill(gv_vec *out, double value) {
     return RUN(positive, out, S(value));
@@ -25,4 +31,32 @@ gv_status gv_scale(gv_vec *out, const gv_vec *x, double alpha) {
 
 gv_status gv_axpy(gv_vec *y, double alpha, const gv_vec *x) {
     return RUN(axpy, y, S(alpha), V(x), V(y));
+}
+
+gv_status gv_axpby(gv_vec *y, double alpha, const gv_vec *x, double beta) {
+    return RUN(axpby, y, S(alpha), V(x), S(beta), V(y));
+}
+
+gv_status gv_fma(gv_vec *out, const gv_vec *a, const gv_vec *b, const gv_vec *c) {
+    return RUN(fma, out, V(a), V(b), V(c));
+}
+
+gv_status gv_lerp(gv_vec *out, const gv_vec *a, const gv_vec *b, double t) {
+    return RUN(lerp, out, V(a), V(b), S(t));
+}
+
+gv_status gv_lerp_vec(gv_vec *out, const gv_vec *a, const gv_vec *b, const gv_vec *t) {
+    return RUN(lerp, out, V(a), V(b), V(t));
+}
+
+gv_status gv_clip(gv_vec *out, const gv_vec *x, double low, double high) {
+    return RUN(clip, out, V(x), S(low), S(high));
+}
+
+gv_status gv_clip_vec(gv_vec *out, const gv_vec *x, const gv_vec *low, const gv_vec *high) {
+    return RUN(clip, out, V(x), V(low), V(high));
+}
+
+gv_status gv_where(gv_vec *out, const gv_vec *condition, const gv_vec *a, const gv_vec *b) {
+    return RUN(where, out, V(condition), V(a), V(b));
 }

@@ -28,6 +28,10 @@ enum {
         GVI_DTYPE_BIT(GV_U8) | GVI_DTYPE_BIT(GV_U16) | GVI_DTYPE_BIT(GV_U32) | GVI_DTYPE_BIT(GV_U64),
     GVI_DOMAIN_FLOAT =
         GVI_DTYPE_BIT(GV_F16) | GVI_DTYPE_BIT(GV_BF16) | GVI_DTYPE_BIT(GV_F32) | GVI_DTYPE_BIT(GV_F64),
+    GVI_DOMAIN_I32 = GVI_DTYPE_BIT(GV_I32),
+    GVI_DOMAIN_I64 = GVI_DTYPE_BIT(GV_I64),
+    GVI_DOMAIN_F32 = GVI_DTYPE_BIT(GV_F32),
+    GVI_DOMAIN_F64 = GVI_DTYPE_BIT(GV_F64),
     GVI_DOMAIN_INTEGER = GVI_DOMAIN_SIGNED | GVI_DOMAIN_UNSIGNED,
     GVI_DOMAIN_NUMBER = GVI_DOMAIN_INTEGER | GVI_DOMAIN_FLOAT,
     GVI_DOMAIN_BITS = GVI_DOMAIN_BOOL | GVI_DOMAIN_INTEGER,
@@ -52,5 +56,15 @@ static inline gv_dtype gvi_compute_type(gv_dtype dtype) {
 static inline const char *gvi_name_of(gv_dtype dtype) {
     return gvi_dtypes[dtype].name;
 }
+
+/* Whether a whole number, given as a sign and a magnitude, is a value of an integer dtype or bool. */
+bool gvi_integer_fits(gv_dtype dtype, bool negative, uint64_t magnitude);
+
+/* For messages: "floats", and the dtype of the domain that is best to convert `dtype` to. */
+const char *gvi_describe_domain(unsigned domain);
+gv_dtype gvi_nearest_in_domain(gv_dtype dtype, unsigned domain);
+
+/* The greatest value of an integer dtype or bool. */
+uint64_t gvi_greatest_of(gv_dtype dtype);
 
 #endif

@@ -9,6 +9,17 @@
     {#name, GVI_ARITY_##arguments, GVI_DOMAIN_##domain, GV_##result, GVI_COST_##cost},
 const gvi_op_facts gvi_ops[GVI_OP_COUNT] = {GVI_OPS(FACTS)};
 
+#define REDUCTION_FACTS(name, arguments, domain, family, result) \
+    {#name, GVI_ARITY_##arguments, GVI_FAMILY_##family, GV_##result},
+const gvi_reduction_facts gvi_reductions[GVI_REDUCTION_COUNT] = {GVI_REDUCTIONS(REDUCTION_FACTS)};
+
+gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype) {
+    if (op == GVI_OP_bitwise_invert && dtype == GV_BOOL) return GVI_OP_logical_not;
+    if (op == GVI_OP_nextafter && dtype == GV_F16) return GVI_OP_nextafter_f16;
+    if (op == GVI_OP_nextafter && dtype == GV_BF16) return GVI_OP_nextafter_bf16;
+    return op;
+}
+
 #define DEFINE_FOR_TYPE(type, constant, name, arguments, result)                                         \
     static gvi_value evaluate_##name##_##type(const gvi_value *args) {                                   \
         gvi_value value = {0};                                                                           \

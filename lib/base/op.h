@@ -1,12 +1,10 @@
-/* Facts about ops, from the table in scalar/op_table.h, and their evaluation on single values. */
+/* Facts about ops and reductions, from their tables, and the evaluation of ops on single values. */
 #ifndef GVI_OP_H
 #define GVI_OP_H
 
 #include "base/dtype.h"
 #include "base/scalar/op_table.h"
-
-/* Rough work for each element, in additions. LIBRARY ops may differ between math libraries. */
-enum { GVI_COST_CHEAP = 1, GVI_COST_DEAR = 6, GVI_COST_LIBRARY = 20 };
+#include "base/scalar/reduction_table.h"
 
 typedef struct {
     const char *name;
@@ -17,6 +15,18 @@ typedef struct {
 } gvi_op_facts;
 
 extern const gvi_op_facts gvi_ops[GVI_OP_COUNT];
+
+typedef struct {
+    const char *name;
+    int arity;
+    gvi_family family;
+    gv_dtype result; /* 0 where the result has the arguments' type */
+} gvi_reduction_facts;
+
+extern const gvi_reduction_facts gvi_reductions[GVI_REDUCTION_COUNT];
+
+/* The op that does a public op's work for a dtype, where widening alone would give the wrong answer. */
+gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype);
 
 /* `type` is a compute type of the op's domain, and `args` has GVI_MAX_ARITY entries. */
 gvi_value gvi_evaluate(gvi_op op, gv_dtype type, const gvi_value *args);

@@ -87,6 +87,19 @@ static bool apply(block *here, unsigned position) {
     return stores;
 }
 
+static void reduce(const block *here, const gvi_instruction *step, gvi_task_partials *partials) {
+    gvi_family family = gvi_reductions[step->op].family;
+    gvi_column args[2] = {value_of(here, step->args[0]), value_of(here, step->args[1])};
+    for (size_t done = 0; done < here->count; done += GVI_TILE) {
+        size_t left = here->count - done, first = here->first + done;
+        gvi_partial tile =
+            here->run->loops->reduce[step->op][step->type](args, left < GVI_TILE ? left : GVI_TILE);
+        gvi_push_partial(family, partials->stacks[step->source], (first - partials->first) / GVI_TILE,
+                         gvi_place_tile(family, tile, first));
+        for (int i = 0; i < 2; i++) args[i].data += GVI_TILE / GVI_GROUP * args[i].step;
+    }
+}
+
 bool gvi_runs_in_place(const gvi_cpu_pass *run) {
     const block first_group = {.run = run, .count = GVI_GROUP};
     const gvi_instruction *code = run->pass->code, *last = &code[run->pass->length - 1];
@@ -100,7 +113,8 @@ bool gvi_runs_in_place(const gvi_cpu_pass *run) {
     return varies && last->args[0] == run->pass->length - 2;
 }
 
-void gvi_run_block(const gvi_cpu_pass *run, char *slots, size_t first, size_t count) {
+void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_task_partials *partials, size_t first,
+                   size_t count) {
     block here; /* no initialiser, which would clear all the values */
     here.run = run;
     here.slots = slots;
@@ -114,6 +128,7 @@ void gvi_run_block(const gvi_cpu_pass *run, char *slots, size_t first, size_t co
         case GVI_LOAD_ONE: here.values[step->slot] = load(&here, step); break;
         case GVI_SCALAR: here.values[step->slot] = scalar(&here, step); break;
         case GVI_INDEX: here.values[step->slot] = indices(&here, step); break;
+        case GVI_REDUCE: reduce(&here, step, partials); break;
         case GVI_APPLY: at += apply(&here, at); break;
         default:
             run->loops->store[step->type](operand_of(&here, step), value_of(&here, step->args[0]), count);

@@ -17,7 +17,14 @@ typedef struct {
  */
 bool gvi_runs_in_place(const gvi_cpu_pass *run);
 
-/* `slots` is this thread's memory for the pass's values. */
-void gvi_run_block(const gvi_cpu_pass *run, char *slots, size_t first, size_t count);
+/* What one task has reduced so far, as a stack for each of the pass's reductions. */
+typedef struct {
+    size_t first; /* the task's first element */
+    gvi_partial stacks[GVI_MAX_PASS_REDUCTIONS][48];
+} gvi_task_partials;
+
+/* `slots` is this thread's memory for the pass's values. A block that reduces starts at a tile. */
+void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_task_partials *partials, size_t first,
+                   size_t count);
 
 #endif

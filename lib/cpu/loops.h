@@ -1,8 +1,11 @@
-/* The inner loops of the CPU backend. loops.c is compiled once for each instruction set. */
+/* The inner loops of the CPU backend. The *_loops.c files are compiled once for each instruction set. */
 #ifndef GVI_CPU_LOOPS_H
 #define GVI_CPU_LOOPS_H
 
+#include <math.h>
+
 #include "base/op.h"
+#include "base/scalar/partial.h"
 
 /* Loops work in whole groups of this many elements. With no scalar tail, an element's result cannot depend
  * on its position. */
@@ -21,14 +24,28 @@ typedef void gvi_op_loop(void *out, const gvi_column *args, size_t groups);
 typedef void gvi_load_loop(void *values, gvi_operand from, size_t count);
 typedef void gvi_store_loop(gvi_operand to, gvi_column values, size_t count);
 
+/* Reduces the first `count` elements of a tile. Indices in the result are relative to it. */
+typedef gvi_partial gvi_reduce_loop(const gvi_column args[2], size_t count);
+
 typedef struct {
     const char *name;
     gvi_op_loop *apply[GVI_OP_COUNT][GVI_DTYPE_END];
+    gvi_reduce_loop *reduce[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
     gvi_load_loop *load[GVI_DTYPE_END];
     gvi_store_loop *store[GVI_DTYPE_END];
 } gvi_loops;
 
-extern const gvi_loops gvi_loops_portable, gvi_loops_avx2, gvi_loops_avx512;
+/* Each fills the table with its loops, over those that are there. */
+#define GVI_DECLARE_LOOPS(isa)                         \
+    void gvi_add_op_loops_##isa(gvi_loops *loops);     \
+    void gvi_add_reduce_loops_##isa(gvi_loops *loops); \
+    void gvi_add_libmvec_loops_##isa(gvi_loops *loops);
+GVI_DECLARE_LOOPS(portable)
+GVI_DECLARE_LOOPS(avx2)
+GVI_DECLARE_LOOPS(avx512)
+
+/* Tells the compiler that lanes are independent, so that it needs no run-time check for aliasing. */
+#define GVI_EACH_LANE _Pragma("omp simd")
 
 /* The best set that this processor has and $GV_CPU_ISA allows. */
 const gvi_loops *gvi_best_loops(void);

@@ -9,80 +9,121 @@
 #include "base/workers.h"
 #include "cpu/block.h"
 
+#include "base/scalar/finish.h"
+
 enum {
     BLOCK = 1024,
     MOST_TASKS = 512,
     WORK_PER_THREAD =
-        1 << 17, /* in the op table's units: with less, waking a thread costs more than it saves */
-    STACK_WORKSPACE = 48 << 10 /* enough for any named op */
+        1 << 17,            /* in the op table's units: with less, waking a thread costs more than it saves */
+    STACK_SLOTS = 48 << 10, /* bytes; with these two, no named op or reduction needs the heap */
+    STACK_PARTIALS = MOST_TASKS
 };
 
 typedef struct {
     gvi_cpu_pass run;
-    size_t length, task_length;
+    size_t length, task_length, tasks; /* tasks are 2^k tiles, so that each is a branch of the tree */
     int threads;
-    char *other_slots; /* for workers, when the pass has too many for their stacks */
+    char *heap_slots;
+    gvi_partial *partials; /* by task, then reduction */
 } job;
-
-static size_t slots_bytes(const job *work) {
-    return work->run.pass->slot_count * work->run.slot_bytes;
-}
 
 static job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells) {
     job work = {.run = {gvi_best_loops(), call, pass, cells, BLOCK * sizeof(gvi_value)},
                 .length = gvi_pass_length(call, pass),
                 .task_length = 4 * (size_t)BLOCK,
+                .tasks = 1,
                 .threads = 1};
-    if (work.length < BLOCK) {
+    if (work.length < BLOCK)
         work.run.slot_bytes = (work.length / GVI_GROUP + 1) * GVI_GROUP * sizeof(gvi_value);
-        return work;
-    }
+    if (work.length <= work.task_length) return work;
     while (work.length / work.task_length >= MOST_TASKS) work.task_length *= 2;
+    work.tasks = (work.length - 1) / work.task_length + 1;
     size_t worthwhile = work.length / (WORK_PER_THREAD / pass->cost + 1), limit = (size_t)gvi_thread_limit();
     if (worthwhile > 1) work.threads = (int)(worthwhile < limit ? worthwhile : limit);
     return work;
 }
 
-static size_t heap_bytes(const job *work) {
-    return slots_bytes(work) > STACK_WORKSPACE ? slots_bytes(work) * (size_t)work->threads : 0;
+static size_t slots_bytes(const job *work) {
+    return work->run.pass->slot_count * work->run.slot_bytes;
+}
+
+static size_t heap_slots_bytes(const job *work) {
+    return slots_bytes(work) > STACK_SLOTS ? slots_bytes(work) * (size_t)work->threads : 0;
+}
+
+static size_t heap_partials_bytes(const job *work) {
+    size_t count = work->tasks * work->run.pass->reduction_count;
+    return count > STACK_PARTIALS ? count * sizeof(gvi_partial) : 0;
+}
+
+static gvi_family family_of(const gvi_pass *pass, unsigned reduction) {
+    return gvi_reductions[pass->reductions[reduction].op].family;
 }
 
 static void run_task(void *context, size_t task, int worker) {
     const job *work = context;
-    alignas(64) char own_slots[STACK_WORKSPACE];
-    char *slots = heap_bytes(work) ? work->other_slots + (size_t)worker * slots_bytes(work) : own_slots;
-    size_t first = task * work->task_length;
+    const gvi_pass *pass = work->run.pass;
+    alignas(64) char stack_slots[STACK_SLOTS];
+    char *slots =
+        heap_slots_bytes(work) ? work->heap_slots + (size_t)worker * slots_bytes(work) : stack_slots;
+    gvi_task_partials partials;
+    size_t first = partials.first = task * work->task_length;
     size_t end = work->length - first < work->task_length ? work->length : first + work->task_length;
     if (end - first > BLOCK &&
         gvi_runs_in_place(&work->run)) { /* pauses between blocks would idle the memory */
         size_t count = (end - first) / GVI_GROUP * GVI_GROUP;
-        gvi_run_block(&work->run, slots, first, count);
+        gvi_run_block(&work->run, slots, &partials, first, count);
         first += count;
     }
     for (; first < end; first += BLOCK)
-        gvi_run_block(&work->run, slots, first, end - first < BLOCK ? end - first : BLOCK);
+        gvi_run_block(&work->run, slots, &partials, first, end - first < BLOCK ? end - first : BLOCK);
+    size_t tiles = (end - partials.first + GVI_TILE - 1) / GVI_TILE;
+    for (unsigned i = 0; i < pass->reduction_count; i++)
+        work->partials[task * pass->reduction_count + i] =
+            gvi_collapse_stack(family_of(pass, i), partials.stacks[i], tiles);
+}
+
+static void finish_reduction(const job *work, unsigned number) {
+    const gvi_cpu_pass *run = &work->run;
+    gvi_family family = family_of(run->pass, number);
+    gvi_partial stack[16] = {{0, 0}};
+    for (size_t task = 0; task < work->tasks; task++)
+        gvi_push_partial(family, stack, task, work->partials[task * run->pass->reduction_count + number]);
+    gvi_finish_order order = gvi_order_finish(run->call, run->pass, number, run->cells, run->call->results);
+    gvi_finish_reduction(&order, gvi_collapse_stack(family, stack, work->tasks));
+}
+
+/* The most that any pass needs. It is allocated before the first runs, so that a failure changes nothing. */
+static size_t heap_bytes(const gvi_call *call) {
+    size_t most = 0;
+    for (unsigned i = 0; i < call->program->pass_count; i++) {
+        const gvi_pass *pass = &call->program->passes[i];
+        if (pass->slot_count * sizeof(gvi_value) * BLOCK <= STACK_SLOTS && pass->reduction_count <= 1)
+            continue;
+        job work = plan(call, pass, NULL);
+        size_t bytes = (heap_slots_bytes(&work) + heap_partials_bytes(&work) + 63) / 64 * 64;
+        if (bytes > most) most = bytes;
+    }
+    return most;
 }
 
 gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
     (void)queue;
-    const gvi_program *program = call->program;
     gvi_value cells[GVI_MAX_INSTRUCTIONS];
-    size_t most = 0; /* allocated before any pass runs, so that a failure changes nothing */
-    for (unsigned i = 0; i < program->pass_count; i++) {
-        if (program->passes[i].slot_count * sizeof(gvi_value) * BLOCK <= STACK_WORKSPACE) continue;
-        job work = plan(call, &program->passes[i], cells);
-        if (heap_bytes(&work) > most) most = heap_bytes(&work);
+    gvi_partial stack_partials[STACK_PARTIALS];
+    size_t bytes = heap_bytes(call);
+    char *heap = bytes ? aligned_alloc(64, bytes) : NULL;
+    if (bytes && !heap) return gvi_out_of_host_memory(bytes, "the expression's values");
+    for (unsigned i = 0; i < call->program->pass_count; i++) {
+        job work = plan(call, &call->program->passes[i], cells);
+        work.heap_slots = heap;
+        work.partials =
+            heap && heap_partials_bytes(&work) ? (void *)(heap + heap_slots_bytes(&work)) : stack_partials;
+        gvi_run_tasks(run_task, &work, work.tasks, work.threads);
+        for (unsigned number = 0; number < work.run.pass->reduction_count; number++)
+            finish_reduction(&work, number);
     }
-    char *other_slots = most ? aligned_alloc(64, most) : NULL;
-    if (most && !other_slots) return gvi_out_of_host_memory(most, "the expression's values");
-    for (unsigned i = 0; i < program->pass_count; i++) {
-        job work = plan(call, &program->passes[i], cells);
-        work.other_slots = other_slots;
-        if (work.length > work.task_length)
-            gvi_run_tasks(run_task, &work, (work.length - 1) / work.task_length + 1, work.threads);
-        else
-            run_task(&work, 0, 0);
-    }
-    free(other_slots);
+    free(heap);
     return GV_OK;
 }

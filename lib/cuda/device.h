@@ -7,7 +7,16 @@
 #include "base/error.h"
 #include "cuda/driver.h"
 
-typedef struct gvi_gpu {
+enum { GVI_MOST_MODULES = 16 };
+
+typedef struct {
+    CUfunction function;
+    bool
+        may_overlap; /* it waits for its predecessor by itself, so it may be launched before that has ended */
+    atomic_bool found;
+} gvi_kernel;
+
+typedef struct {
     int number;
     atomic_bool opened;
     CUcontext context;
@@ -17,7 +26,8 @@ typedef struct gvi_gpu {
     int architecture;        /* 10 * major + minor */
     int sm_count;
     size_t memory_bytes;
-    struct gvi_gpu_code *code;
+    CUmodule modules[GVI_MOST_MODULES];
+    gvi_kernel interpreters[2], stash; /* for 32-bit passes and for the others */
 } gvi_gpu;
 
 /* Opens the GPU on first use. `device` exists. */

@@ -1,11 +1,12 @@
-/* Finds and launches the direct kernel for a pass that is a single op. */
+/* Finds and launches the direct kernel for a pass that is a single op or reduction. */
 #ifndef GVI_CUDA_DIRECT_H
 #define GVI_CUDA_DIRECT_H
 
 #include "cuda/launch.h"
 
 typedef struct {
-    int kernel; /* -1 if the pass has none */
+    const char *module; /* NULL if the pass has no direct kernel */
+    char name[64];
     gvi_tiling tiling;
     char form[GVI_MAX_ARITY + 1];
     uint16_t sources[GVI_MAX_ARITY]; /* the operand or scalar behind each argument */
@@ -13,6 +14,6 @@ typedef struct {
 } gvi_direct;
 
 gvi_direct gvi_match_direct(const gvi_pass *pass);
-gv_status gvi_launch_direct(const gvi_launch *launch, const gvi_direct *direct);
+gv_status gvi_launch_direct(const gvi_launch *launch, const gvi_direct *direct, const gvi_kernel *kernel);
 
 #endif

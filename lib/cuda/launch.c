@@ -1,15 +1,60 @@
 #include "cuda/launch.h"
 
+#include <string.h>
+
 enum { CACHE_LINE = 128, WIDEST_ACCESS = 16 };
 
-gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned number) {
-    return gvi_locate(launch->call, launch->pass->operands[number], NULL, NULL);
+_Static_assert((int)GVI_MOST_REDUCTIONS == (int)GVI_MAX_PASS_REDUCTIONS,
+               "the kernels have room for any pass");
+
+static gvi_value *cells_of(const gvi_launch *launch) {
+    return launch->queue->scratch ? launch->queue->scratch->cells : NULL;
 }
 
-/* Stores suffer more from misalignment than loads do, so tiles line up with the first output. */
+static gvi_value *results_of(const gvi_launch *launch) {
+    return launch->queue->mailbox ? launch->queue->mailbox->results : NULL;
+}
+
+gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned number) {
+    return gvi_locate(launch->call, launch->pass->operands[number], cells_of(launch), results_of(launch));
+}
+
+gvi_finish_order gvi_launch_order(const gvi_launch *launch, unsigned number) {
+    return gvi_order_finish(launch->call, launch->pass, number, cells_of(launch), results_of(launch));
+}
+
+gvi_reducing gvi_launch_reducing(const gvi_launch *launch) {
+    gvi_gpu_queue *queue = launch->queue;
+    return (gvi_reducing){.partials = queue->scratch ? &queue->scratch->partials : NULL,
+                          .signal = launch->signals ? (void *)&queue->mailbox->signal : NULL,
+                          .ticket = queue->tickets};
+}
+
+#define WORDS_IN(type) ((unsigned)(sizeof(type) / sizeof(gvi_u64)))
+
+gvi_word_layout gvi_lay_out_words(const gvi_pass *pass) {
+    unsigned orders_at = pass->operand_count * WORDS_IN(gvi_operand);
+    unsigned scalars_at = orders_at + pass->reduction_count * WORDS_IN(gvi_finish_order);
+    return (gvi_word_layout){orders_at, scalars_at, scalars_at + pass->scalar_count};
+}
+
+void gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
+    for (unsigned i = 0; i < launch->pass->operand_count; i++, words += WORDS_IN(gvi_operand)) {
+        gvi_operand operand = gvi_launch_operand(launch, i);
+        memcpy(words, &operand, sizeof operand);
+    }
+    for (unsigned i = 0; i < launch->pass->reduction_count; i++, words += WORDS_IN(gvi_finish_order)) {
+        gvi_finish_order order = gvi_launch_order(launch, i);
+        memcpy(words, &order, sizeof order);
+    }
+    for (unsigned i = 0; i < launch->pass->scalar_count; i++) words[i] = gvi_launch_scalar(launch, i).u64;
+}
+
+/* Stores suffer more from misalignment than loads do, so tiles line up with the first output. Where
+ * position matters, they line up with the logical index. */
 static unsigned lead_of(const gvi_launch *launch) {
     const gvi_pass *pass = launch->pass;
-    for (unsigned i = 0; i < pass->operand_count; i++) {
+    for (unsigned i = 0; i < pass->operand_count && !pass->reduction_count && !pass->uses_index; i++) {
         if (!pass->operands[i].written) continue;
         gvi_operand out = gvi_launch_operand(launch, i);
         return out.stride == 1
@@ -34,12 +79,19 @@ static bool all_packed(const gvi_launch *launch, unsigned width, unsigned lead) 
 
 void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid, gvi_shape *shape) {
     launch->queue->backwards = !launch->queue->backwards;
-    size_t length = gvi_pass_length(launch->call, launch->pass),
-           per_block = (size_t)shape->threads * tiling.width * tiling.rows;
+    size_t length = gvi_pass_length(launch->call, launch->pass);
     *grid =
         (gvi_grid){.length = (gvi_i64)length, .lead = lead_of(launch), .backwards = launch->queue->backwards};
-    shape->blocks = (unsigned)((length + grid->lead + per_block - 1) / per_block);
-    unsigned whole_until = (unsigned)((length + grid->lead) / per_block);
+    size_t span = length + grid->lead, most = shape->blocks                   ? shape->blocks
+                                              : launch->pass->reduction_count ? GVI_MOST_PARTIALS
+                                                                              : INT32_MAX;
+    int per_tile_log2 = __builtin_ctz(shape->threads * tiling.width * tiling.rows); /* all powers of two */
+    while (span > most << per_tile_log2 << grid->tiles_log2) grid->tiles_log2++;
+    unsigned per_block_log2 = (unsigned)per_tile_log2 + grid->tiles_log2,
+             whole_until = (unsigned)(span >> per_block_log2);
+    shape->blocks = span == 0 ? 1 : (unsigned)((span - 1) >> per_block_log2) + 1;
+    shape->shared_bytes += shape->threads / GVI_WARP * launch->pass->reduction_count *
+                           GVI_STACK_DEPTH(grid->tiles_log2) * GVI_PARTIAL_BYTES;
     grid->packed_from = grid->lead != 0;
     if (whole_until > grid->packed_from && all_packed(launch, tiling.width, grid->lead))
         grid->packed_blocks = whole_until - grid->packed_from;

@@ -3,7 +3,6 @@
 #define GVI_CUDA_LAUNCH_H
 
 #include "cuda/code.h"
-#include "cuda/kernels/parameters.h"
 #include "cuda/queue.h"
 
 /* One pass of a call, on its way to a kernel. The queue is locked, and its GPU is being visited. */
@@ -11,6 +10,7 @@ typedef struct {
     gvi_gpu_queue *queue;
     const gvi_call *call;
     const gvi_pass *pass;
+    bool signals; /* the host waits for this pass's reductions */
 } gvi_launch;
 
 typedef struct {
@@ -18,6 +18,9 @@ typedef struct {
 } gvi_shape;
 
 gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned number);
+
+gvi_finish_order gvi_launch_order(const gvi_launch *launch, unsigned number);
+gvi_reducing gvi_launch_reducing(const gvi_launch *launch);
 
 static inline gvi_value gvi_launch_scalar(const gvi_launch *launch, unsigned number) {
     return launch->call->scalars[launch->pass->scalars[number]];
@@ -28,8 +31,19 @@ typedef struct {
     unsigned width, rows;
 } gvi_tiling;
 
-/* Fills `grid`, and the blocks of a `shape` whose threads are given. */
+enum { GVI_TREE_WIDTH = GVI_TILE_COLUMNS / GVI_WARP, GVI_PARTIAL_BYTES = 16 };
+
+/* Fills `grid`, and adds the blocks and the reductions' shared memory to `shape`. A limit on the blocks is
+ * given in `shape`, or 0; it needs a kernel whose warps can take several tiles. */
 void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid, gvi_shape *shape);
+
+/* A pass's words, as the interpreter and generated kernels take them. */
+typedef struct {
+    unsigned orders_at, scalars_at, end;
+} gvi_word_layout;
+
+gvi_word_layout gvi_lay_out_words(const gvi_pass *pass);
+void gvi_write_words(const gvi_launch *launch, gvi_u64 *words);
 
 gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
                             void *parameters);

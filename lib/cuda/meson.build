@@ -55,12 +55,14 @@ sources += custom_target('module_images.c',
 )
 
 sources += files(
+  'assembler.c',
   'code.c',
   'device.c',
   'diagnosis.c',
   'direct.c',
   'driver.c',
   'gpu.c',
+  'interpreter.c',
   'launch.c',
   'memory.c',
   'nvrtc.c',

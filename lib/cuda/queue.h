@@ -5,7 +5,20 @@
 #include <pthread.h>
 
 #include "cuda/device.h"
+#include "cuda/kernels/parameters.h"
 #include "program/backend.h"
+
+/* Device memory that the passes of a call share. */
+typedef struct {
+    gvi_partials partials;
+    gvi_value cells[GVI_MAX_INSTRUCTIONS];
+} gvi_scratch;
+
+/* Pinned host memory that kernels write results to, which saves a copy. */
+typedef struct {
+    gvi_value results[GVI_MAX_VARIABLES];
+    _Atomic gvi_u32 signal;
+} gvi_mailbox;
 
 typedef struct {
     gvi_queue base;
@@ -13,7 +26,10 @@ typedef struct {
     cudaStream_t stream;
     pthread_mutex_t lock; /* guards what follows, and keeps the launches of one call together */
     cudaEvent_t reached;  /* for other queues to wait on; made on first use */
-    bool backwards;       /* the direction of the last kernel */
+    gvi_scratch *scratch; /* these two are made on first use as well */
+    gvi_mailbox *mailbox;
+    gvi_u32 tickets;
+    bool backwards; /* the direction of the last kernel */
 } gvi_gpu_queue;
 
 static inline gvi_gpu_queue *gvi_gpu_queue_of(gvi_queue *queue) {
@@ -23,6 +39,11 @@ static inline gvi_gpu_queue *gvi_gpu_queue_of(gvi_queue *queue) {
 /* These run during a visit to the queue's GPU. */
 gv_status gvi_open_queue(gvi_gpu_queue *queue);
 void gvi_close_queue(gvi_gpu_queue *queue);
+gv_status gvi_need_scratch(gvi_gpu_queue *queue);
+gv_status gvi_need_mailbox(gvi_gpu_queue *queue);
+
+/* Waits until the mailbox shows the queue's last ticket, or the stream is idle. */
+gv_status gvi_await_signal(gvi_gpu_queue *queue);
 
 /* Makes `queue` wait for what is now in `other`. It makes its own visits, since the GPUs may differ. */
 gv_status gvi_queue_wait(gvi_queue *queue, gvi_queue *other);

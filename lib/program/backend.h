@@ -61,6 +61,10 @@ static inline gvi_operand gvi_locate(const gvi_call *call, gvi_place place, gvi_
     }
 }
 
+/* How to finish one of a pass's reductions in this call. */
+gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, unsigned number,
+                                  gvi_value *cells, gvi_value *results);
+
 static inline size_t gvi_pass_length(const gvi_call *call, const gvi_pass *pass) {
     return pass->single ? 1 : call->length;
 }

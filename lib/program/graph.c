@@ -101,3 +101,14 @@ gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
     }
     return intern(graph, node);
 }
+
+gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_node_id a, gvi_node_id b,
+                       gvi_node_id divisor, gv_dtype result) {
+    gvi_node node = leaf(GVI_REDUCE, gvi_type_of(graph, a), 0, GVI_ONE_VALUE);
+    node.instruction.op = (uint8_t)reduction;
+    node.instruction.arity = 3;
+    memcpy(node.instruction.args, (gvi_node_id[]){a, b, divisor}, 3 * sizeof a);
+    if (!result) result = gvi_reductions[reduction].result;
+    if (result) node.instruction.result = (uint8_t)gvi_compute_type(result);
+    return intern(graph, node);
+}

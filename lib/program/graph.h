@@ -49,6 +49,10 @@ gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args);
 #define GVI_APPLY_TO(graph, name, ...) \
     gvi_apply(graph, GVI_OP_##name, (const gvi_node_id[GVI_MAX_ARITY]){__VA_ARGS__})
 
+/* A unary reduction is given `a` twice. `result` is 0 for the table's own type. */
+gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_node_id a, gvi_node_id b,
+                       gvi_node_id divisor, gv_dtype result);
+
 static inline gv_dtype gvi_type_of(const gvi_graph *graph, gvi_node_id node) {
     return (gv_dtype)graph->nodes[node].instruction.result;
 }

@@ -20,6 +20,36 @@ static void evaluate_host_steps(gvi_value *scalars, const gvi_call *call) {
     }
 }
 
+gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, unsigned number,
+                                  gvi_value *cells, gvi_value *results) {
+    const gvi_pass_reduction *reduction = &pass->reductions[number];
+    gvi_finish_order order = {.divisor = call->scalars[pass->scalars[reduction->divisor]].f64,
+                              .reduction = reduction->op,
+                              .family = (gvi_u8)gvi_reductions[reduction->op].family,
+                              .type = reduction->type};
+    for (int i = 0; i < 2; i++) {
+        if (reduction->targets[i] == GVI_NONE) continue;
+        gvi_place place = pass->operands[reduction->targets[i]];
+        order.targets[i] = gvi_locate(call, place, cells, results).data;
+        order.forms[i] = place.dtype != reduction->result ? GVI_WRITE_AS_F32
+                         : gvi_size_of(place.dtype) == 8  ? GVI_WRITE_8_BYTES
+                                                          : GVI_WRITE_4_BYTES;
+    }
+    return order;
+}
+
+static gv_status check_empty_reductions(const gvi_program *program) {
+    for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
+        for (unsigned i = 0; i < pass->reduction_count && !pass->single; i++) {
+            gvi_reduction reduction = pass->reductions[i].op;
+            if (reduction >= GVI_REDUCTION_min && reduction <= GVI_REDUCTION_argmax)
+                return gvi_fail(GV_ERR_LENGTH, "the length is 0, but %s needs at least one element",
+                                gvi_reductions[reduction].name);
+        }
+    }
+    return GV_OK;
+}
+
 static size_t temporary_bytes(const gvi_call *call, unsigned number) {
     size_t size = gvi_size_of(call->program->temporary_dtypes[number]);
     return call->length == 0 ? size : call->length > PTRDIFF_MAX / size ? PTRDIFF_MAX : call->length * size;
@@ -41,6 +71,7 @@ static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call) {
 }
 
 gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
+    if (call->length == 0) GVI_TRY(check_empty_reductions(call->program));
     gvi_value few[128];
     size_t bytes = call->program->step_count * sizeof *few;
     gvi_value *scalars = bytes <= sizeof few ? few : malloc(bytes);

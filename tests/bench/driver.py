@@ -1,6 +1,7 @@
 """Builds and installs the library, times it beside its peers, and prints the ratios."""
 
 import argparse
+import importlib.util
 import json
 import os
 import shlex
@@ -16,8 +17,10 @@ ROOT = HERE.parents[1]
 WORK = ROOT / "build-bench"
 PREFIX = WORK / "prefix"
 
-NATIVE_GPU_GROUPS = ["elementwise"]
-GROUPS = [*NATIVE_GPU_GROUPS, "cpu"]
+NATIVE_GPU_GROUPS = ["elementwise", "reductions"]
+# Each with its script, and the packages that it needs.
+PYTHON_GROUPS = {"ops": ("torch_ops.py", ["torch"])}
+GROUPS = [*NATIVE_GPU_GROUPS, *PYTHON_GROUPS, "cpu"]
 
 
 def run(*command: str | Path) -> str:
@@ -63,6 +66,12 @@ def measure(groups: list[str]) -> str:
     lines = ""
     if native := [group for group in groups if group in NATIVE_GPU_GROUPS]:
         lines += run(WORK / "gpu", *native)
+    for group in filter(PYTHON_GROUPS.__contains__, groups):
+        script, packages = PYTHON_GROUPS[group]
+        if missing := [package for package in packages if not importlib.util.find_spec(package)]:
+            print(f"Skipping {group}: this Python has no {', '.join(missing)}")
+        else:
+            lines += run(sys.executable, HERE / script)
     if "cpu" in groups:
         build_cpu_program()  # here, since it is for this very processor
         lines += run(WORK / "cpu")

@@ -13,7 +13,7 @@ cublasHandle_t blas;
 static const struct {
     const char *name;
     void (*run)(void);
-} groups[] = {{"elementwise", race_elementwise}};
+} groups[] = {{"elementwise", race_elementwise}, {"reductions", race_reductions}};
 
 void must(int result, const char *call) {
     if (result == 0) return;

@@ -23,5 +23,6 @@ void must(int result, const char *call);
 void wait_for_gpu(void);
 
 void race_elementwise(void);
+void race_reductions(void);
 
 #endif

@@ -1,6 +1,8 @@
 #include "peers.h"
 
+#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_transform.cuh>
+#include <thrust/iterator/counting_iterator.h>
 
 namespace {
 
@@ -16,6 +18,11 @@ struct Scale {
 struct Axpy {
     float alpha;
     __device__ float operator()(float x, float y) const { return alpha * x + y; }
+};
+
+struct Product {
+    const float *a, *b;
+    __device__ float operator()(int i) const { return a[i] * b[i]; }
 };
 
 template <class Op, class... Inputs>
@@ -57,4 +64,20 @@ cudaError_t textbook_scale(float *x, float alpha, size_t n, cudaStream_t stream)
 }
 cudaError_t textbook_axpy(float *y, float alpha, const float *x, size_t n, cudaStream_t stream) {
     return textbook(Axpy{alpha}, n, stream, y, x, y);
+}
+
+// CUB gets its best case: scratch made once, and a result written straight to pinned memory.
+cudaError_t cub_sum_of_products(float *result, const float *a, const float *b, int n, cudaStream_t stream) {
+    static void *scratch;
+    static float *pinned;
+    size_t scratch_bytes = 1 << 20;
+    if (!scratch && (cudaMalloc(&scratch, scratch_bytes) || cudaMallocHost(&pinned, sizeof *pinned)))
+        return cudaGetLastError();
+    cudaError_t error =
+        b ? cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, thrust::counting_iterator<int>(0),
+                                               pinned, n, cuda::std::plus<>{}, Product{a, b}, 0.0F, stream)
+          : cub::DeviceReduce::Sum(scratch, scratch_bytes, a, pinned, n, stream);
+    if (error == cudaSuccess) error = cudaStreamSynchronize(stream);
+    *result = *pinned;
+    return error;
 }

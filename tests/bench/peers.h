@@ -12,6 +12,9 @@ cudaError_t cub_add(float *out, const float *a, const float *b, size_t n, cudaSt
 cudaError_t cub_scale(float *x, float alpha, size_t n, cudaStream_t stream);
 cudaError_t cub_axpy(float *y, float alpha, const float *x, size_t n, cudaStream_t stream);
 
+/* The sum of a[i] * b[i], or of a[i] if `b` is NULL. It waits for the result. */
+cudaError_t cub_sum_of_products(float *result, const float *a, const float *b, int n, cudaStream_t stream);
+
 cudaError_t textbook_add(float *out, const float *a, const float *b, size_t n, cudaStream_t stream);
 cudaError_t textbook_scale(float *x, float alpha, size_t n, cudaStream_t stream);
 cudaError_t textbook_axpy(float *y, float alpha, const float *x, size_t n, cudaStream_t stream);

@@ -21,8 +21,16 @@ static const struct {
     bool on_backend;
 } suites[] = {SUITES(SUITE_ROW)};
 
-void report_skip(const char *test, const char *reason) {
-    printf("SKIP %s: %s\n", test, reason);
+static bool emulated;
+
+bool is_emulated(void) {
+    return emulated;
+}
+
+bool is_opted_in(const char *variable, const char *how) {
+    const char *value = getenv(variable);
+    if (!value || !*value) printf("SKIP: set %s %s\n", variable, how);
+    return value && *value;
 }
 
 static void begin_test(void) {
@@ -51,10 +59,10 @@ static int run_suites(int count, char **names) {
     }
     srunner_set_fork_status(runner, CK_NOFORK);
     srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
+    int failed = srunner_ntests_failed(runner), run = srunner_ntests_run(runner);
     srunner_free(runner);
     if (chosen < count) fputs("a suite that was named does not exist\n", stderr);
-    return failed == 0 && chosen >= count ? EXIT_SUCCESS : EXIT_FAILURE;
+    return failed > 0 || chosen < count ? EXIT_FAILURE : run == 0 ? EXIT_SKIP : EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv) {
@@ -76,6 +84,7 @@ int main(int argc, char **argv) {
         return may_skip ? EXIT_SKIP : EXIT_FAILURE;
     }
     printf("%s %s, GV_TEST_SEED=%" PRIu64 "\n", device->name, device->instruction_set, seed);
+    emulated = strcmp(device->name, "Emulated GPU") == 0;
     int status = run_suites(argc - 2, argv + 2);
     gv_stream_free(test_stream);
     return status;

@@ -24,8 +24,14 @@ static inline bool on_gpu(void) {
     return test_device != GV_DEVICE_CPU;
 }
 
-/* Says that a test has nothing to run on here, and why. */
-void report_skip(const char *test, const char *reason);
+/* The emulator runs the kernels on the host, slowly and with the host's math library. */
+bool is_emulated(void);
+static inline bool on_real_gpu(void) {
+    return on_gpu() && !is_emulated();
+}
+
+/* Whether an environment variable is set. If not, it says that tests are skipped and how to run them. */
+bool is_opted_in(const char *variable, const char *how);
 
 /* Check writes to a pipe for each passing assertion, so these only assert on failure. */
 #define EXPECT(condition, ...)                       \

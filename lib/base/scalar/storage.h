@@ -52,6 +52,13 @@ GVI_INLINE gvi_f64 gvi_from_bits_f64(gvi_u64 bits) {
 #endif
 }
 
+/* An inexact result gets an odd last bit. Narrowing that again gives what one rounding of `x` would. */
+GVI_INLINE gvi_f32 gvi_round_to_odd(gvi_f64 x) {
+    gvi_f32 nearest = (gvi_f32)x;
+    gvi_u32 towards_zero = gvi_bits_of_f32(nearest) - (fabs((gvi_f64)nearest) > fabs(x));
+    return gvi_from_bits_f32(towards_zero | ((gvi_f64)nearest != x));
+}
+
 #define GVI_PLAIN_STORAGE(dtype, wide)                        \
     GVI_INLINE gvi_##wide gvi_widen_##dtype(gvi_##dtype x) {  \
         return x;                                             \

@@ -5,8 +5,10 @@
 
 #ifdef __CUDACC__
 #define GVI_INLINE static __device__ __forceinline__
+#define GVI_UNROLL _Pragma("unroll")
 #else
 #define GVI_INLINE static inline __attribute__((always_inline))
+#define GVI_UNROLL _Pragma("GCC unroll 32")
 #endif
 
 /* X(token, CONSTANT, name, C type in memory, token and CONSTANT of the type it is computed in).
@@ -28,6 +30,10 @@
 
 #define GVI_DECLARE_DTYPE(token, constant, name, c_type, ...) typedef c_type gvi_##token;
 GVI_DTYPES(GVI_DECLARE_DTYPE)
+
+/* gv_dtype's values, for code that cannot include the public header. */
+#define GVI_DTYPE_CONSTANT(token, constant, ...) GVI_TYPE_##constant,
+enum { GVI_TYPE_NONE, GVI_DTYPES(GVI_DTYPE_CONSTANT) };
 
 /* One value of any compute type. */
 typedef union {

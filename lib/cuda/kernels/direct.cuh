@@ -1,18 +1,18 @@
-// The direct body: one op, compiled ahead of time for one dtype.
+// The direct body: one op or reduction, compiled ahead of time for one dtype.
 #pragma once
 
-#include "base/scalar/ops.h"
 #include "cuda/kernels/access.cuh"
 #include "cuda/kernels/direct_list.h"
+#include "cuda/kernels/reduce.cuh"
 
 namespace gv {
 
-// An argument of the op. `Kind` is its letter in the kernel's form: v for a vector, s for a scalar, and 0
-// beyond the op's last argument.
-template <char Kind, class Dtype, class Tile>
+// An argument of the op, which computes in T. `Kind` is its letter in the kernel's form, or 0 beyond the
+// last.
+template <char Kind, class Dtype, class T, class Tile>
 struct Argument {
     Elements<Dtype, Tile> elements;
-    typename Dtype::Wide scalar;
+    T scalar;
 
     template <class Load>
     GVI_DEVICE void fetch(const gvi_direct_parameters &parameters, int position, Load load) {
@@ -20,26 +20,27 @@ struct Argument {
         if constexpr (Kind == 's') memcpy(&scalar, &parameters.args[position].scalar, sizeof scalar);
     }
 
-    GVI_DEVICE auto get(int row, int column) const {
+    GVI_DEVICE auto get(const Tile &tile, int row, int column) const {
         if constexpr (Kind == 'v')
             return elements.get(row, column);
         else if constexpr (Kind == 's')
             return scalar;
         else
-            return 0;
+            return tile.logical_index(row, column);
     }
 };
 
-template <class In, class Out, char A, char B, char C, char D, class Op>
-GVI_DEVICE void run_direct(const gvi_direct_parameters &parameters, Op op) {
+template <class First, class In, class T, class Out, char A, char B, char C, char D, auto Op>
+GVI_DEVICE void run_direct(const gvi_direct_parameters &parameters) {
+    constexpr int arity = (A != 0) + (B != 0) + (C != 0) + (D != 0);
     constexpr int vectors = (A == 'v') + (B == 'v') + (C == 'v') + (D == 'v');
-    constexpr int width = GVI_DIRECT_WIDTH(In::size, Out::size);
+    constexpr int width = GVI_DIRECT_WIDTH(First::size, Out::size);
     using Part = Tile<width, GVI_DIRECT_ROWS(width, vectors * In::size)>;
     for_each_tile<Part, false>(parameters.grid, [&](const Part &tile, unsigned) {
-        Argument<A, In, Part> a;
-        Argument<B, In, Part> b;
-        Argument<C, In, Part> c;
-        Argument<D, In, Part> d;
+        Argument<A, First, T, Part> a;
+        Argument<B, In, T, Part> b;
+        Argument<C, In, T, Part> c;
+        Argument<D, In, T, Part> d;
         load_together(tile, [&](auto load) {
             a.fetch(parameters, 0, load);
             b.fetch(parameters, 1, load);
@@ -52,24 +53,52 @@ GVI_DEVICE void run_direct(const gvi_direct_parameters &parameters, Op op) {
             GVI_UNROLL
             for (int column = 0; column < width; column++)
                 out.put(row, column,
-                        op(a.get(row, column), b.get(row, column), c.get(row, column), d.get(row, column)));
+                        call<arity, Op>(a.get(tile, row, column), b.get(tile, row, column),
+                                        c.get(tile, row, column), d.get(tile, row, column)));
         }
         out.store(parameters.out, tile);
     });
 }
 
+template <class In, int Arity, gvi_family Family, auto Lift>
+GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
+    const Stacks stacks(parameters.grid, 1);
+    for_each_tile<TreeTile, true>(parameters.grid, [&](const TreeTile &tile, unsigned step) {
+        Elements<In, TreeTile> a, b;
+        load_together(tile, [&](auto load) {
+            load(a, parameters.args[0]);
+            if constexpr (Arity == 2) load(b, parameters.args[1]);
+        });
+        Columns<Family> columns;
+        columns.add_rows(tile, 0, [&](int row, int column, unsigned index) {
+            return Lift(a.get(row, column), (Arity == 2 ? b : a).get(row, column), index);
+        });
+        columns.push(stacks.of(0), tile, step);
+    });
+    finish_reductions(parameters.grid, parameters.reducing, stacks, &parameters.order,
+                      [](unsigned) { return Family; });
+}
+
 } // namespace gv
 
 #define GVI_LETTER(form, position) (#form "\0\0\0")[position]
+#define GVI_DTYPE_FIRST_SELECT(in) b8
+#define GVI_DTYPE_FIRST_UNARY(in) in
+#define GVI_DTYPE_FIRST_BINARY(in) in
+#define GVI_DTYPE_FIRST_TERNARY(in) in
+#define GVI_DTYPE_FIRST_QUATERNARY(in) in
 
 // Defines gv_<op>_<form>_<in>_<out>, whose op computes in `type`.
-#define GVI_DIRECT_KERNEL(op, arguments, form, in, type, out)                                          \
-    extern "C" __global__ void __launch_bounds__(GVI_MOST_THREADS)                                     \
-        gv_##op##_##form##_##in##_##out(const __grid_constant__ gvi_direct_parameters parameters) {    \
-        gv::run_direct<gv::in, gv::out, GVI_LETTER(form, 0), GVI_LETTER(form, 1), GVI_LETTER(form, 2), \
-                       GVI_LETTER(form, 3)>(                                                           \
-            parameters,                                                                                \
-            [](auto a, [[maybe_unused]] auto b, [[maybe_unused]] auto c, [[maybe_unused]] auto d) {    \
-                return GVI_CALL_##arguments(gvi_##op##_##type, a, b, c, d);                            \
-            });                                                                                        \
+#define GVI_DIRECT_KERNEL(op, arguments, form, in, type, out)                                              \
+    GVI_KERNEL(gv_##op##_##form##_##in##_##out, gvi_direct_parameters, GVI_MOST_THREADS) {                 \
+        gv::run_direct<gv::GVI_DTYPE_FIRST_##arguments(in), gv::in, gvi_##type, gv::out,                   \
+                       GVI_LETTER(form, 0), GVI_LETTER(form, 1), GVI_LETTER(form, 2), GVI_LETTER(form, 3), \
+                       gvi_##op##_##type>(parameters);                                                     \
+    }
+
+// Defines gv_<reduction>_<in>.
+#define GVI_REDUCE_KERNEL(reduction, arguments, family, in, type)                \
+    GVI_KERNEL(gv_##reduction##_##in, gvi_reduce_parameters, GVI_MOST_THREADS) { \
+        gv::reduce_direct<gv::in, GVI_ARITY_##arguments, GVI_FAMILY_##family,    \
+                          gvi_lift_##reduction##_##type>(parameters);            \
     }

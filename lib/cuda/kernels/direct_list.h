@@ -1,23 +1,44 @@
-/* Which direct kernels exist. The host module and the kernels both read this file. */
+/* Which direct kernels exist. The host module and the kernels both read this file. A kernel's form has a
+ * letter for each argument of its op: v for a vector, s for a scalar, i for the index. */
 #ifndef GVI_KERNELS_DIRECT_LIST_H
 #define GVI_KERNELS_DIRECT_LIST_H
 
-/* X(op, arguments, form, input dtype, compute type, output dtype). A form has a letter for each argument:
- * v for a vector, s for a scalar. */
-#define GVI_DIRECT_FOR_FLOAT(X, dtype)         \
-    X(positive, UNARY, v, dtype, dtype, dtype) \
-    X(positive, UNARY, s, dtype, dtype, dtype) \
-    X(add, BINARY, vv, dtype, dtype, dtype)    \
-    X(sub, BINARY, vv, dtype, dtype, dtype)    \
-    X(mul, BINARY, vv, dtype, dtype, dtype)    \
-    X(div, BINARY, vv, dtype, dtype, dtype)    \
-    X(mul, BINARY, vs, dtype, dtype, dtype)    \
-    X(axpy, TERNARY, svv, dtype, dtype, dtype)
+/* Each of these has a module of its own, with every reduction, every public op on vectors, and the forms
+ * below. The interpreter keeps up with memory on the other dtypes' usual work. */
+#define GVI_DIRECT_DTYPES(X) X(BOOL) X(U8) X(I32) X(F16) X(BF16) X(F32) X(F64)
 
-#define GVI_DIRECT_KERNELS_f32(X) GVI_DIRECT_FOR_FLOAT(X, f32)
-#define GVI_DIRECT_KERNELS_f64(X) GVI_DIRECT_FOR_FLOAT(X, f64)
+/* X(op, arguments, domain, form) */
+#define GVI_SCALAR_FORMS(X)            \
+    X(positive, UNARY, ANY, s)         \
+    X(mul, BINARY, NUMBER, vs)         \
+    X(axpy, TERNARY, NUMBER, svv)      \
+    X(axpby, QUATERNARY, NUMBER, svsv) \
+    X(clip, TERNARY, NUMBER, vss)      \
+    X(lerp, TERNARY, FLOAT, vvs)
 
-/* Each is a module of its own, so that a program loads only what it uses. */
-#define GVI_DIRECT_MODULES(X) X(f32) X(f64)
+/* The module "mixed", as X(op, arguments, form, input dtype, compute type, output dtype). */
+#define GVI_MIXED_KERNELS(X)                       \
+    X(positive, UNARY, v, u16, i32, u16)           \
+    X(positive, UNARY, v, u32, u32, u32)           \
+    X(positive, UNARY, v, u64, u64, u64)           \
+    X(positive, UNARY, v, f32, f32, f16)           \
+    X(positive, UNARY, v, f32, f32, bf16)          \
+    X(positive, UNARY, v, f16, f32, f32)           \
+    X(positive, UNARY, v, bf16, f32, f32)          \
+    X(to_f64, UNARY, v, f32, f32, f64)             \
+    X(to_f32, UNARY, v, f64, f64, f32)             \
+    X(to_i32, UNARY, v, f32, f32, i32)             \
+    X(to_f32, UNARY, v, i32, i32, f32)             \
+    X(to_f32, UNARY, v, u8, i32, f32)              \
+    X(nextafter_f16, BINARY, vv, f16, f32, f16)    \
+    X(nextafter_bf16, BINARY, vv, bf16, f32, bf16) \
+    X(uniform, BINARY, si, f64, i64, f64)          \
+    X(uniformf, BINARY, si, f32, i64, f32)         \
+    X(uniform_f16, BINARY, si, f16, i64, f16)      \
+    X(uniform_bf16, BINARY, si, bf16, i64, bf16)   \
+    X(normal, BINARY, si, f64, i64, f64)           \
+    X(normalf, BINARY, si, f32, i64, f32)          \
+    X(normalf, BINARY, si, f16, i64, f16)          \
+    X(normalf, BINARY, si, bf16, i64, bf16)
 
 #endif

@@ -13,8 +13,8 @@ foreach wanted : get_option('gpu_arch')
   gpu_architectures += architecture
 endforeach
 if gpu_architectures.length() == 0
-  # Code for x.0 runs on every x.y card. 8.6 has a copy of its own for its doubled f32 units.
-  foreach architecture : ['75', '80', '86', '90', '100', '120']
+  # Code for x.0 runs on every x.y card.
+  foreach architecture : ['75', '80', '90', '100', '120']
     if 'compute_' + architecture in known
       gpu_architectures += architecture
     endif
@@ -37,20 +37,36 @@ if get_option('werror')
   nvcc_flags += ['-Werror', 'all-warnings']
 endif
 
-module_sources = {}
-foreach name : ['f32', 'f64']
-  module_sources += {name: 'direct.cu'}
+# Each module is a source file and its definitions. A program loads only those that it uses.
+module_recipes = {
+  'interpreter64': [files('interpreter.cu'), ['-DGVI_WORD_BITS=64']],
+  'interpreter32': [files('interpreter.cu'), ['-DGVI_WORD_BITS=32']],
+  'mixed': [files('mixed.cu'), []],
+}
+foreach dtype, facts : {
+  'f64': ['f64', 'NUMBER FLOAT F64'],
+  'f32': ['f32', 'NUMBER FLOAT'],
+  'f16': ['f32', 'NUMBER FLOAT'],
+  'bf16': ['f32', 'NUMBER FLOAT'],
+  'i32': ['i32', 'NUMBER INTEGER BITS'],
+  'u8': ['i32', 'NUMBER INTEGER BITS'],
+  'b8': ['i32', 'BOOL BITS'],
+}
+  definitions = ['-DGVI_DTYPE=' + dtype, '-DGVI_WIDE=' + facts[0], '-DGVI_IN_ANY=1']
+  foreach domain : ['NUMBER', 'FLOAT', 'F64', 'INTEGER', 'BITS', 'BOOL']
+    definitions += '-DGVI_IN_@0@=@1@'.format(domain, domain in facts[1].split() ? 1 : 0)
+  endforeach
+  module_recipes += {dtype: [files('direct.cu'), definitions]}
 endforeach
 
 modules = {}
 module_images = []
-foreach name, source : module_sources
+foreach name, recipe : module_recipes
   image = custom_target(name + '.fatbin',
-    input: source,
+    input: recipe[0],
     output: name + '.fatbin',
     depfile: name + '.d',
-    command: nvcc + nvcc_flags + gencode +
-      ['-DGVI_MODULE=' + name, '-fatbin', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
+    command: nvcc + nvcc_flags + gencode + recipe[1] + ['-fatbin', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
   )
   modules += {name: image}
   module_images += image

@@ -3,9 +3,9 @@
 #define GVI_KERNELS_PARAMETERS_H
 
 #include "base/scalar/op_table.h"
-#include "base/scalar/types.h"
+#include "base/scalar/reduction_table.h"
 
-enum { GVI_WARP = 32, GVI_MOST_THREADS = 256 };
+enum { GVI_WARP = 32, GVI_MOST_THREADS = 256, GVI_MOST_REDUCTIONS = 16, GVI_MOST_PARTIALS = 4096 };
 
 /* How the elements are dealt out. Each warp takes 2^tiles_log2 tiles that follow one another. */
 typedef struct {
@@ -16,6 +16,23 @@ typedef struct {
     gvi_u32 packed_from, packed_blocks; /* these blocks have only whole tiles, aligned in every vector */
 } gvi_grid;
 
+/* A stream's memory for reductions. Kernels leave `finished` at 0. */
+typedef struct {
+    gvi_u64 values[GVI_MOST_REDUCTIONS][GVI_MOST_PARTIALS]; /* each block's partial, by block number */
+    gvi_u64 extras[GVI_MOST_REDUCTIONS][GVI_MOST_PARTIALS];
+    gvi_u32 finished; /* blocks */
+} gvi_partials;
+
+typedef struct {
+    gvi_partials *partials;
+    gvi_u32 *signal; /* in host memory, or null: it is set to `ticket` once all results are written */
+    gvi_u32 ticket;
+} gvi_reducing;
+
+/* Each warp has a stack of partials in shared memory for each reduction, deep enough for its own tiles and
+ * for its share of the blocks' partials. */
+#define GVI_STACK_DEPTH(tiles_log2) ((tiles_log2) + 5)
+
 typedef struct {
     gvi_grid grid;
     gvi_operand out;
@@ -24,6 +41,13 @@ typedef struct {
         gvi_value scalar;
     } args[GVI_MAX_ARITY];
 } gvi_direct_parameters;
+
+typedef struct {
+    gvi_grid grid;
+    gvi_reducing reducing;
+    gvi_operand args[2];
+    gvi_finish_order order;
+} gvi_reduce_parameters;
 
 /* A direct kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest dtype,
  * and whole words of the narrowest. It takes two rows where one would leave too few bytes in flight. */

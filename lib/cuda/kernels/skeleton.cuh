@@ -4,9 +4,18 @@
 #include "cuda/kernels/parameters.h"
 
 #define GVI_DEVICE __device__ __forceinline__
-#define GVI_UNROLL _Pragma("unroll")
+
+#define GVI_ROLLED _Pragma("unroll 1")
+
+#ifndef GVI_KERNEL // the tests' emulator has its own
+#define GVI_KERNEL(name, Parameters, ...)                     \
+    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) \
+        name(const __grid_constant__ Parameters parameters)
+#endif
 
 namespace gv {
+
+extern __shared__ __align__(16) char shared_memory[];
 
 // One thread's part of a tile. A tile has `Rows` rows, and in each the warp's threads own `Width` elements
 // side by side.
@@ -19,6 +28,10 @@ struct Tile {
     bool packed;    // the host has found it whole and aligned, so that the usual path checks nothing
 
     GVI_DEVICE gvi_i64 index(int row, int column) const { return first + row * row_length + column; }
+
+    // For a kernel that uses indices as values, the lead is 0. Showing the compiler the low bits lets
+    // neighbouring draws of a generator share their work.
+    GVI_DEVICE gvi_i64 logical_index(int row, int column) const { return (index(row, 0) & -Width) | column; }
 
     // Whether all of this thread's elements exist, and `margin` more on each side.
     GVI_DEVICE bool whole(int margin = 0) const {
@@ -55,6 +68,19 @@ GVI_DEVICE unsigned warps() {
 }
 GVI_DEVICE unsigned block(const gvi_grid &grid) {
     return grid.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+}
+
+// An op of the table, given more arguments than it may take.
+template <int Arity, auto Op, class A, class B, class C, class D>
+GVI_DEVICE auto call(A a, [[maybe_unused]] B b, [[maybe_unused]] C c, [[maybe_unused]] D d) {
+    if constexpr (Arity == 1)
+        return Op(a);
+    else if constexpr (Arity == 2)
+        return Op(a, b);
+    else if constexpr (Arity == 3)
+        return Op(a, b, c);
+    else
+        return Op(a, b, c, d);
 }
 
 // Calls body(tile, step) for each of this warp's tiles. `Several` is false where there is only ever one.

@@ -1,11 +1,7 @@
+/* Elementwise loops, loads and stores, left to the compiler to vectorise. */
 #include "cpu/loops.h"
 
-#include <math.h>
-
 #include "base/scalar/ops.h"
-
-/* Tells the compiler that lanes are independent, so that it needs no run-time check for aliasing. */
-#define GVI_EACH_LANE _Pragma("omp simd")
 
 #define LANE(type, column) ((const GVI_JOIN(gvi_, type) *)(const void *)in[column].data)[lane]
 
@@ -50,10 +46,13 @@ GVI_OPS(DEFINE_OP)
     }
 GVI_DTYPES(DEFINE_MOVES)
 
-#define LIST_FOR_TYPE(type, constant, name) [GVI_OP_##name][GV_##constant] = name##_##type,
-#define LIST_OP(name, arguments, domain, ...) GVI_TYPES_##domain(LIST_FOR_TYPE, name)
-#define LIST_MOVES(dtype, constant, ...) \
-    .load[GV_##constant] = load_##dtype, .store[GV_##constant] = store_##dtype,
+#define ADD_FOR_TYPE(type, constant, name) loops->apply[GVI_OP_##name][GV_##constant] = name##_##type;
+#define ADD_OP(name, arguments, domain, ...) GVI_TYPES_##domain(ADD_FOR_TYPE, name)
+#define ADD_MOVES(dtype, constant, ...)        \
+    loops->load[GV_##constant] = load_##dtype; \
+    loops->store[GV_##constant] = store_##dtype;
 
-const gvi_loops GVI_JOIN(gvi_loops_, GVI_ISA) = {
-    .name = GVI_ISA_NAME, .apply = {GVI_OPS(LIST_OP)}, GVI_DTYPES(LIST_MOVES)};
+void GVI_JOIN(gvi_add_op_loops_, GVI_ISA)(gvi_loops *loops) {
+    GVI_OPS(ADD_OP)
+    GVI_DTYPES(ADD_MOVES)
+}

@@ -1,0 +1,110 @@
+/* The public reductions. */
+#include "api/named.h"
+#include "api/named_programs.h"
+#include "base/float_mode.h"
+
+typedef struct {
+    gvi_value value;
+    gv_dtype type;
+} outcome;
+
+static gv_status reduce(outcome *found, gvi_statistic statistic, gvi_bound a, gvi_bound b,
+                        double correction) {
+    GVI_TRY(gvi_require(a.vec, a.name));
+    GVI_TRY(gvi_require(b.vec, b.name));
+    gvi_bound bound[] = {{NULL, "result"}, a, b};
+    const gvi_bound *longer = a.vec->view.length == 1 ? &b : &a;
+    GVI_TRY(gvi_check_dtype(&b, a.vec->view.dtype, &a));
+    GVI_TRY(gvi_check_input_length(&b, longer));
+    GVI_TRY(gvi_check_one_device(bound, 3, &a));
+    gvi_value results[3];
+    gvi_call call = {
+        .length = longer->vec->view.length, .arguments = &(gvi_value){.f64 = correction}, .results = results};
+    GVI_TRY(gvi_statistic_program(&call.program, statistic, a.vec->view.dtype));
+    GVI_TRY(gvi_submit(a.vec->stream, &call, bound));
+    *found = (outcome){results[0], call.program->variables[0].dtype};
+    return GV_OK;
+}
+
+static gv_status to_double(double *result, gvi_statistic statistic, gvi_bound a, gvi_bound b,
+                           double correction) {
+    outcome found;
+    GVI_TRY(gvi_require(result, "result"));
+    GVI_TRY(reduce(&found, statistic, a, b, correction));
+    gvi_float_mode callers = gvi_enter_float_mode();
+    *result = gvi_evaluate(GVI_OP_to_f64, found.type, &found.value).f64;
+    gvi_leave_float_mode(callers);
+    return GV_OK;
+}
+
+static gv_status to_index(size_t *index, gvi_statistic statistic, gvi_bound x) {
+    outcome found;
+    GVI_TRY(gvi_require(index, "index"));
+    GVI_TRY(reduce(&found, statistic, x, x, 0));
+    *index = (size_t)found.value.u64;
+    return GV_OK;
+}
+
+static gv_status to_truth(int *result, gvi_statistic statistic, gvi_bound x) {
+    outcome found;
+    GVI_TRY(gvi_require(result, "result"));
+    GVI_TRY(reduce(&found, statistic, x, x, 0));
+    *result = found.value.i32;
+    return GV_OK;
+}
+
+#define BOUND(vec) ((gvi_bound){vec, #vec})
+#define TO_DOUBLE(name, a, b, correction) \
+    gvi_finish(__func__, to_double(result, GVI_STATISTIC_##name, BOUND(a), BOUND(b), correction))
+
+gv_status gv_sum(double *result, const gv_vec *x) {
+    return TO_DOUBLE(sum, x, x, 0);
+}
+
+gv_status gv_prod(double *result, const gv_vec *x) {
+    return TO_DOUBLE(prod, x, x, 0);
+}
+
+gv_status gv_dot(double *result, const gv_vec *a, const gv_vec *b) {
+    return TO_DOUBLE(dot, a, b, 0);
+}
+
+gv_status gv_mean(double *result, const gv_vec *x) {
+    return TO_DOUBLE(mean, x, x, 0);
+}
+
+gv_status gv_norm(double *result, const gv_vec *x) {
+    return TO_DOUBLE(norm, x, x, 0);
+}
+
+gv_status gv_var(double *result, const gv_vec *x, double correction) {
+    return TO_DOUBLE(var, x, x, correction);
+}
+
+gv_status gv_std(double *result, const gv_vec *x, double correction) {
+    return TO_DOUBLE(std, x, x, correction);
+}
+
+gv_status gv_min(double *result, const gv_vec *x) {
+    return TO_DOUBLE(min, x, x, 0);
+}
+
+gv_status gv_max(double *result, const gv_vec *x) {
+    return TO_DOUBLE(max, x, x, 0);
+}
+
+gv_status gv_argmin(size_t *index, const gv_vec *x) {
+    return gvi_finish(__func__, to_index(index, GVI_STATISTIC_argmin, BOUND(x)));
+}
+
+gv_status gv_argmax(size_t *index, const gv_vec *x) {
+    return gvi_finish(__func__, to_index(index, GVI_STATISTIC_argmax, BOUND(x)));
+}
+
+gv_status gv_any(int *result, const gv_vec *x) {
+    return gvi_finish(__func__, to_truth(result, GVI_STATISTIC_any, BOUND(x)));
+}
+
+gv_status gv_all(int *result, const gv_vec *x) {
+    return gvi_finish(__func__, to_truth(result, GVI_STATISTIC_all, BOUND(x)));
+}

@@ -1,0 +1,63 @@
+/* The public functions whose elements depend on their index alone. */
+#include <math.h>
+
+#include "api/named.h"
+#include "api/named_programs.h"
+#include "base/float_mode.h"
+
+static gv_status check_output(const gv_vec *out, unsigned domain, const char *name) {
+    GVI_TRY(gvi_require(out, "out"));
+    return gvi_check_domain(&(gvi_bound){out, "out"}, domain, name);
+}
+
+static gv_status generate(gv_vec *out, gvi_sequence sequence, const gvi_value *arguments) {
+    gvi_call call = {.length = out->view.length, .arguments = arguments};
+    GVI_TRY(gvi_sequence_program(&call.program, sequence, out->view.dtype));
+    return gvi_submit(out->stream, &call, &(gvi_bound){out, "out"});
+}
+
+static gv_status arange(gv_vec *out, double start, double step) {
+    GVI_TRY(check_output(out, GVI_DOMAIN_NUMBER, "arange"));
+    GVI_TRY(gvi_check_scalar(start, "start", out->view.dtype));
+    if (!gvi_is_float(out->view.dtype)) GVI_TRY(gvi_check_scalar(step, "step", GV_I64));
+    return generate(out, GVI_ARANGE, (gvi_value[]){{.f64 = start}, {.f64 = step}});
+}
+
+gv_status gv_arange(gv_vec *out, double start, double step) {
+    return gvi_finish(__func__, arange(out, start, step));
+}
+
+static gv_status linspace(gv_vec *out, double start, double stop) {
+    GVI_TRY(check_output(out, GVI_DOMAIN_FLOAT, "linspace"));
+    if (out->view.length <= 1)
+        return gvi_named_op(GVI_OP_positive, (gvi_bound){out, "out"},
+                            (gvi_input[GVI_MAX_ARITY]){GVI_SCALAR_INPUT(start)});
+    double gaps = (double)(out->view.length - 1);
+    if (!isfinite(stop - start))
+        return gvi_fail(GV_ERR_INVALID,
+                        "start is %g and stop is %g, but the distance between them must be finite", start,
+                        stop);
+    return generate(out, GVI_LINSPACE,
+                    (gvi_value[]){{.f64 = start}, {.f64 = (stop - start) / gaps}, {.f64 = stop}});
+}
+
+gv_status gv_linspace(gv_vec *out, double start, double stop) {
+    gvi_float_mode callers = gvi_enter_float_mode();
+    volatile double ends[] = {start, stop}; /* or the arithmetic could move ahead of the change of mode */
+    gv_status status = linspace(out, ends[0], ends[1]);
+    gvi_leave_float_mode(callers);
+    return gvi_finish(__func__, status);
+}
+
+static gv_status draw(gv_vec *out, gvi_sequence sequence, uint64_t seed) {
+    GVI_TRY(check_output(out, GVI_DOMAIN_FLOAT, sequence == GVI_NORMAL ? "normal" : "uniform"));
+    return generate(out, sequence, &(gvi_value){.u64 = seed});
+}
+
+gv_status gv_uniform(gv_vec *out, uint64_t seed) {
+    return gvi_finish(__func__, draw(out, GVI_UNIFORM, seed));
+}
+
+gv_status gv_normal(gv_vec *out, uint64_t seed) {
+    return gvi_finish(__func__, draw(out, GVI_NORMAL, seed));
+}

@@ -1,0 +1,134 @@
+/* Integer ops. They wrap, by computing in BITS, and no value can trap. */
+
+GVI_INLINE T OP(add)(T a, T b) {
+    return (T)((BITS)a + (BITS)b);
+}
+GVI_INLINE T OP(sub)(T a, T b) {
+    return (T)((BITS)a - (BITS)b);
+}
+GVI_INLINE T OP(mul)(T a, T b) {
+    return (T)((BITS)a * (BITS)b);
+}
+GVI_INLINE T OP(negative)(T x) {
+    return OP(sub)(0, x);
+}
+GVI_INLINE T OP(minimum)(T a, T b) {
+    return a < b ? a : b;
+}
+GVI_INLINE T OP(maximum)(T a, T b) {
+    return a > b ? a : b;
+}
+
+#if IS_SIGNED
+#define BELOW_ZERO(x) ((x) < 0)
+#else
+#define BELOW_ZERO(x) 0
+#endif
+
+GVI_INLINE T OP(abs)(T x) {
+    return BELOW_ZERO(x) ? OP(negative)(x) : x;
+}
+GVI_INLINE T OP(sign)(T x) {
+    return BELOW_ZERO(x) ? (T)-1 : (T)(x != 0);
+}
+
+/* The hardware traps on 0, and on the least value over -1. Both leave no remainder, like 1. */
+GVI_INLINE T OP(safe_divisor)(T b) {
+    return b == 0 || (IS_SIGNED && b == (T)-1) ? 1 : b;
+}
+GVI_INLINE T OP(fmod)(T a, T b) {
+    return a % OP(safe_divisor)(b);
+}
+
+GVI_INLINE T OP(remainder)(T a, T b) {
+    T rest = OP(fmod)(a, b);
+    return rest != 0 && BELOW_ZERO(rest ^ b) ? rest + b : rest;
+}
+
+GVI_INLINE T OP(floor_divide)(T a, T b) {
+    T divisor = OP(safe_divisor)(b), quotient = a / divisor;
+    if (divisor != b) return OP(mul)(a, b);
+    return quotient * b != a && BELOW_ZERO(a ^ b) ? quotient - 1 : quotient;
+}
+
+GVI_INLINE T OP(pow)(T base, T exponent) {
+    if (BELOW_ZERO(exponent)) return base == 1 || base == (T)-1 ? (exponent & 1 ? base : 1) : 0;
+    T power = 1;
+    for (; exponent != 0; exponent >>= 1, base = OP(mul)(base, base))
+        if (exponent & 1) power = OP(mul)(power, base);
+    return power;
+}
+
+GVI_INLINE T OP(ceil)(T x) {
+    return x;
+}
+GVI_INLINE T OP(floor)(T x) {
+    return x;
+}
+GVI_INLINE T OP(trunc)(T x) {
+    return x;
+}
+GVI_INLINE T OP(round)(T x) {
+    return x;
+}
+GVI_INLINE gvi_i32 OP(isnan)(T x) {
+    return (void)x, 0;
+}
+GVI_INLINE gvi_i32 OP(isinf)(T x) {
+    return (void)x, 0;
+}
+GVI_INLINE gvi_i32 OP(isfinite)(T x) {
+    return (void)x, 1;
+}
+
+GVI_INLINE T OP(bitwise_and)(T a, T b) {
+    return a & b;
+}
+GVI_INLINE T OP(bitwise_or)(T a, T b) {
+    return a | b;
+}
+GVI_INLINE T OP(bitwise_xor)(T a, T b) {
+    return a ^ b;
+}
+GVI_INLINE T OP(bitwise_invert)(T x) {
+    return ~x;
+}
+GVI_INLINE T OP(bitwise_left_shift)(T x, T count) {
+    return (BITS)count < WIDTH ? (T)((BITS)x << count) : 0;
+}
+GVI_INLINE T OP(bitwise_right_shift)(T x, T count) {
+    return (BITS)count < WIDTH ? x >> count : BELOW_ZERO(x) ? (T)-1 : 0;
+}
+
+GVI_INLINE gvi_i32 OP(to_i32)(T x) {
+    return (gvi_i32)x;
+}
+GVI_INLINE gvi_u32 OP(to_u32)(T x) {
+    return (gvi_u32)x;
+}
+GVI_INLINE gvi_i64 OP(to_i64)(T x) {
+    return (gvi_i64)x;
+}
+GVI_INLINE gvi_u64 OP(to_u64)(T x) {
+    return (gvi_u64)x;
+}
+
+/* Bits that an f64 could not hold are folded into the lowest one that it can, which is rounding to odd. */
+GVI_INLINE gvi_f32 OP(to_f32_odd)(T x) {
+    const T low_bits = 0x7ff;
+    int fits = (gvi_u64)(BITS)OP(abs)(x) >> 53 == 0 || (x & low_bits) == 0;
+    return gvi_round_to_odd((gvi_f64)(fits ? x : (x & ~low_bits) | (low_bits + 1)));
+}
+
+/* A number that orders values from least to greatest, or the other way, and back. */
+GVI_INLINE BITS OP(rank)(T x, int reversed) {
+    return (BITS)x ^ (IS_SIGNED ? SIGN_BIT : 0) ^ (0 - (BITS)reversed);
+}
+GVI_INLINE T OP(unrank)(BITS rank, int reversed) {
+    return (T)OP(rank)((T)rank, reversed);
+}
+
+#include "common_ops.inc"
+#undef BELOW_ZERO
+#undef IS_SIGNED
+#undef TYPE

@@ -1,0 +1,69 @@
+/* The interpreter's machine, which the host module assembles for. Each thread has 16 elements of one value in
+ * an accumulator, and other values in slots of shared memory. */
+#ifndef GVI_KERNELS_BYTECODE_H
+#define GVI_KERNELS_BYTECODE_H
+
+#include "cuda/kernels/parameters.h"
+
+enum { GVI_INTERPRETER_THREADS = 128, GVI_NO_SLOT = 0xff };
+
+/* The commonest arithmetic works on the accumulator, with a slot or a scalar as its other argument. */
+#define GVI_QUICK_CODES(X) X(ADD) X(SUB) X(SUB_FROM) X(MUL) X(SQUARE)
+#define GVI_QUICK_CONSTANT(name) GVI_QUICK_##name,
+enum { GVI_QUICK_CODES(GVI_QUICK_CONSTANT) GVI_QUICK_COUNT };
+#define GVI_QUICK_CODE(quick, is_f64, with_scalar) (((quick)*2 + (is_f64)) * 2 + (with_scalar))
+
+enum {
+    GVI_CODE_LOAD =
+        GVI_QUICK_CODE(GVI_QUICK_COUNT, 0, 0), /* accumulator = operand `source`, of dtype args[0] */
+    GVI_CODE_STORE,                            /* the reverse */
+    GVI_CODE_PREFETCH, /* starts operand `source` on its way to L2; args[0] is its element size */
+    GVI_CODE_SCALAR,   /* accumulator = the scalar at word `source` */
+    GVI_CODE_INDEX,
+    GVI_CODE_FETCH,  /* accumulator = slot args[0] */
+    GVI_CODE_SPILL,  /* spilled value `source` = slot args[0] */
+    GVI_CODE_RELOAD, /* accumulator = spilled value `source` */
+    /* These two take their arguments from slots. APPLY's fourth is `source`, and its result goes both to
+     * slot `keep` and to the accumulator. REDUCE's `source` is the reduction's number. */
+    GVI_CODE_REDUCE,
+    GVI_CODE_APPLY = GVI_CODE_REDUCE + GVI_REDUCTION_COUNT * 6
+};
+
+/* Where a row of a table and a compute type come after GVI_CODE_REDUCE or GVI_CODE_APPLY. */
+#define GVI_TYPE_PLACE(type)      \
+    ((type) == GVI_TYPE_I32   ? 0 \
+     : (type) == GVI_TYPE_U32 ? 1 \
+     : (type) == GVI_TYPE_F32 ? 2 \
+     : (type) == GVI_TYPE_I64 ? 3 \
+     : (type) == GVI_TYPE_U64 ? 4 \
+                              : 5)
+#define GVI_TYPED_CODE(row, type) ((row)*6 + GVI_TYPE_PLACE(type))
+
+typedef struct {
+    gvi_u16 code;
+    gvi_u8 keep; /* a slot that then receives the accumulator, or GVI_NO_SLOT */
+    gvi_u8 args[3];
+    gvi_u16 source;
+} gvi_bytecode;
+
+/* A pass's words are its operands, its finish orders, its scalars and its code. Larger parameters would slow
+ * every launch, so a longer pass is first put in device memory, a piece at a time. */
+enum { GVI_INLINE_WORDS = 112, GVI_STASH_WORDS = 500 };
+
+typedef struct {
+    gvi_grid grid;
+    gvi_reducing reducing;
+    const gvi_u64 *stashed_words; /* or null */
+    char *spills;
+    gvi_u32 orders_at, code_at, code_end;
+    gvi_u16 reduction_count, slot_count, spill_count;
+    gvi_u64 words[GVI_INLINE_WORDS];
+} gvi_interpreter_parameters;
+
+typedef struct {
+    gvi_u64 *to;
+    gvi_u64 count;
+    gvi_u64 words[GVI_STASH_WORDS];
+} gvi_stash_parameters;
+
+#endif

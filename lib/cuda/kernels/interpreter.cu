@@ -1,0 +1,221 @@
+// The interpreter body: it runs any pass at once, with no compiler. The build compiles this file twice, with
+// GVI_WORD_BITS as 32 and as 64.
+#include "cuda/kernels/slots.cuh"
+
+namespace gv {
+namespace {
+
+using Word = Unsigned<GVI_WORD_BITS / 8>::type;
+using Accumulator = Word[per_thread];
+
+template <class Change>
+GVI_DEVICE void for_each_value(Change change) {
+    GVI_UNROLL
+    for (int i = 0; i < per_thread; i++) change(i, i / tree_width, i % tree_width);
+}
+
+GVI_DEVICE gvi_u64 word_at(const gvi_interpreter_parameters &parameters, unsigned at) {
+    return parameters.stashed_words ? parameters.stashed_words[at] : parameters.words[at];
+}
+
+GVI_DEVICE gvi_operand operand_of(const gvi_interpreter_parameters &parameters, gvi_bytecode step) {
+    return {same_bits<char *>(word_at(parameters, 2U * step.source)),
+            static_cast<gvi_i64>(word_at(parameters, 2U * step.source + 1))};
+}
+
+// Moves depend only on an element's size, so they go through the unsigned dtypes.
+template <class Dtype>
+GVI_DEVICE void load_bits(Accumulator &values, gvi_operand from, const TreeTile &tile) {
+    if (from.stride == 0) {
+        const Word only = static_cast<Word>(*reinterpret_cast<const typename Dtype::Bits *>(from.data));
+        for_each_value([&](int i, int, int) { values[i] = only; });
+        return;
+    }
+    Elements<Dtype, TreeTile> elements;
+    load_together(tile, [&](auto load) { load(elements, from); });
+    for_each_value(
+        [&](int i, int row, int column) { values[i] = static_cast<Word>(elements.rows[row].get(column)); });
+}
+
+template <class Dtype>
+GVI_DEVICE void store_bits(gvi_operand to, const Accumulator &values, const TreeTile &tile) {
+    Elements<Dtype, TreeTile> elements;
+    for_each_value([&](int i, int row, int column) {
+        elements.rows[row].put(column, static_cast<typename Dtype::Bits>(values[i]));
+    });
+    elements.store(to, tile);
+}
+
+template <class Dtype>
+GVI_DEVICE void widen(Accumulator &values) {
+    for_each_value([&](int i, int, int) {
+        values[i] = to_word<Word>(Dtype::widen(static_cast<typename Dtype::Bits>(values[i])));
+    });
+}
+
+template <class Move>
+GVI_DEVICE void by_size(unsigned dtype, Move move) {
+    constexpr unsigned bytes = 1U << GVI_TYPE_BOOL | 1U << GVI_TYPE_I8 | 1U << GVI_TYPE_U8;
+    constexpr unsigned words = 1U << GVI_TYPE_I32 | 1U << GVI_TYPE_U32 | 1U << GVI_TYPE_F32;
+    constexpr unsigned longs = 1U << GVI_TYPE_I64 | 1U << GVI_TYPE_U64 | 1U << GVI_TYPE_F64;
+    if (words >> dtype & 1)
+        move(u32{});
+    else if (bytes >> dtype & 1)
+        move(u8{});
+    else if (sizeof(Word) == 8 && longs >> dtype & 1)
+        move(u64{});
+    else
+        move(u16{});
+}
+
+GVI_DEVICE void load(Accumulator &values, gvi_operand from, unsigned dtype, const TreeTile &tile) {
+    by_size(dtype, [&](auto bits) { load_bits<decltype(bits)>(values, from, tile); });
+    switch (dtype) {
+    case GVI_TYPE_BOOL: return widen<b8>(values);
+    case GVI_TYPE_I8: return widen<i8>(values);
+    case GVI_TYPE_I16: return widen<i16>(values);
+    case GVI_TYPE_F16: return widen<f16>(values);
+    case GVI_TYPE_BF16: return widen<bf16>(values);
+    default: return;
+    }
+}
+
+// It may leave the accumulator narrowed.
+GVI_DEVICE void store(gvi_operand to, Accumulator &values, unsigned dtype, const TreeTile &tile) {
+    if (dtype == GVI_TYPE_F16)
+        for_each_value([&](int i, int, int) { values[i] = f16::narrow(from_word<gvi_f32>(values[i])); });
+    if (dtype == GVI_TYPE_BF16)
+        for_each_value([&](int i, int, int) { values[i] = bf16::narrow(from_word<gvi_f32>(values[i])); });
+    by_size(dtype, [&](auto bits) { store_bits<decltype(bits)>(to, values, tile); });
+}
+
+// Loads run one after another, so without this only one operand at a time would be on its way.
+GVI_DEVICE void prefetch([[maybe_unused]] gvi_operand from, [[maybe_unused]] unsigned size,
+                         [[maybe_unused]] const TreeTile &tile) {
+#ifdef __CUDA_ARCH__
+    constexpr unsigned line = 128;
+    if (tile.packed && lane() * line < GVI_TILE * size)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(from.data + (tile.first - lane() * tree_width) * size +
+                                                      lane() * line));
+#endif
+}
+
+template <class T, int Quick>
+GVI_DEVICE Word quick_result(Word own, Word other) {
+    const T a = from_word<T>(own), b = from_word<T>(other);
+    return to_word<Word>(Quick == GVI_QUICK_ADD        ? a + b
+                         : Quick == GVI_QUICK_SUB      ? a - b
+                         : Quick == GVI_QUICK_SUB_FROM ? b - a
+                                                       : a * (Quick == GVI_QUICK_MUL ? b : a));
+}
+
+template <class T, int Quick, bool WithScalar>
+GVI_DEVICE void quick(Accumulator &values, const gvi_interpreter_parameters &parameters, Slots<Word> slots,
+                      gvi_bytecode step) {
+    if constexpr (sizeof(T) <= sizeof(Word) && WithScalar) {
+        const Word scalar = static_cast<Word>(word_at(parameters, step.source));
+        for_each_value([&](int i, int, int) { values[i] = quick_result<T, Quick>(values[i], scalar); });
+    } else if constexpr (sizeof(T) <= sizeof(Word)) {
+        Accumulator others;
+        slots.read(others, step.args[0]);
+        for_each_value([&](int i, int, int) { values[i] = quick_result<T, Quick>(values[i], others[i]); });
+    }
+}
+
+// Values that don't fit in shared memory lie in device memory, laid out alike.
+GVI_DEVICE Slots<Word>::Chunk &spilled(const gvi_interpreter_parameters &parameters, unsigned number,
+                                       int chunk) {
+    const gvi_u64 slot =
+        (static_cast<gvi_u64>(blockIdx.x) * warps() + warp()) * parameters.spill_count + number;
+    return reinterpret_cast<Slots<Word>::Chunk *>(
+        parameters.spills + slot * Slots<Word>::bytes)[static_cast<unsigned>(chunk) * GVI_WARP + lane()];
+}
+
+#define QUICK_CASE(name, T, with_scalar)                                \
+    case GVI_QUICK_CODE(GVI_QUICK_##name, sizeof(T) == 8, with_scalar): \
+        return quick<T, GVI_QUICK_##name, with_scalar>(values, parameters, slots, step);
+#define QUICK_CASES(name)            \
+    QUICK_CASE(name, gvi_f32, false) \
+    QUICK_CASE(name, gvi_f32, true) QUICK_CASE(name, gvi_f64, false) QUICK_CASE(name, gvi_f64, true)
+
+GVI_DEVICE void execute(Accumulator &values, const gvi_interpreter_parameters &parameters, Slots<Word> slots,
+                        gvi_bytecode step, const TreeTile &tile) {
+    switch (step.code) {
+        GVI_QUICK_CODES(QUICK_CASES)
+    case GVI_CODE_LOAD: return load(values, operand_of(parameters, step), step.args[0], tile);
+    case GVI_CODE_STORE: return store(operand_of(parameters, step), values, step.args[0], tile);
+    case GVI_CODE_PREFETCH: return prefetch(operand_of(parameters, step), step.args[0], tile);
+    case GVI_CODE_FETCH: return slots.read(values, step.args[0]);
+    case GVI_CODE_SCALAR: {
+        const Word scalar = static_cast<Word>(word_at(parameters, step.source));
+        return for_each_value([&](int i, int, int) { values[i] = scalar; });
+    }
+    case GVI_CODE_INDEX:
+        return for_each_value([&](int i, int row, int column) {
+            values[i] = static_cast<Word>(tile.logical_index(row, column));
+        });
+    case GVI_CODE_SPILL:
+        for (int chunk = 0; chunk < slots.chunks; chunk++)
+            spilled(parameters, step.source, chunk) = slots.at(step.args[0], chunk);
+        return;
+    default:
+        GVI_UNROLL
+        for (int chunk = 0; chunk < slots.chunks; chunk++)
+            slots.unpack(values, chunk, spilled(parameters, step.source, chunk));
+    }
+}
+
+// Otherwise the compiler works out every instruction's rare paths ahead of the loop, and keeps it all.
+GVI_DEVICE TreeTile opaque(TreeTile tile) {
+#ifdef __CUDA_ARCH__
+    asm volatile("" : "+l"(tile.first));
+#endif
+    return tile;
+}
+
+GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
+    const Stacks stacks(parameters.grid, parameters.reduction_count);
+    const Slots<Word> slots{stacks.bytes() + warp() * parameters.slot_count * Slots<Word>::bytes +
+                            lane() * 16};
+    for_each_tile<TreeTile, true>(
+        parameters.grid, [&](const TreeTile &tile, unsigned tile_number) __attribute__((always_inline)) {
+            Accumulator values = {};
+            for (unsigned at = parameters.code_at; at < parameters.code_end; at++) {
+                const auto step = same_bits<gvi_bytecode>(word_at(parameters, at));
+                if (step.code < GVI_CODE_REDUCE) {
+                    execute(values, parameters, slots, step, opaque(tile));
+                    if (step.keep != GVI_NO_SLOT) slots.write(step.keep, values);
+                    continue;
+                }
+                if (step.code < GVI_CODE_APPLY)
+                    reduce(slots, step, tile, tile_number, stacks.of(step.source));
+                else
+                    apply(slots, step);
+                slots.read(values, step.keep); // so the accumulator holds no registers meanwhile
+            }
+        });
+    if (parameters.reduction_count == 0) return;
+    const gvi_u64 *words = parameters.stashed_words ? parameters.stashed_words : parameters.words;
+    const auto *orders = reinterpret_cast<const gvi_finish_order *>(words + parameters.orders_at);
+    finish_reductions(parameters.grid, parameters.reducing, stacks, orders,
+                      [&](unsigned i) { return static_cast<gvi_family>(orders[i].family); });
+}
+
+} // namespace
+} // namespace gv
+
+#if GVI_WORD_BITS == 32
+GVI_KERNEL(gv_interpreter32, gvi_interpreter_parameters, GVI_INTERPRETER_THREADS, 7) {
+    gv::interpret(parameters);
+}
+
+GVI_KERNEL(gv_stash, gvi_stash_parameters, GVI_MOST_THREADS) {
+    gv::wait_for_previous_kernel();
+    for (unsigned i = threadIdx.x; i < parameters.count; i += blockDim.x)
+        parameters.to[i] = parameters.words[i];
+}
+#else
+GVI_KERNEL(gv_interpreter64, gvi_interpreter_parameters, GVI_INTERPRETER_THREADS, 4) {
+    gv::interpret(parameters);
+}
+#endif

@@ -1,0 +1,133 @@
+// The interpreter's slots, and the ops and reductions that work on them. `Word` holds one value: 32 bits
+// where the whole pass fits in them, else 64.
+#pragma once
+
+#include "cuda/kernels/access.cuh"
+#include "cuda/kernels/bytecode.h"
+#include "cuda/kernels/reduce.cuh"
+
+namespace gv {
+
+constexpr int per_thread = tree_width * GVI_TILE_ROWS;
+
+template <class T, class Word>
+GVI_DEVICE T from_word(Word word) {
+    return same_bits<T>(static_cast<typename Unsigned<sizeof(T)>::type>(word));
+}
+
+template <class Word, class T>
+GVI_DEVICE Word to_word(T value) {
+    return static_cast<Word>(same_bits<typename Unsigned<sizeof(T)>::type>(value));
+}
+
+// One thread's view of its warp's slots. A thread only ever reads what it wrote, so there are no barriers.
+template <class Word>
+struct Slots {
+    static constexpr int per_chunk = 16 / sizeof(Word), chunks = per_thread / per_chunk;
+    static constexpr unsigned bytes = GVI_TILE * sizeof(Word), chunk_stride = 16 * GVI_WARP;
+
+    struct alignas(16) Chunk {
+        Word words[per_chunk];
+    };
+
+    unsigned start; // of this thread's first chunk, in shared memory
+
+    GVI_DEVICE Chunk &at(unsigned slot, int chunk) const {
+        return *reinterpret_cast<Chunk *>(
+            shared_memory + (start + slot * bytes + static_cast<unsigned>(chunk) * chunk_stride));
+    }
+
+    GVI_DEVICE void read(Word (&values)[per_thread], unsigned slot) const {
+        GVI_UNROLL
+        for (int chunk = 0; chunk < chunks; chunk++) unpack(values, chunk, at(slot, chunk));
+    }
+
+    GVI_DEVICE void write(unsigned slot, const Word (&values)[per_thread]) const {
+        GVI_UNROLL
+        for (int chunk = 0; chunk < chunks; chunk++) {
+            Chunk packed;
+            GVI_UNROLL
+            for (int i = 0; i < per_chunk; i++) packed.words[i] = values[chunk * per_chunk + i];
+            at(slot, chunk) = packed;
+        }
+    }
+
+    static GVI_DEVICE void unpack(Word (&values)[per_thread], int chunk, Chunk packed) {
+        GVI_UNROLL
+        for (int i = 0; i < per_chunk; i++) values[chunk * per_chunk + i] = packed.words[i];
+    }
+};
+
+// Rolled loops in functions of their own keep the kernel's size and compile time down.
+template <class Word, class First, class T, int Arity, auto Op>
+__device__ __noinline__ void apply_in_slots(Slots<Word> slots, gvi_bytecode step) {
+    GVI_ROLLED
+    for (int chunk = 0; chunk < slots.chunks; chunk++) {
+        const auto a = slots.at(step.args[0], chunk), b = slots.at(step.args[1], chunk),
+                   c = slots.at(step.args[2], chunk), d = slots.at(step.source, chunk);
+        typename Slots<Word>::Chunk out;
+        GVI_UNROLL
+        for (int i = 0; i < slots.per_chunk; i++)
+            out.words[i] =
+                to_word<Word>(call<Arity, Op>(from_word<First>(a.words[i]), from_word<T>(b.words[i]),
+                                              from_word<T>(c.words[i]), from_word<T>(d.words[i])));
+        slots.at(step.keep, chunk) = out;
+    }
+}
+
+template <class Word, class T, gvi_family Family, auto Lift>
+__device__ __noinline__ void reduce_in_slots(Slots<Word> slots, gvi_bytecode step, TreeTile tile,
+                                             unsigned tile_number, gvi_partial *stack) {
+    Columns<Family> columns;
+    GVI_ROLLED
+    for (int row = 0; row < GVI_TILE_ROWS; row++) {
+        auto value = [&](unsigned slot, int column) {
+            return from_word<T>(
+                slots.at(slot, row * (tree_width / slots.per_chunk) + column / slots.per_chunk)
+                    .words[column % slots.per_chunk]);
+        };
+        columns.add_rows(Tile<tree_width, 1>{tile.index(row, 0), tile.length, tile.packed}, row,
+                         [&](int, int column, unsigned index) {
+                             return Lift(value(step.args[0], column), value(step.args[1], column), index);
+                         });
+    }
+    columns.push(stack, tile, tile_number);
+}
+
+#define GVI_APPLY_CASE(type, constant, name, arguments, result)                           \
+    case GVI_TYPED_CODE(GVI_OP_##name, GVI_TYPE_##constant):                              \
+        if constexpr (sizeof(gvi_##type) <= sizeof(Word) &&                               \
+                      sizeof(GVI_JOIN(gvi_, GVI_RESULT_##result(type))) <= sizeof(Word))  \
+            apply_in_slots<Word, GVI_JOIN(gvi_, GVI_FIRST_##arguments(type)), gvi_##type, \
+                           GVI_ARITY_##arguments, gvi_##name##_##type>(slots, step);      \
+        break;
+#define GVI_APPLY_CASES(name, arguments, domain, result, cost) \
+    GVI_TYPES_##domain(GVI_APPLY_CASE, name, arguments, result)
+
+template <class Word>
+GVI_DEVICE void apply(Slots<Word> slots, gvi_bytecode step) {
+    switch (step.code - GVI_CODE_APPLY) {
+        GVI_OPS(GVI_APPLY_CASES)
+    default: break;
+    }
+}
+
+#define GVI_REDUCE_CASE(type, constant, name, family)                                         \
+    case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_TYPE_##constant):                           \
+        if constexpr (sizeof(gvi_##type) <= sizeof(Word))                                     \
+            reduce_in_slots<Word, gvi_##type, GVI_FAMILY_##family, gvi_lift_##name##_##type>( \
+                slots, step, tile, tile_number, stack);                                       \
+        break;
+#define GVI_REDUCE_CASES(name, arguments, domain, family, result) \
+    GVI_TYPES_##domain(GVI_REDUCE_CASE, name, family)
+
+template <class Word>
+GVI_DEVICE void reduce(Slots<Word> slots, gvi_bytecode step, const TreeTile &tile, unsigned tile_number,
+                       gvi_partial *stack) {
+    switch (step.code - GVI_CODE_REDUCE) {
+        GVI_REDUCTIONS(GVI_REDUCE_CASES)
+    default: break;
+    }
+}
+
+} // namespace gv

@@ -1,0 +1,20 @@
+"""PyTorch's view of the library's vectors."""
+
+from typing import Any
+
+import torch
+from binding import Vector
+
+TORCH_DTYPES = {
+    "f32": torch.float32,
+    "f64": torch.float64,
+    "f16": torch.float16,
+    "bf16": torch.bfloat16,
+    "i32": torch.int32,
+    "u8": torch.uint8,
+    "bool": torch.bool,
+}
+
+
+def tensor_of(vector: Vector) -> Any:
+    return torch.as_tensor(vector, device="cuda").view(TORCH_DTYPES[vector.dtype])

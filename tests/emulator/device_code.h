@@ -1,0 +1,80 @@
+// Lets a C++ compiler build the kernels for the emulator: CUDA's keywords and intrinsics, over threads.h.
+#pragma once
+
+#include <math.h>
+#include <string.h>
+
+#include "threads.h"
+
+#define __CUDACC__ 1
+#define __device__
+#define __forceinline__ inline
+#define __noinline__ __attribute__((noinline))
+#define __shared__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+#define threadIdx emulated_position.thread
+#define blockIdx emulated_position.block
+#define blockDim emulated_position.block_size
+#define gridDim emulated_position.grid_size
+
+#define GVI_KERNEL(name, Parameters, ...)                                                    \
+    static void name(const Parameters &parameters);                                          \
+    __attribute__((constructor)) static void register_##name() {                             \
+        static emulated_kernel kernel = {                                                    \
+            #name, [](const void *bytes) { name(*static_cast<const Parameters *>(bytes)); }, \
+            sizeof(Parameters), nullptr};                                                    \
+        emulator_register(&kernel);                                                          \
+    }                                                                                        \
+    static void name(const Parameters &parameters)
+
+template <class To, class From>
+To emulated_cast(From from) {
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+inline unsigned __float_as_uint(float x) {
+    return emulated_cast<unsigned>(x);
+}
+inline float __uint_as_float(unsigned x) {
+    return emulated_cast<float>(x);
+}
+inline long long __double_as_longlong(double x) {
+    return emulated_cast<long long>(x);
+}
+inline double __longlong_as_double(long long x) {
+    return emulated_cast<double>(x);
+}
+
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+    return static_cast<unsigned>((static_cast<unsigned long long>(high) << 32 | low) >> shift % 32);
+}
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+    const unsigned long long bytes = static_cast<unsigned long long>(high) << 32 | low;
+    unsigned result = 0;
+    for (unsigned i = 0; i < 4; i++)
+        result |= static_cast<unsigned>(bytes >> (selector >> 4 * i & 7) * 8 & 0xff) << 8 * i;
+    return result;
+}
+
+inline unsigned long long __shfl_xor_sync(unsigned, unsigned long long value, int distance) {
+    return emulator_exchange(value, static_cast<unsigned>(distance));
+}
+
+inline bool __syncthreads_or(bool vote) {
+    return emulator_barrier(vote);
+}
+inline void __syncthreads() {
+    emulator_barrier(false);
+}
+inline void __threadfence() {}
+inline void __threadfence_system() {}
+
+inline unsigned atomicInc(unsigned *counter, unsigned last) {
+    const unsigned before = *counter;
+    *counter = before >= last ? 0 : before + 1;
+    return before;
+}

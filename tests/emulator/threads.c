@@ -1,0 +1,110 @@
+#include "threads.h"
+
+#include <stdalign.h>
+#include <string.h>
+#include <ucontext.h>
+
+enum { WARP = 32, MOST_THREADS = 256, STACK_BYTES = 128 << 10, GUARD_BYTES = 256, POISON = 0xcd };
+
+emulated_indices emulated_position;
+/* gv::shared_memory, as C++ spells it to the linker. */
+alignas(16) char emulated_shared_memory[EMULATED_SHARED_BYTES + GUARD_BYTES] __asm__(
+    "_ZN2gv13shared_memoryE");
+
+static emulated_kernel *kernels;
+
+void emulator_register(emulated_kernel *kernel) {
+    kernel->next = kernels;
+    kernels = kernel;
+}
+
+emulated_kernel *emulator_find(const char *name) {
+    emulated_kernel *kernel = kernels;
+    while (kernel && strcmp(kernel->name, name) != 0) kernel = kernel->next;
+    return kernel;
+}
+
+typedef struct {
+    unsigned arrived, round;
+} barrier;
+
+static struct {
+    const emulated_kernel *kernel;
+    const void *parameters;
+    enum { UNSTARTED, WAITING, FINISHED } states[MOST_THREADS];
+    barrier warps[MOST_THREADS / WARP], whole;
+    unsigned long long offered[2][MOST_THREADS];
+    bool votes[2];
+} block;
+
+static ucontext_t launcher, contexts[MOST_THREADS];
+static char stacks[MOST_THREADS][STACK_BYTES];
+
+/* The next unfinished thread after this one among `count` from `first`, or this one. */
+static unsigned next_among(unsigned first, unsigned count) {
+    unsigned own = emulated_position.thread.x;
+    for (unsigned i = 1; i < count; i++) {
+        unsigned other = first + (own - first + i) % count;
+        if (block.states[other] != FINISHED) return other;
+    }
+    return own;
+}
+
+/* Threads that never wait follow one another on one stack, which is far quicker than switching. */
+static void run_threads(void) {
+    unsigned next;
+    do {
+        block.states[emulated_position.thread.x] = WAITING;
+        block.kernel->run(block.parameters);
+        block.states[emulated_position.thread.x] = FINISHED;
+        next = emulated_position.thread.x = next_among(0, emulated_position.block_size.x);
+    } while (block.states[next] == UNSTARTED);
+    setcontext(block.states[next] == WAITING ? &contexts[next] : &launcher);
+}
+
+static void switch_to(unsigned thread, ucontext_t *from) {
+    emulated_position.thread.x = thread;
+    if (block.states[thread] == UNSTARTED) {
+        getcontext(&contexts[thread]);
+        contexts[thread].uc_stack = (stack_t){.ss_sp = stacks[thread], .ss_size = STACK_BYTES};
+        makecontext(&contexts[thread], run_threads, 0);
+    }
+    swapcontext(from, &contexts[thread]);
+}
+
+static void wait_at(barrier *gate, unsigned first, unsigned count) {
+    unsigned round = gate->round, own = emulated_position.thread.x;
+    if (++gate->arrived == count) *gate = (barrier){0, round + 1};
+    while (gate->round == round) switch_to(next_among(first, count), &contexts[own]);
+}
+
+unsigned long long emulator_exchange(unsigned long long value, unsigned distance) {
+    unsigned own = emulated_position.thread.x;
+    barrier *gate = &block.warps[own / WARP];
+    unsigned long long *offered = block.offered[gate->round % 2];
+    offered[own] = value;
+    wait_at(gate, own / WARP * WARP, WARP);
+    return offered[own ^ distance];
+}
+
+bool emulator_barrier(bool vote) {
+    bool *votes = &block.votes[block.whole.round % 2];
+    *votes = vote || (block.whole.arrived > 0 && *votes);
+    wait_at(&block.whole, 0, emulated_position.block_size.x);
+    return *votes;
+}
+
+bool emulator_launch(const emulated_kernel *kernel, unsigned blocks, unsigned threads, size_t shared_bytes,
+                     const void *parameters) {
+    for (unsigned number = 0; number < blocks; number++) {
+        memset(&block, 0, sizeof block);
+        memset(emulated_shared_memory, POISON, shared_bytes + GUARD_BYTES);
+        block.kernel = kernel;
+        block.parameters = parameters;
+        emulated_position = (emulated_indices){{0}, {number}, {threads}, {blocks}};
+        switch_to(0, &launcher);
+        for (size_t i = 0; i < GUARD_BYTES; i++)
+            if ((unsigned char)emulated_shared_memory[shared_bytes + i] != POISON) return false;
+    }
+    return true;
+}

@@ -1,0 +1,39 @@
+/* Lengths and byte offsets past 32 bits. They take 4 GiB and more. */
+#include "support/support.h"
+
+START_TEST(byte_offsets_past_4_gib) {
+    size_t n = ((size_t)1 << 30) + 1;
+    gv_vec *x = new_vector(GV_U32, n), *copy = new_vector(GV_U32, n);
+    OK(gv_arange(x, 0, 1));
+    OK(gv_copy(copy, x));
+    ck_assert(element_at(copy, n - 1) == 1073741824);
+    OK(gv_add(copy, copy, slice_of(x, n - 1, n, -1)));
+    HOLDS(slice_of(copy, 0, 3, (ptrdiff_t)1 << 29), 0x1p30L, 0x1p30L, 0x1p30L);
+}
+END_TEST
+
+START_TEST(counts_past_2_to_the_32) {
+    const size_t lengths[] = {((size_t)1 << 32) + 1, ((size_t)1 << 31) - 1};
+    size_t n = lengths[_i % 2], index;
+    gv_vec *x = new_vector(_i < 2 ? GV_U8 : GV_I8, n); /* on a GPU, a direct kernel and the interpreter */
+    double sum;
+    OK(gv_fill(x, 1));
+    OK(gv_sum(&sum, x));
+    ck_assert(sum == (double)n);
+    OK(gv_add(x, x, x));
+    OK(gv_fill(slice_of(x, n - 1, 1, 1), 3));
+    OK(gv_sum(&sum, x));
+    OK(gv_argmax(&index, x));
+    ck_assert(sum == 2 * (double)n + 1 && index == n - 1);
+}
+END_TEST
+
+void add_large_tests(TCase *tests) {
+    size_t free_bytes = 0;
+    gv_device_memory(test_device, GV_MEMORY_FREE, &free_bytes);
+    if (is_emulated() ||
+        (free_bytes < (size_t)32 << 30 && !is_opted_in("GV_TEST_LARGE", "to 1, with 9 GiB free")))
+        return;
+    tcase_add_test(tests, byte_offsets_past_4_gib);
+    tcase_add_loop_test(tests, counts_past_2_to_the_32, 0, 4);
+}
