@@ -11,6 +11,8 @@
 #define GPUVEC_H
 
 #include "gpuvec/device.h"
+#include "gpuvec/eval.h"
+#include "gpuvec/eval_macros.h"
 #include "gpuvec/ops.h"
 #include "gpuvec/reductions.h"
 #include "gpuvec/status.h"

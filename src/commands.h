@@ -6,6 +6,7 @@ enum { EXIT_USAGE = 2 };
 
 int run_info(int count, char **arguments);
 int run_bench(int count, char **arguments);
+int run_explain(int count, char **arguments);
 
 /* Each writes to stderr, and gives the exit status. */
 int fail_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -12,6 +12,10 @@ static const char help[] =
     "  info [--json]           describe the CPU and each GPU, or say why no GPU can be used\n"
     "  bench [--dtype f32|f64] [--max N]\n"
     "                          time c = a + b on the default device, for 2^10 to 2^N elements\n"
+    "  explain [--cuda] SOURCE BINDING...\n"
+    "                          show an expression's types, passes and memory traffic, and its CUDA\n"
+    "                          bindings: x:f32 (a vector of any dtype), s:f32:1 (of length 1),\n"
+    "                          a:float, k:int, seed:uint (scalars), r:f64:out (a result for the host)\n"
     "  --help, --version\n"
     "\n"
     "GV_DEVICE=cpu, gpu or gpu:N chooses the default device.\n";
@@ -45,6 +49,7 @@ static int dispatch(int count, char **arguments) {
     }
     if (strcmp(arguments[0], "info") == 0) return run_info(count - 1, arguments + 1);
     if (strcmp(arguments[0], "bench") == 0) return run_bench(count - 1, arguments + 1);
+    if (strcmp(arguments[0], "explain") == 0) return run_explain(count - 1, arguments + 1);
     return fail_usage("there is no command '%s'", arguments[0]);
 }
 

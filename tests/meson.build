@@ -5,8 +5,8 @@ endif
 
 # Suites that run once on each backend, and suites that need none.
 backend_suites = [
-  'accuracy', 'bad_input', 'devices', 'exhaustive', 'large', 'layout', 'numpy_sets', 'process', 'random',
-  'reductions', 'streams', 'values', 'vectors',
+  'accuracy', 'bad_input', 'compiler', 'devices', 'exhaustive', 'expressions', 'large', 'layout', 'messages',
+  'numpy_sets', 'process', 'programs', 'random', 'reductions', 'streams', 'values', 'vectors',
 ]
 host_suites = ['cpu_limit', 'overlap']
 if have_cuda
@@ -20,6 +20,7 @@ test_sources = files(
   'support/inputs.c',
   'support/main.c',
   'support/numbers.c',
+  'support/random_program.c',
   'support/reference.c',
 )
 suite_list = ''
@@ -27,7 +28,10 @@ foreach name : backend_suites + host_suites
   test_sources += files('test_' + name + '.c')
   suite_list += 'X(@0@, @1@) '.format(name, name in backend_suites ? 1 : 0)
 endforeach
-configure_file(output: 'suite_list.h', configuration: {'SUITES(X)': suite_list})
+configure_file(output: 'suite_list.h', configuration: {
+  'SUITES(X)': suite_list,
+  'SANITIZED': get_option('b_sanitize') == 'none' ? 0 : 1,
+})
 
 suites = static_library('suites', test_sources, dependencies: [check_dep] + library_deps, include_directories: private_include)
 suite_objects = [suites.extract_all_objects(recursive: false)] + core_objects
@@ -56,8 +60,13 @@ foreach name : backend_suites
 endforeach
 # The runs above use the best instruction set. These reach the others, and an odd number of threads.
 foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', 'avx2'] : []
-  test(instruction_set, runner, args: ['cpu', 'accuracy', 'layout', 'random', 'reductions'], suite: 'cpu', timeout: 1200,
+  test(instruction_set, runner, args: ['cpu', 'accuracy', 'layout', 'programs', 'random', 'reductions'], suite: 'cpu', timeout: 1200,
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
 
 test('command', python, args: [files('test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
+
+if '-fsanitize=fuzzer-no-link' in get_option('c_args')
+  executable('fuzz-expression', 'fuzz/expression.c', objects: core_objects, dependencies: library_deps,
+    include_directories: public_include, link_args: '-fsanitize=fuzzer')
+endif

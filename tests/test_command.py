@@ -22,7 +22,14 @@ class Command(unittest.TestCase):
         self.assertRegex(gpuvec("--version").stdout, r"^gpuvec \d+\.\d+\.\d+\n$")
 
     def test_usage_errors_name_the_word(self):
-        for arguments in (["infos"], ["info", "--yaml"], ["bench", "--max", "9"], ["bench", "--dtype", "i8"]):
+        for arguments in (
+            ["infos"],
+            ["info", "--yaml"],
+            ["bench", "--max", "9"],
+            ["bench", "--dtype", "i8"],
+            ["explain"],
+            ["explain", "x = 1", "x:f33"],
+        ):
             done = gpuvec(*arguments)
             self.assertEqual((done.returncode, done.stdout), (2, ""))
             self.assertIn(f"'{arguments[-1]}'", done.stderr)
@@ -47,6 +54,21 @@ class Command(unittest.TestCase):
         self.assertEqual((info.returncode, bench.returncode), (1, 1))
         self.assertIn('t"pu', json.loads(info.stdout)["default_problem"])
         self.assertIn("write cpu, gpu or gpu:N", bench.stderr)
+
+    def test_explain_shows_types_passes_and_traffic(self):
+        source = "secret = a*x / s; y = secret + 12345.5; r = sum(y*k)"
+        bindings = ["x:f32", "y:bf16", "a:float", "k:int", "s:f32:1", "r:f64:out"]
+        text = gpuvec("explain", source, *bindings).stdout
+        for phrase in ("secret: f32, one for each element", "reads x, s", "writes y, r", "1 pass, 6 bytes"):
+            self.assertIn(phrase, text)
+        cuda = gpuvec("explain", "--cuda", source, *bindings).stdout.removeprefix(text)
+        self.assertIn("gvi_div_f32(", cuda)
+        self.assertNotRegex(cuda, "secret|12345")
+
+    def test_explain_reports_a_bad_source(self):
+        done = gpuvec("explain", "y = x^2", "x:f32", "y:f32")
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertIn("write **\n    y = x^2\n         ^", done.stderr)
 
     def test_bench_lists_each_size(self):
         done = gpuvec("bench", "--max", "17", "--dtype", "f64")

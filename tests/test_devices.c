@@ -2,8 +2,6 @@
 #include "support/child.h"
 #include "support/support.h"
 
-#define SAYS(output, phrase) ck_assert_msg(strstr(output, phrase), "expected \"%s\" in: %s", phrase, output)
-
 START_TEST(the_cpu_is_described) {
     const gv_device_props *cpu, *again;
     OK(gv_device_info(GV_DEVICE_CPU, &cpu));

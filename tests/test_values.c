@@ -92,6 +92,8 @@ START_TEST(scalars_are_taken_in_the_compute_type) {
     HOLDS(half, 1 + 0x1p-10L);
     OK(gv_scale(bytes, bytes, 2));
     HOLDS(bytes, 144);
+    OK(gv_clip(bytes, bytes, -5, 300));
+    HOLDS(bytes, 144);
     OK(gv_arange(large, 0x1p63 + 2048, -1));
     HOLDS(large, 0x1p63L + 2048, 0x1p63L + 2047);
 }
@@ -99,9 +101,9 @@ END_TEST
 
 START_TEST(scalars_that_integers_cannot_hold) {
     gv_vec *x = VECTOR(GV_I8, 1), *flags = VECTOR(GV_BOOL, 1), *large = VECTOR(GV_I64, 1);
-    FAILS(gv_scale(x, x, 0.5), GV_ERR_TYPE, "alpha is 0.5", "i8 cannot hold");
-    FAILS(gv_fill(x, 128), GV_ERR_TYPE, "value is 128");
-    FAILS(gv_clip(x, x, -129, 0), GV_ERR_TYPE, "low is -129");
+    FAILS(gv_scale(x, x, 0.5), GV_ERR_TYPE, "alpha is 0.5", "i32 cannot hold");
+    FAILS(gv_fill(x, 128), GV_ERR_TYPE, "value is 128", "i8 cannot hold");
+    FAILS(gv_clip(x, x, -3e9, 0), GV_ERR_TYPE, "low is -3000000000");
     FAILS(gv_axpby(x, 1, x, (double)NAN), GV_ERR_TYPE, "beta is", "nan");
     FAILS(gv_arange(x, 0, 0.5), GV_ERR_TYPE, "step is 0.5");
     FAILS(gv_fill(flags, 2), GV_ERR_TYPE, "bool cannot hold");

@@ -5,7 +5,7 @@
  * The call is queued on the output's stream.
  *
  * f16 and bf16 compute in f32, and small integers in i32. Integers wrap, and no value can trap. A `double` is
- * rounded to the type that the op computes in; for integer vectors it must be a value of their dtype.
+ * rounded to the type that the op computes in; for integers it must be exactly a value of that type.
  * Special values follow the Python array API standard. docs/numerics.md gives each op's error bound. */
 #ifndef GPUVEC_OPS_H
 #define GPUVEC_OPS_H

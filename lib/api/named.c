@@ -81,7 +81,8 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
     for (int i = 0; i < facts->arity; i++) {
         const gvi_input *input = &inputs[i];
         if (input->is_scalar) {
-            GVI_TRY(gvi_check_scalar(input->scalar, input->bound.name, dtype));
+            GVI_TRY(gvi_check_scalar(input->scalar, input->bound.name,
+                                     op == GVI_OP_positive ? dtype : gvi_compute_type(dtype)));
             arguments[i].f64 = input->scalar;
             scalars |= 1U << i;
             continue;

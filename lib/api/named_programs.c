@@ -26,6 +26,9 @@ static gvi_node_id read_new_vector(gvi_graph *graph, gv_dtype dtype) {
 }
 
 static void build_op(gvi_graph *graph, gvi_op op, gv_dtype dtype, unsigned scalars) {
+    /* A GPU drops the sign of a NaN that it converts, so these two take 16-bit floats as bits. */
+    if (op == GVI_OP_signbit && dtype == GV_F16) dtype = GV_BF16;
+    if (op == GVI_OP_copysign && gvi_size_of(dtype) == 2) op = GVI_OP_copysign_16_bits, dtype = GV_U16;
     unsigned out = gvi_add_variable(graph, GVI_VECTOR, gvi_ops[op].result ? gvi_ops[op].result : dtype);
     if (op == GVI_OP_positive && scalars) { /* a fill rounds once, straight to the dtype */
         gvi_store(graph, out, gvi_argument(graph, GV_F64, 0));

@@ -25,6 +25,16 @@ static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream *const *
     return status;
 }
 
+static _Thread_local gvi_report last_report;
+
+unsigned gv_last_bodies(void) {
+    return last_report.bodies;
+}
+
+size_t gv_last_launches(void) {
+    return last_report.launches;
+}
+
 gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) {
     gvi_operand operands[GVI_MAX_VARIABLES];
     gv_stream *others[GVI_MAX_VARIABLES];
@@ -38,6 +48,8 @@ gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) 
         if (!known) others[other_count++] = vec->stream;
     }
     call->operands = operands;
+    call->report = &last_report;
+    *call->report = (gvi_report){0};
     gv_status status = run_among(stream, call, others, other_count);
     call->operands = NULL;
     return status;

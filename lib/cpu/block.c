@@ -6,6 +6,7 @@ typedef struct {
     const gvi_cpu_pass *run;
     char *slots;
     size_t first, count, groups;
+    size_t prefetched;                      /* elements of the next block */
     gvi_column values[GVI_MAX_LIVE_VALUES]; /* by slot */
 } block;
 
@@ -66,6 +67,25 @@ static gvi_column indices(const block *here, const gvi_instruction *step) {
     return packed((char *)slot, GV_I64);
 }
 
+/* Asks for a share of the next block at each op, so that memory stays busy while this block is computed. */
+static void prefetch_share(block *here, unsigned position) {
+    enum { CACHE_LINE = 64, SHORTEST_PASS = 6 };
+    const gvi_cpu_pass *run = here->run;
+    size_t next = here->first + here->count, until = here->count * (position + 2) / run->pass->length;
+    if (run->pass->length < SHORTEST_PASS || next + here->count > gvi_pass_length(run->call, run->pass))
+        return;
+    for (const gvi_place *place = run->pass->operands; place < run->pass->operands + run->pass->operand_count;
+         place++) {
+        if (!gvi_is_vector(*place)) continue;
+        gvi_operand operand = gvi_locate(run->call, *place, NULL, NULL);
+        size_t size = gvi_size_of(place->dtype);
+        for (size_t byte = here->prefetched * size; byte < until * size && operand.stride == 1;
+             byte += CACHE_LINE)
+            __builtin_prefetch(operand.data + next * size + byte, 0, 2);
+    }
+    here->prefetched = until;
+}
+
 /* Returns whether it has also done the next instruction, by writing straight into the stored vector. */
 static bool apply(block *here, unsigned position) {
     const gvi_instruction *step = &here->run->pass->code[position], *next = step + 1;
@@ -75,6 +95,7 @@ static bool apply(block *here, unsigned position) {
         args[i] = value_of(here, step->args[i]);
         varies |= args[i].step;
     }
+    prefetch_share(here, position);
     char *out = slot_of(here, step);
     bool stores = false;
     if (varies && next->kind == GVI_STORE && next->args[0] == position) {
@@ -120,6 +141,7 @@ void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_task_partials *part
     here.slots = slots;
     here.first = first;
     here.count = count;
+    here.prefetched = 0;
     here.groups = (count + GVI_GROUP - 1) / GVI_GROUP;
     for (unsigned at = 0; at < run->pass->length; at++) {
         const gvi_instruction *step = &run->pass->code[at];

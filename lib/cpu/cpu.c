@@ -85,6 +85,12 @@ static gv_status copy(gvi_queue *queue, void *to, const void *from, size_t bytes
     return GV_OK;
 }
 
+/* Its loops were all compiled with the library. */
+static gv_status prepare(gvi_queue *queue, gvi_program *program) {
+    (void)queue, (void)program;
+    return GV_OK;
+}
+
 static gv_status create_mark(gvi_queue *queue, void **mark) {
     (void)queue;
     *mark = malloc(sizeof(int64_t));
@@ -121,6 +127,7 @@ const gvi_backend gvi_cpu_backend = {
     .upload = copy,
     .download = copy,
     .run = gvi_cpu_run,
+    .prepare = prepare,
     .create_mark = create_mark,
     .destroy_mark = destroy_mark,
     .set_mark = set_mark,

@@ -125,5 +125,7 @@ gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
             finish_reduction(&work, number);
     }
     free(heap);
+    call->report->bodies |= GV_BODY_CPU;
+    call->report->launches += call->program->pass_count;
     return GV_OK;
 }

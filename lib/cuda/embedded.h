@@ -7,7 +7,7 @@ typedef struct {
     const char *contents;
 } gvi_embedded_file;
 
-/* The compiled modules, by name. The list ends with a NULL name. */
-extern const gvi_embedded_file gvi_module_images[];
+/* The compiled modules, and the text of the headers that generated kernels include. A NULL name ends each. */
+extern const gvi_embedded_file gvi_module_images[], gvi_kernel_headers[];
 
 #endif

@@ -107,6 +107,10 @@ static gv_status run(gvi_queue *queue, const gvi_call *call) {
     RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_run(gvi_gpu_queue_of(queue), call));
 }
 
+static gv_status prepare(gvi_queue *queue, gvi_program *program) {
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_prepare(gvi_gpu_queue_of(queue), program));
+}
+
 static gv_status create_mark(gvi_queue *queue, void **mark) {
     RETURN_FROM_VISIT(gpu_of(queue), GVI_CUDA(gpu_of(queue), cudaEventCreate((cudaEvent_t *)mark)));
 }
@@ -147,6 +151,7 @@ static const gvi_backend backend_table = {
     .upload = upload,
     .download = download,
     .run = run,
+    .prepare = prepare,
     .create_mark = create_mark,
     .destroy_mark = destroy_mark,
     .set_mark = set_mark,

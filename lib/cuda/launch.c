@@ -67,7 +67,7 @@ static unsigned lead_of(const gvi_launch *launch) {
 static bool all_packed(const gvi_launch *launch, unsigned width, unsigned lead) {
     for (unsigned i = 0; i < launch->pass->operand_count; i++) {
         gvi_place place = launch->pass->operands[i];
-        if (place.role != GVI_VECTOR && place.role != GVI_TEMPORARY) continue;
+        if (!gvi_is_vector(place)) continue;
         gvi_operand operand = gvi_launch_operand(launch, i);
         size_t size = gvi_size_of(place.dtype),
                alignment = width * size < WIDEST_ACCESS ? width * size : WIDEST_ACCESS;
@@ -111,6 +111,7 @@ gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, 
                              .hStream = launch->queue->stream,
                              .attrs = &overlap,
                              .numAttrs = kernel->may_overlap};
+    launch->call->report->launches++;
     return GVI_CUDA(launch->queue->gpu,
                     gvi_driver.cuLaunchKernelEx(&config, kernel->function, &parameters, NULL));
 }

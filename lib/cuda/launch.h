@@ -26,12 +26,7 @@ static inline gvi_value gvi_launch_scalar(const gvi_launch *launch, unsigned num
     return launch->call->scalars[launch->pass->scalars[number]];
 }
 
-/* The Tile that a kernel was compiled with. */
-typedef struct {
-    unsigned width, rows;
-} gvi_tiling;
-
-enum { GVI_TREE_WIDTH = GVI_TILE_COLUMNS / GVI_WARP, GVI_PARTIAL_BYTES = 16 };
+enum { GVI_PARTIAL_BYTES = 16 };
 
 /* Fills `grid`, and adds the blocks and the reductions' shared memory to `shape`. A limit on the blocks is
  * given in `shape`, or 0; it needs a kernel whose warps can take several tiles. */

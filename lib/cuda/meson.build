@@ -23,6 +23,7 @@ if have_cuda
   endif
 endif
 
+sources += files('emit.c')
 if not have_cuda
   sources += files('absent.c')
   subdir_done()
@@ -54,6 +55,24 @@ sources += custom_target('module_images.c',
   command: embed + ['gvi_module_images', '.nv_fatbin'] + module_arguments,
 )
 
+# What generated kernels include.
+header_files = []
+header_arguments = []
+foreach folder, names : {
+  'base/scalar': 'activation_ops.inc common_ops.inc finish.h float_ops.inc integer_ops.inc narrow_ops.h op_table.h ops.h partial.h random_ops.h reduction_table.h storage.h types.h',
+  'cuda/kernels': 'access.cuh parameters.h reduce.cuh skeleton.cuh',
+}
+  foreach name : names.split()
+    header_files += files('..' / folder / name)
+    header_arguments += folder / name + '=' + meson.project_source_root() / 'lib' / folder / name
+  endforeach
+endforeach
+sources += custom_target('kernel_headers.c',
+  input: header_files,
+  output: 'kernel_headers.c',
+  command: embed + ['gvi_kernel_headers', '.rodata'] + header_arguments,
+)
+
 sources += files(
   'assembler.c',
   'code.c',
@@ -61,6 +80,7 @@ sources += files(
   'diagnosis.c',
   'direct.c',
   'driver.c',
+  'generated.c',
   'gpu.c',
   'interpreter.c',
   'launch.c',

@@ -2,7 +2,9 @@
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
+#include <fenv.h>
 #include <limits.h>
+#include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,10 +13,20 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "config.h"
+#include "cuda/embedded.h"
 
-/* Declared here so that building needs no NVRTC package. Each returns 0 on success. */
+/* Declared here so that building needs no NVRTC package. They return 0 on success. */
 static struct {
     int (*Version)(int *major, int *minor);
+    int (*CreateProgram)(void **program, const char *source, const char *name, int header_count,
+                         const char *const *headers, const char *const *names);
+    int (*CompileProgram)(void *program, int option_count, const char *const *options);
+    int (*GetProgramLogSize)(void *program, size_t *bytes);
+    int (*GetProgramLog)(void *program, char *log);
+    int (*GetCUBINSize)(void *program, size_t *bytes);
+    int (*GetCUBIN)(void *program, char *cubin);
+    int (*DestroyProgram)(void **program);
+    const char *(*GetErrorString)(int error);
     int version;
 } nvrtc;
 
@@ -30,7 +42,11 @@ static bool try_path(const char *path) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) return false;
     int major, minor;
-    if (!FIND(library, Version) || nvrtc.Version(&major, &minor) != 0 || major < 12) {
+    bool complete = FIND(library, Version) && FIND(library, CreateProgram) && FIND(library, CompileProgram) &&
+                    FIND(library, GetProgramLogSize) && FIND(library, GetProgramLog) &&
+                    FIND(library, GetCUBINSize) && FIND(library, GetCUBIN) && FIND(library, DestroyProgram) &&
+                    FIND(library, GetErrorString);
+    if (!complete || nvrtc.Version(&major, &minor) != 0 || major < 12) {
         dlclose(library);
         return false;
     }
@@ -68,4 +84,68 @@ int gvi_nvrtc_version(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
     return nvrtc.version;
+}
+
+static gv_status fail_with_log(void *program, int error) {
+    size_t bytes = 0;
+    char *log = program && nvrtc.GetProgramLogSize(program, &bytes) == 0 ? calloc(bytes + 1, 1) : NULL;
+    if (log && nvrtc.GetProgramLog(program, log) != 0) log[0] = '\0';
+    gvi_word_failure("NVRTC %d.%d failed with %s: %.500s", nvrtc.version / 1000, nvrtc.version % 1000 / 10,
+                     nvrtc.GetErrorString(error), log ? log : "");
+    free(log);
+    return GV_ERR_UNSUPPORTED;
+}
+
+static gv_status compile_program(char **cubin, void *program, int architecture) {
+    char target[32];
+    (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
+    /* Without the last, which older versions don't know, it would load the driver and write files. */
+    const char *options[] = {target, "--std=c++17", "--fmad=false", "--device-as-default-execution-space",
+                             "--no-cache"};
+    size_t bytes = 0;
+    int error = nvrtc.CompileProgram(program, nvrtc.version >= 12090 ? 5 : 4, options);
+    if (!error) error = nvrtc.GetCUBINSize(program, &bytes);
+    if (error) return fail_with_log(program, error);
+    if (!(*cubin = malloc(bytes + 1))) return gvi_out_of_host_memory(bytes, "a compiled kernel");
+    if (!(error = nvrtc.GetCUBIN(program, *cubin))) return GV_OK;
+    free(*cubin);
+    return fail_with_log(program, error);
+}
+
+static gv_status compile_source(char **cubin, const char *source, int architecture) {
+    enum { MOST_HEADERS = 32 };
+    const char *names[MOST_HEADERS], *headers[MOST_HEADERS];
+    int count = 0;
+    for (; count < MOST_HEADERS && gvi_kernel_headers[count].name; count++) {
+        names[count] = gvi_kernel_headers[count].name;
+        headers[count] = gvi_kernel_headers[count].contents;
+    }
+    void *program = NULL;
+    int error = nvrtc.CreateProgram(&program, source, "gv_fused.cu", count, headers, names);
+    if (error) return fail_with_log(NULL, error);
+    gv_status status = compile_program(cubin, program, architecture);
+    nvrtc.DestroyProgram(&program);
+    return status;
+}
+
+/* NVRTC reads and writes numbers by the locale and the rounding mode, and some versions change the locale. */
+gv_status gvi_nvrtc_compile(char **cubin, const char *source, int architecture) {
+    if (!gvi_nvrtc_version())
+        return gvi_fail(GV_ERR_UNSUPPORTED, "NVRTC was not found; install it, or give its path in GV_NVRTC");
+    char *process_locale = strdup(setlocale(LC_ALL, NULL));
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    gv_status status = process_locale && plain ? GV_OK : gvi_out_of_host_memory(0, "the C locale");
+    if (status == GV_OK) {
+        fenv_t environment;
+        fegetenv(&environment);
+        fesetenv(FE_DFL_ENV);
+        locale_t callers = uselocale(plain);
+        status = compile_source(cubin, source, architecture);
+        uselocale(callers);
+        fesetenv(&environment);
+        if (strcmp(setlocale(LC_ALL, NULL), process_locale) != 0) (void)setlocale(LC_ALL, process_locale);
+    }
+    if (plain) freelocale(plain);
+    free(process_locale);
+    return status;
 }

@@ -13,6 +13,11 @@ typedef struct {
     int device;
 } gvi_queue;
 
+typedef struct {
+    unsigned bodies; /* of gv_body */
+    size_t launches;
+} gvi_report;
+
 /* A program with everything that one run of it needs. */
 typedef struct {
     gvi_program *program;
@@ -23,6 +28,9 @@ typedef struct {
     /* gvi_run provides these for the backend. */
     const gvi_value *scalars; /* by host step */
     void *const *temporaries;
+    /* What came of it. */
+    gvi_report *report;                 /* the backend adds to it */
+    const gvi_instruction *faulty_step; /* the check that failed, if one did */
 } gvi_call;
 
 struct gvi_backend {
@@ -42,6 +50,8 @@ struct gvi_backend {
     gv_status (*download)(gvi_queue *queue, void *host, const void *memory, size_t bytes);
 
     gv_status (*run)(gvi_queue *queue, const gvi_call *call);
+    gv_status (*prepare)(gvi_queue *queue,
+                         gvi_program *program); /* does now what would make later runs faster */
 
     /* Points in a queue, for timers. */
     gv_status (*create_mark)(gvi_queue *queue, void **mark);

@@ -4,30 +4,19 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/float_mode.h"
+#include "base/hash.h"
 
 gv_status gvi_graph_create(gvi_graph **graph) {
     *graph = calloc(1, sizeof **graph);
     return *graph ? GV_OK : gvi_out_of_host_memory(sizeof **graph, "a program");
 }
 
-static size_t hash_of(const gvi_node *node) {
-    const gvi_instruction *step = &node->instruction;
-    uint64_t args;
-    memcpy(&args, step->args, sizeof args);
-    uint64_t head =
-        (uint64_t)step->source << 24 | (uint64_t)step->type << 16 | (uint64_t)step->op << 8 | step->kind;
-    uint64_t words[] = {head, args, node->constant.u64}, hash = 0;
-    for (size_t i = 0; i < 3; i++) {
-        hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 32;
-    }
-    return (size_t)hash;
-}
-
 static gvi_node_id intern(gvi_graph *graph, gvi_node node) {
     if (graph->full) return 0;
     const size_t buckets = sizeof graph->buckets / sizeof graph->buckets[0];
-    size_t bucket = hash_of(&node) % buckets;
+    size_t bucket =
+        gvi_mix(gvi_hash(&node.instruction, sizeof node.instruction), node.constant.u64) % buckets;
     for (; graph->buckets[bucket]; bucket = (bucket + 1) % buckets) {
         gvi_node_id known = (gvi_node_id)(graph->buckets[bucket] - 1);
         if (memcmp(&graph->nodes[known].instruction, &node.instruction, sizeof node.instruction) == 0 &&
@@ -65,9 +54,30 @@ gvi_node_id gvi_read(gvi_graph *graph, unsigned variable) {
     return read->initial;
 }
 
+static gvi_node application(const gvi_graph *graph, gvi_op op, const gvi_node_id *args, gvi_extent least) {
+    const gvi_op_facts *facts = &gvi_ops[op];
+    gvi_node node = leaf(GVI_APPLY, gvi_type_of(graph, args[facts->arity - 1]), 0, GVI_ON_HOST);
+    node.instruction.op = (uint8_t)op;
+    node.instruction.arity = (uint8_t)facts->arity;
+    if (facts->result) node.instruction.result = (uint8_t)gvi_compute_type(facts->result);
+    for (int i = 0; i < facts->arity; i++) {
+        node.instruction.args[i] = args[i];
+        if (graph->nodes[args[i]].extent > node.extent) node.extent = graph->nodes[args[i]].extent;
+    }
+    if (least > node.extent)
+        node.instruction.source = node.extent = (uint8_t)least; /* which makes it another node */
+    return node;
+}
+
 void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node_id current) {
-    graph->variables[variable].stored = stored;
-    graph->variables[variable].current = current;
+    gvi_variable *written = &graph->variables[variable];
+    written->stored = stored;
+    /* One value reads back from every element of a vector, so a sum of that has more than one term. */
+    bool spreads = written->place.role == GVI_VECTOR && graph->nodes[current].extent != GVI_EACH_ELEMENT;
+    written->current =
+        spreads ? intern(graph, application(graph, GVI_OP_positive, (gvi_node_id[GVI_MAX_ARITY]){current},
+                                            GVI_EACH_ELEMENT))
+                : current;
 }
 
 gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value) {
@@ -88,17 +98,35 @@ gvi_node_id gvi_index(gvi_graph *graph) {
     return intern(graph, leaf(GVI_INDEX, GV_I64, 0, GVI_EACH_ELEMENT));
 }
 
+static bool is_foldable(const gvi_graph *graph, const gvi_instruction *step) {
+    for (unsigned i = 0; i < step->arity; i++)
+        if (graph->nodes[step->args[i]].instruction.kind != GVI_CONSTANT) return false;
+    return !graph->full;
+}
+
+static gvi_node_id fold(gvi_graph *graph, const gvi_instruction *step) {
+    gvi_value args[GVI_MAX_ARITY];
+    for (unsigned i = 0; i < step->arity; i++) args[i] = graph->nodes[step->args[i]].constant;
+    gvi_float_mode callers = gvi_enter_float_mode();
+    gvi_value value = gvi_evaluate(step->op, step->type, args);
+    gvi_leave_float_mode(callers);
+    return gvi_constant(graph, step->result, value);
+}
+
 gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
-    const gvi_op_facts *facts = &gvi_ops[op];
-    gv_dtype type = gvi_type_of(graph, args[facts->arity - 1]);
-    gvi_node node = leaf(GVI_APPLY, type, 0, GVI_ON_HOST);
-    node.instruction.op = (uint8_t)op;
-    node.instruction.arity = (uint8_t)facts->arity;
-    if (facts->result) node.instruction.result = (uint8_t)gvi_compute_type(facts->result);
-    for (int i = 0; i < facts->arity; i++) {
-        node.instruction.args[i] = args[i];
-        if (graph->nodes[args[i]].extent > node.extent) node.extent = graph->nodes[args[i]].extent;
-    }
+    gvi_node node = application(graph, op, args, GVI_ON_HOST);
+    return is_foldable(graph, &node.instruction) ? fold(graph, &node.instruction) : intern(graph, node);
+}
+
+gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
+    return intern(graph, application(graph, op, args, GVI_ONE_VALUE));
+}
+
+gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset) {
+    gvi_node node = leaf(GVI_CHECK_FIT, gvi_type_of(graph, value), source_offset, GVI_ON_HOST);
+    node.instruction.op = (uint8_t)dtype;
+    node.instruction.arity = 1;
+    node.instruction.args[0] = value;
     return intern(graph, node);
 }
 

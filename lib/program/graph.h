@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     unsigned count, variable_count;
-    bool full; /* a node did not fit: the ids given since then mean nothing, and scheduling fails */
+    bool full; /* a node did not fit: the ids given since then mean nothing */
     gvi_variable variables[GVI_MAX_VARIABLES];
     uint16_t buckets[2 * GVI_MAX_INSTRUCTIONS]; /* node + 1, by hash */
     gvi_node nodes[GVI_MAX_INSTRUCTIONS];
@@ -46,8 +46,13 @@ gvi_node_id gvi_index(gvi_graph *graph);
 
 /* The arguments already have the types that the op takes. */
 gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args);
+/* The same, but never on the host, whose math library may differ from the device's in the last bits. */
+gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *args);
 #define GVI_APPLY_TO(graph, name, ...) \
     gvi_apply(graph, GVI_OP_##name, (const gvi_node_id[GVI_MAX_ARITY]){__VA_ARGS__})
+
+/* Passes on an i64 or u64 of the host, and fails the call if `dtype` cannot hold it. */
+gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset);
 
 /* A unary reduction is given `a` twice. `result` is 0 for the table's own type. */
 gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_node_id a, gvi_node_id b,

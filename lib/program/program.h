@@ -24,8 +24,9 @@ typedef enum {
     GVI_REDUCE,   /* args[0] and args[1] into reduction `source` of the pass */
     /* The rest are only found among the host's steps, beside GVI_APPLY. */
     GVI_CONSTANT,
-    GVI_ARGUMENT, /* the call's scalar argument `source` */
-    GVI_LENGTH    /* the call's length, as i64 */
+    GVI_ARGUMENT,  /* the call's scalar argument `source` */
+    GVI_CHECK_FIT, /* args[0], if the dtype in `op` holds it; `source` is its offset in the text */
+    GVI_LENGTH     /* the call's length, as i64 */
 } gvi_kind;
 
 typedef struct {
@@ -60,6 +61,10 @@ typedef struct {
     bool read, written;
     uint16_t number;
 } gvi_place;
+
+static inline bool gvi_is_vector(gvi_place place) {
+    return place.role == GVI_VECTOR || place.role == GVI_TEMPORARY;
+}
 
 typedef struct {
     uint8_t op, type, result;

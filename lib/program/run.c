@@ -5,19 +5,34 @@
 #include "base/error.h"
 #include "base/float_mode.h"
 
-static void evaluate_host_steps(gvi_value *scalars, const gvi_call *call) {
+gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype) {
+    bool negative = type == GV_I64 && value.i64 < 0;
+    gvi_u64 magnitude = negative ? 0 - value.u64 : value.u64;
+    if (gvi_integer_fits(dtype, negative, magnitude)) return GV_OK;
+    return gvi_fail(GV_ERR_TYPE,
+                    "the integer %s%llu does not fit in %s; to wrap it write %s(...), or widen what it meets",
+                    negative ? "-" : "", magnitude, gvi_name_of(dtype), gvi_name_of(dtype));
+}
+
+static gv_status evaluate_host_steps(gvi_value *scalars, gvi_call *call) {
     for (unsigned at = 0; at < call->program->step_count; at++) {
         const gvi_host_step *host = &call->program->steps[at];
         const gvi_instruction *step = &host->instruction;
-        gvi_value args[GVI_MAX_ARITY];
+        gvi_value args[GVI_MAX_ARITY] = {{0}};
         for (unsigned i = 0; i < step->arity; i++) args[i] = scalars[step->args[i]];
         switch (step->kind) {
         case GVI_CONSTANT: scalars[at] = host->constant; break;
         case GVI_ARGUMENT: scalars[at] = call->arguments[step->source]; break;
         case GVI_LENGTH: scalars[at].u64 = call->length; break;
+        case GVI_CHECK_FIT:
+            call->faulty_step = step;
+            GVI_TRY(gvi_require_fit(scalars[at] = args[0], step->type, step->op));
+            break;
         default: scalars[at] = gvi_evaluate(step->op, step->type, args); break;
         }
     }
+    call->faulty_step = NULL;
+    return GV_OK;
 }
 
 gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, unsigned number,
@@ -77,10 +92,11 @@ gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
     gvi_value *scalars = bytes <= sizeof few ? few : malloc(bytes);
     if (!scalars) return gvi_out_of_host_memory(bytes, "scalars");
     gvi_float_mode callers = gvi_enter_float_mode();
-    evaluate_host_steps(scalars, call);
+    gv_status status = evaluate_host_steps(scalars, call);
     call->scalars = scalars;
-    gv_status status =
-        call->program->temporary_count ? run_with_temporaries(queue, call) : queue->backend->run(queue, call);
+    if (status == GV_OK)
+        status = call->program->temporary_count ? run_with_temporaries(queue, call)
+                                                : queue->backend->run(queue, call);
     call->scalars = NULL;
     gvi_leave_float_mode(callers);
     if (scalars != few) free(scalars);

@@ -6,4 +6,7 @@
 /* Works out the call's scalars, finds memory for its temporaries, and hands it to the queue's backend. */
 gv_status gvi_run(gvi_queue *queue, gvi_call *call);
 
+/* Fails unless `dtype` holds `value`, which is an i64 or a u64. */
+gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype);
+
 #endif

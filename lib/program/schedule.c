@@ -108,10 +108,6 @@ static gv_status fill_program(gvi_program *program, workspace *space) {
 
 gv_status gvi_schedule(gvi_program **program, const gvi_graph *graph) {
     *program = NULL;
-    if (graph->full)
-        return gvi_fail(GV_ERR_LIMIT,
-                        "the expression takes more than %d instructions; split it into several calls",
-                        GVI_MAX_INSTRUCTIONS);
     gvi_program *made = calloc(1, sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a program");
     made->references = 1;

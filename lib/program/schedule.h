@@ -4,7 +4,7 @@
 
 #include "program/graph.h"
 
-/* The caller owns the program's one reference. */
+/* The graph is not full. The caller owns the program's one reference. */
 gv_status gvi_schedule(gvi_program **program, const gvi_graph *graph);
 
 #endif

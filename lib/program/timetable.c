@@ -63,7 +63,6 @@ static void place_stores(gvi_timetable *table, const gvi_graph *graph) {
         if (variable->stored == GVI_NONE || variable->place.role != GVI_VECTOR) continue;
         uint16_t phase = table->store_phases[i] = phase_for(table->nodes[variable->stored].ready, true);
         table->phase_count = later(table->phase_count, phase + 1U);
-        if (graph->nodes[variable->current].extent != GVI_EACH_ELEMENT) continue;
         table->nodes[variable->current].saved_in = phase;
         table->nodes[variable->current].holder = (uint16_t)i;
     }

@@ -67,3 +67,24 @@ def race(contenders: dict[str, Callable[[], object]], wait: Callable[[], object]
         calls[who] = 1 if once > 0.04 else 4 + int(0.004 / once)
     times = [{who: seconds_per_call(run, wait, calls[who]) for who, run in contenders.items()} for _ in range(rounds)]
     return {who: statistics.median(each[who] for each in times) for who in contenders}
+
+
+class Argument(ctypes.Structure):
+    _fields_ = [
+        ("name", ctypes.c_char_p),
+        ("kind", ctypes.c_int),
+        ("dtype", ctypes.c_int),
+        ("value", ctypes.c_uint64 * 2),
+    ]
+
+
+library.gv_arg_vec.restype = Argument
+
+
+def expression(function: str, source: str, vectors: dict[str, Vector]) -> Callable[[], None]:
+    """gv_eval or gv_prepare, with its arguments made once."""
+    names = [name.encode() for name in vectors]
+    bound = [library.gv_arg_vec(name, vector) for name, vector in zip(names, vectors.values(), strict=True)]
+    arguments = (Argument * len(bound))(*bound)
+    arguments.names = names  # type: ignore[attr-defined]  # they are only borrowed
+    return call(function, source.encode(), arguments, ctypes.c_size_t(len(bound)))

@@ -17,9 +17,13 @@ ROOT = HERE.parents[1]
 WORK = ROOT / "build-bench"
 PREFIX = WORK / "prefix"
 
-NATIVE_GPU_GROUPS = ["elementwise", "reductions"]
+NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions"]
 # Each with its script, and the packages that it needs.
-PYTHON_GROUPS = {"ops": ("torch_ops.py", ["torch"])}
+PYTHON_GROUPS = {
+    "ops": ("torch_ops.py", ["torch"]),
+    "fused": ("fused.py", ["torch", "cupy", "jax"]),
+    "cpu-fused": ("cpu_fused.py", ["numpy", "numexpr"]),
+}
 GROUPS = [*NATIVE_GPU_GROUPS, *PYTHON_GROUPS, "cpu"]
 
 
@@ -54,7 +58,7 @@ def build_gpu_program(architecture: str) -> None:
     run(nvcc, "-O3", f"-arch={target}", "-c", HERE / "peers.cu", "-o", WORK / "peers.o")
     sources = [HERE / "race.c", *sorted(HERE.glob("gpu*.c")), WORK / "peers.o"]
     cuda = [f"-I{includes}", f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lcublas", "-lcudart", "-lstdc++"]
-    run("cc", "-O2", *sources, "-o", WORK / "gpu", *link_flags(), *cuda, "-lm")
+    run("cc", "-O2", "-ffp-contract=off", *sources, "-o", WORK / "gpu", *link_flags(), *cuda, "-lm")
 
 
 def build_cpu_program() -> None:

@@ -13,7 +13,8 @@ cublasHandle_t blas;
 static const struct {
     const char *name;
     void (*run)(void);
-} groups[] = {{"elementwise", race_elementwise}, {"reductions", race_reductions}};
+} groups[] = {
+    {"elementwise", race_elementwise}, {"reductions", race_reductions}, {"expressions", race_expressions}};
 
 void must(int result, const char *call) {
     if (result == 0) return;

@@ -24,5 +24,6 @@ void wait_for_gpu(void);
 
 void race_elementwise(void);
 void race_reductions(void);
+void race_expressions(void);
 
 #endif

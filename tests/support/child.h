@@ -10,5 +10,12 @@ const char *run_child(const char *scenario, const char *const *settings);
 
 /* The other side, in test_process.c. */
 int play_scenario(const char *scenario);
+int scale_twice(void); /* in test_compiler.c */
+
+#define SAYS(output, phrase)                                                         \
+    do {                                                                             \
+        const char *said = (output);                                                 \
+        ck_assert_msg(strstr(said, phrase), "expected \"%s\" in: %s", phrase, said); \
+    } while (0)
 
 #endif

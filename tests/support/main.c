@@ -35,6 +35,7 @@ bool is_opted_in(const char *variable, const char *how) {
 
 static void begin_test(void) {
     seed_random(seed);
+    gv_set_jit(GV_JIT_AUTO);
     gv_take_error(NULL);
 }
 

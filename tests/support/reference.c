@@ -245,6 +245,7 @@ static real scale_of(const reference_op *op, const real *args, real truth) {
 
 double error_in_ulps(const reference_op *op, gv_dtype dtype, const long double *args, long double truth,
                      long double got) {
+    if (op->binary == gv_copysign && isnan(got) && !signbit(got) != !signbit(truth)) return (double)INFINITY;
     if (same_value(got, truth)) return 0;
     if (op->exact || !isfinite(truth) || isnan(got) || truth == 0) return (double)INFINITY;
     if (isinf(got) && got == rounded_to(dtype, truth)) return 0;
@@ -255,7 +256,6 @@ double error_in_ulps(const reference_op *op, gv_dtype dtype, const long double *
 double bound_in_ulps(const reference_op *op, gv_dtype dtype, bool gpu) {
     if (op->exact) return 0;
     if (dtype == GV_F16 || dtype == GV_BF16) return 0.501;
-    if (op->unary == gv_tgamma) return dtype == GV_F64 ? 10 : gpu ? 6 : 4;
-    if (op->unary == gv_lgamma && dtype == GV_F32 && gpu) return 7;
-    return op->unary == gv_erfc && dtype == GV_F64 && gpu ? 5 : 4;
+    if (op->unary == gv_tgamma && dtype == GV_F64) return 10;
+    return gpu && (op->unary == gv_erfc || op->unary == gv_tgamma) ? 5 : 4;
 }

@@ -30,6 +30,10 @@ static inline bool on_real_gpu(void) {
     return on_gpu() && !is_emulated();
 }
 
+static inline bool is_sanitized(void) {
+    return SANITIZED;
+}
+
 /* Whether an environment variable is set. If not, it says that tests are skipped and how to run them. */
 bool is_opted_in(const char *variable, const char *how);
 
@@ -42,8 +46,8 @@ bool is_opted_in(const char *variable, const char *how);
 
 /* The call must give `status`, with a sentence that holds each of the phrases. */
 #define FAILS(call, status, ...)                                                                           \
-    ck_assert_msg(failed_as_expected(call, status, (const char *[]){__VA_ARGS__, NULL}), "%s gave \"%s\"", \
-                  #call, gv_last_error())
+    ck_assert_msg(failed_as_expected(call, status, (const char *[]){__VA_ARGS__, NULL}), "it gave \"%s\"", \
+                  gv_last_error())
 bool failed_as_expected(gv_status got, gv_status want, const char *const *phrases);
 
 /* Memory and vectors that last until the end of the test. */

@@ -2,7 +2,7 @@
 #ifndef GVI_SCALAR_FINISH_H
 #define GVI_SCALAR_FINISH_H
 
-#include "ops.h"
+#include "base/scalar/ops.h"
 
 #define GVI_UNRANK_CASE(type, constant, bits) \
     case GVI_TYPE_##constant: result.type = gvi_unrank_##type(bits, reversed); break;

@@ -110,7 +110,7 @@ GVI_INLINE gvi_i32 OP(opposes)(T x, T b) {
 
 GVI_INLINE T OP(remainder)(T a, T b) {
     T rest = OP(fmod)(a, b);
-    return rest == 0 ? OP(copysign)(0, b) : OP(opposes)(rest, b) ? rest + b : rest;
+    return OP(copysign)(rest != 0 && (OP(bits_of)(rest) ^ OP(bits_of)(b)) & SIGN_BIT ? rest + b : rest, b);
 }
 
 /* The rounded quotient may have reached the next whole number, which the exact remainder shows. */
@@ -153,8 +153,8 @@ GVI_INLINE T OP(unrank)(BITS rank, int reversed) {
     return OP(from_bits)(ascending & SIGN_BIT ? ascending ^ SIGN_BIT : ~ascending);
 }
 
-#include "activation_ops.inc"
-#include "common_ops.inc"
+#include "base/scalar/activation_ops.inc"
+#include "base/scalar/common_ops.inc"
 #undef MATH
 #undef IS_F32
 #undef TYPE

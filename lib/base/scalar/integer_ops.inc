@@ -94,6 +94,10 @@ GVI_INLINE T OP(bitwise_invert)(T x) {
     return ~x;
 }
 GVI_INLINE T OP(bitwise_left_shift)(T x, T count) {
+#ifdef __CUDA_ARCH__
+    if (WIDTH == 32) return (T)__funnelshift_lc(0, (gvi_u32)x, (gvi_u32)count); /* which clamps by itself */
+#endif
+
     return (BITS)count < WIDTH ? (T)((BITS)x << count) : 0;
 }
 GVI_INLINE T OP(bitwise_right_shift)(T x, T count) {
@@ -128,7 +132,7 @@ GVI_INLINE T OP(unrank)(BITS rank, int reversed) {
     return (T)OP(rank)((T)rank, reversed);
 }
 
-#include "common_ops.inc"
+#include "base/scalar/common_ops.inc"
 #undef BELOW_ZERO
 #undef IS_SIGNED
 #undef TYPE

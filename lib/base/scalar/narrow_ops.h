@@ -2,7 +2,7 @@
 #ifndef GVI_SCALAR_NARROW_OPS_H
 #define GVI_SCALAR_NARROW_OPS_H
 
-#include "storage.h"
+#include "base/scalar/storage.h"
 
 GVI_INLINE gvi_i32 gvi_logical_and_i32(gvi_i32 a, gvi_i32 b) {
     return a & b;
@@ -15,6 +15,11 @@ GVI_INLINE gvi_i32 gvi_logical_xor_i32(gvi_i32 a, gvi_i32 b) {
 }
 GVI_INLINE gvi_i32 gvi_logical_not_i32(gvi_i32 x) {
     return x ^ 1;
+}
+
+/* On the bits of f16 or bf16, since converting a NaN may lose its sign. */
+GVI_INLINE gvi_i32 gvi_copysign_16_bits_i32(gvi_i32 a, gvi_i32 b) {
+    return (a & 0x7fff) | (b & 0x8000);
 }
 
 /* What a store and a load would make of a value. */

@@ -47,8 +47,8 @@
     X(atanh,               UNARY,      FLOAT,   SAME, INEXACT) \
     X(erf,                 UNARY,      FLOAT,   SAME, INEXACT) \
     X(erfc,                UNARY,      FLOAT,   SAME, INEXACT) \
-    X(lgamma,              UNARY,      FLOAT,   SAME, INEXACT) \
-    X(tgamma,              UNARY,      FLOAT,   SAME, INEXACT) \
+    X(lgamma,              UNARY,      FLOAT,   SAME, VAST) \
+    X(tgamma,              UNARY,      FLOAT,   SAME, VAST) \
     X(normcdf,             UNARY,      FLOAT,   SAME, INEXACT) \
     X(sigmoid,             UNARY,      FLOAT,   SAME, INEXACT) \
     X(softplus,            UNARY,      FLOAT,   SAME, INEXACT) \
@@ -108,6 +108,7 @@
     X(round_bf16,          UNARY,      F32,     SAME, CHEAP) \
     X(nextafter_f16,       BINARY,     F32,     SAME, CHEAP) \
     X(nextafter_bf16,      BINARY,     F32,     SAME, CHEAP) \
+    X(copysign_16_bits,    BINARY,     I32,     SAME, CHEAP) \
     X(uniform,             BINARY,     I64,     F64,  DEAR) \
     X(uniformf,            BINARY,     I64,     F32,  DEAR) \
     X(uniform_f16,         BINARY,     I64,     F32,  DEAR) \
@@ -159,8 +160,8 @@
 #define GVI_RESULT_F32(type) f32
 #define GVI_RESULT_F64(type) f64
 
-/* Rough work for each element, in additions. Only INEXACT ops may differ between backends. */
-enum { GVI_COST_CHEAP = 1, GVI_COST_DEAR = 6, GVI_COST_INEXACT = 20 };
+/* Rough work for each element, in additions. Only INEXACT and VAST ops may differ between backends. */
+enum { GVI_COST_CHEAP = 1, GVI_COST_DEAR = 6, GVI_COST_INEXACT = 20, GVI_COST_VAST = 80 };
 
 #define GVI_OP_CONSTANT(name, ...) GVI_OP_##name,
 typedef enum { GVI_OPS(GVI_OP_CONSTANT) GVI_OP_COUNT, GVI_PUBLIC_OP_COUNT = GVI_OP_to_bool } gvi_op;

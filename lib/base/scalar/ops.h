@@ -4,9 +4,9 @@
 #ifndef GVI_SCALAR_OPS_H
 #define GVI_SCALAR_OPS_H
 
-#include "op_table.h"
-#include "partial.h"
-#include "storage.h"
+#include "base/scalar/op_table.h"
+#include "base/scalar/partial.h"
+#include "base/scalar/storage.h"
 
 #define T GVI_JOIN(gvi_, TYPE)
 #define OP(name) GVI_JOIN(gvi_##name##_, TYPE)
@@ -16,27 +16,27 @@
 #define BITS gvi_u32
 #define TYPE i32
 #define IS_SIGNED 1
-#include "integer_ops.inc"
+#include "base/scalar/integer_ops.inc"
 #define TYPE u32
 #define IS_SIGNED 0
-#include "integer_ops.inc"
+#include "base/scalar/integer_ops.inc"
 #define TYPE f32
 #define IS_F32 1
 #define MATH(name) name##f
-#include "float_ops.inc"
+#include "base/scalar/float_ops.inc"
 #undef BITS
 
 #define BITS gvi_u64
 #define TYPE i64
 #define IS_SIGNED 1
-#include "integer_ops.inc"
+#include "base/scalar/integer_ops.inc"
 #define TYPE u64
 #define IS_SIGNED 0
-#include "integer_ops.inc"
+#include "base/scalar/integer_ops.inc"
 #define TYPE f64
 #define IS_F32 0
 #define MATH(name) name
-#include "float_ops.inc"
+#include "base/scalar/float_ops.inc"
 #undef BITS
 
 #undef SIGN_BIT
@@ -44,7 +44,7 @@
 #undef OP
 #undef T
 
-#include "narrow_ops.h"
-#include "random_ops.h"
+#include "base/scalar/narrow_ops.h"
+#include "base/scalar/random_ops.h"
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef GVI_SCALAR_PARTIAL_H
 #define GVI_SCALAR_PARTIAL_H
 
-#include "reduction_table.h"
-#include "storage.h"
+#include "base/scalar/reduction_table.h"
+#include "base/scalar/storage.h"
 
 typedef struct {
     gvi_u64 value; /* the bits of an f64, an integer, or a rank */

@@ -3,7 +3,7 @@
 #ifndef GVI_SCALAR_RANDOM_OPS_H
 #define GVI_SCALAR_RANDOM_OPS_H
 
-#include "storage.h"
+#include "base/scalar/storage.h"
 
 typedef struct {
     gvi_u32 w0, w1, w2, w3;
@@ -59,31 +59,49 @@ GVI_INLINE gvi_f32 gvi_uniform_bf16_i64(gvi_i64 seed, gvi_i64 counter) {
     return gvi_uniform_with_bits(seed, counter, 8);
 }
 
-/* Box and Muller's transform: an even counter takes the cosine, and the odd one after it the sine. */
+typedef struct {
+    gvi_f64 even, odd;
+} gvi_normal_pair;
+
+/* Box and Muller's transform: an even counter takes the cosine, and the odd one after it the sine. As a pure
+ * function of its own it is called once for both; inlined, its branches would hide that they are the same. */
+#ifdef __CUDA_ARCH__
+static __device__ __noinline__ __attribute__((const, unused))
+#else
+GVI_INLINE
+#endif
+gvi_normal_pair
+gvi_normals_from(gvi_f64 unit, gvi_f64 half_turns) {
+    gvi_f64 radius = sqrt(-2 * log(unit)), sine, cosine;
+#ifdef __CUDA_ARCH__
+    sincospi(half_turns, &sine, &cosine);
+#else
+    sincos(M_PI * half_turns, &sine, &cosine);
+#endif
+    gvi_normal_pair pair = {radius * cosine, radius * sine};
+    return pair;
+}
+
 GVI_INLINE gvi_f64 gvi_normal_i64(gvi_i64 seed, gvi_i64 counter) {
     gvi_philox_block block = gvi_draw(seed, counter, 1, GVI_NORMAL_STREAM);
-    gvi_f64 radius = sqrt(-2 * log(1 - gvi_unit_fraction(block.w0, block.w1)));
-    gvi_f64 half_turns = 2 * gvi_unit_fraction(block.w2, block.w3) - 1;
-#ifdef __CUDA_ARCH__
-    gvi_f64 sine, cosine;
-    sincospi(half_turns, &sine, &cosine);
-    return radius * (counter & 1 ? sine : cosine);
-#else
-    return radius * (counter & 1 ? sin(M_PI * half_turns) : cos(M_PI * half_turns));
-#endif
+    gvi_normal_pair pair = gvi_normals_from(1 - gvi_unit_fraction(block.w0, block.w1),
+                                            2 * gvi_unit_fraction(block.w2, block.w3) - 1);
+    return counter & 1 ? pair.odd : pair.even;
 }
 
 GVI_INLINE gvi_f32 gvi_normalf_i64(gvi_i64 seed, gvi_i64 counter) {
     gvi_philox_block block = gvi_draw(seed, counter, 2, GVI_NORMALF_STREAM);
-    gvi_f32 radius = sqrtf(-2 * logf((gvi_f32)(counter & 2 ? block.w2 : block.w0) * 0x1p-32F + 0x1p-33F));
+    gvi_f32 radius = -2 * logf((gvi_f32)(counter & 2 ? block.w2 : block.w0) * 0x1p-32F + 0x1p-33F), sine,
+            cosine;
     gvi_f32 half_turns = (gvi_f32)(gvi_i32)(counter & 2 ? block.w3 : block.w1) * 0x1p-31F;
 #ifdef __CUDA_ARCH__
-    gvi_f32 sine, cosine;
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(radius)); /* within an ulp, and with no branch */
     sincospif(half_turns, &sine, &cosine);
-    return radius * (counter & 1 ? sine : cosine);
 #else
-    return radius * (counter & 1 ? sinf((gvi_f32)M_PI * half_turns) : cosf((gvi_f32)M_PI * half_turns));
+    radius = sqrtf(radius);
+    sincosf((gvi_f32)M_PI * half_turns, &sine, &cosine);
 #endif
+    return radius * (counter & 1 ? sine : cosine);
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GVI_SCALAR_REDUCTION_TABLE_H
 #define GVI_SCALAR_REDUCTION_TABLE_H
 
-#include "types.h"
+#include "base/scalar/types.h"
 
 /* X(name, arguments, domain, family, result). The first three divide by a divisor before they finish, which
  * makes mean, var and std of them. */

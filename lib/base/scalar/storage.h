@@ -2,7 +2,7 @@
 #ifndef GVI_SCALAR_STORAGE_H
 #define GVI_SCALAR_STORAGE_H
 
-#include "types.h"
+#include "base/scalar/types.h"
 
 GVI_INLINE gvi_u32 gvi_bits_of_f32(gvi_f32 x) {
 #ifdef __CUDACC__

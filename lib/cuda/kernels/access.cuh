@@ -34,7 +34,7 @@ GVI_DEVICE To same_bits(From from) {
 
 #define GVI_DECLARE_TAG(token, constant, name, c_type, wide_token, ...)                                  \
     struct token {                                                                                       \
-        static constexpr int size = sizeof(c_type);                                                      \
+        static constexpr int size = sizeof(c_type), number = GVI_TYPE_##constant;                        \
         using Bits = Unsigned<size>::type;                                                               \
         using Wide = gvi_##wide_token;                                                                   \
         static GVI_DEVICE Wide widen(Bits bits) { return gvi_widen_##token(same_bits<c_type>(bits)); }   \
@@ -123,8 +123,21 @@ struct Elements {
     GVI_DEVICE typename Dtype::Wide get(int row, int column) const {
         return Dtype::widen(rows[row].get(column));
     }
+    // Columns must be put in order.
     GVI_DEVICE void put(int row, int column, typename Dtype::Wide value) {
-        rows[row].put(column, Dtype::narrow(value));
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+        if constexpr (Dtype::number == GVI_TYPE_F16 ||
+                      Dtype::number == GVI_TYPE_BF16) { // one instruction narrows two
+            gvi_u32 &word = rows[row].words[column / 2];
+            if (column % 2 == 0)
+                word = same_bits<gvi_u32>(value);
+            else if (Dtype::number == GVI_TYPE_F16)
+                asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(value), "f"(same_bits<gvi_f32>(word)));
+            else
+                asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(value), "f"(same_bits<gvi_f32>(word)));
+        } else
+#endif
+            rows[row].put(column, Dtype::narrow(value));
     }
 
     GVI_DEVICE void load_packed(gvi_operand from, const Tile &tile) {
@@ -181,6 +194,11 @@ struct Elements {
                reinterpret_cast<gvi_u64>(packed_row(operand, tile, 0)) % alignof(Row) == 0;
     }
 };
+
+template <class Dtype>
+GVI_DEVICE typename Dtype::Wide load_one(gvi_operand from) {
+    return Dtype::widen(*reinterpret_cast<const typename Dtype::Bits *>(from.data));
+}
 
 // Calls loads(load), in which the body calls load(elements, operand) for each vector. So the usual path has
 // one test in all, and its loads are in flight together.

@@ -7,6 +7,10 @@
 
 namespace gv {
 
+#define GVI_DECLARE_COST(op, arguments, domain, result, cost) \
+    [[maybe_unused]] constexpr int cost_of_##op = GVI_COST_##cost;
+GVI_OPS(GVI_DECLARE_COST)
+
 // An argument of the op, which computes in T. `Kind` is its letter in the kernel's form, or 0 beyond the
 // last.
 template <char Kind, class Dtype, class T, class Tile>
@@ -30,12 +34,12 @@ struct Argument {
     }
 };
 
-template <class First, class In, class T, class Out, char A, char B, char C, char D, auto Op>
+template <class First, class In, class T, class Out, char A, char B, char C, char D, auto Op, int Cost>
 GVI_DEVICE void run_direct(const gvi_direct_parameters &parameters) {
     constexpr int arity = (A != 0) + (B != 0) + (C != 0) + (D != 0);
     constexpr int vectors = (A == 'v') + (B == 'v') + (C == 'v') + (D == 'v');
-    constexpr int width = GVI_DIRECT_WIDTH(First::size, Out::size);
-    using Part = Tile<width, GVI_DIRECT_ROWS(width, vectors * In::size)>;
+    constexpr int width = GVI_TILE_WIDTH(First::size, Out::size);
+    using Part = Tile<width, GVI_TILE_ROWS_FOR(width, vectors * In::size, Cost)>;
     for_each_tile<Part, false>(parameters.grid, [&](const Part &tile, unsigned) {
         Argument<A, First, T, Part> a;
         Argument<B, In, T, Part> b;
@@ -93,7 +97,7 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
     GVI_KERNEL(gv_##op##_##form##_##in##_##out, gvi_direct_parameters, GVI_MOST_THREADS) {                 \
         gv::run_direct<gv::GVI_DTYPE_FIRST_##arguments(in), gv::in, gvi_##type, gv::out,                   \
                        GVI_LETTER(form, 0), GVI_LETTER(form, 1), GVI_LETTER(form, 2), GVI_LETTER(form, 3), \
-                       gvi_##op##_##type>(parameters);                                                     \
+                       gvi_##op##_##type, gv::cost_of_##op>(parameters);                                   \
     }
 
 // Defines gv_<reduction>_<in>.

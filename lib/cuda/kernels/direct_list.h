@@ -32,6 +32,7 @@
     X(to_f32, UNARY, v, u8, i32, f32)              \
     X(nextafter_f16, BINARY, vv, f16, f32, f16)    \
     X(nextafter_bf16, BINARY, vv, bf16, f32, bf16) \
+    X(copysign_16_bits, BINARY, vv, u16, i32, u16) \
     X(uniform, BINARY, si, f64, i64, f64)          \
     X(uniformf, BINARY, si, f32, i64, f32)         \
     X(uniform_f16, BINARY, si, f16, i64, f16)      \

@@ -178,7 +178,7 @@ GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
     const Slots<Word> slots{stacks.bytes() + warp() * parameters.slot_count * Slots<Word>::bytes +
                             lane() * 16};
     for_each_tile<TreeTile, true>(
-        parameters.grid, [&](const TreeTile &tile, unsigned tile_number) __attribute__((always_inline)) {
+        parameters.grid, [&](const TreeTile &tile, unsigned tile_number) GVI_INLINE_LAMBDA {
             Accumulator values = {};
             for (unsigned at = parameters.code_at; at < parameters.code_end; at++) {
                 const auto step = same_bits<gvi_bytecode>(word_at(parameters, at));

@@ -5,7 +5,13 @@
 #include "base/scalar/op_table.h"
 #include "base/scalar/reduction_table.h"
 
-enum { GVI_WARP = 32, GVI_MOST_THREADS = 256, GVI_MOST_REDUCTIONS = 16, GVI_MOST_PARTIALS = 4096 };
+enum {
+    GVI_WARP = 32,
+    GVI_MOST_THREADS = 256,
+    GVI_MOST_REDUCTIONS = 16,
+    GVI_MOST_PARTIALS = 4096,
+    GVI_TREE_WIDTH = GVI_TILE_COLUMNS / GVI_WARP
+};
 
 /* How the elements are dealt out. Each warp takes 2^tiles_log2 tiles that follow one another. */
 typedef struct {
@@ -33,6 +39,12 @@ typedef struct {
  * for its share of the blocks' partials. */
 #define GVI_STACK_DEPTH(tiles_log2) ((tiles_log2) + 5)
 
+/* A generated kernel's parameters are this, and then its operands, finish orders and scalars. */
+typedef struct {
+    gvi_grid grid;
+    gvi_reducing reducing;
+} gvi_generated_header;
+
 typedef struct {
     gvi_grid grid;
     gvi_operand out;
@@ -49,11 +61,22 @@ typedef struct {
     gvi_finish_order order;
 } gvi_reduce_parameters;
 
-/* A direct kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest dtype,
- * and whole words of the narrowest. It takes two rows where one would leave too few bytes in flight. */
+/* The Tile that a kernel was compiled with. */
+typedef struct {
+    unsigned width, rows;
+} gvi_tiling;
+
+/* A kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest dtype, and whole
+ * words of the narrowest. */
 #define GVI_LARGER(a, b) ((a) > (b) ? (a) : (b))
-#define GVI_DIRECT_WIDTH(in_size, out_size) \
-    GVI_LARGER(16 / GVI_LARGER(in_size, out_size), GVI_LARGER(4 / (in_size), 4 / (out_size)))
-#define GVI_DIRECT_ROWS(width, bytes_read) ((width) * (bytes_read) >= 32 ? 1 : 2)
+#define GVI_TILE_WIDTH(one_size, other_size) \
+    GVI_LARGER(16 / GVI_LARGER(one_size, other_size), GVI_LARGER(4 / (one_size), 4 / (other_size)))
+
+/* It takes two rows where one would leave too few bytes in flight. Dear work takes 8 elements, over which to
+ * spread the skeleton's own instructions; more would only crowd the instruction cache. */
+#define GVI_TILE_ROWS_FOR(width, bytes_read, cost) \
+    ((cost) >= GVI_COST_VAST                       \
+         ? GVI_LARGER(1, 8 / (width))              \
+         : GVI_LARGER((width) * (bytes_read) >= 32 ? 1 : 2, (cost) >= GVI_COST_INEXACT ? 8 / (width) : 1))
 
 #endif

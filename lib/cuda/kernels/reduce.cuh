@@ -7,7 +7,7 @@
 
 namespace gv {
 
-constexpr int tree_width = GVI_TILE_COLUMNS / GVI_WARP;
+constexpr int tree_width = GVI_TREE_WIDTH;
 using TreeTile = Tile<tree_width, GVI_TILE_ROWS>;
 
 // They lie at the start of shared memory.

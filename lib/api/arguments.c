@@ -1,0 +1,154 @@
+#include "api/arguments.h"
+
+#include <string.h>
+
+gv_arg gv_arg_vec(const char *name, gv_vec *vec) {
+    return (gv_arg){name, GV_ARG_VEC, 0, {.ptr = vec}};
+}
+
+gv_arg gv_arg_const_vec(const char *name, const gv_vec *vec) {
+    return (gv_arg){name, GV_ARG_CONST_VEC, 0, {.ptr = (void *)vec}};
+}
+
+gv_arg gv_arg_float(const char *name, double value) {
+    return (gv_arg){name, GV_ARG_FLOAT, 0, {.f = value}};
+}
+
+gv_arg gv_arg_int(const char *name, int64_t value) {
+    return (gv_arg){name, GV_ARG_INT, 0, {.i = value}};
+}
+
+gv_arg gv_arg_uint(const char *name, uint64_t value) {
+    return (gv_arg){name, GV_ARG_UINT, 0, {.u = value}};
+}
+
+gv_arg gv_arg_out(const char *name, gv_dtype dtype, void *host_result) {
+    return (gv_arg){name, GV_ARG_OUT, (int)dtype, {.ptr = host_result}};
+}
+
+gv_arg gv_arg_range(gv_stream *stream, size_t n) {
+    gv_arg range = {NULL, GV_ARG_RANGE, 0, {.ptr = stream}};
+    range.as.wide[1] = n;
+    return range;
+}
+
+/* GV_EVAL names an argument by its C text, which may be any expression. */
+static gv_status refuse_name(const gv_arg *arg) {
+    static const char *const makers[] = {
+        [GV_ARG_VEC] = "vec", [GV_ARG_CONST_VEC] = "const_vec", [GV_ARG_FLOAT] = "float",
+        [GV_ARG_INT] = "int", [GV_ARG_UINT] = "uint",           [GV_ARG_OUT] = "out"};
+    const char *last = "name";
+    size_t length = strlen(last);
+    for (const char *at = arg->name; *at && *at != '['; at++) {
+        if (!gvi_name_length(at) || (at > arg->name && !strchr(">.*&( ", at[-1]))) continue;
+        last = at;
+        length = gvi_name_length(at);
+    }
+    return gvi_fail(GV_ERR_INVALID,
+                    "'%.100s' is not a name of at most %d ASCII letters, digits and _; name it yourself, as "
+                    "in gv_arg_%s(\"%.*s\", %s%.100s)",
+                    arg->name, GVI_LONGEST_NAME, makers[arg->kind], (int)(length < 40 ? length : 40), last,
+                    arg->kind == GV_ARG_OUT ? "dtype, " : "", arg->name);
+}
+
+static gv_status find_name(const gv_arg *arg, size_t position, const char **name) {
+    if (!arg->name) return gvi_fail(GV_ERR_INVALID, "the name of args[%zu] is NULL", position);
+    *name = arg->name;
+    if (arg->kind == GV_ARG_OUT && **name == '&') *name += 1 + strspn(*name + 1, " ");
+    size_t length = gvi_name_length(*name);
+    return length > 0 && length <= GVI_LONGEST_NAME && !(*name)[length] ? GV_OK : refuse_name(arg);
+}
+
+/* Names for one view are one variable. */
+static unsigned variable_for(gvi_arguments *sorted, gvi_bound vector) {
+    const gvi_view *view = &vector.vec->view;
+    for (unsigned i = 0; i < sorted->variable_count; i++) {
+        const gv_vec *other = sorted->bound[i].vec;
+        if (other && other->view.operand.data == view->operand.data && other->view.dtype == view->dtype &&
+            other->stream == vector.vec->stream && gvi_compare_views(&other->view, view) == GVI_COINCIDE)
+            return i;
+    }
+    sorted->bound[sorted->variable_count] = vector;
+    return sorted->variable_count++;
+}
+
+static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position) {
+    unsigned number = sorted->source.binding_count++;
+    if (number == GVI_MAX_VARIABLES)
+        return gvi_fail(GV_ERR_LIMIT, "more than %d names are bound; split the expression",
+                        GVI_MAX_VARIABLES);
+    gvi_binding *binding = &sorted->bindings[number];
+    *binding = (gvi_binding){
+        .kind = GVI_BINDS_SCALAR, .number = (uint8_t)number, .is_const = arg->kind == GV_ARG_CONST_VEC};
+    GVI_TRY(find_name(arg, position, &binding->name));
+    if (arg->kind == GV_ARG_VEC || arg->kind == GV_ARG_CONST_VEC) {
+        const gv_vec *vec = arg->as.ptr;
+        GVI_TRY(gvi_require(vec, binding->name));
+        binding->kind = vec->view.length == 1 ? GVI_BINDS_SINGLE : GVI_BINDS_VECTOR;
+        binding->dtype = (uint8_t)vec->view.dtype;
+        binding->number = (uint8_t)variable_for(sorted, (gvi_bound){vec, binding->name});
+    } else if (arg->kind == GV_ARG_OUT) {
+        GVI_TRY(gvi_require(arg->as.ptr, binding->name));
+        if (!gvi_dtype_valid((gv_dtype)arg->dtype))
+            return gvi_fail(GV_ERR_TYPE, "the dtype of %s is %d, which is no gv_dtype", binding->name,
+                            arg->dtype);
+        binding->kind = GVI_BINDS_RESULT;
+        binding->dtype = (uint8_t)arg->dtype;
+        binding->number = (uint8_t)sorted->variable_count++;
+        sorted->bound[binding->number] = (gvi_bound){NULL, binding->name};
+        sorted->outputs[binding->number] = arg;
+    } else {
+        binding->dtype = arg->kind == GV_ARG_FLOAT ? GV_F64 : arg->kind == GV_ARG_INT ? GV_I64 : GV_U64;
+        sorted->scalars[number].u64 = arg->as.u;
+    }
+    return GV_OK;
+}
+
+static gv_status find_length(gvi_arguments *sorted) {
+    const char *leader = sorted->range ? "the range" : NULL;
+    bool known = sorted->range;
+    sorted->length = sorted->range ? sorted->range->as.wide[1] : 1;
+    if (sorted->length > PTRDIFF_MAX / 2)
+        return gvi_fail(GV_ERR_LIMIT, "the range has %zu elements, and its indices would overflow",
+                        sorted->length);
+    for (const gvi_bound *vector = sorted->bound; vector < sorted->bound + sorted->variable_count; vector++) {
+        size_t length = gv_vec_length(vector->vec);
+        known |= vector->vec != NULL;
+        if (!vector->vec || length == 1 || (leader && length == sorted->length)) continue;
+        if (leader)
+            return gvi_fail(
+                GV_ERR_LENGTH,
+                "%s has %zu elements, but %s has %zu; the vectors of a call have one length, or 1",
+                vector->name, length, leader, sorted->length);
+        leader = vector->name;
+        sorted->length = length;
+    }
+    sorted->source.length = !known                ? GVI_LENGTH_UNKNOWN
+                            : sorted->length == 1 ? GVI_LENGTH_ONE
+                                                  : GVI_LENGTH_OTHER;
+    return GV_OK;
+}
+
+gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv_arg *args, size_t count) {
+    GVI_TRY(gvi_require(source, "source"));
+    if (count > 0) GVI_TRY(gvi_require(args, "args"));
+    sorted->source = (gvi_source){.text = source, .bindings = sorted->bindings};
+    sorted->source_bytes = strnlen(source, GVI_MAX_SOURCE_BYTES + 1);
+    sorted->range = NULL;
+    sorted->variable_count = 0;
+    if (sorted->source_bytes > GVI_MAX_SOURCE_BYTES)
+        return gvi_fail(GV_ERR_LIMIT, "the source is longer than %d bytes; split it into several calls",
+                        GVI_MAX_SOURCE_BYTES);
+    for (size_t i = 0; i < count; i++) {
+        if (args[i].kind < GV_ARG_VEC || args[i].kind > GV_ARG_RANGE)
+            return gvi_fail(GV_ERR_INVALID, "the kind of args[%zu] is %d, which is no GV_ARG_ constant", i,
+                            args[i].kind);
+        if (args[i].kind == GV_ARG_RANGE && sorted->range)
+            return gvi_fail(GV_ERR_INVALID, "args[%zu] is a second range", i);
+        if (args[i].kind == GV_ARG_RANGE)
+            sorted->range = &args[i];
+        else
+            GVI_TRY(bind(sorted, &args[i], i));
+    }
+    return find_length(sorted);
+}

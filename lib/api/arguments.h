@@ -1,0 +1,23 @@
+/* Checks the arguments of an expression, and sorts them into what typing sees and what a run needs. */
+#ifndef GVI_API_ARGUMENTS_H
+#define GVI_API_ARGUMENTS_H
+
+#include "api/submit.h"
+#include "language/language.h"
+
+enum { GVI_LONGEST_NAME = 127 };
+
+typedef struct {
+    gvi_source source;
+    size_t source_bytes, length;
+    const gv_arg *range; /* or NULL */
+    unsigned variable_count;
+    gvi_binding bindings[GVI_MAX_VARIABLES];
+    gvi_value scalars[GVI_MAX_VARIABLES];
+    gvi_bound bound[GVI_MAX_VARIABLES];       /* by variable */
+    const gv_arg *outputs[GVI_MAX_VARIABLES]; /* by variable, for results */
+} gvi_arguments;
+
+gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv_arg *args, size_t count);
+
+#endif

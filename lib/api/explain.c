@@ -1,0 +1,74 @@
+/* gv_explain: an expression's types and passes, in words. */
+#include <stdlib.h>
+
+#include "api/arguments.h"
+#include "cuda/emit.h"
+
+static size_t list_places(gvi_text *text, const gvi_pass *pass, const gvi_arguments *sorted, bool written) {
+    size_t bytes = 0, count = 0;
+    for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
+        if (!(written ? place->written : place->read)) continue;
+        gvi_append(text, "%s", count++ ? ", " : written ? "  writes " : "  reads ");
+        if (place->role <= GVI_RESULT)
+            gvi_append(text, "%s", sorted->bound[place->number].name);
+        else
+            gvi_append(text, "kept %s %u", place->role == GVI_CELL ? "value" : "vector", place->number + 1U);
+        if (gvi_is_vector(*place)) bytes += gvi_size_of(place->dtype);
+    }
+    if (count) gvi_append(text, "\n");
+    return bytes;
+}
+
+static size_t describe_pass(gvi_text *text, const gvi_pass *pass, const gvi_arguments *sorted) {
+    size_t bytes = list_places(text, pass, sorted, false), count = 0;
+    for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++)
+        if (step->kind == GVI_APPLY || step->kind == GVI_REDUCE)
+            gvi_append(text, "%s%s %s", count++ ? ", " : "  computes ",
+                       (step->kind == GVI_APPLY ? gvi_ops[step->op].name : gvi_reductions[step->op].name),
+                       gvi_name_of(step->type));
+    if (count) gvi_append(text, "\n");
+    bytes += list_places(text, pass, sorted, true);
+    if (!pass->single) gvi_append(text, "  moves %zu bytes for each element\n", bytes);
+    return bytes;
+}
+
+static void describe_passes(gvi_text *text, const gvi_program *program, const gvi_arguments *sorted,
+                            bool with_cuda) {
+    size_t bytes = 0;
+    for (unsigned i = 0; i < program->pass_count; i++) {
+        gvi_append(text, "Pass %u, over %s\n", i + 1,
+                   program->passes[i].single ? "one value" : "all elements");
+        bytes += describe_pass(text, &program->passes[i], sorted);
+    }
+    gvi_append(text, "In all: %u pass%s, %zu bytes for each element\n", program->pass_count,
+               program->pass_count == 1 ? "" : "es", bytes);
+    for (unsigned i = 0; i < program->pass_count && with_cuda; i++) {
+        gvi_append(text, "\n// Pass %u\n", i + 1);
+        gvi_emit_kernel(text, &program->passes[i]);
+    }
+}
+
+static gv_status explain(char **explanation, const char *source, const gv_arg *args, size_t count,
+                         unsigned flags) {
+    GVI_TRY(gvi_require(explanation, "text"));
+    *explanation = NULL;
+    if (flags & ~(unsigned)GV_EXPLAIN_CUDA)
+        return gvi_fail(GV_ERR_INVALID, "flags is %#x, but the only flag is GV_EXPLAIN_CUDA", flags);
+    gvi_arguments sorted;
+    GVI_TRY(gvi_sort_arguments(&sorted, source, args, count));
+    gvi_text text = {0};
+    gvi_program *program;
+    gvi_append(&text, "Types\n");
+    gv_status status = gvi_compile(&program, &sorted.source, &text);
+    if (status != GV_OK) {
+        free(text.characters);
+        return status;
+    }
+    describe_passes(&text, program, &sorted, flags & GV_EXPLAIN_CUDA);
+    gvi_program_release(program);
+    return gvi_take_text(&text, explanation);
+}
+
+gv_status gv_explain(char **text, const char *source, const gv_arg *args, size_t count, unsigned flags) {
+    return gvi_finish(__func__, explain(text, source, args, count, flags));
+}

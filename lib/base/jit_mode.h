@@ -1,0 +1,17 @@
+/* The settings and the count of run-time compilation. */
+#ifndef GVI_JIT_MODE_H
+#define GVI_JIT_MODE_H
+
+#include <stdbool.h>
+
+#include "gpuvec.h"
+
+gv_jit_mode gvi_jit_mode(void);
+
+/* Whether an NVRTC other than the build's may compile inexact ops, which may then change in their last bits.
+ */
+bool gvi_allows_other_nvrtc(void);
+
+void gvi_count_compilation(void);
+
+#endif

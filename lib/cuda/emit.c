@@ -1,0 +1,160 @@
+#include "cuda/emit.h"
+
+static const char *token_of(unsigned dtype) {
+    return gvi_dtypes[dtype].token;
+}
+
+/* The part of a tile that is in registers at once. Long passes take small ones, to keep their code small. */
+static gvi_tiling part_for(const gvi_pass *pass) {
+    size_t widest = 1, narrowest = 8, bytes_read = 0;
+    for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
+        size_t size = gvi_size_of(place->dtype);
+        if (!gvi_is_vector(*place) && !place->written) continue;
+        widest = GVI_LARGER(widest, size);
+        if (size < narrowest) narrowest = size;
+        if (place->read) bytes_read += size;
+    }
+    bool is_long = pass->cost > 2 * GVI_COST_VAST;
+    if (pass->reduction_count)
+        return (gvi_tiling){GVI_TREE_WIDTH, is_long || bytes_read > 16                            ? 1
+                                            : bytes_read > 8 || pass->cost > 2 * GVI_COST_INEXACT ? 2
+                                                                                                  : 4};
+    size_t width = GVI_TILE_WIDTH(widest, narrowest);
+    if (is_long) return (gvi_tiling){width < 4 ? (unsigned)width : 4, 1};
+    return (gvi_tiling){(unsigned)width, (unsigned)GVI_TILE_ROWS_FOR(width, bytes_read, GVI_COST_CHEAP)};
+}
+
+static void emit_parameters(gvi_text *text, const gvi_pass *pass) {
+    gvi_append(text, "struct Parameters {\n    gvi_generated_header header;\n    gvi_operand operands[%u];\n",
+               pass->operand_count);
+    if (pass->reduction_count) gvi_append(text, "    gvi_finish_order orders[%u];\n", pass->reduction_count);
+    if (pass->scalar_count) gvi_append(text, "    gvi_value scalars[%u];\n", pass->scalar_count);
+    gvi_append(text, "};\n\n");
+}
+
+static void emit_loads(gvi_text *text, const gvi_pass *pass) {
+    const gvi_instruction *end = pass->code + pass->length;
+    for (const gvi_instruction *step = pass->code; step < end; step++) {
+        if (step->kind == GVI_LOAD || step->kind == GVI_STORE)
+            gvi_append(text, "        Elements<%s, Part> %s%u;\n", token_of(step->type),
+                       step->kind == GVI_LOAD ? "in" : "out", step->source);
+        if (step->kind == GVI_REDUCE)
+            gvi_append(text, "        gvi_%s terms%u[Part::rows][Part::width][2];\n", token_of(step->type),
+                       step->source);
+    }
+    gvi_append(text, "        load_together(part, [&]([[maybe_unused]] auto load) GVI_INLINE_LAMBDA {\n");
+    for (const gvi_instruction *step = pass->code; step < end; step++)
+        if (step->kind == GVI_LOAD)
+            gvi_append(text, "            load(in%u, parameters.operands[%u]);\n", step->source,
+                       step->source);
+    gvi_append(text, "        });\n");
+}
+
+static void emit_step(gvi_text *text, const gvi_instruction *step, unsigned at) {
+    if (step->result) gvi_append(text, "const gvi_%s v%u = ", token_of(step->result), at);
+    switch (step->kind) {
+    case GVI_LOAD: gvi_append(text, "in%u.get(row, column)", step->source); break;
+    case GVI_LOAD_ONE:
+        gvi_append(text, "load_one<%s>(parameters.operands[%u])", token_of(step->type), step->source);
+        break;
+    case GVI_SCALAR: gvi_append(text, "parameters.scalars[%u].%s", step->source, token_of(step->type)); break;
+    case GVI_INDEX: gvi_append(text, "part.logical_index(row, column)"); break;
+    case GVI_STORE: gvi_append(text, "out%u.put(row, column, v%u)", step->source, step->args[0]); break;
+    case GVI_REDUCE:
+        gvi_append(text, "terms%u[row][column][0] = v%u, terms%u[row][column][1] = v%u", step->source,
+                   step->args[0], step->source, step->args[1]);
+        break;
+    default:
+        gvi_append(text, "gvi_%s_%s(", gvi_ops[step->op].name, token_of(step->type));
+        for (unsigned i = 0; i < step->arity; i++) gvi_append(text, "%sv%u", i ? ", " : "", step->args[i]);
+        gvi_append(text, ")");
+    }
+    gvi_append(text, ";\n");
+}
+
+/* Writes either the steps that differ between elements or the rest, which are then computed only once. */
+static void emit_steps(gvi_text *text, const gvi_pass *pass, bool varying) {
+    bool varies[GVI_MAX_LIVE_VALUES]; /* by slot */
+    for (unsigned at = 0; at < pass->length; at++) {
+        const gvi_instruction *step = &pass->code[at];
+        bool differs = step->kind != GVI_APPLY && step->kind != GVI_SCALAR && step->kind != GVI_LOAD_ONE;
+        for (unsigned i = 0; i < step->arity; i++) differs |= varies[pass->code[step->args[i]].slot];
+        if (step->result) varies[step->slot] = differs;
+        if (differs != varying) continue;
+        gvi_append(text, "%*s", varying ? 16 : 8, "");
+        emit_step(text, step, at);
+    }
+}
+
+static void emit_part(gvi_text *text, const gvi_pass *pass) {
+    emit_loads(text, pass);
+    emit_steps(text, pass, false);
+    gvi_append(
+        text, "        GVI_UNROLL\n        for (int row = 0; row < Part::rows; row++) {\n"
+              "            GVI_UNROLL\n            for (int column = 0; column < Part::width; column++) {\n");
+    emit_steps(text, pass, true);
+    gvi_append(text, "            }\n        }\n");
+    for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++) {
+        if (step->kind == GVI_STORE)
+            gvi_append(text, "        out%u.store(parameters.operands[%u], part);\n", step->source,
+                       step->source);
+        if (step->kind == GVI_REDUCE)
+            gvi_append(
+                text,
+                "        columns%u.add_rows(part, first_row, [&](int row, int column, unsigned index) {\n"
+                "            return gvi_lift_%s_%s(terms%u[row][column][0], terms%u[row][column][1], "
+                "index);\n        });\n",
+                step->source, gvi_reductions[step->op].name, token_of(step->type), step->source,
+                step->source);
+    }
+}
+
+static unsigned family_of(const gvi_pass *pass, unsigned reduction) {
+    return gvi_reductions[pass->reductions[reduction].op].family;
+}
+
+static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
+    gvi_append(text,
+               "    const Stacks stacks(grid, %u);\n"
+               "    for_each_tile<TreeTile, true>(grid, [&](const TreeTile &tile, unsigned step) "
+               "GVI_INLINE_LAMBDA {\n",
+               pass->reduction_count);
+    for (unsigned i = 0; i < pass->reduction_count; i++)
+        gvi_append(text, "      Columns<gvi_family(%u)> columns%u;\n", family_of(pass, i), i);
+    gvi_append(text, "      GVI_ROLLED\n      for (int first_row = 0; first_row < TreeTile::rows; first_row "
+                     "+= Part::rows) {\n"
+                     "        const Part part{tile.index(first_row, 0), tile.length, tile.packed};\n");
+    emit_part(text, pass);
+    gvi_append(text, "      }\n");
+    for (unsigned i = 0; i < pass->reduction_count; i++)
+        gvi_append(text, "      columns%u.push(stacks.of(%u), tile, step);\n", i, i);
+    gvi_append(text, "    });\n    finish_reductions(grid, parameters.header.reducing, stacks, "
+                     "parameters.orders, [&]([[maybe_unused]] unsigned i) {\n");
+    if (pass->reduction_count == 1)
+        gvi_append(text, "        return gvi_family(%u);\n    });\n", family_of(pass, 0));
+    else
+        gvi_append(text, "        return gvi_family(parameters.orders[i].family);\n    });\n");
+}
+
+gvi_tiling gvi_emit_kernel(gvi_text *text, const gvi_pass *pass) {
+    gvi_tiling part = part_for(pass);
+    gvi_append(text, "#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
+               pass->reduction_count ? "cuda/kernels/reduce.cuh" : "base/scalar/ops.h");
+    emit_parameters(text, pass);
+    gvi_append(text,
+               "GVI_KERNEL(" GVI_GENERATED_NAME ", Parameters, GVI_MOST_THREADS) {\n    using namespace gv;\n"
+               "    using Part = Tile<%u, %u>;\n    const gvi_grid &grid = parameters.header.grid;\n",
+               part.width, part.rows);
+    if (pass->reduction_count) {
+        emit_reducing_loop(text, pass);
+        part.rows = GVI_TILE_ROWS;
+    } else {
+        gvi_append(
+            text,
+            "    for_each_tile<Part, false>(grid, [&](const Part &part, unsigned) GVI_INLINE_LAMBDA {\n");
+        emit_part(text, pass);
+        gvi_append(text, "    });\n");
+    }
+    gvi_append(text, "}\n");
+    return part;
+}

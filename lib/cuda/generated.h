@@ -1,0 +1,21 @@
+/* Kernels that NVRTC compiles for passes that prove hot. Passes that compute alike share one. */
+#ifndef GVI_CUDA_GENERATED_H
+#define GVI_CUDA_GENERATED_H
+
+#include "cuda/launch.h"
+
+typedef struct gvi_generated gvi_generated;
+
+/* Counts a run of `length` elements towards the pass's kernel, which `*generated` then holds a reference to.
+ * It compiles the kernel if that is `asked` or has come to pay. It cannot fail, since the interpreter can
+ * always carry on. */
+void gvi_warm_up(gvi_gpu *gpu, const gvi_pass *pass, size_t length, bool asked,
+                 _Atomic(gvi_generated *) *generated);
+
+/* Both accept NULL. */
+bool gvi_is_compiled(const gvi_generated *generated);
+void gvi_release_generated(gvi_generated *generated);
+
+gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *generated);
+
+#endif

@@ -1,0 +1,31 @@
+/* Failures that point into the source, and suggestions for misspelt names. */
+#ifndef GVI_LANGUAGE_DIAGNOSTICS_H
+#define GVI_LANGUAGE_DIAGNOSTICS_H
+
+#include "language/language.h"
+
+#define gvi_fail_at(text, offset, status, ...) \
+    (gvi_word_failure(__VA_ARGS__), gvi_point_at(text, offset), (status))
+
+/* A stretch of text that need not end with a zero. In messages it is cut short, as "%.*s" with GVI_SHOW. */
+typedef struct {
+    const char *start;
+    size_t length;
+} gvi_word;
+
+#define GVI_SHOW(word) (int)((word).length < 48 ? (word).length : 48), (word).start
+
+gvi_word gvi_word_of(const char *text);
+bool gvi_same_word(gvi_word a, gvi_word b);
+bool gvi_word_is(gvi_word word, const char *text);
+
+/* The best of the candidates so far for a word that was not found. `best.start` is NULL while none is near.
+ */
+typedef struct {
+    gvi_word wanted, best;
+    size_t distance;
+} gvi_guess;
+
+void gvi_consider(gvi_guess *guess, gvi_word candidate);
+
+#endif

@@ -1,0 +1,110 @@
+#include "language/lexer.h"
+
+#include <string.h>
+
+/* Longer ones first. */
+static const char *const symbols[] = {
+    "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "+", "-", "*",
+    "/",  "%",  "<",  ">",  "=",  "!",  "~",  "&",  "|",  "^",  "?",  ":",  "(",  ")",  ",", ";"};
+
+/* What a word processor or a keyboard layout makes of ASCII. */
+static const struct {
+    const char *typed, *meant;
+} lookalikes[] = {{"−", "-"},   {"–", "-"},  {"—", "-"},   {"‐", "-"},   {"‑", "-"},      {"×", "*"},
+                  {"·", "*"},   {"⋅", "*"},  {"∗", "*"},   {"÷", "/"},   {"∕", "/"},      {"≤", "<="},
+                  {"≥", ">="},  {"≠", "!="}, {"²", "**2"}, {"³", "**3"}, {"√", "sqrt()"}, {"π", "pi"},
+                  {"∞", "inf"}, {"（", "("}, {"）", ")"},  {"，", ","},  {"；", ";"},     {"＝", "="},
+                  {"＋", "+"},  {"－", "-"}, {"＊", "*"}};
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_letter(char character) {
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
+           character == '_';
+}
+
+size_t gvi_name_length(const char *text) {
+    size_t length = 0;
+    while (is_letter(text[length]) || (length > 0 && gvi_is_digit(text[length]))) length++;
+    return length;
+}
+
+/* Spaces include those that come with pasted text: no-break, thin, zero-width, ideographic and a byte-order
+ * mark. */
+static const char *skip_spaces(const char *at, bool line_breaks_too) {
+    static const char *const spaces[] = {
+        " ",        "\t",           "\f",           "\v",           "\\\r\n",       "\\\n",
+        "\xc2\xa0", "\xe2\x80\x89", "\xe2\x80\xaf", "\xe2\x80\x8b", "\xe3\x80\x80", "\xef\xbb\xbf"};
+    for (const char *before = NULL; at != before;) {
+        before = at;
+        for (size_t i = 0; i < sizeof spaces / sizeof spaces[0]; i++)
+            if (*at == spaces[i][0] && starts_with(at, spaces[i])) at += strlen(spaces[i]);
+        if (*at == '#') at += strcspn(at, "\r\n");
+        if (line_breaks_too) at += strspn(at, "\r\n");
+    }
+    return at;
+}
+
+static gv_status refuse_character(const gvi_lexer *lexer) {
+    const char *at = lexer->token.word.start;
+    size_t offset = gvi_token_offset(lexer);
+    for (size_t i = 0; i < sizeof lookalikes / sizeof lookalikes[0]; i++)
+        if (starts_with(at, lookalikes[i].typed))
+            return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%s' is not ASCII; write %s",
+                               lookalikes[i].typed, lookalikes[i].meant);
+    if (*at == '.' && gvi_name_length(at + 1) && gvi_name_length(lexer->previous.start)) {
+        gvi_word member = {at + 1, gvi_name_length(at + 1)};
+        if (starts_with(member.start + member.length, "()"))
+            return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "there are no methods; write %.*s(%.*s)",
+                               GVI_SHOW(member), GVI_SHOW(lexer->previous));
+        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX,
+                           "names have no prefix; write %.*s without '%.*s.'", GVI_SHOW(member),
+                           GVI_SHOW(lexer->previous));
+    }
+    if (*at == '[')
+        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX,
+                           "a name stands for every element, so leave the index out; for part of a vector, "
+                           "bind a gv_vec_slice");
+    if (*at > ' ' && *at < 0x7f)
+        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%c' has no meaning here", *at);
+    return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX,
+                       "the byte 0x%02x has no meaning here; outside comments, write ASCII",
+                       (unsigned char)*at);
+}
+
+static gv_status read_symbol(gvi_lexer *lexer) {
+    const char *at = lexer->token.word.start;
+    if (starts_with(at, "/*"))
+        return gvi_fail_at(lexer->text, gvi_token_offset(lexer), GV_ERR_SYNTAX, "comments start with #");
+    for (size_t i = 0; i < sizeof symbols / sizeof symbols[0]; i++) {
+        if (*at != symbols[i][0] || !starts_with(at, symbols[i])) continue;
+        lexer->token.kind = GVI_TOKEN_SYMBOL;
+        lexer->token.word.length = strlen(symbols[i]);
+        lexer->open_parentheses += *at == '(';
+        lexer->open_parentheses -= *at == ')' && lexer->open_parentheses > 0;
+        return GV_OK;
+    }
+    return refuse_character(lexer);
+}
+
+gv_status gvi_advance(gvi_lexer *lexer) {
+    gvi_token *token = &lexer->token;
+    bool continues =
+        lexer->open_parentheses > 0 || (token->kind == GVI_TOKEN_SYMBOL && !gvi_at_symbol(lexer, ")"));
+    const char *at = skip_spaces(token->word.start + token->word.length, continues);
+    lexer->previous = token->word;
+    *token = (gvi_token){.kind = GVI_TOKEN_NAME, .word = {at, gvi_name_length(at)}};
+    if (token->word.length > 0) return GV_OK;
+    if (gvi_is_digit(*at) || (*at == '.' && gvi_is_digit(at[1]))) return gvi_read_number(lexer);
+    if (*at && *at != '\n' && *at != '\r') return read_symbol(lexer);
+    token->kind = *at ? GVI_TOKEN_NEWLINE : GVI_TOKEN_END;
+    token->word.length = *at != '\0';
+    return GV_OK;
+}
+
+gv_status gvi_start_lexer(gvi_lexer *lexer, const char *text) {
+    *lexer = (gvi_lexer){.text = text, .token = {.kind = GVI_TOKEN_NEWLINE, .word = {text, 0}}};
+    return gvi_advance(lexer);
+}

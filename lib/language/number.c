@@ -1,0 +1,80 @@
+/* Number literals, which read as in C whatever the caller's locale and rounding mode. */
+#include <errno.h>
+#include <fenv.h>
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "language/lexer.h"
+
+/* As in C, a number runs on through letters, digits, points, and the sign of an exponent. */
+static size_t number_length(const char *at, bool is_hex) {
+    size_t length = 1;
+    for (;; length++) {
+        char before = (char)(at[length - 1] | 0x20);
+        bool signs_exponent = (at[length] == '+' || at[length] == '-') && before == (is_hex ? 'p' : 'e');
+        if (!signs_exponent && at[length] != '.' && !gvi_is_digit(at[length]) &&
+            !gvi_name_length((char[]){at[length], 0}))
+            return length;
+    }
+}
+
+static const char *read_float(gvi_token *token, locale_t plain, bool *too_large) {
+    char *end;
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    volatile double value = strtod_l(token->word.start, &end, plain);
+    if ((*end | 0x20) == 'f') value = (double)strtof_l(token->word.start, NULL, plain);
+    *too_large = isinf(value);
+    fesetenv(&callers);
+    token->type = GV_F64;
+    token->value.f64 = value;
+    return end + ((*end | 0x20) == 'f' || (*end | 0x20) == 'l');
+}
+
+static const char *read_integer(gvi_token *token, locale_t plain, bool *too_large) {
+    const char *start = token->word.start;
+    bool is_binary = start[0] == '0' && (start[1] | 0x20) == 'b' && gvi_is_digit(start[2]);
+    char *end;
+    errno = 0;
+    token->value.u64 = strtoull_l(is_binary ? start + 2 : start, &end, is_binary ? 2 : 0, plain);
+    token->type = token->value.u64 > INT64_MAX ? GV_U64 : GV_I64;
+    *too_large = errno == ERANGE;
+    for (int suffixes = 0; suffixes < 3 && ((*end | 0x20) == 'u' || (*end | 0x20) == 'l'); suffixes++) end++;
+    return end;
+}
+
+gv_status gvi_read_number(gvi_lexer *lexer) {
+    gvi_token *token = &lexer->token;
+    const char *start = token->word.start;
+    bool is_hex = start[0] == '0' && (start[1] | 0x20) == 'x', is_float = false, too_large;
+    token->kind = GVI_TOKEN_NUMBER;
+    token->word.length = number_length(start, is_hex);
+    for (size_t i = 0; i < token->word.length; i++)
+        is_float |= start[i] == '.' || (start[i] | 0x20) == (is_hex ? 'p' : 'e');
+
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) return gvi_out_of_host_memory(0, "the C locale");
+    int callers_errno = errno;
+    const char *end = (is_float ? read_float : read_integer)(token, plain, &too_large);
+    errno = callers_errno;
+    freelocale(plain);
+
+    size_t offset = gvi_token_offset(lexer);
+    if (end != start + token->word.length) {
+        const char *hint = gvi_is_digit(*end) ? "a leading 0 makes it octal, so leave that out"
+                           : *end == '_'      ? "write its digits with nothing between them"
+                           : *end == '.'      ? "it may have one decimal point, and no thousands separator"
+                           : (*end | 0x20) == 'f' && end + 1 == start + token->word.length
+                               ? "a float needs a point, as in 2.0f"
+                               : "to multiply, write *";
+        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%.*s' is not a number; %s",
+                           GVI_SHOW(token->word), hint);
+    }
+    if (too_large)
+        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%.*s' is too large for %s",
+                           GVI_SHOW(token->word),
+                           is_float ? "its type; for infinity, write inf" : "64 bits; write it as a float");
+    return GV_OK;
+}

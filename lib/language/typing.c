@@ -1,0 +1,136 @@
+#include "language/typing.h"
+
+#include "program/convert.h"
+#include "program/run.h"
+
+static gv_dtype wider_of(gv_dtype a, gv_dtype b) {
+    return gvi_size_of(a) >= gvi_size_of(b) ? a : b;
+}
+
+/* As in the array API standard, and beyond it a bool or an integer yields to anything further up. Gives 0 for
+ * u64 with a signed integer. */
+static gv_dtype promote(gv_dtype a, gv_dtype b) {
+    if (a == b || b == GV_BOOL) return a;
+    if (a == GV_BOOL) return b;
+    if (gvi_is_float(a) != gvi_is_float(b)) return gvi_is_float(a) ? a : b;
+    if (gvi_is_float(a)) return gvi_size_of(a) == gvi_size_of(b) ? GV_F32 : wider_of(a, b);
+    bool a_signed = gvi_dtype_in(a, GVI_DOMAIN_SIGNED);
+    if (a_signed == gvi_dtype_in(b, GVI_DOMAIN_SIGNED)) return wider_of(a, b);
+    gv_dtype with_sign = a_signed ? a : b, without = a_signed ? b : a;
+    if (gvi_size_of(with_sign) > gvi_size_of(without)) return with_sign;
+    return without == GV_U8 ? GV_I16 : without == GV_U16 ? GV_I32 : without == GV_U32 ? GV_I64 : 0;
+}
+
+/* `c ? 1.5 : 0.5` is weak but varies. Settling its branches keeps wide arithmetic, and unchecked integers,
+ * out of the loop. */
+static gv_status settle_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype,
+                             int depth) { /* NOLINT(misc-no-recursion) */
+    gvi_graph *graph = typer->graph;
+    const gvi_node node = graph->nodes[term->node];
+    if (depth > 0 && node.extent != GVI_ON_HOST && node.instruction.kind == GVI_APPLY &&
+        node.instruction.op == GVI_OP_where) {
+        gvi_term branches[] = {*term, *term};
+        for (int i = 0; i < 2; i++) {
+            branches[i].node = node.instruction.args[1 + i];
+            GVI_TRY(settle_node(typer, &branches[i], dtype, depth - 1));
+        }
+        term->node = GVI_APPLY_TO(graph, where, node.instruction.args[0], branches[0].node, branches[1].node);
+        return GV_OK;
+    }
+    if (node.extent == GVI_ON_HOST && !gvi_is_float(term->dtype) && !gvi_is_float(dtype) &&
+        term->dtype != dtype) {
+        if (node.instruction.kind != GVI_CONSTANT)
+            term->node = gvi_check_fit(graph, term->node, dtype, term->offset);
+        else if (gvi_require_fit(node.constant, term->dtype, dtype) != GV_OK)
+            return gvi_fail_in(typer, term->offset, GV_ERR_TYPE, "%s", gvi_pending());
+    }
+    term->node = gvi_cast(graph, term->node, gvi_compute_type(dtype));
+    return GV_OK;
+}
+
+gv_status gvi_settle(gvi_typer *typer, gvi_term *term, gv_dtype dtype) {
+    enum { DEEPEST_CHOICE = 6 };
+    return settle_node(typer, term, dtype, DEEPEST_CHOICE);
+}
+
+static gv_status common_dtype(gvi_typer *typer, gvi_site site, const gvi_term *terms, unsigned count,
+                              gvi_term *common) {
+    gv_dtype strong = 0, weak = 0;
+    for (unsigned i = 0; i < count; i++) { /* a float decides, even among integers that have no common type */
+        if (terms[i].weak) weak = weak == GV_F64 || terms[i].dtype == GV_F64 ? GV_F64 : GV_I64;
+        if (!terms[i].weak && gvi_is_float(terms[i].dtype)) strong = terms[i].dtype;
+    }
+    if (weak == GV_F64 && !strong)
+        for (unsigned i = 0; i < count; i++) strong = terms[i].weak ? strong : GV_F64;
+    for (unsigned i = 0; i < count; i++) {
+        if (terms[i].weak) continue;
+        gv_dtype before = strong ? strong : terms[i].dtype;
+        if (!(strong = promote(before, terms[i].dtype)))
+            return gvi_fail_in(typer, site.offset, GV_ERR_TYPE,
+                               "no integer type holds both %s and %s; cast one with i64(), u64() or f64()",
+                               gvi_name_of(before), gvi_name_of(terms[i].dtype));
+    }
+    *common = (gvi_term){.dtype = (uint8_t)(!strong                     ? weak
+                                            : strong == GV_BOOL && weak ? GV_I32
+                                                                        : strong),
+                         .weak = !strong};
+    return GV_OK;
+}
+
+static gv_status refuse_floats(gvi_typer *typer, gvi_site site, gv_dtype dtype) {
+    const char *hint = gvi_word_is(site.spelling, "^") ? "for a power, write **"
+                       : gvi_word_is(site.spelling, "&") || gvi_word_is(site.spelling, "|")
+                           ? "to combine conditions, write && or ||"
+                       : dtype == GV_F64 ? "convert with i64()"
+                                         : "convert with i32()";
+    return gvi_fail_in(typer, site.offset, GV_ERR_TYPE, "%.*s takes integers, not %s; %s",
+                       GVI_SHOW(site.spelling), gvi_name_of(dtype), hint);
+}
+
+gv_status gvi_unify(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *terms, unsigned count) {
+    gvi_term common = {.dtype = GV_BOOL};
+    if (domain == GVI_DOMAIN_FLOAT) { /* integers go straight to a float, so they need no common type */
+        common = (gvi_term){.dtype = GV_F64, .weak = true};
+        bool any_float = false;
+        for (unsigned i = 0; i < count; i++) {
+            common.weak &= terms[i].weak;
+            any_float |= !terms[i].weak && gvi_is_float(terms[i].dtype);
+        }
+        if (any_float) GVI_TRY(common_dtype(typer, site, terms, count, &common));
+    } else if (domain != GVI_DOMAIN_BOOL) {
+        GVI_TRY(common_dtype(typer, site, terms, count, &common));
+        if (common.dtype == GV_BOOL && !gvi_dtype_in(GV_BOOL, domain)) common.dtype = GV_I32;
+        if (!gvi_dtype_in(common.dtype, domain)) return refuse_floats(typer, site, common.dtype);
+    }
+    for (gvi_term *term = terms; term < terms + count; term++) {
+        if (common.dtype == GV_BOOL)
+            term->node = term->dtype == GV_BOOL ? term->node : gvi_cast(typer->graph, term->node, GV_BOOL);
+        else if (term->weak)
+            GVI_TRY(gvi_settle(typer, term, gvi_compute_type(common.dtype)));
+        else
+            term->node = gvi_cast(typer->graph, term->node, gvi_compute_type(common.dtype));
+        term->dtype = common.dtype;
+        term->weak = common.weak;
+    }
+    return GV_OK;
+}
+
+gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args) {
+    const gvi_op_facts *facts = &gvi_ops[op];
+    unsigned arity = (unsigned)facts->arity, conditions = op == GVI_OP_where;
+    gv_dtype first = args[0].dtype;
+    if (conditions) GVI_TRY(gvi_unify(typer, site, GVI_DOMAIN_BOOL, args, 1));
+    GVI_TRY(gvi_unify(typer, site, facts->domain, args + conditions, arity - conditions));
+    gvi_term common = args[arity - 1];
+    gvi_node_id nodes[GVI_MAX_ARITY] = {0};
+    for (unsigned i = 0; i < arity; i++) nodes[i] = args[i].node;
+    op = gvi_op_for_dtype(op, first == common.dtype ? first : gvi_compute_type(common.dtype));
+    bool must_match_named_op = !common.weak && gvi_is_float(common.dtype) && facts->cost >= GVI_COST_INEXACT;
+    args[0] = (gvi_term){
+        .node = (must_match_named_op ? gvi_apply_on_device : gvi_apply)(typer->graph, op, nodes),
+        .dtype =
+            (uint8_t)(facts->result || common.dtype == GV_BOOL ? GV_BOOL : gvi_compute_type(common.dtype)),
+        .weak = common.weak && !facts->result,
+        .offset = args[0].offset < site.offset ? args[0].offset : site.offset};
+    return GV_OK;
+}

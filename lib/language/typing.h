@@ -1,0 +1,41 @@
+/* The types of values, and what ops make of them. */
+#ifndef GVI_LANGUAGE_TYPING_H
+#define GVI_LANGUAGE_TYPING_H
+
+#include "language/diagnostics.h"
+#include "program/graph.h"
+
+typedef struct {
+    gvi_node_id node;
+    uint8_t dtype; /* narrow only straight from a load or a cast; the node has its compute type */
+    bool weak;     /* an f64, i64 or u64 that takes the type of what it meets */
+    uint32_t offset;
+} gvi_term;
+
+typedef struct {
+    gvi_graph *graph;
+    const gvi_source *source;
+} gvi_typer;
+
+/* `offset` and `spelling` are the operator's or function's, for messages. */
+typedef struct {
+    gvi_word spelling;
+    uint32_t offset;
+} gvi_site;
+
+#define gvi_fail_in(typer, offset, ...) gvi_fail_at((typer)->source->text, offset, __VA_ARGS__)
+
+/* Brings `count` terms to the one dtype that they promote to within `domain`. */
+gv_status gvi_unify(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *terms, unsigned count);
+
+/* args[0] = op(args...) */
+gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args);
+
+/* Gives a weak term a compute type. A weak integer that `dtype` cannot hold is an error. */
+gv_status gvi_settle(gvi_typer *typer, gvi_term *term, gv_dtype dtype);
+
+static inline gvi_extent gvi_extent_of(const gvi_typer *typer, gvi_term term) {
+    return typer->graph->nodes[term.node].extent;
+}
+
+#endif

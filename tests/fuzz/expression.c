@@ -1,0 +1,52 @@
+/* A libFuzzer target for the lexer, parser, typing and scheduler. What compiles is also run on the CPU. */
+#include <gpuvec.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static bool mentions(const char *source, char name) {
+    static const char word[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    for (const char *at = source; (at = strchr(at, name)); at++)
+        if ((at == source || !strchr(word, at[-1])) && (!at[1] || !strchr(word, at[1]))) return true;
+    return false;
+}
+
+/* Only the names that the source mentions are bound, since an unused one would stop it early. */
+static size_t bind(gv_arg *args, const char *source) {
+    enum { N = 37 };
+    static const char names[][2] = {"x", "y", "k", "b", "h", "u", "m", "s"};
+    static const gv_dtype dtypes[] = {GV_F32, GV_F64, GV_I32, GV_U8, GV_F16, GV_U64, GV_BOOL, GV_F32};
+    static gv_vec *vectors[8];
+    static gv_stream *cpu;
+    static int16_t result;
+    if (!cpu && gv_stream_create(&cpu, GV_DEVICE_CPU) != GV_OK) abort();
+    size_t count = 0;
+    for (size_t i = 0; i < 8; i++) {
+        if (!vectors[i] && gv_vec_create(&vectors[i], cpu, dtypes[i], i == 7 ? 1 : N) != GV_OK) abort();
+        gv_fill(vectors[i], 1);
+        if (mentions(source, names[i][0])) args[count++] = gv_arg_vec(names[i], vectors[i]);
+    }
+    if (mentions(source, 'a')) args[count++] = gv_arg_float("a", -2.5);
+    if (mentions(source, 'n')) args[count++] = gv_arg_int("n", INT64_MIN);
+    if (mentions(source, 'r')) args[count++] = gv_arg_out("r", GV_I16, &result);
+    args[count++] = gv_arg_range(cpu, N);
+    return count;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char *source = strndup((const char *)data, size), *text;
+    if (!source) return 0;
+    gv_arg args[12];
+    size_t count = bind(args, source);
+    gv_status explained = gv_explain(&text, source, args, count, GV_EXPLAIN_CUDA),
+              ran = explained ? explained : gv_eval(source, args, count);
+    /* Only a scalar's value can fail a source that has compiled. */
+    if (explained ? text || !strstr(gv_last_error(), "gv_explain: ")
+                  : ran != GV_OK && !strstr(gv_last_error(), "does not fit"))
+        abort();
+    free(text);
+    free(source);
+    return 0;
+}

@@ -1,0 +1,200 @@
+#include "random_program.h"
+
+#include <stdio.h>
+
+#include "inputs.h"
+#include "numbers.h"
+
+static gv_status population_variance(double *result, const gv_vec *x) {
+    return gv_var(result, x, 0);
+}
+
+static gv_status index_of_maximum(double *result, const gv_vec *x) {
+    size_t index = 0;
+    gv_status status = gv_argmax(&index, x);
+    *result = (double)index;
+    return status;
+}
+
+static const struct {
+    const char *name;
+    gv_status (*function)(double *, const gv_vec *);
+} reductions[] = {{"sum", gv_sum},
+                  {"mean", gv_mean},
+                  {"min", gv_min},
+                  {"max", gv_max},
+                  {"norm", gv_norm},
+                  {"prod", gv_prod},
+                  {"var", population_variance},
+                  {"argmax", index_of_maximum}};
+
+static gv_dtype any_dtype(void) {
+    return random_below(3) ? (gv_dtype)(GV_BOOL + random_below(GV_F64)) : GV_F32;
+}
+
+static int add_step(random_program *program, program_step step, int arity) {
+    for (int i = 0; i < arity; i++) {
+        program->steps[step.args[i]].is_read = true;
+        if (step.kind == CONVERT || step.kind == APPLY)
+            step.single = (i == 0 || step.single) && program->steps[step.args[i]].single;
+    }
+    program->steps[program->count] = step;
+    return program->count++;
+}
+
+static int converted(random_program *program, int value, gv_dtype dtype) {
+    return program->steps[value].dtype == dtype
+               ? value
+               : add_step(program, (program_step){CONVERT, dtype, .args = {value}}, 1);
+}
+
+static int applied(random_program *program, const reference_op *op, gv_dtype dtype, const int args[3]) {
+    program_step step = {APPLY, op->gives_bool ? GV_BOOL : dtype, .op = op};
+    for (int i = 0; i < op->arity; i++)
+        step.args[i] = converted(program, args[i], argument_dtype(op, i, dtype));
+    return add_step(program, step, op->arity);
+}
+
+static int constant(random_program *program, gv_dtype dtype) {
+    return add_step(
+        program, (program_step){CONSTANT, dtype, true, .which = (int)random_below(dtype == GV_BOOL ? 2 : 9)},
+        0);
+}
+
+static int any_earlier(const random_program *program) {
+    for (;;) {
+        size_t reach = random_below(2) && program->count > 6 ? 6 : (size_t)program->count;
+        int value = program->count - 1 - (int)random_below(reach);
+        if (program->steps[value].kind != STORE) return value;
+    }
+}
+
+static int without_nans(random_program *program, int value, gv_dtype dtype) {
+    int is_nan = applied(program, find_op("isnan"), dtype, (int[3]){value});
+    return applied(program, find_op("where"), dtype, (int[3]){is_nan, constant(program, dtype), value});
+}
+
+static void add_op(random_program *program, bool exact_only) {
+    static const char *const arithmetic[] = {"add", "sub", "mul",
+                                             "square"}; /* the interpreter treats these apart */
+    int args[3] = {any_earlier(program), any_earlier(program), any_earlier(program)};
+    const reference_op *op;
+    gv_dtype dtype;
+    do {
+        op = random_below(4) ? &reference_ops[random_below(reference_op_count)]
+                             : find_op(arithmetic[random_below(4)]);
+        dtype = random_below(3) ? program->steps[args[0]].dtype : any_dtype();
+    } while (!op_accepts(op, dtype) || (exact_only && !op->exact));
+    if (random_below(5) == 0) args[random_below(3)] = constant(program, dtype);
+    /* The sign of a computed NaN is unspecified, and these two would show it. */
+    if (op->unary == gv_signbit || op->binary == gv_copysign)
+        args[op->arity - 1] = without_nans(program, args[op->arity - 1], dtype);
+    applied(program, op, dtype, args);
+}
+
+static int read_variable(random_program *program, int variable) {
+    return add_step(program,
+                    (program_step){READ, program->variables[variable].dtype,
+                                   program->variables[variable].length == 1, .which = variable},
+                    0);
+}
+
+static void add_store(random_program *program, int variable, int value) {
+    if (program->variables[variable].length == 1 && !program->steps[value].single)
+        value = add_step(program,
+                         (program_step){REDUCE, GV_F64, true,
+                                        .which = (int)random_below(COUNT_OF(reductions)), .args = {value}},
+                         1);
+    add_step(program, (program_step){STORE, .is_read = true, .which = variable, .args = {value}}, 1);
+}
+
+random_program *new_random_program(int ops, bool exact_only) {
+    random_program *program = scratch(sizeof *program);
+    program->n = 1 + random_below(random_below(4) ? 1500 : 12000);
+    for (int i = 0; i < PROGRAM_VARIABLES; i++) {
+        gv_dtype dtype = program->variables[i].dtype = i == 0 ? GV_I64 : any_dtype();
+        size_t length = program->variables[i].length = i > 1 && random_below(4) == 0 ? 1 : program->n;
+        program->variables[i].where =
+            random_below(3) ? (placement){0, 1} : (placement){random_below(9), random_below(2) ? 1 : -2};
+        void *values = program->variables[i].values = scratch(length * sizeof(uint64_t));
+        fill_random(dtype, values, length);
+        for (size_t at = 0; at < length && i % 2; at++) write_element(dtype, values, at, any_value(dtype));
+        read_variable(program, i);
+    }
+    for (int i = 0; i < ops; i++) {
+        size_t choice = random_below(12);
+        int variable = 1 + (int)random_below(PROGRAM_VARIABLES - 1);
+        if (choice == 0) add_store(program, variable, any_earlier(program));
+        if (choice <= 1) read_variable(program, variable);
+        if (choice == 2)
+            add_step(program,
+                     (program_step){REDUCE, GV_F64, true, .which = (int)random_below(COUNT_OF(reductions)),
+                                    .args = {any_earlier(program)}},
+                     1);
+        if (choice > 2) add_op(program, exact_only);
+    }
+    add_store(program, 1, any_earlier(program));
+    int digest = 0; /* whatever nothing has read goes into variable 0 */
+    for (int i = 1, count = program->count; i < count; i++)
+        if (!program->steps[i].is_read)
+            digest = applied(program, find_op("add"), GV_I64, (int[3]){digest, i});
+    add_store(program, 0, digest);
+    return program;
+}
+
+const char *source_of(const random_program *program) {
+    char *source = scratch(65536), *end = source;
+    for (int i = 0; i < program->count; i++) {
+        const program_step *step = &program->steps[i];
+        end += step->kind == STORE ? sprintf(end, "v%d = (", step->which)
+                                   : sprintf(end, "t%d = %s(", i, gv_dtype_name(step->dtype));
+        if (step->kind == READ || step->kind == CONSTANT)
+            end += sprintf(end, step->kind == READ ? "v%d" : "%d", step->which);
+        if (step->kind == CONVERT || step->kind == STORE) end += sprintf(end, "t%d", step->args[0]);
+        if (step->kind == REDUCE) end += sprintf(end, "%s(t%d)", reductions[step->which].name, step->args[0]);
+        if (step->kind == APPLY) {
+            end += sprintf(end, "%.*s(",
+                           (int)(strlen(step->op->name) - (strstr(step->op->name, "_vec") ? 4 : 0)),
+                           step->op->name);
+            for (int k = 0; k < step->op->arity; k++)
+                end += sprintf(end, "t%d%s", step->args[k], k + 1 < step->op->arity ? ", " : ")");
+        }
+        end = stpcpy(end, ")\n");
+    }
+    return source;
+}
+
+static void make_variables(const random_program *program, guarded variables[PROGRAM_VARIABLES]) {
+    for (int i = 0; i < PROGRAM_VARIABLES; i++)
+        variables[i] = new_guarded(program->variables[i].dtype, program->variables[i].length,
+                                   program->variables[i].where, program->variables[i].values);
+}
+
+void run_fused(const random_program *program, void *results[PROGRAM_VARIABLES]) {
+    static const char *const names[PROGRAM_VARIABLES] = {"v0", "v1", "v2", "v3", "v4", "v5"};
+    guarded variables[PROGRAM_VARIABLES];
+    gv_arg args[PROGRAM_VARIABLES];
+    make_variables(program, variables);
+    for (int i = 0; i < PROGRAM_VARIABLES; i++) args[i] = gv_arg_vec(names[i], variables[i].view);
+    OK(gv_eval(source_of(program), args, PROGRAM_VARIABLES));
+    for (int i = 0; i < PROGRAM_VARIABLES; i++) results[i] = guarded_contents(&variables[i]);
+}
+
+void run_step_by_step(const random_program *program, void *results[PROGRAM_VARIABLES]) {
+    guarded variables[PROGRAM_VARIABLES];
+    gv_vec *values[MOST_PROGRAM_STEPS] = {NULL};
+    make_variables(program, variables);
+    for (int i = 0; i < program->count; i++) {
+        const program_step *step = &program->steps[i];
+        gv_vec *args[3] = {values[step->args[0]], values[step->args[1]], values[step->args[2]]};
+        double scalar = step->which;
+        values[i] = step->kind == STORE ? variables[step->which].view
+                                        : new_vector(step->dtype, step->single ? 1 : program->n);
+        if (step->kind == REDUCE) OK(reductions[step->which].function(&scalar, args[0]));
+        OK(step->kind == APPLY ? call_op(step->op, values[i], args)
+           : step->kind == REDUCE || step->kind == CONSTANT
+               ? gv_fill(values[i], scalar)
+               : gv_copy(values[i], step->kind == READ ? variables[step->which].view : args[0]));
+    }
+    for (int i = 0; i < PROGRAM_VARIABLES; i++) results[i] = guarded_contents(&variables[i]);
+}

@@ -1,0 +1,38 @@
+/* Random well-typed programs, which can be run as one expression or step by step as named ops. */
+#ifndef TESTS_RANDOM_PROGRAM_H
+#define TESTS_RANDOM_PROGRAM_H
+
+#include "guarded.h"
+#include "reference.h"
+
+enum { PROGRAM_VARIABLES = 6, MOST_PROGRAM_STEPS = 1024 };
+
+typedef struct {
+    enum { READ, CONSTANT, CONVERT, APPLY, REDUCE, STORE } kind;
+    gv_dtype dtype;
+    bool single, is_read;
+    int which; /* the variable, the constant or the reduction */
+    const reference_op *op;
+    int args[3];
+} program_step;
+
+typedef struct {
+    size_t n;
+    struct {
+        gv_dtype dtype;
+        size_t length;
+        placement where;
+        void *values;
+    } variables[PROGRAM_VARIABLES];
+    int count;
+    program_step steps[MOST_PROGRAM_STEPS];
+} random_program;
+
+random_program *new_random_program(int ops, bool exact_only);
+const char *source_of(const random_program *program);
+
+/* Each runs on test_stream, and leaves each variable's final elements in `results`. */
+void run_fused(const random_program *program, void *results[PROGRAM_VARIABLES]);
+void run_step_by_step(const random_program *program, void *results[PROGRAM_VARIABLES]);
+
+#endif

@@ -1,0 +1,62 @@
+/* Random programs give the same bits fused and unfused, in each body, and for exact ops on each backend.
+ * $GV_TEST_PROGRAMS sets how many are tried. */
+#include <stdio.h>
+
+#include "support/bodies.h"
+#include "support/numbers.h"
+#include "support/random_program.h"
+
+static void expect_same(const random_program *program, void *const *got, void *const *want,
+                        const char *what) {
+    for (int i = 0; i < PROGRAM_VARIABLES; i++) {
+        for (size_t at = 0; at < program->variables[i].length; at++) {
+            long double a = read_element(program->variables[i].dtype, got[i], at),
+                        b = read_element(program->variables[i].dtype, want[i], at);
+            if (same_value(a, b)) continue;
+            fputs(source_of(program), stderr);
+            ck_abort_msg("%s: v%d[%zu] is %.21Lg, not %.21Lg, with n = %zu", what, i, at, a, b, program->n);
+        }
+    }
+}
+
+static void step_by_step_on_the_cpu(const random_program *program, void **results) {
+    gv_stream *usual = test_stream;
+    OK(gv_stream_create(&test_stream, GV_DEVICE_CPU));
+    run_step_by_step(program, results);
+    gv_stream_free(test_stream);
+    test_stream = usual;
+}
+
+START_TEST(fused_equals_unfused) {
+    const char *setting = getenv("GV_TEST_PROGRAMS");
+    int count = setting ? (int)strtol(setting, NULL, 10) : is_emulated() ? 150 : on_gpu() ? 300 : 1500;
+    for (int trial = 0; trial < count; trial++) {
+        bool exact_only = trial % 3 == 0;
+        const random_program *program =
+            new_random_program(1 + (int)random_below(trial % 7 ? 14 : 110), exact_only);
+        void *unfused[PROGRAM_VARIABLES], *other[PROGRAM_VARIABLES];
+        gv_set_jit(GV_JIT_NEVER);
+        run_step_by_step(program, unfused);
+        run_fused(program, other);
+        expect_same(program, other, unfused, "fused");
+        if (on_gpu() && exact_only) {
+            step_by_step_on_the_cpu(program, other);
+            expect_same(program, other, unfused, "on the CPU");
+        }
+        /* The emulator cannot run what NVRTC makes, so there this shows only that it compiles. */
+        if (on_gpu() && has_nvrtc() && trial % (is_emulated() ? 25 : 5) == 0) {
+            size_t compiled = gv_compile_count();
+            gv_set_jit(GV_JIT_ALWAYS);
+            run_fused(program, other);
+            ck_assert(gv_compile_count() > compiled &&
+                      (is_emulated() || !(gv_last_bodies() & GV_BODY_INTERPRETER)));
+            expect_same(program, other, unfused, "generated");
+        }
+        free_test_objects();
+    }
+}
+END_TEST
+
+void add_programs_tests(TCase *tests) {
+    tcase_add_test(tests, fused_equals_unfused);
+}
