@@ -1,4 +1,5 @@
-"""Runs clang-tidy over every source file that git tracks.
+"""Runs clang-tidy over every source file that git tracks, but for the benchmark's calls into CUB, which clang
+cannot parse from a toolkit newer than itself.
 
 usage: tidy.py CONFIGURED_BUILD_FOLDER [FILE...]
 """
@@ -18,6 +19,10 @@ def flags_for(file: str, build: Path) -> list[str]:
     words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith("cuda/driver.c")))
     toolkit = [words[at + 1] if word == "-isystem" else word[8:] for at, word in enumerate(words) if "-isystem" in word]
     flags = ["-Iinclude", "-Ilib", f"-I{build}/lib", f"-I{build}/tests", *(f"-isystem{path}" for path in toolkit)]
+        if file.endswith(".cu"):  # as the emulator builds them, with one module standing for the rest
+        module = ["-DGVI_WORD_BITS=64", "-DGVI_DTYPE=f16", "-DGVI_WIDE=f32", "-DGVI_IN_ANY=1", "-DGVI_IN_FLOAT=1"]
+        module += [f"-DGVI_IN_{domain}=0" for domain in ("NUMBER", "F64", "INTEGER", "BITS", "BOOL")]
+        return ["-x", "c++", "-std=c++17", "-include", "tests/emulator/device_code.h", *flags, *module]
     return [*flags, "-std=c11", "-D_GNU_SOURCE", "-fopenmp", "-DGVI_ISA=portable"]
 
 
@@ -31,7 +36,7 @@ def check(file: str, build: Path) -> bool:
 
 def main() -> None:
     build = Path(sys.argv[1])
-    files = sys.argv[2:] or subprocess.check_output(["git", "ls-files", "*.c"], text=True).split()
+    files = sys.argv[2:] or subprocess.check_output(["git", "ls-files", "*.c", "lib/*.cu"], text=True).split()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         clean = list(pool.map(lambda file: check(file, build), files))
     print(f"clang-tidy: {sum(clean)} of {len(files)} files are clean")

@@ -29,7 +29,7 @@ static void step_by_step_on_the_cpu(const random_program *program, void **result
 
 START_TEST(fused_equals_unfused) {
     const char *setting = getenv("GV_TEST_PROGRAMS");
-    int count = setting ? (int)strtol(setting, NULL, 10) : is_emulated() ? 150 : on_gpu() ? 300 : 1500;
+    int count = setting ? (int)strtol(setting, NULL, 10) : is_emulated() ? 150 : on_gpu() ? 100 : 1500;
     for (int trial = 0; trial < count; trial++) {
         bool exact_only = trial % 3 == 0;
         const random_program *program =

@@ -38,9 +38,18 @@ static bool is_argument(const assembler *work, unsigned value) {
     return false;
 }
 
+/* Each instruction costs a dispatch, so a bare fetch becomes part of the one after it. */
 static void emit(assembler *work, unsigned code, unsigned arg, unsigned source) {
-    work->out->code[work->out->length++] =
-        (gvi_bytecode){(gvi_u16)code, GVI_NO_SLOT, {(gvi_u8)arg}, (gvi_u16)source};
+    gvi_bytecode step = {(gvi_u16)code, GVI_NO_SLOT, {(gvi_u8)arg, GVI_NO_SLOT}, (gvi_u16)source},
+                 *end = work->out->code + work->out->length;
+    if (work->out->length > 0 && end[-1].code == GVI_CODE_NOTHING && end[-1].keep == GVI_NO_SLOT)
+        step.args[1] = work->out->code[--work->out->length].args[1];
+    work->out->code[work->out->length++] = step;
+}
+
+static void emit_fetch(assembler *work, unsigned slot) {
+    emit(work, GVI_CODE_NOTHING, 0, 0);
+    work->out->code[work->out->length - 1].args[1] = (gvi_u8)slot;
 }
 
 static unsigned slot_holding(const assembler *work, unsigned value) {
@@ -96,7 +105,7 @@ static void into_accumulator(assembler *work, unsigned value) {
     if (is_scalar(work, value))
         emit(work, GVI_CODE_SCALAR, 0, work->scalars_at + step_of(work, value)->source);
     else if (slot != GVI_NO_SLOT)
-        emit(work, GVI_CODE_FETCH, slot, 0);
+        emit_fetch(work, slot);
     else
         emit(work, GVI_CODE_RELOAD, 0, step_of(work, value)->slot);
     work->accumulator = (uint16_t)value;

@@ -58,11 +58,14 @@ def with_torch(work: Workload, inputs: list[Any], compiled: bool) -> Run:
 
 def with_cupy(work: Workload, inputs: list[Any]) -> Run:
     own = [cupy.asarray(tensor) for tensor in inputs]
-    if len(work.outputs) > 1:
-        fused = cupy.fuse(lambda *arrays: work.function(CUPY, *arrays))
-        return lambda: fused(*own)
-    single = cupy.fuse(lambda *arrays: work.function(CUPY, *arrays)[0])
-    return lambda: (single(*own),)
+    several = len(work.outputs) > 1
+
+    @cupy.fuse(kernel_name=work.name)  # type: ignore[misc,untyped-decorator,unused-ignore]
+    def fused(*arrays: Any) -> Any:
+        results = work.function(CUPY, *arrays)
+        return results if several else results[0]
+
+    return (lambda: fused(*own)) if several else (lambda: (fused(*own),))
 
 
 def with_jax(work: Workload, inputs: list[Any]) -> Run:
@@ -129,7 +132,7 @@ def main() -> None:
         ("y = x*x - x", "y", lambda xp, x: (x * x - x,)),
         ("total = sum(x)", "total", lambda xp, x: (xp.sum(x),)),
     ):
-        race_workload(Workload("warm-up", source, {"x": "f32"}, [output], function, 8), 12, False)
+        race_workload(Workload("warm_up", source, {"x": "f32"}, [output], function, 8), 12, False)
     for log2 in (20, 10, 28):
         for work in chosen:
             race_workload(work, log2, log2 == 20)

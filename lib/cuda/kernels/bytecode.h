@@ -13,6 +13,8 @@ enum { GVI_INTERPRETER_THREADS = 128, GVI_NO_SLOT = 0xff };
 enum { GVI_QUICK_CODES(GVI_QUICK_CONSTANT) GVI_QUICK_COUNT };
 #define GVI_QUICK_CODE(quick, is_f64, with_scalar) (((quick)*2 + (is_f64)) * 2 + (with_scalar))
 
+/* Before any code up to GVI_CODE_RELOAD, the accumulator is fetched from slot args[1] unless that is
+ * GVI_NO_SLOT. */
 enum {
     GVI_CODE_LOAD =
         GVI_QUICK_CODE(GVI_QUICK_COUNT, 0, 0), /* accumulator = operand `source`, of dtype args[0] */
@@ -20,9 +22,9 @@ enum {
     GVI_CODE_PREFETCH, /* starts operand `source` on its way to L2; args[0] is its element size */
     GVI_CODE_SCALAR,   /* accumulator = the scalar at word `source` */
     GVI_CODE_INDEX,
-    GVI_CODE_FETCH,  /* accumulator = slot args[0] */
-    GVI_CODE_SPILL,  /* spilled value `source` = slot args[0] */
-    GVI_CODE_RELOAD, /* accumulator = spilled value `source` */
+    GVI_CODE_NOTHING, /* for a fetch that has no other instruction to go with */
+    GVI_CODE_SPILL,   /* spilled value `source` = slot args[0] */
+    GVI_CODE_RELOAD,  /* accumulator = spilled value `source` */
     /* These two take their arguments from slots. APPLY's fourth is `source`, and its result goes both to
      * slot `keep` and to the accumulator. REDUCE's `source` is the reduction's number. */
     GVI_CODE_REDUCE,

@@ -145,7 +145,7 @@ GVI_DEVICE void execute(Accumulator &values, const gvi_interpreter_parameters &p
     case GVI_CODE_LOAD: return load(values, operand_of(parameters, step), step.args[0], tile);
     case GVI_CODE_STORE: return store(operand_of(parameters, step), values, step.args[0], tile);
     case GVI_CODE_PREFETCH: return prefetch(operand_of(parameters, step), step.args[0], tile);
-    case GVI_CODE_FETCH: return slots.read(values, step.args[0]);
+    case GVI_CODE_NOTHING: return;
     case GVI_CODE_SCALAR: {
         const Word scalar = static_cast<Word>(word_at(parameters, step.source));
         return for_each_value([&](int i, int, int) { values[i] = scalar; });
@@ -180,9 +180,13 @@ GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
     for_each_tile<TreeTile, true>(
         parameters.grid, [&](const TreeTile &tile, unsigned tile_number) GVI_INLINE_LAMBDA {
             Accumulator values = {};
-            for (unsigned at = parameters.code_at; at < parameters.code_end; at++) {
-                const auto step = same_bits<gvi_bytecode>(word_at(parameters, at));
+            gvi_u64 next = word_at(parameters, parameters.code_at);
+            for (unsigned at = parameters.code_at; at < parameters.code_end;) {
+                const auto step = same_bits<gvi_bytecode>(next);
+                if (++at < parameters.code_end)
+                    next = word_at(parameters, at); // it arrives while this one runs
                 if (step.code < GVI_CODE_REDUCE) {
+                    if (step.args[1] != GVI_NO_SLOT) slots.read(values, step.args[1]);
                     execute(values, parameters, slots, step, opaque(tile));
                     if (step.keep != GVI_NO_SLOT) slots.write(step.keep, values);
                     continue;
