@@ -11,6 +11,7 @@ backend_suites = [
 host_suites = ['cpu_limit', 'overlap']
 if have_cuda
   host_suites += 'diagnosis'
+  backend_suites += 'cuda_users'
 endif
 
 test_sources = files(
@@ -55,7 +56,9 @@ foreach name : host_suites
   test(name, runner, args: ['cpu', name], suite: 'host', timeout: 600)
 endforeach
 foreach name : backend_suites
-  test(name, runner, args: ['cpu', name], suite: 'cpu', timeout: 1200)
+  if name != 'cuda_users'
+    test(name, runner, args: ['cpu', name], suite: 'cpu', timeout: 1200)
+  endif
   test(name, runner, args: ['gpu', name], suite: 'gpu', timeout: 1200, is_parallel: false)
 endforeach
 # The runs above use the best instruction set. These reach the others, and an odd number of threads.

@@ -35,6 +35,10 @@ static double worst_error(const batch *inputs) {
     for (int i = 0; i < op->arity; i++)
         vectors[i] = vector_from(argument_dtype(op, i, inputs->dtype), inputs->n, inputs->args[i]);
     OK(call_op(op, out, vectors));
+    bool is_common = inputs->dtype >= GV_F16 || inputs->dtype == GV_BOOL || inputs->dtype == GV_U8 ||
+                     inputs->dtype == GV_I32;
+    EXPECT(!on_gpu() || (gv_last_bodies() == GV_BODY_DIRECT) == is_common, "%s %s ran in body %u",
+           gv_dtype_name(inputs->dtype), op->name, gv_last_bodies());
     const void *results = downloaded(out);
     double worst = 0, bound = bound_in_ulps(op, inputs->dtype, on_real_gpu());
     char words[256] = "";
@@ -75,7 +79,8 @@ static double random_values(const reference_op *op, gv_dtype dtype, size_t n) {
 
 static double every_16_bit_value(const reference_op *op, gv_dtype dtype) {
     batch inputs = new_batch(op, dtype, 1 << 16);
-    for (size_t at = 0; at < inputs.n; at++) ((uint16_t *)inputs.args[0])[at] = (uint16_t)at;
+    uint16_t *bits = inputs.args[0] = scratch(inputs.n * sizeof *bits);
+    for (size_t at = 0; at < inputs.n; at++) bits[at] = (uint16_t)at;
     return worst_error(&inputs);
 }
 

@@ -13,8 +13,7 @@ START_TEST(spellings_of_one_source) {
                                    "\xef\xbb\xbft = 2*x\ny = t - 1",
                                    "# удвоить 二倍 ×2 \xff\nt = 2*x # y = 0; مرحبا\r\ny = t - 1 #",
                                    "t = (2\n*x # why\n)\ny =\n t -\n 1",
-                                   "t = 2 \\\r\n*x; y = t\xc2\xa0-\xe2\x80\x89"
-                                   "1",
+                                   "t = 2 \\\r\n*x; y = t\xc2\xa0-\xe2\x80\x89 1",
                                    "y = x**1 * 2.0f - 0x1"};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         gv_vec *x = VECTOR(GV_F32, 1, 4), *y = new_vector(GV_F32, 2);

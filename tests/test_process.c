@@ -25,15 +25,15 @@ static int choose(void) {
 
 static bool doubles(gv_stream *stream) {
     gv_vec *x;
-    float first = 0;
+    double sum = 0;
     gv_vec_create(&x, stream, GV_F32, LONG_ENOUGH_FOR_THREADS);
     gv_fill(x, 21);
     gv_add(x, x, x);
-    gv_download(&first, x, 1);
+    gv_sum(&sum, x);
     gv_vec_free(x);
     const char *why;
     if (gv_take_error(&why)) puts(why);
-    return first == 42;
+    return sum == 42.0 * LONG_ENOUGH_FOR_THREADS;
 }
 
 static int fork_after_use(void) {

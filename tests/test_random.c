@@ -20,7 +20,7 @@ START_TEST(philox_gives_the_published_answers) {
                   {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}}};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         gvi_philox_block got = gvi_philox(known[i].counter, known[i].key);
-        ck_assert_mem_eq(&got, &known[i].answer, sizeof got);
+        ck_assert(memcmp(&got, &known[i].answer, sizeof got) == 0);
     }
     gv_vec *x = new_vector(GV_F64, 2); /* the first block, as the backend makes it */
     OK(gv_uniform(x, 0));

@@ -138,12 +138,11 @@ START_TEST(special_values_are_found) {
     long double special[MOST_SPECIAL_VALUES];
     size_t count = special_values(dtype, special);
     for (size_t trial = 0; trial < 2 * count; trial++) {
-        size_t n = 1 + random_below(trial % 8 ? 9 : 1500);
+        size_t n = 1 + random_below(trial % 8 ? 9 : 1500), own = trial / 2,
+               neighbour = (own ^ 1) < count ? own ^ 1 : own;
         void *values = scratch(n * sizeof(uint64_t));
-        long double pair[] = {special[trial % count],
-                              special[random_below(2) ? trial % count ^ 1 : random_below(count)]};
-        for (size_t i = 0; i < n; i++)
-            write_element(dtype, values, i, pair[random_below(2) && (trial % count ^ 1) < count]);
+        long double pair[] = {special[own], special[trial % 2 ? neighbour : random_below(count)]};
+        for (size_t i = 0; i < n; i++) write_element(dtype, values, i, pair[random_below(2)]);
         guarded x = new_guarded(dtype, n, (placement){0, 1}, values);
         check_searches(&x);
     }

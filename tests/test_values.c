@@ -149,7 +149,7 @@ START_TEST(a_copy_within_a_dtype_keeps_every_bit) {
     uint16_t bits[] = {0x7c01, 0xfe55, 0x8000}; /* NaNs with payloads */
     gv_vec *out = new_vector(GV_F16, 3);
     OK(gv_copy(out, vector_from(GV_F16, 3, bits)));
-    ck_assert_mem_eq(downloaded(out), bits, sizeof bits);
+    ck_assert(memcmp(downloaded(out), bits, sizeof bits) == 0);
 }
 END_TEST
 

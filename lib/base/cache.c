@@ -46,9 +46,10 @@ static entry *evict(gvi_cache *cache) {
     entry *evicted = NULL;
     while (cache->weight > cache->capacity && cache->oldest != cache->newest) {
         entry *item = cache->oldest, **link = &cache->buckets[item->hash % GVI_CACHE_BUCKETS];
-        while (*link != item) link = &(*link)->next_in_bucket;
+        while (*link && *link != item) link = &(*link)->next_in_bucket;
         *link = item->next_in_bucket;
-        unlink_by_age(cache, item);
+        cache->oldest = item->newer;
+        cache->oldest->older = NULL;
         cache->weight -= item->weight;
         item->next_in_bucket = evicted;
         evicted = item;

@@ -11,7 +11,7 @@ static gvi_tiling part_for(const gvi_pass *pass) {
         size_t size = gvi_size_of(place->dtype);
         if (!gvi_is_vector(*place) && !place->written) continue;
         widest = GVI_LARGER(widest, size);
-        if (size < narrowest) narrowest = size;
+        if (size > 0 && size < narrowest) narrowest = size;
         if (place->read) bytes_read += size;
     }
     bool is_long = pass->cost > 2 * GVI_COST_VAST;

@@ -124,7 +124,7 @@ static void settle(gvi_generated *generated, const gvi_pass *pass, bool asked) {
 static bool has_come_to_pay(gvi_generated *generated, const gvi_pass *pass, size_t length) {
     unsigned long long time =
         LAUNCH_TIME + length * pass->cost / ELEMENTS_A_NANOSECOND_AN_SM / (size_t)generated->gpu->sm_count;
-    return (generated->interpreted_time += time) >=
+    return atomic_fetch_add(&generated->interpreted_time, time) + time >=
            LEAST_COMPILE_TIME + (unsigned long long)COMPILE_TIME_A_UNIT * pass->cost;
 }
 

@@ -23,8 +23,8 @@ static gv_dtype promote(gv_dtype a, gv_dtype b) {
 
 /* `c ? 1.5 : 0.5` is weak but varies. Settling its branches keeps wide arithmetic, and unchecked integers,
  * out of the loop. */
-static gv_status settle_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype,
-                             int depth) { /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
+static gv_status settle_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype, int depth) {
     gvi_graph *graph = typer->graph;
     const gvi_node node = graph->nodes[term->node];
     if (depth > 0 && node.extent != GVI_ON_HOST && node.instruction.kind == GVI_APPLY &&

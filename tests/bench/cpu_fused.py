@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 
 import numexpr
 import numpy
@@ -20,7 +21,7 @@ def main() -> None:
     names = {"a": a, "b": b, "c": c, "k": numpy.float32(2.5)}  # as a literal it would make numexpr work in f64
     formula = CHAIN.source.removeprefix("y = ").replace("2.5", "k")
     truth = CHAIN.function(numpy, a, b, c)[0]
-    contenders = {
+    contenders: dict[str, Callable[[], object]] = {
         "gpuvec": expression("eval", CHAIN.source, vectors),
         "numexpr": lambda: numexpr.evaluate(formula, names, out=y),
     }

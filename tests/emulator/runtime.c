@@ -123,7 +123,8 @@ cudaError_t cudaMalloc(void **memory, size_t bytes) {
     if (used_bytes + bytes > MEMORY_BYTES || posix_memalign(memory, ALIGNMENT, bytes) != 0)
         return cudaErrorMemoryAllocation;
     memset(*memory, 0xee, bytes < 2 << 20 ? bytes : 0); /* so that nothing can rely on zeros */
-    size_t now_used = used_bytes += malloc_usable_size(*memory);
+    size_t now_used =
+        atomic_fetch_add(&used_bytes, malloc_usable_size(*memory)) + malloc_usable_size(*memory);
     if (now_used > reserved_bytes) reserved_bytes = now_used;
     return in_context();
 }

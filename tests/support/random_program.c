@@ -50,7 +50,7 @@ static int converted(random_program *program, int value, gv_dtype dtype) {
 
 static int applied(random_program *program, const reference_op *op, gv_dtype dtype, const int args[3]) {
     program_step step = {APPLY, op->gives_bool ? GV_BOOL : dtype, .op = op};
-    for (int i = 0; i < op->arity; i++)
+    for (int i = 0; i < op->arity && i < 3; i++)
         step.args[i] = converted(program, args[i], argument_dtype(op, i, dtype));
     return add_step(program, step, op->arity);
 }

@@ -91,7 +91,8 @@ static wide_integer wrapped(gv_dtype dtype, wide_integer value) {
 }
 
 static wide_integer product(wide_integer a, wide_integer b) {
-    return (uint64_t)a * (uint64_t)b;
+    uint64_t low_bits = (uint64_t)a * (uint64_t)b;
+    return low_bits;
 }
 
 static wide_integer floor_quotient(wide_integer a, wide_integer b) {
@@ -99,7 +100,7 @@ static wide_integer floor_quotient(wide_integer a, wide_integer b) {
 }
 
 static wide_integer power(wide_integer base, wide_integer exponent) {
-    if (exponent < 0) return base == 1 || base == -1 ? power(base, -exponent) : 0;
+    if (exponent < 0 && base != 1 && base != -1) return 0;
     wide_integer result = 1;
     for (int bit = 64; bit-- > 0;) result = product(product(result, result), exponent >> bit & 1 ? base : 1);
     return result;

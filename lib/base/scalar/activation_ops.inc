@@ -61,9 +61,9 @@ POLYNOMIAL(tail_fit, TAIL_FIT)
 /* min(|x|, limit), keeping NaN. */
 GVI_INLINE T OP(magnitude_within)(T x, T limit) {
 #if IS_F32 && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    return OP(minimum)(OP(abs)(x), limit);
+    return OP(minimum)(MATH(fabs)(x), limit);
 #else
-    return OP(abs)(x) > limit ? limit : OP(abs)(x);
+    return MATH(fabs)(x) > limit ? limit : MATH(fabs)(x);
 #endif
 }
 
@@ -133,7 +133,7 @@ GVI_INLINE T OP(softplus)(T x) {
 GVI_INLINE T OP(logaddexp)(T a, T b) {
     T high = a > b ? a : b, low = a > b ? b : a, gap = a == b ? 0 : high - low;
     T high_part = gap + low, rest = (high - high_part) + ((high_part - gap) - low); /* what the gap lost */
-    T e = OP(lifted_exp)(OP(magnitude_within)(gap, VANISHING), (gap < VANISHING) & (a != b) ? rest : 0);
+    T e = OP(lifted_exp)(OP(magnitude_within)(gap, VANISHING), ((gap < VANISHING) & (a != b)) ? rest : 0);
     return high + OP(unit_log1p)(e * LOWER);
 }
 

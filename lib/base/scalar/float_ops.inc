@@ -22,9 +22,6 @@ GVI_INLINE T OP(negative)(T x) {
 GVI_INLINE T OP(sign)(T x) {
     return x > 0 ? 1 : x < 0 ? -1 : x + 0;
 }
-GVI_INLINE T OP(abs)(T x) {
-    return MATH(fabs)(x);
-}
 GVI_INLINE T OP(round)(T x) {
     return MATH(rint)(x);
 }
@@ -75,10 +72,10 @@ GVI_INLINE T OP(lgamma)(T x) {
     return x != x;
 }
 GVI_INLINE gvi_i32 OP(isinf)(T x) {
-    return OP(abs)(x) == INFINITE;
+    return MATH(fabs)(x) == INFINITE;
 }
 GVI_INLINE gvi_i32 OP(isfinite)(T x) {
-    return OP(abs)(x) < INFINITE;
+    return MATH(fabs)(x) < INFINITE;
 }
 GVI_INLINE gvi_i32 OP(signbit)(T x) {
     return (gvi_i32)(OP(bits_of)(x) >> (WIDTH - 1));
@@ -97,10 +94,21 @@ GVI_INLINE T OP(maximum)(T a, T b) {
 }
 #else
 GVI_INLINE T OP(minimum)(T a, T b) {
-    return a == b ? OP(from_bits)(OP(bits_of)(a) | OP(bits_of)(b)) : (a < b) | (a != a) ? a : b;
+    return a == b ? OP(from_bits)(OP(bits_of)(a) | OP(bits_of)(b)) : ((a < b) | (a != a)) ? a : b;
 }
 GVI_INLINE T OP(maximum)(T a, T b) {
-    return a == b ? OP(from_bits)(OP(bits_of)(a) & OP(bits_of)(b)) : (a > b) | (a != a) ? a : b;
+    return a == b ? OP(from_bits)(OP(bits_of)(a) & OP(bits_of)(b)) : ((a > b) | (a != a)) ? a : b;
+}
+#endif
+
+/* ptxas 13.0 takes "fabsf(x) > -1" for true, even of NaN. It draws no such conclusion from a maximum. */
+#if IS_F32 && defined(__CUDA_ARCH__)
+GVI_INLINE T OP(abs)(T x) {
+    return OP(maximum)(x, -x);
+}
+#else
+GVI_INLINE T OP(abs)(T x) {
+    return MATH(fabs)(x);
 }
 #endif
 
@@ -117,20 +125,20 @@ GVI_INLINE T OP(remainder)(T a, T b) {
 GVI_INLINE T OP(floor_divide)(T a, T b) {
     const T last_odd = IS_F32 ? (T)0x1p24 : (T)0x1p53;
     T quotient = OP(floor)(a / b);
-    return (OP(abs)(quotient) <= last_odd) & OP(opposes)(OP(fma)(-quotient, b, a), b) ? quotient - 1
-                                                                                      : quotient;
+    return ((MATH(fabs)(quotient) <= last_odd) & OP(opposes)(OP(fma)(-quotient, b, a), b)) ? quotient - 1
+                                                                                           : quotient;
 }
 
 GVI_INLINE T OP(nextafter)(T from, T to) {
     BITS bits = OP(bits_of)(from), next = (to > from) == (from > 0) ? bits + 1 : bits - 1;
     T moved = OP(from_bits)(from == 0 ? (OP(bits_of)(to) & SIGN_BIT) | 1 : next);
-    return (from != from) | (to != to) ? from + to : from == to ? to : moved;
+    return ((from != from) | (to != to)) ? from + to : from == to ? to : moved;
 }
 
 /* To an integer: truncate and saturate, with NaN giving 0. `limit` is the first value that is too large. */
 #define SATURATE(to, least, greatest, limit)                                                            \
     GVI_INLINE gvi_##to OP(to_##to)(T x) {                                                              \
-        return x >= (T)(limit) ? (greatest) : (gvi_##to)(x > (T)(least) ? x : x == x ? (T)(least) : 0); \
+        return x >= (T)(limit) ? (greatest) : (gvi_##to)(x < (T)(least) ? (T)(least) : x == x ? x : 0); \
     }
 SATURATE(i32, -0x1p31, 0x7fffffff, 0x1p31)
 SATURATE(u32, 0, 0xffffffffU, 0x1p32)

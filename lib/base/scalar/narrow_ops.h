@@ -40,7 +40,7 @@ GVI_THROUGH_MEMORY(round, bf16, f32)
         gvi_u32 bits = gvi_narrow_##dtype(from), next = (to > from) == (from > 0) ? bits + 1 : bits - 1; \
         gvi_f32 moved =                                                                                  \
             gvi_widen_##dtype((gvi_##dtype)((bits & 0x7fffU) == 0 ? (to < from ? 0x8001U : 1U) : next)); \
-        return (from != from) | (to != to) ? from + to : from == to ? to : moved;                        \
+        return ((from != from) | (to != to)) ? from + to : from == to ? to : moved;                      \
     }
 GVI_NARROW_NEXTAFTER(f16)
 GVI_NARROW_NEXTAFTER(bf16)

@@ -28,7 +28,7 @@ struct Tile {
     gvi_i64 length; // of the vectors
     bool packed;    // the host has found it whole and aligned, so that the usual path checks nothing
 
-    GVI_DEVICE gvi_i64 index(int row, int column) const { return first + row * row_length + column; }
+    GVI_DEVICE gvi_i64 index(int row, int column) const { return first + (row * row_length + column); }
 
     // For a kernel that uses indices as values, the lead is 0. Showing the compiler the low bits lets
     // neighbouring draws of a generator share their work.
@@ -92,7 +92,8 @@ GVI_DEVICE void for_each_tile(const gvi_grid &grid, Body body) {
     const unsigned tiles_log2 = Several ? grid.tiles_log2 : 0;
     const gvi_i64 block_start =
         (static_cast<gvi_i64>(block(grid)) * (warps() * tile_length) << tiles_log2) - grid.lead;
-    Tile tile{block_start + (static_cast<gvi_i64>(warp() * tile_length) << tiles_log2) + lane() * Tile::width,
+    Tile tile{block_start + (static_cast<gvi_i64>(warp() * tile_length) << tiles_log2) +
+                  static_cast<gvi_i64>(lane() * Tile::width),
               grid.length, block(grid) - grid.packed_from < grid.packed_blocks};
     for (unsigned step = 0; step < 1U << tiles_log2; step++, tile.first += tile_length) body(tile, step);
 }

@@ -94,10 +94,12 @@ __device__ __noinline__ void reduce_in_slots(Slots<Word> slots, gvi_bytecode ste
     columns.push(stack, tile, tile_number);
 }
 
+template <class Word, class T, class Result = T>
+constexpr bool fits = GVI_LARGER(sizeof(T), sizeof(Result)) <= sizeof(Word);
+
 #define GVI_APPLY_CASE(type, constant, name, arguments, result)                           \
     case GVI_TYPED_CODE(GVI_OP_##name, GVI_TYPE_##constant):                              \
-        if constexpr (sizeof(gvi_##type) <= sizeof(Word) &&                               \
-                      sizeof(GVI_JOIN(gvi_, GVI_RESULT_##result(type))) <= sizeof(Word))  \
+        if constexpr (fits<Word, gvi_##type, GVI_JOIN(gvi_, GVI_RESULT_##result(type))>)  \
             apply_in_slots<Word, GVI_JOIN(gvi_, GVI_FIRST_##arguments(type)), gvi_##type, \
                            GVI_ARITY_##arguments, gvi_##name##_##type>(slots, step);      \
         break;
@@ -114,7 +116,7 @@ GVI_DEVICE void apply(Slots<Word> slots, gvi_bytecode step) {
 
 #define GVI_REDUCE_CASE(type, constant, name, family)                                         \
     case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_TYPE_##constant):                           \
-        if constexpr (sizeof(gvi_##type) <= sizeof(Word))                                     \
+        if constexpr (fits<Word, gvi_##type>)                                                 \
             reduce_in_slots<Word, gvi_##type, GVI_FAMILY_##family, gvi_lift_##name##_##type>( \
                 slots, step, tile, tile_number, stack);                                       \
         break;

@@ -1,0 +1,74 @@
+/* Programs that also call CUDA themselves, through the same runtime. */
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include "cuda/driver.h"
+#include "support/support.h"
+
+START_TEST(a_pinned_source_may_be_reused_as_soon_as_upload_returns) {
+    size_t n = is_emulated() ? 1 << 12 : 1 << 24;
+    float *pinned;
+    double sum;
+    ck_assert_int_eq(cudaSetDevice(test_device), cudaSuccess);
+    ck_assert_int_eq(cudaHostAlloc((void **)&pinned, n * sizeof *pinned, cudaHostAllocDefault), cudaSuccess);
+    gv_vec *x = new_vector(GV_F32, n);
+    for (size_t i = 0; i < n; i++) pinned[i] = 1;
+    for (int i = 0; i < 50; i++) OK(gv_fill(x, 0)); /* so that the copy has to wait its turn */
+    OK(gv_upload(x, pinned, n));
+    for (size_t i = n; i-- > 0;) pinned[i] = 2;
+    OK(gv_sum(&sum, x));
+    cudaFreeHost(pinned);
+    ck_assert(sum == (double)n);
+}
+END_TEST
+
+START_TEST(a_failure_that_the_user_ignored_is_not_ours) {
+    void *memory;
+    double sum;
+    ck_assert_int_eq(cudaMalloc(&memory, (size_t)1 << 60), cudaErrorMemoryAllocation);
+    gv_vec *x = new_vector(GV_F32, 1000);
+    OK(gv_arange(x, 0, 1));
+    OK(gv_sum(&sum, x));
+    ck_assert(sum == 499500);
+    ck_assert(is_emulated() ||
+              cudaGetLastError() == cudaErrorMemoryAllocation); /* and it is still theirs to find */
+}
+END_TEST
+
+/* A context of the user's own stands in for another device's, so that one GPU is enough. */
+static CUcontext another_context(void) {
+    static char emulated_context;
+    CUcontext context = (CUcontext)(void *)&emulated_context;
+    CUresult (*create)(CUcontext *, unsigned, CUdevice) = NULL;
+    void *driver = is_emulated() ? NULL : dlopen("libcuda.so.1", RTLD_NOW),
+         *symbol = driver ? dlsym(driver, "cuCtxCreate_v2") : NULL;
+    memcpy(&create, &symbol, sizeof symbol);
+    return is_emulated() || (create && create(&context, 0, test_device) == CUDA_SUCCESS) ? context : NULL;
+}
+
+static void *sum_in_own_context(void *x) {
+    CUcontext own = another_context(), after = NULL;
+    double sum = 0;
+    gvi_driver.cuCtxSetCurrent(own);
+    gv_scale(x, x, 2);
+    gv_sum(&sum, x);
+    gvi_driver.cuCtxGetCurrent(&after);
+    return own && after == own && sum == 6 ? x : NULL;
+}
+
+START_TEST(each_thread_keeps_its_current_context) {
+    pthread_t threads[2];
+    void *results[2] = {NULL, NULL};
+    for (int i = 0; i < 2; i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, sum_in_own_context, VECTOR(GV_F32, 1, 2)), 0);
+    for (int i = 0; i < 2; i++) pthread_join(threads[i], &results[i]);
+    ck_assert(results[0] && results[1]);
+}
+END_TEST
+
+void add_cuda_users_tests(TCase *tests) {
+    if (!on_gpu()) return;
+    tcase_add_test(tests, a_pinned_source_may_be_reused_as_soon_as_upload_returns);
+    tcase_add_test(tests, a_failure_that_the_user_ignored_is_not_ours);
+    tcase_add_test(tests, each_thread_keeps_its_current_context);
+}
