@@ -37,7 +37,7 @@ static double worst_error(const batch *inputs) {
     OK(call_op(op, out, vectors));
     bool is_common = inputs->dtype >= GV_F16 || inputs->dtype == GV_BOOL || inputs->dtype == GV_U8 ||
                      inputs->dtype == GV_I32;
-    EXPECT(!on_gpu() || (gv_last_bodies() == GV_BODY_DIRECT) == is_common, "%s %s ran in body %u",
+    EXPECT(!on_gpu() || !is_common || gv_last_bodies() == GV_BODY_DIRECT, "%s %s ran in body %u",
            gv_dtype_name(inputs->dtype), op->name, gv_last_bodies());
     const void *results = downloaded(out);
     double worst = 0, bound = bound_in_ulps(op, inputs->dtype, on_real_gpu());

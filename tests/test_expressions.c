@@ -64,7 +64,7 @@ static const struct {
     {"i8(1e9)", "i8", 127},
     {"bool(x)", "bool", 1},
     {"nextafter(f16(x), f16(3))", "f32", 2 + 0x1p-9L},
-    {"x / sum(x)", "f32", 1.0F / 3},
+    {"x / sum(x)", "f32", (long double)(1.0F / 3)},
     {"sum(x)", "weak f64", 6},
     {"sum(b)", "u64", 600},
     {"sum(-b)", "i64", -600},

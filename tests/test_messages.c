@@ -183,6 +183,7 @@ START_TEST(each_limit_is_refused) {
     FAILS(GV_EVAL(wrapped_in("x+", "", 100000), x), GV_ERR_LIMIT, "longer than");
     FAILS(GV_EVAL(wrapped_in("x+", "", 5000), x), GV_ERR_LIMIT, "4096 instructions");
     const char *const nestings[][2] = {{"(", ")"}, {"-", ""}, {"abs(", ")"}, {"x**", ""}, {"x?x:", ""}};
+    gv_set_jit(GV_JIT_NEVER); /* or preparing these would compile them */
     for (size_t i = 0; i < COUNT_OF(nestings); i++) {
         FAILS(GV_EVAL(wrapped_in(nestings[i][0], nestings[i][1], 257), x), GV_ERR_LIMIT,
               "nested more than 256");

@@ -66,7 +66,7 @@ START_TEST(a_known_sign_hides_no_nan) {
     gv_vec *x = VECTOR(GV_F32, (long double)NAN, -2, 0.5L, (long double)-INFINITY),
            *b = VECTOR(GV_U8, 1, 0, 3, 2);
     for (size_t first = 0; first < reference_op_count + COUNT_OF(casts); first += 32) {
-        char source[4096], names[32][8],
+        char source[4096], names[32][24],
             *end = source + sprintf(source, "t = %s; unused = t + b", producers[_i]);
         gv_arg args[35] = {gv_arg_vec("x", x), gv_arg_vec("b", b),
                            gv_arg_vec("unused", new_vector(GV_F32, 4))};

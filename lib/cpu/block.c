@@ -22,7 +22,7 @@ static gvi_column value_of(const block *here, unsigned position) {
     return here->values[here->run->pass->code[position].slot];
 }
 
-static gvi_operand operand_of(const block *here, const gvi_instruction *step) {
+GVI_INLINE gvi_operand operand_of(const block *here, const gvi_instruction *step) {
     const gvi_cpu_pass *run = here->run;
     gvi_operand operand =
         gvi_locate(run->call, run->pass->operands[step->source], run->cells, run->call->results);

@@ -80,8 +80,7 @@ static bool all_packed(const gvi_launch *launch, unsigned width, unsigned lead) 
 void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid, gvi_shape *shape) {
     launch->queue->backwards = !launch->queue->backwards;
     size_t length = gvi_pass_length(launch->call, launch->pass);
-    *grid =
-        (gvi_grid){.length = (gvi_i64)length, .lead = lead_of(launch), .backwards = launch->queue->backwards};
+    *grid = (gvi_grid){.length = (gvi_i64)length, .lead = lead_of(launch)};
     size_t span = length + grid->lead, most = shape->blocks                   ? shape->blocks
                                               : launch->pass->reduction_count ? GVI_MOST_PARTIALS
                                                                               : INT32_MAX;
@@ -92,6 +91,9 @@ void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
     shape->blocks = span == 0 ? 1 : (unsigned)((span - 1) >> per_block_log2) + 1;
     shape->shared_bytes += shape->threads / GVI_WARP * launch->pass->reduction_count *
                            GVI_STACK_DEPTH(grid->tiles_log2) * GVI_PARTIAL_BYTES;
+    grid->block_log2 = per_block_log2;
+    grid->first_block = launch->queue->backwards ? shape->blocks - 1 : 0;
+    grid->block_step = launch->queue->backwards ? ~0U : 1;
     grid->packed_from = grid->lead != 0;
     if (whole_until > grid->packed_from && all_packed(launch, tiling.width, grid->lead))
         grid->packed_blocks = whole_until - grid->packed_from;

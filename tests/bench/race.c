@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { ROUNDS = 9, MOST_CONTENDERS = 8 };
+enum { ROUNDS = 21, MOST_CONTENDERS = 8 };
 static const double round_seconds = 0.004;
 
 double now(void) {

@@ -16,8 +16,10 @@ enum {
 /* How the elements are dealt out. Each warp takes 2^tiles_log2 tiles that follow one another. */
 typedef struct {
     gvi_i64 length;
-    gvi_u32 lead;      /* the first tile starts this many elements early, which aligns the output */
-    gvi_u32 backwards; /* blocks start from the far end, where the last kernel left data in L2 */
+    gvi_u32 lead; /* the first tile starts this many elements early, which aligns the output */
+    gvi_u32 first_block,
+        block_step;     /* a step of -1 starts at the far end, which the last kernel left in L2 */
+    gvi_u32 block_log2; /* of a block's elements */
     gvi_u32 tiles_log2;
     gvi_u32 packed_from, packed_blocks; /* these blocks have only whole tiles, aligned in every vector */
 } gvi_grid;

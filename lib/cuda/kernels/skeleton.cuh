@@ -68,7 +68,7 @@ GVI_DEVICE unsigned warps() {
     return blockDim.x / GVI_WARP;
 }
 GVI_DEVICE unsigned block(const gvi_grid &grid) {
-    return grid.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+    return grid.first_block + grid.block_step * blockIdx.x;
 }
 
 // An op of the table, given more arguments than it may take.
@@ -90,11 +90,12 @@ GVI_DEVICE void for_each_tile(const gvi_grid &grid, Body body) {
     wait_for_previous_kernel();
     constexpr int tile_length = Tile::rows * Tile::row_length;
     const unsigned tiles_log2 = Several ? grid.tiles_log2 : 0;
-    const gvi_i64 block_start =
-        (static_cast<gvi_i64>(block(grid)) * (warps() * tile_length) << tiles_log2) - grid.lead;
-    Tile tile{block_start + (static_cast<gvi_i64>(warp() * tile_length) << tiles_log2) +
-                  static_cast<gvi_i64>(lane() * Tile::width),
-              grid.length, block(grid) - grid.packed_from < grid.packed_blocks};
+    const unsigned number = block(grid), within_warp = lane() * Tile::width,
+                   before_warp = warp() * tile_length;
+    const gvi_i64 within_block =
+        Several ? (static_cast<gvi_i64>(before_warp) << tiles_log2) + within_warp : before_warp + within_warp;
+    Tile tile{(static_cast<gvi_i64>(number) << grid.block_log2) - grid.lead + within_block, grid.length,
+              number - grid.packed_from < grid.packed_blocks};
     for (unsigned step = 0; step < 1U << tiles_log2; step++, tile.first += tile_length) body(tile, step);
 }
 
