@@ -25,7 +25,7 @@ static gvi_node_id read_new_vector(gvi_graph *graph, gv_dtype dtype) {
     return gvi_read(graph, gvi_add_variable(graph, GVI_VECTOR, dtype));
 }
 
-static void build_op(gvi_graph *graph, gvi_op op, gv_dtype dtype, unsigned scalars) {
+GVI_RARE static void build_op(gvi_graph *graph, gvi_op op, gv_dtype dtype, unsigned scalars) {
     /* A GPU drops the sign of a NaN that it converts, so these two take 16-bit floats as bits. */
     if (op == GVI_OP_signbit && dtype == GV_F16) dtype = GV_BF16;
     if (op == GVI_OP_copysign && gvi_size_of(dtype) == 2) op = GVI_OP_copysign_16_bits, dtype = GV_U16;

@@ -2,7 +2,7 @@
 
 #include "program/run.h"
 
-gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi_bound *leader) {
+GVI_RARE static gv_status compare_devices(const gvi_bound *bound, unsigned count, const gvi_bound *leader) {
     int device = leader->vec->stream->queue->device;
     for (unsigned i = 0; i < count; i++) {
         if (!bound[i].vec || bound[i].vec->stream->queue->device == device) continue;
@@ -13,8 +13,16 @@ gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi
     return GV_OK;
 }
 
+gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi_bound *leader) {
+    for (unsigned i = 0; i < count; i++)
+        if (bound[i].vec && bound[i].vec->stream != leader->vec->stream)
+            return compare_devices(bound, count, leader);
+    return GV_OK;
+}
+
 /* The other streams wait in their turn, so that their later work, and freeing, cannot overtake the call. */
-static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream *const *others, unsigned count) {
+GVI_RARE static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream *const *others,
+                                    unsigned count) {
     for (unsigned i = 0; i < count; i++) GVI_TRY(gvi_stream_wait(stream, others[i]));
     gv_status status = gvi_run(stream->queue, call);
     for (unsigned i = 0; i < count; i++) {
@@ -43,14 +51,16 @@ gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) 
         const gv_vec *vec = bound[i].vec;
         if (!vec) continue;
         operands[i] = vec->view.operand;
-        bool known = vec->stream == stream;
+        if (vec->stream == stream) continue;
+        bool known = false;
         for (unsigned j = 0; j < other_count; j++) known |= others[j] == vec->stream;
         if (!known) others[other_count++] = vec->stream;
     }
     call->operands = operands;
     call->report = &last_report;
     *call->report = (gvi_report){0};
-    gv_status status = run_among(stream, call, others, other_count);
+    gv_status status =
+        other_count ? run_among(stream, call, others, other_count) : gvi_run(stream->queue, call);
     call->operands = NULL;
     return status;
 }

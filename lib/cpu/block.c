@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { CACHE_LINE = 64, SHORTEST_PREFETCHING_PASS = 6 };
+
 typedef struct {
     const gvi_cpu_pass *run;
     char *slots;
@@ -69,11 +71,9 @@ static gvi_column indices(const block *here, const gvi_instruction *step) {
 
 /* Asks for a share of the next block at each op, so that memory stays busy while this block is computed. */
 static void prefetch_share(block *here, unsigned position) {
-    enum { CACHE_LINE = 64, SHORTEST_PASS = 6 };
     const gvi_cpu_pass *run = here->run;
     size_t next = here->first + here->count, until = here->count * (position + 2) / run->pass->length;
-    if (run->pass->length < SHORTEST_PASS || next + here->count > gvi_pass_length(run->call, run->pass))
-        return;
+    if (next + here->count > gvi_pass_length(run->call, run->pass)) return;
     for (const gvi_place *place = run->pass->operands; place < run->pass->operands + run->pass->operand_count;
          place++) {
         if (!gvi_is_vector(*place)) continue;
@@ -95,7 +95,7 @@ static bool apply(block *here, unsigned position) {
         args[i] = value_of(here, step->args[i]);
         varies |= args[i].step;
     }
-    prefetch_share(here, position);
+    if (here->run->pass->length >= SHORTEST_PREFETCHING_PASS) prefetch_share(here, position);
     char *out = slot_of(here, step);
     bool stores = false;
     if (varies && next->kind == GVI_STORE && next->args[0] == position) {

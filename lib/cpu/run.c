@@ -28,7 +28,7 @@ typedef struct {
     gvi_partial *partials; /* by task, then reduction */
 } job;
 
-static job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells) {
+GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells) {
     job work = {.run = {gvi_best_loops(), call, pass, cells, BLOCK * sizeof(gvi_value)},
                 .length = gvi_pass_length(call, pass),
                 .task_length = 4 * (size_t)BLOCK,
@@ -120,11 +120,14 @@ gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
         work.heap_slots = heap;
         work.partials =
             heap && heap_partials_bytes(&work) ? (void *)(heap + heap_slots_bytes(&work)) : stack_partials;
-        gvi_run_tasks(run_task, &work, work.tasks, work.threads);
+        if (work.tasks == 1)
+            run_task(&work, 0, 0);
+        else
+            gvi_run_tasks(run_task, &work, work.tasks, work.threads);
         for (unsigned number = 0; number < work.run.pass->reduction_count; number++)
             finish_reduction(&work, number);
     }
-    free(heap);
+    if (heap) free(heap);
     call->report->bodies |= GV_BODY_CPU;
     call->report->launches += call->program->pass_count;
     return GV_OK;

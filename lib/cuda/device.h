@@ -46,7 +46,7 @@ void gvi_leave_gpu(const gvi_visit *visit);
 #define GVI_CUDA(gpu, call) gvi_check_cuda(gpu, (int)(call), #call, __FILE__, __LINE__)
 #define GVI_TRY_CUDA(gpu, call) GVI_TRY(GVI_CUDA(gpu, call))
 
-void gvi_word_cuda_failure(gvi_gpu *gpu, int error, const char *call, const char *file, int line);
+GVI_RARE void gvi_word_cuda_failure(gvi_gpu *gpu, int error, const char *call, const char *file, int line);
 
 static inline gv_status gvi_check_cuda(gvi_gpu *gpu, int error, const char *call, const char *file,
                                        int line) {

@@ -61,8 +61,7 @@ static void match_op(gvi_direct *direct, const gvi_pass *pass, const gvi_instruc
     else if (is_mixed_kernel(direct->name))
         direct->module = "mixed";
 
-    size_t vectors = 0,
-           width = GVI_TILE_WIDTH(gvi_size_of(op->op == GVI_OP_where ? GV_BOOL : in), gvi_size_of(out));
+    size_t vectors = 0, width = GVI_TILE_WIDTH(gvi_size_of(in), gvi_size_of(out));
     for (const char *letter = direct->form; *letter; letter++) vectors += *letter == 'v';
     direct->tiling = (gvi_tiling){(unsigned)width,
                                   (unsigned)GVI_TILE_ROWS_FOR(width, vectors * gvi_size_of(in), facts->cost)};

@@ -6,12 +6,11 @@ static const char *token_of(unsigned dtype) {
 
 /* The part of a tile that is in registers at once. Long passes take small ones, to keep their code small. */
 static gvi_tiling part_for(const gvi_pass *pass) {
-    size_t widest = 1, narrowest = 8, bytes_read = 0;
+    size_t widest = 1, bytes_read = 0;
     for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
         size_t size = gvi_size_of(place->dtype);
         if (!gvi_is_vector(*place) && !place->written) continue;
         widest = GVI_LARGER(widest, size);
-        if (size > 0 && size < narrowest) narrowest = size;
         if (place->read) bytes_read += size;
     }
     bool is_long = pass->cost > 2 * GVI_COST_VAST;
@@ -19,7 +18,7 @@ static gvi_tiling part_for(const gvi_pass *pass) {
         return (gvi_tiling){GVI_TREE_WIDTH, is_long || bytes_read > 16                            ? 1
                                             : bytes_read > 8 || pass->cost > 2 * GVI_COST_INEXACT ? 2
                                                                                                   : 4};
-    size_t width = GVI_TILE_WIDTH(widest, narrowest);
+    size_t width = GVI_TILE_WIDTH(widest, 1);
     if (is_long) return (gvi_tiling){width < 4 ? (unsigned)width : 4, 1};
     return (gvi_tiling){(unsigned)width, (unsigned)GVI_TILE_ROWS_FOR(width, bytes_read, GVI_COST_CHEAP)};
 }

@@ -57,9 +57,9 @@ static unsigned lead_of(const gvi_launch *launch) {
     for (unsigned i = 0; i < pass->operand_count && !pass->reduction_count && !pass->uses_index; i++) {
         if (!pass->operands[i].written) continue;
         gvi_operand out = gvi_launch_operand(launch, i);
-        return out.stride == 1
-                   ? (unsigned)((uintptr_t)out.data % CACHE_LINE / gvi_size_of(pass->operands[i].dtype))
-                   : 0;
+        return out.stride == 1 ? (unsigned)((uintptr_t)out.data % CACHE_LINE >>
+                                            __builtin_ctzl(gvi_size_of(pass->operands[i].dtype)))
+                               : 0;
     }
     return 0;
 }

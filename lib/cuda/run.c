@@ -31,7 +31,7 @@ static translation *translation_of(const gvi_pass *pass) {
     return (translation *)pass->translation;
 }
 
-static gv_status translate(gvi_pass *pass) {
+GVI_RARE static gv_status translate(gvi_pass *pass) {
     size_t bytes = sizeof(translation) + (size_t)gvi_driver.gpu_count * sizeof(kernels_on_gpu);
     translation *made = calloc(1, bytes);
     if (!made) return gvi_out_of_host_memory(bytes, "a program");
@@ -129,6 +129,6 @@ gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call) {
     if (status == GV_OK) status = launch_passes(queue, call, mode, &overflow);
     pthread_mutex_unlock(&queue->lock);
     if (overflow.device) gvi_gpu_release(queue->gpu, queue->stream, overflow.device);
-    free(overflow.host_words);
+    if (overflow.host_words) free(overflow.host_words);
     return status;
 }

@@ -45,7 +45,7 @@ static bool meet(progression a, progression b) {
 
 /* NOLINTEND(clang-analyzer-core.DivideZero) */
 
-static gvi_overlap compare_near_views(const gvi_view *a, const gvi_view *b) {
+__attribute__((noinline)) static gvi_overlap compare_near_views(const gvi_view *a, const gvi_view *b) {
     int64_t a_size = (int64_t)gvi_size_of(a->dtype), b_size = (int64_t)gvi_size_of(b->dtype);
     if (a->operand.data == b->operand.data && a->length == b->length && a_size == b_size &&
         (a->length == 1 || a->operand.stride == b->operand.stride))
@@ -63,6 +63,7 @@ static gvi_overlap compare_near_views(const gvi_view *a, const gvi_view *b) {
 gvi_overlap gvi_compare_views(const gvi_view *a, const gvi_view *b) {
     if (a->length == 0 || b->length == 0) return GVI_APART;
     uintptr_t a_start = (uintptr_t)a->operand.data, b_start = (uintptr_t)b->operand.data;
+    if (a == b) return GVI_COINCIDE;
     bool packed_and_apart = a->operand.stride == 1 && b->operand.stride == 1 &&
                             (a_start + a->length * gvi_size_of(a->dtype) <= b_start ||
                              b_start + b->length * gvi_size_of(b->dtype) <= a_start);

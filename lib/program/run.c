@@ -53,7 +53,7 @@ gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, un
     return order;
 }
 
-static gv_status check_empty_reductions(const gvi_program *program) {
+GVI_RARE static gv_status check_empty_reductions(const gvi_program *program) {
     for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
         for (unsigned i = 0; i < pass->reduction_count && !pass->single; i++) {
             gvi_reduction reduction = pass->reductions[i].op;
@@ -70,7 +70,7 @@ static size_t temporary_bytes(const gvi_call *call, unsigned number) {
     return call->length == 0 ? size : call->length > PTRDIFF_MAX / size ? PTRDIFF_MAX : call->length * size;
 }
 
-static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call) {
+GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call) {
     unsigned count = call->program->temporary_count;
     void **temporaries = calloc(count, sizeof *temporaries);
     if (!temporaries) return gvi_out_of_host_memory(count * sizeof *temporaries, "temporaries");

@@ -153,7 +153,7 @@ GVI_INLINE T OP(normcdf)(T x) {
 
 GVI_INLINE T OP(gelu)(T x) {
     T a = OP(magnitude_within)(x, TAIL_END);
-    return FMA(a * OP(lifted_tail)(a), -LOWER / 2, x < 0 ? (T)-0.0 : x);
+    return OP(copysign)(FMA(a * OP(lifted_tail)(a), -LOWER / 2, x > 0 ? x : 0), x);
 }
 
 #undef TAIL_END

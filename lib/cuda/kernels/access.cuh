@@ -45,11 +45,28 @@ GVI_DTYPES(GVI_DECLARE_TAG)
 // One row of a thread's elements, as they lie in memory. It is kept in words, so that nothing has to wait for
 // a load until an element is wanted.
 template <int Size, int Width>
-struct alignas(Size *Width < 16 ? Size * Width : 16) Pack {
+struct alignas(Size *Width < 16 ? GVI_LARGER(Size * Width, 4) : 16) Pack {
     using Bits = typename Unsigned<Size>::type;
-    static constexpr int word_count = Size * Width / 4;
+    static constexpr int word_count = (Size * Width + 3) / 4;
 
     gvi_u32 words[word_count];
+
+    static constexpr int alignment = Size * Width < 16 ? Size * Width : 16;
+
+    // Two bytes, beside two 8-byte elements, are the one row that is less than a word.
+    GVI_DEVICE void load(const char *from) {
+        if constexpr (alignment == 2)
+            words[0] = *reinterpret_cast<const gvi_u16 *>(from);
+        else
+            *this = *reinterpret_cast<const Pack *>(from);
+    }
+
+    GVI_DEVICE void store(char *to) const {
+        if constexpr (alignment == 2)
+            *reinterpret_cast<gvi_u16 *>(to) = static_cast<gvi_u16>(words[0]);
+        else
+            *reinterpret_cast<Pack *>(to) = *this;
+    }
 
     GVI_DEVICE Bits get(int column) const {
         if constexpr (Size == 8)
@@ -100,7 +117,7 @@ __device__ __noinline__ void scatter_apart(char *start, gvi_i64 stride, unsigned
     scatter(start, stride, columns, pack);
 }
 
-// Narrow elements off their alignment: whole words, shifted into place. It reads up to four bytes outside.
+// Narrow elements off their alignment: whole words, shifted into place. It reads up to six bytes outside.
 template <int Size, int Width>
 GVI_DEVICE Pack<Size, Width> load_shifted(const char *start) {
     const unsigned offset = reinterpret_cast<gvi_u64>(start) % 4;
@@ -142,14 +159,13 @@ struct Elements {
 
     GVI_DEVICE void load_packed(gvi_operand from, const Tile &tile) {
         GVI_UNROLL
-        for (int row = 0; row < Tile::rows; row++)
-            rows[row] = *reinterpret_cast<const Row *>(packed_row(from, tile, row));
+        for (int row = 0; row < Tile::rows; row++) rows[row].load(packed_row(from, tile, row));
     }
 
     GVI_DEVICE void load_anyhow(gvi_operand from, const Tile &tile) {
         if (is_packed(from, tile)) {
             load_packed(from, tile);
-        } else if (size < 4 && from.stride == 1 && tile.whole(4)) {
+        } else if (size < 4 && from.stride == 1 && tile.whole(8)) {
             GVI_UNROLL
             for (int row = 0; row < Tile::rows; row++)
                 rows[row] = load_shifted<size, Tile::width>(packed_row(from, tile, row));
@@ -169,8 +185,7 @@ struct Elements {
     GVI_DEVICE void store(gvi_operand to, const Tile &tile) const {
         if (tile.packed || is_packed(to, tile)) {
             GVI_UNROLL
-            for (int row = 0; row < Tile::rows; row++)
-                *reinterpret_cast<Row *>(packed_row(to, tile, row)) = rows[row];
+            for (int row = 0; row < Tile::rows; row++) rows[row].store(packed_row(to, tile, row));
         } else {
             GVI_UNROLL
             for (int row = 0; row < Tile::rows; row++) {
@@ -191,7 +206,7 @@ struct Elements {
     }
     static GVI_DEVICE bool is_packed(gvi_operand operand, const Tile &tile) {
         return operand.stride == 1 && tile.whole() &&
-               reinterpret_cast<gvi_u64>(packed_row(operand, tile, 0)) % alignof(Row) == 0;
+               reinterpret_cast<gvi_u64>(packed_row(operand, tile, 0)) % Row::alignment == 0;
     }
 };
 

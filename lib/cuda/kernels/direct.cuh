@@ -38,7 +38,7 @@ template <class First, class In, class T, class Out, char A, char B, char C, cha
 GVI_DEVICE void run_direct(const gvi_direct_parameters &parameters) {
     constexpr int arity = (A != 0) + (B != 0) + (C != 0) + (D != 0);
     constexpr int vectors = (A == 'v') + (B == 'v') + (C == 'v') + (D == 'v');
-    constexpr int width = GVI_TILE_WIDTH(First::size, Out::size);
+    constexpr int width = GVI_TILE_WIDTH(In::size, Out::size);
     using Part = Tile<width, GVI_TILE_ROWS_FOR(width, vectors * In::size, Cost)>;
     for_each_tile<Part, false>(parameters.grid, [&](const Part &tile, unsigned) {
         Argument<A, First, T, Part> a;

@@ -68,11 +68,9 @@ typedef struct {
     unsigned width, rows;
 } gvi_tiling;
 
-/* A kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest dtype, and whole
- * words of the narrowest. */
+/* A kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest. */
 #define GVI_LARGER(a, b) ((a) > (b) ? (a) : (b))
-#define GVI_TILE_WIDTH(one_size, other_size) \
-    GVI_LARGER(16 / GVI_LARGER(one_size, other_size), GVI_LARGER(4 / (one_size), 4 / (other_size)))
+#define GVI_TILE_WIDTH(one_size, other_size) (16 / GVI_LARGER(one_size, other_size))
 
 /* It takes two rows where one would leave too few bytes in flight. Dear work takes 8 elements, over which to
  * spread the skeleton's own instructions; more would only crowd the instruction cache. */
