@@ -1,6 +1,5 @@
 /* When NVRTC takes over, and what happens when it cannot. */
 #include <locale.h>
-#include <pthread.h>
 #include <stdio.h>
 
 #include "support/bodies.h"
@@ -32,14 +31,7 @@ START_TEST(the_mode_chooses_the_body) {
     ck_assert_ptr_nonnull(prepare_on_a_small_stack(x));
     ck_assert(gv_get_jit() == GV_JIT_NEVER && gv_compile_count() == before);
     gv_set_jit(GV_JIT_AUTO);
-    pthread_attr_t small;
-    pthread_t thread;
-    void *result = NULL;
-    pthread_attr_init(&small);
-    pthread_attr_setstacksize(&small, 256 << 10);
-    ck_assert(pthread_create(&thread, &small, prepare_on_a_small_stack, x) == 0 &&
-              pthread_join(thread, &result) == 0 && result);
-    pthread_attr_destroy(&small);
+    ck_assert_ptr_nonnull(run_with_stack(256 << 10, prepare_on_a_small_stack, x));
     ck_assert_uint_eq(gv_compile_count(), before + 1);
     OK(GV_EVAL("x = tanh(x) * 0 + x * 3", x));
     ck_assert_uint_eq(gv_last_bodies(), is_emulated() ? GV_BODY_INTERPRETER : GV_BODY_GENERATED);

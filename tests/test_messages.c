@@ -1,5 +1,4 @@
 /* Source as people type it either works or gets a message that says what to write. */
-#include <pthread.h>
 #include <stdio.h>
 
 #include "support/support.h"
@@ -212,14 +211,7 @@ static void *evaluate_deepest(void *x) {
 
 START_TEST(the_deepest_source_fits_a_small_stack) {
     gv_vec *x = VECTOR(GV_F32, 1, 0.5L);
-    pthread_attr_t small;
-    pthread_t thread;
-    void *result = NULL;
-    pthread_attr_init(&small);
-    pthread_attr_setstacksize(&small, is_sanitized() ? 2 << 20 : 256 << 10);
-    ck_assert(pthread_create(&thread, &small, evaluate_deepest, x) == 0 &&
-              pthread_join(thread, &result) == 0 && result);
-    pthread_attr_destroy(&small);
+    ck_assert_ptr_nonnull(run_with_stack(is_sanitized() ? 2 << 20 : 256 << 10, evaluate_deepest, x));
     HOLDS(x, 257, 2);
 }
 END_TEST

@@ -57,10 +57,6 @@ static size_t heap_partials_bytes(const job *work) {
     return count > STACK_PARTIALS ? count * sizeof(gvi_partial) : 0;
 }
 
-static gvi_family family_of(const gvi_pass *pass, unsigned reduction) {
-    return gvi_reductions[pass->reductions[reduction].op].family;
-}
-
 static void run_task(void *context, size_t task, int worker) {
     const job *work = context;
     const gvi_pass *pass = work->run.pass;
@@ -81,12 +77,12 @@ static void run_task(void *context, size_t task, int worker) {
     size_t tiles = (end - partials.first + GVI_TILE - 1) / GVI_TILE;
     for (unsigned i = 0; i < pass->reduction_count; i++)
         work->partials[task * pass->reduction_count + i] =
-            gvi_collapse_stack(family_of(pass, i), partials.stacks[i], tiles);
+            gvi_collapse_stack(gvi_family_of(pass, i), partials.stacks[i], tiles);
 }
 
 static void finish_reduction(const job *work, unsigned number) {
     const gvi_cpu_pass *run = &work->run;
-    gvi_family family = family_of(run->pass, number);
+    gvi_family family = gvi_family_of(run->pass, number);
     gvi_partial stack[16] = {{0, 0}};
     for (size_t task = 0; task < work->tasks; task++)
         gvi_push_partial(family, stack, task, work->partials[task * run->pass->reduction_count + number]);

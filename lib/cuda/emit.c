@@ -108,10 +108,6 @@ static void emit_part(gvi_text *text, const gvi_pass *pass) {
     }
 }
 
-static unsigned family_of(const gvi_pass *pass, unsigned reduction) {
-    return gvi_reductions[pass->reductions[reduction].op].family;
-}
-
 static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text,
                "    const Stacks stacks(grid, %u);\n"
@@ -119,7 +115,7 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
                "GVI_INLINE_LAMBDA {\n",
                pass->reduction_count);
     for (unsigned i = 0; i < pass->reduction_count; i++)
-        gvi_append(text, "      Columns<gvi_family(%u)> columns%u;\n", family_of(pass, i), i);
+        gvi_append(text, "      Columns<gvi_family(%u)> columns%u;\n", gvi_family_of(pass, i), i);
     gvi_append(text, "      GVI_ROLLED\n      for (int first_row = 0; first_row < TreeTile::rows; first_row "
                      "+= Part::rows) {\n"
                      "        const Part part{tile.index(first_row, 0), tile.length, tile.packed};\n");
@@ -130,7 +126,7 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "    });\n    finish_reductions(grid, parameters.header.reducing, stacks, "
                      "parameters.orders, [&]([[maybe_unused]] unsigned i) {\n");
     if (pass->reduction_count == 1)
-        gvi_append(text, "        return gvi_family(%u);\n    });\n", family_of(pass, 0));
+        gvi_append(text, "        return gvi_family(%u);\n    });\n", gvi_family_of(pass, 0));
     else
         gvi_append(text, "        return gvi_family(parameters.orders[i].family);\n    });\n");
 }

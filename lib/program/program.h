@@ -86,6 +86,10 @@ typedef struct {
     _Atomic(struct gvi_translation *) translation;
 } gvi_pass;
 
+static inline gvi_family gvi_family_of(const gvi_pass *pass, unsigned reduction) {
+    return gvi_reductions[pass->reductions[reduction].op].family;
+}
+
 /* The start of what a backend has worked out about a pass and keeps with it. */
 typedef struct gvi_translation {
     void (*destroy)(struct gvi_translation *);

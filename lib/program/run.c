@@ -40,7 +40,7 @@ gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, un
     const gvi_pass_reduction *reduction = &pass->reductions[number];
     gvi_finish_order order = {.divisor = call->scalars[pass->scalars[reduction->divisor]].f64,
                               .reduction = reduction->op,
-                              .family = (gvi_u8)gvi_reductions[reduction->op].family,
+                              .family = (gvi_u8)gvi_family_of(pass, number),
                               .type = reduction->type};
     for (int i = 0; i < 2; i++) {
         if (reduction->targets[i] == GVI_NONE) continue;

@@ -75,13 +75,11 @@ static void number_places(gvi_program *program, workspace *space, unsigned goal_
     }
 }
 
-static void list_variables(gvi_program *program, const gvi_pass_writer *writer) {
-    program->variable_count = writer->graph->variable_count;
+static void list_variables(gvi_program *program, const gvi_graph *graph) {
+    program->variable_count = graph->variable_count;
     for (unsigned i = 0; i < program->variable_count; i++) {
-        const gvi_variable *variable = &writer->graph->variables[i];
+        const gvi_variable *variable = &graph->variables[i];
         program->variables[i] = variable->place;
-        program->variables[i].read =
-            variable->initial != GVI_NONE && writer->table.nodes[variable->initial].live;
         program->variables[i].written = variable->stored != GVI_NONE;
     }
 }
@@ -95,7 +93,7 @@ static gv_status fill_program(gvi_program *program, workspace *space) {
     program->temporary_dtypes = calloc(goal_count + 1U, 1);
     if (!program->steps || !program->passes || !program->temporary_dtypes)
         return gvi_out_of_host_memory(writer->table.phase_count * sizeof *program->passes, "a program");
-    list_variables(program, writer);
+    list_variables(program, writer->graph);
     list_host_steps(program, writer);
     number_places(program, space, goal_count);
     for (unsigned first = 0, end = 0; first < goal_count; first = end) {

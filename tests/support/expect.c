@@ -1,4 +1,5 @@
 /* Test vectors, and assertions on them. */
+#include <pthread.h>
 #include <stdio.h>
 
 #include "numbers.h"
@@ -88,4 +89,15 @@ bool failed_as_expected(gv_status got, gv_status want, const char *const *phrase
     if (!matches) fprintf(stderr, "got %s, not %s\n", gv_status_name(got), gv_status_name(want));
     for (; *phrases; phrases++) matches &= strstr(gv_last_error(), *phrases) != NULL;
     return matches;
+}
+
+void *run_with_stack(size_t bytes, void *(*work)(void *), void *argument) {
+    pthread_attr_t small;
+    pthread_t thread;
+    void *result = NULL;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, bytes);
+    ck_assert(pthread_create(&thread, &small, work, argument) == 0 && pthread_join(thread, &result) == 0);
+    pthread_attr_destroy(&small);
+    return result;
 }

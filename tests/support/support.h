@@ -50,6 +50,9 @@ bool is_opted_in(const char *variable, const char *how);
                   gv_last_error())
 bool failed_as_expected(gv_status got, gv_status want, const char *const *phrases);
 
+/* Runs `work` on a thread with only that much stack, and gives its result. */
+void *run_with_stack(size_t bytes, void *(*work)(void *), void *argument);
+
 /* Memory and vectors that last until the end of the test. */
 void *scratch(size_t bytes);
 gv_vec *kept(gv_vec *vec);
