@@ -13,6 +13,7 @@
 #include "gpuvec/device.h"
 #include "gpuvec/eval.h"
 #include "gpuvec/eval_macros.h"
+#include "gpuvec/host.h"
 #include "gpuvec/ops.h"
 #include "gpuvec/reductions.h"
 #include "gpuvec/status.h"

@@ -5,13 +5,15 @@ endif
 
 # Suites that run once on each backend, and suites that need none.
 backend_suites = [
-  'accuracy', 'bad_input', 'compiler', 'devices', 'exhaustive', 'expressions', 'large', 'layout', 'messages',
-  'numpy_sets', 'process', 'programs', 'random', 'reductions', 'streams', 'values', 'vectors',
+  'accuracy', 'bad_input', 'compiler', 'devices', 'exhaustive', 'expressions', 'host_vectors', 'large',
+  'layout', 'messages', 'numpy_sets', 'process', 'programs', 'progress', 'random', 'reductions', 'streams', 'transfers',
+  'values', 'vectors',
 ]
+gpu_suites = ['cuda_users', 'staging']
 host_suites = ['cpu_limit', 'overlap']
 if have_cuda
   host_suites += 'diagnosis'
-  backend_suites += 'cuda_users'
+  backend_suites += gpu_suites
 endif
 
 test_sources = files(
@@ -56,7 +58,7 @@ foreach name : host_suites
   test(name, runner, args: ['cpu', name], suite: 'host', timeout: 600)
 endforeach
 foreach name : backend_suites
-  if name != 'cuda_users'
+  if name not in gpu_suites
     test(name, runner, args: ['cpu', name], suite: 'cpu', timeout: 1200)
   endif
   test(name, runner, args: ['gpu', name], suite: 'gpu', timeout: 1200, is_parallel: false)
@@ -68,6 +70,8 @@ foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', '
 endforeach
 
 test('command', python, args: [files('test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
+
+test('file_statistics', python, args: [files('test_file_statistics.py'), file_statistics], suite: 'examples', timeout: 300)
 
 if '-fsanitize=fuzzer-no-link' in get_option('c_args')
   executable('fuzz-expression', 'fuzz/expression.c', objects: core_objects, dependencies: library_deps,

@@ -30,8 +30,7 @@ START_TEST(a_failure_that_the_user_ignored_is_not_ours) {
     OK(gv_arange(x, 0, 1));
     OK(gv_sum(&sum, x));
     ck_assert(sum == 499500);
-    ck_assert(is_emulated() ||
-              cudaGetLastError() == cudaErrorMemoryAllocation); /* and it is still theirs to find */
+    ck_assert(cudaGetLastError() == cudaErrorMemoryAllocation); /* and it is still theirs to find */
 }
 END_TEST
 
@@ -68,6 +67,7 @@ END_TEST
 
 void add_cuda_users_tests(TCase *tests) {
     if (!on_gpu()) return;
+    tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     tcase_add_test(tests, a_pinned_source_may_be_reused_as_soon_as_upload_returns);
     tcase_add_test(tests, a_failure_that_the_user_ignored_is_not_ours);
     tcase_add_test(tests, each_thread_keeps_its_current_context);

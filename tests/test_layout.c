@@ -67,13 +67,13 @@ static operation any_operation(void) {
 
 static placement any_placement(void) {
     static const ptrdiff_t steps[] = {1, 1, 1, -1, 2, -2, 3, 17};
-    return (placement){random_below(40), steps[random_below(COUNT_OF(steps))]};
+    return (placement){random_below(40), steps[random_below(COUNT_OF(steps))], ON_DEVICE};
 }
 
 START_TEST(each_operand_at_each_offset) {
     for (size_t n = 0; n <= 65; n++) {
         for (size_t offset = 0; offset < 16; offset++) {
-            placement at[3] = {{0, 1}, {0, 1}, {0, 1}};
+            placement at[3] = {{0, 1, ON_DEVICE}, {0, 1, ON_DEVICE}, {0, 1, ON_DEVICE}};
             for (int moved = 0; moved < 3; moved++) {
                 at[moved].offset = offset;
                 check_layout(ADD, dtypes[_i], n, at[0], at[1], at[2]);
@@ -87,11 +87,11 @@ END_TEST
 START_TEST(lengths_around_tile_and_task_boundaries) {
     for (size_t power = 128; power <= 1 << 18; power *= 2) {
         for (size_t n = power - 1; n <= power + 1; n++) {
-            placement aligned = {0, 1};
+            placement aligned = {0, 1, ON_DEVICE};
             for (int op = 0; op < OPERATION_COUNT && power <= 4096; op++)
                 check_layout((operation)op, dtypes[_i], n, aligned, aligned, aligned);
-            check_layout(any_operation(), dtypes[_i], n, (placement){random_below(16), 1},
-                         (placement){random_below(16), 1}, aligned);
+            check_layout(any_operation(), dtypes[_i], n, (placement){random_below(16), 1, ON_DEVICE},
+                         (placement){random_below(16), 1, ON_DEVICE}, aligned);
         }
     }
 }
@@ -141,7 +141,7 @@ END_TEST
 
 START_TEST(long_overlap_reads_inputs_first) {
     enum { N = 300001 };
-    guarded x = new_guarded(dtypes[_i], N, (placement){0, 1}, NULL);
+    guarded x = new_guarded(dtypes[_i], N, (placement){0, 1, ON_DEVICE}, NULL);
     OK(gv_add(slice_of(x.view, 1, N - 1, 1), slice_of(x.view, 0, N - 1, 1),
               slice_of(x.view, N - 1, N - 1, -1)));
     const void *results = guarded_contents(&x);

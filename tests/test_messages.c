@@ -78,7 +78,7 @@ static const struct {
     {"t = x", GV_ERR_SYNTAX, "'t' is not bound and is never read"},
     {"t += 1", GV_ERR_SYNTAX, "neither bound"},
     {"alpha = 1", GV_ERR_INVALID, "passed by value"},
-    {"w = 1", GV_ERR_INVALID, "const vector"},
+    {"w = 1", GV_ERR_INVALID, "const or read-only vector"},
     {"total += 1", GV_ERR_INVALID, "before it is assigned"},
     {"total = x", GV_ERR_LENGTH, "holds one value"},
     {"s = x", GV_ERR_LENGTH, "as with sum()"},

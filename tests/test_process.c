@@ -73,6 +73,7 @@ static int free_from_atexit(void) {
 int play_scenario(const char *scenario) {
     if (strcmp(scenario, "choose") == 0) return choose();
     if (strcmp(scenario, "scale") == 0) return scale_twice();
+    if (strcmp(scenario, "stage") == 0) return stage_host_data();
     if (strcmp(scenario, "fork") == 0) return fork_after_use();
     if (strcmp(scenario, "atexit") == 0) return free_from_atexit();
     return 1;

@@ -33,13 +33,17 @@ START_TEST(fused_equals_unfused) {
     int count = setting ? (int)strtol(setting, NULL, 10) : is_emulated() ? 150 : on_gpu() ? 100 : 1500;
     for (int trial = 0; trial < count; trial++) {
         bool exact_only = trial % 3 == 0;
-        const random_program *program =
-            new_random_program(1 + (int)random_below(trial % 7 ? 14 : 110), exact_only);
+        random_program *program = new_random_program(1 + (int)random_below(trial % 7 ? 14 : 110), exact_only);
         void *unfused[PROGRAM_VARIABLES], *other[PROGRAM_VARIABLES];
         gv_set_jit(GV_JIT_NEVER);
         run_step_by_step(program, unfused);
         run_fused(program, other);
         expect_same(program, other, unfused, "fused");
+        for (int i = 0; i < PROGRAM_VARIABLES; i++)
+            program->variables[i].where.home = (home)random_below(HOMES);
+        run_fused(program, other);
+        expect_same(program, other, unfused, "with host vectors");
+        for (int i = 0; i < PROGRAM_VARIABLES; i++) program->variables[i].where.home = ON_DEVICE;
         if (on_gpu() && exact_only) {
             step_by_step_on_the_cpu(program, other);
             expect_same(program, other, unfused, "on the CPU");

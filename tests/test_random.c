@@ -48,7 +48,7 @@ static long double documented_draw(gv_dtype dtype, bool normal, uint64_t seed, s
 
 START_TEST(draws_follow_the_documented_stream_in_any_layout) {
     gv_dtype dtype = (gv_dtype)_i;
-    const placement layouts[] = {{0, 1}, {3, 1}, {1, -2}};
+    const placement layouts[] = {{0, 1, ON_DEVICE}, {3, 1, ON_DEVICE}, {1, -2, ON_DEVICE}};
     for (size_t trial = 0; trial < 2 * COUNT_OF(layouts); trial++) {
         bool normal = trial % 2;
         uint64_t seed = random_bits();

@@ -111,8 +111,8 @@ static guarded new_terms(gv_dtype dtype, size_t n, placement where) {
 }
 
 static void check_length(gv_dtype dtype, size_t n, ptrdiff_t step) {
-    guarded x = new_terms(dtype, n, (placement){random_below(2) * random_below(16), step}),
-            y = new_terms(dtype, n, (placement){0, 1});
+    guarded x = new_terms(dtype, n, (placement){random_below(2) * random_below(16), step, ON_DEVICE}),
+            y = new_terms(dtype, n, (placement){0, 1, ON_DEVICE});
     check_sums(&x, &y);
     check_searches(&x);
     free_test_objects();
@@ -143,7 +143,7 @@ START_TEST(special_values_are_found) {
         void *values = scratch(n * sizeof(uint64_t));
         long double pair[] = {special[own], special[trial % 2 ? neighbour : random_below(count)]};
         for (size_t i = 0; i < n; i++) write_element(dtype, values, i, pair[random_below(2)]);
-        guarded x = new_guarded(dtype, n, (placement){0, 1}, values);
+        guarded x = new_guarded(dtype, n, (placement){0, 1, ON_DEVICE}, values);
         check_searches(&x);
     }
 }

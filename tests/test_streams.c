@@ -120,6 +120,7 @@ START_TEST(the_default_stream_cannot_be_freed) {
 END_TEST
 
 void add_streams_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     tcase_add_test(tests, a_call_waits_for_its_inputs_streams);
     tcase_add_test(tests, an_inputs_stream_waits_for_the_call);
     tcase_add_test(tests, a_vector_freed_in_use_is_not_reused_early);

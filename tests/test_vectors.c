@@ -4,12 +4,6 @@
 #include "support/guarded.h"
 #include "support/numbers.h"
 
-static size_t memory_figure(gv_memory_figure figure) {
-    size_t bytes;
-    OK(gv_device_memory(test_device, figure, &bytes));
-    return bytes;
-}
-
 START_TEST(a_vector_knows_its_shape) {
     gv_vec *x = new_vector(GV_F64, 10), *view = slice_of(x, 9, 4, -3);
     ck_assert_uint_eq(gv_vec_length(x), 10);
@@ -49,7 +43,7 @@ START_TEST(a_strided_transfer_of_several_pieces) {
     enum { N = (32 << 20) / 8 + 1 };
     double *values = scratch(N * sizeof *values);
     fill_random(GV_F64, values, N);
-    guarded x = new_guarded(GV_F64, N, (placement){1, -1}, NULL);
+    guarded x = new_guarded(GV_F64, N, (placement){1, -1, ON_DEVICE}, NULL);
     OK(gv_upload(x.view, values, N));
     ck_assert(memcmp(guarded_contents(&x), (void *)values, N * sizeof *values) == 0);
     ck_assert(memcmp(downloaded(x.view), (void *)values, N * sizeof *values) == 0);

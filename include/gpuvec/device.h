@@ -50,13 +50,14 @@ typedef enum {
     GV_MEMORY_TOTAL = 1, /* all that the device has */
     GV_MEMORY_FREE,      /* what no program holds */
     GV_MEMORY_IN_USE,    /* what this library's vectors hold */
-    GV_MEMORY_POOLED     /* what this library keeps idle for its next vectors */
+    GV_MEMORY_POOLED,    /* what this library keeps idle for its next vectors */
+    GV_MEMORY_STAGING    /* pinned host memory that it keeps for copies, for all GPUs together */
 } gv_memory_figure;
 
 /* One memory figure of a device, in bytes. */
 GV_API gv_status gv_device_memory(int device, gv_memory_figure figure, size_t *bytes);
 
-/* Waits for the device, then hands its idle pooled memory back for other libraries and programs to use. */
+/* Waits for the device, then hands its idle pooled and staging memory back for others to use. */
 GV_API gv_status gv_pool_trim(int device);
 
 GV_END_DECLS

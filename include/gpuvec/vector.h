@@ -33,7 +33,7 @@ GV_API gv_status gv_f16_to_float(float *dst, const uint16_t *src, size_t n);
 GV_API gv_status gv_bf16_from_float(uint16_t *dst, const float *src, size_t n);
 GV_API gv_status gv_bf16_to_float(float *dst, const uint16_t *src, size_t n);
 
-/* Elements of one dtype in the memory of a stream's device. */
+/* Elements of one dtype, for a stream's device to work on. */
 typedef struct gv_vec gv_vec;
 
 /* Makes a vector of `n` uninitialised elements. `n` may be 0. */
@@ -42,6 +42,22 @@ GV_API gv_status gv_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, 
 /* Makes a vector that holds a copy of `n` elements at `data`. */
 GV_API gv_status gv_vec_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n,
                                   const void *data);
+
+enum {
+    GV_WRAP_HOST = 1,  /* any host memory, pinned or not */
+    GV_WRAP_DEVICE = 2 /* memory of the stream's own device */
+};
+
+/* Makes a vector of the `n` elements at `data`, with no copy. `flags` is one of the two above. The memory
+ * stays yours: it must be aligned for the dtype, and outlive the vector, its views and the work queued on
+ * them.
+ *
+ * A call that has a GV_WRAP_HOST vector streams it through the device in chunks, and returns when the host
+ * memory holds the result. The _const form makes a vector that nothing may write to. */
+GV_API gv_status gv_vec_wrap(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n, void *data,
+                             unsigned flags);
+GV_API gv_status gv_vec_wrap_const(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n,
+                                   const void *data, unsigned flags);
 
 /* Makes a view of the `n` elements vec[start], vec[start + step], ... with no copy. `step` may be negative
  * but not 0. The view keeps the storage alive, and is freed like any vector. */
@@ -52,9 +68,10 @@ GV_API size_t gv_vec_length(const gv_vec *vec);
 GV_API gv_dtype gv_vec_dtype(const gv_vec *vec);
 GV_API gv_stream *gv_vec_stream(const gv_vec *vec);
 
-/* The address of element 0 in the device's memory, for your own code; NULL if there is none. Work on the
- * vector may still be queued on its stream. */
+/* For your own code: the address of element 0, or NULL if there is none, and the elements from each to the
+ * next. Work on the vector may still be queued on its stream. */
 GV_API void *gv_vec_data(gv_vec *vec);
+GV_API ptrdiff_t gv_vec_step(const gv_vec *vec);
 
 /* Gives up the handle. Work that is still queued on the vector is not disturbed. */
 GV_API void gv_vec_free(gv_vec *vec);

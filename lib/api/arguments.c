@@ -65,7 +65,8 @@ static unsigned variable_for(gvi_arguments *sorted, gvi_bound vector) {
     for (unsigned i = 0; i < sorted->variable_count; i++) {
         const gv_vec *other = sorted->bound[i].vec;
         if (other && other->view.operand.data == view->operand.data && other->view.dtype == view->dtype &&
-            other->stream == vector.vec->stream && gvi_compare_views(&other->view, view) == GVI_COINCIDE)
+            other->stream == vector.vec->stream && other->on_host == vector.vec->on_host &&
+            gvi_compare_views(&other->view, view) == GVI_COINCIDE)
             return i;
     }
     sorted->bound[sorted->variable_count] = vector;
@@ -86,6 +87,7 @@ static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position)
         GVI_TRY(gvi_require(vec, binding->name));
         binding->kind = vec->view.length == 1 ? GVI_BINDS_SINGLE : GVI_BINDS_VECTOR;
         binding->dtype = (uint8_t)vec->view.dtype;
+        binding->is_const |= vec->read_only;
         binding->number = (uint8_t)variable_for(sorted, (gvi_bound){vec, binding->name});
     } else if (arg->kind == GV_ARG_OUT) {
         GVI_TRY(gvi_require(arg->as.ptr, binding->name));

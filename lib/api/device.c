@@ -91,7 +91,7 @@ gv_status gv_device_info(int device, const gv_device_props **props) {
 static gv_status measure_memory(int device, gv_memory_figure figure, size_t *bytes) {
     const gvi_backend *backend;
     GVI_TRY(gvi_require(bytes, "bytes"));
-    if (figure < GV_MEMORY_TOTAL || figure > GV_MEMORY_POOLED)
+    if (figure < GV_MEMORY_TOTAL || figure > GV_MEMORY_STAGING)
         return gvi_fail(GV_ERR_INVALID, "figure is %d, which is no gv_memory_figure", (int)figure);
     GVI_TRY(gvi_resolve_device(&device, &backend));
     return backend->measure_memory(device, figure, bytes);

@@ -5,7 +5,6 @@
 #include "api/arguments.h"
 #include "api/named_programs.h"
 #include "base/cache.h"
-#include "cpu/cpu.h"
 #include "program/run.h"
 
 /* In roughly bytes: about two thousand short expressions, or thirty of the longest. */
@@ -91,10 +90,9 @@ static gv_status choose_stream(gv_stream **stream, const gvi_program *program, c
 
 /* A result comes back in its compute type, and the CPU backend converts it to the caller's. */
 static gv_status deliver(gvi_program *conversion, void *target, gvi_value *value) {
-    gvi_queue host = {&gvi_cpu_backend, GV_DEVICE_CPU};
     gvi_operand operands[] = {{target, 0}, {(char *)value, 0}};
     return gvi_run(
-        &host,
+        gvi_host_stream()->queue,
         &(gvi_call){.program = conversion, .length = 1, .operands = operands, .report = &(gvi_report){0}});
 }
 

@@ -10,12 +10,14 @@ struct gv_stream {
     atomic_size_t references;
     bool is_default;
     gvi_queue *queue;
+    _Atomic(gv_progress_callback) progress; /* it changes with its user, under GVI_LOCK_HANDLES */
+    void *progress_user;
 };
 
 /* Memory that a vector shares with its views. */
 typedef struct {
     atomic_size_t references;
-    void *memory;
+    void *memory; /* NULL where there is none, or it is not the library's */
     size_t bytes;
 } gvi_storage;
 
@@ -23,6 +25,7 @@ struct gv_vec {
     gvi_view view; /* a view of one element has stride 0, so that it broadcasts */
     gv_stream *stream;
     gvi_storage *storage;
+    bool on_host, read_only;
 };
 
 /* Turns GV_DEVICE_AUTO into a real device, and finds that device's backend. */
@@ -34,7 +37,31 @@ void gvi_stream_retain(gv_stream *stream);
 void gvi_stream_release(gv_stream *stream);
 gv_status gvi_stream_wait(gv_stream *stream, gv_stream *other);
 
+/* The same, once `other` is at work on the memory of `stream`. So if that fails, it waits on the host. */
+gv_status gvi_stream_follow(gv_stream *stream, gv_stream *other);
+
+/* A CPU stream for the library's own work on host memory. */
+gv_stream *gvi_host_stream(void);
+
+/* False if the stream has no callback. */
+bool gvi_progress_of(gv_stream *stream, gvi_progress *progress);
+
+gv_status gvi_check_shape(gv_dtype dtype, size_t n);
 gv_status gvi_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n);
+
+/* A handle with new storage that owns nothing. */
+gv_status gvi_vec_around(gv_vec **vec, gv_stream *stream, gvi_view view);
+
+/* `flags` is as for gv_vec_wrap, and `name` what messages call the memory. */
+gv_status gvi_vec_wrap(gv_vec **vec, gv_stream *stream, gvi_view view, unsigned flags, const char *name);
+
+static inline bool gvi_is_host_memory(const gv_vec *vec) {
+    return vec->on_host || vec->stream->queue->device == GV_DEVICE_CPU;
+}
+
+/* Waits for the stream of a vector in host memory, and gives it as a vector of `stream`. Like a part, that
+ * holds no reference. */
+gv_status gvi_lend(gv_vec *lent, const gv_vec *vec, gv_stream *stream);
 
 /* `n` elements of `vec` from `start`, for use within a call: it holds no reference. */
 gv_vec gvi_part_of(const gv_vec *vec, size_t start, size_t n);

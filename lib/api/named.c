@@ -46,30 +46,40 @@ gv_status gvi_check_dtype(const gvi_bound *vector, gv_dtype wanted, const gvi_bo
                     gvi_name_of(dtype), leader->name, gvi_name_of(wanted));
 }
 
+/* Host memory is copied on the host, since the device may have no room for it. `*copy` is for gv_vec_free,
+ * and `*in_its_place` for the call. */
+GVI_RARE static gv_status copy_aside(gv_vec **copy, gv_vec *in_its_place, const gv_vec *input) {
+    gv_vec source = *input;
+    if (input->on_host) GVI_TRY(gvi_lend(&source, input, gvi_host_stream()));
+    gvi_call call = {.length = input->view.length};
+    GVI_TRY(gvi_copy_program(&call.program, input->view.dtype, input->view.dtype));
+    GVI_TRY(gvi_vec_create(copy, source.stream, input->view.dtype, input->view.length));
+    GVI_TRY(gvi_submit(source.stream, &call, (gvi_bound[]){{*copy, "a copy"}, {&source, "an input"}}));
+    *in_its_place = **copy;
+    return input->on_host ? gvi_lend(in_its_place, *copy, input->stream) : GV_OK;
+}
+
 /* An op acts as if it had read its inputs first, so one that the output would run over is copied aside. */
 static gv_status submit_around_overlaps(gvi_call *call, gvi_bound *bound, unsigned count) {
     const gv_vec *out = bound[0].vec;
-    gv_vec *copies[1 + GVI_MAX_ARITY] = {NULL};
+    gv_vec *copies[1 + GVI_MAX_ARITY] = {NULL}, stand_ins[1 + GVI_MAX_ARITY];
     gv_status status = GV_OK;
     for (unsigned i = 1; i < count && status == GV_OK; i++) {
-        const gv_vec *input = bound[i].vec;
-        if (gvi_compare_views(&out->view, &input->view) != GVI_OVERLAPPING) continue;
-        gvi_call copy = {.length = input->view.length};
-        status = gvi_vec_create(&copies[i], input->stream, input->view.dtype, input->view.length);
-        if (status == GV_OK) status = gvi_copy_program(&copy.program, input->view.dtype, input->view.dtype);
-        if (status == GV_OK)
-            status = gvi_submit(input->stream, &copy, (gvi_bound[]){{copies[i], "a copy"}, bound[i]});
-        bound[i].vec = copies[i];
+        if (gvi_compare_views(&out->view, &bound[i].vec->view) != GVI_OVERLAPPING) continue;
+        status = copy_aside(&copies[i], &stand_ins[i], bound[i].vec);
+        bound[i].vec = &stand_ins[i];
     }
     if (status == GV_OK) status = gvi_submit(out->stream, call, bound);
-    for (unsigned i = 1; i < count; i++)
+    for (unsigned i = 1; i < count; i++) {
         if (copies[i]) gv_vec_free(copies[i]);
+        bound[i].vec = NULL;
+    }
     return status;
 }
 
 gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
     const gvi_op_facts *facts = &gvi_ops[op];
-    GVI_TRY(gvi_require(out.vec, out.name));
+    GVI_TRY(gvi_require_output(out));
     const gvi_bound *leader = facts->result ? &inputs[0].bound : &out; /* the vector that sets the dtype */
     GVI_TRY(gvi_require(leader->vec, leader->name));
     gv_dtype dtype = leader->vec->view.dtype;
@@ -101,7 +111,7 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
 }
 
 gv_status gvi_copy_on_device(gv_vec *out, const gv_vec *x) {
-    GVI_TRY(gvi_require(out, "out"));
+    GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
     GVI_TRY(gvi_require(x, "x"));
     gvi_bound bound[] = {{out, "out"}, {x, "x"}};
     GVI_TRY(gvi_check_input_length(&bound[1], &bound[0]));

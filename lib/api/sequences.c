@@ -6,7 +6,7 @@
 #include "base/float_mode.h"
 
 static gv_status check_output(const gv_vec *out, unsigned domain, const char *name) {
-    GVI_TRY(gvi_require(out, "out"));
+    GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
     return gvi_check_domain(&(gvi_bound){out, "out"}, domain, name);
 }
 

@@ -1,6 +1,8 @@
 #include <stdlib.h>
 
 #include "api/handles.h"
+#include "base/lock.h"
+#include "cpu/cpu.h"
 
 static gv_status create(gv_stream **stream, int device) {
     const gvi_backend *backend;
@@ -78,6 +80,34 @@ gv_status gvi_stream_wait(gv_stream *stream, gv_stream *other) {
     return backend == other->queue->backend ? backend->wait(stream->queue, other->queue) : sync_stream(other);
 }
 
+gv_status gvi_stream_follow(gv_stream *stream, gv_stream *other) {
+    return gvi_stream_wait(stream, other) == GV_OK ? GV_OK : sync_stream(other);
+}
+
 gv_status gv_stream_wait(gv_stream *stream, gv_stream *other) {
     return gvi_finish(__func__, gvi_stream_wait(stream, other));
+}
+
+gv_stream *gvi_host_stream(void) {
+    static gvi_queue queue = {&gvi_cpu_backend, GV_DEVICE_CPU};
+    static gv_stream stream = {.references = 1, .is_default = true, .queue = &queue};
+    return &stream;
+}
+
+gv_status gv_stream_set_progress(gv_stream *stream, gv_progress_callback callback, void *user) {
+    gv_status status = gvi_resolve_stream(&stream);
+    if (status != GV_OK) return gvi_finish(__func__, status);
+    gvi_lock(GVI_LOCK_HANDLES);
+    stream->progress = callback;
+    stream->progress_user = user;
+    gvi_unlock(GVI_LOCK_HANDLES);
+    return GV_OK;
+}
+
+bool gvi_progress_of(gv_stream *stream, gvi_progress *progress) {
+    if (!stream->progress) return false;
+    gvi_lock(GVI_LOCK_HANDLES);
+    *progress = (gvi_progress){.callback = stream->progress, .user = stream->progress_user};
+    gvi_unlock(GVI_LOCK_HANDLES);
+    return progress->callback != NULL;
 }

@@ -26,11 +26,18 @@ GVI_RARE static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream
     for (unsigned i = 0; i < count; i++) GVI_TRY(gvi_stream_wait(stream, others[i]));
     gv_status status = gvi_run(stream->queue, call);
     for (unsigned i = 0; i < count; i++) {
-        gv_status ordered = gvi_stream_wait(others[i], stream);
-        if (ordered != GV_OK) ordered = stream->queue->backend->sync(stream->queue);
+        gv_status ordered = gvi_stream_follow(others[i], stream);
         if (status == GV_OK) status = ordered;
     }
     return status;
+}
+
+GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_progress *progress) {
+    if (!gvi_progress_of(stream, progress)) return GV_OK;
+    for (unsigned i = 0; i < call->program->pass_count; i++)
+        if (!call->program->passes[i].single) progress->total += call->length;
+    call->progress = progress;
+    return gvi_note_progress(progress, 0);
 }
 
 static _Thread_local gvi_report last_report;
@@ -51,6 +58,7 @@ gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) 
         const gv_vec *vec = bound[i].vec;
         if (!vec) continue;
         operands[i] = vec->view.operand;
+        call->on_host |= (uint64_t)vec->on_host << i;
         if (vec->stream == stream) continue;
         bool known = false;
         for (unsigned j = 0; j < other_count; j++) known |= others[j] == vec->stream;
@@ -59,8 +67,11 @@ gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) 
     call->operands = operands;
     call->report = &last_report;
     *call->report = (gvi_report){0};
-    gv_status status =
-        other_count ? run_among(stream, call, others, other_count) : gvi_run(stream->queue, call);
+    gvi_progress progress;
+    gv_status status = call->on_host ? start_progress(stream, call, &progress) : GV_OK;
+    if (status == GV_OK)
+        status = other_count ? run_among(stream, call, others, other_count) : gvi_run(stream->queue, call);
     call->operands = NULL;
+    call->progress = NULL;
     return status;
 }

@@ -11,6 +11,13 @@ typedef struct {
     const char *name;
 } gvi_bound;
 
+static inline gv_status gvi_require_output(gvi_bound out) {
+    GVI_TRY(gvi_require(out.vec, out.name));
+    if (!out.vec->read_only) return GV_OK;
+    return gvi_fail(GV_ERR_INVALID, "%s is read-only; write to another vector, or wrap it with gv_vec_wrap",
+                    out.name);
+}
+
 gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi_bound *leader);
 
 /* Fills in the call's operands from `bound`, which has an entry for each variable, and runs it on `stream`.

@@ -1,107 +1,132 @@
-/* Copies between the host and vectors, and between devices. */
-#include <stdlib.h>
+/* Copies between vectors and packed arrays on the host. */
+#include "api/transfer.h"
 
 #include "api/named.h"
+#include "program/run.h"
 
-/* Strided views and other devices are reached through a packed buffer of at most this size. */
-enum { PIECE_BYTES = 32 << 20 };
+enum { BYTES_BETWEEN_REPORTS = 128 << 20 };
 
-static size_t piece_length(const gv_vec *vec, size_t n) {
-    size_t most = PIECE_BYTES / gvi_size_of(vec->view.dtype);
-    return n < most ? n : most;
-}
-
-/* Exactly one of `from` and `to` is set. */
 typedef struct {
-    const char *from;
-    char *to;
-} host_side;
+    gv_vec vec; /* just the elements that move */
+    char *host;
+    bool uploads, waits;
+    bool pinned; /* so the device copies by itself, and later */
+    gvi_progress *progress;
+} transfer;
 
-static gv_status move_packed(const gv_vec *vec, host_side host, size_t start, size_t n) {
-    gvi_queue *queue = vec->stream->queue;
-    size_t size = gvi_size_of(vec->view.dtype);
-    char *memory = vec->view.operand.data;
-    return host.from ? queue->backend->upload(queue, memory, host.from + start * size, n * size)
-                     : queue->backend->download(queue, host.to + start * size, memory, n * size);
+static gv_status move_packed(const transfer *job, const gv_vec *packed, size_t start) {
+    gvi_queue *queue = packed->stream->queue;
+    size_t size = gvi_size_of(packed->view.dtype), bytes = packed->view.length * size;
+    char *memory = packed->view.operand.data, *host = job->host + start * size;
+    if (job->uploads)
+        return (job->pinned ? queue->backend->copy : queue->backend->upload)(queue, memory, host, bytes);
+    return (job->pinned ? queue->backend->copy : queue->backend->download)(queue, host, memory, bytes);
 }
 
-static gv_status move_through(gv_vec *buffer, const gv_vec *vec, host_side host, size_t n) {
-    for (size_t start = 0; start < n; start += buffer->view.length) {
-        size_t count = piece_length(vec, n - start);
-        gv_vec packed = gvi_part_of(buffer, 0, count), strided = gvi_part_of(vec, start, count);
-        if (host.to) GVI_TRY(gvi_copy_on_device(&packed, &strided));
-        GVI_TRY(move_packed(&packed, host, start, count));
-        if (host.from) GVI_TRY(gvi_copy_on_device(&strided, &packed));
+/* `buffer` is NULL if the vector is packed. */
+static gv_status move_in_pieces(const transfer *job, gv_vec *buffer, size_t piece) {
+    gvi_queue *queue = job->vec.stream->queue;
+    for (size_t start = 0, n = job->vec.view.length; start < n; start += piece) {
+        size_t count = GVI_SMALLER(piece, n - start);
+        gv_vec part = gvi_part_of(&job->vec, start, count),
+               packed = buffer ? gvi_part_of(buffer, 0, count) : part;
+        if (buffer && !job->uploads) GVI_TRY(gvi_copy_on_device(&packed, &part));
+        GVI_TRY(move_packed(job, &packed, start));
+        if (buffer && job->uploads) GVI_TRY(gvi_copy_on_device(&part, &packed));
+        if (job->pinned && job->waits) GVI_TRY(queue->backend->sync(queue));
+        GVI_TRY(gvi_note_progress(job->progress, count));
     }
     return GV_OK;
 }
 
-static gv_status move(const gv_vec *vec, host_side host, size_t n) {
-    if (n == 0) return GV_OK;
-    if (vec->view.operand.stride == 1 || n == 1) return move_packed(vec, host, 0, n);
+static gv_status move_packed_or_not(const transfer *job) {
+    const gvi_view *view = &job->vec.view;
+    size_t size = gvi_size_of(view->dtype);
+    if (view->operand.stride == 1 || view->length == 1)
+        return move_in_pieces(job, NULL, job->progress ? BYTES_BETWEEN_REPORTS / size : view->length);
     gv_vec *buffer;
-    GVI_TRY(gvi_vec_create(&buffer, vec->stream, vec->view.dtype, piece_length(vec, n)));
-    gv_status status = move_through(buffer, vec, host, n);
+    size_t piece = GVI_SMALLER(view->length, GVI_PIECE_BYTES / size);
+    GVI_TRY(gvi_vec_create(&buffer, job->vec.stream, view->dtype, piece));
+    gv_status status = move_in_pieces(job, buffer, piece);
     gv_vec_free(buffer);
     return status;
 }
 
-static gv_status check_and_move(gvi_bound vector, host_side host, const char *host_name, size_t n) {
-    GVI_TRY(gvi_require(vector.vec, vector.name));
+static gv_status move(const gv_vec *vec, size_t n, transfer job, const char *host_name) {
+    if (n == 0) return GV_OK;
+    gvi_queue *queue = vec->stream->queue;
+    gvi_memory_facts facts;
+    GVI_TRY(queue->backend->inspect(queue, job.host, n * gvi_size_of(vec->view.dtype), &facts));
+    if (facts.kind == GVI_ON_DEVICE)
+        return gvi_fail(GV_ERR_INVALID,
+                        "%s is on GPU %d, not on the host; wrap it with GV_WRAP_DEVICE and use gv_copy",
+                        host_name, facts.device);
+    job.vec = gvi_part_of(vec, 0, n);
+    job.pinned = facts.kind != GVI_PAGEABLE && !vec->on_host;
+    if (vec->on_host) GVI_TRY(gvi_lend(&job.vec, &job.vec, gvi_host_stream()));
+    gvi_progress progress;
+    if (job.waits && gvi_progress_of(vec->stream, &progress)) {
+        progress.total = n;
+        GVI_TRY(gvi_note_progress(job.progress = &progress, 0));
+    }
+    gv_status status = move_packed_or_not(&job);
+    if (status != GV_OK && job.pinned && job.waits) gvi_drain(queue); /* the memory goes back to the caller */
+    return status;
+}
+
+gv_status gvi_upload(const gv_vec *dst, const void *src, size_t n) {
+    return move(dst, n, (transfer){.host = (char *)src, .uploads = true, .waits = true}, "src");
+}
+
+gv_status gvi_download(void *dst, const gv_vec *src, size_t n) {
+    return move(src, n, (transfer){.host = dst, .waits = true}, "dst");
+}
+
+static gv_status check_and_move(gvi_bound vector, size_t n, transfer job, const char *host_name) {
+    GVI_TRY(job.uploads ? gvi_require_output(vector) : gvi_require(vector.vec, vector.name));
     if (n > vector.vec->view.length)
         return gvi_fail(GV_ERR_LENGTH, "n is %zu, but %s has only %zu elements", n, vector.name,
                         vector.vec->view.length);
-    if (n > 0) GVI_TRY(gvi_require(host.from ? host.from : host.to, host_name));
-    return move(vector.vec, host, n);
+    if (n > 0) GVI_TRY(gvi_require(job.host, host_name));
+    return move(vector.vec, n, job, host_name);
+}
+
+static gv_status upload(gv_vec *dst, const void *src, const char *src_name, size_t n, bool waits) {
+    return check_and_move((gvi_bound){dst, "dst"}, n,
+                          (transfer){.host = (char *)src, .uploads = true, .waits = waits}, src_name);
+}
+
+static gv_status download(void *dst, const gv_vec *src, size_t n, bool waits) {
+    return check_and_move((gvi_bound){src, "src"}, n, (transfer){.host = dst, .waits = waits}, "dst");
 }
 
 gv_status gv_upload(gv_vec *dst, const void *src, size_t n) {
-    return gvi_finish(__func__, check_and_move((gvi_bound){dst, "dst"}, (host_side){.from = src}, "src", n));
+    return gvi_finish(__func__, upload(dst, src, "src", n, true));
+}
+
+gv_status gv_upload_async(gv_vec *dst, const void *src, size_t n) {
+    return gvi_finish(__func__, upload(dst, src, "src", n, false));
 }
 
 gv_status gv_download(void *dst, const gv_vec *src, size_t n) {
-    return gvi_finish(__func__, check_and_move((gvi_bound){src, "src"}, (host_side){.to = dst}, "dst", n));
+    return gvi_finish(__func__, download(dst, src, n, true));
 }
 
-gv_status gv_vec_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n, const void *data) {
-    gv_status status = gvi_vec_create(vec, stream, dtype, n);
-    if (status != GV_OK) return gvi_finish(__func__, status);
-    status = check_and_move((gvi_bound){*vec, "vec"}, (host_side){.from = data}, "data", n);
+gv_status gv_download_async(void *dst, const gv_vec *src, size_t n) {
+    return gvi_finish(__func__, download(dst, src, n, false));
+}
+
+static gv_status create_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n,
+                                  const void *data) {
+    GVI_TRY(gvi_vec_create(vec, stream, dtype, n));
+    gv_status status = upload(*vec, data, "data", n, true);
     if (status != GV_OK) {
         gv_vec_free(*vec);
         *vec = NULL;
     }
-    return gvi_finish(__func__, status);
-}
-
-static gv_status relay(gv_vec *out, const gv_vec *x, gv_vec *arrived, char *host) {
-    size_t n = x->view.length;
-    for (size_t start = 0; start < n; start += arrived->view.length) {
-        size_t count = piece_length(x, n - start);
-        gv_vec from = gvi_part_of(x, start, count), landed = gvi_part_of(arrived, 0, count);
-        gv_vec to = n == 1 ? *out : gvi_part_of(out, start, count);
-        GVI_TRY(move(&from, (host_side){.to = host}, count));
-        GVI_TRY(move(&landed, (host_side){.from = host}, count));
-        GVI_TRY(gvi_copy_on_device(&to, &landed));
-    }
-    return GV_OK;
-}
-
-static gv_status copy_across_devices(gv_vec *out, const gv_vec *x) {
-    GVI_TRY(gvi_check_input_length(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
-    size_t piece = piece_length(x, x->view.length), bytes = piece * gvi_size_of(x->view.dtype);
-    if (piece == 0) return GV_OK;
-    gv_vec *arrived;
-    GVI_TRY(gvi_vec_create(&arrived, out->stream, x->view.dtype, piece));
-    char *host = malloc(bytes);
-    gv_status status =
-        host ? relay(out, x, arrived, host) : gvi_out_of_host_memory(bytes, "a copy between devices");
-    free(host);
-    gv_vec_free(arrived);
     return status;
 }
 
-gv_status gv_copy(gv_vec *out, const gv_vec *x) {
-    bool crosses = out && x && out->stream->queue->device != x->stream->queue->device;
-    return gvi_finish(__func__, crosses ? copy_across_devices(out, x) : gvi_copy_on_device(out, x));
+gv_status gv_vec_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n, const void *data) {
+    return gvi_finish(__func__, create_from_host(vec, stream, dtype, n, data));
 }

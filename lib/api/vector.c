@@ -10,7 +10,7 @@ size_t gv_dtype_size(gv_dtype dtype) {
     return gvi_dtype_valid(dtype) ? gvi_size_of(dtype) : 0;
 }
 
-static gv_status check_shape(gv_dtype dtype, size_t n) {
+gv_status gvi_check_shape(gv_dtype dtype, size_t n) {
     if (!gvi_dtype_valid(dtype))
         return gvi_fail(GV_ERR_TYPE, "dtype is %d, which is no gv_dtype", (int)dtype);
     if (n > PTRDIFF_MAX / gvi_size_of(dtype))
@@ -19,27 +19,41 @@ static gv_status check_shape(gv_dtype dtype, size_t n) {
     return GV_OK;
 }
 
+gv_status gvi_vec_around(gv_vec **vec, gv_stream *stream, gvi_view view) {
+    gv_vec *made = malloc(sizeof *made);
+    gvi_storage *storage = malloc(sizeof *storage);
+    if (!made || !storage) {
+        free(made);
+        free(storage);
+        return gvi_out_of_host_memory(sizeof *made, "a vector's handle");
+    }
+    if (view.length <= 1) view.operand.stride = view.length != 1;
+    gvi_stream_retain(stream);
+    *storage = (gvi_storage){.references = 1};
+    *made = (gv_vec){.view = view, .stream = stream, .storage = storage};
+    *vec = made;
+    return GV_OK;
+}
+
 gv_status gvi_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n) {
     GVI_TRY(gvi_require(vec, "vec"));
     *vec = NULL;
-    GVI_TRY(check_shape(dtype, n));
+    GVI_TRY(gvi_check_shape(dtype, n));
     GVI_TRY(gvi_resolve_stream(&stream));
-    gv_vec *made = malloc(sizeof *made);
-    gvi_storage *storage = malloc(sizeof *storage);
-    gv_status status = made && storage ? GV_OK : gvi_out_of_host_memory(sizeof *made, "a vector's handle");
+    gvi_queue *queue = stream->queue;
     void *memory = NULL;
     size_t bytes = n * gvi_size_of(dtype);
-    if (status == GV_OK && n > 0) status = stream->queue->backend->allocate(stream->queue, bytes, &memory);
-    if (status != GV_OK) {
-        free(made);
-        free(storage);
+    gv_status status = n > 0 ? queue->backend->allocate(queue, bytes, &memory) : GV_OK;
+    if (status != GV_OK)
         return gvi_fail(status, "cannot make a vector of n = %zu %s elements, because %s", n,
                         gvi_name_of(dtype), gvi_pending());
+    status = gvi_vec_around(vec, stream, (gvi_view){{memory, 1}, n, dtype});
+    if (status != GV_OK) {
+        if (memory) queue->backend->release(queue, memory, bytes);
+        return status;
     }
-    gvi_stream_retain(stream);
-    *storage = (gvi_storage){1, memory, bytes};
-    *made = (gv_vec){{{memory, n != 1}, n, dtype}, stream, storage};
-    *vec = made;
+    (*vec)->storage->memory = memory;
+    (*vec)->storage->bytes = bytes;
     return GV_OK;
 }
 
@@ -66,6 +80,13 @@ gv_vec gvi_part_of(const gv_vec *vec, size_t start, size_t n) {
     if (n <= 1) operand->stride = n != 1;
     part.view.length = n;
     return part;
+}
+
+gv_status gvi_lend(gv_vec *lent, const gv_vec *vec, gv_stream *stream) {
+    *lent = *vec;
+    lent->stream = stream;
+    lent->on_host = true;
+    return vec->stream->queue->backend->sync(vec->stream->queue);
 }
 
 /* Written as a division, so that no start, count or step can wrap. */
@@ -113,4 +134,8 @@ gv_stream *gv_vec_stream(const gv_vec *vec) {
 
 void *gv_vec_data(gv_vec *vec) {
     return vec ? vec->view.operand.data : NULL;
+}
+
+ptrdiff_t gv_vec_step(const gv_vec *vec) {
+    return !vec ? 0 : vec->view.length == 1 ? 1 : (ptrdiff_t)vec->view.operand.stride;
 }

@@ -9,6 +9,8 @@
 
 enum { GVI_DTYPE_END = GV_F64 + 1 };
 
+#define GVI_SMALLER(a, b) ((a) < (b) ? (a) : (b))
+
 typedef struct {
     const char *name;
     const char *token; /* as spelled in kernel names and generated code */

@@ -5,6 +5,7 @@
 /* A thread that holds one may only take those listed after it. */
 typedef enum {
     GVI_LOCK_DEFAULTS,
+    GVI_LOCK_HANDLES,
     GVI_LOCK_PROGRAMS,
     GVI_LOCK_COMPILER,
     GVI_LOCK_KERNELS,

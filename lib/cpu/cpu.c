@@ -2,14 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/host_memory.h"
+#include "base/moves.h"
 #include "cpu/host.h"
 #include "cpu/run.h"
-
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static atomic_size_t bytes_in_use;
 
@@ -25,7 +24,8 @@ static gv_status measure_memory(int device, gv_memory_figure figure, size_t *byt
     case GV_MEMORY_TOTAL: *bytes = gvi_host_props()->memory_bytes; break;
     case GV_MEMORY_FREE: *bytes = gvi_host_available_bytes(); break;
     case GV_MEMORY_IN_USE: *bytes = bytes_in_use; break;
-    case GV_MEMORY_POOLED: *bytes = 0; break;
+    case GV_MEMORY_POOLED:
+    case GV_MEMORY_STAGING: *bytes = 0; break;
     }
     return GV_OK;
 }
@@ -59,16 +59,7 @@ static gv_status wait_for_queue(gvi_queue *queue, gvi_queue *other) {
 
 static gv_status allocate(gvi_queue *queue, size_t bytes, void **memory) {
     (void)queue;
-    /* The kernel may promise more than exists, and then kill the process when it is touched. */
-    if (bytes > gvi_host_props()->memory_bytes || posix_memalign(memory, CACHE_LINE, bytes) != 0) {
-        *memory = NULL;
-        return gvi_fail(GV_ERR_NO_MEMORY, "the host has no room for %zu bytes: %zu of its %zu are free",
-                        bytes, gvi_host_available_bytes(), gvi_host_props()->memory_bytes);
-    }
-    if (bytes >= 2 * (size_t)HUGE_PAGE) { /* advice only, so its failure does not matter */
-        size_t lead = -(uintptr_t)*memory % HUGE_PAGE;
-        madvise((char *)*memory + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    }
+    GVI_TRY(gvi_host_allocate(bytes, memory));
     bytes_in_use += bytes;
     return GV_OK;
 }
@@ -79,9 +70,28 @@ static void release(gvi_queue *queue, void *memory, size_t bytes) {
     free(memory);
 }
 
+static gv_status pin(gvi_queue *queue, size_t bytes, void **memory) {
+    (void)queue;
+    return gvi_host_allocate(bytes, memory);
+}
+
+static void unpin(gvi_queue *queue, void *memory) {
+    (void)queue;
+    free(memory);
+}
+
+static gv_status inspect(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_facts *facts) {
+    (void)queue, (void)start, (void)bytes;
+    *facts = (gvi_memory_facts){.kind = GVI_PAGEABLE};
+    return GV_OK;
+}
+
 static gv_status copy(gvi_queue *queue, void *to, const void *from, size_t bytes) {
     (void)queue;
-    memmove(to, from, bytes);
+    if ((uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes)
+        memmove(to, from, bytes);
+    else
+        gvi_make_moves(&(gvi_move){{to, 1}, {(char *)from, 1}, bytes, 1, bytes >= GVI_TOO_BIG_TO_CACHE}, 1);
     return GV_OK;
 }
 
@@ -124,6 +134,10 @@ const gvi_backend gvi_cpu_backend = {
     .wait = wait_for_queue,
     .allocate = allocate,
     .release = release,
+    .pin = pin,
+    .unpin = unpin,
+    .inspect = inspect,
+    .copy = copy,
     .upload = copy,
     .download = copy,
     .run = gvi_cpu_run,

@@ -6,7 +6,4 @@
 
 const gv_device_props *gvi_host_props(void);
 
-/* Memory that a new program could use without swapping. */
-size_t gvi_host_available_bytes(void);
-
 #endif

@@ -8,12 +8,14 @@
 #include "base/error.h"
 #include "base/workers.h"
 #include "cpu/block.h"
+#include "program/totals.h"
 
 #include "base/scalar/finish.h"
 
 enum {
     BLOCK = 1024,
     MOST_TASKS = 512,
+    CHUNK = 1 << 22, /* elements between two reports of progress */
     WORK_PER_THREAD =
         1 << 17,            /* in the op table's units: with less, waking a thread costs more than it saves */
     STACK_SLOTS = 48 << 10, /* bytes; with these two, no named op or reduction needs the heap */
@@ -22,15 +24,16 @@ enum {
 
 typedef struct {
     gvi_cpu_pass run;
-    size_t length, task_length, tasks; /* tasks are 2^k tiles, so that each is a branch of the tree */
+    size_t first, length;
+    size_t task_length, tasks; /* tasks are 2^k tiles, so that each is a branch of the tree */
     int threads;
     char *heap_slots;
     gvi_partial *partials; /* by task, then reduction */
 } job;
 
-GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells) {
+GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells, size_t length) {
     job work = {.run = {gvi_best_loops(), call, pass, cells, BLOCK * sizeof(gvi_value)},
-                .length = gvi_pass_length(call, pass),
+                .length = length,
                 .task_length = 4 * (size_t)BLOCK,
                 .tasks = 1,
                 .threads = 1};
@@ -64,8 +67,8 @@ static void run_task(void *context, size_t task, int worker) {
     char *slots =
         heap_slots_bytes(work) ? work->heap_slots + (size_t)worker * slots_bytes(work) : stack_slots;
     gvi_task_partials partials;
-    size_t first = partials.first = task * work->task_length;
-    size_t end = work->length - first < work->task_length ? work->length : first + work->task_length;
+    size_t first = partials.first = work->first + task * work->task_length, end = work->first + work->length;
+    if (end - first > work->task_length) end = first + work->task_length;
     if (end - first > BLOCK &&
         gvi_runs_in_place(&work->run)) { /* pauses between blocks would idle the memory */
         size_t count = (end - first) / GVI_GROUP * GVI_GROUP;
@@ -80,14 +83,13 @@ static void run_task(void *context, size_t task, int worker) {
             gvi_collapse_stack(gvi_family_of(pass, i), partials.stacks[i], tiles);
 }
 
-static void finish_reduction(const job *work, unsigned number) {
-    const gvi_cpu_pass *run = &work->run;
-    gvi_family family = gvi_family_of(run->pass, number);
+static gvi_partial total_of(const job *work, unsigned number) {
+    const gvi_pass *pass = work->run.pass;
+    gvi_family family = gvi_family_of(pass, number);
     gvi_partial stack[16] = {{0, 0}};
     for (size_t task = 0; task < work->tasks; task++)
-        gvi_push_partial(family, stack, task, work->partials[task * run->pass->reduction_count + number]);
-    gvi_finish_order order = gvi_order_finish(run->call, run->pass, number, run->cells, run->call->results);
-    gvi_finish_reduction(&order, gvi_collapse_stack(family, stack, work->tasks));
+        gvi_push_partial(family, stack, task, work->partials[task * pass->reduction_count + number]);
+    return gvi_collapse_stack(family, stack, work->tasks);
 }
 
 /* The most that any pass needs. It is allocated before the first runs, so that a failure changes nothing. */
@@ -97,34 +99,76 @@ static size_t heap_bytes(const gvi_call *call) {
         const gvi_pass *pass = &call->program->passes[i];
         if (pass->slot_count * sizeof(gvi_value) * BLOCK <= STACK_SLOTS && pass->reduction_count <= 1)
             continue;
-        job work = plan(call, pass, NULL);
+        job work = plan(call, pass, NULL, gvi_pass_length(call, pass));
+        if (call->progress) work.tasks = MOST_TASKS; /* a short last chunk may have more than the whole */
         size_t bytes = (heap_slots_bytes(&work) + heap_partials_bytes(&work) + 63) / 64 * 64;
         if (bytes > most) most = bytes;
     }
     return most;
 }
 
-gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
-    (void)queue;
+typedef struct {
     gvi_value cells[GVI_MAX_INSTRUCTIONS];
     gvi_partial stack_partials[STACK_PARTIALS];
-    size_t bytes = heap_bytes(call);
-    char *heap = bytes ? aligned_alloc(64, bytes) : NULL;
-    if (bytes && !heap) return gvi_out_of_host_memory(bytes, "the expression's values");
-    for (unsigned i = 0; i < call->program->pass_count; i++) {
-        job work = plan(call, &call->program->passes[i], cells);
-        work.heap_slots = heap;
-        work.partials =
-            heap && heap_partials_bytes(&work) ? (void *)(heap + heap_slots_bytes(&work)) : stack_partials;
-        if (work.tasks == 1)
-            run_task(&work, 0, 0);
-        else
-            gvi_run_tasks(run_task, &work, work.tasks, work.threads);
-        for (unsigned number = 0; number < work.run.pass->reduction_count; number++)
-            finish_reduction(&work, number);
+    char *heap;
+} workspace;
+
+/* Gives each reduction's partial for those elements. */
+GVI_INLINE void run_elements(gvi_partial *partials, const gvi_call *call, const gvi_pass *pass,
+                             workspace *space, size_t first, size_t length) {
+    job work = plan(call, pass, space->cells, length);
+    work.first = first;
+    work.heap_slots = space->heap;
+    work.partials = space->heap && heap_partials_bytes(&work)
+                        ? (void *)(space->heap + heap_slots_bytes(&work))
+                        : space->stack_partials;
+    if (work.tasks == 1)
+        run_task(&work, 0, 0);
+    else
+        gvi_run_tasks(run_task, &work, work.tasks, work.threads);
+    for (unsigned number = 0; number < pass->reduction_count; number++)
+        partials[number] = total_of(&work, number);
+}
+
+GVI_RARE static gv_status run_in_chunks(gvi_partial *partials, const gvi_call *call, const gvi_pass *pass,
+                                        workspace *space) {
+    gvi_totals totals = {.pass = pass};
+    for (size_t first = 0; first < call->length; first += CHUNK) {
+        size_t count = GVI_SMALLER(call->length - first, (size_t)CHUNK);
+        run_elements(partials, call, pass, space, first, count);
+        gvi_add_chunk(&totals, partials);
+        GVI_TRY(gvi_note_progress(call->progress, count));
     }
-    if (heap) free(heap);
+    for (unsigned number = 0; number < pass->reduction_count; number++)
+        partials[number] = gvi_total(&totals, number);
+    return GV_OK;
+}
+
+static gv_status run_passes(const gvi_call *call, workspace *space) {
+    for (unsigned i = 0; i < call->program->pass_count; i++) {
+        const gvi_pass *pass = &call->program->passes[i];
+        gvi_partial partials[GVI_MAX_PASS_REDUCTIONS];
+        if (call->progress && !pass->single)
+            GVI_TRY(run_in_chunks(partials, call, pass, space));
+        else
+            run_elements(partials, call, pass, space, 0, gvi_pass_length(call, pass));
+        for (unsigned number = 0; number < pass->reduction_count; number++) {
+            gvi_finish_order order = gvi_order_finish(call, pass, number, space->cells, call->results);
+            gvi_finish_reduction(&order, partials[number]);
+        }
+    }
+    return GV_OK;
+}
+
+gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
+    (void)queue;
+    workspace space; /* no initialiser, which would clear it all */
+    size_t bytes = heap_bytes(call);
+    space.heap = bytes ? aligned_alloc(64, bytes) : NULL;
+    if (bytes && !space.heap) return gvi_out_of_host_memory(bytes, "the expression's values");
+    gv_status status = run_passes(call, &space);
+    if (space.heap) free(space.heap);
     call->report->bodies |= GV_BODY_CPU;
     call->report->launches += call->program->pass_count;
-    return GV_OK;
+    return status;
 }

@@ -7,7 +7,14 @@
 #include "base/error.h"
 #include "cuda/driver.h"
 
-enum { GVI_MOST_MODULES = 16 };
+enum { GVI_MOST_MODULES = 16, GVI_TRAYS = 4 };
+
+/* Pinned memory that a small copy goes through. */
+typedef struct {
+    atomic_bool taken;
+    char *memory;
+    cudaEvent_t emptied; /* an upload leaves before the device has read it */
+} gvi_tray;
 
 typedef struct {
     CUfunction function;
@@ -28,6 +35,8 @@ typedef struct {
     size_t memory_bytes;
     CUmodule modules[GVI_MOST_MODULES];
     gvi_kernel interpreters[2], stash; /* for 32-bit passes and for the others */
+    gvi_tray trays[GVI_TRAYS];
+    atomic_uint next_tray;
 } gvi_gpu;
 
 /* Opens the GPU on first use. `device` exists. */

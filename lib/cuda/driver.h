@@ -11,10 +11,12 @@
 
 enum { GVI_MAX_GPUS = 64 };
 
-#define GVI_DRIVER_FUNCTIONS(X) \
-    X(cuCtxGetCurrent)          \
-    X(cuCtxSetCurrent)          \
-    X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuLaunchKernelEx)
+#define GVI_DRIVER_FUNCTIONS(X)                                                            \
+    X(cuCtxGetCurrent)                                                                     \
+    X(cuCtxSetCurrent)                                                                     \
+    X(cuEventQuery)                                                                        \
+    X(cuPointerGetAttributes) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) \
+        X(cuFuncGetAttribute) X(cuLaunchKernelEx)
 
 #define GVI_DRIVER_FIELD(name) __typeof__(name) *name;
 

@@ -3,9 +3,12 @@
 
 #include <stdlib.h>
 
+#include "cuda/bodies.h"
+#include "cuda/copies.h"
 #include "cuda/memory.h"
 #include "cuda/props.h"
 #include "cuda/run.h"
+#include "cuda/staging.h"
 
 static const gvi_backend backend_table;
 
@@ -32,10 +35,16 @@ static gv_status measure_memory(int device, gv_memory_figure figure, size_t *byt
     RETURN_FROM_VISIT(gpu, gvi_measure_gpu_memory(gpu, figure, bytes));
 }
 
+static gv_status trim_all(gvi_gpu *gpu) {
+    GVI_TRY(gvi_trim_pool(gpu));
+    gvi_trim_staging(gpu);
+    return GV_OK;
+}
+
 static gv_status trim(int device) {
     gvi_gpu *gpu;
     GVI_TRY(gvi_open_gpu(device, &gpu));
-    RETURN_FROM_VISIT(gpu, gvi_trim_pool(gpu));
+    RETURN_FROM_VISIT(gpu, trim_all(gpu));
 }
 
 /* Where a GPU can no longer be visited, here and below, what it held has gone with its context. */
@@ -88,19 +97,42 @@ static void release(gvi_queue *queue, void *memory, size_t bytes) {
     gvi_leave_gpu(&visit);
 }
 
-/* It waits even for an upload, since CUDA reads pinned memory only when the copy's turn comes. */
-static gv_status copy_and_wait(gvi_queue *queue, void *to, const void *from, size_t bytes,
-                               enum cudaMemcpyKind kind) {
-    GVI_TRY_CUDA(gpu_of(queue), cudaMemcpyAsync(to, from, bytes, kind, stream_of(queue)));
-    return GVI_CUDA(gpu_of(queue), cudaStreamSynchronize(stream_of(queue)));
+static gv_status pin(gvi_queue *queue, size_t bytes, void **memory) {
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_pin(gpu_of(queue), bytes, memory));
+}
+
+static void unpin(gvi_queue *queue, void *memory) {
+    gvi_visit visit;
+    if (gvi_enter_gpu(gpu_of(queue), &visit) != GV_OK) return;
+    gvi_log_if_failed(GVI_CUDA(gpu_of(queue), cudaStreamSynchronize(stream_of(queue))));
+    gvi_log_if_failed(GVI_CUDA(gpu_of(queue), cudaFreeHost(memory)));
+    gvi_leave_gpu(&visit);
+}
+
+static gv_status inspect(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_facts *facts) {
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_inspect_memory(gpu_of(queue), start, bytes, facts));
+}
+
+static gv_status copy(gvi_queue *queue, void *to, const void *from, size_t bytes) {
+    RETURN_FROM_VISIT(
+        gpu_of(queue),
+        GVI_CUDA(gpu_of(queue), cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(queue))));
+}
+
+static gv_status fetch(gvi_queue *queue, void *to, const void *from, int from_device, size_t bytes) {
+    RETURN_FROM_VISIT(gpu_of(queue),
+                      GVI_CUDA(gpu_of(queue), cudaMemcpyPeerAsync(to, queue->device, from, from_device, bytes,
+                                                                  stream_of(queue))));
 }
 
 static gv_status upload(gvi_queue *queue, void *memory, const void *host, size_t bytes) {
-    RETURN_FROM_VISIT(gpu_of(queue), copy_and_wait(queue, memory, host, bytes, cudaMemcpyHostToDevice));
+    RETURN_FROM_VISIT(gpu_of(queue),
+                      gvi_copy_pageable(gvi_gpu_queue_of(queue), memory, (char *)host, bytes, true));
 }
 
 static gv_status download(gvi_queue *queue, void *host, const void *memory, size_t bytes) {
-    RETURN_FROM_VISIT(gpu_of(queue), copy_and_wait(queue, host, memory, bytes, cudaMemcpyDeviceToHost));
+    RETURN_FROM_VISIT(gpu_of(queue),
+                      gvi_copy_pageable(gvi_gpu_queue_of(queue), (char *)memory, host, bytes, false));
 }
 
 static gv_status run(gvi_queue *queue, const gvi_call *call) {
@@ -148,6 +180,11 @@ static const gvi_backend backend_table = {
     .wait = gvi_queue_wait,
     .allocate = allocate,
     .release = release,
+    .pin = pin,
+    .unpin = unpin,
+    .inspect = inspect,
+    .copy = copy,
+    .fetch = fetch,
     .upload = upload,
     .download = download,
     .run = run,

@@ -8,24 +8,32 @@ _Static_assert((int)GVI_MOST_REDUCTIONS == (int)GVI_MAX_PASS_REDUCTIONS,
                "the kernels have room for any pass");
 
 static gvi_value *cells_of(const gvi_launch *launch) {
-    return launch->queue->scratch ? launch->queue->scratch->cells : NULL;
+    return launch->scratch ? launch->scratch->cells : NULL;
 }
 
 static gvi_value *results_of(const gvi_launch *launch) {
-    return launch->queue->mailbox ? launch->queue->mailbox->results : NULL;
+    return launch->queue->mailbox ? launch->queue->mailbox->results
+           : launch->scratch      ? launch->scratch->results
+                                  : NULL;
 }
 
 gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned number) {
+    if (launch->chunk) return launch->chunk->operands[number];
     return gvi_locate(launch->call, launch->pass->operands[number], cells_of(launch), results_of(launch));
 }
 
 gvi_finish_order gvi_launch_order(const gvi_launch *launch, unsigned number) {
-    return gvi_order_finish(launch->call, launch->pass, number, cells_of(launch), results_of(launch));
+    if (!launch->chunk)
+        return gvi_order_finish(launch->call, launch->pass, number, cells_of(launch), results_of(launch));
+    return (gvi_finish_order){.divisor = 1,
+                              .targets = {&launch->chunk->partials[number]},
+                              .forms = {GVI_WRITE_PARTIAL},
+                              .family = (gvi_u8)gvi_family_of(launch->pass, number)};
 }
 
 gvi_reducing gvi_launch_reducing(const gvi_launch *launch) {
     gvi_gpu_queue *queue = launch->queue;
-    return (gvi_reducing){.partials = queue->scratch ? &queue->scratch->partials : NULL,
+    return (gvi_reducing){.partials = launch->scratch ? &launch->scratch->partials : NULL,
                           .signal = launch->signals ? (void *)&queue->mailbox->signal : NULL,
                           .ticket = queue->tickets};
 }
@@ -79,8 +87,10 @@ static bool all_packed(const gvi_launch *launch, unsigned width, unsigned lead) 
 
 void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid, gvi_shape *shape) {
     launch->queue->backwards = !launch->queue->backwards;
-    size_t length = gvi_pass_length(launch->call, launch->pass);
-    *grid = (gvi_grid){.length = (gvi_i64)length, .lead = lead_of(launch)};
+    size_t length = gvi_launch_length(launch);
+    *grid = (gvi_grid){.length = (gvi_i64)length,
+                       .first_index = launch->chunk ? (gvi_i64)launch->chunk->first : 0,
+                       .lead = lead_of(launch)};
     size_t span = length + grid->lead, most = shape->blocks                   ? shape->blocks
                                               : launch->pass->reduction_count ? GVI_MOST_PARTIALS
                                                                               : INT32_MAX;
@@ -112,7 +122,7 @@ gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, 
                              .sharedMemBytes = shape.shared_bytes,
                              .hStream = launch->queue->stream,
                              .attrs = &overlap,
-                             .numAttrs = kernel->may_overlap};
+                             .numAttrs = kernel->may_overlap && !launch->chunk};
     launch->call->report->launches++;
     return GVI_CUDA(launch->queue->gpu,
                     gvi_driver.cuLaunchKernelEx(&config, kernel->function, &parameters, NULL));

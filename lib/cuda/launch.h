@@ -4,14 +4,28 @@
 
 #include "cuda/code.h"
 #include "cuda/queue.h"
+#include "program/totals.h"
+
+/* Some elements of a pass whose operands are not all in the device's memory. */
+typedef struct {
+    size_t first, length;
+    const gvi_operand *operands; /* as the pass numbers them, each starting at `first` */
+    gvi_partial *partials;       /* where its reductions go, unfinished */
+} gvi_chunk;
 
 /* One pass of a call, on its way to a kernel. The queue is locked, and its GPU is being visited. */
 typedef struct {
     gvi_gpu_queue *queue;
     const gvi_call *call;
     const gvi_pass *pass;
-    bool signals; /* the host waits for this pass's reductions */
+    gvi_scratch *scratch;   /* NULL if it needs none */
+    const gvi_chunk *chunk; /* NULL for the whole pass */
+    bool signals;           /* the host waits for this pass's reductions */
 } gvi_launch;
+
+static inline size_t gvi_launch_length(const gvi_launch *launch) {
+    return launch->chunk ? launch->chunk->length : gvi_pass_length(launch->call, launch->pass);
+}
 
 typedef struct {
     unsigned blocks, threads, shared_bytes;

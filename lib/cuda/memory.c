@@ -1,5 +1,7 @@
 #include "cuda/memory.h"
 
+#include "cuda/staging.h"
+
 /* The pool keeps idle memory only while it holds less than this share of the card, so that other libraries
  * in the process are not starved. */
 enum { POOL_SHARE = 8 };
@@ -28,6 +30,8 @@ gv_status gvi_trim_pool(gvi_gpu *gpu) {
 gv_status gvi_measure_gpu_memory(gvi_gpu *gpu, gv_memory_figure figure, size_t *bytes) {
     if (figure == GV_MEMORY_IN_USE) {
         *bytes = gpu->bytes_in_use;
+    } else if (figure == GV_MEMORY_STAGING) {
+        *bytes = gvi_staging_bytes();
     } else if (figure == GV_MEMORY_POOLED) {
         uint64_t reserved = 0, used = 0;
         if (gpu->pool) {
@@ -75,4 +79,26 @@ gv_status gvi_gpu_allocate(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void
 void gvi_gpu_release(gvi_gpu *gpu, cudaStream_t stream, void *memory) {
     gvi_log_if_failed(gpu->pool ? GVI_CUDA(gpu, cudaFreeAsync(memory, stream))
                                 : GVI_CUDA(gpu, cudaFree(memory)));
+}
+
+gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_facts *facts) {
+    unsigned type = 0, managed = 0;
+    char *address = NULL, *range = NULL;
+    size_t range_bytes = 0;
+    *facts = (gvi_memory_facts){.kind = GVI_PAGEABLE};
+    CUpointer_attribute questions[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    void *answers[] = {&type, &managed, &facts->device, &address, &range, &range_bytes};
+    GVI_TRY_CUDA(gpu, gvi_driver.cuPointerGetAttributes(sizeof answers / sizeof answers[0], questions,
+                                                        answers, (uintptr_t)start));
+    size_t offset = (uintptr_t)start - (uintptr_t)range;
+    facts->bytes_left = offset < range_bytes ? range_bytes - offset : SIZE_MAX;
+    if (managed || type == CU_MEMORYTYPE_DEVICE)
+        facts->kind = managed ? GVI_MANAGED : GVI_ON_DEVICE;
+    else if (type == CU_MEMORYTYPE_HOST && address && offset < range_bytes && bytes <= facts->bytes_left)
+        facts->kind = GVI_PINNED;
+    if (facts->kind != GVI_PAGEABLE) facts->address = address;
+    return GV_OK;
 }

@@ -12,6 +12,7 @@
 typedef struct {
     gvi_partials partials;
     gvi_value cells[GVI_MAX_INSTRUCTIONS];
+    gvi_value results[GVI_MAX_VARIABLES]; /* where no memory can be pinned for a mailbox */
 } gvi_scratch;
 
 /* Pinned host memory that kernels write results to, which saves a copy. */

@@ -1,118 +1,25 @@
 #include "cuda/run.h"
 
-#include <stdlib.h>
-
-#include "base/jit_mode.h"
-#include "cuda/direct.h"
-#include "cuda/generated.h"
-#include "cuda/interpreter.h"
-#include "cuda/memory.h"
-
-typedef struct {
-    gvi_kernel direct;
-    _Atomic(gvi_generated *) generated;
-} kernels_on_gpu;
-
-typedef struct {
-    gvi_translation base;
-    gvi_direct direct;
-    gvi_assembly assembly; /* unless there is a direct kernel */
-    kernels_on_gpu gpus[];
-} translation;
-
-static void destroy_translation(gvi_translation *base) {
-    translation *dead = (translation *)base;
-    for (int i = 0; i < gvi_driver.gpu_count; i++) gvi_release_generated(dead->gpus[i].generated);
-    free(dead->assembly.code);
-    free(dead);
-}
-
-static translation *translation_of(const gvi_pass *pass) {
-    return (translation *)pass->translation;
-}
-
-GVI_RARE static gv_status translate(gvi_pass *pass) {
-    size_t bytes = sizeof(translation) + (size_t)gvi_driver.gpu_count * sizeof(kernels_on_gpu);
-    translation *made = calloc(1, bytes);
-    if (!made) return gvi_out_of_host_memory(bytes, "a program");
-    made->base.destroy = destroy_translation;
-    made->direct = gvi_match_direct(pass);
-    gv_status status = made->direct.module ? GV_OK : gvi_assemble(&made->assembly, pass);
-    gvi_translation *none = NULL; /* another thread may have been quicker */
-    if (status != GV_OK || !atomic_compare_exchange_strong(&pass->translation, &none, &made->base))
-        destroy_translation(&made->base);
-    return status;
-}
-
-/* Loading and compiling take long, so they are done before the queue is locked. */
-static gv_status find_kernels(gvi_gpu *gpu, gvi_program *program, size_t length, gv_jit_mode mode) {
-    for (gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
-        if (!pass->translation) GVI_TRY(translate(pass));
-        translation *chosen = translation_of(pass);
-        kernels_on_gpu *kernels = &chosen->gpus[gpu->number];
-        if (chosen->direct.module)
-            GVI_TRY(gvi_find_built_in(gpu, chosen->direct.module, chosen->direct.name, &kernels->direct));
-        else if (mode != GV_JIT_NEVER)
-            gvi_warm_up(gpu, pass, pass->single ? 1 : length, mode == GV_JIT_ALWAYS, &kernels->generated);
-    }
-    return GV_OK;
-}
-
-gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, gvi_program *program) {
-    return find_kernels(queue->gpu, program, 0,
-                        gvi_jit_mode() == GV_JIT_NEVER ? GV_JIT_NEVER : GV_JIT_ALWAYS);
-}
-
-/* A pass's compiled kernel, or NULL. Once there is one, it stays. */
-static const gvi_generated *compiled_for(const gvi_launch *launch, gv_jit_mode mode) {
-    const gvi_generated *generated = translation_of(launch->pass)->gpus[launch->queue->gpu->number].generated;
-    return mode != GV_JIT_NEVER && gvi_is_compiled(generated) ? generated : NULL;
-}
+#include "cuda/copies.h"
+#include "cuda/host_call.h"
 
 /* All that can fail for want of memory comes before the first launch, so that such a failure changes nothing.
  */
-static gv_status find_memory(gvi_gpu_queue *queue, const gvi_call *call, gv_jit_mode mode,
-                             gvi_overflow *overflow) {
-    bool reduces = false;
-    for (unsigned i = 0; i < call->program->pass_count; i++) {
-        gvi_launch launch = {.queue = queue, .call = call, .pass = &call->program->passes[i]};
-        const translation *chosen = translation_of(launch.pass);
-        if (!chosen->direct.module && !compiled_for(&launch, mode))
-            gvi_size_overflow(overflow, &launch, &chosen->assembly);
-        reduces |= launch.pass->reduction_count > 0;
-    }
-    if (reduces || call->program->cell_count) GVI_TRY(gvi_need_scratch(queue));
-    if (call->results) GVI_TRY(gvi_need_mailbox(queue));
-    if (overflow->word_bytes && !(overflow->host_words = malloc(overflow->word_bytes)))
-        return gvi_out_of_host_memory(overflow->word_bytes, "a long program");
-    size_t bytes = overflow->spill_bytes + overflow->word_bytes;
-    return bytes ? gvi_gpu_allocate(queue->gpu, queue->stream, bytes, (void **)&overflow->device) : GV_OK;
-}
-
-static gv_status launch_pass(const gvi_launch *launch, gv_jit_mode mode, const gvi_overflow *overflow) {
-    if (gvi_pass_length(launch->call, launch->pass) == 0 && launch->pass->reduction_count == 0) return GV_OK;
-    const translation *chosen = translation_of(launch->pass);
-    const gvi_generated *generated = compiled_for(launch, mode);
-    launch->call->report->bodies |= chosen->direct.module ? GV_BODY_DIRECT
-                                    : generated           ? GV_BODY_GENERATED
-                                                          : GV_BODY_INTERPRETER;
-    if (chosen->direct.module)
-        return gvi_launch_direct(launch, &chosen->direct, &chosen->gpus[launch->queue->gpu->number].direct);
-    return generated ? gvi_launch_generated(launch, generated)
-                     : gvi_launch_interpreter(launch, &chosen->assembly, overflow);
-}
-
-static gv_status launch_passes(gvi_gpu_queue *queue, const gvi_call *call, gv_jit_mode mode,
-                               const gvi_overflow *overflow) {
+static gv_status launch_passes(gvi_gpu_queue *queue, const gvi_call *call, const gvi_bodies *bodies) {
+    bool mails = call->results && gvi_need_mailbox(queue) == GV_OK;
+    if (bodies->need_scratch || (call->results && !mails)) GVI_TRY(gvi_need_scratch(queue));
     const gvi_program *program = call->program;
-    gvi_launch launch = {.queue = queue, .call = call};
+    gvi_launch launch = {.queue = queue, .call = call, .scratch = queue->scratch};
     for (unsigned i = 0; i < program->pass_count; i++) {
         launch.pass = &program->passes[i];
-        launch.signals = call->results && i + 1 == program->pass_count && launch.pass->reduction_count > 0;
+        launch.signals = mails && i + 1 == program->pass_count && launch.pass->reduction_count > 0;
         queue->tickets += launch.signals;
-        GVI_TRY(launch_pass(&launch, mode, overflow));
+        GVI_TRY(gvi_launch_pass(&launch, bodies));
     }
     if (!call->results) return GV_OK;
+    if (!mails)
+        return gvi_copy_pageable(queue, (char *)queue->scratch->results, (char *)call->results,
+                                 program->variable_count * sizeof(gvi_value), false);
     GVI_TRY(launch.signals ? gvi_await_signal(queue)
                            : GVI_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream)));
     for (unsigned i = 0; i < program->variable_count; i++)
@@ -121,14 +28,15 @@ static gv_status launch_passes(gvi_gpu_queue *queue, const gvi_call *call, gv_ji
 }
 
 gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call) {
-    gv_jit_mode mode = gvi_jit_mode();
-    GVI_TRY(find_kernels(queue->gpu, call->program, call->length, mode));
-    gvi_overflow overflow = {0};
-    pthread_mutex_lock(&queue->lock);
-    gv_status status = find_memory(queue, call, mode, &overflow);
-    if (status == GV_OK) status = launch_passes(queue, call, mode, &overflow);
-    pthread_mutex_unlock(&queue->lock);
-    if (overflow.device) gvi_gpu_release(queue->gpu, queue->stream, overflow.device);
-    if (overflow.host_words) free(overflow.host_words);
+    gvi_bodies bodies;
+    gv_status status = gvi_choose_bodies(&bodies, queue, call);
+    if (status == GV_OK && call->on_host) {
+        status = gvi_run_host_call(queue, call, &bodies);
+    } else if (status == GV_OK) {
+        pthread_mutex_lock(&queue->lock);
+        status = launch_passes(queue, call, &bodies);
+        pthread_mutex_unlock(&queue->lock);
+    }
+    gvi_release_bodies(&bodies, queue);
     return status;
 }

@@ -6,7 +6,4 @@
 /* Chooses a body for each pass of the call, and launches it. Runs during a visit to the queue's GPU. */
 gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call);
 
-/* Compiles those passes that have no direct kernel, if that is possible and allowed. */
-gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, gvi_program *program);
-
 #endif

@@ -4,6 +4,7 @@
 #define GVI_BACKEND_H
 
 #include "program/program.h"
+#include "program/progress.h"
 
 typedef struct gvi_backend gvi_backend;
 
@@ -24,14 +25,28 @@ typedef struct {
     size_t length;
     const gvi_operand *operands; /* by variable */
     const gvi_value *arguments;
-    gvi_value *results; /* by variable; NULL if there is none, else the run waits and fills them */
+    gvi_value *results;     /* by variable; NULL if there is none, else the run waits and fills them */
+    uint64_t on_host;       /* a bit for each variable that is in host memory; with any, the run waits */
+    gvi_progress *progress; /* or NULL */
     /* gvi_run provides these for the backend. */
     const gvi_value *scalars; /* by host step */
     void *const *temporaries;
+    bool temporaries_on_host;
     /* What came of it. */
     gvi_report *report;                 /* the backend adds to it */
     const gvi_instruction *faulty_step; /* the check that failed, if one did */
 } gvi_call;
+
+typedef enum { GVI_PAGEABLE, GVI_PINNED, GVI_ON_DEVICE, GVI_MANAGED } gvi_memory_kind;
+
+/* What a queue's backend knows of a range of addresses. Host memory that is pinned only in part is pageable.
+ */
+typedef struct {
+    gvi_memory_kind kind;
+    int device;        /* that holds it, for GVI_ON_DEVICE */
+    char *address;     /* of its start for the queue's device, unless it is pageable */
+    size_t bytes_left; /* from its start to the end of its allocation; SIZE_MAX if that is not known */
+} gvi_memory_facts;
 
 struct gvi_backend {
     gv_status (*describe)(int device, const gv_device_props **props);
@@ -43,9 +58,19 @@ struct gvi_backend {
     gv_status (*sync)(gvi_queue *queue);
     gv_status (*wait)(gvi_queue *queue, gvi_queue *other); /* of the same backend */
 
-    /* All in queue order. `bytes` is never 0. */
+    /* Host memory that the device reaches by itself. `bytes` is never 0, here and below. */
+    gv_status (*pin)(gvi_queue *queue, size_t bytes, void **memory);
+    void (*unpin)(gvi_queue *queue, void *memory);
+    gv_status (*inspect)(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_facts *facts);
+
+    /* All in queue order. */
     gv_status (*allocate)(gvi_queue *queue, size_t bytes, void **memory);
     void (*release)(gvi_queue *queue, void *memory, size_t bytes);
+    /* Between device and pinned memory, with no wait. */
+    gv_status (*copy)(gvi_queue *queue, void *to, const void *from, size_t bytes);
+    /* From another device of the same backend, with no wait. */
+    gv_status (*fetch)(gvi_queue *queue, void *to, const void *from, int from_device, size_t bytes);
+    /* For pageable memory, which is the caller's again when these return. */
     gv_status (*upload)(gvi_queue *queue, void *memory, const void *host, size_t bytes);
     gv_status (*download)(gvi_queue *queue, void *host, const void *memory, size_t bytes);
 

@@ -1,9 +1,10 @@
 #include "program/run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "base/error.h"
 #include "base/float_mode.h"
+#include "base/host_memory.h"
 
 gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype) {
     bool negative = type == GV_I64 && value.i64 < 0;
@@ -70,17 +71,30 @@ static size_t temporary_bytes(const gvi_call *call, unsigned number) {
     return call->length == 0 ? size : call->length > PTRDIFF_MAX / size ? PTRDIFF_MAX : call->length * size;
 }
 
+/* Where host vectors set the length, that may be more than the device could hold. */
+static bool has_long_host_vector(const gvi_call *call) {
+    for (unsigned i = 0; i < call->program->variable_count; i++)
+        if (call->on_host >> i & 1 && call->operands[i].stride != 0) return true;
+    return false;
+}
+
 GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call) {
     unsigned count = call->program->temporary_count;
     void **temporaries = calloc(count, sizeof *temporaries);
     if (!temporaries) return gvi_out_of_host_memory(count * sizeof *temporaries, "temporaries");
+    bool on_host = call->temporaries_on_host = has_long_host_vector(call);
     gv_status status = GV_OK;
     for (unsigned i = 0; i < count && status == GV_OK; i++)
-        status = queue->backend->allocate(queue, temporary_bytes(call, i), &temporaries[i]);
+        status = on_host ? gvi_host_allocate(temporary_bytes(call, i), &temporaries[i])
+                         : queue->backend->allocate(queue, temporary_bytes(call, i), &temporaries[i]);
     call->temporaries = temporaries;
     if (status == GV_OK) status = queue->backend->run(queue, call);
-    for (unsigned i = 0; i < count && temporaries[i]; i++)
-        queue->backend->release(queue, temporaries[i], temporary_bytes(call, i));
+    for (unsigned i = 0; i < count && temporaries[i]; i++) {
+        if (on_host)
+            free(temporaries[i]);
+        else
+            queue->backend->release(queue, temporaries[i], temporary_bytes(call, i));
+    }
     free(temporaries);
     return status;
 }
@@ -101,4 +115,10 @@ gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
     gvi_leave_float_mode(callers);
     if (scalars != few) free(scalars);
     return status;
+}
+
+void gvi_drain(gvi_queue *queue) {
+    char words[GVI_MESSAGE_SIZE];
+    memcpy(words, gvi_pending(), sizeof words);
+    if (queue->backend->sync(queue) != GV_OK) gvi_word_failure("%s", words);
 }

@@ -1,10 +1,14 @@
 #ifndef GVI_RUN_H
 #define GVI_RUN_H
 
+#include "base/error.h"
 #include "program/backend.h"
 
 /* Works out the call's scalars, finds memory for its temporaries, and hands it to the queue's backend. */
 gv_status gvi_run(gvi_queue *queue, gvi_call *call);
+
+/* After a failure, waits for what is already queued, and keeps that failure's words. */
+GVI_RARE void gvi_drain(gvi_queue *queue);
 
 /* Fails unless `dtype` holds `value`, which is an i64 or a u64. */
 gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype);

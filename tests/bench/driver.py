@@ -17,7 +17,7 @@ ROOT = HERE.parents[1]
 WORK = ROOT / "build-bench"
 PREFIX = WORK / "prefix"
 
-NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions"]
+NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions", "host", "break-even"]
 # Each with its script, and the packages that it needs.
 PYTHON_GROUPS = {
     "ops": ("torch_ops.py", ["torch"]),

@@ -13,8 +13,11 @@ cublasHandle_t blas;
 static const struct {
     const char *name;
     void (*run)(void);
-} groups[] = {
-    {"elementwise", race_elementwise}, {"reductions", race_reductions}, {"expressions", race_expressions}};
+} groups[] = {{"elementwise", race_elementwise},
+              {"reductions", race_reductions},
+              {"expressions", race_expressions},
+              {"host", race_host},
+              {"break-even", race_break_even}};
 
 void must(int result, const char *call) {
     if (result == 0) return;

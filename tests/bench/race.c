@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { ROUNDS = 21, MOST_CONTENDERS = 8 };
+enum { ROUNDS = 21, SLOW_ROUNDS = 5, MOST_CONTENDERS = 8 };
 static const double round_seconds = 0.004;
 
 double now(void) {
@@ -61,24 +61,25 @@ static int ascending(const void *left, const void *right) {
 
 void race(const event *what, const contender *contenders, size_t count) {
     double seconds[MOST_CONTENDERS][ROUNDS];
-    int calls[MOST_CONTENDERS] = {0};
+    int calls[MOST_CONTENDERS] = {0}, rounds = ROUNDS;
     for (size_t i = 0; i < count; i++) {
         if (!contenders[i].run) continue;
         check_answer(what, &contenders[i]);
         double once = seconds_per_call(what, &contenders[i], 2);
         if (once < round_seconds / 50) once = seconds_per_call(what, &contenders[i], 100);
-        calls[i] = once > 10 * round_seconds ? 1 : 8 + (int)(round_seconds / once);
+        calls[i] = once > round_seconds ? 1 : 8 + (int)(round_seconds / once);
+        if (once > 4 * round_seconds) rounds = SLOW_ROUNDS;
     }
-    for (int round = 0; round < ROUNDS; round++)
+    for (int round = 0; round < rounds; round++)
         for (size_t i = 0; i < count; i++)
             if (calls[i]) seconds[i][round] = after_warming_up(what, &contenders[i], calls[i]);
     exit_on_library_error();
     for (size_t i = 0; i < count; i++) {
         if (!calls[i]) continue;
-        qsort(seconds[i], ROUNDS, sizeof(double), ascending);
+        qsort(seconds[i], (size_t)rounds, sizeof(double), ascending);
         printf("{\"work\": \"%s\", \"dtype\": \"f32\", \"log2\": %d, \"bytes\": %.0f, \"who\": \"%s\", "
                "\"seconds\": %.6g}\n",
-               what->work, what->log2, what->bytes, contenders[i].who, seconds[i][ROUNDS / 2]);
+               what->work, what->log2, what->bytes, contenders[i].who, seconds[i][rounds / 2]);
     }
     fflush(stdout);
 }

@@ -6,7 +6,7 @@ if get_option('werror')
   kernel_compiler += '-Werror'
 endif
 
-emulator_sources = files('runtime.c', 'threads.c')
+emulator_sources = files('devices.c', 'graphs.c', 'memory.c', 'streams.c', 'threads.c', 'work.c')
 foreach name, recipe : module_recipes
   emulator_sources += custom_target(name + '.o',
     input: recipe[0],

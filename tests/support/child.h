@@ -10,7 +10,8 @@ const char *run_child(const char *scenario, const char *const *settings);
 
 /* The other side, in test_process.c. */
 int play_scenario(const char *scenario);
-int scale_twice(void); /* in test_compiler.c */
+int scale_twice(void);     /* in test_compiler.c */
+int stage_host_data(void); /* in test_transfers.c */
 
 #define SAYS(output, phrase)                                                         \
     do {                                                                             \

@@ -8,6 +8,7 @@
 typedef struct object {
     struct object *next;
     gv_vec *vec;
+    void *pinned;
     long double memory[];
 } object;
 
@@ -30,6 +31,7 @@ void free_test_objects(void) {
     for (object *next; objects; objects = next) {
         next = objects->next;
         gv_vec_free(objects->vec);
+        gv_pinned_free(objects->pinned);
         free(objects);
     }
 }
@@ -44,6 +46,27 @@ gv_vec *vector_from(gv_dtype dtype, size_t n, const void *data) {
     gv_vec *vec;
     OK(gv_vec_from_host(&vec, test_stream, dtype, n, data));
     return kept(vec);
+}
+
+void *pinned_scratch(size_t bytes) {
+    scratch(0);
+    OK(gv_pinned_alloc(&objects->pinned, test_stream, GV_U8, bytes + 1));
+    return objects->pinned;
+}
+
+gv_vec *vector_in(home where, gv_dtype dtype, size_t n, const void *data) {
+    if (where == ON_DEVICE) return vector_from(dtype, n, data);
+    size_t bytes = n * gv_dtype_size(dtype);
+    void *memory = memcpy(where == PINNED ? pinned_scratch(bytes) : scratch(bytes), data, bytes);
+    gv_vec *vec;
+    OK(gv_vec_wrap(&vec, test_stream, dtype, n, memory, GV_WRAP_HOST));
+    return kept(vec);
+}
+
+size_t memory_figure(gv_memory_figure figure) {
+    size_t bytes;
+    OK(gv_device_memory(test_device, figure, &bytes));
+    return bytes;
 }
 
 gv_vec *vector_of(gv_dtype dtype, size_t n, const long double *values) {

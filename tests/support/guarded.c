@@ -22,7 +22,7 @@ guarded new_guarded(gv_dtype dtype, size_t n, placement where, const void *value
     memset(vector.image, 0xa5, total * size);
     for (size_t i = 0; i < n; i++)
         memcpy(vector.image + position_of(&vector, i) * size, (char *)vector.values + i * size, size);
-    vector.whole = vector_from(dtype, total, vector.image);
+    vector.whole = vector_in(where.home, dtype, total, vector.image);
     vector.view = slice_of(vector.whole, vector.start, n, where.step);
     return vector;
 }

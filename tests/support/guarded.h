@@ -7,6 +7,7 @@
 typedef struct {
     size_t offset; /* elements past an aligned address */
     ptrdiff_t step;
+    home home;
 } placement;
 
 typedef struct {

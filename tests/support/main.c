@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "../emulator/controls.h"
 #include "child.h"
 #include "numbers.h"
 #include "support.h"
@@ -33,7 +34,13 @@ bool is_opted_in(const char *variable, const char *how) {
     return value && *value;
 }
 
+void emulate_lazily(void) {
+    if (emulated) emulator.lazy = true;
+}
+
 static void begin_test(void) {
+    if (emulated) emulator.lazy = false;
+    gv_stream_set_progress(test_stream, NULL, NULL);
     seed_random(seed);
     gv_set_jit(GV_JIT_AUTO);
     gv_take_error(NULL);

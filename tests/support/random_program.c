@@ -114,8 +114,9 @@ random_program *new_random_program(int ops, bool exact_only) {
     for (int i = 0; i < PROGRAM_VARIABLES; i++) {
         gv_dtype dtype = program->variables[i].dtype = i == 0 ? GV_I64 : any_dtype();
         size_t length = program->variables[i].length = i > 1 && random_below(4) == 0 ? 1 : program->n;
-        program->variables[i].where =
-            random_below(3) ? (placement){0, 1} : (placement){random_below(9), random_below(2) ? 1 : -2};
+        program->variables[i].where = random_below(3)
+                                          ? (placement){0, 1, ON_DEVICE}
+                                          : (placement){random_below(9), random_below(2) ? 1 : -2, ON_DEVICE};
         void *values = program->variables[i].values = scratch(length * sizeof(uint64_t));
         fill_random(dtype, values, length);
         for (size_t at = 0; at < length && i % 2; at++) write_element(dtype, values, at, any_value(dtype));

@@ -30,6 +30,11 @@ static inline bool on_real_gpu(void) {
     return on_gpu() && !is_emulated();
 }
 
+/* Until the end of the test, the emulator puts off all work until something waits for it. */
+void emulate_lazily(void);
+
+size_t memory_figure(gv_memory_figure figure);
+
 static inline bool is_sanitized(void) {
     return SANITIZED;
 }
@@ -60,6 +65,12 @@ gv_vec *new_vector(gv_dtype dtype, size_t n);
 gv_vec *vector_from(gv_dtype dtype, size_t n, const void *data);
 gv_vec *slice_of(gv_vec *vec, size_t start, size_t n, ptrdiff_t step);
 void *downloaded(const gv_vec *vec);
+void *pinned_scratch(size_t bytes);
+
+/* Where a vector's elements live. */
+typedef enum { ON_DEVICE, PAGEABLE, PINNED, HOMES } home;
+gv_vec *vector_in(home where, gv_dtype dtype, size_t n, const void *data);
+
 /* Frees them now, for tests with long loops. */
 void free_test_objects(void);
 

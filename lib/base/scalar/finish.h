@@ -41,6 +41,7 @@ GVI_INLINE gvi_value gvi_result_of(const gvi_finish_order *order, gvi_partial pa
 }
 
 GVI_INLINE void gvi_finish_reduction(const gvi_finish_order *order, gvi_partial partial) {
+    if (order->forms[0] == GVI_WRITE_PARTIAL) *(gvi_partial *)order->targets[0] = partial;
     gvi_value result = gvi_result_of(order, partial);
     for (int i = 0; i < 2; i++) {
         void *target = order->targets[i];

@@ -43,7 +43,8 @@ typedef enum {
  * pairs, and so on across all tiles. So any aligned run of 2^k tiles can be reduced by itself. */
 enum { GVI_TILE_ROWS = 4, GVI_TILE_COLUMNS = 128, GVI_TILE = GVI_TILE_ROWS * GVI_TILE_COLUMNS };
 
-enum { GVI_WRITE_NOTHING, GVI_WRITE_8_BYTES, GVI_WRITE_4_BYTES, GVI_WRITE_AS_F32 };
+/* The last is for one chunk of a call, and only for the first target. */
+enum { GVI_WRITE_NOTHING, GVI_WRITE_8_BYTES, GVI_WRITE_4_BYTES, GVI_WRITE_AS_F32, GVI_WRITE_PARTIAL };
 
 /* All that is needed to finish one reduction of one call. */
 typedef struct {

@@ -66,7 +66,8 @@ foreach name, recipe : module_recipes
     input: recipe[0],
     output: name + '.fatbin',
     depfile: name + '.d',
-    command: nvcc + nvcc_flags + gencode + recipe[1] + ['-fatbin', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
+    command: [python, files('compile_module.py')] + nvcc + nvcc_flags + gencode + recipe[1] + [
+      '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
   )
   modules += {name: image}
   module_images += image

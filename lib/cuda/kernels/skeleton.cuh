@@ -32,7 +32,9 @@ struct Tile {
 
     // For a kernel that uses indices as values, the lead is 0. Showing the compiler the low bits lets
     // neighbouring draws of a generator share their work.
-    GVI_DEVICE gvi_i64 logical_index(int row, int column) const { return (index(row, 0) & -Width) | column; }
+    GVI_DEVICE gvi_i64 logical_index(const gvi_grid &grid, int row, int column) const {
+        return ((grid.first_index + index(row, 0)) & -Width) | column;
+    }
 
     // Whether all of this thread's elements exist, and `margin` more on each side.
     GVI_DEVICE bool whole(int margin = 0) const {

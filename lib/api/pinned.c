@@ -1,0 +1,75 @@
+/* Pinned memory for users. Blocks are listed apart from their memory, which is gone in a forked child and at
+ * exit. */
+#include <search.h>
+#include <stdlib.h>
+
+#include "api/handles.h"
+#include "base/lock.h"
+
+typedef struct {
+    void *memory;
+    gv_stream *stream;
+} block;
+
+static void *blocks; /* a tree, under GVI_LOCK_HANDLES */
+
+static int by_address(const void *left, const void *right) {
+    uintptr_t a = (uintptr_t)((const block *)left)->memory, b = (uintptr_t)((const block *)right)->memory;
+    return (a > b) - (a < b);
+}
+
+static bool list(void *memory, gv_stream *stream) {
+    block *made = malloc(sizeof *made);
+    if (!made) return false;
+    *made = (block){memory, stream};
+    gvi_lock(GVI_LOCK_HANDLES);
+    bool listed = tsearch(made, &blocks, by_address) != NULL;
+    gvi_unlock(GVI_LOCK_HANDLES);
+    if (!listed) free(made);
+    return listed;
+}
+
+/* Gives the block's stream, or NULL if there is no such block. */
+static gv_stream *unlist(void *memory) {
+    gvi_lock(GVI_LOCK_HANDLES);
+    block **node = tfind(&(block){.memory = memory}, &blocks, by_address), *found = node ? *node : NULL;
+    if (found) tdelete(found, &blocks, by_address);
+    gvi_unlock(GVI_LOCK_HANDLES);
+    gv_stream *stream = found ? found->stream : NULL;
+    free(found);
+    return stream;
+}
+
+static gv_status allocate(void **memory, gv_stream *stream, gv_dtype dtype, size_t n) {
+    GVI_TRY(gvi_require(memory, "memory"));
+    *memory = NULL;
+    GVI_TRY(gvi_check_shape(dtype, n));
+    GVI_TRY(gvi_resolve_stream(&stream));
+    if (n == 0) return GV_OK;
+    void *made;
+    GVI_TRY(stream->queue->backend->pin(stream->queue, n * gvi_size_of(dtype), &made));
+    if (!list(made, stream)) {
+        stream->queue->backend->unpin(stream->queue, made);
+        return gvi_out_of_host_memory(sizeof(block), "the list of pinned memory");
+    }
+    gvi_stream_retain(stream);
+    *memory = made;
+    return GV_OK;
+}
+
+gv_status gv_pinned_alloc(void **memory, gv_stream *stream, gv_dtype dtype, size_t n) {
+    return gvi_finish(__func__, allocate(memory, stream, dtype, n));
+}
+
+gv_status gv_pinned_free(void *memory) {
+    if (!memory) return GV_OK;
+    gv_stream *stream = unlist(memory);
+    if (!stream)
+        return gvi_finish(__func__, gvi_fail(GV_ERR_INVALID,
+                                             "memory is %p, which is not from gv_pinned_alloc or "
+                                             "has been freed",
+                                             memory));
+    stream->queue->backend->unpin(stream->queue, memory);
+    gvi_stream_release(stream);
+    return GV_OK;
+}

@@ -1,0 +1,84 @@
+#include "base/moves.h"
+
+#include <string.h>
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
+#include "base/cpu_limit.h"
+#include "base/workers.h"
+
+/* Beyond 16 threads the memory or the link is the limit. */
+enum {
+    CACHE_LINE = 64,
+    PREFETCH_BYTES = 2048,
+    TASK_BYTES = 64 << 10,
+    BYTES_A_THREAD = 128 << 10,
+    MOST_THREADS = 16
+};
+
+/* An ordinary store would first read the line that it is about to overwrite. */
+static void copy_past_the_cache(char *to, const char *from, size_t bytes) {
+#ifdef __x86_64__
+    size_t done = GVI_SMALLER(-(uintptr_t)to % CACHE_LINE, bytes);
+    memcpy(to, from, done);
+    for (; bytes - done >= CACHE_LINE; done += CACHE_LINE) {
+        if (bytes - done > PREFETCH_BYTES) __builtin_prefetch(from + done + PREFETCH_BYTES, 0, 2);
+        for (size_t part = done; part < done + CACHE_LINE; part += sizeof(__m128i))
+            _mm_stream_si128((void *)(to + part), _mm_loadu_si128((const void *)(from + part)));
+    }
+    _mm_sfence();
+    memcpy(to + done, from + done, bytes - done);
+#else
+    memcpy(to, from, bytes);
+#endif
+}
+
+GVI_INLINE void copy_each(gvi_move move, size_t size) {
+    for (gvi_i64 i = 0; i < (gvi_i64)move.count; i++)
+        memcpy(move.to.data + i * move.to.stride * (gvi_i64)size,
+               move.from.data + i * move.from.stride * (gvi_i64)size, size);
+}
+
+static void make_move(gvi_move move) {
+    bool packed = move.to.stride == 1 && move.from.stride == 1;
+    if (packed && move.bypasses_cache)
+        copy_past_the_cache(move.to.data, move.from.data, move.count * move.size);
+    else if (packed || move.count == 1)
+        memcpy(move.to.data, move.from.data, move.count * move.size);
+    else if (move.size == 1)
+        copy_each(move, 1);
+    else if (move.size == 2)
+        copy_each(move, 2);
+    else if (move.size == 4)
+        copy_each(move, 4);
+    else
+        copy_each(move, 8);
+}
+
+static size_t tasks_of(const gvi_move *move) {
+    return (move->count * move->size + TASK_BYTES - 1) / TASK_BYTES;
+}
+
+static void run_task(void *context, size_t task, int worker) {
+    (void)worker;
+    const gvi_move *move = context;
+    for (; task >= tasks_of(move); move++) task -= tasks_of(move);
+    gvi_move part = *move;
+    size_t length = TASK_BYTES / part.size, first = task * length;
+    part.to.data += (gvi_i64)(first * part.size) * part.to.stride;
+    part.from.data += (gvi_i64)(first * part.size) * part.from.stride;
+    part.count = GVI_SMALLER(length, part.count - first);
+    make_move(part);
+}
+
+void gvi_make_moves(const gvi_move *moves, size_t count) {
+    size_t bytes = 0, tasks = 0;
+    for (size_t i = 0; i < count; i++) {
+        bytes += moves[i].count * moves[i].size;
+        tasks += tasks_of(&moves[i]);
+    }
+    size_t threads = GVI_SMALLER(bytes / BYTES_A_THREAD, (size_t)MOST_THREADS);
+    if (threads > 1) threads = GVI_SMALLER(threads, (size_t)gvi_thread_limit());
+    gvi_run_tasks(run_task, (void *)moves, tasks, (int)threads);
+}

@@ -1,0 +1,103 @@
+#include "cuda/bodies.h"
+
+#include <stdlib.h>
+
+#include "base/jit_mode.h"
+#include "cuda/direct.h"
+#include "cuda/generated.h"
+#include "cuda/memory.h"
+
+typedef struct {
+    gvi_kernel direct;
+    _Atomic(gvi_generated *) generated;
+} kernels_on_gpu;
+
+typedef struct {
+    gvi_translation base;
+    gvi_direct direct;
+    gvi_assembly assembly; /* unless there is a direct kernel */
+    kernels_on_gpu gpus[];
+} translation;
+
+static void destroy_translation(gvi_translation *base) {
+    translation *dead = (translation *)base;
+    for (int i = 0; i < gvi_driver.gpu_count; i++) gvi_release_generated(dead->gpus[i].generated);
+    free(dead->assembly.code);
+    free(dead);
+}
+
+static translation *translation_of(const gvi_pass *pass) {
+    return (translation *)pass->translation;
+}
+
+GVI_RARE static gv_status translate(gvi_pass *pass) {
+    size_t bytes = sizeof(translation) + (size_t)gvi_driver.gpu_count * sizeof(kernels_on_gpu);
+    translation *made = calloc(1, bytes);
+    if (!made) return gvi_out_of_host_memory(bytes, "a program");
+    made->base.destroy = destroy_translation;
+    made->direct = gvi_match_direct(pass);
+    gv_status status = made->direct.module ? GV_OK : gvi_assemble(&made->assembly, pass);
+    gvi_translation *none = NULL; /* another thread may have been quicker */
+    if (status != GV_OK || !atomic_compare_exchange_strong(&pass->translation, &none, &made->base))
+        destroy_translation(&made->base);
+    return status;
+}
+
+static gv_status find_kernels(gvi_gpu *gpu, gvi_program *program, size_t length, gv_jit_mode mode) {
+    for (gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
+        if (!pass->translation) GVI_TRY(translate(pass));
+        translation *chosen = translation_of(pass);
+        kernels_on_gpu *kernels = &chosen->gpus[gpu->number];
+        if (chosen->direct.module)
+            GVI_TRY(gvi_find_built_in(gpu, chosen->direct.module, chosen->direct.name, &kernels->direct));
+        else if (mode != GV_JIT_NEVER)
+            gvi_warm_up(gpu, pass, pass->single ? 1 : length, mode == GV_JIT_ALWAYS, &kernels->generated);
+    }
+    return GV_OK;
+}
+
+gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, gvi_program *program) {
+    return find_kernels(queue->gpu, program, 0,
+                        gvi_jit_mode() == GV_JIT_NEVER ? GV_JIT_NEVER : GV_JIT_ALWAYS);
+}
+
+/* A pass's compiled kernel, or NULL. Once there is one, it stays. */
+static const gvi_generated *compiled_for(const gvi_launch *launch, gv_jit_mode mode) {
+    const gvi_generated *generated = translation_of(launch->pass)->gpus[launch->queue->gpu->number].generated;
+    return mode != GV_JIT_NEVER && gvi_is_compiled(generated) ? generated : NULL;
+}
+
+gv_status gvi_choose_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call) {
+    *bodies = (gvi_bodies){.mode = gvi_jit_mode()};
+    GVI_TRY(find_kernels(queue->gpu, call->program, call->length, bodies->mode));
+    gvi_overflow *overflow = &bodies->overflow;
+    for (unsigned i = 0; i < call->program->pass_count; i++) {
+        gvi_launch launch = {.queue = queue, .call = call, .pass = &call->program->passes[i]};
+        const translation *chosen = translation_of(launch.pass);
+        if (!chosen->direct.module && !compiled_for(&launch, bodies->mode))
+            gvi_size_overflow(overflow, &launch, &chosen->assembly);
+        bodies->need_scratch |= launch.pass->reduction_count > 0 || call->program->cell_count > 0;
+    }
+    if (overflow->word_bytes && !(overflow->host_words = malloc(overflow->word_bytes)))
+        return gvi_out_of_host_memory(overflow->word_bytes, "a long program");
+    size_t bytes = overflow->spill_bytes + overflow->word_bytes;
+    return bytes ? gvi_gpu_allocate(queue->gpu, queue->stream, bytes, (void **)&overflow->device) : GV_OK;
+}
+
+void gvi_release_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue) {
+    if (bodies->overflow.device) gvi_gpu_release(queue->gpu, queue->stream, bodies->overflow.device);
+    if (bodies->overflow.host_words) free(bodies->overflow.host_words);
+}
+
+gv_status gvi_launch_pass(const gvi_launch *launch, const gvi_bodies *bodies) {
+    if (gvi_launch_length(launch) == 0 && launch->pass->reduction_count == 0) return GV_OK;
+    const translation *chosen = translation_of(launch->pass);
+    const gvi_generated *generated = compiled_for(launch, bodies->mode);
+    launch->call->report->bodies |= chosen->direct.module ? GV_BODY_DIRECT
+                                    : generated           ? GV_BODY_GENERATED
+                                                          : GV_BODY_INTERPRETER;
+    if (chosen->direct.module)
+        return gvi_launch_direct(launch, &chosen->direct, &chosen->gpus[launch->queue->gpu->number].direct);
+    return generated ? gvi_launch_generated(launch, generated)
+                     : gvi_launch_interpreter(launch, &chosen->assembly, &bodies->overflow);
+}

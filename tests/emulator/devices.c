@@ -1,0 +1,208 @@
+/* Errors, devices, contexts, modules and launches. */
+#include <malloc.h>
+#include <pthread.h>
+
+#include "runtime.h"
+
+/* NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name): CUDA's signatures
+ */
+
+emulator_controls emulator;
+_Thread_local cudaError_t injected;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char contexts[GPUS]; /* only their addresses matter */
+static _Thread_local CUcontext current;
+static _Thread_local cudaError_t last_error;
+
+bool machine_has(const char *trait) {
+    const char *machine = getenv("EMULATED_MACHINE");
+    return machine && strcmp(machine, trait) == 0;
+}
+
+void *new_object(size_t bytes) {
+    void *made = memalign(16, bytes);
+    if (!made) abort();
+    return memset(made, 0, bytes);
+}
+
+CUcontext context_of(int gpu) {
+    return (CUcontext)&contexts[gpu];
+}
+
+int current_gpu(void) {
+    return current == context_of(0) ? 0 : current == context_of(1) ? 1 : -1;
+}
+
+cudaError_t begin_call(const char *function, bool needs_context) {
+    pthread_mutex_lock(&lock);
+    if (needs_context && current_gpu() < 0) abort(); /* a real call would go to the wrong GPU */
+    return emulator.fault ? (cudaError_t)emulator.fault(function) : cudaSuccess;
+}
+
+cudaError_t end_call(cudaError_t fault, cudaError_t outcome) {
+    pthread_mutex_unlock(&lock);
+    if (fault) outcome = fault;
+    if (outcome && outcome != cudaErrorNotReady) last_error = outcome;
+    return outcome;
+}
+
+const char *cudaGetErrorName(cudaError_t error) {
+    return error == cudaErrorMemoryAllocation ? "cudaErrorMemoryAllocation"
+           : error == cudaErrorIllegalAddress ? "cudaErrorIllegalAddress"
+                                              : "cudaErrorEmulated";
+}
+
+const char *cudaGetErrorString(cudaError_t error) {
+    return error == cudaErrorMemoryAllocation ? "out of memory" : "an emulated failure";
+}
+
+cudaError_t cudaGetLastError(void) {
+    cudaError_t error = last_error;
+    last_error = cudaSuccess;
+    return error;
+}
+
+cudaError_t cudaPeekAtLastError(void) {
+    return last_error;
+}
+
+cudaError_t cudaDriverGetVersion(int *version) {
+    return CALL_IF(false, (*version = machine_has("no-driver")    ? 0
+                                      : machine_has("old-driver") ? 11080
+                                                                  : CUDART_VERSION,
+                           cudaSuccess));
+}
+
+static cudaError_t count_gpus(int *count) {
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (machine_has("no-driver") || machine_has("old-driver")) return cudaErrorInsufficientDriver;
+    return visible && *visible != '0' ? cudaErrorNoDevice : (*count = GPUS, cudaSuccess);
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+    return CALL_IF(false, count_gpus(count));
+}
+
+cudaError_t cudaSetDevice(int device) {
+    return CALL_IF(false, (current = context_of(device), cudaSuccess));
+}
+
+static cudaError_t describe(struct cudaDeviceProp *card) {
+    *card = (struct cudaDeviceProp){.name = "Emulated GPU",
+                                    .totalGlobalMem = MEMORY_BYTES,
+                                    .major = 9,
+                                    .multiProcessorCount = 1,
+                                    .warpSize = 32,
+                                    .maxThreadsPerBlock = 1024,
+                                    .maxThreadsPerMultiProcessor = 2048,
+                                    .maxBlocksPerMultiProcessor = 32,
+                                    .regsPerMultiprocessor = 65536,
+                                    .sharedMemPerMultiprocessor = 65536,
+                                    .l2CacheSize = 1 << 20,
+                                    .memoryBusWidth = 64,
+                                    .maxThreadsDim = {1024, 1024, 64},
+                                    .maxGridSize = {INT32_MAX, 65535, 65535}};
+    return cudaSuccess;
+}
+
+static cudaError_t look_up(int *value, enum cudaDeviceAttr attribute) {
+    switch (attribute) {
+    case cudaDevAttrComputeCapabilityMajor: return *value = 9, cudaSuccess;
+    case cudaDevAttrComputeCapabilityMinor: return *value = 0, cudaSuccess;
+    case cudaDevAttrMultiProcessorCount: return *value = 1, cudaSuccess;
+    case cudaDevAttrMemoryPoolsSupported: return *value = !machine_has("no-pools"), cudaSuccess;
+    case cudaDevAttrClockRate:
+    case cudaDevAttrMemoryClockRate: return *value = 1000000, cudaSuccess;
+    default: return cudaErrorInvalidValue;
+    }
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *card, int device) {
+    return CALL_IF(false, describe(card));
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
+    return CALL_IF(false, look_up(value, attribute));
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+    return CALL((*least = 0, *greatest = -5, cudaSuccess));
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context) {
+    return (CUresult)CALL_IF(false, (*context = current, cudaSuccess));
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+    return (CUresult)CALL_IF(false, (current = context, cudaSuccess));
+}
+
+static cudaError_t load(CUmodule *module, const void *image) {
+    *module = (CUmodule)image;
+    return machine_has("no-code") ? cudaErrorNoKernelImageForDevice : check_safe();
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    return (CUresult)CALL(load(module, image));
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+    return (CUresult)CALL_ANYWAY(check_safe());
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+    return (CUresult)CALL((*function = (CUfunction)emulator_find(name)) ? cudaSuccess
+                                                                        : cudaErrorSymbolNotFound);
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+    return (CUresult)CALL((*value = 90, cudaSuccess));
+}
+
+static cudaError_t launch(const CUlaunchConfig *config, const emulated_kernel *kernel,
+                          const void *parameters) {
+    if (real_stream(config->hStream)->gpu != current_gpu()) return cudaErrorInvalidResourceHandle;
+    if (config->gridDimX == 0 || config->sharedMemBytes > EMULATED_SHARED_BYTES ||
+        kernel->parameter_bytes > 4096)
+        return cudaErrorInvalidValue;
+    work *item = new_work(
+        (work){KERNEL, kernel, config->gridDimX, config->blockDimX, .bytes = config->sharedMemBytes});
+    memcpy(item->parameters, parameters, kernel->parameter_bytes);
+    return enqueue(config->hStream, item);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
+                          void **extra) {
+    return (CUresult)CALL(launch(config, (const emulated_kernel *)function, parameters[0]));
+}
+
+static cudaError_t find_entry(const char *name, void **function) {
+#define ENTRY(entry) \
+    { #entry, (void (*)(void))entry }
+    static const struct {
+        const char *name;
+        void (*function)(void);
+    } entries[] = {ENTRY(cuCtxGetCurrent),        ENTRY(cuCtxSetCurrent),
+                   ENTRY(cuModuleLoadData),       ENTRY(cuModuleUnload),
+                   ENTRY(cuModuleGetFunction),    ENTRY(cuFuncGetAttribute),
+                   ENTRY(cuLaunchKernelEx),       ENTRY(cuEventQuery),
+                   ENTRY(cuStreamQuery),          ENTRY(cuStreamGetCtx),
+                   ENTRY(cuPointerGetAttributes), {"cuCtxRecordEvent", (void (*)(void))record_context_event}};
+    for (size_t i = 0; i < sizeof entries / sizeof entries[0]; i++)
+        if (strcmp(entries[i].name, name) == 0) memcpy(function, &entries[i].function, sizeof *function);
+    return cudaSuccess;
+}
+
+#if CUDART_VERSION >= 13000
+cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned version,
+                                             unsigned long long flags,
+                                             enum cudaDriverEntryPointQueryResult *found) {
+#else
+cudaError_t cudaGetDriverEntryPoint(const char *name, void **function, unsigned long long flags,
+                                    enum cudaDriverEntryPointQueryResult *found) {
+#endif
+    return CALL_IF(false, find_entry(name, function));
+}
+
+/* NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name) */

@@ -1,0 +1,148 @@
+/* Stream capture, graphs and their user objects. A graph is a list, in the order that it was captured. */
+#include "runtime.h"
+
+/* NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name): CUDA's signatures
+ */
+
+struct CUuserObject_st {
+    void *data;
+    cudaHostFn_t destroy;
+    cudaUserObject_t next;
+};
+
+static _Thread_local enum cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode) {
+    enum cudaStreamCaptureMode former = thread_mode;
+    thread_mode = *mode;
+    *mode = former;
+    return cudaSuccess;
+}
+
+cudaError_t spoil_capture(cudaGraph_t graph, cudaError_t error) {
+    graph->invalid = true;
+    return error;
+}
+
+cudaError_t check_safe(void) {
+    for (cudaStream_t stream = all_streams(); stream && thread_mode == cudaStreamCaptureModeGlobal;
+         stream = stream->next)
+        if (stream->capture && stream->capture->mode == cudaStreamCaptureModeGlobal)
+            return spoil_capture(stream->capture, cudaErrorStreamCaptureUnsupported);
+    return cudaSuccess;
+}
+
+static cudaError_t begin_capture(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
+    static unsigned long long ids;
+    if (stream != real_stream(stream) || stream->capture) return cudaErrorIllegalState;
+    stream->capture = new_object(sizeof *stream->capture);
+    *stream->capture = (struct CUgraph_st){.references = 1, .id = ++ids, .mode = mode, .origin = stream};
+    emulator.objects++;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
+    return CALL(begin_capture(stream, mode));
+}
+
+static cudaError_t destroy_user_object(cudaUserObject_t object) {
+    object->destroy(object->data);
+    free(object);
+    return cudaSuccess;
+}
+
+void release_graph(cudaGraph_t graph) {
+    if (--graph->references > 0) return;
+    for (work *next; graph->first; graph->first = next) {
+        next = graph->first->next_in_graph;
+        release_work(graph->first);
+    }
+    for (cudaUserObject_t next; graph->objects; graph->objects = next) {
+        next = graph->objects->next;
+        destroy_user_object(graph->objects);
+    }
+    free(graph);
+    emulator.objects--;
+}
+
+static cudaError_t end_capture(cudaStream_t origin, cudaGraph_t *graph) {
+    cudaGraph_t made = origin->capture;
+    *graph = NULL;
+    if (!made || made->origin != origin) return cudaErrorIllegalState;
+    for (cudaStream_t stream = all_streams(); stream; stream = stream->next)
+        if (stream->capture == made) stream->capture = NULL;
+    if (!made->invalid && !injected) return *graph = made, cudaSuccess;
+    release_graph(made);
+    return cudaErrorStreamCaptureInvalidated;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
+    return CALL_ANYWAY(end_capture(real_stream(stream), graph));
+}
+
+static cudaError_t describe(cudaGraph_t capture, enum cudaStreamCaptureStatus *status, unsigned long long *id,
+                            cudaGraph_t *graph) {
+    *status = !capture           ? cudaStreamCaptureStatusNone
+              : capture->invalid ? cudaStreamCaptureStatusInvalidated
+                                 : cudaStreamCaptureStatusActive;
+    if (*status == cudaStreamCaptureStatusActive && id) *id = capture->id;
+    if (*status == cudaStreamCaptureStatusActive && graph) *graph = capture;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+                                     unsigned long long *id, cudaGraph_t *graph,
+                                     const cudaGraphNode_t **dependencies,
+#if CUDART_VERSION >= 13000
+                                     const cudaGraphEdgeData **edges,
+#endif
+                                     size_t *count) {
+    return CALL(describe(real_stream(stream)->capture, status, id, graph));
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *runnable, cudaGraph_t graph,
+                                          unsigned long long flags) {
+    return CALL((graph->references++, *runnable = (cudaGraphExec_t)graph, cudaSuccess));
+}
+
+static cudaError_t launch(cudaGraph_t graph, cudaStream_t stream) {
+    if (stream->capture) return spoil_capture(stream->capture, cudaErrorStreamCaptureUnsupported);
+    graph->references++;
+    emulator.graph_launches++;
+    return enqueue(stream, new_work((work){.kind = GRAPH, .graph = graph}));
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream) {
+    return CALL(launch((cudaGraph_t)runnable, real_stream(stream)));
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+    return CALL_ANYWAY((release_graph(graph), cudaSuccess));
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) {
+    return CALL_ANYWAY((release_graph((cudaGraph_t)runnable), cudaSuccess));
+}
+
+static cudaError_t create_user_object(cudaUserObject_t *object, void *data, cudaHostFn_t destroy) {
+    *object = new_object(sizeof **object);
+    **object = (struct CUuserObject_st){data, destroy, NULL};
+    return cudaSuccess;
+}
+
+/* An object has one reference, which a graph can take over. */
+cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, void *data, cudaHostFn_t destroy,
+                                 unsigned references, unsigned flags) {
+    return CALL(create_user_object(object, data, destroy));
+}
+
+cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned count) {
+    return CALL_ANYWAY(destroy_user_object(object));
+}
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count,
+                                      unsigned flags) {
+    return CALL((object->next = graph->objects, graph->objects = object, cudaSuccess));
+}
+
+/* NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name) */

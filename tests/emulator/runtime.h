@@ -1,0 +1,105 @@
+/* A CUDA runtime and driver with two small GPUs, whose memory is the host's. It lets the CUDA backend and its
+ * kernels be tested where there is no card, and is as strict as CUDA's documentation allows a real one to be.
+ */
+#ifndef EMULATOR_RUNTIME_H
+#define EMULATOR_RUNTIME_H
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "controls.h"
+#include "threads.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+enum { GPUS = 2, MEMORY_BYTES = 1 << 30 };
+
+bool machine_has(const char *trait);
+
+/* Zeroed. It does not go through malloc, which tests make fail for the library alone. */
+void *new_object(size_t bytes);
+
+/* The GPU whose context is current, or -1. */
+int current_gpu(void);
+CUcontext context_of(int gpu);
+
+/* Every entry point runs under one lock. CALL does nothing if a fault is injected. CALL_ANYWAY is for frees
+ * and waits, which on a real card fail only when the context, and all its work and memory, is gone. */
+cudaError_t begin_call(const char *function, bool needs_context);
+cudaError_t end_call(cudaError_t fault, cudaError_t outcome);
+extern _Thread_local cudaError_t injected;
+#define CALL_IF(needs_context, work)                                                    \
+    ((injected = begin_call(__func__, needs_context)) ? end_call(injected, cudaSuccess) \
+                                                      : end_call(cudaSuccess, (work)))
+#define CALL(work) CALL_IF(true, work)
+#define CALL_ANYWAY(work) (injected = begin_call(__func__, true), end_call(injected, (work)))
+
+/* ---- work.c: what streams hold ---- */
+
+typedef struct work {
+    enum { NOTHING, KERNEL, COPY, FILL, FREE, STAMP, GRAPH } kind;
+    const emulated_kernel *kernel;
+    unsigned blocks, threads;
+    void *to, *from;
+    size_t bytes;
+    int value;
+    cudaGraph_t graph;
+
+    unsigned references;
+    bool done;
+    double seconds;
+    struct work *after[2], *next_in_graph;
+    _Alignas(16) char parameters[];
+} work;
+
+struct CUstream_st {
+    int gpu, priority;
+    work *last;
+    unsigned waiting;
+    cudaGraph_t capture;
+    struct CUstream_st *next;
+};
+
+struct CUgraph_st {
+    unsigned references;
+    unsigned long long id;
+    enum cudaStreamCaptureMode mode;
+    cudaStream_t origin; /* until its capture ends */
+    bool invalid;
+    work *first, *last;
+    cudaUserObject_t objects;
+};
+
+work *new_work(work what);
+work *retain_work(work *item);
+void release_work(work *item);
+void run_work(work *item);
+
+/* Takes over `item`. */
+cudaError_t enqueue(cudaStream_t stream, work *item);
+
+/* ---- streams.c ---- */
+
+/* cuCtxRecordEvent, which older toolkits don't declare. */
+CUresult record_context_event(CUcontext context, CUevent event);
+
+/* Turns the legacy and per-thread handles into streams. */
+cudaStream_t real_stream(cudaStream_t stream);
+cudaStream_t all_streams(void);
+cudaError_t finish_gpu(int gpu);
+
+/* ---- graphs.c ---- */
+
+void release_graph(cudaGraph_t graph);
+cudaError_t spoil_capture(cudaGraph_t graph, cudaError_t error);
+
+/* For calls that any capture in global mode forbids, unless this thread has relaxed. */
+cudaError_t check_safe(void);
+
+/* ---- memory.c ---- */
+
+void free_block(void *memory);
+
+#endif

@@ -1,0 +1,73 @@
+/* Queued work, as a graph of what must come after what. */
+#include <time.h>
+
+#include "runtime.h"
+
+enum { LONGEST_QUEUE = 128 };
+
+work *new_work(work what) {
+    work *made = new_object(sizeof *made + (what.kernel ? what.kernel->parameter_bytes : 0));
+    *made = what;
+    made->references = 1;
+    return made;
+}
+
+work *retain_work(work *item) {
+    if (item) item->references++;
+    return item;
+}
+
+void release_work(work *item) {
+    if (item && --item->references == 0) free(item);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): queues are short, and graphs don't nest */
+static void perform(work *item) {
+    struct timespec now;
+    switch (item->kind) {
+    case NOTHING: break;
+    case KERNEL:
+        if (!emulator_launch(item->kernel, item->blocks, item->threads, item->bytes, item->parameters))
+            abort(); /* it wrote past its shared memory */
+        break;
+    case COPY: memcpy(item->to, item->from, item->bytes); break;
+    case FILL: memset(item->to, item->value, item->bytes); break;
+    case FREE: free_block(item->to); break;
+    case STAMP:
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        item->seconds = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+        break;
+    case GRAPH:
+        for (work *node = item->graph->first; node; node = node->next_in_graph) perform(node);
+        release_graph(item->graph);
+        break;
+    }
+}
+
+void run_work(work *item) {
+    if (!item || item->done) return;
+    for (int i = 0; i < 2; i++) {
+        run_work(item->after[i]);
+        release_work(item->after[i]);
+    }
+    perform(item);
+    item->done = true;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+cudaError_t enqueue(cudaStream_t stream, work *item) {
+    stream = real_stream(stream);
+    cudaGraph_t graph = stream->capture;
+    if (graph) {
+        *(graph->last ? &graph->last->next_in_graph : &graph->first) = item;
+        graph->last = item;
+        return graph->invalid ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
+    }
+    stream->waiting = stream->last && !stream->last->done ? stream->waiting + 1 : 0;
+    bool is_ready = stream->waiting == 0 && (!item->after[1] || item->after[1]->done);
+    item->after[0] = stream->last;
+    stream->last = item;
+    bool takes_no_time = item->kind == NOTHING || item->kind == STAMP || item->kind == FREE;
+    if (!emulator.lazy || stream->waiting == LONGEST_QUEUE || (is_ready && takes_no_time)) run_work(item);
+    return cudaSuccess;
+}

@@ -1,0 +1,119 @@
+/* Reports of progress, and what a cancel leaves. */
+#include <stdio.h>
+
+#include "support/numbers.h"
+#include "support/support.h"
+
+/* Several chunks on each backend. */
+#define MANY (is_emulated() ? ((size_t)1 << 18) + 99 : ((size_t)5 << 22) + 99)
+
+typedef struct {
+    size_t reports, done, total, cancel_at;
+    bool disorderly;
+} watcher;
+
+static int watch(size_t done, size_t total, void *user) {
+    watcher *seen = user;
+    seen->disorderly |=
+        done > total || (seen->reports ? done <= seen->done || total != seen->total : done != 0);
+    seen->reports++;
+    seen->done = done;
+    seen->total = total;
+    return seen->reports == seen->cancel_at;
+}
+
+static watcher *new_watcher(size_t cancel_at) {
+    watcher *seen = scratch(sizeof *seen);
+    seen->cancel_at = cancel_at;
+    OK(gv_stream_set_progress(test_stream, watch, seen));
+    return seen;
+}
+
+static gv_vec *host_zeros(gv_dtype dtype, size_t n) {
+    return vector_in(PAGEABLE, dtype, n, scratch(n * gv_dtype_size(dtype)));
+}
+
+START_TEST(reports_rise_to_the_length_of_every_pass_and_change_no_bit) {
+    size_t n = MANY, index;
+    gv_vec *x = host_zeros(GV_F64, n), *device = new_vector(GV_F64, n);
+    double got, want;
+    OK(gv_normal(device, 1) || gv_var(&want, device, 0));
+    watcher *seen = new_watcher(0);
+    OK(gv_fill(device, 0));
+    ck_assert_uint_eq(seen->reports, 0);
+    OK(gv_normal(x, 1));
+    seen = new_watcher(0);
+    OK(gv_var(&got, x, 0));
+    ck_assert(got == want && seen->reports > 6 && seen->done == 2 * n && seen->total == 2 * n &&
+              !seen->disorderly);
+    ((double *)gv_vec_data(x))[n - 5] = 100;
+    OK(gv_argmax(&index, x));
+    ck_assert_uint_eq(index, n - 5);
+    size_t reports = seen->reports;
+    OK(gv_stream_set_progress(test_stream, NULL, NULL) || gv_fill(x, 1));
+    ck_assert_uint_eq(seen->reports, reports);
+}
+END_TEST
+
+START_TEST(a_cancel_leaves_new_values_then_old_ones_in_every_output) {
+    size_t n = MANY;
+    gv_vec *x = host_zeros(GV_F64, n), *y = vector_from(GV_F64, n, gv_vec_data(x));
+    double sum = -1;
+    watcher *seen = new_watcher((size_t)_i);
+    FAILS(GV_EVAL("x = 1; y = 2; sum = sum(x)", x, y, &sum), GV_ERR_CANCELLED, "progress callback");
+    size_t stopped = strtoull(strstr(gv_last_error(), "after ") + 6, NULL, 10);
+    ck_assert(sum == -1 && seen->reports == (size_t)_i && stopped >= seen->done && stopped < n &&
+              (stopped == 0) == (_i == 1));
+    OK(gv_stream_set_progress(test_stream, NULL, NULL));
+    const double *xs = gv_vec_data(x), *ys = downloaded(y);
+    for (size_t i = 0; i < n; i++)
+        EXPECT(xs[i] == (i < stopped) && ys[i] == 2 * xs[i], "element %zu of %zu", i, stopped);
+    OK(gv_sum(&sum, x));
+    ck_assert(sum == (double)stopped);
+}
+END_TEST
+
+START_TEST(a_cancel_at_the_very_end_is_too_late) {
+    gv_vec *x = host_zeros(GV_F32, 3);
+    watcher *seen = new_watcher(2);
+    OK(gv_fill(x, 4));
+    ck_assert(seen->reports == 2 && ((float *)gv_vec_data(x))[2] == 4);
+}
+END_TEST
+
+START_TEST(copies_report_and_can_be_cancelled) {
+    size_t n = (size_t)130 << 20;
+    char *host = memset(scratch(n), 1, n);
+    gv_vec *x = new_vector(GV_U8, n);
+    watcher *seen = new_watcher(0);
+    OK(gv_upload(x, host, n));
+    ck_assert(seen->reports == 3 && seen->done == n && !seen->disorderly);
+    seen = new_watcher(2);
+    FAILS(gv_download(memset(host, 0, n), x, n), GV_ERR_CANCELLED, "gv_download");
+    ck_assert(host[seen->done - 1] == 1 && host[seen->done] == 0);
+}
+END_TEST
+
+static int use_the_stream(size_t done, size_t total, void *counter) {
+    (void)done, (void)total;
+    return GV_EVAL("counter = sum(counter) + 1", gv_arg_vec("counter", counter)) != GV_OK;
+}
+
+START_TEST(the_callback_may_use_the_same_stream) {
+    size_t n = MANY;
+    gv_vec *x = host_zeros(GV_F64, n), *counter = VECTOR(GV_F64, 0);
+    double sum;
+    OK(gv_stream_set_progress(test_stream, use_the_stream, counter));
+    OK(GV_EVAL("x = 2; sum = sum(x * mean(x))", x, &sum) || gv_stream_set_progress(test_stream, NULL, NULL));
+    ck_assert(sum == 4 * (double)n && element_at(counter, 0) > 6);
+}
+END_TEST
+
+void add_progress_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, emulate_lazily, NULL);
+    tcase_add_test(tests, reports_rise_to_the_length_of_every_pass_and_change_no_bit);
+    tcase_add_loop_test(tests, a_cancel_leaves_new_values_then_old_ones_in_every_output, 1, 4);
+    tcase_add_test(tests, a_cancel_at_the_very_end_is_too_late);
+    tcase_add_test(tests, copies_report_and_can_be_cancelled);
+    tcase_add_test(tests, the_callback_may_use_the_same_stream);
+}
