@@ -19,6 +19,7 @@ add_project_arguments(
   language: 'c',
 )
 
+is_sanitized = get_option('b_sanitize') != 'none'
 math_dep = cc.find_library('m')
 threads_dep = dependency('threads')
 

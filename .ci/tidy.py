@@ -19,6 +19,9 @@ def flags_for(file: str, build: Path) -> list[str]:
     words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith("cuda/driver.c")))
     toolkit = [words[at + 1] if word == "-isystem" else word[8:] for at, word in enumerate(words) if "-isystem" in word]
     flags = ["-Iinclude", "-Ilib", f"-I{build}/lib", f"-I{build}/tests", *(f"-isystem{path}" for path in toolkit)]
+    if file.endswith("_mpi.c"):
+        folders = subprocess.check_output(["mpicc", "--showme:incdirs"], text=True).split()
+        flags += [f"-isystem{folder}" for folder in folders]
     if file.endswith(".cu"):  # as the emulator builds them, with one module standing for the rest
         module = ["-DGVI_WORD_BITS=64", "-DGVI_DTYPE=f16", "-DGVI_WIDE=f32", "-DGVI_IN_ANY=1", "-DGVI_IN_FLOAT=1"]
         module += [f"-DGVI_IN_{domain}=0" for domain in ("NUMBER", "F64", "INTEGER", "BITS", "BOOL")]

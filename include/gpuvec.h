@@ -11,10 +11,12 @@
 #define GPUVEC_H
 
 #include "gpuvec/device.h"
+#include "gpuvec/dlpack.h"
 #include "gpuvec/eval.h"
 #include "gpuvec/eval_macros.h"
 #include "gpuvec/host.h"
 #include "gpuvec/ops.h"
+#include "gpuvec/plan.h"
 #include "gpuvec/reductions.h"
 #include "gpuvec/status.h"
 #include "gpuvec/stream.h"

@@ -16,3 +16,20 @@ configure_file(
   },
   install_dir: get_option('libdir') / 'pkgconfig',
 )
+
+# Relative, so that CMake can use an installed copy that has been moved.
+include_from_lib = run_command(python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+  get_option('prefix') / get_option('includedir'), get_option('prefix') / get_option('libdir'), check: true).stdout().strip()
+foreach name : ['gpuvec-config.cmake', 'gpuvec-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    configuration: {
+      'version': meson.project_version(),
+      'include_from_lib': include_from_lib,
+      'static_flags': ';'.join(static_link_flags),
+    },
+    format: 'cmake@',
+    install_dir: get_option('libdir') / 'cmake' / 'gpuvec',
+  )
+endforeach

@@ -5,12 +5,12 @@ endif
 
 # Suites that run once on each backend, and suites that need none.
 backend_suites = [
-  'accuracy', 'bad_input', 'compiler', 'devices', 'exhaustive', 'expressions', 'host_vectors', 'large',
-  'layout', 'messages', 'numpy_sets', 'process', 'programs', 'progress', 'random', 'reductions', 'streams', 'transfers',
-  'values', 'vectors',
+  'accuracy', 'bad_input', 'compiler', 'devices', 'dlpack', 'exhaustive', 'expressions', 'host_vectors', 'large',
+  'layout', 'messages', 'numpy_sets', 'plans', 'process', 'programs', 'progress', 'random', 'reductions', 'streams',
+  'transfers', 'values', 'vectors',
 ]
-gpu_suites = ['cuda_users', 'staging']
-host_suites = ['cpu_limit', 'overlap']
+gpu_suites = ['across_devices', 'capture', 'cuda_users', 'foreign_streams', 'staging']
+host_suites = ['cpu_limit', 'overlap', 'profiler']
 if have_cuda
   host_suites += 'diagnosis'
   backend_suites += gpu_suites
@@ -33,7 +33,7 @@ foreach name : backend_suites + host_suites
 endforeach
 configure_file(output: 'suite_list.h', configuration: {
   'SUITES(X)': suite_list,
-  'SANITIZED': get_option('b_sanitize') == 'none' ? 0 : 1,
+  'SANITIZED': is_sanitized ? 1 : 0,
 })
 
 suites = static_library('suites', test_sources, dependencies: [check_dep] + library_deps, include_directories: private_include)
@@ -52,10 +52,20 @@ if have_cuda
       test(name, emulated_runner, args: ['gpu', name], suite: 'emulated', timeout: 1200)
     endif
   endforeach
+  foreach machine : ['driver-12.0', 'no-pools']
+    test(machine, emulated_runner, args: ['gpu', 'plans', 'foreign_streams', 'streams'], suite: 'emulated', timeout: 1200,
+      env: {'EMULATED_MACHINE': machine})
+  endforeach
 endif
 
+host_environment = {}
+if config.get('GVI_HAVE_NVTX') == 1
+  listener = shared_module('listener', 'profiler/listener.c', dependencies: cuda_include_dep)
+  host_environment += {'GV_TEST_LISTENER': listener.full_path()}
+endif
 foreach name : host_suites
-  test(name, runner, args: ['cpu', name], suite: 'host', timeout: 600)
+  test(name, runner, args: ['cpu', name], suite: 'host', timeout: 600, env: host_environment,
+    depends: get_variable('listener', []))
 endforeach
 foreach name : backend_suites
   if name not in gpu_suites

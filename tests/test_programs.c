@@ -7,19 +7,6 @@
 #include "support/numbers.h"
 #include "support/random_program.h"
 
-static void expect_same(const random_program *program, void *const *got, void *const *want,
-                        const char *what) {
-    for (int i = 0; i < PROGRAM_VARIABLES; i++) {
-        for (size_t at = 0; at < program->variables[i].length; at++) {
-            long double a = read_element(program->variables[i].dtype, got[i], at),
-                        b = read_element(program->variables[i].dtype, want[i], at);
-            if (same_value(a, b)) continue;
-            fputs(source_of(program), stderr);
-            ck_abort_msg("%s: v%d[%zu] is %.21Lg, not %.21Lg, with n = %zu", what, i, at, a, b, program->n);
-        }
-    }
-}
-
 static void step_by_step_on_the_cpu(const random_program *program, void **results) {
     gv_stream *usual = test_stream;
     OK(gv_stream_create(&test_stream, GV_DEVICE_CPU));
@@ -38,15 +25,15 @@ START_TEST(fused_equals_unfused) {
         gv_set_jit(GV_JIT_NEVER);
         run_step_by_step(program, unfused);
         run_fused(program, other);
-        expect_same(program, other, unfused, "fused");
+        expect_same_results(program, other, unfused, "fused");
         for (int i = 0; i < PROGRAM_VARIABLES; i++)
             program->variables[i].where.home = (home)random_below(HOMES);
         run_fused(program, other);
-        expect_same(program, other, unfused, "with host vectors");
+        expect_same_results(program, other, unfused, "with host vectors");
         for (int i = 0; i < PROGRAM_VARIABLES; i++) program->variables[i].where.home = ON_DEVICE;
         if (on_gpu() && exact_only) {
             step_by_step_on_the_cpu(program, other);
-            expect_same(program, other, unfused, "on the CPU");
+            expect_same_results(program, other, unfused, "on the CPU");
         }
         /* The emulator cannot run what NVRTC makes, so there this shows only that it compiles. */
         if (on_gpu() && has_nvrtc() && trial % (is_emulated() ? 25 : 5) == 0) {
@@ -55,7 +42,7 @@ START_TEST(fused_equals_unfused) {
             run_fused(program, other);
             ck_assert(gv_compile_count() > compiled &&
                       (is_emulated() || !(gv_last_bodies() & GV_BODY_INTERPRETER)));
-            expect_same(program, other, unfused, "generated");
+            expect_same_results(program, other, unfused, "generated");
         }
         free_test_objects();
     }

@@ -119,6 +119,18 @@ START_TEST(the_default_stream_cannot_be_freed) {
 }
 END_TEST
 
+START_TEST(an_idle_stream_says_so_and_the_cpu_has_no_native_one) {
+    gv_stream *stream;
+    int idle = 0;
+    OK(gv_stream_create_with_priority(&stream, test_device, -1000) || gv_stream_query(stream, &idle));
+    ck_assert(idle == 1 && (gv_stream_native(stream) != NULL) == on_gpu());
+    FAILS(gv_stream_query(stream, NULL), GV_ERR_INVALID, "idle is NULL");
+    gv_stream_free(stream);
+    FAILS(gv_stream_wrap(&stream, GV_DEVICE_CPU, NULL), GV_ERR_INVALID, "no CUDA streams");
+    ck_assert_ptr_null(stream);
+}
+END_TEST
+
 void add_streams_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     tcase_add_test(tests, a_call_waits_for_its_inputs_streams);
@@ -126,5 +138,6 @@ void add_streams_tests(TCase *tests) {
     tcase_add_test(tests, a_vector_freed_in_use_is_not_reused_early);
     tcase_add_test(tests, a_timer_spans_the_work_that_its_stream_waits_for);
     tcase_add_test(tests, threads_share_streams);
+    tcase_add_test(tests, an_idle_stream_says_so_and_the_cpu_has_no_native_one);
     tcase_add_test(tests, the_default_stream_cannot_be_freed);
 }

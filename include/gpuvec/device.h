@@ -57,7 +57,8 @@ typedef enum {
 /* One memory figure of a device, in bytes. */
 GV_API gv_status gv_device_memory(int device, gv_memory_figure figure, size_t *bytes);
 
-/* Waits for the device, then hands its idle pooled and staging memory back for others to use. */
+/* Waits for the library's streams on the device, then hands its idle pooled and staging memory back for
+ * others to use. */
 GV_API gv_status gv_pool_trim(int device);
 
 GV_END_DECLS

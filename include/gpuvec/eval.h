@@ -77,8 +77,8 @@ GV_API size_t gv_compile_count(void);
 
 typedef enum { GV_BODY_CPU = 1, GV_BODY_DIRECT = 2, GV_BODY_INTERPRETER = 4, GV_BODY_GENERATED = 8 } gv_body;
 
-/* For the last op, reduction or expression that this thread ran: the gv_body of each of its passes, ORed
- * together, and its kernel launches. On the CPU each pass counts as one. */
+/* For the last op, reduction, expression or plan that this thread ran: the gv_body of each of its passes,
+ * ORed together, and its kernel launches. A plan is one launch; on the CPU each pass counts as one. */
 GV_API unsigned gv_last_bodies(void);
 GV_API size_t gv_last_launches(void);
 

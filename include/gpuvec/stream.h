@@ -12,6 +12,17 @@ typedef struct gv_stream gv_stream;
 
 GV_API gv_status gv_stream_create(gv_stream **stream, int device);
 
+/* As in CUDA, a GPU prefers work of a lower number, 0 is the usual, and a number outside the range in
+ * gv_device_props is moved to its nearest end. The CPU ignores it. */
+GV_API gv_status gv_stream_create_with_priority(gv_stream **stream, int device, int priority);
+
+/* Queues on your own cudaStream_t of that GPU; NULL is CUDA's legacy stream. It stays yours, and must outlive
+ * this handle and every vector, plan, timer, tensor and pinned block made on it. */
+GV_API gv_status gv_stream_wrap(gv_stream **stream, int device, void *cuda_stream);
+
+/* The cudaStream_t, for your own kernels, libraries and graph capture. NULL for the CPU, or on failure. */
+GV_API void *gv_stream_native(gv_stream *stream);
+
 /* The stream's device: a GPU's number or GV_DEVICE_CPU. */
 GV_API gv_status gv_stream_device(gv_stream *stream, int *device);
 
@@ -22,7 +33,10 @@ GV_API gv_status gv_stream_wait(gv_stream *stream, gv_stream *other);
 /* Waits for all that is queued on the stream. */
 GV_API gv_status gv_sync(gv_stream *stream);
 
-/* Gives up the handle. The stream lives on for as long as its vectors and timers do. */
+/* Sets `*idle` to 1 if all that was queued has finished, else to 0. It never waits. */
+GV_API gv_status gv_stream_query(gv_stream *stream, int *idle);
+
+/* Gives up the handle, and any recording. The stream lives on for as long as what was made on it does. */
 GV_API void gv_stream_free(gv_stream *stream);
 
 /* Measures the time that a stream takes between two points. One thread uses a timer at a time. */

@@ -65,10 +65,12 @@ static gv_status copy(gv_vec *out, const gv_vec *x) {
         return gvi_copy_on_device(out, x);
     GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
     GVI_TRY(gvi_check_input_length(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
+    GVI_TRY(gvi_require_live(out->stream, "copy between devices"));
+    GVI_TRY(gvi_require_live(x->stream, "copy between devices"));
     return gvi_is_host_memory(out) || gvi_is_host_memory(x) ? copy_with_host(out, x)
                                                             : copy_between_gpus(out, x);
 }
 
 gv_status gv_copy(gv_vec *out, const gv_vec *x) {
-    return gvi_finish(__func__, copy(out, x));
+    return GVI_TRACED(copy(out, x));
 }

@@ -23,7 +23,7 @@ static gv_status try_gpu(int device) {
     const gvi_backend *backend;
     gvi_queue *queue;
     GVI_TRY(gvi_cuda_backend(device, &backend));
-    GVI_TRY(backend->create_queue(device, &queue));
+    GVI_TRY(backend->create_queue(device, (gvi_queue_options){0}, &queue));
     backend->destroy_queue(queue);
     return GV_OK;
 }

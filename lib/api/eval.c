@@ -130,9 +130,9 @@ static gv_status evaluate(const char *source, const gv_arg *args, size_t count, 
 }
 
 gv_status gv_eval(const char *source, const gv_arg *args, size_t count) {
-    return gvi_finish(__func__, evaluate(source, args, count, true));
+    return GVI_TRACED_AS(source ? source : __func__, evaluate(source, args, count, true));
 }
 
 gv_status gv_prepare(const char *source, const gv_arg *args, size_t count) {
-    return gvi_finish(__func__, evaluate(source, args, count, false));
+    return GVI_TRACED(evaluate(source, args, count, false));
 }

@@ -2,7 +2,9 @@
 #ifndef GVI_API_HANDLES_H
 #define GVI_API_HANDLES_H
 
+#include "api/storage.h"
 #include "base/error.h"
+#include "cuda/trace.h"
 #include "program/backend.h"
 #include "program/overlap.h"
 
@@ -10,16 +12,12 @@ struct gv_stream {
     atomic_size_t references;
     bool is_default;
     gvi_queue *queue;
-    _Atomic(gv_progress_callback) progress; /* it changes with its user, under GVI_LOCK_HANDLES */
+    /* These change under GVI_LOCK_HANDLES. They are atomic so that the usual NULL can be seen without it. */
+    _Atomic(gv_progress_callback) progress;
     void *progress_user;
+    _Atomic(struct gvi_recording *) recording;
+    _Atomic(gvi_storage *) leaving;
 };
-
-/* Memory that a vector shares with its views. */
-typedef struct {
-    atomic_size_t references;
-    void *memory; /* NULL where there is none, or it is not the library's */
-    size_t bytes;
-} gvi_storage;
 
 struct gv_vec {
     gvi_view view; /* a view of one element has stride 0, so that it broadcasts */
@@ -28,6 +26,10 @@ struct gv_vec {
     bool on_host, read_only;
 };
 
+/* gvi_finish for a public function that does work, which a profiler then shows under its name. */
+#define GVI_TRACED(work) GVI_TRACED_AS(__func__, work)
+#define GVI_TRACED_AS(name, work) (gvi_begin_range(name), gvi_end_range(gvi_finish(__func__, work)))
+
 /* Turns GV_DEVICE_AUTO into a real device, and finds that device's backend. */
 gv_status gvi_resolve_device(int *device, const gvi_backend **backend);
 
@@ -35,6 +37,11 @@ gv_status gvi_resolve_device(int *device, const gvi_backend **backend);
 gv_status gvi_resolve_stream(gv_stream **stream);
 void gvi_stream_retain(gv_stream *stream);
 void gvi_stream_release(gv_stream *stream);
+gv_status gvi_sync(gv_stream *stream);
+
+/* Fails if the stream is recording or being captured. `action` completes "it cannot ...". */
+gv_status gvi_require_live(gv_stream *stream, const char *action);
+
 gv_status gvi_stream_wait(gv_stream *stream, gv_stream *other);
 
 /* The same, once `other` is at work on the memory of `stream`. So if that fails, it waits on the host. */

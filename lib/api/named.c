@@ -48,13 +48,15 @@ gv_status gvi_check_dtype(const gvi_bound *vector, gv_dtype wanted, const gvi_bo
 
 /* Host memory is copied on the host, since the device may have no room for it. `*copy` is for gv_vec_free,
  * and `*in_its_place` for the call. */
-GVI_RARE static gv_status copy_aside(gv_vec **copy, gv_vec *in_its_place, const gv_vec *input) {
+GVI_RARE static gv_status copy_aside(gv_vec **copy, gv_vec *in_its_place, const gv_vec *input,
+                                     gv_stream *stream) {
     gv_vec source = *input;
     if (input->on_host) GVI_TRY(gvi_lend(&source, input, gvi_host_stream()));
     gvi_call call = {.length = input->view.length};
     GVI_TRY(gvi_copy_program(&call.program, input->view.dtype, input->view.dtype));
-    GVI_TRY(gvi_vec_create(copy, source.stream, input->view.dtype, input->view.length));
-    GVI_TRY(gvi_submit(source.stream, &call, (gvi_bound[]){{*copy, "a copy"}, {&source, "an input"}}));
+    if (input->on_host) stream = source.stream;
+    GVI_TRY(gvi_vec_create(copy, stream, input->view.dtype, input->view.length));
+    GVI_TRY(gvi_submit(stream, &call, (gvi_bound[]){{*copy, "a copy"}, {&source, "an input"}}));
     *in_its_place = **copy;
     return input->on_host ? gvi_lend(in_its_place, *copy, input->stream) : GV_OK;
 }
@@ -66,7 +68,7 @@ static gv_status submit_around_overlaps(gvi_call *call, gvi_bound *bound, unsign
     gv_status status = GV_OK;
     for (unsigned i = 1; i < count && status == GV_OK; i++) {
         if (gvi_compare_views(&out->view, &bound[i].vec->view) != GVI_OVERLAPPING) continue;
-        status = copy_aside(&copies[i], &stand_ins[i], bound[i].vec);
+        status = copy_aside(&copies[i], &stand_ins[i], bound[i].vec, out->stream);
         bound[i].vec = &stand_ins[i];
     }
     if (status == GV_OK) status = gvi_submit(out->stream, call, bound);

@@ -4,7 +4,7 @@
 #define V GVI_VECTOR_INPUT
 #define S GVI_SCALAR_INPUT
 #define RUN(op, out, ...) \
-    gvi_finish(__func__, gvi_named_op(GVI_OP_##op, (gvi_bound){out, #out}, (const gvi_input[]){__VA_ARGS__}))
+    GVI_TRACED(gvi_named_op(GVI_OP_##op, (gvi_bound){out, #out}, (const gvi_input[]){__VA_ARGS__}))
 
 #define DEFINE_UNARY(name)                              \
     gv_status gv_##name(gv_vec *out, const gv_vec *x) { \

@@ -30,13 +30,13 @@ static bool list(void *memory, gv_stream *stream) {
 }
 
 /* Gives the block's stream, or NULL if there is no such block. */
-static gv_stream *unlist(void *memory) {
+static gv_stream *look_up(void *memory, bool unlists) {
     gvi_lock(GVI_LOCK_HANDLES);
     block **node = tfind(&(block){.memory = memory}, &blocks, by_address), *found = node ? *node : NULL;
-    if (found) tdelete(found, &blocks, by_address);
-    gvi_unlock(GVI_LOCK_HANDLES);
     gv_stream *stream = found ? found->stream : NULL;
-    free(found);
+    if (found && unlists) tdelete(found, &blocks, by_address);
+    gvi_unlock(GVI_LOCK_HANDLES);
+    if (unlists) free(found);
     return stream;
 }
 
@@ -61,15 +61,19 @@ gv_status gv_pinned_alloc(void **memory, gv_stream *stream, gv_dtype dtype, size
     return gvi_finish(__func__, allocate(memory, stream, dtype, n));
 }
 
-gv_status gv_pinned_free(void *memory) {
-    if (!memory) return GV_OK;
-    gv_stream *stream = unlist(memory);
+static gv_status release(void *memory) {
+    gv_stream *stream = look_up(memory, false);
     if (!stream)
-        return gvi_finish(__func__, gvi_fail(GV_ERR_INVALID,
-                                             "memory is %p, which is not from gv_pinned_alloc or "
-                                             "has been freed",
-                                             memory));
+        return gvi_fail(GV_ERR_INVALID, "memory is %p, which is not from gv_pinned_alloc or has been freed",
+                        memory);
+    /* On a GPU that has failed or gone there is nothing to wait for, and freeing goes ahead. */
+    if (gvi_require_live(stream, "be waited for") == GV_ERR_UNSUPPORTED) return GV_ERR_UNSUPPORTED;
+    look_up(memory, true);
     stream->queue->backend->unpin(stream->queue, memory);
     gvi_stream_release(stream);
     return GV_OK;
+}
+
+gv_status gv_pinned_free(void *memory) {
+    return memory ? gvi_finish(__func__, release(memory)) : GV_OK;
 }

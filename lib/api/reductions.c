@@ -55,7 +55,7 @@ static gv_status to_truth(int *result, gvi_statistic statistic, gvi_bound x) {
 
 #define BOUND(vec) ((gvi_bound){vec, #vec})
 #define TO_DOUBLE(name, a, b, correction) \
-    gvi_finish(__func__, to_double(result, GVI_STATISTIC_##name, BOUND(a), BOUND(b), correction))
+    GVI_TRACED(to_double(result, GVI_STATISTIC_##name, BOUND(a), BOUND(b), correction))
 
 gv_status gv_sum(double *result, const gv_vec *x) {
     return TO_DOUBLE(sum, x, x, 0);
@@ -94,17 +94,17 @@ gv_status gv_max(double *result, const gv_vec *x) {
 }
 
 gv_status gv_argmin(size_t *index, const gv_vec *x) {
-    return gvi_finish(__func__, to_index(index, GVI_STATISTIC_argmin, BOUND(x)));
+    return GVI_TRACED(to_index(index, GVI_STATISTIC_argmin, BOUND(x)));
 }
 
 gv_status gv_argmax(size_t *index, const gv_vec *x) {
-    return gvi_finish(__func__, to_index(index, GVI_STATISTIC_argmax, BOUND(x)));
+    return GVI_TRACED(to_index(index, GVI_STATISTIC_argmax, BOUND(x)));
 }
 
 gv_status gv_any(int *result, const gv_vec *x) {
-    return gvi_finish(__func__, to_truth(result, GVI_STATISTIC_any, BOUND(x)));
+    return GVI_TRACED(to_truth(result, GVI_STATISTIC_any, BOUND(x)));
 }
 
 gv_status gv_all(int *result, const gv_vec *x) {
-    return gvi_finish(__func__, to_truth(result, GVI_STATISTIC_all, BOUND(x)));
+    return GVI_TRACED(to_truth(result, GVI_STATISTIC_all, BOUND(x)));
 }

@@ -24,7 +24,7 @@ static gv_status arange(gv_vec *out, double start, double step) {
 }
 
 gv_status gv_arange(gv_vec *out, double start, double step) {
-    return gvi_finish(__func__, arange(out, start, step));
+    return GVI_TRACED(arange(out, start, step));
 }
 
 static gv_status linspace(gv_vec *out, double start, double stop) {
@@ -44,9 +44,9 @@ static gv_status linspace(gv_vec *out, double start, double stop) {
 gv_status gv_linspace(gv_vec *out, double start, double stop) {
     gvi_float_mode callers = gvi_enter_float_mode();
     volatile double ends[] = {start, stop}; /* or the arithmetic could move ahead of the change of mode */
-    gv_status status = linspace(out, ends[0], ends[1]);
+    gv_status status = GVI_TRACED(linspace(out, ends[0], ends[1]));
     gvi_leave_float_mode(callers);
-    return gvi_finish(__func__, status);
+    return status;
 }
 
 static gv_status draw(gv_vec *out, gvi_sequence sequence, uint64_t seed) {
@@ -55,9 +55,9 @@ static gv_status draw(gv_vec *out, gvi_sequence sequence, uint64_t seed) {
 }
 
 gv_status gv_uniform(gv_vec *out, uint64_t seed) {
-    return gvi_finish(__func__, draw(out, GVI_UNIFORM, seed));
+    return GVI_TRACED(draw(out, GVI_UNIFORM, seed));
 }
 
 gv_status gv_normal(gv_vec *out, uint64_t seed) {
-    return gvi_finish(__func__, draw(out, GVI_NORMAL, seed));
+    return GVI_TRACED(draw(out, GVI_NORMAL, seed));
 }

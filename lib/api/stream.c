@@ -1,10 +1,10 @@
 #include <stdlib.h>
 
-#include "api/handles.h"
+#include "api/recording.h"
 #include "base/lock.h"
 #include "cpu/cpu.h"
 
-static gv_status create(gv_stream **stream, int device) {
+static gv_status create(gv_stream **stream, int device, gvi_queue_options options) {
     const gvi_backend *backend;
     GVI_TRY(gvi_require(stream, "stream"));
     *stream = NULL;
@@ -12,7 +12,7 @@ static gv_status create(gv_stream **stream, int device) {
     gv_stream *made = calloc(1, sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a stream");
     made->references = 1;
-    gv_status status = backend->create_queue(device, &made->queue);
+    gv_status status = backend->create_queue(device, options, &made->queue);
     if (status == GV_OK)
         *stream = made;
     else
@@ -21,7 +21,21 @@ static gv_status create(gv_stream **stream, int device) {
 }
 
 gv_status gv_stream_create(gv_stream **stream, int device) {
-    return gvi_finish(__func__, create(stream, device));
+    return gvi_finish(__func__, create(stream, device, (gvi_queue_options){0}));
+}
+
+gv_status gv_stream_create_with_priority(gv_stream **stream, int device, int priority) {
+    return gvi_finish(__func__, create(stream, device, (gvi_queue_options){.priority = priority}));
+}
+
+gv_status gv_stream_wrap(gv_stream **stream, int device, void *cuda_stream) {
+    return gvi_finish(__func__,
+                      create(stream, device, (gvi_queue_options){.wraps = true, .native = cuda_stream}));
+}
+
+void *gv_stream_native(gv_stream *stream) {
+    if (gvi_finish(__func__, gvi_resolve_stream(&stream)) != GV_OK) return NULL;
+    return stream->queue->backend->expose ? stream->queue->backend->expose(stream->queue) : NULL;
 }
 
 void gvi_stream_retain(gv_stream *stream) {
@@ -30,12 +44,15 @@ void gvi_stream_retain(gv_stream *stream) {
 
 void gvi_stream_release(gv_stream *stream) {
     if (atomic_fetch_sub(&stream->references, 1) != 1) return;
+    gvi_see_off(stream, true);
     stream->queue->backend->destroy_queue(stream->queue);
     free(stream);
 }
 
 void gv_stream_free(gv_stream *stream) {
-    if (stream && !stream->is_default) gvi_stream_release(stream);
+    if (!stream || stream->is_default) return;
+    if (stream->recording) gv_record_end(stream, NULL);
+    gvi_stream_release(stream);
 }
 
 gv_status gvi_resolve_stream(gv_stream **stream) {
@@ -43,7 +60,7 @@ gv_status gvi_resolve_stream(gv_stream **stream) {
     if (!*stream) *stream = default_stream;
     if (*stream) return GV_OK;
     gv_stream *made;
-    GVI_TRY(create(&made, GV_DEVICE_AUTO));
+    GVI_TRY(create(&made, GV_DEVICE_AUTO, (gvi_queue_options){0}));
     made->is_default = true;
     if (atomic_compare_exchange_strong(&default_stream, stream, made))
         *stream = made;
@@ -63,29 +80,65 @@ gv_status gv_stream_device(gv_stream *stream, int *device) {
     return gvi_finish(__func__, find_device(stream, device));
 }
 
-static gv_status sync_stream(gv_stream *stream) {
-    GVI_TRY(gvi_resolve_stream(&stream));
+gv_status gvi_require_live(gv_stream *stream, const char *action) {
+    gvi_queue *queue = stream->queue;
+    uint64_t capture = 0;
+    GVI_TRY(gvi_refuse_while_recording(stream, action));
+    if (queue->backend->find_capture) GVI_TRY(queue->backend->find_capture(queue, &capture));
+    return capture ? gvi_refuse_captured(action) : GV_OK;
+}
+
+gv_status gvi_sync(gv_stream *stream) {
+    GVI_TRY(gvi_refuse_while_recording(stream, "be waited for"));
     return stream->queue->backend->sync(stream->queue);
 }
 
+static gv_status sync_and_see_off(gv_stream *stream) {
+    GVI_TRY(gvi_resolve_stream(&stream));
+    GVI_TRY(gvi_sync(stream));
+    gvi_see_off(stream, false);
+    return GV_OK;
+}
+
 gv_status gv_sync(gv_stream *stream) {
-    return gvi_finish(__func__, sync_stream(stream));
+    return GVI_TRACED(sync_and_see_off(stream));
+}
+
+static gv_status query(gv_stream *stream, int *idle) {
+    bool reached;
+    GVI_TRY(gvi_require(idle, "idle"));
+    GVI_TRY(gvi_resolve_stream(&stream));
+    GVI_TRY(stream->queue->backend->query(stream->queue, NULL, &reached));
+    gvi_see_off(stream, false);
+    *idle = reached;
+    return GV_OK;
+}
+
+gv_status gv_stream_query(gv_stream *stream, int *idle) {
+    return gvi_finish(__func__, query(stream, idle));
 }
 
 gv_status gvi_stream_wait(gv_stream *stream, gv_stream *other) {
-    GVI_TRY(gvi_resolve_stream(&stream));
-    GVI_TRY(gvi_resolve_stream(&other));
-    if (stream == other) return GV_OK;
     const gvi_backend *backend = stream->queue->backend;
-    return backend == other->queue->backend ? backend->wait(stream->queue, other->queue) : sync_stream(other);
+    GVI_TRY(gvi_refuse_while_recording(other, "be ordered with work that is not recorded"));
+    return backend == other->queue->backend ? backend->wait(stream->queue, other->queue) : gvi_sync(other);
 }
 
 gv_status gvi_stream_follow(gv_stream *stream, gv_stream *other) {
-    return gvi_stream_wait(stream, other) == GV_OK ? GV_OK : sync_stream(other);
+    return gvi_stream_wait(stream, other) == GV_OK ? GV_OK : gvi_sync(other);
+}
+
+static gv_status wait_or_record(gv_stream *stream, gv_stream *other) {
+    GVI_TRY(gvi_resolve_stream(&stream));
+    GVI_TRY(gvi_resolve_stream(&other));
+    bool recorded = false;
+    if (stream != other && stream->recording)
+        GVI_TRY(gvi_record(stream, &(gvi_script){.others = {&other, 1}}, &recorded));
+    return stream == other || recorded ? GV_OK : gvi_stream_wait(stream, other);
 }
 
 gv_status gv_stream_wait(gv_stream *stream, gv_stream *other) {
-    return gvi_finish(__func__, gvi_stream_wait(stream, other));
+    return gvi_finish(__func__, wait_or_record(stream, other));
 }
 
 gv_stream *gvi_host_stream(void) {

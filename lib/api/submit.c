@@ -1,5 +1,6 @@
 #include "api/submit.h"
 
+#include "api/recording.h"
 #include "program/run.h"
 
 GVI_RARE static gv_status compare_devices(const gvi_bound *bound, unsigned count, const gvi_bound *leader) {
@@ -20,16 +21,45 @@ gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi
     return GV_OK;
 }
 
-/* The other streams wait in their turn, so that their later work, and freeing, cannot overtake the call. */
-GVI_RARE static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream *const *others,
-                                    unsigned count) {
-    for (unsigned i = 0; i < count; i++) GVI_TRY(gvi_stream_wait(stream, others[i]));
-    gv_status status = gvi_run(stream->queue, call);
-    for (unsigned i = 0; i < count; i++) {
+static gv_status find_capture(const gv_stream *stream, uint64_t *id) {
+    *id = 0;
+    return stream->queue->backend->find_capture ? stream->queue->backend->find_capture(stream->queue, id)
+                                                : GV_OK;
+}
+
+/* A graph runs when its owner likes, so nothing outside it could be ordered with the call. */
+gv_status gvi_wait_for_others(gv_stream *stream, gv_stream *const *others, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t own, theirs;
+        GVI_TRY(find_capture(stream, &own));
+        GVI_TRY(find_capture(others[i], &theirs));
+        if (own != theirs)
+            return gvi_fail(
+                GV_ERR_UNSUPPORTED,
+                "the call mixes a stream that is being captured into a CUDA graph with one that is not "
+                "in that capture; use vectors of one stream, or bring the other in with gv_stream_wait");
+        GVI_TRY(gvi_stream_wait(stream, others[i]));
+    }
+    return GV_OK;
+}
+
+gv_status gvi_let_others_follow(gv_stream *stream, gv_stream *const *others, size_t count, gv_status status) {
+    for (size_t i = 0; i < count; i++) {
         gv_status ordered = gvi_stream_follow(others[i], stream);
         if (status == GV_OK) status = ordered;
     }
     return status;
+}
+
+GVI_RARE static gv_status record(gv_stream *stream, gvi_call *call, const gvi_bound *bound, gvi_script script,
+                                 bool *recorded) {
+    if (call->results || call->on_host)
+        return gvi_refuse_recorded(stream, call->on_host ? "work on host vectors" : "wait for a host result");
+    gvi_storage *storages[GVI_MAX_VARIABLES];
+    for (unsigned i = 0; i < call->program->variable_count; i++) storages[i] = bound[i].vec->storage;
+    script.storages.items = storages;
+    script.storages.count = call->program->variable_count;
+    return gvi_record(stream, &script, recorded);
 }
 
 GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_progress *progress) {
@@ -40,7 +70,22 @@ GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_
     return gvi_note_progress(progress, 0);
 }
 
+GVI_RARE static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream *const *others,
+                                    unsigned count) {
+    gvi_progress progress;
+    GVI_TRY(gvi_wait_for_others(stream, others, count));
+    gv_status status = call->on_host ? start_progress(stream, call, &progress) : GV_OK;
+    if (status == GV_OK) status = gvi_run(stream->queue, call);
+    call->progress = NULL;
+    return gvi_let_others_follow(stream, others, count, status);
+}
+
 static _Thread_local gvi_report last_report;
+
+gvi_report *gvi_new_report(void) {
+    last_report = (gvi_report){0};
+    return &last_report;
+}
 
 unsigned gv_last_bodies(void) {
     return last_report.bodies;
@@ -65,13 +110,15 @@ gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) 
         if (!known) others[other_count++] = vec->stream;
     }
     call->operands = operands;
-    call->report = &last_report;
-    *call->report = (gvi_report){0};
-    gvi_progress progress;
-    gv_status status = call->on_host ? start_progress(stream, call, &progress) : GV_OK;
-    if (status == GV_OK)
-        status = other_count ? run_among(stream, call, others, other_count) : gvi_run(stream->queue, call);
+    call->report = gvi_new_report();
+    bool recorded = false;
+    gv_status status = GV_OK;
+    if (stream->recording)
+        status = record(stream, call, bound,
+                        (gvi_script){.calls = {call, 1}, .others = {others, other_count}}, &recorded);
+    if (status == GV_OK && !recorded)
+        status = other_count || call->on_host ? run_among(stream, call, others, other_count)
+                                              : gvi_run(stream->queue, call);
     call->operands = NULL;
-    call->progress = NULL;
     return status;
 }

@@ -20,7 +20,16 @@ static inline gv_status gvi_require_output(gvi_bound out) {
 
 gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi_bound *leader);
 
-/* Fills in the call's operands from `bound`, which has an entry for each variable, and runs it on `stream`.
+/* Before and after work on `stream` that uses memory of the others. They wait in their turn, so that their
+ * later work, and freeing, cannot overtake it. The second passes the work's `status` on. */
+gv_status gvi_wait_for_others(gv_stream *stream, gv_stream *const *others, size_t count);
+gv_status gvi_let_others_follow(gv_stream *stream, gv_stream *const *others, size_t count, gv_status status);
+
+/* Clears what gv_last_bodies and gv_last_launches give, for a new call to fill. */
+gvi_report *gvi_new_report(void);
+
+/* Fills in the call's operands from `bound`, which has an entry for each variable, and runs or records it on
+ * `stream`.
  */
 gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound);
 

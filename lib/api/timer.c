@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "api/handles.h"
+#include "api/recording.h"
 
 typedef enum { UNSTARTED, RUNNING, STOPPED } timer_state;
 
@@ -52,6 +52,7 @@ static gv_status move_to(gv_timer *timer, timer_state state) {
     if (state == STOPPED && timer->state == UNSTARTED)
         return gvi_fail(GV_ERR_INVALID, "timer has not been started; call gv_timer_start first");
     gvi_queue *queue = timer->stream->queue;
+    GVI_TRY(gvi_refuse_while_recording(timer->stream, "be timed"));
     GVI_TRY(queue->backend->set_mark(queue, state == RUNNING ? timer->start : timer->stop));
     timer->state = state;
     return GV_OK;

@@ -2,6 +2,7 @@
 #include "api/transfer.h"
 
 #include "api/named.h"
+#include "api/recording.h"
 #include "program/run.h"
 
 enum { BYTES_BETWEEN_REPORTS = 128 << 20 };
@@ -53,6 +54,8 @@ static gv_status move_packed_or_not(const transfer *job) {
 }
 
 static gv_status move(const gv_vec *vec, size_t n, transfer job, const char *host_name) {
+    GVI_TRY(job.waits ? gvi_require_live(vec->stream, "wait for a copy to or from the host")
+                      : gvi_refuse_while_recording(vec->stream, "copy to or from the host"));
     if (n == 0) return GV_OK;
     gvi_queue *queue = vec->stream->queue;
     gvi_memory_facts facts;
@@ -101,19 +104,19 @@ static gv_status download(void *dst, const gv_vec *src, size_t n, bool waits) {
 }
 
 gv_status gv_upload(gv_vec *dst, const void *src, size_t n) {
-    return gvi_finish(__func__, upload(dst, src, "src", n, true));
+    return GVI_TRACED(upload(dst, src, "src", n, true));
 }
 
 gv_status gv_upload_async(gv_vec *dst, const void *src, size_t n) {
-    return gvi_finish(__func__, upload(dst, src, "src", n, false));
+    return GVI_TRACED(upload(dst, src, "src", n, false));
 }
 
 gv_status gv_download(void *dst, const gv_vec *src, size_t n) {
-    return gvi_finish(__func__, download(dst, src, n, true));
+    return GVI_TRACED(download(dst, src, n, true));
 }
 
 gv_status gv_download_async(void *dst, const gv_vec *src, size_t n) {
-    return gvi_finish(__func__, download(dst, src, n, false));
+    return GVI_TRACED(download(dst, src, n, false));
 }
 
 static gv_status create_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n,
@@ -128,5 +131,5 @@ static gv_status create_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtyp
 }
 
 gv_status gv_vec_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n, const void *data) {
-    return gvi_finish(__func__, create_from_host(vec, stream, dtype, n, data));
+    return GVI_TRACED(create_from_host(vec, stream, dtype, n, data));
 }

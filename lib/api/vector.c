@@ -29,7 +29,7 @@ gv_status gvi_vec_around(gv_vec **vec, gv_stream *stream, gvi_view view) {
     }
     if (view.length <= 1) view.operand.stride = view.length != 1;
     gvi_stream_retain(stream);
-    *storage = (gvi_storage){.references = 1};
+    *storage = (gvi_storage){.references = 1, .stream = stream};
     *made = (gv_vec){.view = view, .stream = stream, .storage = storage};
     *vec = made;
     return GV_OK;
@@ -63,13 +63,7 @@ gv_status gv_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t 
 
 void gv_vec_free(gv_vec *vec) {
     if (!vec) return;
-    gvi_storage *storage = vec->storage;
-    if (atomic_fetch_sub(&storage->references, 1) == 1) {
-        gvi_queue *queue = vec->stream->queue;
-        if (storage->memory) queue->backend->release(queue, storage->memory, storage->bytes);
-        gvi_stream_release(vec->stream);
-        free(storage);
-    }
+    gvi_storage_release(vec->storage);
     free(vec);
 }
 
@@ -83,10 +77,11 @@ gv_vec gvi_part_of(const gv_vec *vec, size_t start, size_t n) {
 }
 
 gv_status gvi_lend(gv_vec *lent, const gv_vec *vec, gv_stream *stream) {
+    GVI_TRY(gvi_sync(vec->stream));
     *lent = *vec;
     lent->stream = stream;
     lent->on_host = true;
-    return vec->stream->queue->backend->sync(vec->stream->queue);
+    return GV_OK;
 }
 
 /* Written as a division, so that no start, count or step can wrap. */
@@ -111,7 +106,7 @@ static gv_status slice(gv_vec **view, gv_vec *vec, size_t start, size_t n, ptrdi
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a vector's handle");
     *made = gvi_part_of(vec, start, n);
     if (n > 1) made->view.operand.stride *= step;
-    atomic_fetch_add_explicit(&vec->storage->references, 1, memory_order_relaxed);
+    gvi_storage_retain(vec->storage);
     *view = made;
     return GV_OK;
 }

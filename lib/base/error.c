@@ -26,8 +26,16 @@ const char *gvi_pending(void) {
     return failures.pending;
 }
 
+static _Atomic(void (*)(gv_status)) failure_watcher;
+
+void gvi_watch_failures(void (*watcher)(gv_status status)) {
+    failure_watcher = watcher;
+}
+
 void gvi_publish(const char *function, gv_status status) {
     (void)snprintf(failures.last, sizeof failures.last, "%s: %s", function, failures.pending);
+    void (*watcher)(gv_status) = failure_watcher;
+    if (watcher) watcher(status);
     if (failures.first_status != GV_OK) return;
     failures.first_status = status;
     memcpy(failures.first, failures.last, sizeof failures.first);

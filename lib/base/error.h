@@ -31,6 +31,9 @@ static inline gv_status gvi_out_of_host_memory(size_t bytes, const char *purpose
     return gvi_fail(GV_ERR_NO_MEMORY, "the host has no memory left for %s (%zu bytes)", purpose, bytes);
 }
 
+/* From now on `watcher` hears of each published failure, on the thread that it happened to. */
+void gvi_watch_failures(void (*watcher)(gv_status status));
+
 GVI_RARE void gvi_publish(const char *function, gv_status status);
 
 static inline gv_status gvi_finish(const char *function, gv_status status) {

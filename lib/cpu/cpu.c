@@ -36,7 +36,9 @@ static gv_status trim(int device) {
     return GV_OK;
 }
 
-static gv_status create_queue(int device, gvi_queue **queue) {
+static gv_status create_queue(int device, gvi_queue_options options, gvi_queue **queue) {
+    if (options.wraps)
+        return gvi_fail(GV_ERR_INVALID, "device is the CPU, which has no CUDA streams; pass a GPU's number");
     *queue = malloc(sizeof **queue);
     if (!*queue) return gvi_out_of_host_memory(sizeof **queue, "a stream");
     **queue = (gvi_queue){&gvi_cpu_backend, device};
@@ -55,6 +57,12 @@ static gv_status sync_queue(gvi_queue *queue) {
 static gv_status wait_for_queue(gvi_queue *queue, gvi_queue *other) {
     (void)queue;
     return sync_queue(other);
+}
+
+static gv_status query(gvi_queue *queue, void *mark, bool *reached) {
+    (void)queue, (void)mark;
+    *reached = true;
+    return GV_OK;
 }
 
 static gv_status allocate(gvi_queue *queue, size_t bytes, void **memory) {
@@ -132,6 +140,7 @@ const gvi_backend gvi_cpu_backend = {
     .destroy_queue = destroy_queue,
     .sync = sync_queue,
     .wait = wait_for_queue,
+    .query = query,
     .allocate = allocate,
     .release = release,
     .pin = pin,

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/jit_mode.h"
+#include "cuda/capture.h"
 #include "cuda/direct.h"
 #include "cuda/generated.h"
-#include "cuda/memory.h"
 
 typedef struct {
     gvi_kernel direct;
@@ -43,7 +43,8 @@ GVI_RARE static gv_status translate(gvi_pass *pass) {
     return status;
 }
 
-static gv_status find_kernels(gvi_gpu *gpu, gvi_program *program, size_t length, gv_jit_mode mode) {
+static gv_status find_kernels(gvi_gpu *gpu, gvi_program *program, size_t length, gv_jit_mode mode,
+                              gvi_urgency urgency) {
     for (gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
         if (!pass->translation) GVI_TRY(translate(pass));
         translation *chosen = translation_of(pass);
@@ -51,14 +52,16 @@ static gv_status find_kernels(gvi_gpu *gpu, gvi_program *program, size_t length,
         if (chosen->direct.module)
             GVI_TRY(gvi_find_built_in(gpu, chosen->direct.module, chosen->direct.name, &kernels->direct));
         else if (mode != GV_JIT_NEVER)
-            gvi_warm_up(gpu, pass, pass->single ? 1 : length, mode == GV_JIT_ALWAYS, &kernels->generated);
+            gvi_warm_up(gpu, pass, pass->single ? 1 : length, urgency, &kernels->generated);
     }
     return GV_OK;
 }
 
 gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, gvi_program *program) {
-    return find_kernels(queue->gpu, program, 0,
-                        gvi_jit_mode() == GV_JIT_NEVER ? GV_JIT_NEVER : GV_JIT_ALWAYS);
+    gvi_capture capture;
+    GVI_TRY(gvi_capture_of(queue, &capture));
+    return find_kernels(queue->gpu, program, 0, gvi_jit_mode(),
+                        capture.id ? GVI_COMPILE_NOTHING : GVI_COMPILE_NOW);
 }
 
 /* A pass's compiled kernel, or NULL. Once there is one, it stays. */
@@ -67,25 +70,33 @@ static const gvi_generated *compiled_for(const gvi_launch *launch, gv_jit_mode m
     return mode != GV_JIT_NEVER && gvi_is_compiled(generated) ? generated : NULL;
 }
 
-gv_status gvi_choose_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call) {
-    *bodies = (gvi_bodies){.mode = gvi_jit_mode()};
-    GVI_TRY(find_kernels(queue->gpu, call->program, call->length, bodies->mode));
-    gvi_overflow *overflow = &bodies->overflow;
+gv_status gvi_choose_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call,
+                            gvi_occasion occasion) {
+    gvi_urgency urgency = occasion != GVI_CAPTURED && bodies->mode == GV_JIT_ALWAYS ? GVI_COMPILE_NOW
+                          : occasion == GVI_RUNS                                    ? GVI_COMPILE_IF_IT_PAYS
+                                                                                    : GVI_COMPILE_NOTHING;
+    GVI_TRY(find_kernels(queue->gpu, call->program, call->length, bodies->mode, urgency));
     for (unsigned i = 0; i < call->program->pass_count; i++) {
         gvi_launch launch = {.queue = queue, .call = call, .pass = &call->program->passes[i]};
         const translation *chosen = translation_of(launch.pass);
-        if (!chosen->direct.module && !compiled_for(&launch, bodies->mode))
-            gvi_size_overflow(overflow, &launch, &chosen->assembly);
         bodies->need_scratch |= launch.pass->reduction_count > 0 || call->program->cell_count > 0;
+        if (chosen->direct.module || compiled_for(&launch, bodies->mode)) continue;
+        gvi_size_overflow(&bodies->overflow, &launch, &chosen->assembly);
+        bodies->interpreted++;
     }
+    return GV_OK;
+}
+
+gv_status gvi_reserve_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue) {
+    gvi_overflow *overflow = &bodies->overflow;
     if (overflow->word_bytes && !(overflow->host_words = malloc(overflow->word_bytes)))
         return gvi_out_of_host_memory(overflow->word_bytes, "a long program");
     size_t bytes = overflow->spill_bytes + overflow->word_bytes;
-    return bytes ? gvi_gpu_allocate(queue->gpu, queue->stream, bytes, (void **)&overflow->device) : GV_OK;
+    return bytes ? gvi_allocate_on(queue, bytes, (void **)&overflow->device) : GV_OK;
 }
 
 void gvi_release_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue) {
-    if (bodies->overflow.device) gvi_gpu_release(queue->gpu, queue->stream, bodies->overflow.device);
+    if (bodies->overflow.device) gvi_release_on(queue, bodies->overflow.device);
     if (bodies->overflow.host_words) free(bodies->overflow.host_words);
 }
 

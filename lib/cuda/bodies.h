@@ -5,15 +5,20 @@
 
 #include "cuda/interpreter.h"
 
+/* What some calls need. It starts as zeros, but for the mode. */
 typedef struct {
     gv_jit_mode mode;
     bool need_scratch;
+    size_t interpreted; /* passes */
     gvi_overflow overflow;
 } gvi_bodies;
 
-/* Loads, compiles and allocates, which can take long, so the queue is not locked. Release them even if it
- * fails. */
-gv_status gvi_choose_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call);
+typedef enum { GVI_RUNS, GVI_PLANNED, GVI_CAPTURED } gvi_occasion;
+
+/* Adds a call. These load, compile and allocate, which can take long, so the queue is not locked. */
+gv_status gvi_choose_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call,
+                            gvi_occasion occasion);
+gv_status gvi_reserve_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue);
 void gvi_release_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue);
 
 gv_status gvi_launch_pass(const gvi_launch *launch, const gvi_bodies *bodies);

@@ -1,5 +1,6 @@
 #include "cuda/copies.h"
 
+#include "cuda/capture.h"
 #include "cuda/memory.h"
 #include "cuda/pipeline.h"
 #include "program/run.h"
@@ -75,6 +76,7 @@ static gv_status copy_by_ring(copy *job) {
 
 gv_status gvi_copy_pageable(gvi_gpu_queue *queue, char *device, char *host, size_t bytes, bool uploads) {
     copy job = {queue, device, host, bytes, uploads};
+    GVI_TRY(gvi_refuse_in_capture(queue, "copy memory that is not pinned"));
     if (bytes > GVI_TRAY_BYTES) return copy_by_ring(&job);
     gvi_tray *tray = gvi_take_tray(queue->gpu);
     if (!tray) return copy_plainly(job);

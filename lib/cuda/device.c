@@ -28,6 +28,14 @@ void gvi_log_if_failed(gv_status status) {
     if (status != GV_OK) gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending());
 }
 
+void gvi_check_clean_up(gvi_gpu *gpu, int error, const char *call, const char *file, int line) {
+    if (error == cudaSuccess) return;
+    char words[GVI_MESSAGE_SIZE];
+    memcpy(words, gvi_pending(), sizeof words);
+    gvi_log_if_failed(gvi_check_cuda(gpu, error, call, file, line));
+    gvi_word_failure("%s", words);
+}
+
 static gv_status check_usable(const gvi_gpu *gpu) {
     const char *gone = gvi_driver_gone();
     if (gone) return gvi_fail(GV_ERR_NO_DEVICE, "GPU %d cannot be used: %s", (int)(gpu - gpus), gone);
@@ -41,22 +49,41 @@ static gv_status check_usable(const gvi_gpu *gpu) {
 
 /* Contexts are switched rather than devices, since cudaSetDevice back to a device that the caller has never
  * used would start a context there. */
-gv_status gvi_enter_gpu(gvi_gpu *gpu, gvi_visit *visit) {
-    visit->switched = false;
+static gv_status switch_to(gvi_gpu *gpu, gvi_visit *visit) {
     GVI_TRY(check_usable(gpu));
     GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetCurrent(&visit->callers));
-    if (visit->callers == gpu->context) return GV_OK;
-    GVI_TRY_CUDA(gpu, gvi_driver.cuCtxSetCurrent(gpu->context));
-    visit->switched = visit->callers || gpu->number != 0; /* to the runtime, no context means GPU 0 */
+    visit->switched = !gpu->opened; /* opening it will switch */
+    if (!visit->switched && visit->callers != gpu->context) {
+        GVI_TRY_CUDA(gpu, gvi_driver.cuCtxSetCurrent(gpu->context));
+        visit->switched = visit->callers || gpu->number != 0; /* to the runtime, no context means GPU 0 */
+    }
+    visit->capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    gvi_driver.cuThreadExchangeStreamCaptureMode(&visit->capture_mode); /* it fails only for a bad mode */
     return GV_OK;
 }
 
+gv_status gvi_enter_gpu(gvi_gpu *gpu, gvi_visit *visit) {
+    gvi_count_visitor(1);
+    gv_status status = switch_to(gpu, visit);
+    if (status != GV_OK) gvi_count_visitor(-1);
+    return status;
+}
+
 void gvi_leave_gpu(const gvi_visit *visit) {
-    if (!visit->switched) return;
-    CUresult error = gvi_driver.cuCtxSetCurrent(visit->callers);
-    if (error != CUDA_SUCCESS)
-        gvi_log(GV_LOG_WARNING, "could not restore this thread's CUDA context: %s",
-                cudaGetErrorName((cudaError_t)error));
+    gvi_driver.cuThreadExchangeStreamCaptureMode(&(CUstreamCaptureMode){visit->capture_mode});
+    if (visit->switched) GVI_CLEAN_UP(NULL, gvi_driver.cuCtxSetCurrent(visit->callers));
+    gvi_count_visitor(-1);
+}
+
+static gv_status make_side_stream(gvi_gpu *gpu) {
+    cudaStream_t stream = gpu->aside;
+    cudaEvent_t event = gpu->gathering;
+    if (!stream) GVI_TRY_CUDA(gpu, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    gpu->aside = stream;
+    if (!event) GVI_TRY_CUDA(gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    gpu->gathering = event;
+    pthread_mutex_init(&gpu->lock, NULL);
+    return GV_OK;
 }
 
 static gv_status set_up(gvi_gpu *gpu) {
@@ -74,6 +101,7 @@ static gv_status set_up(gvi_gpu *gpu) {
             gpu->number, gvi_pending());
     GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetCurrent(&gpu->context));
     GVI_TRY(gvi_load_first_code(gpu));
+    GVI_TRY(make_side_stream(gpu));
     return gvi_create_pool(gpu);
 }
 
@@ -82,8 +110,7 @@ gv_status gvi_open_gpu(int device, gvi_gpu **gpu) {
     GVI_TRY(check_usable(*gpu));
     if ((*gpu)->opened) return GV_OK;
     gvi_visit visit;
-    GVI_TRY_CUDA(NULL, gvi_driver.cuCtxGetCurrent(&visit.callers));
-    visit.switched = true;
+    GVI_TRY(gvi_enter_gpu(*gpu, &visit));
     gv_status status = GV_OK;
     gvi_lock(GVI_LOCK_CUDA);
     if (!(*gpu)->opened) {

@@ -2,6 +2,7 @@
 #ifndef GVI_CUDA_DEVICE_H
 #define GVI_CUDA_DEVICE_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/error.h"
@@ -37,15 +38,27 @@ typedef struct {
     gvi_kernel interpreters[2], stash; /* for 32-bit passes and for the others */
     gvi_tray trays[GVI_TRAYS];
     atomic_uint next_tray;
+
+    cudaStream_t aside;      /* for allocating and freeing where no queue's own stream will do */
+    atomic_bool has_garbage; /* for gvi_collect */
+    pthread_mutex_t lock;    /* guards what follows; it comes after any queue's */
+    cudaEvent_t gathering;
+    uint64_t queues_opened;
+    struct gvi_gpu_queue *queues;
+    struct gvi_mailbox *spare_mailboxes;
+    struct gvi_keepsake *keepsakes;
+    struct gvi_retiree *retirees;
 } gvi_gpu;
 
 /* Opens the GPU on first use. `device` exists. */
 gv_status gvi_open_gpu(int device, gvi_gpu **gpu);
 
-/* Every CUDA call for a GPU is made during a visit, which ends with the caller's own context current. */
+/* Every CUDA call for a GPU is made during a visit, which ends with the caller's own context current.
+ * Meanwhile the thread's capture mode is relaxed, so that work on one stream spoils no capture of another. */
 typedef struct {
     CUcontext callers;
     bool switched;
+    CUstreamCaptureMode capture_mode;
 } gvi_visit;
 
 gv_status gvi_enter_gpu(gvi_gpu *gpu, gvi_visit *visit);
@@ -66,5 +79,9 @@ static inline gv_status gvi_check_cuda(gvi_gpu *gpu, int error, const char *call
 
 /* For clean-up, which has no caller to tell: a failure goes to the log. */
 void gvi_log_if_failed(gv_status status);
+
+/* The same for one CUDA call. It leaves the words of a failure that is on its way to the caller. */
+#define GVI_CLEAN_UP(gpu, call) gvi_check_clean_up(gpu, (int)(call), #call, __FILE__, __LINE__)
+void gvi_check_clean_up(gvi_gpu *gpu, int error, const char *call, const char *file, int line);
 
 #endif

@@ -1,9 +1,12 @@
 #include "cuda/driver.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "cuda/diagnosis.h"
 #include "cuda/gpu.h"
@@ -13,7 +16,16 @@ gvi_cuda_driver gvi_driver;
 static cudaError_t start_error;
 static _Atomic(const char *) gone;
 
+static atomic_int visitors;
+static _Thread_local int own_visits;
+
+void gvi_count_visitor(int change) {
+    own_visits += change;
+    visitors += change;
+}
+
 static void note_fork(void) {
+    visitors = own_visits;
     gone = "CUDA does not survive a fork, and the parent process had started it; fork before the first GPU "
            "call, "
            "start the child with exec, or give it a stream on GV_DEVICE_CPU";
@@ -21,6 +33,10 @@ static void note_fork(void) {
 
 static void note_exit(void) {
     gone = "the process is exiting, and CUDA has shut down";
+    enum { PATIENCE_NANOSECONDS = 2000000000 };
+    for (int64_t until = gvi_nanoseconds() + PATIENCE_NANOSECONDS;
+         visitors > own_visits && gvi_nanoseconds() < until;)
+        sched_yield();
 }
 
 static cudaError_t find_function(const char *name, void *field) {
@@ -36,14 +52,34 @@ static cudaError_t find_function(const char *name, void *field) {
     return error == cudaSuccess && !function ? cudaErrorInsufficientDriver : error;
 }
 
+static void find_newer_function(__typeof__(cuGetProcAddress) *finder, const char *name, int version,
+                                void *field) {
+    void *function = NULL;
+    if (gvi_driver.version < version ||
+        finder(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) != CUDA_SUCCESS)
+        function = NULL;
+    memcpy(field, &function, sizeof function);
+}
+
+static cudaError_t find_functions(void) {
+    __typeof__(cuGetProcAddress) *finder;
+    cudaError_t error = find_function("cuGetProcAddress", &finder);
+#define FIND(name) \
+    if (error == cudaSuccess) error = find_function(#name, &gvi_driver.name);
+    GVI_DRIVER_FUNCTIONS(FIND)
+    if (error != cudaSuccess) return error;
+    find_newer_function(finder, "cuStreamGetCaptureInfo", 12000, &gvi_driver.capture_info);
+    find_newer_function(finder, "cuGraphAddDependencies", 12030, &gvi_driver.add_edges);
+    find_newer_function(finder, "cuCtxRecordEvent", 12050, &gvi_driver.record_context);
+    return gvi_driver.capture_info ? cudaSuccess : cudaErrorInsufficientDriver;
+}
+
 static void start(void) {
     int count = 0;
     if (cudaDriverGetVersion(&gvi_driver.version) != cudaSuccess) gvi_driver.version = 0;
     start_error = cudaGetDeviceCount(&count);
     if (start_error == cudaSuccess && count == 0) start_error = cudaErrorNoDevice;
-#define FIND(name) \
-    if (start_error == cudaSuccess) start_error = find_function(#name, &gvi_driver.name);
-    GVI_DRIVER_FUNCTIONS(FIND)
+    if (start_error == cudaSuccess) start_error = find_functions();
     /* Handlers run last to first, so this one comes just before the runtime's own. */
     if (start_error == cudaSuccess && (pthread_atfork(NULL, NULL, note_fork) != 0 || atexit(note_exit) != 0))
         start_error = cudaErrorMemoryAllocation;

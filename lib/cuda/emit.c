@@ -1,5 +1,8 @@
 #include "cuda/emit.h"
 
+#include <stdio.h>
+#include <string.h>
+
 static const char *token_of(unsigned dtype) {
     return gvi_dtypes[dtype].token;
 }
@@ -131,15 +134,31 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
         gvi_append(text, "        return gvi_family(parameters.orders[i].family);\n    });\n");
 }
 
+gvi_kernel_name gvi_name_kernel(const gvi_pass *pass) {
+    enum { LONG_ENOUGH = 60 };
+    gvi_kernel_name name = {"gv_fused"};
+    size_t length = strlen(name.text);
+    bool named[GVI_OP_COUNT + GVI_REDUCTION_COUNT] = {false};
+    for (const gvi_instruction *step = pass->code; step < pass->code + pass->length && length < LONG_ENOUGH;
+         step++) {
+        bool reduces = step->kind == GVI_REDUCE;
+        if ((!reduces && step->kind != GVI_APPLY) || named[reduces * GVI_OP_COUNT + step->op]) continue;
+        named[reduces * GVI_OP_COUNT + step->op] = true;
+        length += (size_t)snprintf(name.text + length, sizeof name.text - length, "_%s",
+                                   reduces ? gvi_reductions[step->op].name : gvi_ops[step->op].name);
+    }
+    return name;
+}
+
 gvi_tiling gvi_emit_kernel(gvi_text *text, const gvi_pass *pass) {
     gvi_tiling part = part_for(pass);
     gvi_append(text, "#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
                pass->reduction_count ? "cuda/kernels/reduce.cuh" : "base/scalar/ops.h");
     emit_parameters(text, pass);
     gvi_append(text,
-               "GVI_KERNEL(" GVI_GENERATED_NAME ", Parameters, GVI_MOST_THREADS) {\n    using namespace gv;\n"
+               "GVI_KERNEL(%s, Parameters, GVI_MOST_THREADS) {\n    using namespace gv;\n"
                "    using Part = Tile<%u, %u>;\n    const gvi_grid &grid = parameters.header.grid;\n",
-               part.width, part.rows);
+               gvi_name_kernel(pass).text, part.width, part.rows);
     if (pass->reduction_count) {
         emit_reducing_loop(text, pass);
         part.rows = GVI_TILE_ROWS;

@@ -7,7 +7,11 @@
 #include "cuda/kernels/parameters.h"
 #include "program/program.h"
 
-#define GVI_GENERATED_NAME "gv_fused"
+/* For profilers: gv_fused, and the first few ops, such as gv_fused_sub_mul_sum. */
+typedef struct {
+    char text[128];
+} gvi_kernel_name;
+gvi_kernel_name gvi_name_kernel(const gvi_pass *pass);
 
 /* Gives the tiling that the kernel must be launched with. */
 gvi_tiling gvi_emit_kernel(gvi_text *text, const gvi_pass *pass);

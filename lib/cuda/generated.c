@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "cuda/emit.h"
 #include "cuda/nvrtc.h"
+#include "cuda/retire.h"
 
 /* Estimates in nanoseconds, from an H100 and its host. Only their rough proportions matter. */
 enum {
@@ -42,9 +43,8 @@ void gvi_release_generated(gvi_generated *generated) {
     if (!generated || atomic_fetch_sub(&generated->references, 1) != 1) return;
     gvi_visit visit;
     if (generated->module && gvi_enter_gpu(generated->gpu, &visit) == GV_OK) {
-        gv_status status = GVI_CUDA(generated->gpu, cudaDeviceSynchronize()); /* it may still be queued */
-        if (status == GV_OK) status = GVI_CUDA(generated->gpu, gvi_driver.cuModuleUnload(generated->module));
-        gvi_log_if_failed(status);
+        gvi_log_if_failed(gvi_retire(generated->gpu, NULL, generated->module)); /* it may still be queued */
+        gvi_free_retired(generated->gpu);
         gvi_leave_gpu(&visit);
     }
     free(generated->source);
@@ -66,8 +66,8 @@ static gvi_cache cache = {
 static gvi_generated *find_or_make(gvi_gpu *gpu, const gvi_pass *pass) {
     gvi_text text = {0};
     char *source;
-    gvi_append(&text, "// for GPU %d\n", gpu->number);
     gvi_tiling tiling = gvi_emit_kernel(&text, pass);
+    gvi_append(&text, "// for GPU %d\n", gpu->number);
     if (gvi_take_text(&text, &source) != GV_OK) return NULL;
     gvi_generated *found = gvi_cache_find(&cache, source, text.length);
     if (found || !(found = malloc(sizeof *found))) {
@@ -105,20 +105,19 @@ static gv_status compile(gvi_generated *generated, const gvi_pass *pass) {
     free(cubin);
     GVI_TRY(status);
     generated->module = module;
-    return gvi_find_in_module(generated->gpu, module, GVI_GENERATED_NAME, &generated->kernel);
+    return gvi_find_in_module(generated->gpu, module, gvi_name_kernel(pass).text, &generated->kernel);
 }
 
 static void settle(gvi_generated *generated, const gvi_pass *pass, bool asked) {
-    static unsigned warned; /* once for each status */
+    static atomic_uint warned; /* once for each status */
     gvi_lock(GVI_LOCK_COMPILER);
     gv_status status = generated->settled ? GV_OK : compile(generated, pass);
-    if (status != GV_OK) {
-        gvi_log(asked && !(warned >> status & 1) ? GV_LOG_WARNING : GV_LOG_INFO,
-                "a pass stays with the interpreter, because %s", gvi_pending());
-        warned |= (unsigned)asked << status;
-    }
     generated->settled = true;
     gvi_unlock(GVI_LOCK_COMPILER);
+    if (status != GV_OK)
+        gvi_log(asked && !(atomic_fetch_or(&warned, 1U << status) >> status & 1) ? GV_LOG_WARNING
+                                                                                 : GV_LOG_INFO,
+                "a pass stays with the interpreter, because %s", gvi_pending());
 }
 
 static bool has_come_to_pay(gvi_generated *generated, const gvi_pass *pass, size_t length) {
@@ -128,8 +127,9 @@ static bool has_come_to_pay(gvi_generated *generated, const gvi_pass *pass, size
            LEAST_COMPILE_TIME + (unsigned long long)COMPILE_TIME_A_UNIT * pass->cost;
 }
 
-void gvi_warm_up(gvi_gpu *gpu, const gvi_pass *pass, size_t length, bool asked,
+void gvi_warm_up(gvi_gpu *gpu, const gvi_pass *pass, size_t length, gvi_urgency urgency,
                  _Atomic(gvi_generated *) *generated) {
+    bool asked = urgency == GVI_COMPILE_NOW;
     if (!asked && pass->cost > DEAREST_UNASKED) return;
     gvi_generated *own = *generated;
     if (!own) {
@@ -139,7 +139,7 @@ void gvi_warm_up(gvi_gpu *gpu, const gvi_pass *pass, size_t length, bool asked,
         else
             gvi_release_generated(made);
     }
-    if (!own || own->settled) return;
+    if (!own || own->settled || urgency == GVI_COMPILE_NOTHING) return;
     /* A thread that has not asked interprets on while another compiles. */
     if (asked || (has_come_to_pay(own, pass, length) && !atomic_exchange(&own->claimed, true)))
         settle(own, pass, asked);

@@ -6,10 +6,11 @@
 
 typedef struct gvi_generated gvi_generated;
 
-/* Counts a run of `length` elements towards the pass's kernel, which `*generated` then holds a reference to.
- * It compiles the kernel if that is `asked` or has come to pay. It cannot fail, since the interpreter can
- * always carry on. */
-void gvi_warm_up(gvi_gpu *gpu, const gvi_pass *pass, size_t length, bool asked,
+typedef enum { GVI_COMPILE_NOTHING, GVI_COMPILE_IF_IT_PAYS, GVI_COMPILE_NOW } gvi_urgency;
+
+/* Finds the pass's kernel, which `*generated` then holds a reference to, and counts a run of `length`
+ * elements towards compiling it. It cannot fail, since the interpreter can always carry on. */
+void gvi_warm_up(gvi_gpu *gpu, const gvi_pass *pass, size_t length, gvi_urgency urgency,
                  _Atomic(gvi_generated *) *generated);
 
 /* Both accept NULL. */

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 
 #include "cuda/bodies.h"
+#include "cuda/capture.h"
 #include "cuda/copies.h"
 #include "cuda/memory.h"
+#include "cuda/plan.h"
 #include "cuda/props.h"
+#include "cuda/retire.h"
 #include "cuda/run.h"
 #include "cuda/staging.h"
 
@@ -36,6 +39,7 @@ static gv_status measure_memory(int device, gv_memory_figure figure, size_t *byt
 }
 
 static gv_status trim_all(gvi_gpu *gpu) {
+    gvi_collect(gpu);
     GVI_TRY(gvi_trim_pool(gpu));
     gvi_trim_staging(gpu);
     return GV_OK;
@@ -48,26 +52,31 @@ static gv_status trim(int device) {
 }
 
 /* Where a GPU can no longer be visited, here and below, what it held has gone with its context. */
-static void destroy_queue(gvi_queue *queue) {
+static void destroy_queue(gvi_queue *base) {
+    gvi_gpu_queue *queue = gvi_gpu_queue_of(base);
     gvi_visit visit;
-    if (gvi_enter_gpu(gpu_of(queue), &visit) == GV_OK) {
-        gvi_close_queue(gvi_gpu_queue_of(queue));
+    bool is_visited = gvi_enter_gpu(queue->gpu, &visit) == GV_OK;
+    if (!is_visited && gvi_driver_gone())
+        return; /* the GPU's list may be in use, or its lock held for good */
+    gvi_unlist_queue(queue, is_visited);
+    if (is_visited) {
+        gvi_close_queue(queue);
         gvi_leave_gpu(&visit);
     }
     free(queue);
 }
 
-static gv_status open_queue(gvi_gpu_queue *queue) {
-    RETURN_FROM_VISIT(queue->gpu, gvi_open_queue(queue));
+static gv_status open_queue(gvi_gpu_queue *queue, gvi_queue_options options) {
+    RETURN_FROM_VISIT(queue->gpu, gvi_open_queue(queue, options));
 }
 
-static gv_status create_queue(int device, gvi_queue **queue) {
+static gv_status create_queue(int device, gvi_queue_options options, gvi_queue **queue) {
     gvi_gpu *gpu;
     GVI_TRY(gvi_open_gpu(device, &gpu));
     gvi_gpu_queue *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a stream");
     *made = (gvi_gpu_queue){.base = {&backend_table, device}, .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER};
-    gv_status status = open_queue(made);
+    gv_status status = open_queue(made, options);
     if (status == GV_OK)
         *queue = &made->base;
     else
@@ -75,12 +84,62 @@ static gv_status create_queue(int device, gvi_queue **queue) {
     return status;
 }
 
+static gv_status wait_on_host(gvi_gpu_queue *queue) {
+    GVI_TRY(gvi_refuse_in_capture(queue, "be waited for"));
+    return GVI_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
+}
+
 static gv_status sync_queue(gvi_queue *queue) {
-    RETURN_FROM_VISIT(gpu_of(queue), GVI_CUDA(gpu_of(queue), cudaStreamSynchronize(stream_of(queue))));
+    RETURN_FROM_VISIT(gpu_of(queue), wait_on_host(gvi_gpu_queue_of(queue)));
+}
+
+static gv_status wait_for_queue(gvi_queue *queue, gvi_queue *other) {
+    return gvi_stream_awaits(gpu_of(queue), stream_of(queue), &gvi_gpu_queue_of(queue)->exposed,
+                             gvi_gpu_queue_of(other));
+}
+
+/* The runtime's forms would leave "not ready" as the thread's last error. */
+static gv_status ask(gvi_gpu_queue *queue, cudaEvent_t mark, bool *reached) {
+    if (!mark) GVI_TRY(gvi_refuse_in_capture(queue, "be queried"));
+    CUresult error = mark ? gvi_driver.cuEventQuery(mark) : gvi_driver.cuStreamQuery(queue->stream);
+    *reached = error == CUDA_SUCCESS;
+    return error == CUDA_ERROR_NOT_READY
+               ? GV_OK
+               : gvi_check_cuda(queue->gpu, (int)error, mark ? "cuEventQuery" : "cuStreamQuery", __FILE__,
+                                __LINE__);
+}
+
+static gv_status query(gvi_queue *queue, void *mark, bool *reached) {
+    RETURN_FROM_VISIT(gpu_of(queue), ask(gvi_gpu_queue_of(queue), mark, reached));
+}
+
+static void *expose(gvi_queue *queue) {
+    gvi_gpu_queue_of(queue)->exposed = true;
+    return stream_of(queue);
+}
+
+static gv_status hand_over(gvi_queue *queue, void *native) {
+    if (native == stream_of(queue)) return GV_OK;
+    return gvi_stream_awaits(gpu_of(queue), native, &(atomic_bool){true}, gvi_gpu_queue_of(queue));
+}
+
+static gv_status wait_for_device(gvi_queue *queue) {
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_wait_for_device(gvi_gpu_queue_of(queue)));
+}
+
+static gv_status look_for_capture(gvi_queue *queue, gvi_capture *capture) {
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_capture_of(gvi_gpu_queue_of(queue), capture));
+}
+
+static gv_status find_capture(gvi_queue *queue, uint64_t *id) {
+    gvi_capture capture = {0};
+    if (gvi_gpu_queue_of(queue)->exposed) GVI_TRY(look_for_capture(queue, &capture));
+    *id = capture.id;
+    return GV_OK;
 }
 
 static gv_status allocate_uncounted(gvi_queue *queue, size_t bytes, void **memory) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_allocate(gpu_of(queue), stream_of(queue), bytes, memory));
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_allocate_on(gvi_gpu_queue_of(queue), bytes, memory));
 }
 
 static gv_status allocate(gvi_queue *queue, size_t bytes, void **memory) {
@@ -93,7 +152,7 @@ static void release(gvi_queue *queue, void *memory, size_t bytes) {
     gpu_of(queue)->bytes_in_use -= bytes;
     gvi_visit visit;
     if (gvi_enter_gpu(gpu_of(queue), &visit) != GV_OK) return;
-    gvi_gpu_release(gpu_of(queue), stream_of(queue), memory);
+    gvi_release_on(gvi_gpu_queue_of(queue), memory);
     gvi_leave_gpu(&visit);
 }
 
@@ -104,8 +163,8 @@ static gv_status pin(gvi_queue *queue, size_t bytes, void **memory) {
 static void unpin(gvi_queue *queue, void *memory) {
     gvi_visit visit;
     if (gvi_enter_gpu(gpu_of(queue), &visit) != GV_OK) return;
-    gvi_log_if_failed(GVI_CUDA(gpu_of(queue), cudaStreamSynchronize(stream_of(queue))));
-    gvi_log_if_failed(GVI_CUDA(gpu_of(queue), cudaFreeHost(memory)));
+    GVI_CLEAN_UP(gpu_of(queue), cudaStreamSynchronize(stream_of(queue)));
+    GVI_CLEAN_UP(gpu_of(queue), cudaFreeHost(memory));
     gvi_leave_gpu(&visit);
 }
 
@@ -143,6 +202,24 @@ static gv_status prepare(gvi_queue *queue, gvi_program *program) {
     RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_prepare(gvi_gpu_queue_of(queue), program));
 }
 
+static gv_status create_plan(gvi_queue *queue, const gvi_call *calls, size_t count, void **plan) {
+    RETURN_FROM_VISIT(gpu_of(queue),
+                      gvi_create_gpu_plan(gvi_gpu_queue_of(queue), calls, count, (gvi_gpu_plan **)plan));
+}
+
+static gv_status run_plan(gvi_queue *queue, void *plan, gvi_report *report) {
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_run_gpu_plan(plan, report));
+}
+
+static void destroy_plan(gvi_queue *queue, void *plan) {
+    gvi_visit visit;
+    if (gvi_enter_gpu(gpu_of(queue), &visit) == GV_OK) {
+        gvi_close_gpu_plan(plan);
+        gvi_leave_gpu(&visit);
+    }
+    free(plan);
+}
+
 static gv_status create_mark(gvi_queue *queue, void **mark) {
     RETURN_FROM_VISIT(gpu_of(queue), GVI_CUDA(gpu_of(queue), cudaEventCreate((cudaEvent_t *)mark)));
 }
@@ -150,12 +227,17 @@ static gv_status create_mark(gvi_queue *queue, void **mark) {
 static void destroy_mark(gvi_queue *queue, void *mark) {
     gvi_visit visit;
     if (gvi_enter_gpu(gpu_of(queue), &visit) != GV_OK) return;
-    gvi_log_if_failed(GVI_CUDA(gpu_of(queue), cudaEventDestroy(mark)));
+    GVI_CLEAN_UP(gpu_of(queue), cudaEventDestroy(mark));
     gvi_leave_gpu(&visit);
 }
 
+static gv_status record_mark(gvi_gpu_queue *queue, cudaEvent_t mark) {
+    GVI_TRY(gvi_refuse_in_capture(queue, "be timed"));
+    return GVI_CUDA(queue->gpu, cudaEventRecord(mark, queue->stream));
+}
+
 static gv_status set_mark(gvi_queue *queue, void *mark) {
-    RETURN_FROM_VISIT(gpu_of(queue), GVI_CUDA(gpu_of(queue), cudaEventRecord(mark, stream_of(queue))));
+    RETURN_FROM_VISIT(gpu_of(queue), record_mark(gvi_gpu_queue_of(queue), mark));
 }
 
 static gv_status read_events(gvi_gpu *gpu, cudaEvent_t start, cudaEvent_t stop, double *seconds) {
@@ -177,7 +259,12 @@ static const gvi_backend backend_table = {
     .create_queue = create_queue,
     .destroy_queue = destroy_queue,
     .sync = sync_queue,
-    .wait = gvi_queue_wait,
+    .wait = wait_for_queue,
+    .query = query,
+    .expose = expose,
+    .hand_over = hand_over,
+    .wait_for_device = wait_for_device,
+    .find_capture = find_capture,
     .allocate = allocate,
     .release = release,
     .pin = pin,
@@ -189,6 +276,9 @@ static const gvi_backend backend_table = {
     .download = download,
     .run = run,
     .prepare = prepare,
+    .create_plan = create_plan,
+    .run_plan = run_plan,
+    .destroy_plan = destroy_plan,
     .create_mark = create_mark,
     .destroy_mark = destroy_mark,
     .set_mark = set_mark,

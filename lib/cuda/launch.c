@@ -109,8 +109,27 @@ void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
         grid->packed_blocks = whole_until - grid->packed_from;
 }
 
+static gv_status add_node(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
+                          void *parameters) {
+    static const gvi_edge programmatic = {.from_port = 1, .type = 1};
+    gvi_gpu *gpu = launch->queue->gpu;
+    gvi_chain *chain = launch->chain;
+    CUDA_KERNEL_NODE_PARAMS node = {
+        kernel->function,           shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
+        .kernelParams = &parameters};
+    CUgraphNode before = chain->last;
+    bool overlaps = before && kernel->may_overlap && gvi_driver.add_edges, waits = before && !overlaps;
+    GVI_TRY_CUDA(gpu, gvi_driver.cuGraphAddKernelNode(&chain->last, chain->graph, waits ? &before : NULL,
+                                                      waits, &node));
+    if (!overlaps) return GV_OK;
+    CUresult error = gvi_driver.add_edges(chain->graph, &before, &chain->last, &programmatic, 1);
+    return gvi_check_cuda(gpu, (int)error, "cuGraphAddDependencies", __FILE__, __LINE__);
+}
+
 gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
                             void *parameters) {
+    launch->call->report->launches++;
+    if (launch->chain) return add_node(launch, kernel, shape, parameters);
     CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                  .value.programmaticStreamSerializationAllowed = 1};
     CUlaunchConfig config = {.gridDimX = shape.blocks,
@@ -123,7 +142,6 @@ gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, 
                              .hStream = launch->queue->stream,
                              .attrs = &overlap,
                              .numAttrs = kernel->may_overlap && !launch->chunk};
-    launch->call->report->launches++;
     return GVI_CUDA(launch->queue->gpu,
                     gvi_driver.cuLaunchKernelEx(&config, kernel->function, &parameters, NULL));
 }

@@ -13,6 +13,12 @@ typedef struct {
     gvi_partial *partials;       /* where its reductions go, unfinished */
 } gvi_chunk;
 
+/* A graph in which each kernel follows the one before. */
+typedef struct {
+    cudaGraph_t graph;
+    cudaGraphNode_t last;
+} gvi_chain;
+
 /* One pass of a call, on its way to a kernel. The queue is locked, and its GPU is being visited. */
 typedef struct {
     gvi_gpu_queue *queue;
@@ -20,6 +26,7 @@ typedef struct {
     const gvi_pass *pass;
     gvi_scratch *scratch;   /* NULL if it needs none */
     const gvi_chunk *chunk; /* NULL for the whole pass */
+    gvi_chain *chain;       /* NULL to launch on the stream */
     bool signals;           /* the host waits for this pass's reductions */
 } gvi_launch;
 

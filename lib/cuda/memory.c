@@ -1,5 +1,6 @@
 #include "cuda/memory.h"
 
+#include "cuda/retire.h"
 #include "cuda/staging.h"
 
 /* The pool keeps idle memory only while it holds less than this share of the card, so that other libraries
@@ -23,7 +24,8 @@ gv_status gvi_create_pool(gvi_gpu *gpu) {
 }
 
 gv_status gvi_trim_pool(gvi_gpu *gpu) {
-    GVI_TRY_CUDA(gpu, cudaDeviceSynchronize()); /* frees that are still queued cannot be handed back */
+    GVI_TRY(gvi_gather_queues(gpu, &(bool){false})); /* frees that are still queued cannot be handed back */
+    GVI_TRY_CUDA(gpu, cudaStreamSynchronize(gpu->aside));
     return gpu->pool ? GVI_CUDA(gpu, cudaMemPoolTrimTo(gpu->pool, 0)) : GV_OK;
 }
 
@@ -77,8 +79,12 @@ gv_status gvi_gpu_allocate(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void
 }
 
 void gvi_gpu_release(gvi_gpu *gpu, cudaStream_t stream, void *memory) {
-    gvi_log_if_failed(gpu->pool ? GVI_CUDA(gpu, cudaFreeAsync(memory, stream))
-                                : GVI_CUDA(gpu, cudaFree(memory)));
+    if (gpu->pool) {
+        GVI_CLEAN_UP(gpu, cudaFreeAsync(memory, stream));
+    } else { /* cudaFree is not promised to wait for a stream that does not block */
+        GVI_CLEAN_UP(gpu, cudaStreamSynchronize(stream));
+        GVI_CLEAN_UP(gpu, cudaFree(memory));
+    }
 }
 
 gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_facts *facts) {

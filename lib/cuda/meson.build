@@ -23,7 +23,8 @@ if have_cuda
   endif
 endif
 
-sources += files('emit.c')
+sources += files('emit.c', 'trace.c')
+config.set10('GVI_HAVE_NVTX', have_cuda and cc.has_header('nvtx3/nvToolsExt.h', args: '-I' + toolkit[1]))
 if not have_cuda
   sources += files('absent.c')
   subdir_done()
@@ -76,6 +77,7 @@ sources += custom_target('kernel_headers.c',
 sources += files(
   'assembler.c',
   'bodies.c',
+  'capture.c',
   'code.c',
   'copies.c',
   'device.c',
@@ -90,8 +92,10 @@ sources += files(
   'memory.c',
   'nvrtc.c',
   'pipeline.c',
+  'plan.c',
   'props.c',
   'queue.c',
+  'retire.c',
   'run.c',
   'staging.c',
 )

@@ -100,10 +100,14 @@ static gv_status compile_program(char **cubin, void *program, int architecture) 
     char target[32];
     (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
     /* Without the last, which older versions don't know, it would load the driver and write files. */
-    const char *options[] = {target, "--std=c++17", "--fmad=false", "--device-as-default-execution-space",
+    const char *options[] = {target,
+                             "--std=c++17",
+                             "--fmad=false",
+                             "--device-as-default-execution-space",
+                             "--generate-line-info",
                              "--no-cache"};
     size_t bytes = 0;
-    int error = nvrtc.CompileProgram(program, nvrtc.version >= 12090 ? 5 : 4, options);
+    int error = nvrtc.CompileProgram(program, nvrtc.version >= 12090 ? 6 : 5, options);
     if (!error) error = nvrtc.GetCUBINSize(program, &bytes);
     if (error) return fail_with_log(program, error);
     if (!(*cubin = malloc(bytes + 1))) return gvi_out_of_host_memory(bytes, "a compiled kernel");

@@ -56,7 +56,7 @@ gv_status gvi_open_stage(gvi_stage *stage, unsigned most_lanes) {
 void gvi_close_stage(gvi_stage *stage) {
     gvi_gpu *gpu = stage->queue->gpu;
     for (int i = 0; i < GVI_SLOTS && stage->ended[i]; i++)
-        gvi_log_if_failed(GVI_CUDA(gpu, cudaEventDestroy(stage->ended[i])));
+        GVI_CLEAN_UP(gpu, cudaEventDestroy(stage->ended[i]));
     if (stage->ring) stage->ring->taken = false;
     if (stage->twin) gvi_gpu_release(gpu, stage->queue->stream, stage->twin);
     free(stage->plain);

@@ -1,7 +1,10 @@
 #include "cuda/run.h"
 
+#include "base/jit_mode.h"
+#include "cuda/capture.h"
 #include "cuda/copies.h"
 #include "cuda/host_call.h"
+#include "program/run.h"
 
 /* All that can fail for want of memory comes before the first launch, so that such a failure changes nothing.
  */
@@ -27,16 +30,37 @@ static gv_status launch_passes(gvi_gpu_queue *queue, const gvi_call *call, const
     return GV_OK;
 }
 
-gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call) {
-    gvi_bodies bodies;
-    gv_status status = gvi_choose_bodies(&bodies, queue, call);
-    if (status == GV_OK && call->on_host) {
-        status = gvi_run_host_call(queue, call, &bodies);
-    } else if (status == GV_OK) {
-        pthread_mutex_lock(&queue->lock);
-        status = launch_passes(queue, call, &bodies);
-        pthread_mutex_unlock(&queue->lock);
+static gv_status capture_passes(gvi_gpu_queue *queue, const gvi_call *call, const gvi_bodies *bodies,
+                                gvi_capture capture) {
+    gvi_launch launch = {.queue = queue, .call = call};
+    GVI_TRY(gvi_keep_for_graph(queue, capture, call->program, bodies->need_scratch ? &launch.scratch : NULL));
+    for (unsigned i = 0; i < call->program->pass_count; i++) {
+        launch.pass = &call->program->passes[i];
+        GVI_TRY(gvi_launch_pass(&launch, bodies));
     }
+    return GV_OK;
+}
+
+static gv_status run_with(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call) {
+    gvi_capture capture;
+    GVI_TRY(gvi_capture_of(queue, &capture));
+    if (capture.id && (call->results || call->on_host))
+        return gvi_refuse_captured(call->on_host ? "work on host vectors" : "wait for a host result");
+    GVI_TRY(gvi_choose_bodies(bodies, queue, call, capture.id ? GVI_CAPTURED : GVI_RUNS));
+    GVI_TRY(gvi_reserve_bodies(bodies, queue));
+    if (call->on_host) return gvi_run_host_call(queue, call, bodies);
+    pthread_mutex_lock(&queue->lock);
+    gv_status status =
+        capture.id ? capture_passes(queue, call, bodies, capture) : launch_passes(queue, call, bodies);
+    if (status != GV_OK && call->results)
+        gvi_drain(&queue->base); /* nothing may write to the mailbox later */
+    pthread_mutex_unlock(&queue->lock);
+    return status;
+}
+
+gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call) {
+    gvi_bodies bodies = {.mode = gvi_jit_mode()};
+    gv_status status = run_with(&bodies, queue, call);
     gvi_release_bodies(&bodies, queue);
     return status;
 }

@@ -36,7 +36,7 @@ static bool need(gvi_gpu *gpu, char **memory, size_t bytes) {
 
 static void give_up(gvi_gpu *gpu, char **memory, size_t bytes) {
     if (!*memory) return;
-    gvi_log_if_failed(GVI_CUDA(gpu, cudaFreeHost(*memory)));
+    GVI_CLEAN_UP(gpu, cudaFreeHost(*memory));
     pinned_bytes -= bytes;
     *memory = NULL;
 }

@@ -3,6 +3,7 @@
 #ifndef GVI_BACKEND_H
 #define GVI_BACKEND_H
 
+#include "base/error.h"
 #include "program/program.h"
 #include "program/progress.h"
 
@@ -48,15 +49,29 @@ typedef struct {
     size_t bytes_left; /* from its start to the end of its allocation; SIZE_MAX if that is not known */
 } gvi_memory_facts;
 
+typedef struct {
+    int priority;
+    bool wraps;
+    void *native; /* the stream that it wraps */
+} gvi_queue_options;
+
 struct gvi_backend {
     gv_status (*describe)(int device, const gv_device_props **props);
     gv_status (*measure_memory)(int device, gv_memory_figure figure, size_t *bytes);
     gv_status (*trim)(int device);
 
-    gv_status (*create_queue)(int device, gvi_queue **queue);
+    gv_status (*create_queue)(int device, gvi_queue_options options, gvi_queue **queue);
     void (*destroy_queue)(gvi_queue *queue);
     gv_status (*sync)(gvi_queue *queue);
-    gv_status (*wait)(gvi_queue *queue, gvi_queue *other); /* of the same backend */
+    gv_status (*wait)(gvi_queue *queue, gvi_queue *other);           /* of the same backend */
+    gv_status (*query)(gvi_queue *queue, void *mark, bool *reached); /* a NULL mark is the queue's end */
+
+    /* For other code on the same device. All four are NULL in a backend whose calls end before they return.
+     */
+    void *(*expose)(gvi_queue *queue);
+    gv_status (*hand_over)(gvi_queue *queue, void *native);    /* makes that stream wait for the queue */
+    gv_status (*wait_for_device)(gvi_queue *queue);            /* GV_ERR_UNSUPPORTED means not now */
+    gv_status (*find_capture)(gvi_queue *queue, uint64_t *id); /* 0 unless the user is capturing it */
 
     /* Host memory that the device reaches by itself. `bytes` is never 0, here and below. */
     gv_status (*pin)(gvi_queue *queue, size_t bytes, void **memory);
@@ -68,7 +83,7 @@ struct gvi_backend {
     void (*release)(gvi_queue *queue, void *memory, size_t bytes);
     /* Between device and pinned memory, with no wait. */
     gv_status (*copy)(gvi_queue *queue, void *to, const void *from, size_t bytes);
-    /* From another device of the same backend, with no wait. */
+    /* From another device of the same backend, with no wait; NULL where there is only one. */
     gv_status (*fetch)(gvi_queue *queue, void *to, const void *from, int from_device, size_t bytes);
     /* For pageable memory, which is the caller's again when these return. */
     gv_status (*upload)(gvi_queue *queue, void *memory, const void *host, size_t bytes);
@@ -78,12 +93,25 @@ struct gvi_backend {
     gv_status (*prepare)(gvi_queue *queue,
                          gvi_program *program); /* does now what would make later runs faster */
 
-    /* Points in a queue, for timers. */
+    /* A quicker way to repeat calls, which outlive it. All three are NULL where there is none. */
+    gv_status (*create_plan)(gvi_queue *queue, const gvi_call *calls, size_t count, void **plan);
+    gv_status (*run_plan)(gvi_queue *queue, void *plan, gvi_report *report);
+    void (*destroy_plan)(gvi_queue *queue, void *plan);
+
+    /* Points in a queue. */
     gv_status (*create_mark)(gvi_queue *queue, void **mark);
     void (*destroy_mark)(gvi_queue *queue, void *mark);
     gv_status (*set_mark)(gvi_queue *queue, void *mark);
     gv_status (*seconds_between)(gvi_queue *queue, void *start, void *stop, double *seconds);
 };
+
+/* `action` completes "it cannot ...". */
+static inline gv_status gvi_refuse_captured(const char *action) {
+    return gvi_fail(GV_ERR_UNSUPPORTED,
+                    "a stream of this call is being captured into a CUDA graph, so it cannot %s; do that "
+                    "after cudaStreamEndCapture",
+                    action);
+}
 
 /* Where a pass's operand is in this call, given the backend's own memory for cells and results. */
 static inline gvi_operand gvi_locate(const gvi_call *call, gvi_place place, gvi_value *cells,

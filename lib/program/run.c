@@ -66,7 +66,12 @@ GVI_RARE static gv_status check_empty_reductions(const gvi_program *program) {
     return GV_OK;
 }
 
-static size_t temporary_bytes(const gvi_call *call, unsigned number) {
+gv_status gvi_work_out_scalars(gvi_value *scalars, gvi_call *call) {
+    if (call->length == 0) GVI_TRY(check_empty_reductions(call->program));
+    return evaluate_host_steps(scalars, call);
+}
+
+size_t gvi_temporary_bytes(const gvi_call *call, unsigned number) {
     size_t size = gvi_size_of(call->program->temporary_dtypes[number]);
     return call->length == 0 ? size : call->length > PTRDIFF_MAX / size ? PTRDIFF_MAX : call->length * size;
 }
@@ -85,28 +90,27 @@ GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call)
     bool on_host = call->temporaries_on_host = has_long_host_vector(call);
     gv_status status = GV_OK;
     for (unsigned i = 0; i < count && status == GV_OK; i++)
-        status = on_host ? gvi_host_allocate(temporary_bytes(call, i), &temporaries[i])
-                         : queue->backend->allocate(queue, temporary_bytes(call, i), &temporaries[i]);
+        status = on_host ? gvi_host_allocate(gvi_temporary_bytes(call, i), &temporaries[i])
+                         : queue->backend->allocate(queue, gvi_temporary_bytes(call, i), &temporaries[i]);
     call->temporaries = temporaries;
     if (status == GV_OK) status = queue->backend->run(queue, call);
     for (unsigned i = 0; i < count && temporaries[i]; i++) {
         if (on_host)
             free(temporaries[i]);
         else
-            queue->backend->release(queue, temporaries[i], temporary_bytes(call, i));
+            queue->backend->release(queue, temporaries[i], gvi_temporary_bytes(call, i));
     }
     free(temporaries);
     return status;
 }
 
 gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
-    if (call->length == 0) GVI_TRY(check_empty_reductions(call->program));
     gvi_value few[128];
     size_t bytes = call->program->step_count * sizeof *few;
     gvi_value *scalars = bytes <= sizeof few ? few : malloc(bytes);
     if (!scalars) return gvi_out_of_host_memory(bytes, "scalars");
     gvi_float_mode callers = gvi_enter_float_mode();
-    gv_status status = evaluate_host_steps(scalars, call);
+    gv_status status = gvi_work_out_scalars(scalars, call);
     call->scalars = scalars;
     if (status == GV_OK)
         status = call->program->temporary_count ? run_with_temporaries(queue, call)

@@ -7,6 +7,11 @@
 /* Works out the call's scalars, finds memory for its temporaries, and hands it to the queue's backend. */
 gv_status gvi_run(gvi_queue *queue, gvi_call *call);
 
+/* The parts of that which a saved call does too. The first checks the call, and needs the default float mode.
+ */
+gv_status gvi_work_out_scalars(gvi_value *scalars, gvi_call *call);
+size_t gvi_temporary_bytes(const gvi_call *call, unsigned number);
+
 /* After a failure, waits for what is already queued, and keeps that failure's words. */
 GVI_RARE void gvi_drain(gvi_queue *queue);
 

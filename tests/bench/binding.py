@@ -24,11 +24,11 @@ def must(status: int) -> None:
 class Vector:
     """Peers see its bytes through the array interfaces, so all contenders work on the same memory."""
 
-    def __init__(self, dtype: str, n: int) -> None:
+    def __init__(self, dtype: str, n: int, stream: ctypes.c_void_p | None = None) -> None:
         self._as_parameter_ = ctypes.c_void_p()
         code = DTYPES.index(dtype)
-        must(library.gv_vec_create(ctypes.byref(self._as_parameter_), None, code, ctypes.c_size_t(n)))
-        must(library.gv_sync(None))
+        must(library.gv_vec_create(ctypes.byref(self._as_parameter_), stream, code, ctypes.c_size_t(n)))
+        must(library.gv_sync(stream))
         self.dtype = dtype
         self.bytes = n * int(library.gv_dtype_size(code))
         interface = {"shape": (self.bytes,), "typestr": "|u1", "data": (library.gv_vec_data(self), False), "version": 3}

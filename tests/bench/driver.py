@@ -17,11 +17,12 @@ ROOT = HERE.parents[1]
 WORK = ROOT / "build-bench"
 PREFIX = WORK / "prefix"
 
-NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions", "host", "break-even"]
+NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions", "plans", "host", "break-even"]
 # Each with its script, and the packages that it needs.
 PYTHON_GROUPS = {
     "ops": ("torch_ops.py", ["torch"]),
     "fused": ("fused.py", ["torch", "cupy", "jax"]),
+    "optimizer": ("optimizer.py", ["torch"]),
     "cpu-fused": ("cpu_fused.py", ["numpy", "numexpr"]),
 }
 GROUPS = [*NATIVE_GPU_GROUPS, *PYTHON_GROUPS, "cpu"]

@@ -16,6 +16,7 @@ static const struct {
 } groups[] = {{"elementwise", race_elementwise},
               {"reductions", race_reductions},
               {"expressions", race_expressions},
+              {"plans", race_plans},
               {"host", race_host},
               {"break-even", race_break_even}};
 

@@ -25,6 +25,7 @@ void wait_for_gpu(void);
 void race_elementwise(void);
 void race_reductions(void);
 void race_expressions(void);
+void race_plans(void);
 void race_host(void);
 void race_break_even(void);
 

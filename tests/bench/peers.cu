@@ -45,7 +45,30 @@ cudaError_t transform(Op op, size_t n, cudaStream_t stream, float *out, Inputs..
                                            stream);
 }
 
+__global__ void stencil(float *__restrict__ q, const float *__restrict__ p, int side) {
+    const int column = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x),
+              i = static_cast<int>(blockIdx.y) * side + column;
+    q[i] = column < side - 1 ? 4 * p[i] - p[i - 1] - p[i + 1] - p[i - side] - p[i + side] : 0;
+}
+
+__global__ void ratio(float *factors, const float *a, const float *b) {
+    factors[0] = *a / *b;
+    factors[1] = -factors[0];
+    factors[2] = 1;
+}
+
 } // namespace
+
+cudaError_t textbook_stencil(float *q, const float *p, int side, cudaStream_t stream) {
+    stencil<<<dim3(static_cast<unsigned>(side) / 256, static_cast<unsigned>(side)), 256, 0, stream>>>(q, p,
+                                                                                                      side);
+    return cudaGetLastError();
+}
+
+cudaError_t textbook_ratio(float *factors, const float *a, const float *b, cudaStream_t stream) {
+    ratio<<<1, 1, 0, stream>>>(factors, a, b);
+    return cudaGetLastError();
+}
 
 cudaError_t cub_add(float *out, const float *a, const float *b, size_t n, cudaStream_t stream) {
     return transform(Add{}, n, stream, out, a, b);

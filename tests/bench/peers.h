@@ -19,6 +19,10 @@ cudaError_t textbook_add(float *out, const float *a, const float *b, size_t n, c
 cudaError_t textbook_scale(float *x, float alpha, size_t n, cudaStream_t stream);
 cudaError_t textbook_axpy(float *y, float alpha, const float *x, size_t n, cudaStream_t stream);
 
+/* The five-point stencil of examples/poisson.h, and {a / b, -a / b, 1} for cuBLAS's device scalars. */
+cudaError_t textbook_stencil(float *q, const float *p, int side, cudaStream_t stream);
+cudaError_t textbook_ratio(float *factors, const float *a, const float *b, cudaStream_t stream);
+
 #ifdef __cplusplus
 }
 #endif

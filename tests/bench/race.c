@@ -40,6 +40,7 @@ static double seconds_per_call(const event *what, const contender *runner, int c
 
 /* The last contender leaves its data in the caches and, on the CPU, its threads spinning. */
 static double after_warming_up(const event *what, const contender *runner, int calls) {
+    if (what->resets_each_round) what->reset(what->context);
     if (calls > 1) seconds_per_call(what, runner, calls / 4);
     return seconds_per_call(what, runner, calls);
 }

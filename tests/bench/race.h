@@ -20,6 +20,7 @@ typedef struct {
     void (*reset)(void *context);    /* restores the inputs */
     bool (*is_right)(void *context); /* after a reset and one run */
     void (*wait)(void);              /* for all that the contenders have queued */
+    bool resets_each_round;          /* for work that would run out of ordinary values */
 } event;
 
 /* Checks each contender's answer, then prints its median time over interleaved rounds. */

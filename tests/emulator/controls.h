@@ -1,5 +1,6 @@
 /* How tests steer the emulator. The symbols are weak, since the same tests are linked with the real runtime
- * too. $EMULATED_MACHINE describes a whole process: no-driver, old-driver, no-code, no-pools or no-pinning.
+ * too. $EMULATED_MACHINE describes a whole process: no-driver, old-driver, driver-12.0, no-code, no-pools or
+ * no-pinning.
  */
 #ifndef EMULATOR_CONTROLS_H
 #define EMULATOR_CONTROLS_H

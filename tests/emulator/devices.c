@@ -68,9 +68,10 @@ cudaError_t cudaPeekAtLastError(void) {
 }
 
 cudaError_t cudaDriverGetVersion(int *version) {
-    return CALL_IF(false, (*version = machine_has("no-driver")    ? 0
-                                      : machine_has("old-driver") ? 11080
-                                                                  : CUDART_VERSION,
+    return CALL_IF(false, (*version = machine_has("no-driver")     ? 0
+                                      : machine_has("old-driver")  ? 11080
+                                      : machine_has("driver-12.0") ? 12000
+                                                                   : CUDART_VERSION,
                            cudaSuccess));
 }
 
@@ -160,38 +161,42 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
     return (CUresult)CALL((*value = 90, cudaSuccess));
 }
 
-static cudaError_t launch(const CUlaunchConfig *config, const emulated_kernel *kernel,
-                          const void *parameters) {
+static cudaError_t launch(const CUlaunchConfig *config, CUfunction function, const void *parameters) {
     if (real_stream(config->hStream)->gpu != current_gpu()) return cudaErrorInvalidResourceHandle;
-    if (config->gridDimX == 0 || config->sharedMemBytes > EMULATED_SHARED_BYTES ||
-        kernel->parameter_bytes > 4096)
-        return cudaErrorInvalidValue;
-    work *item = new_work(
-        (work){KERNEL, kernel, config->gridDimX, config->blockDimX, .bytes = config->sharedMemBytes});
-    memcpy(item->parameters, parameters, kernel->parameter_bytes);
-    return enqueue(config->hStream, item);
+    work *item =
+        new_kernel(function, config->gridDimX, config->blockDimX, config->sharedMemBytes, parameters);
+    return item ? enqueue(config->hStream, item) : cudaErrorInvalidValue;
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
                           void **extra) {
-    return (CUresult)CALL(launch(config, (const emulated_kernel *)function, parameters[0]));
+    return (CUresult)CALL(launch(config, function, parameters[0]));
 }
 
 static cudaError_t find_entry(const char *name, void **function) {
-#define ENTRY(entry) \
-    { #entry, (void (*)(void))entry }
+#define ENTRY_AS(entry, function) {#entry, (void (*)(void))function},
+#define ENTRY(entry) {#entry, (void (*)(void))entry},
     static const struct {
         const char *name;
         void (*function)(void);
-    } entries[] = {ENTRY(cuCtxGetCurrent),        ENTRY(cuCtxSetCurrent),
-                   ENTRY(cuModuleLoadData),       ENTRY(cuModuleUnload),
-                   ENTRY(cuModuleGetFunction),    ENTRY(cuFuncGetAttribute),
-                   ENTRY(cuLaunchKernelEx),       ENTRY(cuEventQuery),
-                   ENTRY(cuStreamQuery),          ENTRY(cuStreamGetCtx),
-                   ENTRY(cuPointerGetAttributes), {"cuCtxRecordEvent", (void (*)(void))record_context_event}};
+    } entries[] = {
+        /* clang-format off */
+        ENTRY(cuCtxGetCurrent) ENTRY(cuCtxSetCurrent) ENTRY(cuEventQuery) ENTRY(cuFuncGetAttribute)
+        ENTRY(cuGetProcAddress) ENTRY(cuGraphAddKernelNode) ENTRY(cuLaunchKernelEx) ENTRY(cuModuleGetFunction)
+        ENTRY(cuModuleLoadData) ENTRY(cuModuleUnload) ENTRY(cuPointerGetAttributes) ENTRY(cuStreamGetCtx)
+        ENTRY(cuStreamQuery) ENTRY(cuThreadExchangeStreamCaptureMode)
+        ENTRY_AS(cuCtxRecordEvent, record_context_event) ENTRY_AS(cuGraphAddDependencies, add_graph_edges)
+        ENTRY_AS(cuStreamGetCaptureInfo, get_capture_info)
+        /* clang-format on */
+    };
     for (size_t i = 0; i < sizeof entries / sizeof entries[0]; i++)
         if (strcmp(entries[i].name, name) == 0) memcpy(function, &entries[i].function, sizeof *function);
     return cudaSuccess;
+}
+
+CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult *found) {
+    return (CUresult)CALL_IF(false, find_entry(name, function));
 }
 
 #if CUDART_VERSION >= 13000

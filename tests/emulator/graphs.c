@@ -12,11 +12,11 @@ struct CUuserObject_st {
 
 static _Thread_local enum cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
 
-cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode) {
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
     enum cudaStreamCaptureMode former = thread_mode;
-    thread_mode = *mode;
-    *mode = former;
-    return cudaSuccess;
+    thread_mode = (enum cudaStreamCaptureMode) * mode;
+    *mode = (CUstreamCaptureMode)former;
+    return CUDA_SUCCESS;
 }
 
 cudaError_t spoil_capture(cudaGraph_t graph, cudaError_t error) {
@@ -32,12 +32,56 @@ cudaError_t check_safe(void) {
     return cudaSuccess;
 }
 
+static cudaError_t create_graph(cudaGraph_t *graph) {
+    *graph = new_object(sizeof **graph);
+    (*graph)->references = 1;
+    emulator.objects++;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags) {
+    return CALL(create_graph(graph));
+}
+
+void append_node(cudaGraph_t graph, work *item) {
+    *(graph->last ? &graph->last->next_in_graph : &graph->first) = item;
+    graph->last = item;
+}
+
+/* Only chains are emulated, so each node must be made to follow the one before. */
+static cudaError_t link_nodes(cudaGraph_t graph, const CUgraphNode *from, const CUgraphNode *to) {
+    if ((work *)*to != graph->last || ((work *)*from)->next_in_graph != graph->last)
+        return cudaErrorInvalidValue;
+    graph->loose_nodes--;
+    return cudaSuccess;
+}
+
+static cudaError_t add_node(CUgraphNode *node, cudaGraph_t graph, const CUgraphNode *after,
+                            const CUDA_KERNEL_NODE_PARAMS *kernel) {
+    work *item = new_kernel(kernel->func, kernel->gridDimX, kernel->blockDimX, kernel->sharedMemBytes,
+                            kernel->kernelParams[0]);
+    if (!item) return cudaErrorInvalidValue;
+    graph->loose_nodes += graph->last != NULL;
+    append_node(graph, item);
+    *node = (CUgraphNode)item;
+    return after ? link_nodes(graph, after, node) : cudaSuccess;
+}
+
+CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS *kernel) {
+    return (CUresult)CALL(add_node(node, graph, count ? after : NULL, kernel));
+}
+
+CUresult add_graph_edges(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, const void *edges,
+                         size_t count) {
+    return (CUresult)CALL(link_nodes(graph, from, to));
+}
+
 static cudaError_t begin_capture(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
     static unsigned long long ids;
     if (stream != real_stream(stream) || stream->capture) return cudaErrorIllegalState;
-    stream->capture = new_object(sizeof *stream->capture);
+    create_graph(&stream->capture);
     *stream->capture = (struct CUgraph_st){.references = 1, .id = ++ids, .mode = mode, .origin = stream};
-    emulator.objects++;
     return cudaSuccess;
 }
 
@@ -80,29 +124,24 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
     return CALL_ANYWAY(end_capture(real_stream(stream), graph));
 }
 
-static cudaError_t describe(cudaGraph_t capture, enum cudaStreamCaptureStatus *status, unsigned long long *id,
+static cudaError_t describe(cudaGraph_t capture, CUstreamCaptureStatus *status, cuuint64_t *id,
                             cudaGraph_t *graph) {
-    *status = !capture           ? cudaStreamCaptureStatusNone
-              : capture->invalid ? cudaStreamCaptureStatusInvalidated
-                                 : cudaStreamCaptureStatusActive;
-    if (*status == cudaStreamCaptureStatusActive && id) *id = capture->id;
-    if (*status == cudaStreamCaptureStatusActive && graph) *graph = capture;
+    *status = !capture           ? CU_STREAM_CAPTURE_STATUS_NONE
+              : capture->invalid ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
+                                 : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+    if (*status == CU_STREAM_CAPTURE_STATUS_ACTIVE) *id = capture->id, *graph = capture;
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
-                                     unsigned long long *id, cudaGraph_t *graph,
-                                     const cudaGraphNode_t **dependencies,
-#if CUDART_VERSION >= 13000
-                                     const cudaGraphEdgeData **edges,
-#endif
-                                     size_t *count) {
-    return CALL(describe(real_stream(stream)->capture, status, id, graph));
+CUresult get_capture_info(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph,
+                          const CUgraphNode **dependencies, size_t *count) {
+    return (CUresult)CALL(describe(real_stream(stream)->capture, status, id, graph));
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *runnable, cudaGraph_t graph,
                                           unsigned long long flags) {
-    return CALL((graph->references++, *runnable = (cudaGraphExec_t)graph, cudaSuccess));
+    return CALL(graph->loose_nodes ? cudaErrorNotSupported
+                                   : (graph->references++, *runnable = (cudaGraphExec_t)graph, cudaSuccess));
 }
 
 static cudaError_t launch(cudaGraph_t graph, cudaStream_t stream) {

@@ -68,11 +68,15 @@ struct CUgraph_st {
     enum cudaStreamCaptureMode mode;
     cudaStream_t origin; /* until its capture ends */
     bool invalid;
+    unsigned loose_nodes;
     work *first, *last;
     cudaUserObject_t objects;
 };
 
 work *new_work(work what);
+/* NULL if the launch is not valid. */
+work *new_kernel(CUfunction function, unsigned blocks, unsigned threads, size_t shared_bytes,
+                 const void *parameters);
 work *retain_work(work *item);
 void release_work(work *item);
 void run_work(work *item);
@@ -92,6 +96,13 @@ cudaError_t finish_gpu(int gpu);
 
 /* ---- graphs.c ---- */
 
+/* cuStreamGetCaptureInfo and cuGraphAddDependencies, whose arguments differ between toolkits. */
+CUresult get_capture_info(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph,
+                          const CUgraphNode **dependencies, size_t *count);
+CUresult add_graph_edges(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, const void *edges,
+                         size_t count);
+
+void append_node(cudaGraph_t graph, work *item);
 void release_graph(cudaGraph_t graph);
 cudaError_t spoil_capture(cudaGraph_t graph, cudaError_t error);
 

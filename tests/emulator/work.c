@@ -12,6 +12,15 @@ work *new_work(work what) {
     return made;
 }
 
+work *new_kernel(CUfunction function, unsigned blocks, unsigned threads, size_t shared_bytes,
+                 const void *parameters) {
+    const emulated_kernel *kernel = (const emulated_kernel *)function;
+    if (blocks == 0 || shared_bytes > EMULATED_SHARED_BYTES || kernel->parameter_bytes > 4096) return NULL;
+    work *made = new_work((work){KERNEL, kernel, blocks, threads, .bytes = shared_bytes});
+    memcpy(made->parameters, parameters, kernel->parameter_bytes);
+    return made;
+}
+
 work *retain_work(work *item) {
     if (item) item->references++;
     return item;
@@ -59,8 +68,7 @@ cudaError_t enqueue(cudaStream_t stream, work *item) {
     stream = real_stream(stream);
     cudaGraph_t graph = stream->capture;
     if (graph) {
-        *(graph->last ? &graph->last->next_in_graph : &graph->first) = item;
-        graph->last = item;
+        append_node(graph, item);
         return graph->invalid ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
     }
     stream->waiting = stream->last && !stream->last->done ? stream->waiting + 1 : 0;

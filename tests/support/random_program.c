@@ -171,14 +171,26 @@ static void make_variables(const random_program *program, guarded variables[PROG
                                    program->variables[i].where, program->variables[i].values);
 }
 
-void run_fused(const random_program *program, void *results[PROGRAM_VARIABLES]) {
+static void run_as_one(const random_program *program, void *results[PROGRAM_VARIABLES], bool planned) {
     static const char *const names[PROGRAM_VARIABLES] = {"v0", "v1", "v2", "v3", "v4", "v5"};
     guarded variables[PROGRAM_VARIABLES];
     gv_arg args[PROGRAM_VARIABLES];
     make_variables(program, variables);
     for (int i = 0; i < PROGRAM_VARIABLES; i++) args[i] = gv_arg_vec(names[i], variables[i].view);
+    gv_plan *plan = NULL;
+    if (planned) OK(gv_record_begin(test_stream));
     OK(gv_eval(source_of(program), args, PROGRAM_VARIABLES));
+    if (planned) OK(gv_record_end(test_stream, &plan) || gv_plan_run(plan));
+    gv_plan_free(plan);
     for (int i = 0; i < PROGRAM_VARIABLES; i++) results[i] = guarded_contents(&variables[i]);
+}
+
+void run_fused(const random_program *program, void *results[PROGRAM_VARIABLES]) {
+    run_as_one(program, results, false);
+}
+
+void run_planned(const random_program *program, void *results[PROGRAM_VARIABLES]) {
+    run_as_one(program, results, true);
 }
 
 void run_step_by_step(const random_program *program, void *results[PROGRAM_VARIABLES]) {
@@ -198,4 +210,17 @@ void run_step_by_step(const random_program *program, void *results[PROGRAM_VARIA
                : gv_copy(values[i], step->kind == READ ? variables[step->which].view : args[0]));
     }
     for (int i = 0; i < PROGRAM_VARIABLES; i++) results[i] = guarded_contents(&variables[i]);
+}
+
+void expect_same_results(const random_program *program, void *const *got, void *const *want,
+                         const char *what) {
+    for (int i = 0; i < PROGRAM_VARIABLES; i++) {
+        for (size_t at = 0; at < program->variables[i].length; at++) {
+            long double a = read_element(program->variables[i].dtype, got[i], at),
+                        b = read_element(program->variables[i].dtype, want[i], at);
+            if (same_value(a, b)) continue;
+            fputs(source_of(program), stderr);
+            ck_abort_msg("%s: v%d[%zu] is %.21Lg, not %.21Lg, with n = %zu", what, i, at, a, b, program->n);
+        }
+    }
 }

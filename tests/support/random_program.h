@@ -33,6 +33,10 @@ const char *source_of(const random_program *program);
 
 /* Each runs on test_stream, and leaves each variable's final elements in `results`. */
 void run_fused(const random_program *program, void *results[PROGRAM_VARIABLES]);
+void run_planned(const random_program *program, void *results[PROGRAM_VARIABLES]);
 void run_step_by_step(const random_program *program, void *results[PROGRAM_VARIABLES]);
+
+void expect_same_results(const random_program *program, void *const *got, void *const *want,
+                         const char *what);
 
 #endif

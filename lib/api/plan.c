@@ -1,0 +1,95 @@
+/* Makes plans of recordings, and runs them. */
+#include "api/recording.h"
+#include "api/submit.h"
+#include "program/saved_call.h"
+
+struct gv_plan {
+    gv_stream *stream;
+    gvi_script script;
+    gv_vec *temporaries;
+    void *quick; /* the backend's own form, or NULL */
+};
+
+static gv_status require_own_stream(const gv_stream *stream) {
+    if (stream && !stream->is_default) return GV_OK;
+    return gvi_fail(
+        GV_ERR_INVALID,
+        "stream is the default one, which the whole program shares; record on one from gv_stream_create");
+}
+
+gv_status gv_record_begin(gv_stream *stream) {
+    gv_status status = require_own_stream(stream);
+    return gvi_finish(__func__, status == GV_OK ? gvi_begin_recording(stream) : status);
+}
+
+void gv_plan_free(gv_plan *plan) {
+    if (!plan) return;
+    gvi_queue *queue = plan->stream->queue;
+    if (plan->quick) queue->backend->destroy_plan(queue, plan->quick);
+    gv_vec_free(plan->temporaries);
+    gvi_free_script(&plan->script);
+    gvi_stream_release(plan->stream);
+    free(plan);
+}
+
+static gv_status complete(gv_plan *plan) {
+    gvi_call *calls = plan->script.calls.items;
+    size_t count = plan->script.calls.count, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t bytes = gvi_place_temporaries(&calls[i], NULL);
+        if (bytes > most) most = bytes;
+    }
+    if (most > 0) GVI_TRY(gvi_vec_create(&plan->temporaries, plan->stream, GV_U8, most));
+    for (size_t i = 0; i < count; i++) gvi_place_temporaries(&calls[i], gv_vec_data(plan->temporaries));
+    gvi_queue *queue = plan->stream->queue;
+    return queue->backend->create_plan ? queue->backend->create_plan(queue, calls, count, &plan->quick)
+                                       : GV_OK;
+}
+
+static gv_status end_recording(gv_stream *stream, gv_plan **plan) {
+    if (plan) *plan = NULL;
+    GVI_TRY(require_own_stream(stream));
+    bool discards = !plan && stream->recording;
+    gvi_script script;
+    gv_status status = gvi_end_recording(stream, &script);
+    gv_plan *made = status == GV_OK && plan ? malloc(sizeof *made) : NULL;
+    if (!made) {
+        gvi_free_script(&script);
+        return discards ? GV_OK : status != GV_OK ? status : gvi_out_of_host_memory(sizeof *made, "a plan");
+    }
+    gvi_stream_retain(stream);
+    *made = (gv_plan){.stream = stream, .script = script};
+    status = complete(made);
+    if (status == GV_OK)
+        *plan = made;
+    else
+        gv_plan_free(made);
+    return status;
+}
+
+gv_status gv_record_end(gv_stream *stream, gv_plan **plan) {
+    return GVI_TRACED(end_recording(stream, plan));
+}
+
+/* CUDA cannot capture the launch of a graph, so then the calls are made one by one, as on the CPU. */
+static gv_status launch(const gv_plan *plan) {
+    gvi_queue *queue = plan->stream->queue;
+    uint64_t capture = 0;
+    if (plan->quick) GVI_TRY(queue->backend->find_capture(queue, &capture));
+    if (plan->quick && !capture) return queue->backend->run_plan(queue, plan->quick, gvi_new_report());
+    return gvi_run_saved_calls(queue, plan->script.calls.items, plan->script.calls.count, gvi_new_report());
+}
+
+static gv_status run(gv_plan *plan) {
+    GVI_TRY(gvi_require(plan, "plan"));
+    bool recorded = false;
+    if (plan->stream->recording) GVI_TRY(gvi_record(plan->stream, &plan->script, &recorded));
+    if (recorded) return GV_OK;
+    GVI_TRY(gvi_wait_for_others(plan->stream, plan->script.others.items, plan->script.others.count));
+    return gvi_let_others_follow(plan->stream, plan->script.others.items, plan->script.others.count,
+                                 launch(plan));
+}
+
+gv_status gv_plan_run(gv_plan *plan) {
+    return GVI_TRACED(run(plan));
+}

@@ -1,0 +1,35 @@
+/* The user's own stream capture. Its graph may run at any time and on any stream, so whatever the captured
+ * launches use is kept until CUDA says that the graph is gone. All of these run during a visit. */
+#ifndef GVI_CUDA_CAPTURE_H
+#define GVI_CUDA_CAPTURE_H
+
+#include "cuda/queue.h"
+
+typedef struct {
+    uint64_t id;       /* 0 if there is none */
+    cudaGraph_t graph; /* NULL if the capture has been spoilt */
+} gvi_capture;
+
+gv_status gvi_capture_of_stream(gvi_gpu *gpu, cudaStream_t stream, gvi_capture *capture);
+
+static inline gv_status gvi_capture_of(const gvi_gpu_queue *queue, gvi_capture *capture) {
+    *capture = (gvi_capture){0};
+    return queue->exposed ? gvi_capture_of_stream(queue->gpu, queue->stream, capture) : GV_OK;
+}
+
+/* `action` completes "it cannot ...". */
+gv_status gvi_refuse_in_capture(const gvi_gpu_queue *queue, const char *action);
+
+/* Device memory in the queue's order. During a capture it is ordinary memory, so that the graph owns none. */
+gv_status gvi_allocate_on(gvi_gpu_queue *queue, size_t bytes, void **memory);
+void gvi_release_on(gvi_gpu_queue *queue, void *memory);
+
+/* Keeps the program's kernels for the graph. Unless `scratch` is NULL it gets the graph's own, for this
+ * queue, which is locked. */
+gv_status gvi_keep_for_graph(gvi_gpu_queue *queue, gvi_capture capture, gvi_program *program,
+                             gvi_scratch **scratch);
+
+/* Frees what was kept for graphs that have gone. */
+void gvi_collect(gvi_gpu *gpu);
+
+#endif

@@ -1,0 +1,17 @@
+/* Calls that are kept to be run again and again. They have no host operands or results. */
+#ifndef GVI_SAVED_CALL_H
+#define GVI_SAVED_CALL_H
+
+#include "program/backend.h"
+
+/* Checks and copies `call`, with its scalars worked out. It may be a saved call itself. */
+gv_status gvi_save_call(gvi_call *saved, gvi_call *call);
+void gvi_free_saved_call(gvi_call *saved);
+
+/* Lays its temporaries out from `memory`, which calls may share, and gives their bytes. With NULL it only
+ * counts. */
+size_t gvi_place_temporaries(gvi_call *saved, char *memory);
+
+gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count, gvi_report *report);
+
+#endif

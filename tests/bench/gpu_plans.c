@@ -1,0 +1,168 @@
+/* Plans, beside the same work as cuBLAS calls. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "gpu.h"
+
+static gv_stream *stream;
+static gv_plan *plan;
+
+static void run_plan(void *context) {
+    (void)context;
+    gv_plan_run(plan);
+}
+
+static gv_vec *new_vector(gv_dtype dtype, size_t n) {
+    gv_vec *vec;
+    gv_vec_create(&vec, stream, dtype, n);
+    return vec;
+}
+
+/* ---- A hundred small ops ---- */
+
+enum { OPS = 100, OPS_LOG2 = 10, OPS_N = 1 << OPS_LOG2 };
+static const float half = 0.5F;
+
+static void ops_with_cublas(void *context) {
+    gv_vec **on = context;
+    for (int i = 0; i < OPS; i += 2) {
+        MUST(cublasSaxpy(blas, OPS_N, &half, gv_vec_data(on[0]), 1, gv_vec_data(on[1]), 1));
+        MUST(cublasSscal(blas, OPS_N, &half, gv_vec_data(on[1]), 1));
+    }
+}
+
+static void reset_ops(void *context) {
+    gv_vec **on = context;
+    for (int i = 0; i < 2; i++) gv_upload(on[i], host_inputs[i], OPS_N);
+}
+
+/* y = (y + x/2) / 2 tends to x/2. */
+static bool ops_are_right(void *context) {
+    float got[OPS_N];
+    gv_download(got, ((gv_vec **)context)[1], OPS_N);
+    for (int i = 0; i < OPS_N; i++)
+        if (!(fabsf(got[i] - host_inputs[0][i] / 2) < 1e-6F)) return false;
+    return true;
+}
+
+static void race_ops(void) {
+    gv_vec *on[] = {new_vector(GV_F32, OPS_N), new_vector(GV_F32, OPS_N)};
+    gv_record_begin(stream);
+    for (int i = 0; i < OPS; i += 2) {
+        gv_axpy(on[1], (double)half, on[0]);
+        gv_scale(on[1], on[1], (double)half);
+    }
+    gv_record_end(stream, &plan);
+    race(&(event){"plan of 100 ops", OPS_LOG2, 0, on, reset_ops, ops_are_right, wait_for_gpu},
+         (const contender[]){{"gpuvec", run_plan}, {"cuBLAS", ops_with_cublas}}, 2);
+    gv_plan_free(plan);
+    for (int i = 0; i < 2; i++) gv_vec_free(on[i]);
+}
+
+/* ---- Ten iterations of conjugate gradients, laid out as in examples/poisson.h ---- */
+
+enum { ITERATIONS = 10 };
+enum { PADDED, P, LEFT, RIGHT, UP, DOWN, INSIDE, X, R, Q, PQ, RR, NEXT, FACTORS, VECTORS };
+
+typedef struct {
+    int side, n;
+    gv_vec *v[VECTORS];
+    double want; /* the norm of x after the first contender's run */
+} solver;
+
+static float *data(const solver *s, int which) {
+    return gv_vec_data(s->v[which]);
+}
+
+static void record_iteration(const solver *s, gv_vec *rr, gv_vec *next) {
+    gv_vec *p = s->v[P], *left = s->v[LEFT], *right = s->v[RIGHT], *up = s->v[UP], *down = s->v[DOWN],
+           *inside = s->v[INSIDE], *x = s->v[X], *r = s->v[R], *q = s->v[Q], *pq = s->v[PQ];
+    GV_EVAL("q = inside ? 4*p - left - right - up - down : 0; pq = sum(p * q)", q, inside, p, left, right, up,
+            down, pq);
+    GV_EVAL("r -= rr / pq * q; next = sum(r * r)", r, rr, pq, q, next);
+    GV_EVAL("x += rr / pq * p; p = r + next / rr * p", x, rr, pq, p, r, next);
+}
+
+/* As in the CUDA samples' solver: each dot product comes to the host. */
+static void solve_with_cublas(void *context) {
+    const solver *s = context;
+    static const float one = 1;
+    float *p = data(s, P), *q = data(s, Q), *r = data(s, R), rr, pq, next;
+    MUST(cudaMemcpy(&rr, data(s, RR), sizeof rr, cudaMemcpyDeviceToHost));
+    for (int i = 0; i < ITERATIONS; i++, rr = next) {
+        MUST(textbook_stencil(q, p, s->side, peer_stream));
+        MUST(cublasSdot(blas, s->n, p, 1, q, 1, &pq));
+        MUST(cublasSaxpy(blas, s->n, &(float){rr / pq}, p, 1, data(s, X), 1));
+        MUST(cublasSaxpy(blas, s->n, &(float){-rr / pq}, q, 1, r, 1));
+        MUST(cublasSdot(blas, s->n, r, 1, r, 1, &next));
+        MUST(cublasSscal(blas, s->n, &(float){next / rr}, p, 1));
+        MUST(cublasSaxpy(blas, s->n, &one, r, 1, p, 1));
+    }
+    MUST(cudaMemcpyAsync(data(s, RR), &rr, sizeof rr, cudaMemcpyHostToDevice, peer_stream));
+}
+
+static void solve_with_device_scalars(void *context) {
+    const solver *s = context;
+    float *p = data(s, P), *q = data(s, Q), *r = data(s, R),
+          *factors = data(s, FACTORS); /* a ratio, its negative, and 1 */
+    MUST(cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE));
+    for (int i = 0; i < ITERATIONS; i++) {
+        float *rr = data(s, i % 2 ? NEXT : RR), *next = data(s, i % 2 ? RR : NEXT);
+        MUST(textbook_stencil(q, p, s->side, peer_stream));
+        MUST(cublasSdot(blas, s->n, p, 1, q, 1, data(s, PQ)));
+        MUST(textbook_ratio(factors, rr, data(s, PQ), peer_stream));
+        MUST(cublasSaxpy(blas, s->n, factors, p, 1, data(s, X), 1));
+        MUST(cublasSaxpy(blas, s->n, factors + 1, q, 1, r, 1));
+        MUST(cublasSdot(blas, s->n, r, 1, r, 1, next));
+        MUST(textbook_ratio(factors, next, rr, peer_stream));
+        MUST(cublasSscal(blas, s->n, factors, p, 1));
+        MUST(cublasSaxpy(blas, s->n, factors + 2, r, 1, p, 1));
+    }
+    MUST(cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_HOST));
+}
+
+static void reset_solver(void *context) {
+    const solver *s = context;
+    gv_vec *p = s->v[P], *inside = s->v[INSIDE], *x = s->v[X], *r = s->v[R], *rr = s->v[RR];
+    gv_fill(s->v[PADDED], 0);
+    GV_EVAL("inside = index() % side < side - 1; r = inside ? normalf(1) : 0; p = r; x = 0; rr = sum(r * r)",
+            inside, gv_arg_int("side", s->side), r, p, x, rr);
+}
+
+static bool solvers_agree(void *context) {
+    solver *s = context;
+    double got = 0;
+    gv_norm(&got, s->v[X]);
+    if (s->want == 0) s->want = got;
+    return got > 0 && fabs(got / s->want - 1) < 1e-4;
+}
+
+static void race_solver(int log2) {
+    size_t side = (size_t)1 << log2 / 2, n = side * side;
+    solver s = {(int)side, (int)n, .v[PADDED] = new_vector(GV_F32, n + 2 * side)};
+    const size_t starts[] = {[P] = side, side - 1, side + 1, 0, 2 * side};
+    for (int i = P; i <= DOWN; i++) gv_vec_slice(&s.v[i], s.v[PADDED], starts[i], n, 1);
+    for (int i = INSIDE; i < VECTORS; i++)
+        s.v[i] = new_vector(i == INSIDE ? GV_BOOL : GV_F32, i <= Q ? n : i == FACTORS ? 3 : 1);
+    gv_set_jit(GV_JIT_ALWAYS); /* the steady state, which a long solve reaches by itself */
+    gv_record_begin(stream);
+    for (int i = 0; i < ITERATIONS; i++) record_iteration(&s, s.v[i % 2 ? NEXT : RR], s.v[i % 2 ? RR : NEXT]);
+    gv_record_end(stream, &plan);
+    gv_set_jit(GV_JIT_AUTO);
+    race(&(event){"10 iterations of CG", log2, 41.0 * ITERATIONS * (double)n, &s, reset_solver, solvers_agree,
+                  wait_for_gpu, .resets_each_round = true},
+         (const contender[]){{"gpuvec", run_plan},
+                             {"cuBLAS", solve_with_cublas},
+                             {"cuBLAS, device scalars", solve_with_device_scalars}},
+         3);
+    gv_plan_free(plan);
+    for (int i = 0; i < VECTORS; i++) gv_vec_free(s.v[i]);
+}
+
+void race_plans(void) {
+    gv_stream_create(&stream, 0);
+    race_ops();
+    race_solver(16);
+    race_solver(24);
+    gv_stream_free(stream);
+}

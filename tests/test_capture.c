@@ -1,0 +1,180 @@
+/* Calls inside and beside the user's own graph capture, in CUDA's strictest mode. */
+#include <stdio.h>
+
+#include "emulator/controls.h"
+#include "support/bodies.h"
+#include "support/cuda.h"
+#include "support/dlpack.h"
+
+static void begin_capture(void) {
+    CUDA_OK(cudaStreamBeginCapture(gv_stream_native(test_stream), cudaStreamCaptureModeGlobal));
+}
+
+static cudaGraphExec_t end_capture(void) {
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+    CUDA_OK(cudaStreamEndCapture(gv_stream_native(test_stream), &graph));
+    CUDA_OK(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+    CUDA_OK(cudaGraphDestroy(graph));
+    return runnable;
+}
+
+static void launch_and_destroy(cudaGraphExec_t runnable, int launches) {
+    for (int i = 0; i < launches; i++) CUDA_OK(cudaGraphLaunch(runnable, gv_stream_native(test_stream)));
+    CUDA_OK(cudaGraphExecDestroy(runnable));
+}
+
+static gv_vec *on_another_stream(size_t n) {
+    gv_stream *stream;
+    gv_vec *vec;
+    OK(gv_stream_create(&stream, test_device) || gv_vec_create(&vec, stream, GV_F64, n));
+    gv_stream_free(stream);
+    return kept(vec);
+}
+
+/* All of these are first uses, which load modules and allocate. */
+START_TEST(calls_that_do_not_wait_are_captured_and_nothing_is_compiled) {
+    gv_set_jit(GV_JIT_ALWAYS);
+    gv_vec *x = VECTOR(GV_I32, 1, 1, 1, 1), *total = VECTOR(GV_I64, 0), *made;
+    int32_t *host = pinned_scratch(4 * sizeof *host);
+    gv_plan *plan;
+    OK(gv_record_begin(test_stream) || gv_negative(x, x) || gv_record_end(test_stream, &plan));
+    size_t compiled = gv_compile_count();
+    begin_capture();
+    OK(gv_plan_run(plan) || gv_vec_create(&made, test_stream, GV_I32, 4) || gv_negative(made, x));
+    OK(gv_add(slice_of(x, 1, 3, 1), slice_of(made, 1, 3, 1), slice_of(x, 0, 3, 1)));
+    OK(GV_PREPARE("x = abs(made) * 2 - x", x, made));
+    OK(GV_EVAL("old = x; x = made + 1; total = total + sum(old * sum(x))", x, made, total));
+    OK(gv_download_async(host, slice_of(x, 3, 4, -1), 4));
+    gv_vec_free(made);
+    cudaGraphExec_t runnable = end_capture();
+    ck_assert_uint_eq(gv_compile_count(), compiled);
+    HOLDS(x, 1, 1, 1, 1);
+    for (int i = 0; i < 4; i++) OK(gv_fill(new_vector(GV_I32, 4), 99));
+    launch_and_destroy(runnable, 2);
+    gv_plan_free(plan);
+    HOLDS(total, -8 - 24);
+    ck_assert_int_eq(host[0], 3);
+}
+END_TEST
+
+START_TEST(calls_that_would_wait_are_refused_and_spoil_nothing) {
+    gv_vec *x = VECTOR(GV_F64, 1), *host = vector_in(PINNED, GV_F64, 1, &(double){2}),
+           *other = on_another_stream(1), *on_cpu;
+    gv_stream *cpu;
+    gv_timer *timer;
+    gv_plan *plan;
+    dl_managed *tensor;
+    double value = 0;
+    OK(gv_timer_create(&timer, test_stream) || gv_stream_create(&cpu, GV_DEVICE_CPU) ||
+       gv_vec_create(&on_cpu, cpu, GV_F64, 1));
+    begin_capture();
+    OK(gv_negative(x, x));
+    FAILS(gv_sum(&value, x), GV_ERR_UNSUPPORTED, "being captured", "host result");
+    FAILS(gv_add(x, x, host), GV_ERR_UNSUPPORTED, "being captured", "host vectors");
+    FAILS(gv_upload(x, gv_vec_data(host), 1), GV_ERR_UNSUPPORTED, "being captured");
+    FAILS(gv_download_async(&value, x, 1), GV_ERR_UNSUPPORTED, "not pinned");
+    FAILS(gv_copy(kept(on_cpu), x), GV_ERR_UNSUPPORTED, "being captured");
+    FAILS(gv_sync(test_stream), GV_ERR_UNSUPPORTED, "being captured");
+    FAILS(gv_stream_query(test_stream, &(int){0}), GV_ERR_UNSUPPORTED, "being captured");
+    FAILS(gv_timer_start(timer), GV_ERR_UNSUPPORTED, "being captured");
+    FAILS(gv_pinned_free(gv_vec_data(host)), GV_ERR_UNSUPPORTED, "being captured");
+    FAILS(gv_add(x, x, other), GV_ERR_UNSUPPORTED, "gv_stream_wait");
+    FAILS(gv_add(other, x, other), GV_ERR_UNSUPPORTED, "gv_stream_wait");
+    FAILS(gv_stream_wait(test_stream, gv_vec_stream(other)), GV_ERR_UNSUPPORTED, "before the capture");
+    FAILS(gv_vec_to_dlpack(&tensor, x, 1), GV_ERR_UNSUPPORTED, "before the capture");
+    OK(gv_record_begin(test_stream));
+    FAILS(gv_record_end(test_stream, &plan), GV_ERR_UNSUPPORTED, "make a plan");
+    launch_and_destroy(end_capture(), 1);
+    gv_timer_free(timer);
+    gv_stream_free(cpu);
+    HOLDS(x, -1);
+}
+END_TEST
+
+START_TEST(a_stream_that_waits_joins_the_capture) {
+    gv_vec *x = VECTOR(GV_F64, 1, 2), *y = on_another_stream(2);
+    OK(gv_sync(gv_vec_stream(y)));
+    begin_capture();
+    OK(gv_stream_wait(gv_vec_stream(y), test_stream));
+    OK(GV_EVAL("y = x / sum(x) * 6", y, x) || gv_add(x, x, y));
+    launch_and_destroy(end_capture(), 1);
+    HOLDS(x, 3, 6);
+}
+END_TEST
+
+START_TEST(work_on_other_streams_spoils_no_capture) {
+    enum { N = 1 << 18 };
+    gv_set_jit(GV_JIT_ALWAYS);
+    gv_vec *x = VECTOR(GV_F64, 1), *exported;
+    double *host = scratch(N * sizeof *host), sum = 0;
+    dl_managed *tensor;
+    OK(gv_vec_create(&exported, test_stream, GV_F64, 9) || gv_vec_to_dlpack(&tensor, exported, -1));
+    size_t in_use = memory_figure(GV_MEMORY_IN_USE);
+    gv_vec_free(exported);
+    begin_capture();
+    OK(gv_negative(x, x));
+    tensor->deleter(tensor);
+    gv_vec *y = on_another_stream(N), *too_big;
+    OK(gv_upload(y, host, N) || GV_EVAL("y = y + 2; sum = sum(y * y - y)", y, &sum) ||
+       gv_download(host, y, 5));
+    FAILS(gv_vec_create(&too_big, gv_vec_stream(y), GV_U8, memory_figure(GV_MEMORY_TOTAL)), GV_ERR_NO_MEMORY,
+          "no room");
+    OK(gv_pool_trim(test_device));
+    launch_and_destroy(end_capture(), 1);
+    ck_assert(sum == 2 * N && host[4] == 2);
+    HOLDS(x, -1);
+    OK(gv_sync(test_stream));
+    ck_assert_uint_eq(memory_figure(GV_MEMORY_IN_USE), in_use - 72 + N * sizeof *host);
+}
+END_TEST
+
+START_TEST(a_graph_keeps_a_kernel_that_the_caches_have_dropped) {
+    gv_vec *x = VECTOR(GV_I32, 1, 2), *spare = VECTOR(GV_I32, 1, 2);
+    OK(GV_PREPARE("x = x * x + (x << 4)", x));
+    begin_capture();
+    OK(GV_EVAL("x = x * x + (x << 4)", x));
+    ck_assert_uint_eq(gv_last_bodies(), GV_BODY_GENERATED);
+    cudaGraphExec_t runnable = end_capture();
+    for (int i = 0; i < 2500; i++) {
+        char source[256], *end = stpcpy(source, "spare = spare");
+        for (int bit = 0; bit < 12; bit++) end = stpcpy(end, i >> bit & 1 ? " + spare" : " - spare");
+        OK(GV_EVAL(source, spare));
+    }
+    launch_and_destroy(runnable, 1);
+    HOLDS(x, 17, 36);
+}
+END_TEST
+
+START_TEST(what_a_graph_kept_goes_with_it) {
+    gv_vec *x = VECTOR(GV_F32, 1, 2);
+    OK(gv_pool_trim(test_device));
+    size_t before = emulator.device_bytes;
+    begin_capture();
+    OK(GV_EVAL("old = x; x = x + 1; x = old * sum(x)", x));
+    cudaGraphExec_t runnable = end_capture();
+    ck_assert_uint_gt(emulator.device_bytes, before);
+    launch_and_destroy(runnable, 1);
+    HOLDS(x, 5, 10);
+    OK(gv_pool_trim(test_device));
+    ck_assert_uint_eq(emulator.device_bytes, before);
+}
+END_TEST
+
+static void end_any_capture(void) {
+    cudaGraph_t graph;
+    if (gv_sync(test_stream) == GV_ERR_UNSUPPORTED)
+        cudaStreamEndCapture(gv_stream_native(test_stream), &graph);
+}
+
+void add_capture_tests(TCase *tests) {
+    if (!on_gpu()) return;
+    tcase_add_checked_fixture(tests, use_cuda, end_any_capture);
+    tcase_add_test(tests, calls_that_do_not_wait_are_captured_and_nothing_is_compiled);
+    tcase_add_test(tests, calls_that_would_wait_are_refused_and_spoil_nothing);
+    tcase_add_test(tests, a_stream_that_waits_joins_the_capture);
+    tcase_add_test(tests, work_on_other_streams_spoils_no_capture);
+    if (on_real_gpu() && has_nvrtc())
+        tcase_add_test(tests, a_graph_keeps_a_kernel_that_the_caches_have_dropped);
+    if (is_emulated()) tcase_add_test(tests, what_a_graph_kept_goes_with_it);
+}
