@@ -24,7 +24,6 @@ endif
 if get_option('default_library') == 'static' or is_sanitized
   subdir_done()
 endif
-shared_gpuvec = get_option('default_library') == 'both' ? gpuvec.get_shared_lib() : gpuvec
 
 test('share_tensors', python, args: [files('share_tensors.py'), shared_gpuvec], suite: 'examples', timeout: 300)
 

@@ -74,7 +74,7 @@ class Offer:
         return pythonapi.PyCapsule_New(tensor, FRESH, None)
 
 
-def exchange(peer: Any, device: int, n: int, **placement: str) -> None:
+def exchange(peer: Any, device: int, n: int, /, **placement: str) -> None:
     stream, ours = c_void_p(), c_void_p()
     must(gv.gv_stream_create(byref(stream), device))
     array = peer.zeros(2 * n, dtype=peer.float32, **placement)

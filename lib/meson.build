@@ -92,5 +92,7 @@ gpuvec = library('gpuvec',
   version: meson.project_version(),
 )
 
+shared_gpuvec = get_option('default_library') == 'both' ? gpuvec.get_shared_lib() : gpuvec
+
 gpuvec_dep = declare_dependency(include_directories: public_include, link_with: gpuvec)
 meson.override_dependency('gpuvec', gpuvec_dep)

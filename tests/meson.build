@@ -6,10 +6,12 @@ endif
 # Suites that run once on each backend, and suites that need none.
 backend_suites = [
   'accuracy', 'bad_input', 'compiler', 'devices', 'dlpack', 'exhaustive', 'expressions', 'host_vectors', 'large',
-  'layout', 'messages', 'numpy_sets', 'plans', 'process', 'programs', 'progress', 'random', 'reductions', 'streams',
-  'transfers', 'values', 'vectors',
+  'layout', 'limits', 'messages', 'numpy_sets', 'plans', 'process', 'programs', 'progress', 'random', 'reductions',
+  'sequences', 'soak', 'streams', 'threads', 'transfers', 'values', 'vectors',
 ]
-gpu_suites = ['across_devices', 'capture', 'cuda_users', 'foreign_streams', 'staging']
+gpu_suites = ['across_devices', 'capture', 'cuda_users', 'foreign_streams', 'machines', 'staging']
+# These spend their time in kernels, which a sanitizer does not instrument.
+kernel_suites = ['accuracy', 'layout', 'numpy_sets', 'random', 'reductions', 'values']
 host_suites = ['cpu_limit', 'overlap', 'profiler']
 if have_cuda
   host_suites += 'diagnosis'
@@ -33,23 +35,21 @@ foreach name : backend_suites + host_suites
 endforeach
 configure_file(output: 'suite_list.h', configuration: {
   'SUITES(X)': suite_list,
-  'SANITIZED': is_sanitized ? 1 : 0,
 })
 
 suites = static_library('suites', test_sources, dependencies: [check_dep] + library_deps, include_directories: private_include)
 suite_objects = [suites.extract_all_objects(recursive: false)] + core_objects
-runner = executable('gpuvec-tests', objects: suite_objects, dependencies: [check_dep] + library_deps)
+runner = executable('gpuvec-tests', objects: suite_objects, dependencies: [check_dep, cc.find_library('dl')] + library_deps)
 
 if have_cuda
   subdir('emulator')
-  emulated_runner = executable('gpuvec-tests-emulated', emulator_sources,
-    objects: suite_objects,
-    dependencies: [check_dep, cuda_include_dep, math_dep, libmvec_dep, threads_dep, cc.find_library('dl')],
-    export_dynamic: true,
-  )
+  subdir('faults')
+  emulated_runner = executable('gpuvec-tests-emulated', objects: suite_objects, dependencies: [check_dep, emulator_dep], export_dynamic: true)
   foreach name : backend_suites
     if name not in ['exhaustive', 'large']
-      test(name, emulated_runner, args: ['gpu', name], suite: 'emulated', timeout: 1200)
+      test(name, emulated_runner, args: ['gpu', name], timeout: 1200, depends: stand_in_nvrtc,
+        suite: name in kernel_suites ? ['emulated', 'emulated-kernels'] : 'emulated',
+        env: name in ['machines', 'soak', 'threads'] ? with_stand_in : {})
     endif
   endforeach
   foreach machine : ['driver-12.0', 'no-pools']
@@ -78,6 +78,11 @@ foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', '
   test(instruction_set, runner, args: ['cpu', 'accuracy', 'layout', 'programs', 'random', 'reductions'], suite: 'cpu', timeout: 1200,
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
+
+if get_option('default_library') != 'static' and not is_sanitized
+  test('loader', executable('loader', 'loader.c', include_directories: public_include, dependencies: [threads_dep, cc.find_library('dl')]),
+    args: shared_gpuvec, suite: 'host', timeout: 300)
+endif
 
 test('command', python, args: [files('test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
 

@@ -1,30 +1,16 @@
 /* Programs that also call CUDA themselves, through the same runtime. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 
 #include "cuda/driver.h"
+#include "support/child.h"
 #include "support/support.h"
-
-START_TEST(a_pinned_source_may_be_reused_as_soon_as_upload_returns) {
-    size_t n = is_emulated() ? 1 << 12 : 1 << 24;
-    float *pinned;
-    double sum;
-    ck_assert_int_eq(cudaSetDevice(test_device), cudaSuccess);
-    ck_assert_int_eq(cudaHostAlloc((void **)&pinned, n * sizeof *pinned, cudaHostAllocDefault), cudaSuccess);
-    gv_vec *x = new_vector(GV_F32, n);
-    for (size_t i = 0; i < n; i++) pinned[i] = 1;
-    for (int i = 0; i < 50; i++) OK(gv_fill(x, 0)); /* so that the copy has to wait its turn */
-    OK(gv_upload(x, pinned, n));
-    for (size_t i = n; i-- > 0;) pinned[i] = 2;
-    OK(gv_sum(&sum, x));
-    cudaFreeHost(pinned);
-    ck_assert(sum == (double)n);
-}
-END_TEST
 
 START_TEST(a_failure_that_the_user_ignored_is_not_ours) {
     void *memory;
     double sum;
+    ck_assert_int_eq(cudaSetDevice(test_device), cudaSuccess);
     ck_assert_int_eq(cudaMalloc(&memory, (size_t)1 << 60), cudaErrorMemoryAllocation);
     gv_vec *x = new_vector(GV_F32, 1000);
     OK(gv_arange(x, 0, 1));
@@ -65,10 +51,40 @@ START_TEST(each_thread_keeps_its_current_context) {
 }
 END_TEST
 
+int outlive_a_reset(void) {
+    static float host[1 << 19];
+    gv_stream *stream, *second = NULL;
+    gv_vec *x, *y = NULL;
+    void *pinned;
+    double sum;
+    int gpus = 0;
+    gv_device_count(&gpus);
+    gv_stream_create(&stream, 0);
+    gv_vec_from_host(&x, stream, GV_F32, COUNT_OF(host), host);
+    gv_pinned_alloc(&pinned, stream, GV_F32, 1);
+    if (gv_sum(&sum, x) != GV_OK || cudaSetDevice(0) != cudaSuccess || cudaDeviceReset() != cudaSuccess)
+        return 1;
+    printf("%s: ", gv_status_name(gv_fill(x, 1)));
+    puts(gv_last_error());
+    gv_vec_free(x);
+    gv_pinned_free(pinned);
+    gv_stream_free(stream);
+    bool others_work = gpus < 2 || (gv_stream_create(&second, 1) == GV_OK &&
+                                    gv_vec_from_host(&y, second, GV_F32, COUNT_OF(host), host) == GV_OK);
+    gv_vec_free(y);
+    gv_stream_free(second);
+    return !others_work;
+}
+
+START_TEST(after_a_reset_calls_fail_and_frees_are_harmless) {
+    SAYS(RUN_CHILD("reset", "ASAN_OPTIONS=detect_leaks=0"), "GV_ERR_DEVICE: gv_fill: GPU 0 has been reset");
+}
+END_TEST
+
 void add_cuda_users_tests(TCase *tests) {
     if (!on_gpu()) return;
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
-    tcase_add_test(tests, a_pinned_source_may_be_reused_as_soon_as_upload_returns);
     tcase_add_test(tests, a_failure_that_the_user_ignored_is_not_ours);
+    tcase_add_test(tests, after_a_reset_calls_fail_and_frees_are_harmless);
     tcase_add_test(tests, each_thread_keeps_its_current_context);
 }

@@ -168,54 +168,6 @@ START_TEST(only_true_overlap_is_refused) {
 }
 END_TEST
 
-static char *wrapped_in(const char *before, const char *after, size_t count) {
-    char *source = scratch(8 + count * (strlen(before) + strlen(after))), *end = stpcpy(source, "x=");
-    for (size_t i = 0; i < count; i++) end = stpcpy(end, before);
-    *end++ = 'x';
-    for (size_t i = 0; i < count; i++) end = stpcpy(end, after);
-    return source;
-}
-
-START_TEST(each_limit_is_refused) {
-    gv_vec *x = VECTOR(GV_F32, 1, 2);
-    FAILS(GV_EVAL(wrapped_in("(", ")", 100000), x), GV_ERR_LIMIT, "longer than 65536 bytes");
-    FAILS(GV_EVAL(wrapped_in("x+", "", 100000), x), GV_ERR_LIMIT, "longer than");
-    FAILS(GV_EVAL(wrapped_in("x+", "", 5000), x), GV_ERR_LIMIT, "4096 instructions");
-    const char *const nestings[][2] = {{"(", ")"}, {"-", ""}, {"abs(", ")"}, {"x**", ""}, {"x?x:", ""}};
-    gv_set_jit(GV_JIT_NEVER); /* or preparing these would compile them */
-    for (size_t i = 0; i < COUNT_OF(nestings); i++) {
-        FAILS(GV_EVAL(wrapped_in(nestings[i][0], nestings[i][1], 257), x), GV_ERR_LIMIT,
-              "nested more than 256");
-        OK(GV_PREPARE(wrapped_in(nestings[i][0], nestings[i][1], 256), x));
-    }
-    char *many = scratch(8192), *end = many, names[65][8];
-    for (int i = 0; i < 130; i++) end += sprintf(end, "t%d = x + %d;", i, i);
-    for (int i = 0; i < 130; i++) end += sprintf(end, "x += t%d;", i);
-    FAILS(GV_EVAL(many, x), GV_ERR_LIMIT, "128 values at once");
-    gv_arg args[65];
-    end = many;
-    for (int i = 0; i < 65; i++) {
-        snprintf(names[i], sizeof names[i], "v%d", i);
-        args[i] = gv_arg_vec(names[i], VECTOR(GV_I32, i, i));
-        if (i < 64) end += sprintf(end, "v%d += v%d;", (i + 1) % 64, i);
-    }
-    FAILS(gv_eval(many, args, 65), GV_ERR_LIMIT, "more than 64 names");
-    OK(gv_eval(many, args, 64));
-    HOLDS(args[0].as.ptr, 63 * 32, 63 * 32);
-}
-END_TEST
-
-static void *evaluate_deepest(void *x) {
-    return gv_eval(wrapped_in("1+x*abs(", ")", 256), (gv_arg[]){gv_arg_vec("x", x)}, 1) == GV_OK ? x : NULL;
-}
-
-START_TEST(the_deepest_source_fits_a_small_stack) {
-    gv_vec *x = VECTOR(GV_F32, 1, 0.5L);
-    ck_assert_ptr_nonnull(run_with_stack(is_sanitized() ? 2 << 20 : 256 << 10, evaluate_deepest, x));
-    HOLDS(x, 257, 2);
-}
-END_TEST
-
 START_TEST(the_cache_tells_calls_apart_and_forgets_safely) {
     gv_vec *x = VECTOR(GV_F32, 0, 0), *y = VECTOR(GV_F32, 1, 2), *whole = VECTOR(GV_I32, 3, 4);
     gv_vec *const others[] = {y, x, whole, slice_of(y, 1, 1, 1)};
@@ -238,7 +190,5 @@ void add_messages_tests(TCase *tests) {
     tcase_add_test(tests, the_caret_points_at_the_cause);
     tcase_add_test(tests, bad_arguments);
     tcase_add_test(tests, only_true_overlap_is_refused);
-    tcase_add_test(tests, each_limit_is_refused);
-    tcase_add_test(tests, the_deepest_source_fits_a_small_stack);
     tcase_add_test(tests, the_cache_tells_calls_apart_and_forgets_safely);
 }

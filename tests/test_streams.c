@@ -119,6 +119,17 @@ START_TEST(the_default_stream_cannot_be_freed) {
 }
 END_TEST
 
+START_TEST(memory_that_is_wrapped_on_another_stream_is_still_one_variable) {
+    gv_vec *x = on_a_new_stream(SLOW), *same;
+    OK(gv_sync(gv_vec_stream(x)) ||
+       gv_vec_wrap(&same, test_stream, GV_F32, SLOW, gv_vec_data(x), GV_WRAP_DEVICE));
+    count_up_slowly(x);
+    OK(GV_EVAL("same = x + 1; same = x * 2", same, x));
+    gv_vec_free(same);
+    ck_assert(is_all(x, 2 * (REPEATS + 1)));
+}
+END_TEST
+
 START_TEST(an_idle_stream_says_so_and_the_cpu_has_no_native_one) {
     gv_stream *stream;
     int idle = 0;
@@ -138,6 +149,7 @@ void add_streams_tests(TCase *tests) {
     tcase_add_test(tests, a_vector_freed_in_use_is_not_reused_early);
     tcase_add_test(tests, a_timer_spans_the_work_that_its_stream_waits_for);
     tcase_add_test(tests, threads_share_streams);
+    tcase_add_test(tests, memory_that_is_wrapped_on_another_stream_is_still_one_variable);
     tcase_add_test(tests, an_idle_stream_says_so_and_the_cpu_has_no_native_one);
     tcase_add_test(tests, the_default_stream_cannot_be_freed);
 }

@@ -14,7 +14,7 @@ struct DLManagedTensorVersioned;
  *
  * Only on success does the library own the tensor. It calls the deleter once, after the vector, its views and
  * the work queued on them are gone: in gv_vec_free if the stream is idle, and at the latest in the stream's
- * next gv_sync or when the stream goes. */
+ * next gv_sync or gv_stream_free. */
 GV_API gv_status gv_vec_from_dlpack(gv_vec **vec, gv_stream *stream, struct DLManagedTensorVersioned *tensor);
 
 /* Makes a 1-D tensor of the vector's memory, which stays alive until its deleter is called.

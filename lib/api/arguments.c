@@ -64,10 +64,11 @@ static unsigned variable_for(gvi_arguments *sorted, gvi_bound vector) {
     const gvi_view *view = &vector.vec->view;
     for (unsigned i = 0; i < sorted->variable_count; i++) {
         const gv_vec *other = sorted->bound[i].vec;
-        if (other && other->view.operand.data == view->operand.data && other->view.dtype == view->dtype &&
-            other->stream == vector.vec->stream && other->on_host == vector.vec->on_host &&
-            gvi_compare_views(&other->view, view) == GVI_COINCIDE)
-            return i;
+        if (!other || other->view.operand.data != view->operand.data || other->view.dtype != view->dtype ||
+            gvi_compare_views(&other->view, view) != GVI_COINCIDE)
+            continue;
+        if (other->storage != vector.vec->storage) sorted->aliases[sorted->alias_count++] = vector;
+        return i;
     }
     sorted->bound[sorted->variable_count] = vector;
     return sorted->variable_count++;
@@ -137,7 +138,7 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
     sorted->source = (gvi_source){.text = source, .bindings = sorted->bindings};
     sorted->source_bytes = strnlen(source, GVI_MAX_SOURCE_BYTES + 1);
     sorted->range = NULL;
-    sorted->variable_count = 0;
+    sorted->variable_count = sorted->alias_count = 0;
     if (sorted->source_bytes > GVI_MAX_SOURCE_BYTES)
         return gvi_fail(GV_ERR_LIMIT, "the source is longer than %d bytes; split it into several calls",
                         GVI_MAX_SOURCE_BYTES);
@@ -152,5 +153,7 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
         else
             GVI_TRY(bind(sorted, &args[i], i));
     }
+    for (unsigned i = 0; i < sorted->alias_count; i++)
+        sorted->bound[sorted->variable_count + i] = sorted->aliases[i];
     return find_length(sorted);
 }

@@ -11,10 +11,12 @@ typedef struct {
     gvi_source source;
     size_t source_bytes, length;
     const gv_arg *range; /* or NULL */
-    unsigned variable_count;
+    unsigned variable_count, alias_count;
     gvi_binding bindings[GVI_MAX_VARIABLES];
     gvi_value scalars[GVI_MAX_VARIABLES];
-    gvi_bound bound[GVI_MAX_VARIABLES];       /* by variable */
+    gvi_bound bound[GVI_MAX_VARIABLES]; /* by variable, and then the aliases */
+    gvi_bound
+        aliases[GVI_MAX_VARIABLES]; /* a variable's view, over other storage: the same memory wrapped twice */
     const gv_arg *outputs[GVI_MAX_VARIABLES]; /* by variable, for results */
 } gvi_arguments;
 

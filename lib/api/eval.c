@@ -84,7 +84,7 @@ static gv_status choose_stream(gv_stream **stream, const gvi_program *program, c
         outputs += program->variables[i].written;
     }
     *stream = leader ? leader->vec->stream : sorted->range ? sorted->range->as.ptr : NULL;
-    return leader ? gvi_check_one_device(sorted->bound, program->variable_count, leader)
+    return leader ? gvi_check_one_device(sorted->bound, sorted->variable_count + sorted->alias_count, leader)
                   : gvi_resolve_stream(stream);
 }
 
@@ -107,7 +107,7 @@ static gv_status run(gv_stream *stream, gvi_program *program, const gvi_argument
         GVI_TRY(gvi_copy_program(&conversions[i], (gv_dtype)sorted->outputs[i]->dtype,
                                  program->variables[i].dtype));
     }
-    gv_status status = gvi_submit(stream, &call, sorted->bound);
+    gv_status status = gvi_submit_with_aliases(stream, &call, sorted->bound, sorted->alias_count);
     if (call.faulty_step) gvi_point_at(sorted->source.text, call.faulty_step->source);
     for (unsigned i = 0; i < sorted->variable_count && status == GV_OK; i++)
         if (conversions[i]) status = deliver(conversions[i], sorted->outputs[i]->as.ptr, &results[i]);

@@ -11,6 +11,7 @@
 struct gv_stream {
     atomic_size_t references;
     bool is_default;
+    atomic_bool is_given_up; /* by gv_stream_free, so no gv_sync can be counted on */
     gvi_queue *queue;
     /* These change under GVI_LOCK_HANDLES. They are atomic so that the usual NULL can be seen without it. */
     _Atomic(gv_progress_callback) progress;

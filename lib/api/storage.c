@@ -4,6 +4,7 @@
 
 #include "api/handles.h"
 #include "base/lock.h"
+#include "base/log.h"
 #include "program/run.h"
 
 static void destroy(gvi_storage *storage) {
@@ -36,14 +37,20 @@ static gv_status find_out_if_unused(gvi_storage *storage, bool *unused) {
     return *unused || storage->last_use ? GV_OK : mark_last_use(storage);
 }
 
-/* During a capture the answer has to wait. After any other failure, a wait is the best that can be done. */
+/* During a capture it has to stay. After any other failure, a wait is the best that can be done. So it is on
+ * a stream that has been given up, which the tensor itself may be keeping alive. */
 static bool may_go(gvi_storage *storage, bool must) {
     bool unused = false;
     gv_status status = find_out_if_unused(storage, &unused);
     if (status == GV_OK && unused) return true;
-    if (!must && (status == GV_OK || status == GV_ERR_UNSUPPORTED)) return false;
-    gvi_drain(storage->stream->queue);
-    if (storage->exported) storage->memory = NULL; /* better lost than reused under a reader */
+    if (!must && (status == GV_ERR_UNSUPPORTED || (status == GV_OK && !storage->stream->is_given_up)))
+        return false;
+    gvi_queue *queue = storage->stream->queue;
+    status = storage->exported ? queue->backend->wait_for_device(queue) : GV_OK;
+    gvi_drain(queue);
+    if (status == GV_OK || !storage->memory) return true;
+    storage->memory = NULL; /* better lost than reused under a reader */
+    if (status != GV_ERR_NO_DEVICE) gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending());
     return true;
 }
 

@@ -52,6 +52,8 @@ void gvi_stream_release(gv_stream *stream) {
 void gv_stream_free(gv_stream *stream) {
     if (!stream || stream->is_default) return;
     if (stream->recording) gv_record_end(stream, NULL);
+    stream->is_given_up = true;
+    gvi_see_off(stream, false);
     gvi_stream_release(stream);
 }
 

@@ -51,14 +51,14 @@ gv_status gvi_let_others_follow(gv_stream *stream, gv_stream *const *others, siz
     return status;
 }
 
-GVI_RARE static gv_status record(gv_stream *stream, gvi_call *call, const gvi_bound *bound, gvi_script script,
-                                 bool *recorded) {
+GVI_RARE static gv_status record(gv_stream *stream, gvi_call *call, const gvi_bound *bound, unsigned count,
+                                 gvi_script script, bool *recorded) {
     if (call->results || call->on_host)
         return gvi_refuse_recorded(stream, call->on_host ? "work on host vectors" : "wait for a host result");
     gvi_storage *storages[GVI_MAX_VARIABLES];
-    for (unsigned i = 0; i < call->program->variable_count; i++) storages[i] = bound[i].vec->storage;
+    for (unsigned i = 0; i < count; i++) storages[i] = bound[i].vec->storage;
     script.storages.items = storages;
-    script.storages.count = call->program->variable_count;
+    script.storages.count = count;
     return gvi_record(stream, &script, recorded);
 }
 
@@ -95,11 +95,12 @@ size_t gv_last_launches(void) {
     return last_report.launches;
 }
 
-gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) {
+gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_bound *bound,
+                                  unsigned alias_count) {
     gvi_operand operands[GVI_MAX_VARIABLES];
     gv_stream *others[GVI_MAX_VARIABLES];
-    unsigned other_count = 0;
-    for (unsigned i = 0; i < call->program->variable_count; i++) {
+    unsigned other_count = 0, count = call->program->variable_count + alias_count;
+    for (unsigned i = 0; i < count; i++) {
         const gv_vec *vec = bound[i].vec;
         if (!vec) continue;
         operands[i] = vec->view.operand;
@@ -114,7 +115,7 @@ gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) 
     bool recorded = false;
     gv_status status = GV_OK;
     if (stream->recording)
-        status = record(stream, call, bound,
+        status = record(stream, call, bound, count,
                         (gvi_script){.calls = {call, 1}, .others = {others, other_count}}, &recorded);
     if (status == GV_OK && !recorded)
         status = other_count || call->on_host ? run_among(stream, call, others, other_count)

@@ -28,9 +28,13 @@ gv_status gvi_let_others_follow(gv_stream *stream, gv_stream *const *others, siz
 /* Clears what gv_last_bodies and gv_last_launches give, for a new call to fill. */
 gvi_report *gvi_new_report(void);
 
-/* Fills in the call's operands from `bound`, which has an entry for each variable, and runs or records it on
- * `stream`.
- */
-gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound);
+/* Fills in the call's operands from `bound`, and runs or records it on `stream`. `bound` has an entry for
+ * each variable, and then the aliases, whose streams the call is ordered with too. */
+gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_bound *bound,
+                                  unsigned alias_count);
+
+static inline gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound) {
+    return gvi_submit_with_aliases(stream, call, bound, 0);
+}
 
 #endif

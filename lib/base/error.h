@@ -19,7 +19,7 @@ enum { GVI_MESSAGE_SIZE = 768 };
     } while (0)
 
 /* Words this thread's pending failure, and gives `status`. The arguments may include gvi_pending(). */
-#define gvi_fail(status, ...) (gvi_word_failure(__VA_ARGS__), (status))
+#define gvi_fail(status, ...) (gvi_word_failure(__VA_ARGS__), (gv_status)(status))
 GVI_RARE void gvi_word_failure(const char *format, ...) GVI_PRINTF(1);
 const char *gvi_pending(void);
 

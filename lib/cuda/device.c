@@ -29,17 +29,27 @@ void gvi_log_if_failed(gv_status status) {
 }
 
 void gvi_check_clean_up(gvi_gpu *gpu, int error, const char *call, const char *file, int line) {
-    if (error == cudaSuccess) return;
+    if (error == cudaSuccess || error == cudaErrorCudartUnloading) return;
     char words[GVI_MESSAGE_SIZE];
     memcpy(words, gvi_pending(), sizeof words);
     gvi_log_if_failed(gvi_check_cuda(gpu, error, call, file, line));
     gvi_word_failure("%s", words);
 }
 
+bool gvi_was_reset(const gvi_gpu *gpu) {
+    unsigned long long id;
+    return gpu->opened && (gvi_driver.cuCtxGetId(gpu->context, &id) != CUDA_SUCCESS || id != gpu->context_id);
+}
+
 static gv_status check_usable(const gvi_gpu *gpu) {
     const char *gone = gvi_driver_gone();
     if (gone) return gvi_fail(GV_ERR_NO_DEVICE, "GPU %d cannot be used: %s", (int)(gpu - gpus), gone);
     cudaError_t error = (cudaError_t)gpu->sticky_error;
+    if (gvi_was_reset(gpu) && error == cudaSuccess)
+        return gvi_fail(GV_ERR_DEVICE,
+                        "GPU %d has been reset, as by cudaDeviceReset, and the library cannot use it again "
+                        "until the process restarts",
+                        gpu->number);
     if (error == cudaSuccess) return GV_OK;
     return gvi_fail(GV_ERR_DEVICE,
                     "GPU %d failed earlier with %s (%s), and CUDA cannot use it again until the "
@@ -50,7 +60,6 @@ static gv_status check_usable(const gvi_gpu *gpu) {
 /* Contexts are switched rather than devices, since cudaSetDevice back to a device that the caller has never
  * used would start a context there. */
 static gv_status switch_to(gvi_gpu *gpu, gvi_visit *visit) {
-    GVI_TRY(check_usable(gpu));
     GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetCurrent(&visit->callers));
     visit->switched = !gpu->opened; /* opening it will switch */
     if (!visit->switched && visit->callers != gpu->context) {
@@ -64,9 +73,16 @@ static gv_status switch_to(gvi_gpu *gpu, gvi_visit *visit) {
 
 gv_status gvi_enter_gpu(gvi_gpu *gpu, gvi_visit *visit) {
     gvi_count_visitor(1);
-    gv_status status = switch_to(gpu, visit);
+    gv_status status = check_usable(gpu);
+    if (status == GV_OK) status = switch_to(gpu, visit);
     if (status != GV_OK) gvi_count_visitor(-1);
     return status;
+}
+
+bool gvi_enter_to_clean_up(gvi_gpu *gpu, gvi_visit *visit) {
+    gv_status status = gvi_enter_gpu(gpu, visit);
+    if (status != GV_OK && check_usable(gpu) == GV_OK) gvi_log_if_failed(status);
+    return status == GV_OK;
 }
 
 void gvi_leave_gpu(const gvi_visit *visit) {
@@ -100,6 +116,7 @@ static gv_status set_up(gvi_gpu *gpu) {
             "memory",
             gpu->number, gvi_pending());
     GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetCurrent(&gpu->context));
+    GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetId(gpu->context, &gpu->context_id));
     GVI_TRY(gvi_load_first_code(gpu));
     GVI_TRY(make_side_stream(gpu));
     return gvi_create_pool(gpu);

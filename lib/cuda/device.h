@@ -28,7 +28,8 @@ typedef struct {
     int number;
     atomic_bool opened;
     CUcontext context;
-    cudaMemPool_t pool; /* NULL where the driver has no pools */
+    unsigned long long context_id; /* a reset changes it, though not the handle */
+    cudaMemPool_t pool;            /* NULL where the driver has no pools */
     atomic_size_t bytes_in_use;
     atomic_int sticky_error; /* one that has ruined the context */
     int architecture;        /* 10 * major + minor */
@@ -62,7 +63,12 @@ typedef struct {
 } gvi_visit;
 
 gv_status gvi_enter_gpu(gvi_gpu *gpu, gvi_visit *visit);
+/* For frees. Where a GPU has failed or gone, what it held has gone with it; any other failure is logged. */
+bool gvi_enter_to_clean_up(gvi_gpu *gpu, gvi_visit *visit);
 void gvi_leave_gpu(const gvi_visit *visit);
+
+/* Whether cudaDeviceReset has taken all that the library had there, pinned memory too. */
+bool gvi_was_reset(const gvi_gpu *gpu);
 
 /* Turns the result of a runtime or driver call, which number their errors alike, into a status. */
 #define GVI_CUDA(gpu, call) gvi_check_cuda(gpu, (int)(call), #call, __FILE__, __LINE__)

@@ -74,15 +74,20 @@ static cudaError_t find_functions(void) {
     return gvi_driver.capture_info ? cudaSuccess : cudaErrorInsufficientDriver;
 }
 
+/* A child that was forked in the middle of this comes here again, and must not touch the half-started driver.
+ */
 static void start(void) {
     int count = 0;
+    start_error = gone                                         ? cudaErrorInitializationError
+                  : pthread_atfork(NULL, NULL, note_fork) == 0 ? cudaSuccess
+                                                               : cudaErrorMemoryAllocation;
+    if (start_error != cudaSuccess) return;
     if (cudaDriverGetVersion(&gvi_driver.version) != cudaSuccess) gvi_driver.version = 0;
     start_error = cudaGetDeviceCount(&count);
     if (start_error == cudaSuccess && count == 0) start_error = cudaErrorNoDevice;
     if (start_error == cudaSuccess) start_error = find_functions();
     /* Handlers run last to first, so this one comes just before the runtime's own. */
-    if (start_error == cudaSuccess && (pthread_atfork(NULL, NULL, note_fork) != 0 || atexit(note_exit) != 0))
-        start_error = cudaErrorMemoryAllocation;
+    if (start_error == cudaSuccess && atexit(note_exit) != 0) start_error = cudaErrorMemoryAllocation;
     if (start_error == cudaSuccess) gvi_driver.gpu_count = count < GVI_MAX_GPUS ? count : GVI_MAX_GPUS;
 }
 

@@ -42,7 +42,7 @@ bool gvi_is_compiled(const gvi_generated *generated) {
 void gvi_release_generated(gvi_generated *generated) {
     if (!generated || atomic_fetch_sub(&generated->references, 1) != 1) return;
     gvi_visit visit;
-    if (generated->module && gvi_enter_gpu(generated->gpu, &visit) == GV_OK) {
+    if (generated->module && gvi_enter_to_clean_up(generated->gpu, &visit)) {
         gvi_log_if_failed(gvi_retire(generated->gpu, NULL, generated->module)); /* it may still be queued */
         gvi_free_retired(generated->gpu);
         gvi_leave_gpu(&visit);
@@ -114,7 +114,7 @@ static void settle(gvi_generated *generated, const gvi_pass *pass, bool asked) {
     gv_status status = generated->settled ? GV_OK : compile(generated, pass);
     generated->settled = true;
     gvi_unlock(GVI_LOCK_COMPILER);
-    if (status != GV_OK)
+    if (status != GV_OK && status != GV_ERR_CANCELLED)
         gvi_log(asked && !(atomic_fetch_or(&warned, 1U << status) >> status & 1) ? GV_LOG_WARNING
                                                                                  : GV_LOG_INFO,
                 "a pass stays with the interpreter, because %s", gvi_pending());

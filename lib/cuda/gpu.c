@@ -51,11 +51,10 @@ static gv_status trim(int device) {
     RETURN_FROM_VISIT(gpu, trim_all(gpu));
 }
 
-/* Where a GPU can no longer be visited, here and below, what it held has gone with its context. */
 static void destroy_queue(gvi_queue *base) {
     gvi_gpu_queue *queue = gvi_gpu_queue_of(base);
     gvi_visit visit;
-    bool is_visited = gvi_enter_gpu(queue->gpu, &visit) == GV_OK;
+    bool is_visited = gvi_enter_to_clean_up(queue->gpu, &visit);
     if (!is_visited && gvi_driver_gone())
         return; /* the GPU's list may be in use, or its lock held for good */
     gvi_unlist_queue(queue, is_visited);
@@ -151,7 +150,7 @@ static gv_status allocate(gvi_queue *queue, size_t bytes, void **memory) {
 static void release(gvi_queue *queue, void *memory, size_t bytes) {
     gpu_of(queue)->bytes_in_use -= bytes;
     gvi_visit visit;
-    if (gvi_enter_gpu(gpu_of(queue), &visit) != GV_OK) return;
+    if (!gvi_enter_to_clean_up(gpu_of(queue), &visit)) return;
     gvi_release_on(gvi_gpu_queue_of(queue), memory);
     gvi_leave_gpu(&visit);
 }
@@ -162,7 +161,7 @@ static gv_status pin(gvi_queue *queue, size_t bytes, void **memory) {
 
 static void unpin(gvi_queue *queue, void *memory) {
     gvi_visit visit;
-    if (gvi_enter_gpu(gpu_of(queue), &visit) != GV_OK) return;
+    if (!gvi_enter_to_clean_up(gpu_of(queue), &visit)) return;
     GVI_CLEAN_UP(gpu_of(queue), cudaStreamSynchronize(stream_of(queue)));
     GVI_CLEAN_UP(gpu_of(queue), cudaFreeHost(memory));
     gvi_leave_gpu(&visit);
@@ -213,7 +212,7 @@ static gv_status run_plan(gvi_queue *queue, void *plan, gvi_report *report) {
 
 static void destroy_plan(gvi_queue *queue, void *plan) {
     gvi_visit visit;
-    if (gvi_enter_gpu(gpu_of(queue), &visit) == GV_OK) {
+    if (gvi_enter_to_clean_up(gpu_of(queue), &visit)) {
         gvi_close_gpu_plan(plan);
         gvi_leave_gpu(&visit);
     }
@@ -226,7 +225,7 @@ static gv_status create_mark(gvi_queue *queue, void **mark) {
 
 static void destroy_mark(gvi_queue *queue, void *mark) {
     gvi_visit visit;
-    if (gvi_enter_gpu(gpu_of(queue), &visit) != GV_OK) return;
+    if (!gvi_enter_to_clean_up(gpu_of(queue), &visit)) return;
     GVI_CLEAN_UP(gpu_of(queue), cudaEventDestroy(mark));
     gvi_leave_gpu(&visit);
 }

@@ -45,10 +45,6 @@ subdir('kernels')
 config.set_quoted('GVI_GPU_ARCHITECTURES', ', '.join(gpu_architectures))
 
 embed = [python, files('embed.py'), '@OUTPUT@']
-module_arguments = []
-foreach name, image : modules
-  module_arguments += name + '=' + image.full_path()
-endforeach
 # Under this section's name, cuobjdump finds the kernels in the library.
 sources += custom_target('module_images.c',
   input: module_images,
@@ -84,6 +80,7 @@ sources += files(
   'diagnosis.c',
   'direct.c',
   'driver.c',
+  'exit_guard.c',
   'generated.c',
   'gpu.c',
   'host_call.c',

@@ -5,7 +5,7 @@
 #include <fenv.h>
 #include <limits.h>
 #include <locale.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +14,7 @@
 #include "base/settings.h"
 #include "config.h"
 #include "cuda/embedded.h"
+#include "cuda/exit_guard.h"
 
 /* Declared here so that building needs no NVRTC package. They return 0 on success. */
 static struct {
@@ -81,9 +82,13 @@ static void load(void) {
 }
 
 int gvi_nvrtc_version(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    return nvrtc.version;
+    static atomic_bool tried;
+    if (!tried && gvi_begin_guarded()) {
+        if (!tried) load();
+        tried = true;
+        gvi_end_guarded();
+    }
+    return tried ? nvrtc.version : 0;
 }
 
 static gv_status fail_with_log(void *program, int error) {
@@ -133,9 +138,7 @@ static gv_status compile_source(char **cubin, const char *source, int architectu
 }
 
 /* NVRTC reads and writes numbers by the locale and the rounding mode, and some versions change the locale. */
-gv_status gvi_nvrtc_compile(char **cubin, const char *source, int architecture) {
-    if (!gvi_nvrtc_version())
-        return gvi_fail(GV_ERR_UNSUPPORTED, "NVRTC was not found; install it, or give its path in GV_NVRTC");
+static gv_status compile_in_defaults(char **cubin, const char *source, int architecture) {
     char *process_locale = strdup(setlocale(LC_ALL, NULL));
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     gv_status status = process_locale && plain ? GV_OK : gvi_out_of_host_memory(0, "the C locale");
@@ -152,4 +155,14 @@ gv_status gvi_nvrtc_compile(char **cubin, const char *source, int architecture) 
     if (plain) freelocale(plain);
     free(process_locale);
     return status;
+}
+
+gv_status gvi_nvrtc_compile(char **cubin, const char *source, int architecture) {
+    int version = gvi_nvrtc_version();
+    if (!gvi_begin_guarded()) return gvi_fail(GV_ERR_CANCELLED, "the process is exiting");
+    gv_status status = version ? compile_in_defaults(cubin, source, architecture) : GV_OK;
+    gvi_end_guarded();
+    return version ? status
+                   : gvi_fail(GV_ERR_UNSUPPORTED,
+                              "NVRTC was not found; install it, or give its path in GV_NVRTC");
 }

@@ -6,10 +6,6 @@
 #include "cuda/memory.h"
 #include "program/run.h"
 
-static size_t tune(const char *name, size_t usual) {
-    const char *v = getenv(name);
-    return v ? strtoul(v, 0, 0) : usual;
-}
 enum {
     LANE_ALIGNMENT = 256,
     LONGEST_CHUNK = 1 << 24,   /* where nothing is staged, this only spaces the reports of progress */
@@ -87,9 +83,9 @@ static size_t count_in(const gvi_lane *lane, chunk part) {
  * other. */
 static bool bypasses_cache(const gvi_pipeline *pipeline, const gvi_lane *lane, bool in) {
     if (!lane->host.stride) return false;
-    if (!in) return pipeline->length * lane->size >= tune("T_OUT", GVI_TOO_BIG_TO_CACHE);
+    if (!in) return pipeline->length * lane->size >= GVI_TOO_BIG_TO_CACHE;
     return pipeline->slot_bytes < GVI_SLOT_BYTES / 2 ||
-           gvi_host_cache_bytes() < tune("T_IN", (size_t)GVI_SLOTS * GVI_SLOT_BYTES);
+           gvi_host_cache_bytes() < (size_t)GVI_SLOTS * GVI_SLOT_BYTES;
 }
 
 static gvi_move *list_moves(gvi_move *end, const gvi_pipeline *pipeline, chunk part, bool in) {

@@ -45,7 +45,7 @@ void gvi_unlist_queue(gvi_gpu_queue *queue, bool is_visited) {
     gvi_gpu_queue **link = &gpu->queues;
     while (*link != queue) link = &(*link)->next;
     *link = queue->next;
-    if (queue->mailbox) {
+    if (queue->mailbox && !gvi_was_reset(gpu)) {
         queue->mailbox->next = gpu->spare_mailboxes;
         gpu->spare_mailboxes = queue->mailbox;
     }
@@ -123,6 +123,7 @@ gv_status gvi_stream_awaits(gvi_gpu *gpu, cudaStream_t stream, atomic_bool *expo
     GVI_TRY(gvi_enter_gpu(awaited->gpu, &outer));
     pthread_mutex_lock(&awaited->lock);
     gv_status status = gvi_capture_of(awaited, &theirs);
+    if (status == GV_OK && theirs.id && !theirs.graph) status = gvi_refuse_captured("be waited for");
     if (status == GV_OK) status = mark_end(awaited);
     if (status == GV_OK) status = gvi_enter_gpu(gpu, &inner);
     if (status == GV_OK) {

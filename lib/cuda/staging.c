@@ -41,11 +41,24 @@ static void give_up(gvi_gpu *gpu, char **memory, size_t bytes) {
     *memory = NULL;
 }
 
+static bool take(gvi_ring *ring) {
+    if (atomic_exchange(&ring->taken, true)) return false;
+    for (int i = 0; i < GVI_SLOTS; i++) {
+        if (!ring->slots[i] || !gvi_was_reset(ring->pinners[i])) continue;
+        ring->slots[i] = NULL;
+        pinned_bytes -= GVI_SLOT_BYTES;
+    }
+    return true;
+}
+
 gvi_ring *gvi_take_ring(gvi_gpu *gpu, size_t slots) {
     for (gvi_ring *ring = rings; ring < rings + RINGS; ring++) {
-        if (atomic_exchange(&ring->taken, true)) continue;
+        if (!take(ring)) continue;
         size_t ready = 0;
-        while (ready < slots && need(gpu, &ring->slots[ready], GVI_SLOT_BYTES)) ready++;
+        for (; ready < slots; ready++) {
+            if (!ring->slots[ready]) ring->pinners[ready] = gpu;
+            if (!need(gpu, &ring->slots[ready], GVI_SLOT_BYTES)) break;
+        }
         if (ready == slots) return ring;
         ring->taken = false;
         break;
@@ -71,7 +84,7 @@ gvi_tray *gvi_take_tray(gvi_gpu *gpu) {
 
 void gvi_trim_staging(gvi_gpu *gpu) {
     for (gvi_ring *ring = rings; ring < rings + RINGS; ring++) {
-        if (atomic_exchange(&ring->taken, true)) continue;
+        if (!take(ring)) continue;
         for (int i = 0; i < GVI_SLOTS; i++) give_up(gpu, &ring->slots[i], GVI_SLOT_BYTES);
         ring->taken = false;
     }

@@ -12,6 +12,7 @@ enum { GVI_SLOTS = 3, GVI_SLOT_BYTES = 32 << 20, GVI_TRAY_BYTES = 1 << 20 };
 typedef struct {
     atomic_bool taken;
     char *slots[GVI_SLOTS];
+    const gvi_gpu *pinners[GVI_SLOTS]; /* each slot lasts as long as that context */
 } gvi_ring;
 
 /* A ring that has its first `slots`, or NULL. The device must have finished with it when it is given back. */

@@ -1,6 +1,7 @@
 """Just enough of libgpuvec, through ctypes, and the timing that the Python benchmarks share."""
 
 import ctypes
+import functools
 import json
 import statistics
 import sys
@@ -13,6 +14,7 @@ library.gv_last_error.restype = ctypes.c_char_p
 library.gv_vec_data.restype = ctypes.c_void_p
 library.gv_dtype_size.restype = ctypes.c_size_t
 
+Loop = Callable[[int], Any]  # makes that many calls
 DTYPES = ["", "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64"]
 
 
@@ -21,21 +23,32 @@ def must(status: int) -> None:
         sys.exit(library.gv_last_error().decode())
 
 
-class Vector:
+class Handle:
+    def __init__(self) -> None:
+        self._as_parameter_ = ctypes.c_void_p()
+
+    def __del__(self) -> None:
+        library.gv_vec_free(self)
+
+
+class Vector(Handle):
     """Peers see its bytes through the array interfaces, so all contenders work on the same memory."""
 
     def __init__(self, dtype: str, n: int, stream: ctypes.c_void_p | None = None) -> None:
-        self._as_parameter_ = ctypes.c_void_p()
+        super().__init__()
         code = DTYPES.index(dtype)
         must(library.gv_vec_create(ctypes.byref(self._as_parameter_), stream, code, ctypes.c_size_t(n)))
         must(library.gv_sync(stream))
         self.dtype = dtype
         self.bytes = n * int(library.gv_dtype_size(code))
-        interface = {"shape": (self.bytes,), "typestr": "|u1", "data": (library.gv_vec_data(self), False), "version": 3}
+        self.address = library.gv_vec_data(self)
+        interface = {"shape": (self.bytes,), "typestr": "|u1", "data": (self.address, False), "version": 3}
         self.__cuda_array_interface__ = self.__array_interface__ = interface
 
-    def __del__(self) -> None:
-        library.gv_vec_free(self)
+    def slice(self, start: int, n: int, step: int) -> Handle:
+        view, where = Handle(), (ctypes.c_size_t(start), ctypes.c_size_t(n), ctypes.c_ssize_t(step))
+        must(library.gv_vec_slice(ctypes.byref(view._as_parameter_), self, *where))
+        return view
 
 
 def call(name: str, *arguments: Any) -> Callable[[], None]:
@@ -44,29 +57,41 @@ def call(name: str, *arguments: Any) -> Callable[[], None]:
     return lambda: must(function(*converted))
 
 
-def seconds_per_call(run: Callable[[], object], wait: Callable[[], object], calls: int) -> float:
+def looped(run: Callable[[], object]) -> Loop:
+    def loop(calls: int) -> None:
+        for _ in range(calls):
+            run()
+
+    return loop
+
+
+def time_loop(loop: Loop, wait: Callable[[], object], calls: int) -> float:
     wait()
     start = time.perf_counter()
-    for _ in range(calls):
-        run()
+    loop(calls)
     wait()
     return (time.perf_counter() - start) / calls
 
 
-def report(work: str, dtype: str, log2: int, moved: int, who: str, seconds: float) -> None:
-    print(json.dumps({"work": work, "dtype": dtype, "log2": log2, "bytes": moved, "who": who, "seconds": seconds}))
+def report(work: str, dtype: str, log2: int, moved: int, who: str, seconds: float, buffers: str = "reused") -> None:
+    cell = {"work": work, "dtype": dtype, "log2": log2, "buffers": buffers, "bytes": moved}
+    print(json.dumps({**cell, "who": who, "seconds": float(f"{seconds:.6g}")}))
+
+
+def race_loops(loops: dict[str, Loop], wait: Callable[[], object], rounds: int = 5) -> dict[str, float]:
+    """Each contender's median time over interleaved rounds of at least 2 ms."""
+    calls = {}
+    for who, loop in loops.items():
+        once = time_loop(loop, wait, 1)
+        if once < 2e-4:
+            once = time_loop(loop, wait, 20)
+        calls[who] = 1 if once > 0.004 else 4 + int(0.002 / once)
+    times = [{who: time_loop(loop, wait, calls[who]) for who, loop in loops.items()} for _ in range(rounds)]
+    return {who: statistics.median(each[who] for each in times) for who in loops}
 
 
 def race(contenders: dict[str, Callable[[], object]], wait: Callable[[], object], rounds: int = 5) -> dict[str, float]:
-    """Each contender's median time over interleaved rounds of at least 4 ms."""
-    calls = {}
-    for who, run in contenders.items():
-        once = seconds_per_call(run, wait, 1)
-        if once < 1e-4:
-            once = seconds_per_call(run, wait, 50)
-        calls[who] = 1 if once > 0.04 else 4 + int(0.004 / once)
-    times = [{who: seconds_per_call(run, wait, calls[who]) for who, run in contenders.items()} for _ in range(rounds)]
-    return {who: statistics.median(each[who] for each in times) for who in contenders}
+    return race_loops({who: looped(run) for who, run in contenders.items()}, wait, rounds)
 
 
 class Argument(ctypes.Structure):
@@ -81,10 +106,17 @@ class Argument(ctypes.Structure):
 library.gv_arg_vec.restype = Argument
 
 
+@functools.cache
+def lasting(name: str) -> bytes:
+    """An argument only borrows its name."""
+    return name.encode()
+
+
+def bind(name: str, vector: Handle) -> Any:
+    return library.gv_arg_vec(lasting(name), vector)
+
+
 def expression(function: str, source: str, vectors: dict[str, Vector]) -> Callable[[], None]:
     """gv_eval or gv_prepare, with its arguments made once."""
-    names = [name.encode() for name in vectors]
-    bound = [library.gv_arg_vec(name, vector) for name, vector in zip(names, vectors.values(), strict=True)]
-    arguments = (Argument * len(bound))(*bound)
-    arguments.names = names  # type: ignore[attr-defined]  # they are only borrowed
-    return call(function, source.encode(), arguments, ctypes.c_size_t(len(bound)))
+    arguments = (Argument * len(vectors))(*(bind(name, vector) for name, vector in vectors.items()))
+    return call(function, source.encode(), arguments, ctypes.c_size_t(len(vectors)))

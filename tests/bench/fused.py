@@ -20,7 +20,7 @@ import cupy
 import cupyx.scipy.special
 import jax
 import torch
-from binding import Vector, expression, race, report, seconds_per_call
+from binding import Vector, expression, race, report, time_loop
 from torch_memory import tensor_of
 from workloads import WORKLOADS, Workload
 
@@ -92,7 +92,7 @@ def wait() -> None:
 def first_call(work: Workload, who: str, run: Run, truth: list[Any]) -> float:
     """Times it, and checks its answer."""
     results: list[Any] = []
-    seconds = seconds_per_call(lambda: results.extend(run()), wait, 1)
+    seconds = time_loop(lambda _: results.extend(run()), wait, 1)
     for result, want in zip(results, truth, strict=True):
         got = (result if torch.is_tensor(result) else torch.from_dlpack(result)).reshape(-1)[::257]
         tolerance = 1e-2 if got.dtype == torch.bfloat16 else 1e-3

@@ -78,7 +78,8 @@ void race(const event *what, const contender *contenders, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (!calls[i]) continue;
         qsort(seconds[i], (size_t)rounds, sizeof(double), ascending);
-        printf("{\"work\": \"%s\", \"dtype\": \"f32\", \"log2\": %d, \"bytes\": %.0f, \"who\": \"%s\", "
+        printf("{\"work\": \"%s\", \"dtype\": \"f32\", \"log2\": %d, \"buffers\": \"reused\", \"bytes\": "
+               "%.0f, \"who\": \"%s\", "
                "\"seconds\": %.6g}\n",
                what->work, what->log2, what->bytes, contenders[i].who, seconds[i][rounds / 2]);
     }

@@ -18,13 +18,16 @@
 #define blockDim emulated_position.block_size
 #define gridDim emulated_position.grid_size
 
+// How a generated kernel is found in its own shared library.
+__attribute__((weak)) emulated_kernel *emulated_last_kernel;
+
 #define GVI_KERNEL(name, Parameters, ...)                                                    \
     static void name(const Parameters &parameters);                                          \
     __attribute__((constructor)) static void register_##name() {                             \
         static emulated_kernel kernel = {                                                    \
             #name, [](const void *bytes) { name(*static_cast<const Parameters *>(bytes)); }, \
             sizeof(Parameters), nullptr};                                                    \
-        emulator_register(&kernel);                                                          \
+        emulator_register(emulated_last_kernel = &kernel);                                   \
     }                                                                                        \
     static void name(const Parameters &parameters)
 

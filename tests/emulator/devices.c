@@ -9,9 +9,11 @@
 
 emulator_controls emulator;
 _Thread_local cudaError_t injected;
+_Thread_local bool emulator_is_calling;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char contexts[GPUS]; /* only their addresses matter */
+static _Atomic unsigned resets[GPUS];
 static _Thread_local CUcontext current;
 static _Thread_local cudaError_t last_error;
 
@@ -34,14 +36,28 @@ int current_gpu(void) {
     return current == context_of(0) ? 0 : current == context_of(1) ? 1 : -1;
 }
 
+/* TSan is shown nothing of the emulator. Its lock would otherwise seem to order the library's threads, and
+ * hide races. */
+#define ANNOTATION(name) void Annotate##name(const char *file, int line) __attribute__((weak));
+#define ANNOTATIONS(X, edge) X(IgnoreReads##edge) X(IgnoreWrites##edge) X(IgnoreSync##edge)
+ANNOTATIONS(ANNOTATION, Begin)
+ANNOTATIONS(ANNOTATION, End)
+#define ANNOTATE(name) \
+    if (Annotate##name) Annotate##name(__FILE__, __LINE__);
+
 cudaError_t begin_call(const char *function, bool needs_context) {
+    ANNOTATIONS(ANNOTATE, Begin)
     pthread_mutex_lock(&lock);
-    if (needs_context && current_gpu() < 0) abort(); /* a real call would go to the wrong GPU */
+    emulator_is_calling = true;
+    if (needs_context && (current_gpu() < 0 || resets[current_gpu()]))
+        abort(); /* a wrong GPU, or dead handles */
     return emulator.fault ? (cudaError_t)emulator.fault(function) : cudaSuccess;
 }
 
 cudaError_t end_call(cudaError_t fault, cudaError_t outcome) {
+    emulator_is_calling = false;
     pthread_mutex_unlock(&lock);
+    ANNOTATIONS(ANNOTATE, End)
     if (fault) outcome = fault;
     if (outcome && outcome != cudaErrorNotReady) last_error = outcome;
     return outcome;
@@ -135,26 +151,23 @@ CUresult cuCtxGetCurrent(CUcontext *context) {
     return (CUresult)CALL_IF(false, (*context = current, cudaSuccess));
 }
 
+/* It fails only for a context that is gone, so no fault is injected. */
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
+    *id = resets[context == context_of(1)];
+    return CUDA_SUCCESS;
+}
+
+static cudaError_t reset(int gpu) {
+    resets[gpu]++;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceReset(void) {
+    return CALL(reset(current_gpu()));
+}
+
 CUresult cuCtxSetCurrent(CUcontext context) {
     return (CUresult)CALL_IF(false, (current = context, cudaSuccess));
-}
-
-static cudaError_t load(CUmodule *module, const void *image) {
-    *module = (CUmodule)image;
-    return machine_has("no-code") ? cudaErrorNoKernelImageForDevice : check_safe();
-}
-
-CUresult cuModuleLoadData(CUmodule *module, const void *image) {
-    return (CUresult)CALL(load(module, image));
-}
-
-CUresult cuModuleUnload(CUmodule module) {
-    return (CUresult)CALL_ANYWAY(check_safe());
-}
-
-CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
-    return (CUresult)CALL((*function = (CUfunction)emulator_find(name)) ? cudaSuccess
-                                                                        : cudaErrorSymbolNotFound);
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
@@ -184,7 +197,7 @@ static cudaError_t find_entry(const char *name, void **function) {
         ENTRY(cuCtxGetCurrent) ENTRY(cuCtxSetCurrent) ENTRY(cuEventQuery) ENTRY(cuFuncGetAttribute)
         ENTRY(cuGetProcAddress) ENTRY(cuGraphAddKernelNode) ENTRY(cuLaunchKernelEx) ENTRY(cuModuleGetFunction)
         ENTRY(cuModuleLoadData) ENTRY(cuModuleUnload) ENTRY(cuPointerGetAttributes) ENTRY(cuStreamGetCtx)
-        ENTRY(cuStreamQuery) ENTRY(cuThreadExchangeStreamCaptureMode)
+        ENTRY(cuStreamQuery) ENTRY(cuCtxGetId) ENTRY(cuThreadExchangeStreamCaptureMode)
         ENTRY_AS(cuCtxRecordEvent, record_context_event) ENTRY_AS(cuGraphAddDependencies, add_graph_edges)
         ENTRY_AS(cuStreamGetCaptureInfo, get_capture_info)
         /* clang-format on */

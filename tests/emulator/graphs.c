@@ -147,7 +147,6 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *runnable, cudaGraph_t
 static cudaError_t launch(cudaGraph_t graph, cudaStream_t stream) {
     if (stream->capture) return spoil_capture(stream->capture, cudaErrorStreamCaptureUnsupported);
     graph->references++;
-    emulator.graph_launches++;
     return enqueue(stream, new_work((work){.kind = GRAPH, .graph = graph}));
 }
 

@@ -1,17 +1,42 @@
 # The project's only language is C, so the C++ compiler is called by hand, as nvcc is.
-kernel_compiler = [find_program('c++'), '-x', 'c++', '-std=c++17', '-O1', '-ffp-contract=off', '-fPIC', '-fno-exceptions',
+cxx = find_program('c++')
+kernel_flags = ['-x', 'c++', '-std=c++17', '-O1', '-ffp-contract=off', '-fPIC', '-fno-exceptions',
   '-fno-strict-aliasing', '-Wall', '-Wextra', '-Wshadow', '-Wno-unknown-pragmas', '-Wno-maybe-uninitialized',
   '-I', meson.project_source_root() / 'lib', '-include', meson.current_source_dir() / 'device_code.h']
 if get_option('werror')
-  kernel_compiler += '-Werror'
+  kernel_flags += '-Werror'
 endif
 
-emulator_sources = files('devices.c', 'graphs.c', 'memory.c', 'streams.c', 'threads.c', 'work.c')
+emulator_sources = files('devices.c', 'graphs.c', 'memory.c', 'modules.c', 'streams.c', 'threads.c', 'work.c')
+emulated_kernels = []
+reused_kernels = []
 foreach name, recipe : module_recipes
-  emulator_sources += custom_target(name + '.o',
+  if reused_build != ''
+    reused_kernels += files(reused_build / 'tests/emulator' / name + '.o')
+    continue
+  endif
+  emulated_kernels += custom_target(name + '.o',
     input: recipe[0],
     output: name + '.o',
     depfile: name + '.d',
-    command: kernel_compiler + recipe[1] + ['-MD', '-MF', '@DEPFILE@', '-c', '-o', '@OUTPUT@', '@INPUT@'],
+    command: [cxx] + kernel_flags + recipe[1] + ['-MD', '-MF', '@DEPFILE@', '-c', '-o', '@OUTPUT@', '@INPUT@'],
   )
 endforeach
+
+words = []
+foreach word : kernel_flags
+  words += '"' + word + '"'
+endforeach
+configure_file(output: 'emulator_build.h', configuration: {
+  'KERNEL_COMPILER': '"@0@", @1@'.format(cxx.full_path(), ', '.join(words)),
+  'BUILD_FOLDER': '"' + meson.current_build_dir() + '"',
+})
+# Tests link this in place of cudart, and export its symbols for generated kernels and the stand-in.
+emulator_dep = declare_dependency(
+  link_whole: static_library('emulator', emulator_sources, emulated_kernels, objects: reused_kernels, dependencies: cuda_include_dep,
+    override_options: ['b_sanitize=none', 'b_coverage=false']), # it switches stacks by hand
+  dependencies: [cuda_include_dep, math_dep, libmvec_dep, threads_dep, cc.find_library('dl')],
+)
+
+stand_in_nvrtc = shared_module('nvrtc-stand-in', 'nvrtc.c', dependencies: cuda_include_dep)
+with_stand_in = {'GV_NVRTC': stand_in_nvrtc.full_path()}

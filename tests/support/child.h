@@ -13,6 +13,9 @@ int play_scenario(const char *scenario);
 int scale_twice(void);     /* in test_compiler.c */
 int stage_host_data(void); /* in test_transfers.c */
 
+int meet_each_limit(void);                       /* in test_limits.c */
+int outlive_a_reset(void) __attribute__((weak)); /* in test_cuda_users.c, which needs the toolkit */
+
 #define SAYS(output, phrase)                                                         \
     do {                                                                             \
         const char *said = (output);                                                 \

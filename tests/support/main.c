@@ -1,5 +1,6 @@
 /* usage: gpuvec-tests cpu|gpu [SUITE...]
  * Check's own forking is off, since CUDA does not survive a fork. */
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
@@ -26,6 +27,10 @@ static bool emulated;
 
 bool is_emulated(void) {
     return emulated;
+}
+
+bool is_sanitized(void) {
+    return dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") != NULL;
 }
 
 bool is_opted_in(const char *variable, const char *how) {

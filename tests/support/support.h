@@ -35,9 +35,7 @@ void emulate_lazily(void);
 
 size_t memory_figure(gv_memory_figure figure);
 
-static inline bool is_sanitized(void) {
-    return SANITIZED;
-}
+bool is_sanitized(void);
 
 /* Whether an environment variable is set. If not, it says that tests are skipped and how to run them. */
 bool is_opted_in(const char *variable, const char *how);

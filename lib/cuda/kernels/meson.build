@@ -59,16 +59,22 @@ foreach dtype, facts : {
   module_recipes += {dtype: [files('direct.cu'), definitions]}
 endforeach
 
-modules = {}
+reused_build = get_option('kernels_from')
 module_images = []
+module_arguments = []
 foreach name, recipe : module_recipes
-  image = custom_target(name + '.fatbin',
-    input: recipe[0],
-    output: name + '.fatbin',
-    depfile: name + '.d',
-    command: [python, files('compile_module.py')] + nvcc + nvcc_flags + gencode + recipe[1] + [
+  if reused_build != ''
+    path = reused_build / 'lib/cuda/kernels' / name + '.fatbin'
+    module_images += files(path)
+  else
+    path = meson.current_build_dir() / name + '.fatbin'
+    module_images += custom_target(name + '.fatbin',
+      input: recipe[0],
+      output: name + '.fatbin',
+      depfile: name + '.d',
+      command: [python, files('compile_module.py')] + nvcc + nvcc_flags + gencode + recipe[1] + [
       '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
-  )
-  modules += {name: image}
-  module_images += image
+    )
+  endif
+  module_arguments += name + '=' + path
 endforeach

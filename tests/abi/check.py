@@ -1,0 +1,83 @@
+"""Compares the library's binary interface with the committed baseline. Additions pass; all else fails.
+
+libabigail compares the functions and the types that they reach. It does not see constants that no signature
+names, so those and the offsets of fields are printed by a program and compared too.
+
+usage: check.py [--update] DEBUG_LIBRARY
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+INCLUDE = HERE.parents[1] / "include"
+BASELINE, CONSTANTS = HERE / "baseline.xml", HERE / "constants.txt"
+
+
+def describe(library: str) -> str:
+    brevity = ["--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-elf-needed", "--no-architecture"]
+    public = ["--headers-dir", str(INCLUDE), "--drop-private-types", "--exported-interfaces-only"]
+    return subprocess.check_output(["abidw", *brevity, *public, "--type-id-style", "hash", library], text=True)
+
+
+def list_constants(folder: Path) -> str:
+    header = subprocess.check_output(["cc", "-E", "-P", INCLUDE / "gpuvec.h"], text=True)
+    names = [name for body in re.findall(r"enum\s*{(.*?)}", header, re.S) for name in re.findall(r"GV_\w+", body)]
+    names.append("sizeof(gv_arg)")
+    for struct in ("gv_arg", "gv_device_props"):
+        end = header.index(f"}} {struct};")
+        body = re.sub(r"union\s*{.*}", "int", header[header.rindex("typedef struct", 0, end) : end], flags=re.S)
+        for field in re.findall(r"(\w+)(?:\[\d+\])?[,;]", body):
+            names += [f"offsetof({struct}, {field})", f"sizeof((({struct} *)0)->{field})"]
+    lines = "".join(f'printf("{name} = %ld\\n", (long){name});' for name in names)
+    (folder / "list.c").write_text(f"#include <gpuvec.h>\n#include <stdio.h>\nint main(void) {{{lines}}}")
+    subprocess.run(["cc", f"-I{INCLUDE}", folder / "list.c", "-o", folder / "list"], check=True)
+    return subprocess.check_output([folder / "list"], text=True)
+
+
+def breaks(old: tuple[str, str], new: tuple[str, str], folder: Path) -> str:
+    (folder / "old.xml").write_text(old[0])
+    (folder / "new.xml").write_text(new[0])
+    command = ["abidiff", "--no-added-syms", "--suppressions", str(HERE / "suppressions"), "old.xml", "new.xml"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    lost = sorted(set(old[1].splitlines()) - set(new[1].splitlines()))
+    return (done.stdout + done.stderr if done.returncode else "") + "".join(f"no longer: {line}\n" for line in lost)
+
+
+def check_the_check(current: tuple[str, str], folder: Path) -> None:
+    """Each older interface lacks or differs in one thing. Going to it must fail, and from it only if it differs."""
+    xml, constants = current
+    function = r"<elf-symbol name='gv_norm'[^>]*>|<function-decl name='gv_norm'.*?</function-decl>"
+    trials = {
+        "a function": ((re.sub(function, "", xml, flags=re.S), constants), True),
+        "an enum value": ((re.sub(r"<enumerator name='GV_ERR_DEVICE'[^>]*>", "", xml), constants), True),
+        "a constant": ((xml, constants.replace("GV_WRAP_DEVICE = 2\n", "")), True),
+        "a value": ((xml.replace("'GV_F32' value='12'", "'GV_F32' value='40'"), constants), False),
+        "a field": ((xml.replace("layout-offset-in-bits='96'", "layout-offset-in-bits='104'"), constants), False),
+        "an argument": ((re.sub(r"<parameter [^>]*name='correction'[^>]*>", "", xml), constants), False),
+    }
+    for what, (older, is_addition) in trials.items():
+        if not breaks(current, older, folder) or bool(breaks(older, current, folder)) == is_addition:
+            sys.exit(f"the check misjudges a change of {what}")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        current = describe(sys.argv[-1]), list_constants(folder)
+        if "--update" in sys.argv:
+            BASELINE.write_text(current[0])
+            CONSTANTS.write_text(current[1])
+        if report := breaks((BASELINE.read_text(), CONSTANTS.read_text()), current, folder):
+            sys.exit(f"{report}The interface may only grow.")
+        check_the_check(current, folder)
+    if strangers := [name for name in re.findall(r"<elf-symbol name='([^']*)'", current[0]) if name[:3] != "gv_"]:
+        sys.exit(f"these are exported: {strangers}")
+    print("The interface is compatible with the baseline.")
+
+
+if __name__ == "__main__":
+    main()

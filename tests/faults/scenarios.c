@@ -1,0 +1,306 @@
+#include "scenarios.h"
+
+#include <cuda_runtime_api.h>
+#include <gpuvec.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../support/dlpack.h"
+#include "inject.h"
+
+enum { N = 600, MOST_VECTORS = 16 };
+
+bool has_failed;
+
+/* A first failure must be the fault's, in a sentence. Later ones may be about the NULL handles that it left.
+ */
+static void judge(gv_status status, const char *call) {
+    bool is_first = status != GV_OK && !has_failed;
+    has_failed |= status != GV_OK;
+    if (is_first && (!first_fault() || strlen(gv_last_error()) < 30 ||
+                     (status != GV_ERR_NO_MEMORY && status != GV_ERR_DEVICE && status != GV_ERR_NO_DEVICE)))
+        give_up(call, gv_last_error());
+}
+
+#define DO(call) judge(call, #call)
+#define CHECK(condition) ((condition) ? (void)0 : give_up("wrong", #condition))
+
+/* ---- A stream, an input of 0, 1, 2, ..., and vectors that are freed at the end ---- */
+
+static gv_stream *stream;
+static gv_vec *vectors[MOST_VECTORS], *x;
+static size_t vector_count;
+static float ramp[N];
+
+static gv_vec **slot(void) {
+    return &vectors[vector_count++];
+}
+
+static gv_vec *create(gv_stream *on, gv_dtype dtype, size_t n) {
+    gv_vec **made = slot();
+    DO(gv_vec_create(made, on, dtype, n));
+    return *made;
+}
+
+static gv_vec *slice(gv_vec *vec, size_t start, size_t n, ptrdiff_t step) {
+    gv_vec **made = slot();
+    DO(gv_vec_slice(made, vec, start, n, step));
+    return *made;
+}
+
+static gv_vec *wrap(float *data, size_t n) {
+    gv_vec **made = slot();
+    DO(gv_vec_wrap(made, stream, GV_F32, n, data, GV_WRAP_HOST));
+    return *made;
+}
+
+/* Whether it is offset + factor * i, or cannot be read because the GPU has failed. */
+static bool is_ramp(const gv_vec *vec, float offset, float factor) {
+    float got[N];
+    pause_faults();
+    gv_status status = gv_download(got, vec, N);
+    resume_faults();
+    for (int i = 0; i < N && status == GV_OK; i++)
+        if (got[i] != offset + factor * (float)i) return false;
+    return status == GV_OK || (first_fault() && strstr(gv_last_error(), "failed earlier"));
+}
+
+static bool begin(int device) {
+    for (int i = 0; i < N; i++) ramp[i] = (float)i;
+    vector_count = 0;
+    x = NULL;
+    DO(gv_stream_create(&stream, device));
+    if (stream) DO(gv_vec_from_host(&x, stream, GV_F32, N, ramp));
+    if (!x) gv_stream_free(stream);
+    return x != NULL;
+}
+
+static void end(void) {
+    CHECK(is_ramp(x, 0, 1));
+    for (int i = 0; i < N; i++) CHECK(ramp[i] == (float)i);
+    gv_stream_free(stream);
+    gv_vec_free(x);
+    while (vector_count > 0) gv_vec_free(vectors[--vector_count]);
+}
+
+/* ---- The scenarios ---- */
+
+static void devices(int device) {
+    const gv_device_props *props = NULL;
+    size_t bytes;
+    int number;
+    DO(gv_device_count(&number));
+    DO(gv_device_info(device, &props));
+    CHECK(has_failed || props->device == device);
+    for (gv_memory_figure figure = GV_MEMORY_TOTAL; figure <= GV_MEMORY_STAGING; figure++)
+        DO(gv_device_memory(device, figure, &bytes));
+    DO(gv_pool_trim(device));
+    DO(gv_stream_device(NULL, &number));
+    DO(gv_sync(NULL));
+}
+
+static void named_ops(int device) {
+    if (!begin(device)) return;
+    gv_vec *y = create(stream, GV_F32, N), *half = create(stream, GV_F16, N);
+    double variance = 0;
+    size_t index = 0;
+    DO(gv_arange(half, 0, 1));
+    DO(gv_copy(y, half));
+    DO(gv_add(slice(y, N - 1, N, -1), y, x));
+    DO(gv_axpy(y, 3, x));
+    DO(gv_var(&variance, x, 1));
+    DO(gv_argmax(&index, y));
+    CHECK(has_failed || (variance == N * (N + 1) / 12.0 && index == N - 1 && is_ramp(y, 2 * (N - 1), 1)));
+    end();
+}
+
+static void streams(int device) {
+    if (!begin(device)) return;
+    gv_stream *other;
+    gv_timer *timer;
+    double seconds;
+    int idle;
+    DO(gv_stream_create_with_priority(&other, device, -1));
+    DO(gv_timer_create(&timer, stream));
+    DO(gv_timer_start(timer));
+    gv_vec *y = other ? create(other, GV_F32, N) : NULL;
+    DO(gv_scale(y, x, 2));
+    if (other) DO(gv_stream_wait(stream, other));
+    DO(gv_timer_stop(timer));
+    DO(gv_stream_query(stream, &idle));
+    DO(gv_timer_seconds(&seconds, timer));
+    gv_timer_free(timer);
+    gv_stream_free(other);
+    CHECK(has_failed || is_ramp(y, 0, 2));
+    end();
+}
+
+/* It has too many live values for the stack or shared memory, and too many steps for a kernel's parameters.
+ */
+static const char *long_source(void) {
+    enum { TERMS = 100 };
+    static char source[TERMS * 40];
+    char *at = source;
+    for (int i = 0; i < TERMS; i++) at += sprintf(at, "t%d = x + %d;", i, i);
+    at += sprintf(at, "y = 0");
+    for (int i = 0; i < 4 * TERMS; i++) at += sprintf(at, i / TERMS % 2 ? "-t%d" : "+t%d", i % TERMS);
+    sprintf(at, " + x");
+    return source;
+}
+
+static void expressions(int device) {
+    if (!begin(device)) return;
+    gv_vec *y = create(stream, GV_F32, N);
+    char *text = NULL;
+    double top = 0;
+    gv_set_jit(GV_JIT_NEVER);
+    DO(GV_EVAL(long_source(), x, y));
+    gv_set_jit(GV_JIT_AUTO);
+    DO(GV_PREPARE("y = y + x * 2", y, x));
+    DO(GV_EVAL("y = y + x * 2", y, x));
+    DO(GV_EVAL("old = y; y = x; y = old + (max(x) - 599); top = max(y)", x, y, &top));
+    DO(GV_EVAL("old = y; y = old + 1; top = sum(old * min(y))", y, &top));
+    DO(gv_explain(&text, "y = y + x * 2", (gv_arg[]){gv_arg_vec("y", y), gv_arg_vec("x", x)}, 2,
+                  GV_EXPLAIN_CUDA));
+    CHECK(has_failed || (top == 1.5 * N * (N - 1) && is_ramp(y, 1, 3) && strstr(text, "Pass 1")));
+    free(text);
+    end();
+}
+
+static void copies(int device) {
+    if (!begin(device)) return;
+    enum { BYTES = (1 << 20) + 1 };
+    static char from[BYTES], to[BYTES];
+    float *pinned;
+    gv_vec *large = create(stream, GV_U8, BYTES), *y = slice(create(stream, GV_F32, N), N - 1, N, -1);
+    from[BYTES - 1]++;
+    DO(gv_upload(large, from, BYTES));
+    DO(gv_download(to, large, BYTES));
+    DO(gv_pinned_alloc((void **)&pinned, stream, GV_F32, N));
+    DO(gv_download_async(pinned, x, N));
+    DO(gv_upload_async(y, pinned, N));
+    DO(gv_pinned_free(pinned));
+    CHECK(has_failed || (memcmp(from, to, BYTES) == 0 && is_ramp(y, 0, 1)));
+    end();
+}
+
+static int carry_on(size_t done, size_t total, void *user) {
+    (void)user;
+    return done > total;
+}
+
+static void host_vectors(int device) {
+    if (!begin(device)) return;
+    static float data[N];
+    gv_vec *y = wrap(data, N), *low = create(stream, GV_F32, 1), **source = slot();
+    double sum = 0;
+    DO(gv_vec_wrap_const(source, stream, GV_F32, N, ramp, GV_WRAP_HOST));
+    DO(gv_stream_set_progress(stream, carry_on, NULL));
+    DO(gv_add(y, *source, x));
+    DO(gv_copy(slice(y, N - 1, N, -1), y));
+    DO(GV_EVAL("old = y; y = old + 1; low = min(y); sum = sum(old * low)", y, low, &sum));
+    CHECK(has_failed || (sum == N * (N - 1) && data[0] == 2 * N - 1));
+    end();
+}
+
+static void across_devices(int device) {
+    if (!begin(device)) return;
+    gv_stream *cpu, *second = NULL;
+    DO(gv_stream_create(&cpu, GV_DEVICE_CPU));
+    DO(gv_stream_create(&second, device == GV_DEVICE_CPU ? device : 1));
+    gv_vec *y = second ? create(second, GV_F64, N) : NULL, *z = cpu ? create(cpu, GV_F32, N) : NULL;
+    DO(gv_copy(y, slice(x, N - 1, N, -1)));
+    DO(gv_copy(z, y));
+    gv_stream_free(cpu);
+    gv_stream_free(second);
+    CHECK(has_failed || is_ramp(z, N - 1, -1));
+    end();
+}
+
+static void plans(int device) {
+    if (!begin(device)) return;
+    gv_stream *other;
+    gv_plan *inner, *outer;
+    DO(gv_stream_create(&other, device));
+    gv_vec *y = create(stream, GV_F32, N), *one = other ? create(other, GV_F32, 1) : NULL;
+    DO(gv_fill(one, 1));
+    DO(gv_copy(y, x));
+    DO(gv_record_begin(stream));
+    DO(GV_EVAL("old = y; y = y + one; y = old + (min(y) - min(old))", y, one));
+    DO(gv_record_end(stream, &inner));
+    DO(gv_record_begin(stream));
+    DO(gv_plan_run(inner));
+    DO(GV_EVAL("y = y + x * 2", y, x));
+    DO(gv_record_end(stream, &outer));
+    gv_plan_free(inner);
+    DO(gv_plan_run(outer));
+    DO(GV_PREPARE("y = y + x * 2", y, x)); /* so that the next run builds the graph again */
+    DO(gv_plan_run(outer));
+    gv_plan_free(outer);
+    gv_stream_free(other);
+    CHECK(has_failed || is_ramp(y, 2, 5));
+    end();
+}
+
+static void tensors(int device) {
+    if (!begin(device)) return;
+    gv_vec *y, *back = NULL, *z = create(stream, GV_F32, N);
+    dl_managed *tensor;
+    DO(gv_vec_create(&y, stream, GV_F32, N));
+    DO(gv_copy(y, x));
+    DO(gv_vec_to_dlpack(&tensor, y, 1));
+    gv_vec_free(y);
+    DO(gv_vec_from_dlpack(&back, stream, tensor));
+    if (tensor && !back) tensor->deleter(tensor);
+    DO(gv_add(z, back, x));
+    gv_vec_free(back);
+    DO(gv_sync(stream));
+    CHECK(has_failed || is_ramp(z, 0, 2));
+    end();
+}
+
+#define OWN(call) (pause_faults(), own_error = (call), resume_faults(), CHECK(own_error == cudaSuccess))
+
+static void capture(int device) {
+    if (device == GV_DEVICE_CPU || !begin(device)) return;
+    cudaError_t own_error;
+    cudaStream_t native = gv_stream_native(stream);
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+    gv_stream *wrapper;
+    gv_vec *y = create(stream, GV_F32, N);
+    DO(gv_stream_wrap(&wrapper, device, native));
+    gv_stream_free(wrapper);
+    OWN(cudaSetDevice(device));
+    OWN(cudaStreamBeginCapture(native, cudaStreamCaptureModeGlobal));
+    DO(gv_copy(y, x));
+    DO(GV_EVAL("old = y; y = y + 1; y = old + min(y)", y));
+    DO(gv_copy(slice(y, N - 1, N, -1), y));
+    OWN(cudaStreamEndCapture(native, &graph));
+    OWN(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+    if (!has_failed) OWN(cudaGraphLaunch(runnable, native));
+    OWN(cudaGraphExecDestroy(runnable));
+    OWN(cudaGraphDestroy(graph));
+    CHECK(has_failed || is_ramp(y, N, -1));
+    end();
+}
+
+/* Long enough for the workers. */
+static void threads(int device) {
+    if (device != GV_DEVICE_CPU || !begin(device)) return;
+    enum { LONG = 1 << 20 };
+    gv_vec *y = create(stream, GV_I32, LONG);
+    double sum = 0;
+    DO(gv_arange(y, 0, 1));
+    DO(gv_sum(&sum, y));
+    CHECK(has_failed || sum == LONG * (LONG - 1.0) / 2);
+    end();
+}
+
+#define ROW(name) \
+    { #name, name }
+const scenario scenarios[] = {ROW(devices), ROW(named_ops),    ROW(streams),        ROW(expressions),
+                              ROW(copies),  ROW(host_vectors), ROW(across_devices), ROW(plans),
+                              ROW(tensors), ROW(capture),      ROW(threads)};
+const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];
