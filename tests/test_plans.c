@@ -97,6 +97,26 @@ START_TEST(plans_nest_and_may_be_empty_or_overlap) {
 }
 END_TEST
 
+/* Runs of independent calls, between calls that read, overwrite or interleave with theirs. */
+START_TEST(independent_calls_keep_their_order_with_the_rest) {
+    enum { PARTS = 40, N = 300 };
+    gv_vec *all = new_vector(GV_I32, (size_t)PARTS * N), *step = VECTOR(GV_I32, 0),
+           *none = new_vector(GV_I32, 0);
+    OK(gv_fill(all, 0) || gv_record_begin(test_stream) || gv_fill(step, 1));
+    for (size_t round = 0; round < 4; round++) {
+        for (size_t i = 0; i < PARTS; i++) {
+            gv_vec *part = round % 2 ? slice_of(all, i, N, PARTS) : slice_of(all, i * N, N, 1);
+            OK(round == 2 ? gv_mul(part, part, part) : gv_add(part, part, step));
+        }
+        if (round != 1) OK(gv_add(step, step, step));
+        for (size_t i = 0; i < PARTS && round == 0; i++) OK(gv_negative(none, none));
+    }
+    run_and_free(end_recording(), 2);
+    const int32_t *got = downloaded(all);
+    for (int i = 0; i < PARTS * N; i++) EXPECT(got[i] == 16 * 16 + 4, "element %d is %d", i, got[i]);
+}
+END_TEST
+
 START_TEST(a_hot_plan_comes_to_be_compiled) {
     gv_vec *x = VECTOR(GV_I32, 0, 5), *y = VECTOR(GV_I32, 1, 1);
     OK(gv_record_begin(test_stream));
@@ -209,6 +229,7 @@ void add_plans_tests(TCase *tests) {
     tcase_add_test(tests, random_programs_give_the_same_bits_from_a_plan);
     tcase_add_test(tests, thousands_of_calls_and_vectors_fit_and_are_kept_alive);
     tcase_add_test(tests, a_plan_outlives_its_stream_and_is_ordered_with_others);
+    tcase_add_test(tests, independent_calls_keep_their_order_with_the_rest);
     tcase_add_test(tests, plans_nest_and_may_be_empty_or_overlap);
     if (on_real_gpu() && has_nvrtc()) tcase_add_test(tests, a_hot_plan_comes_to_be_compiled);
     tcase_add_loop_test(tests, a_call_that_would_wait_fails_and_so_does_the_recording, 0, 13);

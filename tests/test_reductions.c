@@ -214,7 +214,26 @@ START_TEST(bad_reductions_leave_the_result_alone) {
 }
 END_TEST
 
+/* Some threads then meet only ordinary values, and others zeros or values near each edge of a scale. */
+START_TEST(a_norm_of_mixed_scales_has_the_cpus_bits) {
+    enum { N = 5000 };
+    static const double rare[] = {0, 0x1p-301, 0x1p-300, 0x1p300, 0x1.8p300};
+    double *values = scratch(N * sizeof *values), got, fused, want;
+    for (size_t i = 0; i < N; i++) values[i] = (_i < 2 ? 0x1p-299 : 0x1p298) * (1 + random_unit());
+    for (size_t i = 0; i < 60; i++) values[random_below(N)] = rare[random_below(_i % 2 ? 3 : 5)];
+    gv_stream *cpu;
+    gv_vec *x = vector_from(GV_F64, N, values), *reference;
+    OK(gv_stream_create(&cpu, GV_DEVICE_CPU) || gv_vec_from_host(&reference, cpu, GV_F64, N, values));
+    gv_stream_free(cpu);
+    gv_set_jit(on_real_gpu() ? GV_JIT_ALWAYS : GV_JIT_NEVER);
+    OK(gv_norm(&want, kept(reference)) || gv_norm(&got, x) ||
+       GV_EVAL("fused = norm(x + 0 * sin(x))", x, &fused));
+    ck_assert(got == want && fused == want);
+}
+END_TEST
+
 void add_reductions_tests(TCase *tests) {
+    if (on_gpu()) tcase_add_loop_test(tests, a_norm_of_mixed_scales_has_the_cpus_bits, 0, 4);
     tcase_add_loop_test(tests, each_dtype_around_each_boundary, GV_BOOL, GV_F64 + 1);
     tcase_add_loop_test(tests, long_vectors, 0, 4);
     tcase_add_loop_test(tests, special_values_are_found, GV_BOOL, GV_F64 + 1);

@@ -6,9 +6,10 @@
 #include "cuda/capture.h"
 #include "cuda/direct.h"
 #include "cuda/generated.h"
+#include "cuda/lookup.h"
 
 typedef struct {
-    gvi_kernel direct;
+    gvi_kernel direct, lookup;
     _Atomic(gvi_generated *) generated;
 } kernels_on_gpu;
 
@@ -49,6 +50,8 @@ static gv_status find_kernels(gvi_gpu *gpu, gvi_program *program, size_t length,
         if (!pass->translation) GVI_TRY(translate(pass));
         translation *chosen = translation_of(pass);
         kernels_on_gpu *kernels = &chosen->gpus[gpu->number];
+        if (gvi_may_look_up(gpu, &chosen->direct, pass->single ? 1 : length))
+            GVI_TRY(gvi_find_built_in(gpu, "lookup", chosen->direct.lookup_name, &kernels->lookup));
         if (chosen->direct.module)
             GVI_TRY(gvi_find_built_in(gpu, chosen->direct.module, chosen->direct.name, &kernels->direct));
         else if (mode != GV_JIT_NEVER)
@@ -107,8 +110,12 @@ gv_status gvi_launch_pass(const gvi_launch *launch, const gvi_bodies *bodies) {
     launch->call->report->bodies |= chosen->direct.module ? GV_BODY_DIRECT
                                     : generated           ? GV_BODY_GENERATED
                                                           : GV_BODY_INTERPRETER;
-    if (chosen->direct.module)
-        return gvi_launch_direct(launch, &chosen->direct, &chosen->gpus[launch->queue->gpu->number].direct);
+    const kernels_on_gpu *kernels = &chosen->gpus[launch->queue->gpu->number];
+    bool launched = false;
+    if (gvi_may_look_up(launch->queue->gpu, &chosen->direct, gvi_launch_length(launch)))
+        GVI_TRY(gvi_launch_lookup(launch, &chosen->direct, &kernels->lookup, &launched));
+    if (launched) return GV_OK;
+    if (chosen->direct.module) return gvi_launch_direct(launch, &chosen->direct, &kernels->direct);
     return generated ? gvi_launch_generated(launch, generated)
                      : gvi_launch_interpreter(launch, &chosen->assembly, &bodies->overflow);
 }

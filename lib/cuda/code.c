@@ -5,6 +5,7 @@
 #include "base/lock.h"
 #include "cuda/diagnosis.h"
 #include "cuda/embedded.h"
+#include "cuda/kernels/parameters.h"
 
 static CUresult load_module(gvi_gpu *gpu, const char *name, CUmodule *module) {
     int number = 0;
@@ -38,6 +39,10 @@ gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, gv
     GVI_TRY_CUDA(gpu, gvi_driver.cuModuleGetFunction(&kernel->function, module, name));
     GVI_TRY_CUDA(gpu,
                  gvi_driver.cuFuncGetAttribute(&built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel->function));
+    if (strstr(name, "_lookup_"))
+        GVI_TRY_CUDA(gpu, gvi_driver.cuFuncSetAttribute(kernel->function,
+                                                        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                        GVI_LOOKUP_BYTES));
     kernel->may_overlap = built_for >= 90;
     kernel->found = true;
     return GV_OK;

@@ -107,6 +107,8 @@ static gv_status set_up(gvi_gpu *gpu) {
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&gpu->sm_count, cudaDevAttrMultiProcessorCount, gpu->number));
+    GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&gpu->most_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                             gpu->number));
     gpu->architecture = 10 * major + minor;
     gv_status status = GVI_CUDA(gpu, cudaSetDevice(gpu->number));
     if (status != GV_OK)

@@ -31,9 +31,9 @@ typedef struct {
     unsigned long long context_id; /* a reset changes it, though not the handle */
     cudaMemPool_t pool;            /* NULL where the driver has no pools */
     atomic_size_t bytes_in_use;
-    atomic_int sticky_error; /* one that has ruined the context */
-    int architecture;        /* 10 * major + minor */
-    int sm_count;
+    atomic_int sticky_error;         /* one that has ruined the context */
+    int architecture;                /* 10 * major + minor */
+    int sm_count, most_shared_bytes; /* for a block that asks */
     size_t memory_bytes;
     CUmodule modules[GVI_MOST_MODULES];
     gvi_kernel interpreters[2], stash; /* for 32-bit passes and for the others */

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "cuda/kernels/direct_list.h"
-
-enum { THREADS = 128 };
+#include "cuda/lookup.h"
 
 #define DTYPE_BIT(constant) | GVI_DTYPE_BIT(GV_##constant)
 static const unsigned direct_dtypes = 0 GVI_DIRECT_DTYPES(DTYPE_BIT);
@@ -66,6 +65,7 @@ static void match_op(gvi_direct *direct, const gvi_pass *pass, const gvi_instruc
     direct->tiling = (gvi_tiling){(unsigned)width,
                                   (unsigned)GVI_TILE_ROWS_FOR(width, vectors * gvi_size_of(in), facts->cost)};
     direct->out = store->source;
+    if (direct->module && out == in) gvi_match_lookup(direct, op->op, in);
 }
 
 static void match_reduction(gvi_direct *direct, const gvi_pass *pass, const gvi_instruction *reduce) {
@@ -105,7 +105,7 @@ gv_status gvi_launch_direct(const gvi_launch *launch, const gvi_direct *direct, 
             parameters.args[i].vector = gvi_launch_operand(launch, direct->sources[i]);
         if (direct->form[i] == 's') parameters.args[i].scalar = gvi_launch_scalar(launch, direct->sources[i]);
     }
-    gvi_shape shape = {.threads = THREADS};
+    gvi_shape shape = {.threads = GVI_ELEMENTWISE_THREADS};
     gvi_deal_tiles(launch, direct->tiling, &parameters.grid, &shape);
     return gvi_launch_kernel(launch, kernel, shape, &parameters);
 }

@@ -95,7 +95,7 @@ gv_status gvi_start_driver(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
     if (start_error == cudaSuccess) return GV_OK;
-    return gvi_explain_no_gpu(start_error, gvi_driver.version, CUDART_VERSION,
+    return gvi_explain_no_gpu((int)start_error, gvi_driver.version, CUDART_VERSION,
                               getenv("CUDA_VISIBLE_DEVICES"));
 }
 

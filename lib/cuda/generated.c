@@ -9,20 +9,7 @@
 #include "cuda/nvrtc.h"
 #include "cuda/retire.h"
 
-/* Estimates in nanoseconds, from an H100 and its host. Only their rough proportions matter. */
-enum {
-    LAUNCH_TIME = 3500,
-    ELEMENTS_A_NANOSECOND_AN_SM = 32, /* in the interpreter, for each unit of a pass's cost */
-    LEAST_COMPILE_TIME = 100000000,
-    COMPILE_TIME_A_UNIT = 1000000,
-    DEAREST_UNASKED = 1000 /* units of cost, which compile in about a second */
-};
-
-enum {
-    MOST_KERNELS = 256,
-    THREADS = 128,
-    MOST_WORDS = (4096 - sizeof(gvi_generated_header)) / sizeof(gvi_u64)
-};
+enum { MOST_KERNELS = 256, MOST_WORDS = (4096 - sizeof(gvi_generated_header)) / sizeof(gvi_u64) };
 
 struct gvi_generated {
     atomic_uint references;
@@ -121,16 +108,16 @@ static void settle(gvi_generated *generated, const gvi_pass *pass, bool asked) {
 }
 
 static bool has_come_to_pay(gvi_generated *generated, const gvi_pass *pass, size_t length) {
-    unsigned long long time =
-        LAUNCH_TIME + length * pass->cost / ELEMENTS_A_NANOSECOND_AN_SM / (size_t)generated->gpu->sm_count;
+    unsigned long long time = GVI_LAUNCH_NANOSECONDS + length * pass->cost / GVI_INTERPRETED_A_NANOSECOND /
+                                                           (size_t)generated->gpu->sm_count;
     return atomic_fetch_add(&generated->interpreted_time, time) + time >=
-           LEAST_COMPILE_TIME + (unsigned long long)COMPILE_TIME_A_UNIT * pass->cost;
+           GVI_LEAST_COMPILE_NANOSECONDS + (unsigned long long)GVI_COMPILE_NANOSECONDS * pass->cost;
 }
 
 void gvi_warm_up(gvi_gpu *gpu, const gvi_pass *pass, size_t length, gvi_urgency urgency,
                  _Atomic(gvi_generated *) *generated) {
     bool asked = urgency == GVI_COMPILE_NOW;
-    if (!asked && pass->cost > DEAREST_UNASKED) return;
+    if (!asked && pass->cost > GVI_DEAREST_UNASKED) return;
     gvi_generated *own = *generated;
     if (!own) {
         gvi_generated *made = find_or_make(gpu, pass);
@@ -152,7 +139,7 @@ gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *ge
     } parameters;
     parameters.header.reducing = gvi_launch_reducing(launch);
     gvi_write_words(launch, parameters.words);
-    gvi_shape shape = {.threads = launch->pass->reduction_count ? GVI_MOST_THREADS : THREADS};
+    gvi_shape shape = {.threads = launch->pass->reduction_count ? GVI_MOST_THREADS : GVI_ELEMENTWISE_THREADS};
     gvi_deal_tiles(launch, generated->tiling, &parameters.header.grid, &shape);
     return gvi_launch_kernel(launch, &generated->kernel, shape, &parameters);
 }

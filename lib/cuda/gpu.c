@@ -119,7 +119,8 @@ static void *expose(gvi_queue *queue) {
 
 static gv_status hand_over(gvi_queue *queue, void *native) {
     if (native == stream_of(queue)) return GV_OK;
-    return gvi_stream_awaits(gpu_of(queue), native, &(atomic_bool){true}, gvi_gpu_queue_of(queue));
+    atomic_bool exposed = true;
+    return gvi_stream_awaits(gpu_of(queue), native, &exposed, gvi_gpu_queue_of(queue));
 }
 
 static gv_status wait_for_device(gvi_queue *queue) {

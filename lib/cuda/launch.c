@@ -96,6 +96,12 @@ void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
                                                                               : INT32_MAX;
     int per_tile_log2 = __builtin_ctz(shape->threads * tiling.width * tiling.rows); /* all powers of two */
     while (span > most << per_tile_log2 << grid->tiles_log2) grid->tiles_log2++;
+    /* A reducing block ends with a fence and an atomic, so it gets several tiles if that leaves enough
+     * blocks. */
+    size_t enough = (size_t)launch->queue->gpu->sm_count * GVI_REDUCING_BLOCKS << per_tile_log2;
+    while (launch->pass->reduction_count && grid->tiles_log2 < GVI_REDUCING_TILES_LOG2 &&
+           span > enough << grid->tiles_log2)
+        grid->tiles_log2++;
     unsigned per_block_log2 = (unsigned)per_tile_log2 + grid->tiles_log2,
              whole_until = (unsigned)(span >> per_block_log2);
     shape->blocks = span == 0 ? 1 : (unsigned)((span - 1) >> per_block_log2) + 1;
@@ -117,12 +123,13 @@ static gv_status add_node(const gvi_launch *launch, const gvi_kernel *kernel, gv
     CUDA_KERNEL_NODE_PARAMS node = {
         kernel->function,           shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
         .kernelParams = &parameters};
-    CUgraphNode before = chain->last;
-    bool overlaps = before && kernel->may_overlap && gvi_driver.add_edges, waits = before && !overlaps;
-    GVI_TRY_CUDA(gpu, gvi_driver.cuGraphAddKernelNode(&chain->last, chain->graph, waits ? &before : NULL,
-                                                      waits, &node));
+    gvi_chain before = *chain;
+    bool overlaps = before.has_begun && kernel->may_overlap && gvi_driver.add_edges;
+    *chain = (gvi_chain){before.graph, .end_count = 1, .has_begun = true};
+    GVI_TRY_CUDA(gpu, gvi_driver.cuGraphAddKernelNode(chain->ends, chain->graph, before.ends,
+                                                      overlaps ? 0 : before.end_count, &node));
     if (!overlaps) return GV_OK;
-    CUresult error = gvi_driver.add_edges(chain->graph, &before, &chain->last, &programmatic, 1);
+    CUresult error = gvi_driver.add_edges(chain->graph, before.ends, chain->ends, &programmatic, 1);
     return gvi_check_cuda(gpu, (int)error, "cuGraphAddDependencies", __FILE__, __LINE__);
 }
 

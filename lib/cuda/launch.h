@@ -13,10 +13,12 @@ typedef struct {
     gvi_partial *partials;       /* where its reductions go, unfinished */
 } gvi_chunk;
 
-/* A graph in which each kernel follows the one before. */
+/* A branch of a graph, in which each kernel follows the one before. */
 typedef struct {
     cudaGraph_t graph;
-    cudaGraphNode_t last;
+    cudaGraphNode_t ends[GVI_BRANCHES]; /* what the next kernel follows: several nodes at a join */
+    size_t end_count;
+    bool has_begun;
 } gvi_chain;
 
 /* One pass of a call, on its way to a kernel. The queue is locked, and its GPU is being visited. */

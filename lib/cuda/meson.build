@@ -57,7 +57,7 @@ header_files = []
 header_arguments = []
 foreach folder, names : {
   'base/scalar': 'activation_ops.inc common_ops.inc finish.h float_ops.inc integer_ops.inc narrow_ops.h op_table.h ops.h partial.h random_ops.h reduction_table.h storage.h types.h',
-  'cuda/kernels': 'access.cuh parameters.h reduce.cuh skeleton.cuh',
+  'cuda/kernels': 'access.cuh parameters.h reduce.cuh skeleton.cuh tuning.h',
 }
   foreach name : names.split()
     header_files += files('..' / folder / name)
@@ -86,6 +86,7 @@ sources += files(
   'host_call.c',
   'interpreter.c',
   'launch.c',
+  'lookup.c',
   'memory.c',
   'nvrtc.c',
   'pipeline.c',

@@ -8,9 +8,7 @@
 
 enum {
     LANE_ALIGNMENT = 256,
-    LONGEST_CHUNK = 1 << 24,   /* where nothing is staged, this only spaces the reports of progress */
-    WORTH_SPLITTING = 1 << 20, /* bytes of a chunk */
-    ENOUGH_CHUNKS = 8,
+    LONGEST_CHUNK = 1 << 24, /* where nothing is staged, this only spaces the reports of progress */
     LAG = GVI_SLOTS - 1
 };
 
@@ -29,7 +27,7 @@ void gvi_lay_out(gvi_pipeline *pipeline, size_t slot_limit) {
     for (pipeline->chunk_length = LONGEST_CHUNK;; pipeline->chunk_length /= 2) {
         pipeline->slot_bytes = place_lanes(pipeline);
         bool overlaps_enough =
-            pipeline->slot_bytes <= WORTH_SPLITTING || gvi_chunks_of(pipeline) >= ENOUGH_CHUNKS;
+            pipeline->slot_bytes <= GVI_SPLIT_FROM_BYTES || gvi_chunks_of(pipeline) >= GVI_ENOUGH_CHUNKS;
         if (pipeline->chunk_length == GVI_TILE || (pipeline->slot_bytes <= slot_limit && overlaps_enough))
             return;
     }

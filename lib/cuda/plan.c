@@ -5,6 +5,7 @@
 #include "base/jit_mode.h"
 #include "cuda/bodies.h"
 #include "cuda/capture.h"
+#include "program/saved_call.h"
 
 /* One build of the graph. A plan runs only on its queue, so it shares that queue's scratch. */
 typedef struct {
@@ -26,15 +27,47 @@ static void release_build(build *dead, gvi_gpu_queue *queue) {
     gvi_release_bodies(&dead->bodies, queue);
 }
 
+static gv_status add_call(gvi_chain *chain, build *made, gvi_gpu_queue *queue, gvi_call call) {
+    call.report = &made->report;
+    gvi_launch launch = {queue, &call, .scratch = queue->scratch, .chain = chain};
+    for (launch.pass = call.program->passes; launch.pass < call.program->passes + call.program->pass_count;
+         launch.pass++)
+        GVI_TRY(gvi_launch_pass(&launch, &made->bodies));
+    return GV_OK;
+}
+
+/* One after another, each short kernel would leave the memory idle as it starts and ends. */
+static gv_status add_side_by_side(gvi_chain *chain, build *made, gvi_gpu_queue *queue, const gvi_call *calls,
+                                  size_t count) {
+    enum { ELEMENTS_A_LAUNCH = 1 << 18 };
+    gvi_chain branches[GVI_BRANCHES], joined = {.graph = chain->graph};
+    size_t loads[GVI_BRANCHES] = {0};
+    for (int i = 0; i < GVI_BRANCHES; i++) {
+        branches[i] = *chain;
+        branches[i].has_begun = false;
+    }
+    for (const gvi_call *call = calls; call < calls + count; call++) {
+        int lightest = 0;
+        for (int i = 1; i < GVI_BRANCHES; i++)
+            if (loads[i] < loads[lightest]) lightest = i;
+        loads[lightest] += ELEMENTS_A_LAUNCH + call->length;
+        GVI_TRY(add_call(&branches[lightest], made, queue, *call));
+    }
+    for (int i = 0; i < GVI_BRANCHES; i++)
+        if (branches[i].has_begun) joined.ends[joined.end_count++] = branches[i].ends[0];
+    if (joined.end_count > 0) *chain = joined;
+    return GV_OK;
+}
+
 static gv_status add_nodes(gvi_chain *chain, build *made, const gvi_gpu_plan *plan) {
     if (made->bodies.need_scratch) GVI_TRY(gvi_need_scratch(plan->queue));
-    for (size_t i = 0; i < plan->count; i++) {
-        gvi_call call = plan->calls[i];
-        call.report = &made->report;
-        gvi_launch launch = {plan->queue, &call, .scratch = plan->queue->scratch, .chain = chain};
-        for (launch.pass = call.program->passes;
-             launch.pass < call.program->passes + call.program->pass_count; launch.pass++)
-            GVI_TRY(gvi_launch_pass(&launch, &made->bodies));
+    for (size_t done = 0, count; done < plan->count; done += count) {
+        /* Calls that overflow share that memory. */
+        count =
+            made->bodies.overflow.device ? 0 : gvi_count_independent(plan->calls + done, plan->count - done);
+        if (count < GVI_BRANCH_FROM) count = 1;
+        GVI_TRY(count > 1 ? add_side_by_side(chain, made, plan->queue, plan->calls + done, count)
+                          : add_call(chain, made, plan->queue, plan->calls[done]));
     }
     return GV_OK;
 }

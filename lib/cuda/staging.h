@@ -5,9 +5,10 @@
 #define GVI_CUDA_STAGING_H
 
 #include "cuda/device.h"
+#include "cuda/kernels/tuning.h"
 
 /* While the host fills one slot and empties another, the device works on the third. */
-enum { GVI_SLOTS = 3, GVI_SLOT_BYTES = 32 << 20, GVI_TRAY_BYTES = 1 << 20 };
+enum { GVI_SLOTS = 3 };
 
 typedef struct {
     atomic_bool taken;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/float_mode.h"
+#include "program/overlap.h"
 #include "program/run.h"
 
 enum { ALIGNMENT = 256 };
@@ -43,6 +44,36 @@ size_t gvi_place_temporaries(gvi_call *saved, char *memory) {
         end += (gvi_temporary_bytes(saved, i) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     }
     return end;
+}
+
+static bool needs_scratch(const gvi_program *program) {
+    return program->pass_count != 1 || program->passes[0].reduction_count > 0;
+}
+
+static gvi_view view_of(const gvi_call *call, unsigned variable) {
+    gvi_operand operand = call->operands[variable];
+    return (gvi_view){operand, operand.stride ? call->length : 1, call->program->variables[variable].dtype};
+}
+
+static bool conflict(const gvi_call *a, const gvi_call *b) {
+    for (unsigned i = 0; i < a->program->variable_count; i++) {
+        for (unsigned j = 0; j < b->program->variable_count; j++) {
+            gvi_view one = view_of(a, i), other = view_of(b, j);
+            if ((a->program->variables[i].written || b->program->variables[j].written) &&
+                gvi_compare_views(&one, &other) != GVI_APART)
+                return true;
+        }
+    }
+    return false;
+}
+
+size_t gvi_count_independent(const gvi_call *saved, size_t count) {
+    enum { MOST = 256 }; /* every pair is compared */
+    size_t found = 0;
+    for (; found < count && found < MOST && !needs_scratch(saved[found].program); found++)
+        for (size_t i = 0; i < found; i++)
+            if (conflict(&saved[i], &saved[found])) return found;
+    return found;
 }
 
 gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count, gvi_report *report) {

@@ -12,6 +12,9 @@ void gvi_free_saved_call(gvi_call *saved);
  * counts. */
 size_t gvi_place_temporaries(gvi_call *saved, char *memory);
 
+/* How many of the first calls may run in any order: none writes what another uses, and none needs scratch. */
+size_t gvi_count_independent(const gvi_call *saved, size_t count);
+
 gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count, gvi_report *report);
 
 #endif

@@ -86,6 +86,8 @@ def race_loops(loops: dict[str, Loop], wait: Callable[[], object], rounds: int =
         if once < 2e-4:
             once = time_loop(loop, wait, 20)
         calls[who] = 1 if once > 0.004 else 4 + int(0.002 / once)
+    if min(calls.values()) > 8:  # the host's time, which is the noisiest
+        rounds += 4
     times = [{who: time_loop(loop, wait, calls[who]) for who, loop in loops.items()} for _ in range(rounds)]
     return {who: statistics.median(each[who] for each in times) for who in loops}
 

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import report
@@ -20,21 +21,25 @@ PREFIX = WORK / "prefix"
 NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions", "plans", "host", "break-even"]
 # Each with its script, and the packages that it needs.
 PYTHON_GROUPS = {
+    "grid": ("grid.py", ["torch", "cupy", "jax"]),
     "ops": ("torch_ops.py", ["torch"]),
     "fused": ("fused.py", ["torch", "cupy", "jax"]),
     "optimizer": ("optimizer.py", ["torch"]),
-    "cpu-fused": ("cpu_fused.py", ["numpy", "numexpr"]),
+    "cpu-grid": ("cpu_grid.py", ["numpy", "numexpr", "scipy"]),
 }
 GROUPS = [*NATIVE_GPU_GROUPS, *PYTHON_GROUPS, "cpu"]
 
 
-def run(*command: str | Path) -> str:
-    environment = {
+def environment() -> dict[str, str]:
+    return {
         **os.environ,
         "PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig:{os.environ.get('PKG_CONFIG_PATH', '')}",
         "LD_LIBRARY_PATH": f"{PREFIX}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}",
     }
-    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
+
+
+def run(*command: str | Path) -> str:
+    done = subprocess.run(command, env=environment(), stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{done.stdout}{shlex.join(map(str, command))} failed")
     return done.stdout
@@ -69,20 +74,45 @@ def build_cpu_program() -> None:
     run("cc", *flags, HERE / "race.c", HERE / "cpu.c", "-o", WORK / "cpu", *link_flags())
 
 
-def measure(groups: list[str]) -> str:
-    lines = ""
-    if native := [group for group in groups if group in NATIVE_GPU_GROUPS]:
-        lines += run(WORK / "gpu", *native)
-    for group in filter(PYTHON_GROUPS.__contains__, groups):
-        script, packages = PYTHON_GROUPS[group]
-        if missing := [package for package in packages if not importlib.util.find_spec(package)]:
-            print(f"Skipping {group}: this Python has no {', '.join(missing)}")
-        else:
-            lines += run(sys.executable, HERE / script)
-    if "cpu" in groups:
+def command_for(group: str) -> list[str | Path] | None:
+    if group in NATIVE_GPU_GROUPS:
+        return [WORK / "gpu", group]
+    if group == "cpu":
         build_cpu_program()  # here, since it is for this very processor
-        lines += run(WORK / "cpu")
-    return lines
+        return [WORK / "cpu"]
+    script, packages = PYTHON_GROUPS[group]
+    if missing := [package for package in packages if not importlib.util.find_spec(package)]:
+        print(f"Skipping {group}: this Python has no {', '.join(missing)}")
+        return None
+    return [sys.executable, HERE / script, *([WORK / "loops.so"] if group == "grid" else [])]
+
+
+def throttling() -> str:
+    """A card that is too hot gives figures that say nothing of the code."""
+    fields = "clocks_throttle_reasons.hw_slowdown,clocks_throttle_reasons.sw_thermal_slowdown"
+    if not shutil.which("nvidia-smi"):
+        return ""
+    state = subprocess.run(
+        ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader"], capture_output=True, text=True, check=False
+    )
+    return "the card was slowing itself down" if "Active" in state.stdout.replace("Not Active", "") else ""
+
+
+def measure(groups: list[str], machine: object, output: Path) -> tuple[list[report.Timing], list[str]]:
+    """The results are written after each group, and one that fails does not stop the rest."""
+    timings: list[report.Timing] = []
+    problems = []
+    for group in groups:
+        if not (command := command_for(group)):
+            continue
+        start = time.monotonic()
+        done = subprocess.run(command, env=environment(), stdout=subprocess.PIPE, text=True, check=False)
+        timings += [json.loads(line) | {"group": group} for line in done.stdout.splitlines()]
+        if problem := "it failed" if done.returncode else throttling():
+            problems.append(f"{group}: {problem}")
+        output.write_text(json.dumps({"machine": machine, "problems": problems, "timings": timings}, indent=0))
+        print(f"{group}: {time.monotonic() - start:.0f} s", file=sys.stderr)
+    return timings, problems
 
 
 def main() -> None:
@@ -106,10 +136,11 @@ def main() -> None:
     if machine["gpu_problem"]:
         print(f"Skipping the GPU groups: {machine['gpu_problem']}")
     groups = [group for group in arguments.groups or GROUPS if "cpu" in group or not machine["gpu_problem"]]
-    timings = [json.loads(line) for line in measure(groups).splitlines()]
-    arguments.output.write_text(json.dumps({"machine": machine, "timings": timings}, indent=1))
+    timings, problems = measure(groups, machine, arguments.output)
+    cells = report.cells_of(timings)
     print(*(device["name"] for device in machine["devices"]), sep="; ")
-    print(report.table(timings))
+    print(report.table(cells), *(f"{what}: {figure}" for what, figure in report.summary(cells).items()), sep="\n")
+    sys.exit("\n".join(problems) or None)
 
 
 if __name__ == "__main__":

@@ -104,7 +104,8 @@ def python_loops(work: Work, dtype: str, n: int, sets: list[Arrays], steps: dict
 
 
 def sample(array: Any) -> Any:
-    return (array if torch.is_tensor(array) else torch.from_dlpack(array)).reshape(-1)[::257].double()
+    flat = (array if torch.is_tensor(array) else torch.from_dlpack(array)).reshape(-1)
+    return flat[:: len(flat) >> 16 | 1].double()
 
 
 def check_answers(work: Work, dtype: str, arrays: Arrays, loops: dict[str, Loop], pristine: list[Any]) -> None:

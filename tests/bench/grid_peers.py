@@ -44,7 +44,7 @@ def torch_steps(work: Work) -> dict[str, Step]:
 
 def cupy_step(work: Work) -> Step:
     xp = functions_of(
-        cupy, cupyx.scipy.special.erf, exp_of_gap=cupy.fuse(lambda x, top: cupy.exp(x - top), kernel_name="gap")
+        cupy, cupyx.scipy.special.erf, exp_of_gap=cupy.fuse(kernel_name="gap")(lambda x, top: cupy.exp(x - top))
     )
     if work.cupy:
         return partial(work.cupy, xp)
@@ -56,7 +56,7 @@ def cupy_step(work: Work) -> Step:
             arrays[at][...] = result
         return None if targets else results if len(results) > 1 else results[0]
 
-    kernel = cupy.fuse(step, kernel_name=work.name)
+    kernel = cupy.fuse(kernel_name=work.name)(step)
     if targets:
         return lambda *arrays: (kernel(*arrays), [arrays[at] for at in targets])[1]
     return kernel if len(work.outputs) > 1 else lambda *arrays: (kernel(*arrays),)

@@ -26,7 +26,7 @@ __attribute__((weak)) emulated_kernel *emulated_last_kernel;
     __attribute__((constructor)) static void register_##name() {                             \
         static emulated_kernel kernel = {                                                    \
             #name, [](const void *bytes) { name(*static_cast<const Parameters *>(bytes)); }, \
-            sizeof(Parameters), nullptr};                                                    \
+            sizeof(Parameters), nullptr, false};                                             \
         emulator_register(emulated_last_kernel = &kernel);                                   \
     }                                                                                        \
     static void name(const Parameters &parameters)

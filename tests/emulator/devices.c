@@ -129,6 +129,7 @@ static cudaError_t look_up(int *value, enum cudaDeviceAttr attribute) {
     case cudaDevAttrComputeCapabilityMinor: return *value = 0, cudaSuccess;
     case cudaDevAttrMultiProcessorCount: return *value = 1, cudaSuccess;
     case cudaDevAttrMemoryPoolsSupported: return *value = !machine_has("no-pools"), cudaSuccess;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin: return *value = EMULATED_SHARED_BYTES, cudaSuccess;
     case cudaDevAttrClockRate:
     case cudaDevAttrMemoryClockRate: return *value = 1000000, cudaSuccess;
     default: return cudaErrorInvalidValue;
@@ -174,6 +175,10 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
     return (CUresult)CALL((*value = 90, cudaSuccess));
 }
 
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    return (CUresult)CALL((((emulated_kernel *)function)->has_opted_in = true, cudaSuccess));
+}
+
 static cudaError_t launch(const CUlaunchConfig *config, CUfunction function, const void *parameters) {
     if (real_stream(config->hStream)->gpu != current_gpu()) return cudaErrorInvalidResourceHandle;
     work *item =
@@ -197,7 +202,8 @@ static cudaError_t find_entry(const char *name, void **function) {
         ENTRY(cuCtxGetCurrent) ENTRY(cuCtxSetCurrent) ENTRY(cuEventQuery) ENTRY(cuFuncGetAttribute)
         ENTRY(cuGetProcAddress) ENTRY(cuGraphAddKernelNode) ENTRY(cuLaunchKernelEx) ENTRY(cuModuleGetFunction)
         ENTRY(cuModuleLoadData) ENTRY(cuModuleUnload) ENTRY(cuPointerGetAttributes) ENTRY(cuStreamGetCtx)
-        ENTRY(cuStreamQuery) ENTRY(cuCtxGetId) ENTRY(cuThreadExchangeStreamCaptureMode)
+        ENTRY(cuStreamQuery) ENTRY(cuCtxGetId) ENTRY(cuFuncSetAttribute)
+        ENTRY(cuThreadExchangeStreamCaptureMode)
         ENTRY_AS(cuCtxRecordEvent, record_context_event) ENTRY_AS(cuGraphAddDependencies, add_graph_edges)
         ENTRY_AS(cuStreamGetCaptureInfo, get_capture_info)
         /* clang-format on */

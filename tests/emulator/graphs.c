@@ -1,4 +1,4 @@
-/* Stream capture, graphs and their user objects. A graph is a list, in the order that it was captured. */
+/* Stream capture, graphs and their user objects. */
 #include "runtime.h"
 
 /* NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name): CUDA's signatures
@@ -43,38 +43,32 @@ cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags) {
     return CALL(create_graph(graph));
 }
 
-void append_node(cudaGraph_t graph, work *item) {
-    *(graph->last ? &graph->last->next_in_graph : &graph->first) = item;
-    graph->last = item;
-}
-
-/* Only chains are emulated, so each node must be made to follow the one before. */
-static cudaError_t link_nodes(cudaGraph_t graph, const CUgraphNode *from, const CUgraphNode *to) {
-    if ((work *)*to != graph->last || ((work *)*from)->next_in_graph != graph->last)
-        return cudaErrorInvalidValue;
-    graph->loose_nodes--;
+static cudaError_t link_nodes(const CUgraphNode *from, size_t count, work *to) {
+    for (size_t i = 0; i < count; i++) {
+        if (to->follows_count == MOST_EDGES) return cudaErrorNotSupported;
+        to->follows[to->follows_count++] = (work *)from[i];
+    }
     return cudaSuccess;
 }
 
-static cudaError_t add_node(CUgraphNode *node, cudaGraph_t graph, const CUgraphNode *after,
+static cudaError_t add_node(CUgraphNode *node, cudaGraph_t graph, const CUgraphNode *after, size_t count,
                             const CUDA_KERNEL_NODE_PARAMS *kernel) {
     work *item = new_kernel(kernel->func, kernel->gridDimX, kernel->blockDimX, kernel->sharedMemBytes,
                             kernel->kernelParams[0]);
     if (!item) return cudaErrorInvalidValue;
-    graph->loose_nodes += graph->last != NULL;
-    append_node(graph, item);
-    *node = (CUgraphNode)item;
-    return after ? link_nodes(graph, after, node) : cudaSuccess;
+    item->next_in_graph = graph->newest;
+    *node = (CUgraphNode)(graph->newest = item);
+    return link_nodes(after, count, item);
 }
 
 CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
                               const CUDA_KERNEL_NODE_PARAMS *kernel) {
-    return (CUresult)CALL(add_node(node, graph, count ? after : NULL, kernel));
+    return (CUresult)CALL(add_node(node, graph, after, count, kernel));
 }
 
 CUresult add_graph_edges(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, const void *edges,
                          size_t count) {
-    return (CUresult)CALL(link_nodes(graph, from, to));
+    return (CUresult)CALL(link_nodes(from, count, (work *)*to));
 }
 
 static cudaError_t begin_capture(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
@@ -97,9 +91,9 @@ static cudaError_t destroy_user_object(cudaUserObject_t object) {
 
 void release_graph(cudaGraph_t graph) {
     if (--graph->references > 0) return;
-    for (work *next; graph->first; graph->first = next) {
-        next = graph->first->next_in_graph;
-        release_work(graph->first);
+    for (work *next; graph->newest; graph->newest = next) {
+        next = graph->newest->next_in_graph;
+        release_work(graph->newest);
     }
     for (cudaUserObject_t next; graph->objects; graph->objects = next) {
         next = graph->objects->next;
@@ -140,8 +134,7 @@ CUresult get_capture_info(CUstream stream, CUstreamCaptureStatus *status, cuuint
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *runnable, cudaGraph_t graph,
                                           unsigned long long flags) {
-    return CALL(graph->loose_nodes ? cudaErrorNotSupported
-                                   : (graph->references++, *runnable = (cudaGraphExec_t)graph, cudaSuccess));
+    return CALL((graph->references++, *runnable = (cudaGraphExec_t)graph, cudaSuccess));
 }
 
 static cudaError_t launch(cudaGraph_t graph, cudaStream_t stream) {

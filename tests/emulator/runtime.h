@@ -14,7 +14,7 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-enum { GPUS = 2, MEMORY_BYTES = 1 << 30 };
+enum { GPUS = 2, MOST_EDGES = 32, MEMORY_BYTES = 1 << 30 };
 
 bool machine_has(const char *trait);
 
@@ -50,7 +50,9 @@ typedef struct work {
     unsigned references;
     bool done;
     double seconds;
-    struct work *after[2], *next_in_graph;
+    struct work *after[2];
+    struct work *next_in_graph, *follows[MOST_EDGES];
+    unsigned follows_count;
     _Alignas(16) char parameters[];
 } work;
 
@@ -68,8 +70,7 @@ struct CUgraph_st {
     enum cudaStreamCaptureMode mode;
     cudaStream_t origin; /* until its capture ends */
     bool invalid;
-    unsigned loose_nodes;
-    work *first, *last;
+    work *newest;
     cudaUserObject_t objects;
 };
 
@@ -102,7 +103,6 @@ CUresult get_capture_info(CUstream stream, CUstreamCaptureStatus *status, cuuint
 CUresult add_graph_edges(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, const void *edges,
                          size_t count);
 
-void append_node(cudaGraph_t graph, work *item);
 void release_graph(cudaGraph_t graph);
 cudaError_t spoil_capture(cudaGraph_t graph, cudaError_t error);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-enum { WARP = 32, MOST_THREADS = 256, STACK_BYTES = 128 << 10, GUARD_BYTES = 256, POISON = 0xcd };
+enum { WARP = 32, MOST_THREADS = 1024, STACK_BYTES = 128 << 10, GUARD_BYTES = 256, POISON = 0xcd };
 
 emulated_indices emulated_position;
 /* gv::shared_memory, as C++ spells it to the linker. */
@@ -33,9 +33,10 @@ static struct {
     const void *parameters;
     enum { UNSTARTED, WAITING, FINISHED } states[MOST_THREADS];
     barrier warps[MOST_THREADS / WARP], whole;
-    unsigned long long offered[2][MOST_THREADS];
     bool votes[2];
 } block;
+
+static unsigned long long offers[2][MOST_THREADS];
 
 static ucontext_t launcher, contexts[MOST_THREADS];
 static char stacks[MOST_THREADS][STACK_BYTES];
@@ -81,7 +82,7 @@ static void wait_at(barrier *gate, unsigned first, unsigned count) {
 unsigned long long emulator_exchange(unsigned long long value, unsigned distance) {
     unsigned own = emulated_position.thread.x;
     barrier *gate = &block.warps[own / WARP];
-    unsigned long long *offered = block.offered[gate->round % 2];
+    unsigned long long *offered = offers[gate->round % 2];
     offered[own] = value;
     wait_at(gate, own / WARP * WARP, WARP);
     return offered[own ^ distance];

@@ -10,13 +10,14 @@
 extern "C" {
 #endif
 
-enum { EMULATED_SHARED_BYTES = 48 << 10 };
+enum { EMULATED_SHARED_BYTES = 128 << 10 };
 
 typedef struct emulated_kernel {
     const char *name;
     void (*run)(const void *parameters);
     size_t parameter_bytes;
     struct emulated_kernel *next;
+    bool has_opted_in; /* to more than 48 KiB of shared memory */
 } emulated_kernel;
 
 typedef struct {

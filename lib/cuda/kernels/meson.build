@@ -41,6 +41,7 @@ endif
 module_recipes = {
   'interpreter64': [files('interpreter.cu'), ['-DGVI_WORD_BITS=64']],
   'interpreter32': [files('interpreter.cu'), ['-DGVI_WORD_BITS=32']],
+  'lookup': [files('lookup.cu'), []],
   'mixed': [files('mixed.cu'), []],
 }
 foreach dtype, facts : {

@@ -2,8 +2,8 @@
 #ifndef GVI_KERNELS_PARAMETERS_H
 #define GVI_KERNELS_PARAMETERS_H
 
-#include "base/scalar/op_table.h"
 #include "base/scalar/reduction_table.h"
+#include "cuda/kernels/tuning.h"
 
 enum {
     GVI_WARP = 32,
@@ -69,15 +69,12 @@ typedef struct {
     unsigned width, rows;
 } gvi_tiling;
 
-/* A kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest. */
-#define GVI_LARGER(a, b) ((a) > (b) ? (a) : (b))
-#define GVI_TILE_WIDTH(one_size, other_size) (16 / GVI_LARGER(one_size, other_size))
+enum { GVI_LOOKUP_BYTES = 2 << 16, GVI_LOOKUP_WIDTH = 8 };
 
-/* It takes two rows where one would leave too few bytes in flight. Dear work takes 8 elements, over which to
- * spread the skeleton's own instructions; more would only crowd the instruction cache. */
-#define GVI_TILE_ROWS_FOR(width, bytes_read, cost) \
-    ((cost) >= GVI_COST_VAST                       \
-         ? GVI_LARGER(1, 8 / (width))              \
-         : GVI_LARGER((width) * (bytes_read) >= 32 ? 1 : 2, (cost) >= GVI_COST_INEXACT ? 8 / (width) : 1))
+typedef struct {
+    const gvi_u16 *in;
+    gvi_u16 *out;
+    gvi_i64 length;
+} gvi_lookup_parameters;
 
 #endif

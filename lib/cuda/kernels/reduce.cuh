@@ -52,10 +52,12 @@ struct Columns {
     // partial.
     template <class Part, class Lift>
     GVI_DEVICE void add_rows(const Part &part, int first_row, Lift lift) {
-        if (part.packed || part.whole())
-            add<true>(part, first_row, lift);
+        if (!part.packed && !part.whole())
+            add<false, Family>(part, first_row, lift);
+        else if (needs_no_scaling<Part>(first_row, lift))
+            add<true, GVI_FAMILY_ADD>(part, first_row, lift);
         else
-            add<false>(part, first_row, lift);
+            add<true, Family>(part, first_row, lift);
     }
 
     GVI_DEVICE void push(gvi_partial *stack, const TreeTile &tile, unsigned step) const {
@@ -65,7 +67,20 @@ struct Columns {
     }
 
   private:
-    template <bool Whole, class Part, class Lift>
+    // Where every square is of the middle class, a scaled sum is a plain one with the same bits.
+    template <class Part, class Lift>
+    GVI_DEVICE bool needs_no_scaling(int first_row, Lift lift) const {
+        bool all = Family == GVI_FAMILY_SCALED_ADD;
+        GVI_UNROLL
+        for (int column = 0; column < tree_width; column++) {
+            all &= first_row == 0 || sums[column].extra == 1;
+            GVI_UNROLL
+            for (int row = 0; row < Part::rows; row++) all &= lift(row, column, 0).extra == 1;
+        }
+        return all;
+    }
+
+    template <bool Whole, gvi_family As, class Part, class Lift>
     GVI_DEVICE void add(const Part &part, int first_row, Lift lift) {
         GVI_UNROLL
         for (int row = 0; row < Part::rows; row++) {
@@ -75,7 +90,8 @@ struct Columns {
                 gvi_partial next =
                     lift(row, column, static_cast<unsigned>((first_row + row) * GVI_TILE_COLUMNS + column));
                 if (!(present >> column & 1)) next = gvi_identity(Family);
-                sums[column] = first_row + row == 0 ? next : gvi_combine(Family, sums[column], next);
+                sums[column] = first_row + row == 0 ? next : gvi_combine(As, sums[column], next);
+                if (As != Family) sums[column].extra = 1;
             }
         }
     }

@@ -1,0 +1,65 @@
+// A unary op on 16-bit floats has only 65,536 results. For a long packed vector each block works them all
+// out, with the op's one definition, and then looks its elements up in shared memory.
+#include "base/scalar/ops.h"
+#include "cuda/kernels/access.cuh"
+
+namespace gv {
+namespace {
+
+constexpr int width = GVI_LOOKUP_WIDTH, rows = GVI_LOOKUP_ROWS;
+using Row = Pack<2, width>;
+
+constexpr gvi_i64 row_gap = GVI_LOOKUP_THREADS;
+
+GVI_DEVICE void fetch(Row (&into)[rows], const gvi_lookup_parameters &parameters, gvi_i64 first) {
+    GVI_UNROLL
+    for (int row = 0; row < rows; row++)
+        if (first + row * row_gap < parameters.length / width)
+            into[row] = reinterpret_cast<const Row *>(parameters.in)[first + row * row_gap];
+}
+
+GVI_DEVICE void look_up(const Row (&keys)[rows], const gvi_u16 *table,
+                        const gvi_lookup_parameters &parameters, gvi_i64 first) {
+    GVI_UNROLL
+    for (int row = 0; row < rows; row++) {
+        Row results;
+        GVI_UNROLL
+        for (int column = 0; column < width; column++) results.put(column, table[keys[row].get(column)]);
+        if (first + row * row_gap < parameters.length / width)
+            reinterpret_cast<Row *>(parameters.out)[first + row * row_gap] = results;
+    }
+}
+
+// Each fetch arrives while the table is made, or while the rows before it are looked up.
+template <class Dtype, auto Op>
+GVI_DEVICE void run_lookup(const gvi_lookup_parameters &parameters) {
+    wait_for_previous_kernel();
+    const gvi_i64 whole_rows = parameters.length / width, step = gridDim.x * row_gap * rows;
+    gvi_i64 first = blockIdx.x * row_gap * rows + threadIdx.x;
+    Row next[rows] = {};
+    fetch(next, parameters, first);
+    auto *table = reinterpret_cast<gvi_u16 *>(shared_memory);
+    for (unsigned bits = threadIdx.x; bits < GVI_LOOKUP_BYTES / 2; bits += GVI_LOOKUP_THREADS)
+        table[bits] = Dtype::narrow(Op(Dtype::widen(static_cast<gvi_u16>(bits))));
+    __syncthreads();
+    for (; first < whole_rows; first += step) {
+        Row keys[rows];
+        GVI_UNROLL
+        for (int row = 0; row < rows; row++) keys[row] = next[row];
+        fetch(next, parameters, first + step);
+        look_up(keys, table, parameters, first);
+    }
+    const gvi_i64 leftover = whole_rows * width + threadIdx.x;
+    if (blockIdx.x == 0 && leftover < parameters.length)
+        parameters.out[leftover] = table[parameters.in[leftover]];
+}
+
+} // namespace
+} // namespace gv
+
+#define DEFINE(op, dtype)                                                             \
+    GVI_KERNEL(gv_##op##_lookup_##dtype, gvi_lookup_parameters, GVI_LOOKUP_THREADS) { \
+        gv::run_lookup<gv::dtype, gvi_##op##_f32>(parameters);                        \
+    }
+#define DEFINE_BOTH(op) DEFINE(op, f16) DEFINE(op, bf16)
+GVI_LOOKUP_OPS(DEFINE_BOTH)

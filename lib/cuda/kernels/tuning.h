@@ -1,0 +1,54 @@
+/* Every number that was chosen by timing, with the card that it was timed on. None changes a result, and all
+ * cards use the same ones. The host module and the kernels both read this file. */
+#ifndef GVI_KERNELS_TUNING_H
+#define GVI_KERNELS_TUNING_H
+
+#include "base/scalar/op_table.h"
+
+/* clang-format off */
+enum {
+    /* Name                         Value         Card        Meaning */
+    GVI_ELEMENTWISE_THREADS       = 128,       /* H100, H200  a block, where there is no reduction */
+    GVI_BYTES_IN_FLIGHT           = 32,        /* H200        the least that a thread loads before it computes */
+    GVI_DEAR_ELEMENTS             = 8,         /* H100        a thread, for inexact ops; more crowd the instruction cache */
+
+    GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
+    GVI_REDUCING_BLOCKS           = 4,         /* H200        while it has more blocks than this for each SM */
+
+    GVI_LOOKUP_THREADS            = 1024,      /* H200        a block, of which one fits on an SM */
+    GVI_LOOKUP_ROWS               = 4,         /* H200        of 16 bytes, in flight for each thread */
+    GVI_LOOKUP_FROM               = 1 << 18,   /* H200        elements for each SM, from which a table pays */
+    GVI_LOOKUP_TWICE_FROM         = 1 << 20,   /* H200        and from which a second round of blocks evens the SMs out */
+
+    GVI_BRANCHES                  = 8,         /* H200        over which a plan spreads independent calls */
+    GVI_BRANCH_FROM               = 16,        /* H200        calls, from which the fork and join pay */
+
+    GVI_SLOT_BYTES                = 32 << 20,  /* H100, H200  of the staging ring */
+    GVI_TRAY_BYTES                = 1 << 20,   /* H100, H200  the longest copy that skips the ring */
+    GVI_SPLIT_FROM_BYTES          = 1 << 20,   /* H100        a chunk that is worth halving for overlap, */
+    GVI_ENOUGH_CHUNKS             = 8,         /* H100        until there are this many */
+
+    /* When to compile. Only their rough proportions matter. */
+    GVI_LAUNCH_NANOSECONDS        = 3500,      /* H100        the host's time for one */
+    GVI_INTERPRETED_A_NANOSECOND  = 32,        /* H100        elements times cost, on each SM */
+    GVI_LEAST_COMPILE_NANOSECONDS = 100000000, /* H100's host */
+    GVI_COMPILE_NANOSECONDS       = 1000000,   /* H100's host more, for each unit of cost */
+    GVI_DEAREST_UNASKED           = 1000       /* H100's host units of cost, which compile in about a second */
+};
+/* clang-format on */
+
+#define GVI_LARGER(a, b) ((a) > (b) ? (a) : (b))
+
+/* A kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest. */
+#define GVI_TILE_WIDTH(one_size, other_size) (16 / GVI_LARGER(one_size, other_size))
+
+#define GVI_TILE_ROWS_FOR(width, bytes_read, cost)                                               \
+    ((cost) >= GVI_COST_VAST ? GVI_LARGER(1, GVI_DEAR_ELEMENTS / (width))                        \
+                             : GVI_LARGER((width) * (bytes_read) >= GVI_BYTES_IN_FLIGHT ? 1 : 2, \
+                                          (cost) >= GVI_COST_INEXACT ? GVI_DEAR_ELEMENTS / (width) : 1))
+
+/* H200: the unary ops that cannot keep up with memory in f16 and bf16, and are looked up instead. */
+#define GVI_LOOKUP_OPS(X) \
+    X(acosh) X(asinh) X(atanh) X(erfc) X(gelu) X(gelu_tanh) X(lgamma) X(normcdf) X(tgamma)
+
+#endif

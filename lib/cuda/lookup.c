@@ -1,0 +1,24 @@
+#include "cuda/lookup.h"
+
+#include <stdio.h>
+
+void gvi_match_lookup(gvi_direct *direct, gvi_op op, gv_dtype dtype) {
+#define IS_OP(name) || op == GVI_OP_##name
+    if ((dtype == GV_F16 || dtype == GV_BF16) && direct->form[0] == 'v' && (false GVI_LOOKUP_OPS(IS_OP)))
+        (void)snprintf(direct->lookup_name, sizeof direct->lookup_name, "gv_%s_lookup_%s", gvi_ops[op].name,
+                       gvi_dtypes[dtype].token);
+}
+
+gv_status gvi_launch_lookup(const gvi_launch *launch, const gvi_direct *direct, const gvi_kernel *kernel,
+                            bool *launched) {
+    gvi_operand in = gvi_launch_operand(launch, direct->sources[0]),
+                out = gvi_launch_operand(launch, direct->out);
+    *launched = in.stride == 1 && out.stride == 1 &&
+                ((uintptr_t)in.data | (uintptr_t)out.data) % (GVI_LOOKUP_WIDTH * sizeof(gvi_u16)) == 0;
+    if (!*launched) return GV_OK;
+    gvi_lookup_parameters parameters = {(void *)in.data, (void *)out.data,
+                                        (gvi_i64)gvi_launch_length(launch)};
+    gvi_shape shape = {(unsigned)launch->queue->gpu->sm_count, GVI_LOOKUP_THREADS, GVI_LOOKUP_BYTES};
+    if ((size_t)parameters.length >= (size_t)shape.blocks * GVI_LOOKUP_TWICE_FROM) shape.blocks *= 2;
+    return gvi_launch_kernel(launch, kernel, shape, &parameters);
+}

@@ -1,0 +1,175 @@
+"""Writes docs/results.md and docs/speed.svg from the results of tests/bench/run, one file for each card.
+
+usage: publish.py RESULTS_JSON...
+"""
+
+import json
+import math
+import re
+import sys
+from pathlib import Path
+from statistics import geometric_mean
+
+from report import SHORTFALL, Cell, cells_of, mean_of, summary
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+COLOURS = {
+    "CUB": "#0072b2",
+    "cuBLAS": "#009e73",
+    "PyTorch eager": "#d55e00",
+    "torch.compile": "#e69f00",
+    "CuPy": "#cc79a7",
+    "JAX": "#56b4e9",
+}
+LISTED_GROUPS = {
+    "plans": "Plans",
+    "optimizer": "Plans",
+    "host": "Host data",
+    "break-even": "Host data",
+    "elementwise": "Named ops from C",
+    "reductions": "Reductions to the host",
+    "expressions": "The interpreter",
+    "fused": "Fused workloads from Python",
+    "cpu": "The CPU backend",
+    "cpu-grid": "The CPU backend",
+}
+
+
+def markdown(header: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows]) + "\n"
+
+
+def figure(value: float) -> str:
+    return f"{value:.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+
+
+def marked(cell: Cell) -> str:
+    return f"**{cell.ratio:.3f}** {cell.fastest}" if cell.ratio < SHORTFALL else figure(cell.ratio)
+
+
+def grid_table(cells: list[Cell], peak: float) -> str:
+    columns = sorted({(cell.buffers == "fresh", cell.log2) for cell in cells})
+    rows: dict[tuple[str, str], dict[tuple[bool, int], Cell]] = {}
+    for cell in cells:
+        rows.setdefault((cell.work, cell.dtype), {})[cell.buffers == "fresh", cell.log2] = cell
+    body = []
+    for name, row in rows.items():
+        largest = max(row.values(), key=lambda cell: cell.log2)
+        speed = largest.bytes / largest.seconds
+        body.append(
+            [
+                *name,
+                *(marked(row[at]) if at in row else "" for at in columns),
+                f"{speed / 1e9:.0f}",
+                f"{speed / peak:.1%}",
+            ]
+        )
+    return markdown(
+        ["Work", "dtype", *(f"2^{log2}{' fresh' * fresh}" for fresh, log2 in columns), "GB/s at 2^28", "Of peak"], body
+    )
+
+
+def listed_table(cards: dict[str, list[Cell]], title: str) -> str:
+    rows: dict[tuple[str, str, str], dict[str, list[str]]] = {}
+    for card, cells in cards.items():
+        for cell in (cell for cell in cells if LISTED_GROUPS.get(cell.group) == title):
+            ratios = ", ".join(f"{who} {figure(ratio)}" for who, ratio in cell.ratios.items())
+            rows.setdefault((cell.work, cell.dtype, f"2^{cell.log2}"), {})[card] = [figure(cell.seconds * 1e6), ratios]
+    header = ["Work", "dtype", "n", *(words for card in cards for words in (f"{card}: µs", "Peers"))]
+    return markdown(
+        header, [[*name, *(words for card in cards for words in row.get(card, ["", ""]))] for name, row in rows.items()]
+    )
+
+
+def ops_row(card: str, cells: list[Cell]) -> list[str]:
+    ops = [cell for cell in cells if cell.group == "ops"]
+    short = ", ".join(f"{cell.work} {cell.dtype} {cell.ratio:.3f}" for cell in ops if cell.ratio < SHORTFALL)
+    return [card, mean_of([cell.ratio for cell in ops]), short or "none"]
+
+
+def page(cards: dict[str, list[Cell]], peaks: dict[str, float]) -> str:
+    summaries = [summary(cells) for cells in cards.values()]
+    text = (
+        "# Results\n\n`tests/bench/publish.py` writes this page. Each figure beside a peer is **that peer's time over ours**, so\n"
+        "above 1 the library is faster. [Performance](performance.md) has the method, the machines, and the reason\nfor each shortfall.\n\n"
+        "## Summary\n\nOver the grid, the plans, and the copies and adds of host data.\n\n"
+    )
+    text += markdown(["", *cards], [[what, *(each[what] for each in summaries)] for what in summaries[0]])
+    for card, cells in cards.items():
+        text += f"## The grid on an {card}\n\nAgainst the fastest peer of each cell, which is named where it wins. The peak is {peaks[card] / 1e9:.0f} GB/s.\n\n"
+        text += grid_table([cell for cell in cells if cell.group == "grid"], peaks[card])
+    text += "## Every op beside PyTorch\n\nEach pair of an op and a dtype that both have, at 2^28.\n\n"
+    text += markdown(["Card", "Geometric mean", f"Under {SHORTFALL}"], [ops_row(*item) for item in cards.items()])
+    for title in dict.fromkeys(LISTED_GROUPS.values()):
+        text += f"## {title}\n\n{listed_table(cards, title)}"
+    return text.rstrip() + "\n"
+
+
+def label(x: float, y: float, words: str, style: str = "") -> str:
+    return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{words}</text>'
+
+
+def chart(card: str, cells: list[Cell]) -> str:
+    """Each peer's geometric mean over the grid's reused f32 cells that it has, by size."""
+    grid = [cell for cell in cells if (cell.group, cell.dtype, cell.buffers) == ("grid", "f32", "reused")]
+    sizes, top = sorted({cell.log2 for cell in grid}), 32
+    left, right, high, low = 56, 580, 64, 330
+    across = {log2: left + (right - left) * (log2 - sizes[0]) / (sizes[-1] - sizes[0]) for log2 in sizes}
+
+    def height(ratio: float) -> float:
+        return low - (low - high) * math.log(ratio / 0.8) / math.log(top / 0.8)
+
+    parts = [
+        '<rect width="760" height="385" fill="white"/>',
+        label(16, 24, "How many times as long each peer takes as libgpuvec", 'font-size="16" font-weight="bold"'),
+        label(
+            16,
+            44,
+            f"{card}, f32, reused buffers. Geometric mean over the workloads that the peer has, of {len({cell.work for cell in grid})}.",
+        ),
+        *(
+            label(x, low + 20, f"2<tspan dy='-5' font-size='10'>{log2}</tspan>", 'text-anchor="middle"')
+            for log2, x in across.items()
+        ),
+        label(
+            (left + right) / 2,
+            low + 44,
+            "elements (at small sizes, the Python peers' time is mostly Python's)",
+            'text-anchor="middle"',
+        ),
+    ]
+    for ratio in (1, 2, 4, 8, 16, 32):
+        parts.append(f'<path d="M{left} {height(ratio):.0f}H{right}" stroke="{"black" if ratio == 1 else "#ddd"}"/>')
+        parts.append(label(left - 8, height(ratio) + 4, f"{ratio}&#215;", 'text-anchor="end"'))
+    means = {
+        who: [
+            geometric_mean(cell.ratios[who] for cell in grid if cell.log2 == log2 and who in cell.ratios)
+            for log2 in sizes
+        ]
+        for who in COLOURS
+    }
+    free = float(low)
+    for who in sorted(means, key=lambda who: means[who][-1]):
+        points = " ".join(f"{x:.0f},{height(mean):.0f}" for x, mean in zip(across.values(), means[who], strict=True))
+        parts.append(f'<polyline points="{points}" fill="none" stroke="{COLOURS[who]}" stroke-width="2.5"/>')
+        free = min(free - 16, height(means[who][-1]) + 4)
+        parts.append(
+            label(right + 10, free, f"{means[who][-1]:.2f}&#215; {who}", f'fill="{COLOURS[who]}" font-weight="bold"')
+        )
+    start = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 385" font-family="sans-serif" font-size="13">'
+    return "\n".join([start, *parts, "</svg>\n"])
+
+
+def main() -> None:
+    cards, peaks = {}, {}
+    for path in sys.argv[1:] or sys.exit(__doc__):
+        results = json.loads(Path(path).read_text())
+        gpu = next(device for device in results["machine"]["devices"] if device["device"] == 0)
+        card = re.sub(r"^NVIDIA (\S+).*", r"\1", gpu["name"])
+        cards[card], peaks[card] = cells_of(results["timings"]), gpu["peak_bytes_per_second"]
+    (DOCS / "results.md").write_text(page(cards, peaks))
+    (DOCS / "speed.svg").write_text(chart(*next(iter(cards.items()))))
+
+
+if __name__ == "__main__":
+    main()
