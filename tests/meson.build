@@ -79,9 +79,10 @@ foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', '
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
 
-if get_option('default_library') != 'static' and not is_sanitized
+if get_option('default_library') != 'static' and not is_sanitized and not meson.is_cross_build()
   test('loader', executable('loader', 'loader.c', include_directories: public_include, dependencies: [threads_dep, cc.find_library('dl')]),
     args: shared_gpuvec, suite: 'host', timeout: 300)
+  test('docs', python, args: [files('test_docs.py'), shared_gpuvec], suite: 'host', timeout: 300)
 endif
 
 test('command', python, args: [files('test_command.py'), gpuvec_command], suite: 'host', timeout: 300)

@@ -1,6 +1,7 @@
 /* Several devices in one process: the CPU, and the first two GPUs. The emulator has two. */
 #include <stdio.h>
 
+#include "cuda/device.h"
 #include "emulator/controls.h"
 #include "support/cuda.h"
 #include "support/guarded.h"
@@ -71,6 +72,25 @@ START_TEST(each_gpu_computes_by_itself_and_a_copy_between_them_does_not_wait) {
 }
 END_TEST
 
+static int switch_device(size_t done, size_t total, void *calls_on_the_wrong_one) {
+    CUcontext context;
+    gvi_gpu *ours;
+    gvi_driver.cuCtxGetCurrent(&context);
+    *(int *)calls_on_the_wrong_one += gvi_open_gpu(0, &ours) != GV_OK || context == ours->context;
+    return done > total || cudaSetDevice(1) != cudaSuccess;
+}
+
+START_TEST(a_progress_callback_sees_and_may_set_its_own_device) {
+    enum { N = 1 << 18 };
+    int wrong = 0;
+    gv_vec *x = guarded_on(0, GV_F64, N, (placement){0, 1, PAGEABLE}).view;
+    CUDA_OK(cudaSetDevice(1));
+    OK(gv_stream_set_progress(gv_vec_stream(x), switch_device, &wrong) || gv_arange(x, 0, 1));
+    ck_assert(wrong == 0 && ((double *)gv_vec_data(x))[N - 1] == N - 1);
+    OK(gv_stream_set_progress(gv_vec_stream(x), NULL, NULL));
+}
+END_TEST
+
 void add_across_devices_tests(TCase *tests) {
     if (!on_gpu()) return;
     tcase_add_checked_fixture(tests, use_cuda, NULL);
@@ -79,6 +99,7 @@ void add_across_devices_tests(TCase *tests) {
         puts("SKIP: the rest needs two GPUs");
         return;
     }
+    tcase_add_test(tests, a_progress_callback_sees_and_may_set_its_own_device);
     tcase_add_test(tests, a_long_strided_copy_between_gpus_goes_in_pieces);
     tcase_add_test(tests, each_gpu_computes_by_itself_and_a_copy_between_them_does_not_wait);
 }

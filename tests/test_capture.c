@@ -1,5 +1,5 @@
 /* Calls inside and beside the user's own graph capture, in CUDA's strictest mode. */
-#include <stdio.h>
+#include <unistd.h>
 
 #include "emulator/controls.h"
 #include "support/bodies.h"
@@ -129,6 +129,43 @@ START_TEST(work_on_other_streams_spoils_no_capture) {
 }
 END_TEST
 
+/* The graph's end is reported from a thread of CUDA's, so it is waited for. */
+static bool memory_returns_to(size_t in_use) {
+    for (int tries = 0; tries < 2000 && memory_figure(GV_MEMORY_IN_USE) != in_use; tries++) {
+        OK(gv_sync(test_stream));
+        usleep(1000);
+    }
+    return memory_figure(GV_MEMORY_IN_USE) == in_use;
+}
+
+/* The storage is exported, or imported too; its stream is the captured one, or one that is given up
+ * meanwhile. */
+START_TEST(dlpack_storage_that_is_freed_during_a_capture_goes_after_it) {
+    gv_vec *y = VECTOR(GV_F32, 0, 0), *x;
+    size_t before = memory_figure(GV_MEMORY_IN_USE);
+    bool imports = _i % 2, is_captured = _i < 4;
+    gv_stream *own = test_stream;
+    dl_managed *tensor;
+    if (_i >= 2)
+        OK(is_captured ? gv_stream_wrap(&own, test_device, gv_stream_native(test_stream))
+                       : gv_stream_create(&own, test_device));
+    OK(gv_vec_from_host(&x, own, GV_F32, 2, (float[]){3, 4}) || gv_vec_to_dlpack(&tensor, x, -1));
+    if (imports) gv_vec_free(x);
+    if (imports) OK(gv_vec_from_dlpack(&x, own, tensor));
+    begin_capture();
+    OK(is_captured ? gv_add(y, x, x) : gv_arange(y, 6, 2));
+    if (own != test_stream) gv_stream_free(own);
+    gv_vec_free(x);
+    if (!imports) tensor->deleter(tensor);
+    cudaGraphExec_t runnable = end_capture();
+    OK(gv_sync(test_stream));
+    ck_assert(!is_captured || memory_figure(GV_MEMORY_IN_USE) > before);
+    launch_and_destroy(runnable, 1);
+    HOLDS(y, 6, 8);
+    ck_assert(memory_returns_to(before));
+}
+END_TEST
+
 START_TEST(a_graph_keeps_a_kernel_that_the_caches_have_dropped) {
     gv_vec *x = VECTOR(GV_I32, 1, 2), *spare = VECTOR(GV_I32, 1, 2);
     OK(GV_PREPARE("x = x * x + (x << 4)", x));
@@ -173,6 +210,7 @@ void add_capture_tests(TCase *tests) {
     tcase_add_test(tests, calls_that_do_not_wait_are_captured_and_nothing_is_compiled);
     tcase_add_test(tests, calls_that_would_wait_are_refused_and_spoil_nothing);
     tcase_add_test(tests, a_stream_that_waits_joins_the_capture);
+    tcase_add_loop_test(tests, dlpack_storage_that_is_freed_during_a_capture_goes_after_it, 0, 6);
     tcase_add_test(tests, work_on_other_streams_spoils_no_capture);
     if (on_real_gpu() && has_nvrtc())
         tcase_add_test(tests, a_graph_keeps_a_kernel_that_the_caches_have_dropped);

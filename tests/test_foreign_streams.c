@@ -18,7 +18,7 @@ START_TEST(calls_take_their_turn_on_a_wrapped_stream) {
     CUDA_OK(cudaMalloc((void **)&memory, BYTES));
     OK(gv_stream_wrap(&stream, test_device, theirs) ||
        gv_vec_wrap(&x, stream, GV_F32, N, memory, GV_WRAP_DEVICE));
-    ck_assert(gv_stream_native(stream) == theirs && gv_vec_data(x) == memory);
+    ck_assert(gv_stream_native(stream) == (theirs ? theirs : cudaStreamLegacy) && gv_vec_data(x) == memory);
     fill_slowly(x, 3);
     CUDA_OK(cudaMemsetAsync(memory, 0, sizeof *memory, theirs));
     OK(GV_EVAL("x = x + sum(x)", x));

@@ -98,7 +98,7 @@ START_TEST(expressions_of_several_passes_keep_their_bits) {
     float *values = scratch(n * sizeof *values), scale = 1.5F;
     fill_random(GV_F32, values, n);
     gv_vec *want[] = {vector_from(GV_F32, n, values), new_vector(GV_F32, n), new_vector(GV_F32, 1),
-                      VECTOR(GV_F32, 1.5)};
+                      VECTOR(GV_F32, 1.5L)};
     double peak = run_passes(want[0], want[1], want[2], want[3]);
     static const home homes[][4] = {{PAGEABLE, PAGEABLE, ON_DEVICE, PAGEABLE},
                                     {PINNED, ON_DEVICE, PINNED, ON_DEVICE},

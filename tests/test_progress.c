@@ -96,7 +96,8 @@ END_TEST
 
 static int use_the_stream(size_t done, size_t total, void *counter) {
     (void)done, (void)total;
-    return GV_EVAL("counter = sum(counter) + 1", gv_arg_vec("counter", counter)) != GV_OK;
+    return GV_EVAL("counter = sum(counter) + 1", gv_arg_vec("counter", counter)) ||
+           gv_download(&(double){0}, counter, 1);
 }
 
 START_TEST(the_callback_may_use_the_same_stream) {
@@ -105,7 +106,20 @@ START_TEST(the_callback_may_use_the_same_stream) {
     double sum;
     OK(gv_stream_set_progress(test_stream, use_the_stream, counter));
     OK(GV_EVAL("x = 2; sum = sum(x * mean(x))", x, &sum) || gv_stream_set_progress(test_stream, NULL, NULL));
+    ck_assert(on_gpu() || gv_last_launches() == 2);
     ck_assert(sum == 4 * (double)n && element_at(counter, 0) > 6);
+}
+END_TEST
+
+START_TEST(the_callback_goes_with_the_streams_handle) {
+    gv_stream *stream;
+    gv_vec *x;
+    watcher seen = {0};
+    OK(gv_stream_create(&stream, test_device) || gv_stream_set_progress(stream, watch, &seen) ||
+       gv_vec_wrap(&x, stream, GV_U8, 3, scratch(3), GV_WRAP_HOST));
+    gv_stream_free(stream);
+    OK(gv_fill(kept(x), 1));
+    ck_assert(seen.reports == 0 && !gv_vec_data(slice_of(x, 3, 0, 1)));
 }
 END_TEST
 
@@ -114,6 +128,7 @@ void add_progress_tests(TCase *tests) {
     tcase_add_test(tests, reports_rise_to_the_length_of_every_pass_and_change_no_bit);
     tcase_add_loop_test(tests, a_cancel_leaves_new_values_then_old_ones_in_every_output, 1, 4);
     tcase_add_test(tests, a_cancel_at_the_very_end_is_too_late);
+    tcase_add_test(tests, the_callback_goes_with_the_streams_handle);
     tcase_add_test(tests, copies_report_and_can_be_cancelled);
     tcase_add_test(tests, the_callback_may_use_the_same_stream);
 }

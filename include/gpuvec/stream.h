@@ -17,10 +17,12 @@ GV_API gv_status gv_stream_create(gv_stream **stream, int device);
 GV_API gv_status gv_stream_create_with_priority(gv_stream **stream, int device, int priority);
 
 /* Queues on your own cudaStream_t of that GPU; NULL is CUDA's legacy stream. It stays yours, and must outlive
- * this handle and every vector, plan, timer, tensor and pinned block made on it. */
+ * this handle, every vector, timer, tensor and pinned block made on it, and every plan that uses it or its
+ * vectors. */
 GV_API gv_status gv_stream_wrap(gv_stream **stream, int device, void *cuda_stream);
 
-/* The cudaStream_t, for your own kernels, libraries and graph capture. NULL for the CPU, or on failure. */
+/* The cudaStream_t, for your own kernels, libraries and graph capture; cudaStreamLegacy for a wrapped NULL.
+ * It is NULL for the CPU, or on failure. */
 GV_API void *gv_stream_native(gv_stream *stream);
 
 /* The stream's device: a GPU's number or GV_DEVICE_CPU. */
@@ -36,7 +38,8 @@ GV_API gv_status gv_sync(gv_stream *stream);
 /* Sets `*idle` to 1 if all that was queued has finished, else to 0. It never waits. */
 GV_API gv_status gv_stream_query(gv_stream *stream, int *idle);
 
-/* Gives up the handle, and any recording. The stream lives on for as long as what was made on it does. */
+/* Gives up the handle, with any recording and progress callback. The stream lives on for as long as what was
+ * made on it does. */
 GV_API void gv_stream_free(gv_stream *stream);
 
 /* Measures the time that a stream takes between two points. One thread uses a timer at a time. */

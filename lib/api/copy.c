@@ -2,10 +2,6 @@
 #include "api/named.h"
 #include "api/transfer.h"
 
-static bool is_packed(const gv_vec *vec) {
-    return vec->view.operand.stride == 1 || vec->view.length == 1;
-}
-
 static bool are_alike(const gv_vec *a, const gv_vec *b) {
     return a->view.dtype == b->view.dtype && a->view.length == b->view.length;
 }
@@ -37,7 +33,7 @@ static gv_status send_in_pieces(gv_vec *out, const gv_vec *x, gv_vec *leaving, g
 }
 
 static gv_status copy_between_gpus(gv_vec *out, const gv_vec *x) {
-    bool packs = !is_packed(x), unpacks = !is_packed(out) || !are_alike(out, x);
+    bool packs = !gvi_is_packed(x), unpacks = !gvi_is_packed(out) || !are_alike(out, x);
     size_t n = x->view.length,
            piece = packs || unpacks ? GVI_SMALLER(n, GVI_PIECE_BYTES / gvi_size_of(x->view.dtype)) : n;
     gv_vec *leaving = NULL, *arriving = NULL;
@@ -54,7 +50,7 @@ static gv_status copy_with_host(gv_vec *out, const gv_vec *x) {
     bool uploads = gvi_is_host_memory(x), both = uploads && gvi_is_host_memory(out);
     gv_vec lent;
     GVI_TRY(uploads ? gvi_lend(&lent, x, out->stream) : gvi_lend(&lent, out, x->stream));
-    if (both || !are_alike(out, x) || !is_packed(&lent))
+    if (both || !are_alike(out, x) || !gvi_is_packed(&lent))
         return uploads ? gvi_copy_on_device(out, &lent) : gvi_copy_on_device(&lent, x);
     char *host = lent.view.operand.data;
     return uploads ? gvi_upload(out, host, x->view.length) : gvi_download(host, x, x->view.length);

@@ -104,7 +104,8 @@ gv_status gv_device_memory(int device, gv_memory_figure figure, size_t *bytes) {
 static gv_status trim(int device) {
     const gvi_backend *backend;
     GVI_TRY(gvi_resolve_device(&device, &backend));
-    return backend->trim(device);
+    GVI_TRY(backend->trim(device));
+    return gvi_see_off_stranded() ? backend->trim(device) : GV_OK;
 }
 
 gv_status gv_pool_trim(int device) {

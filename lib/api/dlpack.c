@@ -166,7 +166,7 @@ static gv_status export(dl_tensor **tensor, gv_vec *vec, intptr_t consumer_strea
                                .context = vec->storage,
                                .deleter = delete_export,
                                .flags = vec->read_only ? READ_ONLY : 0,
-                               .data = made->length ? vec->view.operand.data : NULL,
+                               .data = gv_vec_data(vec),
                                .device_type = on_gpu ? ON_CUDA : ON_CPU,
                                .device = on_gpu ? vec->stream->queue->device : 0,
                                .rank = 1,

@@ -34,11 +34,16 @@ struct gv_vec {
 /* Turns GV_DEVICE_AUTO into a real device, and finds that device's backend. */
 gv_status gvi_resolve_device(int *device, const gvi_backend **backend);
 
+gv_status gvi_stream_create(gv_stream **stream, int device, gvi_queue_options options);
+
 /* Turns NULL into the default stream. */
 gv_status gvi_resolve_stream(gv_stream **stream);
 void gvi_stream_retain(gv_stream *stream);
 void gvi_stream_release(gv_stream *stream);
 gv_status gvi_sync(gv_stream *stream);
+
+/* The id is 0 unless the user is capturing the stream. */
+gv_status gvi_find_capture(const gv_stream *stream, uint64_t *id);
 
 /* Fails if the stream is recording or being captured. `action` completes "it cannot ...". */
 gv_status gvi_require_live(gv_stream *stream, const char *action);
@@ -62,6 +67,10 @@ gv_status gvi_vec_around(gv_vec **vec, gv_stream *stream, gvi_view view);
 
 /* `flags` is as for gv_vec_wrap, and `name` what messages call the memory. */
 gv_status gvi_vec_wrap(gv_vec **vec, gv_stream *stream, gvi_view view, unsigned flags, const char *name);
+
+static inline bool gvi_is_packed(const gv_vec *vec) {
+    return vec->view.operand.stride == 1 || vec->view.length == 1;
+}
 
 static inline bool gvi_is_host_memory(const gv_vec *vec) {
     return vec->on_host || vec->stream->queue->device == GV_DEVICE_CPU;

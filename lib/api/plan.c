@@ -74,8 +74,8 @@ gv_status gv_record_end(gv_stream *stream, gv_plan **plan) {
 /* CUDA cannot capture the launch of a graph, so then the calls are made one by one, as on the CPU. */
 static gv_status launch(const gv_plan *plan) {
     gvi_queue *queue = plan->stream->queue;
-    uint64_t capture = 0;
-    if (plan->quick) GVI_TRY(queue->backend->find_capture(queue, &capture));
+    uint64_t capture;
+    GVI_TRY(gvi_find_capture(plan->stream, &capture));
     if (plan->quick && !capture) return queue->backend->run_plan(queue, plan->quick, gvi_new_report());
     return gvi_run_saved_calls(queue, plan->script.calls.items, plan->script.calls.count, gvi_new_report());
 }

@@ -19,6 +19,7 @@ typedef struct gvi_storage {
     /* While it waits in its stream's list to go: */
     struct gvi_storage *next;
     void *last_use;
+    atomic_bool held_by_graph;
 } gvi_storage;
 
 static inline void gvi_storage_retain(gvi_storage *storage) {
@@ -27,8 +28,11 @@ static inline void gvi_storage_retain(gvi_storage *storage) {
 
 void gvi_storage_release(gvi_storage *storage);
 
-/* Lets go of the stream's waiting storage whose time has come. If the stream `is_going`, it waits for all of
- * it. */
-void gvi_see_off(gv_stream *stream, bool is_going);
+/* Lets go of the stream's waiting storage whose time has come. A stream that has been given up is left with
+ * none. */
+void gvi_see_off(gv_stream *stream);
+
+/* The same for storage that a capture has kept past its stream. False if there has never been any. */
+bool gvi_see_off_stranded(void);
 
 #endif

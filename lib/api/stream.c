@@ -4,7 +4,7 @@
 #include "base/lock.h"
 #include "cpu/cpu.h"
 
-static gv_status create(gv_stream **stream, int device, gvi_queue_options options) {
+gv_status gvi_stream_create(gv_stream **stream, int device, gvi_queue_options options) {
     const gvi_backend *backend;
     GVI_TRY(gvi_require(stream, "stream"));
     *stream = NULL;
@@ -21,16 +21,16 @@ static gv_status create(gv_stream **stream, int device, gvi_queue_options option
 }
 
 gv_status gv_stream_create(gv_stream **stream, int device) {
-    return gvi_finish(__func__, create(stream, device, (gvi_queue_options){0}));
+    return gvi_finish(__func__, gvi_stream_create(stream, device, (gvi_queue_options){0}));
 }
 
 gv_status gv_stream_create_with_priority(gv_stream **stream, int device, int priority) {
-    return gvi_finish(__func__, create(stream, device, (gvi_queue_options){.priority = priority}));
+    return gvi_finish(__func__, gvi_stream_create(stream, device, (gvi_queue_options){.priority = priority}));
 }
 
 gv_status gv_stream_wrap(gv_stream **stream, int device, void *cuda_stream) {
-    return gvi_finish(__func__,
-                      create(stream, device, (gvi_queue_options){.wraps = true, .native = cuda_stream}));
+    return gvi_finish(__func__, gvi_stream_create(stream, device,
+                                                  (gvi_queue_options){.wraps = true, .native = cuda_stream}));
 }
 
 void *gv_stream_native(gv_stream *stream) {
@@ -44,7 +44,6 @@ void gvi_stream_retain(gv_stream *stream) {
 
 void gvi_stream_release(gv_stream *stream) {
     if (atomic_fetch_sub(&stream->references, 1) != 1) return;
-    gvi_see_off(stream, true);
     stream->queue->backend->destroy_queue(stream->queue);
     free(stream);
 }
@@ -52,8 +51,9 @@ void gvi_stream_release(gv_stream *stream) {
 void gv_stream_free(gv_stream *stream) {
     if (!stream || stream->is_default) return;
     if (stream->recording) gv_record_end(stream, NULL);
+    gv_stream_set_progress(stream, NULL, NULL);
     stream->is_given_up = true;
-    gvi_see_off(stream, false);
+    gvi_see_off(stream);
     gvi_stream_release(stream);
 }
 
@@ -62,7 +62,7 @@ gv_status gvi_resolve_stream(gv_stream **stream) {
     if (!*stream) *stream = default_stream;
     if (*stream) return GV_OK;
     gv_stream *made;
-    GVI_TRY(create(&made, GV_DEVICE_AUTO, (gvi_queue_options){0}));
+    GVI_TRY(gvi_stream_create(&made, GV_DEVICE_AUTO, (gvi_queue_options){0}));
     made->is_default = true;
     if (atomic_compare_exchange_strong(&default_stream, stream, made))
         *stream = made;
@@ -82,11 +82,16 @@ gv_status gv_stream_device(gv_stream *stream, int *device) {
     return gvi_finish(__func__, find_device(stream, device));
 }
 
+gv_status gvi_find_capture(const gv_stream *stream, uint64_t *id) {
+    *id = 0;
+    return stream->queue->backend->find_capture ? stream->queue->backend->find_capture(stream->queue, id)
+                                                : GV_OK;
+}
+
 gv_status gvi_require_live(gv_stream *stream, const char *action) {
-    gvi_queue *queue = stream->queue;
-    uint64_t capture = 0;
+    uint64_t capture;
     GVI_TRY(gvi_refuse_while_recording(stream, action));
-    if (queue->backend->find_capture) GVI_TRY(queue->backend->find_capture(queue, &capture));
+    GVI_TRY(gvi_find_capture(stream, &capture));
     return capture ? gvi_refuse_captured(action) : GV_OK;
 }
 
@@ -98,7 +103,8 @@ gv_status gvi_sync(gv_stream *stream) {
 static gv_status sync_and_see_off(gv_stream *stream) {
     GVI_TRY(gvi_resolve_stream(&stream));
     GVI_TRY(gvi_sync(stream));
-    gvi_see_off(stream, false);
+    gvi_see_off(stream);
+    gvi_see_off_stranded();
     return GV_OK;
 }
 
@@ -111,7 +117,6 @@ static gv_status query(gv_stream *stream, int *idle) {
     GVI_TRY(gvi_require(idle, "idle"));
     GVI_TRY(gvi_resolve_stream(&stream));
     GVI_TRY(stream->queue->backend->query(stream->queue, NULL, &reached));
-    gvi_see_off(stream, false);
     *idle = reached;
     return GV_OK;
 }
@@ -160,7 +165,7 @@ gv_status gv_stream_set_progress(gv_stream *stream, gv_progress_callback callbac
 }
 
 bool gvi_progress_of(gv_stream *stream, gvi_progress *progress) {
-    if (!stream->progress) return false;
+    if (!stream->progress || gvi_is_in_progress_callback()) return false;
     gvi_lock(GVI_LOCK_HANDLES);
     *progress = (gvi_progress){.callback = stream->progress, .user = stream->progress_user};
     gvi_unlock(GVI_LOCK_HANDLES);

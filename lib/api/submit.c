@@ -21,18 +21,12 @@ gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi
     return GV_OK;
 }
 
-static gv_status find_capture(const gv_stream *stream, uint64_t *id) {
-    *id = 0;
-    return stream->queue->backend->find_capture ? stream->queue->backend->find_capture(stream->queue, id)
-                                                : GV_OK;
-}
-
 /* A graph runs when its owner likes, so nothing outside it could be ordered with the call. */
 gv_status gvi_wait_for_others(gv_stream *stream, gv_stream *const *others, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint64_t own, theirs;
-        GVI_TRY(find_capture(stream, &own));
-        GVI_TRY(find_capture(others[i], &theirs));
+        GVI_TRY(gvi_find_capture(stream, &own));
+        GVI_TRY(gvi_find_capture(others[i], &theirs));
         if (own != theirs)
             return gvi_fail(
                 GV_ERR_UNSUPPORTED,
@@ -53,8 +47,7 @@ gv_status gvi_let_others_follow(gv_stream *stream, gv_stream *const *others, siz
 
 GVI_RARE static gv_status record(gv_stream *stream, gvi_call *call, const gvi_bound *bound, unsigned count,
                                  gvi_script script, bool *recorded) {
-    if (call->results || call->on_host)
-        return gvi_refuse_recorded(stream, call->on_host ? "work on host vectors" : "wait for a host result");
+    if (call->results || call->on_host) return gvi_refuse_recorded(stream, gvi_reason_to_wait(call));
     gvi_storage *storages[GVI_MAX_VARIABLES];
     for (unsigned i = 0; i < count; i++) storages[i] = bound[i].vec->storage;
     script.storages.items = storages;
@@ -72,11 +65,15 @@ GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_
 
 GVI_RARE static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream *const *others,
                                     unsigned count) {
-    gvi_progress progress;
     GVI_TRY(gvi_wait_for_others(stream, others, count));
+    gvi_progress progress;
+    gvi_report own = {0}, *last = call->report; /* which a callback's calls would overwrite */
+    call->report = &own;
     gv_status status = call->on_host ? start_progress(stream, call, &progress) : GV_OK;
     if (status == GV_OK) status = gvi_run(stream->queue, call);
     call->progress = NULL;
+    call->report = last;
+    *last = own;
     return gvi_let_others_follow(stream, others, count, status);
 }
 

@@ -43,7 +43,7 @@ static gv_status move_in_pieces(const transfer *job, gv_vec *buffer, size_t piec
 static gv_status move_packed_or_not(const transfer *job) {
     const gvi_view *view = &job->vec.view;
     size_t size = gvi_size_of(view->dtype);
-    if (view->operand.stride == 1 || view->length == 1)
+    if (gvi_is_packed(&job->vec))
         return move_in_pieces(job, NULL, job->progress ? BYTES_BETWEEN_REPORTS / size : view->length);
     gv_vec *buffer;
     size_t piece = GVI_SMALLER(view->length, GVI_PIECE_BYTES / size);

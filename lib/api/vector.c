@@ -128,7 +128,7 @@ gv_stream *gv_vec_stream(const gv_vec *vec) {
 }
 
 void *gv_vec_data(gv_vec *vec) {
-    return vec ? vec->view.operand.data : NULL;
+    return vec && vec->view.length > 0 ? vec->view.operand.data : NULL;
 }
 
 ptrdiff_t gv_vec_step(const gv_vec *vec) {

@@ -3,14 +3,15 @@
 
 static gv_status check_place(gvi_queue *queue, gvi_view view, unsigned flags, const char *name) {
     size_t size = gvi_size_of(view.dtype), bytes;
-    const char *start = gvi_span_of(&view, &bytes);
+    uintptr_t lowest = gvi_span_of(&view, &bytes);
     if ((uintptr_t)view.operand.data % size != 0)
         return gvi_fail(GV_ERR_INVALID, "%s is %p, but %s needs an address that is a multiple of %zu", name,
                         (void *)view.operand.data, gvi_name_of(view.dtype), size);
-    if ((uintptr_t)start > PTRDIFF_MAX || bytes > PTRDIFF_MAX - (uintptr_t)start)
+    if (lowest > PTRDIFF_MAX || bytes > PTRDIFF_MAX - lowest)
         return gvi_fail(GV_ERR_LIMIT, "%zu elements from %s reach outside the address space", view.length,
                         name);
     if (queue->device == GV_DEVICE_CPU) return GV_OK; /* where the host's memory is the device's */
+    const char *start = view.operand.data - ((uintptr_t)view.operand.data - lowest);
     gvi_memory_facts facts;
     GVI_TRY(queue->backend->inspect(queue, start, bytes, &facts));
     if (facts.kind == GVI_ON_DEVICE && flags == GV_WRAP_HOST)

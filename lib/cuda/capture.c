@@ -9,6 +9,7 @@ typedef struct kept {
     struct kept *next;
     gvi_program *program;
     void *memory;
+    atomic_bool *held;
 } kept;
 
 /* What one queue's launches need in one graph. The GPU's lock guards it. */
@@ -86,7 +87,7 @@ static gv_status keep(keepsake **owner, const gvi_gpu_queue *queue, gvi_capture 
     pthread_mutex_lock(&queue->gpu->lock);
     gv_status status = find_keepsake(owner, queue, capture);
     if (status == GV_OK) {
-        *made = (kept){(*owner)->items, item.program, item.memory};
+        *made = (kept){(*owner)->items, item.program, item.memory, item.held};
         (*owner)->items = made;
     } else {
         free(made);
@@ -106,6 +107,15 @@ gv_status gvi_keep_for_graph(gvi_gpu_queue *queue, gvi_capture capture, gvi_prog
     owner->is_ready = true;
     *scratch = owner->scratch;
     return GV_OK;
+}
+
+gv_status gvi_hold_for_graph(gvi_gpu_queue *queue, atomic_bool *held) {
+    gvi_capture capture;
+    keepsake *owner;
+    GVI_TRY(gvi_capture_of(queue, &capture));
+    if (!capture.graph) return GV_OK;
+    *held = true; /* for good, if the graph cannot be made to say when it has gone */
+    return keep(&owner, queue, capture, (kept){.held = held});
 }
 
 gv_status gvi_allocate_on(gvi_gpu_queue *queue, size_t bytes, void **memory) {
@@ -142,6 +152,7 @@ static void dispose(keepsake *orphan) {
         gvi_program_release(orphan->items->program);
         /* Work from before the capture may still be using it. */
         if (orphan->items->memory) gvi_log_if_failed(gvi_retire(orphan->gpu, orphan->items->memory, NULL));
+        if (orphan->items->held) *orphan->items->held = false;
         free(orphan->items);
     }
     if (orphan->scratch) gvi_gpu_release(orphan->gpu, orphan->gpu->aside, orphan->scratch);

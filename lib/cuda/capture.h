@@ -29,6 +29,9 @@ void gvi_release_on(gvi_gpu_queue *queue, void *memory);
 gv_status gvi_keep_for_graph(gvi_gpu_queue *queue, gvi_capture capture, gvi_program *program,
                              gvi_scratch **scratch);
 
+/* If the queue is being captured, sets the flag until that graph has gone. */
+gv_status gvi_hold_for_graph(gvi_gpu_queue *queue, atomic_bool *held);
+
 /* Frees what was kept for graphs that have gone. */
 void gvi_collect(gvi_gpu *gpu);
 

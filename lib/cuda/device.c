@@ -59,7 +59,7 @@ static gv_status check_usable(const gvi_gpu *gpu) {
 
 /* Contexts are switched rather than devices, since cudaSetDevice back to a device that the caller has never
  * used would start a context there. */
-static gv_status switch_to(gvi_gpu *gpu, gvi_visit *visit) {
+gv_status gvi_step_in(gvi_gpu *gpu, gvi_visit *visit) {
     GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetCurrent(&visit->callers));
     visit->switched = !gpu->opened; /* opening it will switch */
     if (!visit->switched && visit->callers != gpu->context) {
@@ -74,7 +74,7 @@ static gv_status switch_to(gvi_gpu *gpu, gvi_visit *visit) {
 gv_status gvi_enter_gpu(gvi_gpu *gpu, gvi_visit *visit) {
     gvi_count_visitor(1);
     gv_status status = check_usable(gpu);
-    if (status == GV_OK) status = switch_to(gpu, visit);
+    if (status == GV_OK) status = gvi_step_in(gpu, visit);
     if (status != GV_OK) gvi_count_visitor(-1);
     return status;
 }
@@ -85,9 +85,13 @@ bool gvi_enter_to_clean_up(gvi_gpu *gpu, gvi_visit *visit) {
     return status == GV_OK;
 }
 
-void gvi_leave_gpu(const gvi_visit *visit) {
+void gvi_step_out(const gvi_visit *visit) {
     gvi_driver.cuThreadExchangeStreamCaptureMode(&(CUstreamCaptureMode){visit->capture_mode});
     if (visit->switched) GVI_CLEAN_UP(NULL, gvi_driver.cuCtxSetCurrent(visit->callers));
+}
+
+void gvi_leave_gpu(const gvi_visit *visit) {
+    gvi_step_out(visit);
     gvi_count_visitor(-1);
 }
 

@@ -67,6 +67,10 @@ gv_status gvi_enter_gpu(gvi_gpu *gpu, gvi_visit *visit);
 bool gvi_enter_to_clean_up(gvi_gpu *gpu, gvi_visit *visit);
 void gvi_leave_gpu(const gvi_visit *visit);
 
+/* Around the user's own code, in the middle of a visit. */
+void gvi_step_out(const gvi_visit *visit);
+gv_status gvi_step_in(gvi_gpu *gpu, gvi_visit *visit);
+
 /* Whether cudaDeviceReset has taken all that the library had there, pinned memory too. */
 bool gvi_was_reset(const gvi_gpu *gpu);
 

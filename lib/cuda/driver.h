@@ -7,9 +7,7 @@
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 
-#include "gpuvec.h"
-
-enum { GVI_MAX_GPUS = 64 };
+#include "cuda/gpu.h"
 
 /* clang-format off */
 #define GVI_DRIVER_FUNCTIONS(X) \

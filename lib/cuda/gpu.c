@@ -85,7 +85,9 @@ static gv_status create_queue(int device, gvi_queue_options options, gvi_queue *
 
 static gv_status wait_on_host(gvi_gpu_queue *queue) {
     GVI_TRY(gvi_refuse_in_capture(queue, "be waited for"));
-    return GVI_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
+    GVI_TRY_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
+    if (queue->gpu->has_garbage) gvi_collect(queue->gpu);
+    return GV_OK;
 }
 
 static gv_status sync_queue(gvi_queue *queue) {
@@ -136,6 +138,10 @@ static gv_status find_capture(gvi_queue *queue, uint64_t *id) {
     if (gvi_gpu_queue_of(queue)->exposed) GVI_TRY(look_for_capture(queue, &capture));
     *id = capture.id;
     return GV_OK;
+}
+
+static gv_status hold_for_graph(gvi_queue *queue, atomic_bool *held) {
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_hold_for_graph(gvi_gpu_queue_of(queue), held));
 }
 
 static gv_status allocate_uncounted(gvi_queue *queue, size_t bytes, void **memory) {
@@ -195,7 +201,7 @@ static gv_status download(gvi_queue *queue, void *host, const void *memory, size
 }
 
 static gv_status run(gvi_queue *queue, const gvi_call *call) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_run(gvi_gpu_queue_of(queue), call));
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_run(gvi_gpu_queue_of(queue), call, &visit));
 }
 
 static gv_status prepare(gvi_queue *queue, gvi_program *program) {
@@ -265,6 +271,7 @@ static const gvi_backend backend_table = {
     .hand_over = hand_over,
     .wait_for_device = wait_for_device,
     .find_capture = find_capture,
+    .hold_for_graph = hold_for_graph,
     .allocate = allocate,
     .release = release,
     .pin = pin,

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     gvi_launch launch;
     const gvi_bodies *bodies;
+    gvi_visit *visit;
     size_t slot_limit;
     gvi_pipeline pipeline;
     gvi_totals totals;
@@ -115,7 +116,11 @@ static gv_status end_chunk(void *context, size_t first, size_t count) {
     for (unsigned i = 0; i < pass->reduction_count; i++)
         job->partials[i] = gvi_place_tile(gvi_family_of(pass, i), job->partials[i], first);
     gvi_add_chunk(&job->totals, job->partials);
-    return pass->single ? GV_OK : gvi_note_progress(job->launch.call->progress, count);
+    if (pass->single || !job->launch.call->progress) return GV_OK;
+    gvi_step_out(job->visit);
+    gv_status status = gvi_note_progress(job->launch.call->progress, count);
+    GVI_TRY(gvi_step_in(job->launch.queue->gpu, job->visit));
+    return status;
 }
 
 static void lay_out_pass(host_call *job, const gvi_pass *pass) {
@@ -200,11 +205,13 @@ static gv_status run_passes(host_call *job, gvi_stage *stage) {
     return GV_OK;
 }
 
-gv_status gvi_run_host_call(gvi_gpu_queue *queue, const gvi_call *call, const gvi_bodies *bodies) {
+gv_status gvi_run_host_call(gvi_gpu_queue *queue, const gvi_call *call, const gvi_bodies *bodies,
+                            gvi_visit *visit) {
     host_call *job = malloc(sizeof *job); /* little of it is ever touched */
     if (!job) return gvi_out_of_host_memory(sizeof *job, "a call on host vectors");
     job->launch = (gvi_launch){.queue = queue, .call = call};
     job->bodies = bodies;
+    job->visit = visit;
     gvi_stage stage = {.queue = queue};
     gv_status status = run_passes(job, &stage);
     gvi_close_stage(&stage);

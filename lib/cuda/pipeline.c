@@ -131,7 +131,10 @@ static gv_status run_chunks(const gvi_stage *stage, const gvi_pipeline *pipeline
         started += starts;
         ended += ends;
         if (ends && pipeline->end) outcome = pipeline->end(pipeline->context, oldest.first, oldest.count);
-        if (outcome != GV_OK) wanted = started;
+        if (outcome == GV_ERR_CANCELLED)
+            wanted = started;
+        else
+            GVI_TRY(outcome);
     }
     return outcome;
 }

@@ -25,7 +25,8 @@ typedef struct {
     void *context;
     /* Queues the device's work on a chunk, whose lanes it finds at `slot`. */
     gv_status (*start)(void *context, size_t first, size_t count, char *slot);
-    /* Called in order, once a chunk is back on the host. If it fails, chunks that have started still end. */
+    /* Called in order, once a chunk is back on the host. If it cancels, chunks that have started still end.
+     */
     gv_status (*end)(void *context, size_t first, size_t count);
 } gvi_pipeline;
 

@@ -17,7 +17,7 @@ static gv_status adopt_stream(gvi_gpu_queue *queue, cudaStream_t stream) {
         return gvi_fail(GV_ERR_INVALID,
                         "cuda_stream does not belong to GPU %d, or not to its primary context",
                         queue->gpu->number);
-    queue->stream = stream;
+    queue->stream = stream ? stream : cudaStreamLegacy;
     queue->exposed = queue->is_wrapped = true;
     return GV_OK;
 }
@@ -110,7 +110,7 @@ static gv_status wait_for_end(gvi_gpu *gpu, cudaStream_t stream, bool may_be_cap
                               const gvi_gpu_queue *awaited, gvi_capture theirs) {
     gvi_capture own = {0};
     if (may_be_captured) GVI_TRY(gvi_capture_of_stream(gpu, stream, &own));
-    if (own.id != theirs.id && (own.id || !stream || stream == cudaStreamLegacy))
+    if (own.id != theirs.id && (own.id || stream == cudaStreamLegacy))
         return gvi_fail(GV_ERR_UNSUPPORTED,
                         "one stream is being captured into a CUDA graph that the other is no part of, "
                         "so they cannot be ordered; do that before the capture");

@@ -15,10 +15,11 @@ gv_status gvi_gather_queue(gvi_gpu_queue *queue, bool *captured) {
     gvi_gpu *gpu = queue->gpu;
     gvi_capture capture;
     GVI_TRY(gvi_capture_of(queue, &capture));
+    if (!capture.id) GVI_TRY_CUDA(gpu, cudaEventRecord(gpu->gathering, queue->stream));
+    /* Had another thread begun a capture meanwhile, the wait would draw the side stream into it. */
+    if (!capture.id) GVI_TRY(gvi_capture_of(queue, &capture));
     *captured |= capture.id != 0;
-    if (capture.id) return GV_OK;
-    GVI_TRY_CUDA(gpu, cudaEventRecord(gpu->gathering, queue->stream));
-    return GVI_CUDA(gpu, cudaStreamWaitEvent(gpu->aside, gpu->gathering, 0));
+    return capture.id ? GV_OK : GVI_CUDA(gpu, cudaStreamWaitEvent(gpu->aside, gpu->gathering, 0));
 }
 
 gv_status gvi_gather_queues(gvi_gpu *gpu, bool *any_captured) {

@@ -41,14 +41,13 @@ static gv_status capture_passes(gvi_gpu_queue *queue, const gvi_call *call, cons
     return GV_OK;
 }
 
-static gv_status run_with(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call) {
+static gv_status run_with(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call, gvi_visit *visit) {
     gvi_capture capture;
     GVI_TRY(gvi_capture_of(queue, &capture));
-    if (capture.id && (call->results || call->on_host))
-        return gvi_refuse_captured(call->on_host ? "work on host vectors" : "wait for a host result");
+    if (capture.id && (call->results || call->on_host)) return gvi_refuse_captured(gvi_reason_to_wait(call));
     GVI_TRY(gvi_choose_bodies(bodies, queue, call, capture.id ? GVI_CAPTURED : GVI_RUNS));
     GVI_TRY(gvi_reserve_bodies(bodies, queue));
-    if (call->on_host) return gvi_run_host_call(queue, call, bodies);
+    if (call->on_host) return gvi_run_host_call(queue, call, bodies, visit);
     pthread_mutex_lock(&queue->lock);
     gv_status status =
         capture.id ? capture_passes(queue, call, bodies, capture) : launch_passes(queue, call, bodies);
@@ -58,9 +57,9 @@ static gv_status run_with(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_ca
     return status;
 }
 
-gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call) {
+gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_visit *visit) {
     gvi_bodies bodies = {.mode = gvi_jit_mode()};
-    gv_status status = run_with(&bodies, queue, call);
+    gv_status status = run_with(&bodies, queue, call, visit);
     gvi_release_bodies(&bodies, queue);
     return status;
 }

@@ -66,12 +66,14 @@ struct gvi_backend {
     gv_status (*wait)(gvi_queue *queue, gvi_queue *other);           /* of the same backend */
     gv_status (*query)(gvi_queue *queue, void *mark, bool *reached); /* a NULL mark is the queue's end */
 
-    /* For other code on the same device. All four are NULL in a backend whose calls end before they return.
+    /* For other code on the same device. All five are NULL in a backend whose calls end before they return.
      */
     void *(*expose)(gvi_queue *queue);
     gv_status (*hand_over)(gvi_queue *queue, void *native);    /* makes that stream wait for the queue */
     gv_status (*wait_for_device)(gvi_queue *queue);            /* GV_ERR_UNSUPPORTED means not now */
     gv_status (*find_capture)(gvi_queue *queue, uint64_t *id); /* 0 unless the user is capturing it */
+    /* If it is being captured, sets the flag until that graph has gone. */
+    gv_status (*hold_for_graph)(gvi_queue *queue, atomic_bool *held);
 
     /* Host memory that the device reaches by itself. `bytes` is never 0, here and below. */
     gv_status (*pin)(gvi_queue *queue, size_t bytes, void **memory);
@@ -104,6 +106,10 @@ struct gvi_backend {
     gv_status (*set_mark)(gvi_queue *queue, void *mark);
     gv_status (*seconds_between)(gvi_queue *queue, void *start, void *stop, double *seconds);
 };
+
+static inline const char *gvi_reason_to_wait(const gvi_call *call) {
+    return call->on_host ? "work on host vectors" : "wait for a host result";
+}
 
 /* `action` completes "it cannot ...". */
 static inline gv_status gvi_refuse_captured(const char *action) {

@@ -70,10 +70,10 @@ gvi_overlap gvi_compare_views(const gvi_view *a, const gvi_view *b) {
     return packed_and_apart ? GVI_APART : compare_near_views(a, b);
 }
 
-const char *gvi_span_of(const gvi_view *view, size_t *bytes) {
+uintptr_t gvi_span_of(const gvi_view *view, size_t *bytes) {
     size_t size = gvi_size_of(view->dtype);
     gvi_i64 stride = view->operand.stride;
     size_t reach = (view->length - 1) * size * (size_t)(stride < 0 ? -stride : stride);
     *bytes = reach + size;
-    return stride < 0 ? view->operand.data - reach : view->operand.data;
+    return (uintptr_t)view->operand.data - (stride < 0 ? reach : 0);
 }

@@ -19,6 +19,6 @@ typedef enum {
 gvi_overlap gvi_compare_views(const gvi_view *a, const gvi_view *b);
 
 /* The lowest address of a view that is not empty, and the bytes from there to its highest. */
-const char *gvi_span_of(const gvi_view *view, size_t *bytes);
+uintptr_t gvi_span_of(const gvi_view *view, size_t *bytes);
 
 #endif

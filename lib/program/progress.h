@@ -16,4 +16,7 @@ typedef struct {
 /* `progress` may be NULL. After a cancel it still counts what was under way, and fails each time. */
 gv_status gvi_note_progress(gvi_progress *progress, size_t elements);
 
+/* The calls that a callback makes report to nobody, or it would call itself. */
+bool gvi_is_in_progress_callback(void);
+
 #endif

@@ -8,7 +8,7 @@ from typing import Any
 
 import numexpr
 import numpy
-from binding import Vector, expression, race, report
+from binding import Vector, call, expression, race, report
 from scipy.linalg import blas
 from workloads import CHAIN
 
@@ -43,6 +43,7 @@ def race_size(dtype: str, log2: int) -> None:
     for work, (source, streams) in WORKS.items():
         used = {"add": "aby", "axpy": "ay", "dot": ["a", "b", "total"], "chain": "abcy"}[work]
         ours = expression("eval", source, {name: vectors[name] for name in used})
+        ours = call("axpy", vectors["y"], 0.5, vectors["a"]) if work == "axpy" else ours
         y[:] = c
         ours()
         answer, peers = (total if work == "dot" else y).copy(), peers_for(work, a, b, c, y)

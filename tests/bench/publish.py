@@ -35,6 +35,18 @@ LISTED_GROUPS = {
 }
 
 
+INTRODUCTION = """# Results
+
+`tests/bench/publish.py` writes this page. Each figure beside a peer is **that peer's time over ours**, so above 1 the
+library is faster. [Performance](performance.md) has the method, the machines, and the reason for each shortfall.
+
+## Summary
+
+Over the grid, the plans, and the copies and adds of host data.
+
+"""
+
+
 def markdown(header: list[str], rows: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows]) + "\n"
 
@@ -89,14 +101,11 @@ def ops_row(card: str, cells: list[Cell]) -> list[str]:
 
 def page(cards: dict[str, list[Cell]], peaks: dict[str, float]) -> str:
     summaries = [summary(cells) for cells in cards.values()]
-    text = (
-        "# Results\n\n`tests/bench/publish.py` writes this page. Each figure beside a peer is **that peer's time over ours**, so\n"
-        "above 1 the library is faster. [Performance](performance.md) has the method, the machines, and the reason\nfor each shortfall.\n\n"
-        "## Summary\n\nOver the grid, the plans, and the copies and adds of host data.\n\n"
-    )
+    text = INTRODUCTION
     text += markdown(["", *cards], [[what, *(each[what] for each in summaries)] for what in summaries[0]])
     for card, cells in cards.items():
-        text += f"## The grid on an {card}\n\nAgainst the fastest peer of each cell, which is named where it wins. The peak is {peaks[card] / 1e9:.0f} GB/s.\n\n"
+        text += f"## The grid on an {card}\n\nAgainst the fastest peer of each cell, which is named where it wins. "
+        text += f"The peak is {peaks[card] / 1e9:.0f} GB/s.\n\n"
         text += grid_table([cell for cell in cells if cell.group == "grid"], peaks[card])
     text += "## Every op beside PyTorch\n\nEach pair of an op and a dtype that both have, at 2^28.\n\n"
     text += markdown(["Card", "Geometric mean", f"Under {SHORTFALL}"], [ops_row(*item) for item in cards.items()])
@@ -125,7 +134,7 @@ def chart(card: str, cells: list[Cell]) -> str:
         label(
             16,
             44,
-            f"{card}, f32, reused buffers. Geometric mean over the workloads that the peer has, of {len({cell.work for cell in grid})}.",
+            f"{card}, f32, reused buffers. Geometric mean over the workloads that the peer has.",
         ),
         *(
             label(x, low + 20, f"2<tspan dy='-5' font-size='10'>{log2}</tspan>", 'text-anchor="middle"')

@@ -56,9 +56,8 @@ def table(cells: list[Cell]) -> str:
     for cell in cells:
         speed = f"{cell.bytes / cell.seconds / 1e9:.0f}" if cell.bytes else ""
         ratios = ", ".join(f"{who} {ratio:.3f}" for who, ratio in cell.ratios.items())
-        lines.append(
-            f"{cell.work:28}{cell.dtype:6}2^{cell.log2:<4}{cell.buffers:8}{cell.seconds * 1e6:10.3f}{speed:>8}  {ratios}"
-        )
+        name = f"{cell.work:28}{cell.dtype:6}2^{cell.log2:<4}{cell.buffers:8}"
+        lines.append(f"{name}{cell.seconds * 1e6:10.3f}{speed:>8}  {ratios}")
     return "\n".join(lines)
 
 

@@ -53,5 +53,10 @@ const char *run_child(const char *scenario, const char *const *settings) {
     close(ends[0]);
     waitpid(child, &status, 0);
     EXPECT(status == 0, "%s ended with wait status %#x: %.1500s", scenario, (unsigned)status, output);
+    /* ASan has a line to say about the emulator's coroutines. */
+    char *notice = strstr(output, "==WARNING: ASan doesn't fully support"),
+         *rest = notice ? strchr(notice, '\n') : NULL;
+    while (rest && notice > output && notice[-1] != '\n') notice--;
+    if (rest) memmove(notice, rest + 1, strlen(rest));
     return output;
 }
