@@ -18,7 +18,14 @@ def flags_for(file: str, build: Path) -> list[str]:
     commands = json.loads((build / "compile_commands.json").read_text())
     words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith("cuda/driver.c")))
     toolkit = [words[at + 1] if word == "-isystem" else word[8:] for at, word in enumerate(words) if "-isystem" in word]
-    flags = ["-Iinclude", "-Ilib", f"-I{build}/lib", f"-I{build}/tests", *(f"-isystem{path}" for path in toolkit)]
+    flags = [
+        "-Iinclude",
+        "-Ilib",
+        f"-I{build}/lib",
+        f"-I{build}/tests",
+        f"-I{build}/tests/emulator",
+        *(f"-isystem{path}" for path in toolkit),
+    ]
     if file.endswith("_mpi.c"):
         folders = subprocess.check_output(["mpicc", "--showme:incdirs"], text=True).split()
         flags += [f"-isystem{folder}" for folder in folders]

@@ -71,8 +71,8 @@ static placement any_placement(void) {
 }
 
 START_TEST(each_operand_at_each_offset) {
-    for (size_t n = 0; n <= 65; n++) {
-        for (size_t offset = 0; offset < 16; offset++) {
+    for (size_t n = 0; n <= 65; n += is_brief() ? 32 : 1) {
+        for (size_t offset = 0; offset < 16; offset += is_brief() ? 5 : 1) {
             placement at[3] = {{0, 1, ON_DEVICE}, {0, 1, ON_DEVICE}, {0, 1, ON_DEVICE}};
             for (int moved = 0; moved < 3; moved++) {
                 at[moved].offset = offset;
@@ -85,7 +85,7 @@ START_TEST(each_operand_at_each_offset) {
 END_TEST
 
 START_TEST(lengths_around_tile_and_task_boundaries) {
-    for (size_t power = 128; power <= 1 << 18; power *= 2) {
+    for (size_t power = 128; power <= 1 << 18; power *= is_brief() ? 8 : 2) {
         for (size_t n = power - 1; n <= power + 1; n++) {
             placement aligned = {0, 1, ON_DEVICE};
             for (int op = 0; op < OPERATION_COUNT && power <= 4096; op++)
@@ -98,14 +98,14 @@ START_TEST(lengths_around_tile_and_task_boundaries) {
 END_TEST
 
 START_TEST(any_steps) {
-    for (int trial = 0; trial < 200; trial++)
+    for (int trial = 0; trial < (is_brief() ? 20 : 200); trial++)
         check_layout(any_operation(), dtypes[_i], random_below(trial % 50 ? 3000 : 200000), any_placement(),
                      any_placement(), any_placement());
 }
 END_TEST
 
 START_TEST(length_one_broadcasts) {
-    for (int trial = 0; trial < 100; trial++) {
+    for (int trial = 0; trial < (is_brief() ? 10 : 100); trial++) {
         size_t n = trial == 0 ? 0 : random_below(5000);
         guarded out = new_guarded(dtypes[_i], n, any_placement(), NULL);
         guarded a = new_guarded(dtypes[_i], random_below(2) ? n : 1, any_placement(), NULL);
@@ -116,7 +116,7 @@ START_TEST(length_one_broadcasts) {
 END_TEST
 
 START_TEST(output_is_an_input) {
-    for (int trial = 0; trial < 100; trial++) {
+    for (int trial = 0; trial < (is_brief() ? 10 : 100); trial++) {
         size_t n = random_below(5000);
         guarded out = new_guarded(dtypes[_i], n, any_placement(), NULL),
                 other = new_guarded(dtypes[_i], n, any_placement(), NULL);
@@ -207,7 +207,7 @@ START_TEST(every_16_bit_float_gives_the_same_bits_in_a_long_vector) {
     gv_vec *x = vector_from(dtype, n, bits), *few = slice_of(x, 0, ALL, 1), *whole = new_vector(dtype, n + 1),
            *y = slice_of(whole, 0, n, 1);
     for (const reference_op *op = reference_ops; op < reference_ops + reference_op_count; op++) {
-        if (!op->unary || op->exact || op->gives_bool) continue;
+        if (!op->unary || op->exact || op->gives_bool || (is_brief() && op->unary != gv_gelu)) continue;
         OK(op->unary(slice_of(y, 0, ALL, 1), few) || gv_download(want, y, ALL) || gv_fill(whole, 0) ||
            gv_copy(y, x));
         OK(op->unary(y, random_below(2) ? x : y) || gv_download(got, whole, n + 1));

@@ -19,7 +19,7 @@ static size_t length(void) {
 }
 
 static int rounds(void) {
-    return is_emulated() || is_sanitized() ? 8 : 40;
+    return is_brief() ? 2 : is_emulated() || is_sanitized() ? 8 : 40;
 }
 
 /* Some sources are shared and some are the thread's own, so caches are filled and kernels compiled in a race.

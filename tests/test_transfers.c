@@ -5,7 +5,7 @@
 #include "support/guarded.h"
 #include "support/numbers.h"
 
-enum { MIB = 1 << 20 };
+#define MIB ((size_t)1 << 20)
 
 static char *random_bytes(home where, size_t bytes) {
     char *memory = where == PINNED ? pinned_scratch(bytes + 8) : scratch(bytes + 8);
@@ -123,7 +123,7 @@ static void print_staging(const char *when) {
 
 /* A scenario for a child: small and large copies, and a call of two passes with a strided host vector. */
 int stage_host_data(void) {
-    enum { N = MIB + 3 };
+    enum { N = (1 << 20) + 3 };
     static float host[N];
     gv_vec *x, *wrapped, *reversed;
     double first = 0, sum = 0;

@@ -49,9 +49,9 @@ GVI_RARE static gv_status record(gv_stream *stream, gvi_call *call, const gvi_bo
                                  gvi_script script, bool *recorded) {
     if (call->results || call->on_host) return gvi_refuse_recorded(stream, gvi_reason_to_wait(call));
     gvi_storage *storages[GVI_MAX_VARIABLES];
-    for (unsigned i = 0; i < count; i++) storages[i] = bound[i].vec->storage;
     script.storages.items = storages;
-    script.storages.count = count;
+    for (unsigned i = 0; i < count; i++)
+        if (bound[i].vec) storages[script.storages.count++] = bound[i].vec->storage;
     return gvi_record(stream, &script, recorded);
 }
 

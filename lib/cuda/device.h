@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     int number;
     atomic_bool opened;
+    atomic_bool has_garbage; /* for gvi_collect */
     CUcontext context;
     unsigned long long context_id; /* a reset changes it, though not the handle */
     cudaMemPool_t pool;            /* NULL where the driver has no pools */
@@ -40,9 +41,8 @@ typedef struct {
     gvi_tray trays[GVI_TRAYS];
     atomic_uint next_tray;
 
-    cudaStream_t aside;      /* for allocating and freeing where no queue's own stream will do */
-    atomic_bool has_garbage; /* for gvi_collect */
-    pthread_mutex_t lock;    /* guards what follows; it comes after any queue's */
+    cudaStream_t aside;   /* for allocating and freeing where no queue's own stream will do */
+    pthread_mutex_t lock; /* guards what follows; it comes after any queue's */
     cudaEvent_t gathering;
     uint64_t queues_opened;
     struct gvi_gpu_queue *queues;

@@ -65,7 +65,14 @@ def build_gpu_program(architecture: str) -> None:
     sources = [HERE / "race.c", *sorted(HERE.glob("gpu*.c")), WORK / "peers.o"]
     cuda = [f"-I{includes}", f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lcublas", "-lcudart", "-lstdc++"]
     run("cc", "-O2", "-ffp-contract=off", *sources, "-o", WORK / "gpu", *link_flags(), *cuda, "-lm")
-    loops = ["--extended-lambda", "-shared", "-Xcompiler=-fPIC", HERE / "loops.cu", "-o", WORK / "loops.so"]
+    loops: list[str | Path] = [
+        "--extended-lambda",
+        "-shared",
+        "-Xcompiler=-fPIC",
+        HERE / "loops.cu",
+        "-o",
+        WORK / "loops.so",
+    ]
     run(nvcc, "-O3", f"-arch={target}", *loops, f"-I{PREFIX}/include", f"-L{PREFIX}/lib", "-lgpuvec", "-lcublas")
 
 

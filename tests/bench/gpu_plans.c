@@ -89,7 +89,7 @@ static void solve_with_cublas(void *context) {
     static const float one = 1;
     float *p = data(s, P), *q = data(s, Q), *r = data(s, R), rr, pq, next;
     MUST(cudaMemcpy(&rr, data(s, RR), sizeof rr, cudaMemcpyDeviceToHost));
-    for (int i = 0; i < ITERATIONS; i++, rr = next) {
+    for (int i = 0; i < ITERATIONS; i++) {
         MUST(textbook_stencil(q, p, s->side, peer_stream));
         MUST(cublasSdot(blas, s->n, p, 1, q, 1, &pq));
         MUST(cublasSaxpy(blas, s->n, &(float){rr / pq}, p, 1, data(s, X), 1));
@@ -97,6 +97,7 @@ static void solve_with_cublas(void *context) {
         MUST(cublasSdot(blas, s->n, r, 1, r, 1, &next));
         MUST(cublasSscal(blas, s->n, &(float){next / rr}, p, 1));
         MUST(cublasSaxpy(blas, s->n, &one, r, 1, p, 1));
+        rr = next;
     }
     MUST(cudaMemcpyAsync(data(s, RR), &rr, sizeof rr, cudaMemcpyHostToDevice, peer_stream));
 }

@@ -12,6 +12,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -68,9 +69,8 @@ def native_loops(work: Work, dtype: str, n: int, sets: list[Arrays]) -> dict[str
             sys.exit(f"{who} failed with {error} on {work.name}")
         return error
 
-    found: dict[str, Loop] = {
-        who: lambda calls, who=who: peer(who, calls) for who in ("CUB", "cuBLAS") if peer(who, 1) != NO_IDIOM
-    }  # type: ignore[misc]
+    found = {who: partial(peer, who) for who in ("CUB", "cuBLAS") if peer(who, 1) != NO_IDIOM}
+
     return {"gpuvec": lambda calls: must(loops.repeat_gpuvec(source, arguments, width, len(sets), calls)), **found}
 
 
@@ -96,11 +96,11 @@ def python_loops(work: Work, dtype: str, n: int, sets: list[Arrays], steps: dict
     loops = {who: python_loop(step, [arrays.inputs for arrays in sets], [], id) for who, step in steps["torch"].items()}
     if dtype != "bf16":
         loops["CuPy"] = python_loop(
-            steps["cupy"], [list(map(peers.cupy.asarray, arrays.inputs)) for arrays in sets], [], id
+            steps["cupy"], [list(map(peers.cupy_view, arrays.inputs)) for arrays in sets], [], id
         )
     torch.cuda.synchronize()
     copies = [list(map(peers.jax_copy, arrays.inputs)) for arrays in sets]
-    return loops | {"JAX": python_loop(steps[dtype, n], copies, peers.updated(work), peers.jax.block_until_ready)}
+    return loops | {"JAX": python_loop(steps[dtype, n], copies, peers.updated(work), peers.jax_wait)}
 
 
 def sample(array: Any) -> Any:

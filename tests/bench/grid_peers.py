@@ -69,5 +69,8 @@ def jax_step(work: Work, dtype: str, lengths: list[int]) -> Step:
     return jitted.lower(*(jax.ShapeDtypeStruct((n,), JAX_DTYPES[dtype]) for n in lengths)).compile()  # type: ignore[no-any-return,unused-ignore]
 
 
+cupy_view, jax_wait = cupy.asarray, jax.block_until_ready
+
+
 def jax_copy(tensor: Any) -> Any:
     return jax.numpy.array(jax.dlpack.from_dlpack(tensor)).block_until_ready()

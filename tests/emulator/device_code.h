@@ -19,7 +19,8 @@
 #define gridDim emulated_position.grid_size
 
 // How a generated kernel is found in its own shared library.
-__attribute__((weak)) emulated_kernel *emulated_last_kernel;
+__attribute__((weak))
+emulated_kernel *emulated_last_kernel; // NOLINT(misc-definitions-in-headers): it is weak
 
 #define GVI_KERNEL(name, Parameters, ...)                                                    \
     static void name(const Parameters &parameters);                                          \

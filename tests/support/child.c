@@ -57,6 +57,6 @@ const char *run_child(const char *scenario, const char *const *settings) {
     char *notice = strstr(output, "==WARNING: ASan doesn't fully support"),
          *rest = notice ? strchr(notice, '\n') : NULL;
     while (rest && notice > output && notice[-1] != '\n') notice--;
-    if (rest) memmove(notice, rest + 1, strlen(rest));
+    if (rest) memmove(notice, rest + 1, strlen(rest + 1) + 1);
     return output;
 }

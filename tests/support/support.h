@@ -37,6 +37,11 @@ size_t memory_figure(gv_memory_figure figure);
 
 bool is_sanitized(void);
 
+/* $GV_TEST_BRIEF asks for fewer trials, for runs under a tool that makes each launch slow. */
+static inline bool is_brief(void) {
+    return getenv("GV_TEST_BRIEF") != NULL;
+}
+
 /* Whether an environment variable is set. If not, it says that tests are skipped and how to run them. */
 bool is_opted_in(const char *variable, const char *how);
 

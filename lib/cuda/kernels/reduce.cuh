@@ -54,7 +54,8 @@ struct Columns {
     GVI_DEVICE void add_rows(const Part &part, int first_row, Lift lift) {
         if (!part.packed && !part.whole())
             add<false, Family>(part, first_row, lift);
-        else if (needs_no_scaling<Part>(first_row, lift))
+        else if (needs_no_scaling<Part>(first_row,
+                                        lift)) // NOLINTNEXTLINE(bugprone-branch-clone): for a plain sum
             add<true, GVI_FAMILY_ADD>(part, first_row, lift);
         else
             add<true, Family>(part, first_row, lift);
