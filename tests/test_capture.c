@@ -103,6 +103,15 @@ START_TEST(a_stream_that_waits_joins_the_capture) {
 }
 END_TEST
 
+/* The graph's end is reported from a thread of CUDA's, so it is waited for. */
+static bool memory_returns_to(size_t in_use) {
+    for (int tries = 0; tries < 2000 && memory_figure(GV_MEMORY_IN_USE) != in_use; tries++) {
+        OK(gv_sync(test_stream));
+        usleep(1000);
+    }
+    return memory_figure(GV_MEMORY_IN_USE) == in_use;
+}
+
 START_TEST(work_on_other_streams_spoils_no_capture) {
     enum { N = 1 << 18 };
     gv_set_jit(GV_JIT_ALWAYS);
@@ -124,19 +133,9 @@ START_TEST(work_on_other_streams_spoils_no_capture) {
     launch_and_destroy(end_capture(), 1);
     ck_assert(sum == 2 * N && host[4] == 2);
     HOLDS(x, -1);
-    OK(gv_sync(test_stream));
-    ck_assert_uint_eq(memory_figure(GV_MEMORY_IN_USE), in_use - 72 + N * sizeof *host);
+    ck_assert(memory_returns_to(in_use - 72 + N * sizeof *host));
 }
 END_TEST
-
-/* The graph's end is reported from a thread of CUDA's, so it is waited for. */
-static bool memory_returns_to(size_t in_use) {
-    for (int tries = 0; tries < 2000 && memory_figure(GV_MEMORY_IN_USE) != in_use; tries++) {
-        OK(gv_sync(test_stream));
-        usleep(1000);
-    }
-    return memory_figure(GV_MEMORY_IN_USE) == in_use;
-}
 
 /* The storage is exported, or imported too; its stream is the captured one, or one that is given up
  * meanwhile. */

@@ -60,7 +60,7 @@ static void emit_step(gvi_text *text, const gvi_instruction *step, unsigned at) 
         gvi_append(text, "load_one<%s>(parameters.operands[%u])", token_of(step->type), step->source);
         break;
     case GVI_SCALAR: gvi_append(text, "parameters.scalars[%u].%s", step->source, token_of(step->type)); break;
-    case GVI_INDEX: gvi_append(text, "part.logical_index(grid, row, column)"); break;
+    case GVI_INDEX: gvi_append(text, "part.logical_index(row, column)"); break;
     case GVI_STORE: gvi_append(text, "out%u.put(row, column, v%u)", step->source, step->args[0]); break;
     case GVI_REDUCE:
         gvi_append(text, "terms%u[row][column][0] = v%u, terms%u[row][column][1] = v%u", step->source,

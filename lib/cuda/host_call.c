@@ -110,11 +110,9 @@ static gv_status launch_chunk(void *context, size_t first, size_t count, char *s
     return status;
 }
 
-static gv_status end_chunk(void *context, size_t first, size_t count) {
+static gv_status end_chunk(void *context, size_t count) {
     host_call *job = context;
     const gvi_pass *pass = job->launch.pass;
-    for (unsigned i = 0; i < pass->reduction_count; i++)
-        job->partials[i] = gvi_place_tile(gvi_family_of(pass, i), job->partials[i], first);
     gvi_add_chunk(&job->totals, job->partials);
     if (pass->single || !job->launch.call->progress) return GV_OK;
     gvi_step_out(job->visit);

@@ -17,8 +17,26 @@ static gvi_value *results_of(const gvi_launch *launch) {
                                   : NULL;
 }
 
+static bool position_matters(const gvi_pass *pass) {
+    return pass->reduction_count || pass->uses_index;
+}
+
+/* A kernel to which position matters sees a chunk as the end of a longer vector. */
+static size_t first_index_of(const gvi_launch *launch) {
+    return launch->chunk && position_matters(launch->pass) ? launch->chunk->first : 0;
+}
+
+static gvi_operand operand_of_chunk(const gvi_launch *launch, unsigned number) {
+    gvi_operand operand = launch->chunk->operands[number];
+    size_t before =
+        first_index_of(launch) * gvi_size_of(launch->pass->operands[number].dtype) * (size_t)operand.stride;
+    operand.data =
+        (char *)((uintptr_t)operand.data - before); /* NOLINT(performance-no-int-to-ptr): it may wrap */
+    return operand;
+}
+
 gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned number) {
-    if (launch->chunk) return launch->chunk->operands[number];
+    if (launch->chunk) return operand_of_chunk(launch, number);
     return gvi_locate(launch->call, launch->pass->operands[number], cells_of(launch), results_of(launch));
 }
 
@@ -62,7 +80,7 @@ void gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
  * position matters, they line up with the logical index. */
 static unsigned lead_of(const gvi_launch *launch) {
     const gvi_pass *pass = launch->pass;
-    for (unsigned i = 0; i < pass->operand_count && !pass->reduction_count && !pass->uses_index; i++) {
+    for (unsigned i = 0; i < pass->operand_count && !position_matters(pass); i++) {
         if (!pass->operands[i].written) continue;
         gvi_operand out = gvi_launch_operand(launch, i);
         return out.stride == 1 ? (unsigned)((uintptr_t)out.data % CACHE_LINE >>
@@ -88,12 +106,12 @@ static bool all_packed(const gvi_launch *launch, unsigned width, unsigned lead) 
 void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid, gvi_shape *shape) {
     launch->queue->backwards = !launch->queue->backwards;
     size_t length = gvi_launch_length(launch);
-    *grid = (gvi_grid){.length = (gvi_i64)length,
-                       .first_index = launch->chunk ? (gvi_i64)launch->chunk->first : 0,
-                       .lead = lead_of(launch)};
-    size_t span = length + grid->lead, most = shape->blocks                   ? shape->blocks
-                                              : launch->pass->reduction_count ? GVI_MOST_PARTIALS
-                                                                              : INT32_MAX;
+    unsigned lead = lead_of(launch);
+    gvi_i64 first = (gvi_i64)first_index_of(launch);
+    *grid = (gvi_grid){.length = first + (gvi_i64)length, .origin = first - lead};
+    size_t span = length + lead, most = shape->blocks                   ? shape->blocks
+                                        : launch->pass->reduction_count ? GVI_MOST_PARTIALS
+                                                                        : INT32_MAX;
     int per_tile_log2 = __builtin_ctz(shape->threads * tiling.width * tiling.rows); /* all powers of two */
     while (span > most << per_tile_log2 << grid->tiles_log2) grid->tiles_log2++;
     /* A reducing block ends with a fence and an atomic, so it gets several tiles if that leaves enough
@@ -110,8 +128,8 @@ void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
     grid->block_log2 = per_block_log2;
     grid->first_block = launch->queue->backwards ? shape->blocks - 1 : 0;
     grid->block_step = launch->queue->backwards ? ~0U : 1;
-    grid->packed_from = grid->lead != 0;
-    if (whole_until > grid->packed_from && all_packed(launch, tiling.width, grid->lead))
+    grid->packed_from = lead != 0;
+    if (whole_until > grid->packed_from && all_packed(launch, tiling.width, lead))
         grid->packed_blocks = whole_until - grid->packed_from;
 }
 

@@ -130,7 +130,7 @@ static gv_status run_chunks(const gvi_stage *stage, const gvi_pipeline *pipeline
         if (starts) GVI_TRY(start(stage, pipeline, newest));
         started += starts;
         ended += ends;
-        if (ends && pipeline->end) outcome = pipeline->end(pipeline->context, oldest.first, oldest.count);
+        if (ends && pipeline->end) outcome = pipeline->end(pipeline->context, oldest.count);
         if (outcome == GV_ERR_CANCELLED)
             wanted = started;
         else

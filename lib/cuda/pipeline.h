@@ -27,7 +27,7 @@ typedef struct {
     gv_status (*start)(void *context, size_t first, size_t count, char *slot);
     /* Called in order, once a chunk is back on the host. If it cancels, chunks that have started still end.
      */
-    gv_status (*end)(void *context, size_t first, size_t count);
+    gv_status (*end)(void *context, size_t count);
 } gvi_pipeline;
 
 /* Chooses a chunk of 2^k tiles that fits in `slot_limit` bytes, if one tile does. */

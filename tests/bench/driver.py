@@ -23,7 +23,7 @@ NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions", "plans", "host"
 PYTHON_GROUPS = {
     "grid": ("grid.py", ["torch", "cupy", "jax"]),
     "ops": ("torch_ops.py", ["torch"]),
-    "fused": ("fused.py", ["torch", "cupy", "jax"]),
+    "first-call": ("first_call.py", ["torch", "cupy", "jax"]),
     "optimizer": ("optimizer.py", ["torch"]),
     "cpu-grid": ("cpu_grid.py", ["numpy", "numexpr", "scipy"]),
 }

@@ -29,7 +29,7 @@ LISTED_GROUPS = {
     "elementwise": "Named ops from C",
     "reductions": "Reductions to the host",
     "expressions": "The interpreter",
-    "fused": "Fused workloads from Python",
+    "first-call": "The first call of an expression",
     "cpu": "The CPU backend",
     "cpu-grid": "The CPU backend",
 }

@@ -24,13 +24,13 @@ struct Argument {
         if constexpr (Kind == 's') memcpy(&scalar, &parameters.args[position].scalar, sizeof scalar);
     }
 
-    GVI_DEVICE auto get(const gvi_grid &grid, const Tile &tile, int row, int column) const {
+    GVI_DEVICE auto get(const Tile &tile, int row, int column) const {
         if constexpr (Kind == 'v')
             return elements.get(row, column);
         else if constexpr (Kind == 's')
             return scalar;
         else
-            return tile.logical_index(grid, row, column);
+            return tile.logical_index(row, column);
     }
 };
 
@@ -40,8 +40,7 @@ GVI_DEVICE void run_direct(const gvi_direct_parameters &parameters) {
     constexpr int vectors = (A == 'v') + (B == 'v') + (C == 'v') + (D == 'v');
     constexpr int width = GVI_TILE_WIDTH(In::size, Out::size);
     using Part = Tile<width, GVI_TILE_ROWS_FOR(width, vectors * In::size, Cost)>;
-    const gvi_grid &grid = parameters.grid;
-    for_each_tile<Part, false>(grid, [&](const Part &tile, unsigned) {
+    for_each_tile<Part, false>(parameters.grid, [&](const Part &tile, unsigned) {
         Argument<A, First, T, Part> a;
         Argument<B, In, T, Part> b;
         Argument<C, In, T, Part> c;
@@ -58,8 +57,8 @@ GVI_DEVICE void run_direct(const gvi_direct_parameters &parameters) {
             GVI_UNROLL
             for (int column = 0; column < width; column++)
                 out.put(row, column,
-                        call<arity, Op>(a.get(grid, tile, row, column), b.get(grid, tile, row, column),
-                                        c.get(grid, tile, row, column), d.get(grid, tile, row, column)));
+                        call<arity, Op>(a.get(tile, row, column), b.get(tile, row, column),
+                                        c.get(tile, row, column), d.get(tile, row, column)));
         }
         out.store(parameters.out, tile);
     });

@@ -152,7 +152,7 @@ GVI_DEVICE void execute(Accumulator &values, const gvi_interpreter_parameters &p
     }
     case GVI_CODE_INDEX:
         return for_each_value([&](int i, int row, int column) {
-            values[i] = static_cast<Word>(tile.logical_index(parameters.grid, row, column));
+            values[i] = static_cast<Word>(tile.logical_index(row, column));
         });
     case GVI_CODE_SPILL:
         for (int chunk = 0; chunk < slots.chunks; chunk++)

@@ -16,8 +16,8 @@ enum {
 /* How the elements are dealt out. Each warp takes 2^tiles_log2 tiles that follow one another. */
 typedef struct {
     gvi_i64 length;
-    gvi_i64 first_index; /* of element 0, where this launch is one chunk of a call; a multiple of the tile */
-    gvi_u32 lead;        /* the first tile starts this many elements early, which aligns the output */
+    /* Where the first tile starts: early, to align the output, or at the first element of a chunk. */
+    gvi_i64 origin;
     gvi_u32 first_block,
         block_step;     /* a step of -1 starts at the far end, which the last kernel left in L2 */
     gvi_u32 block_log2; /* of a block's elements */

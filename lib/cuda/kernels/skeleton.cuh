@@ -24,17 +24,15 @@ template <int Width, int Rows>
 struct Tile {
     static constexpr int width = Width, rows = Rows, row_length = GVI_WARP * Width;
 
-    gvi_i64 first;  // this thread's first element, which is negative within the grid's lead
+    gvi_i64 first;  // this thread's first element, which may be negative where the origin is
     gvi_i64 length; // of the vectors
     bool packed;    // the host has found it whole and aligned, so that the usual path checks nothing
 
     GVI_DEVICE gvi_i64 index(int row, int column) const { return first + (row * row_length + column); }
 
-    // For a kernel that uses indices as values, the lead is 0. Showing the compiler the low bits lets
-    // neighbouring draws of a generator share their work.
-    GVI_DEVICE gvi_i64 logical_index(const gvi_grid &grid, int row, int column) const {
-        return ((grid.first_index + index(row, 0)) & -Width) | column;
-    }
+    // For a kernel that uses indices as values, the origin starts a tile. Showing the compiler the low bits
+    // lets neighbouring draws of a generator share their work.
+    GVI_DEVICE gvi_i64 logical_index(int row, int column) const { return (index(row, 0) & -Width) | column; }
 
     // Whether all of this thread's elements exist, and `margin` more on each side.
     GVI_DEVICE bool whole(int margin = 0) const {
@@ -96,7 +94,7 @@ GVI_DEVICE void for_each_tile(const gvi_grid &grid, Body body) {
                    before_warp = warp() * tile_length;
     const gvi_i64 within_block =
         Several ? (static_cast<gvi_i64>(before_warp) << tiles_log2) + within_warp : before_warp + within_warp;
-    Tile tile{(static_cast<gvi_i64>(number) << grid.block_log2) - grid.lead + within_block, grid.length,
+    Tile tile{(static_cast<gvi_i64>(number) << grid.block_log2) + grid.origin + within_block, grid.length,
               number - grid.packed_from < grid.packed_blocks};
     for (unsigned step = 0; step < 1U << tiles_log2; step++, tile.first += tile_length) body(tile, step);
 }

@@ -1,6 +1,6 @@
-"""Fused workloads beside PyTorch eager, torch.compile, cupy.fuse and jax.jit.
+"""The first call of each fused workload, beside PyTorch eager, torch.compile, cupy.fuse and jax.jit.
 
-usage: fused.py [WORKLOAD...]
+usage: first_call.py [WORKLOAD...]
 """
 
 import os
@@ -20,7 +20,7 @@ import cupy
 import cupyx.scipy.special
 import jax
 import torch
-from binding import Vector, expression, race, report, time_loop
+from binding import Vector, expression, report, time_loop
 from torch_memory import tensor_of
 from workloads import WORKLOADS, Workload
 
@@ -101,7 +101,7 @@ def first_call(work: Workload, who: str, run: Run, truth: list[Any]) -> float:
     return seconds
 
 
-def race_workload(work: Workload, log2: int, reports_first_call: bool) -> None:
+def race_workload(work: Workload, log2: int) -> None:
     n = 1 << log2
     vectors = {name: Vector(dtype, n) for name, dtype in work.inputs.items()}
     inputs = [tensor_of(vector).uniform_(0.5, 1.5) for vector in vectors.values()]
@@ -118,11 +118,8 @@ def race_workload(work: Workload, log2: int, reports_first_call: bool) -> None:
     ours = expression("eval", work.source, vectors)
     first = {who: first_call(work, who, run, truth) for who, run in contenders.items()}
     first["gpuvec"] = first_call(work, "gpuvec", lambda: (ours(), outputs)[1], truth)
-    for who, seconds in first.items() if reports_first_call else []:
-        report(f"{work.name}, first call", "f32", log2, 0, who, seconds)
-    expression("prepare", work.source, vectors)()
-    for who, seconds in race({"gpuvec": ours, **contenders}, wait).items() if work in WORKLOADS else []:
-        report(work.name, "f32", log2, work.bytes * n, who, seconds)
+    for who, seconds in first.items() if work in WORKLOADS else []:
+        report(work.name, "f32", log2, 0, who, seconds)
 
 
 def main() -> None:
@@ -132,10 +129,9 @@ def main() -> None:
         ("y = x*x - x", "y", lambda xp, x: (x * x - x,)),
         ("total = sum(x)", "total", lambda xp, x: (xp.sum(x),)),
     ):
-        race_workload(Workload("warm_up", source, {"x": "f32"}, [output], function, 8), 12, False)
-    for log2 in (20, 10, 28):
-        for work in chosen:
-            race_workload(work, log2, log2 == 20)
+        race_workload(Workload("warm_up", source, {"x": "f32"}, [output], function, 8), 12)
+    for work in chosen:
+        race_workload(work, 20)
 
 
 if __name__ == "__main__":
