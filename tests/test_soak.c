@@ -16,9 +16,11 @@ typedef struct {
 static usage measure(void) {
     OK(gv_sync(test_stream));
     struct mallinfo2 heap = mallinfo2();
-    size_t device = !on_gpu() ? 0
-                              : memory_figure(GV_MEMORY_TOTAL) - memory_figure(GV_MEMORY_FREE) +
-                                    memory_figure(GV_MEMORY_STAGING);
+    /* The card's own figure sees every leak, but other programs too, so only the whole soak relies on it. */
+    size_t device = memory_figure(GV_MEMORY_STAGING) +
+                    (is_emulated() || (on_gpu() && getenv("GV_TEST_SOAK"))
+                         ? memory_figure(GV_MEMORY_TOTAL) - memory_figure(GV_MEMORY_FREE)
+                         : memory_figure(GV_MEMORY_IN_USE) + memory_figure(GV_MEMORY_POOLED));
     return (usage){(long long)(heap.uordblks + heap.hblkhd), (long long)device};
 }
 

@@ -53,7 +53,7 @@ def race_size(dtype: str, log2: int) -> None:
                 sys.exit(f"{who} disagrees on {work}")
         # Each is timed by itself, since their idle threads spin for a while and would slow the next one's.
         for who, run in {"gpuvec": ours, **peers}.items():
-            time.sleep(0.05)
+            time.sleep(0.3)
             report(work, dtype, log2, streams * a.nbytes, who, race({who: run}, lambda: None)[who])
 
 

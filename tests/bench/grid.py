@@ -5,7 +5,9 @@ Each row has a process. They all compile at once, and then take turns alone on t
 usage: grid.py LOOPS_LIBRARY [--native] [WORK_OR_DTYPE...]
 """
 
+import contextlib
 import ctypes
+import gc
 import itertools
 import multiprocessing
 import os
@@ -147,19 +149,27 @@ def race_cell(work: Work, dtype: str, log2: int, is_fresh: bool, steps: dict[Any
         report(work.name, dtype, log2, moved, who, seconds, "fresh" if is_fresh else "reused")
 
 
+def hand_memory_back() -> None:
+    gc.collect()  # compiling leaves cycles that hold its example arrays
+    torch.cuda.empty_cache()
+    if "cupy" in sys.modules:
+        sys.modules["cupy"].get_default_memory_pool().free_all_blocks()
+    must(binding.library.gv_pool_trim(0))
+
+
 def compile_peers(work: Work, dtypes: list[str], room: Any) -> dict[Any, Any]:
     import grid_peers as peers
 
     steps: dict[Any, Any] = {"torch": peers.torch_steps(work), "cupy": peers.cupy_step(work)}
     for dtype, n in itertools.product(dtypes, (1 << log2 for log2 in SIZES)):
         steps[dtype, n] = peers.jax_step(work, dtype, lengths_of(work, n))
-        with room if n > 1 << 24 else multiprocessing.Lock():
+        with room if n > 1 << 24 else contextlib.nullcontext():
             steps["torch"]["torch.compile"](
                 *(tensor_of(Vector(dtype, length)).fill_(1) for length in lengths_of(work, n))
             )
             torch.cuda.synchronize()
-            torch.cuda.empty_cache()
-            must(binding.library.gv_pool_trim(0))
+            if n > 1 << 24:
+                hand_memory_back()
     return steps
 
 
@@ -176,9 +186,7 @@ def run_row(number: int, dtypes: list[str], room: Any, pipe: Any) -> None:
     for dtype, log2, is_fresh in cells(dtypes):
         race_cell(WORKS[number], dtype, log2, is_fresh, steps)
         if log2 == SIZES[-1]:
-            torch.cuda.empty_cache()
-            if steps:
-                sys.modules["cupy"].get_default_memory_pool().free_all_blocks()
+            hand_memory_back()
     sys.stdout.flush()
     os._exit(0)  # at once, since the next row is waiting for the card
 
@@ -187,7 +195,7 @@ def main() -> None:
     dtypes = [name for name in ("f32", "f64", "bf16") if name in sys.argv] or ["f32", "f64", "bf16"]
     rows = [number for number, work in enumerate(WORKS) if work.name in sys.argv] or list(range(len(WORKS)))
     context = multiprocessing.get_context("spawn")
-    room = context.Semaphore(max(1, torch.cuda.mem_get_info()[1] // (20 << 30)))  # for the largest arrays
+    room = context.Semaphore(max(1, torch.cuda.mem_get_info()[1] // (32 << 30)))  # for the largest arrays
     with tempfile.TemporaryDirectory() as caches:
         os.environ |= dict.fromkeys(["TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR", "CUPY_CACHE_DIR"], caches)
         os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"

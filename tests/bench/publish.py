@@ -93,6 +93,10 @@ def listed_table(cards: dict[str, list[Cell]], title: str) -> str:
     )
 
 
+def has_ops(cells: list[Cell]) -> bool:
+    return any(cell.group == "ops" for cell in cells)
+
+
 def ops_row(card: str, cells: list[Cell]) -> list[str]:
     ops = [cell for cell in cells if cell.group == "ops"]
     short = ", ".join(f"{cell.work} {cell.dtype} {cell.ratio:.3f}" for cell in ops if cell.ratio < SHORTFALL)
@@ -108,7 +112,9 @@ def page(cards: dict[str, list[Cell]], peaks: dict[str, float]) -> str:
         text += f"The peak is {peaks[card] / 1e9:.0f} GB/s.\n\n"
         text += grid_table([cell for cell in cells if cell.group == "grid"], peaks[card])
     text += "## Every op beside PyTorch\n\nEach pair of an op and a dtype that both have, at 2^28.\n\n"
-    text += markdown(["Card", "Geometric mean", f"Under {SHORTFALL}"], [ops_row(*item) for item in cards.items()])
+    text += markdown(
+        ["Card", "Geometric mean", f"Under {SHORTFALL}"], [ops_row(*item) for item in cards.items() if has_ops(item[1])]
+    )
     for title in dict.fromkeys(LISTED_GROUPS.values()):
         text += f"## {title}\n\n{listed_table(cards, title)}"
     return text.rstrip() + "\n"
