@@ -32,6 +32,16 @@ static const char **environment_with(const char *const *settings) {
     return environment;
 }
 
+/* Under ASan, each process that runs the emulator's coroutines says so once. */
+static void drop_coroutine_notices(char *output) {
+    for (char *notice; (notice = strstr(output, "==WARNING: ASan doesn't fully support"));) {
+        const char *rest = notice + strcspn(notice, "\n");
+        if (*rest) rest++;
+        while (notice > output && notice[-1] != '\n') notice--;
+        memmove(notice, rest, strlen(rest) + 1);
+    }
+}
+
 const char *run_child(const char *scenario, const char *const *settings) {
     char program[] = "/proc/self/exe", mode[] = "child", name[64];
     snprintf(name, sizeof name, "%s", scenario);
@@ -53,10 +63,6 @@ const char *run_child(const char *scenario, const char *const *settings) {
     close(ends[0]);
     waitpid(child, &status, 0);
     EXPECT(status == 0, "%s ended with wait status %#x: %.1500s", scenario, (unsigned)status, output);
-    /* ASan has a line to say about the emulator's coroutines. */
-    char *notice = strstr(output, "==WARNING: ASan doesn't fully support"),
-         *rest = notice ? strchr(notice, '\n') : NULL;
-    while (rest && notice > output && notice[-1] != '\n') notice--;
-    if (rest) memmove(notice, rest + 1, strlen(rest + 1) + 1);
+    drop_coroutine_notices(output);
     return output;
 }
