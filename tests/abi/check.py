@@ -15,6 +15,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 INCLUDE = HERE.parents[1] / "include"
 BASELINE, CONSTANTS = HERE / "baseline.xml", HERE / "constants.txt"
+PROPS = re.compile(r"(<class-decl name='gv_device_props'[^>]*>)(.*?)</class-decl>", re.S)
 
 
 def describe(library: str) -> str:
@@ -38,10 +39,25 @@ def list_constants(folder: Path) -> str:
     return subprocess.check_output([folder / "list"], text=True)
 
 
+def props_of(xml: str) -> tuple[str, list[str]]:
+    opening, body = PROPS.findall(xml)[0]
+    return opening, re.findall(r"<data-member.*?</data-member>", body, re.S)
+
+
+def with_props(xml: str, opening: str, fields: list[str]) -> str:
+    return PROPS.sub(lambda _: "\n".join([opening, *fields, "</class-decl>"]), xml)
+
+
+def without_appended_props(old: str, new: str) -> str:
+    """gv_device_props may grow at its end. A suppression for that would also hide any change made beside it."""
+    (opening, known), (_, fields) = props_of(old), props_of(new)
+    return with_props(new, opening, fields[: len(known)]) if len(fields) > len(known) else new
+
+
 def breaks(old: tuple[str, str], new: tuple[str, str], folder: Path) -> str:
     (folder / "old.xml").write_text(old[0])
-    (folder / "new.xml").write_text(new[0])
-    command = ["abidiff", "--no-added-syms", "--suppressions", str(HERE / "suppressions"), "old.xml", "new.xml"]
+    (folder / "new.xml").write_text(without_appended_props(old[0], new[0]))
+    command = ["abidiff", "--no-added-syms", "old.xml", "new.xml"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     lost = sorted(set(old[1].splitlines()) - set(new[1].splitlines()))
     return (done.stdout + done.stderr if done.returncode else "") + "".join(f"no longer: {line}\n" for line in lost)
@@ -51,10 +67,17 @@ def check_the_check(current: tuple[str, str], folder: Path) -> None:
     """Each older interface lacks or differs in one thing. Going to it must fail, and from it only if it differs."""
     xml, constants = current
     function = r"<elf-symbol name='gv_norm'[^>]*>|<function-decl name='gv_norm'.*?</function-decl>"
+    opening, fields = props_of(xml)
+    retyped = fields[0].replace("'name'", "'device'").replace("bits='0'", "bits='64'")
     trials = {
         "a function": ((re.sub(function, "", xml, flags=re.S), constants), True),
         "an enum value": ((re.sub(r"<enumerator name='GV_ERR_DEVICE'[^>]*>", "", xml), constants), True),
         "a constant": ((xml, constants.replace("GV_WRAP_DEVICE = 2\n", "")), True),
+        "the last field": ((with_props(xml, opening, fields[:-1]), constants), True),
+        "a type and the last field": (
+            (with_props(xml, opening, [fields[0], retyped, *fields[2:-1]]), constants),
+            False,
+        ),
         "a value": ((xml.replace("'GV_F32' value='12'", "'GV_F32' value='40'"), constants), False),
         "a field": ((xml.replace("layout-offset-in-bits='96'", "layout-offset-in-bits='104'"), constants), False),
         "an argument": ((re.sub(r"<parameter [^>]*name='correction'[^>]*>", "", xml), constants), False),
