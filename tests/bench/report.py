@@ -80,5 +80,5 @@ def summary(all_cells: list[Cell]) -> dict[str, str]:
         "The same for the grid at 2^28": mean_of([cell.ratio for cell in grid if cell.log2 == 28]),
         "Against the native peers alone": mean_against(cells, False),
         "Against the Python peers alone": mean_against(cells, True),
-        f"Cells under {SHORTFALL}": str(sum(cell.ratio < SHORTFALL for cell in cells)),
+        f"Cells under {SHORTFALL}": str(sum(cell.ratio < SHORTFALL for cell in cells)) if cells else "not measured",
     }
