@@ -180,6 +180,20 @@ START_TEST(norm_neither_overflows_nor_underflows) {
 }
 END_TEST
 
+/* Whole tiles that need no scaling take a shorter way, and must still join those that do. */
+START_TEST(norm_joins_tiles_of_any_scale) {
+    enum { N = 4 * TILE };
+    static const int exponents[] = {-1074, -700, -304, -303, -302, 0, 296, 297, 298, 700, 1019};
+    double *values = scratch(N * sizeof *values), unit = ldexp(1, exponents[_i]);
+    memset(values, 0, N * sizeof *values);
+    values[TILE + 7] = 5 * unit;
+    values[N - 1] = -12 * unit;
+    ck_assert(reduced(gv_norm, vector_from(GV_F64, N, values)) == 13 * unit);
+    values[0] = NAN;
+    ck_assert(isnan(reduced(gv_norm, vector_from(GV_F64, N, values))));
+}
+END_TEST
+
 START_TEST(sums_neither_stall_nor_cancel) {
     gv_vec *ones = slice_of(new_vector(GV_F16, 9000), 0, 3000, 3);
     OK(gv_fill(ones, 1));
@@ -239,6 +253,7 @@ void add_reductions_tests(TCase *tests) {
     tcase_add_loop_test(tests, special_values_are_found, GV_BOOL, GV_F64 + 1);
     tcase_add_test(tests, ties_go_to_the_first_index);
     tcase_add_test(tests, norm_neither_overflows_nor_underflows);
+    tcase_add_loop_test(tests, norm_joins_tiles_of_any_scale, 0, 11);
     tcase_add_test(tests, sums_neither_stall_nor_cancel);
     tcase_add_test(tests, bad_reductions_leave_the_result_alone);
 }

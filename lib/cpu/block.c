@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64, SHORTEST_PREFETCHING_PASS = 6 };
+enum { SHORTEST_PREFETCHING_PASS = 6 };
 
 typedef struct {
     const gvi_cpu_pass *run;
@@ -80,7 +80,7 @@ static void prefetch_share(block *here, unsigned position) {
         gvi_operand operand = gvi_locate(run->call, *place, NULL, NULL);
         size_t size = gvi_size_of(place->dtype);
         for (size_t byte = here->prefetched * size; byte < until * size && operand.stride == 1;
-             byte += CACHE_LINE)
+             byte += GVI_CACHE_LINE)
             __builtin_prefetch(operand.data + next * size + byte, 0, 2);
     }
     here->prefetched = until;

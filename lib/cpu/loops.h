@@ -11,6 +11,8 @@
  * on its position. */
 enum { GVI_GROUP = 16 };
 
+enum { GVI_CACHE_LINE = 64 };
+
 /* A block of values. With a step of 0, one group stands for all. */
 typedef struct {
     const char *data;

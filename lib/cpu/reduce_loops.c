@@ -43,22 +43,40 @@ DEFINE_FAMILY(GREATEST)
 DEFINE_FAMILY(FIRST_GREATEST)
 DEFINE_FAMILY(SCALED_ADD)
 
+/* A processor's own prefetcher loses track of four rows read side by side. So each group of columns asks for
+ * its share of a later tile. That may be past the end, which a prefetch allows and pointer arithmetic does
+ * not. */
+GVI_INLINE void prefetch_share(const void *tile, size_t element_bytes, size_t column) {
+    enum { BYTES_AHEAD = 4096 };
+    const size_t column_bytes = GVI_TILE_ROWS * element_bytes;
+    uintptr_t share = (uintptr_t)tile + BYTES_AHEAD + column * column_bytes;
+    GVI_UNROLL
+    for (size_t byte = 0; byte < GVI_GROUP * column_bytes; byte += GVI_CACHE_LINE)
+        __builtin_prefetch((const void *)(share + byte));
+}
+
 #define LIFT(name, type, at, a_at, b_at) gvi_lift_##name##_##type(a[a_at], b[b_at], (gvi_u32)(at))
 
-#define DEFINE_FOR_TYPE(type, constant, name, family_name)                                            \
+#define DEFINE_FOR_TYPE(type, constant, name, arguments, family_name)                                 \
     static gvi_partial name##_##type(const gvi_column args[2], size_t count) {                        \
         const gvi_family family = GVI_FAMILY_##family_name;                                           \
         const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;            \
         partials columns;                                                                             \
         if (count == GVI_TILE && args[0].step && args[1].step) {                                      \
-            for (size_t column = 0; column < GVI_TILE_COLUMNS; column++) {                            \
-                gvi_partial down = LIFT(name, type, column, column, column);                          \
-                GVI_UNROLL                                                                            \
-                for (size_t row = 1; row < GVI_TILE_ROWS; row++) {                                    \
-                    size_t at = row * GVI_TILE_COLUMNS + column;                                      \
-                    down = gvi_combine(family, down, LIFT(name, type, at, at, at));                   \
+            for (size_t group = 0; group < GVI_TILE_COLUMNS; group += GVI_GROUP) {                    \
+                prefetch_share(a, sizeof *a, group);                                                  \
+                if (GVI_ARITY_##arguments == 2) prefetch_share(b, sizeof *b, group);                  \
+                GVI_EACH_LANE                                                                         \
+                for (size_t lane = 0; lane < GVI_GROUP; lane++) {                                     \
+                    size_t column = group + lane;                                                     \
+                    gvi_partial down = LIFT(name, type, column, column, column);                      \
+                    GVI_UNROLL                                                                        \
+                    for (size_t row = 1; row < GVI_TILE_ROWS; row++) {                                \
+                        size_t at = row * GVI_TILE_COLUMNS + column;                                  \
+                        down = gvi_combine(family, down, LIFT(name, type, at, at, at));               \
+                    }                                                                                 \
+                    put(family, &columns, column, down);                                              \
                 }                                                                                     \
-                put(family, &columns, column, down);                                                  \
             }                                                                                         \
         } else {                                                                                      \
             for (size_t column = 0; column < GVI_TILE_COLUMNS; column++)                              \
@@ -70,12 +88,30 @@ DEFINE_FAMILY(SCALED_ADD)
         }                                                                                             \
         return combine_columns_##family_name(&columns);                                               \
     }
-#define DEFINE(name, arguments, domain, family, result) GVI_TYPES_##domain(DEFINE_FOR_TYPE, name, family)
+#define DEFINE(name, arguments, domain, family, result) \
+    GVI_TYPES_##domain(DEFINE_FOR_TYPE, name, arguments, family)
 GVI_REDUCTIONS(DEFINE)
+
+/* A 0 adds nothing in any class. */
+static bool needs_scaling(const gvi_f64 *values, size_t count) {
+    gvi_u64 found = 0;
+    for (size_t i = 0; i < count; i++)
+        found |= gvi_scale_class(values[i]) == 1 ? 0 : gvi_bits_of_f64(fabs(values[i]));
+    return found != 0;
+}
+
+/* Where no square needs scaling, the plain sum has the same bits, and it vectorises. */
+static gvi_partial scaled_norm_where_needed(const gvi_column args[2], size_t count) {
+    if (!args[0].step || needs_scaling((const void *)args[0].data, count))
+        return scaled_norm_f64(args, count);
+    gvi_u64 sum = root_of_squares_f64(args, count).value;
+    return gvi_make_partial(sum, sum != 0);
+}
 
 #define ADD_FOR_TYPE(type, constant, name) loops->reduce[GVI_REDUCTION_##name][GV_##constant] = name##_##type;
 #define ADD_REDUCTION(name, arguments, domain, ...) GVI_TYPES_##domain(ADD_FOR_TYPE, name)
 
 void GVI_JOIN(gvi_add_reduce_loops_, GVI_ISA)(gvi_loops *loops) {
     GVI_REDUCTIONS(ADD_REDUCTION)
+    loops->reduce[GVI_REDUCTION_scaled_norm][GV_F64] = scaled_norm_where_needed;
 }

@@ -15,10 +15,10 @@
 enum {
     BLOCK = 1024,
     MOST_TASKS = 512,
-    CHUNK = 1 << 22, /* elements between two reports of progress */
-    WORK_PER_THREAD =
-        1 << 17,            /* in the op table's units: with less, waking a thread costs more than it saves */
-    STACK_SLOTS = 48 << 10, /* bytes; with these two, no named op or reduction needs the heap */
+    CHUNK = 1 << 22,           /* elements between two reports of progress */
+    WORK_PER_THREAD = 1 << 17, /* in the op table's units: with less, waking a thread does not pay */
+    WORK_OF_THE_TREE = 3,      /* what a reduction adds for each element */
+    STACK_SLOTS = 48 << 10,    /* bytes; with these two, no named op or reduction needs the heap */
     STACK_PARTIALS = MOST_TASKS
 };
 
@@ -42,7 +42,8 @@ GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells
     if (work.length <= work.task_length) return work;
     while (work.length / work.task_length >= MOST_TASKS) work.task_length *= 2;
     work.tasks = (work.length - 1) / work.task_length + 1;
-    size_t worthwhile = work.length / (WORK_PER_THREAD / pass->cost + 1), limit = (size_t)gvi_thread_limit();
+    size_t cost = pass->cost + (size_t)WORK_OF_THE_TREE * pass->reduction_count;
+    size_t worthwhile = work.length / (WORK_PER_THREAD / cost + 1), limit = (size_t)gvi_thread_limit();
     if (worthwhile > 1) work.threads = (int)(worthwhile < limit ? worthwhile : limit);
     return work;
 }
