@@ -189,7 +189,7 @@ START_TEST(norm_joins_tiles_of_any_scale) {
     values[TILE + 7] = 5 * unit;
     values[N - 1] = -12 * unit;
     ck_assert(reduced(gv_norm, vector_from(GV_F64, N, values)) == 13 * unit);
-    values[0] = NAN;
+    values[0] = (double)NAN;
     ck_assert(isnan(reduced(gv_norm, vector_from(GV_F64, N, values))));
 }
 END_TEST
