@@ -50,7 +50,7 @@ static bool may_go(gvi_storage *storage) {
     if (status == GV_ERR_UNSUPPORTED || queue->backend->sync(queue) == GV_ERR_UNSUPPORTED) return false;
     if (status == GV_OK || !storage->memory) return true;
     storage->memory = NULL; /* better lost than reused under a reader */
-    if (status != GV_ERR_NO_DEVICE) gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending());
+    if (status != GV_ERR_NO_DEVICE) gvi_log_if_failed(status);
     return true;
 }
 
@@ -83,10 +83,9 @@ static void go_or_wait(gvi_storage *storage) {
     if (stays) storage->next = atomic_exchange(&storage->stream->leaving, storage);
     gvi_unlock(GVI_LOCK_HANDLES);
     if (stays) return;
-    if (move_to_refuge(storage) != GV_OK) {
-        gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending());
-        return;
-    }
+    gv_status status = move_to_refuge(storage);
+    gvi_log_if_failed(status);
+    if (status != GV_OK) return;
     gvi_lock(GVI_LOCK_HANDLES);
     storage->next = atomic_exchange(&storage->stream->leaving, storage);
     gvi_unlock(GVI_LOCK_HANDLES);
@@ -114,10 +113,9 @@ void gvi_storage_release(gvi_storage *storage) {
     gv_stream *stream = storage->stream;
     if (storage->exported || storage->give_back) {
         const gvi_backend *backend = stream->queue->backend;
-        if (backend->hold_for_graph &&
-            backend->hold_for_graph(stream->queue, &storage->held_by_graph) != GV_OK &&
-            storage->held_by_graph)
-            gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending());
+        gv_status status =
+            backend->hold_for_graph ? backend->hold_for_graph(stream->queue, &storage->held_by_graph) : GV_OK;
+        if (storage->held_by_graph) gvi_log_if_failed(status);
         gvi_see_off(stream);
         go_or_wait(storage);
     } else {

@@ -29,3 +29,7 @@ void gvi_log(gv_log_level level, const char *format, ...) {
         (void)fprintf(stderr, "gpuvec: warning: %s\n", message);
     gvi_unlock(GVI_LOCK_LOG);
 }
+
+void gvi_log_if_failed(gv_status status) {
+    if (status != GV_OK) gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending());
+}

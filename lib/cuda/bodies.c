@@ -50,12 +50,14 @@ static gv_status find_kernels(gvi_gpu *gpu, gvi_program *program, size_t length,
         if (!pass->translation) GVI_TRY(translate(pass));
         translation *chosen = translation_of(pass);
         kernels_on_gpu *kernels = &chosen->gpus[gpu->number];
-        if (gvi_may_look_up(gpu, &chosen->direct, pass->single ? 1 : length))
-            GVI_TRY(gvi_find_built_in(gpu, "lookup", chosen->direct.lookup_name, &kernels->lookup));
+        size_t elements = pass->single ? 1 : length;
+        if (gvi_may_look_up(gpu, &chosen->direct, elements))
+            GVI_TRY(gvi_find_built_in(gpu, "lookup", chosen->direct.lookup_name, GVI_LOOKUP_BYTES,
+                                      &kernels->lookup));
         if (chosen->direct.module)
-            GVI_TRY(gvi_find_built_in(gpu, chosen->direct.module, chosen->direct.name, &kernels->direct));
+            GVI_TRY(gvi_find_built_in(gpu, chosen->direct.module, chosen->direct.name, 0, &kernels->direct));
         else if (mode != GV_JIT_NEVER)
-            gvi_warm_up(gpu, pass, pass->single ? 1 : length, urgency, &kernels->generated);
+            gvi_warm_up(gpu, pass, elements, urgency, &kernels->generated);
     }
     return GV_OK;
 }
@@ -118,4 +120,12 @@ gv_status gvi_launch_pass(const gvi_launch *launch, const gvi_bodies *bodies) {
     if (chosen->direct.module) return gvi_launch_direct(launch, &chosen->direct, &kernels->direct);
     return generated ? gvi_launch_generated(launch, generated)
                      : gvi_launch_interpreter(launch, &chosen->assembly, &bodies->overflow);
+}
+
+gv_status gvi_launch_each_pass(gvi_launch launch, const gvi_bodies *bodies) {
+    for (unsigned i = 0; i < launch.call->program->pass_count; i++) {
+        launch.pass = &launch.call->program->passes[i];
+        GVI_TRY(gvi_launch_pass(&launch, bodies));
+    }
+    return GV_OK;
 }

@@ -5,7 +5,6 @@
 #include "base/lock.h"
 #include "cuda/diagnosis.h"
 #include "cuda/embedded.h"
-#include "cuda/kernels/parameters.h"
 
 static CUresult load_module(gvi_gpu *gpu, const char *name, CUmodule *module) {
     int number = 0;
@@ -34,26 +33,31 @@ gv_status gvi_load_first_code(gvi_gpu *gpu) {
     return gvi_find_in_module(gpu, module, "gv_interpreter64", &gpu->interpreters[1]);
 }
 
-gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, gvi_kernel *kernel) {
+static gv_status find(gvi_gpu *gpu, CUmodule module, const char *name, int shared_bytes, gvi_kernel *kernel) {
     int built_for;
     GVI_TRY_CUDA(gpu, gvi_driver.cuModuleGetFunction(&kernel->function, module, name));
     GVI_TRY_CUDA(gpu,
                  gvi_driver.cuFuncGetAttribute(&built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel->function));
-    if (strstr(name, "_lookup_"))
+    if (shared_bytes > 0)
         GVI_TRY_CUDA(gpu, gvi_driver.cuFuncSetAttribute(kernel->function,
                                                         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                                        GVI_LOOKUP_BYTES));
+                                                        shared_bytes));
     kernel->may_overlap = built_for >= 90;
     kernel->found = true;
     return GV_OK;
 }
 
-gv_status gvi_find_built_in(gvi_gpu *gpu, const char *module, const char *name, gvi_kernel *kernel) {
+gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, gvi_kernel *kernel) {
+    return find(gpu, module, name, 0, kernel);
+}
+
+gv_status gvi_find_built_in(gvi_gpu *gpu, const char *module, const char *name, int shared_bytes,
+                            gvi_kernel *kernel) {
     if (kernel->found) return GV_OK;
     CUmodule loaded = NULL;
     gvi_lock(GVI_LOCK_CUDA);
     gv_status status = CHECK_LOAD(gpu, load_module(gpu, module, &loaded));
-    if (status == GV_OK && !kernel->found) status = gvi_find_in_module(gpu, loaded, name, kernel);
+    if (status == GV_OK && !kernel->found) status = find(gpu, loaded, name, shared_bytes, kernel);
     gvi_unlock(GVI_LOCK_CUDA);
     return status;
 }

@@ -7,8 +7,10 @@
 /* Finds out whether the library has code for this card. The caller holds GVI_LOCK_CUDA. */
 gv_status gvi_load_first_code(gvi_gpu *gpu);
 
-/* Fills `kernel`, which the caller keeps for this GPU, unless it has been found before. */
-gv_status gvi_find_built_in(gvi_gpu *gpu, const char *module, const char *name, gvi_kernel *kernel);
+/* Fills `kernel`, which the caller keeps for this GPU, unless it has been found before. `shared_bytes` is 0
+ * unless it needs more than CUDA's usual limit. */
+gv_status gvi_find_built_in(gvi_gpu *gpu, const char *module, const char *name, int shared_bytes,
+                            gvi_kernel *kernel);
 
 gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, gvi_kernel *kernel);
 

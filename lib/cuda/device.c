@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/lock.h"
-#include "base/log.h"
 #include "cuda/code.h"
 #include "cuda/memory.h"
 
@@ -22,10 +21,6 @@ void gvi_word_cuda_failure(gvi_gpu *gpu, int error, const char *call, const char
     gvi_word_failure("%.*s failed with %s (%s) at %s:%d", (int)strcspn(function ? function : call, "("),
                      function ? function : call, cudaGetErrorName((cudaError_t)error),
                      cudaGetErrorString((cudaError_t)error), folder ? folder : file, line);
-}
-
-void gvi_log_if_failed(gv_status status) {
-    if (status != GV_OK) gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending());
 }
 
 void gvi_check_clean_up(gvi_gpu *gpu, int error, const char *call, const char *file, int line) {

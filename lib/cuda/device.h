@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/error.h"
+#include "base/log.h"
 #include "cuda/driver.h"
 
 enum { GVI_MOST_MODULES = 16, GVI_TRAYS = 4 };
@@ -87,10 +87,7 @@ static inline gv_status gvi_check_cuda(gvi_gpu *gpu, int error, const char *call
     return error == cudaErrorMemoryAllocation ? GV_ERR_NO_MEMORY : GV_ERR_DEVICE;
 }
 
-/* For clean-up, which has no caller to tell: a failure goes to the log. */
-void gvi_log_if_failed(gv_status status);
-
-/* The same for one CUDA call. It leaves the words of a failure that is on its way to the caller. */
+/* gvi_log_if_failed for one CUDA call. It leaves the words of a failure that is on its way to the caller. */
 #define GVI_CLEAN_UP(gpu, call) gvi_check_clean_up(gpu, (int)(call), #call, __FILE__, __LINE__)
 void gvi_check_clean_up(gvi_gpu *gpu, int error, const char *call, const char *file, int line);
 

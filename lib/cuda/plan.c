@@ -30,10 +30,7 @@ static void release_build(build *dead, gvi_gpu_queue *queue) {
 static gv_status add_call(gvi_chain *chain, build *made, gvi_gpu_queue *queue, gvi_call call) {
     call.report = &made->report;
     gvi_launch launch = {queue, &call, .scratch = queue->scratch, .chain = chain};
-    for (launch.pass = call.program->passes; launch.pass < call.program->passes + call.program->pass_count;
-         launch.pass++)
-        GVI_TRY(gvi_launch_pass(&launch, &made->bodies));
-    return GV_OK;
+    return gvi_launch_each_pass(launch, &made->bodies);
 }
 
 /* One after another, each short kernel would leave the memory idle as it starts and ends. */

@@ -34,11 +34,7 @@ static gv_status capture_passes(gvi_gpu_queue *queue, const gvi_call *call, cons
                                 gvi_capture capture) {
     gvi_launch launch = {.queue = queue, .call = call};
     GVI_TRY(gvi_keep_for_graph(queue, capture, call->program, bodies->need_scratch ? &launch.scratch : NULL));
-    for (unsigned i = 0; i < call->program->pass_count; i++) {
-        launch.pass = &call->program->passes[i];
-        GVI_TRY(gvi_launch_pass(&launch, bodies));
-    }
-    return GV_OK;
+    return gvi_launch_each_pass(launch, bodies);
 }
 
 static gv_status run_with(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call, gvi_visit *visit) {
