@@ -24,14 +24,6 @@ static void launch_and_destroy(cudaGraphExec_t runnable, int launches) {
     CUDA_OK(cudaGraphExecDestroy(runnable));
 }
 
-static gv_vec *on_another_stream(size_t n) {
-    gv_stream *stream;
-    gv_vec *vec;
-    OK(gv_stream_create(&stream, test_device) || gv_vec_create(&vec, stream, GV_F64, n));
-    gv_stream_free(stream);
-    return kept(vec);
-}
-
 /* All of these are first uses, which load modules and allocate. */
 START_TEST(calls_that_do_not_wait_are_captured_and_nothing_is_compiled) {
     gv_set_jit(GV_JIT_ALWAYS);
@@ -60,7 +52,7 @@ END_TEST
 
 START_TEST(calls_that_would_wait_are_refused_and_spoil_nothing) {
     gv_vec *x = VECTOR(GV_F64, 1), *host = vector_in(PINNED, GV_F64, 1, &(double){2}),
-           *other = on_another_stream(1), *on_cpu;
+           *other = on_a_new_stream(GV_F64, 1), *on_cpu;
     gv_stream *cpu;
     gv_timer *timer;
     gv_plan *plan;
@@ -93,7 +85,7 @@ START_TEST(calls_that_would_wait_are_refused_and_spoil_nothing) {
 END_TEST
 
 START_TEST(a_stream_that_waits_joins_the_capture) {
-    gv_vec *x = VECTOR(GV_F64, 1, 2), *y = on_another_stream(2);
+    gv_vec *x = VECTOR(GV_F64, 1, 2), *y = on_a_new_stream(GV_F64, 2);
     OK(gv_sync(gv_vec_stream(y)));
     begin_capture();
     OK(gv_stream_wait(gv_vec_stream(y), test_stream));
@@ -124,7 +116,7 @@ START_TEST(work_on_other_streams_spoils_no_capture) {
     begin_capture();
     OK(gv_negative(x, x));
     tensor->deleter(tensor);
-    gv_vec *y = on_another_stream(N), *too_big;
+    gv_vec *y = on_a_new_stream(GV_F64, N), *too_big;
     OK(gv_upload(y, host, N) || GV_EVAL("y = y + 2; sum = sum(y * y - y)", y, &sum) ||
        gv_download(host, y, 5));
     FAILS(gv_vec_create(&too_big, gv_vec_stream(y), GV_U8, memory_figure(GV_MEMORY_TOTAL)), GV_ERR_NO_MEMORY,

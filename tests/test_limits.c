@@ -1,5 +1,4 @@
 /* The limits of the expression language. */
-#include <pthread.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -15,6 +14,13 @@ static char *wrapped_in(const char *before, const char *after, size_t count) {
     return source;
 }
 
+static char *too_many_live_values(void) {
+    char *source = scratch(8192), *end = source;
+    for (int i = 0; i < 130; i++) end += sprintf(end, "t%d = x + %d;", i, i);
+    for (int i = 0; i < 130; i++) end += sprintf(end, "x += t%d;", i);
+    return source;
+}
+
 START_TEST(each_limit_is_refused) {
     gv_vec *x = VECTOR(GV_F32, 1, 2);
     FAILS(GV_EVAL(wrapped_in("(", ")", 100000), x), GV_ERR_LIMIT, "longer than 65536 bytes");
@@ -27,12 +33,9 @@ START_TEST(each_limit_is_refused) {
               "nested more than 256");
         OK(GV_PREPARE(wrapped_in(nestings[i][0], nestings[i][1], 256), x));
     }
+    FAILS(GV_EVAL(too_many_live_values(), x), GV_ERR_LIMIT, "128 values at once");
     char *many = scratch(8192), *end = many, names[65][8];
-    for (int i = 0; i < 130; i++) end += sprintf(end, "t%d = x + %d;", i, i);
-    for (int i = 0; i < 130; i++) end += sprintf(end, "x += t%d;", i);
-    FAILS(GV_EVAL(many, x), GV_ERR_LIMIT, "128 values at once");
     gv_arg args[65];
-    end = many;
     for (int i = 0; i < 65; i++) {
         snprintf(names[i], sizeof names[i], "v%d", i);
         args[i] = gv_arg_vec(names[i], VECTOR(GV_I32, i, i));
@@ -63,21 +66,13 @@ static double milliseconds(void) {
 
 /* It prints the slowest refusal, which no test judges. */
 static void *refuse_each(void *x) {
-    static char live[8192], stores[65000];
-    char *end = live;
-    for (int i = 0; i < 130; i++) end += sprintf(end, "t%d = x + %d;", i, i);
-    for (int i = 0; i < 130; i++) end += sprintf(end, "x += t%d;", i);
-    end = stores;
+    static char stores[65000];
+    char *end = stores;
     for (int i = 0; i < 3000; i++) end += sprintf(end, "t%d=x;x=t%d*x+x;", i, i);
-    const char *sources[] = {wrapped_in("(", ")", 100000),
-                             wrapped_in("(", ")", 30000),
-                             wrapped_in("x+", "", 30000),
-                             wrapped_in("-", "", 60000),
-                             wrapped_in("abs(", ")", 13000),
-                             wrapped_in("x**", "", 20000),
-                             wrapped_in("x?x:", "", 16000),
-                             live,
-                             stores};
+    const char *sources[] = {
+        wrapped_in("(", ")", 100000),  wrapped_in("(", ")", 30000),    wrapped_in("x+", "", 30000),
+        wrapped_in("-", "", 60000),    wrapped_in("abs(", ")", 13000), wrapped_in("x**", "", 20000),
+        wrapped_in("x?x:", "", 16000), too_many_live_values(),         stores};
     double slowest = 0;
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         double start = milliseconds();
@@ -92,16 +87,10 @@ static void *refuse_each(void *x) {
 /* A scenario for a child. */
 int meet_each_limit(void) {
     gv_vec *x;
-    pthread_attr_t small;
-    pthread_t thread;
-    void *result = NULL;
     if (setrlimit(RLIMIT_AS, &(struct rlimit){256 << 20, 256 << 20}) != 0 ||
         gv_vec_create(&x, NULL, GV_F32, 2) != GV_OK)
         return 1;
-    pthread_attr_init(&small);
-    pthread_attr_setstacksize(&small, 256 << 10);
-    return pthread_create(&thread, &small, refuse_each, x) != 0 || pthread_join(thread, &result) != 0 ||
-           !result;
+    return !run_with_stack(256 << 10, refuse_each, x);
 }
 
 START_TEST(refusing_needs_little_memory_and_stack) {

@@ -6,15 +6,6 @@
 enum { REPEATS = 40 };
 #define SLOW ((size_t)1 << (is_emulated() ? 14 : 22))
 
-static gv_vec *on_a_new_stream(size_t n) {
-    gv_stream *stream;
-    gv_vec *vec;
-    OK(gv_stream_create(&stream, test_device));
-    OK(gv_vec_create(&vec, stream, GV_F32, n));
-    gv_stream_free(stream);
-    return kept(vec);
-}
-
 /* Leaves a long queue, at whose end the vector is all REPEATS. */
 static void count_up_slowly(gv_vec *vec) {
     gv_vec *one;
@@ -32,7 +23,7 @@ static bool is_all(const gv_vec *vec, float value) {
 }
 
 START_TEST(a_call_waits_for_its_inputs_streams) {
-    gv_vec *x = on_a_new_stream(SLOW), *y = new_vector(GV_F32, SLOW);
+    gv_vec *x = on_a_new_stream(GV_F32, SLOW), *y = new_vector(GV_F32, SLOW);
     count_up_slowly(x);
     OK(gv_copy(y, x));
     ck_assert(is_all(y, REPEATS));
@@ -40,7 +31,7 @@ START_TEST(a_call_waits_for_its_inputs_streams) {
 END_TEST
 
 START_TEST(an_inputs_stream_waits_for_the_call) {
-    gv_vec *x = new_vector(GV_F32, SLOW), *y = on_a_new_stream(SLOW);
+    gv_vec *x = new_vector(GV_F32, SLOW), *y = on_a_new_stream(GV_F32, SLOW);
     OK(gv_fill(x, 2));
     count_up_slowly(y);
     OK(gv_add(y, y, x));
@@ -50,7 +41,7 @@ START_TEST(an_inputs_stream_waits_for_the_call) {
 END_TEST
 
 START_TEST(a_vector_freed_in_use_is_not_reused_early) {
-    gv_vec *x, *y = on_a_new_stream(SLOW);
+    gv_vec *x, *y = on_a_new_stream(GV_F32, SLOW);
     OK(gv_vec_create(&x, test_stream, GV_F32, SLOW));
     OK(gv_fill(x, 2));
     count_up_slowly(y);
@@ -62,7 +53,7 @@ START_TEST(a_vector_freed_in_use_is_not_reused_early) {
 END_TEST
 
 START_TEST(a_timer_spans_the_work_that_its_stream_waits_for) {
-    gv_vec *x = on_a_new_stream(SLOW);
+    gv_vec *x = on_a_new_stream(GV_F32, SLOW);
     gv_timer *outer, *inner;
     double outer_seconds, inner_seconds;
     OK(gv_timer_create(&outer, test_stream));
@@ -98,9 +89,10 @@ START_TEST(threads_share_streams) {
     enum { THREADS = 8 };
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
-        ck_assert_int_eq(pthread_create(&threads[i], NULL, count_in_own_vector,
-                                        i % 2 ? on_a_new_stream(SLOW / 16) : new_vector(GV_F32, SLOW / 16)),
-                         0);
+        ck_assert_int_eq(
+            pthread_create(&threads[i], NULL, count_in_own_vector,
+                           i % 2 ? on_a_new_stream(GV_F32, SLOW / 16) : new_vector(GV_F32, SLOW / 16)),
+            0);
     void *results[THREADS];
     for (int i = 0; i < THREADS; i++) pthread_join(threads[i], &results[i]);
     for (int i = 0; i < THREADS; i++) ck_assert(results[i] && is_all(results[i], REPEATS));
@@ -120,7 +112,7 @@ START_TEST(the_default_stream_cannot_be_freed) {
 END_TEST
 
 START_TEST(memory_that_is_wrapped_on_another_stream_is_still_one_variable) {
-    gv_vec *x = on_a_new_stream(SLOW), *same;
+    gv_vec *x = on_a_new_stream(GV_F32, SLOW), *same;
     OK(gv_sync(gv_vec_stream(x)) ||
        gv_vec_wrap(&same, test_stream, GV_F32, SLOW, gv_vec_data(x), GV_WRAP_DEVICE));
     count_up_slowly(x);

@@ -133,7 +133,7 @@ def check_answers(work: Work, dtype: str, arrays: Arrays, loops: dict[str, Loop]
 def race_cell(work: Work, dtype: str, log2: int, is_fresh: bool, steps: dict[Any, Any]) -> None:
     n = 1 << log2
     moved = work.streams * n * TORCH_DTYPES[dtype].itemsize
-    sets = [Arrays(work, dtype, n) for _ in range(1 + FRESH_BYTES // moved + is_fresh if is_fresh else 1)]
+    sets = [Arrays(work, dtype, n) for _ in range(2 + FRESH_BYTES // moved if is_fresh else 1)]
     pristine = [tensor.clone() for tensor in sets[0].inputs]
     loops = python_loops(work, dtype, n, sets, steps) if steps else {}
     torch.cuda.synchronize()

@@ -42,6 +42,15 @@ gv_vec *new_vector(gv_dtype dtype, size_t n) {
     return kept(vec);
 }
 
+gv_vec *on_a_new_stream(gv_dtype dtype, size_t n) {
+    gv_stream *stream;
+    gv_vec *vec;
+    OK(gv_stream_create(&stream, test_device));
+    OK(gv_vec_create(&vec, stream, dtype, n));
+    gv_stream_free(stream);
+    return kept(vec);
+}
+
 gv_vec *vector_from(gv_dtype dtype, size_t n, const void *data) {
     gv_vec *vec;
     OK(gv_vec_from_host(&vec, test_stream, dtype, n, data));
@@ -120,7 +129,8 @@ void *run_with_stack(size_t bytes, void *(*work)(void *), void *argument) {
     void *result = NULL;
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, bytes);
-    ck_assert(pthread_create(&thread, &small, work, argument) == 0 && pthread_join(thread, &result) == 0);
+    EXPECT(pthread_create(&thread, &small, work, argument) == 0 && pthread_join(thread, &result) == 0,
+           "no thread with %zu bytes of stack", bytes);
     pthread_attr_destroy(&small);
     return result;
 }

@@ -65,6 +65,7 @@ void *run_with_stack(size_t bytes, void *(*work)(void *), void *argument);
 void *scratch(size_t bytes);
 gv_vec *kept(gv_vec *vec);
 gv_vec *new_vector(gv_dtype dtype, size_t n);
+gv_vec *on_a_new_stream(gv_dtype dtype, size_t n);
 gv_vec *vector_from(gv_dtype dtype, size_t n, const void *data);
 gv_vec *slice_of(gv_vec *vec, size_t start, size_t n, ptrdiff_t step);
 void *downloaded(const gv_vec *vec);
