@@ -164,7 +164,7 @@ START_TEST(results_reach_the_host_in_any_c_type) {
                x, &exact, &where, &rounded, &wrapped, &found, gv_arg_out("half", GV_F16, &half)));
     ck_assert(exact == (1LL << 60) - 1 && where == 2 && rounded == 0x1p60F / 3 && wrapped == -1 && found &&
               half == 0xc000);
-    ck_assert_uint_eq(gv_last_launches(), 2);
+    ck_assert_uint_eq(gv_last_launches(), gv_last_bodies() == GV_BODY_GENERATED ? 1 : 2);
     gv_vec *none = new_vector(GV_F32, 0);
     OK(GV_EVAL("none += 1; rounded = sum(none) + prod(none)", none, &rounded));
     ck_assert(rounded == 1);
@@ -176,7 +176,7 @@ START_TEST(softmax_and_rms) {
     enum { N = 48000 };
     gv_vec *x = VECTOR(GV_F32, 1000, 1000, -INF, 1000, 1000), *audio = new_vector(GV_I16, N);
     OK(GV_EVAL("m = max(x); e = exp(x - m); x = e / sum(e)", x));
-    ck_assert_uint_eq(gv_last_launches(), 3);
+    ck_assert_uint_eq(gv_last_launches(), gv_last_bodies() == GV_BODY_GENERATED ? 1 : 3);
     HOLDS(x, 0.25L, 0.25L, 0, 0.25L, 0.25L);
     double rms = 0;
     OK(GV_EVAL("audio = round(10000 * sin(index() * (2*pi / 100)))", audio));

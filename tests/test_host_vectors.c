@@ -9,7 +9,7 @@
 #include "support/reference.h"
 
 /* Enough for more than eight chunks and a ragged end; on a card, for chunks of pinned memory too. */
-#define MANY (on_real_gpu() ? ((size_t)1 << 24) + 70001 : ((size_t)1 << 18) + 1237)
+#define MANY (on_gpu() && !wants_short_vectors() ? ((size_t)1 << 24) + 70001 : ((size_t)1 << 18) + 1237)
 
 static bool same_bits(const gv_vec *a, const gv_vec *b) {
     return memcmp(downloaded(a), downloaded(b), gv_vec_length(a) * gv_dtype_size(gv_vec_dtype(a))) == 0;

@@ -181,7 +181,7 @@ END_TEST
 /* Dependent launch and alternating direction must never let a call see its predecessor half done. */
 START_TEST(a_chain_of_calls_stays_in_order) {
     enum { CALLS = 300 };
-    for (size_t n = 1000; n < (is_emulated() ? 20000U : 3000000U); n *= 12) {
+    for (size_t n = 1000; n < (wants_short_vectors() ? 20000U : 3000000U); n *= 12) {
         gv_vec *x = new_vector(GV_F32, n), *y = new_vector(GV_F32, n), *one = VECTOR(GV_F32, 1);
         gv_vec *x_reversed = slice_of(x, n - 1, n, -1);
         OK(gv_fill(x, 0));

@@ -5,7 +5,7 @@
 #include "support/support.h"
 
 /* Several chunks on each backend. */
-#define MANY (is_emulated() ? ((size_t)1 << 18) + 99 : ((size_t)5 << 22) + 99)
+#define MANY (wants_short_vectors() ? ((size_t)1 << 18) + 99 : ((size_t)5 << 22) + 99)
 
 typedef struct {
     size_t reports, done, total, cancel_at;

@@ -129,7 +129,9 @@ END_TEST
 /* Enough for many tasks on the CPU, and on a GPU for warps that take several tiles. */
 START_TEST(long_vectors) {
     const gv_dtype dtypes[] = {GV_F32, GV_F64, GV_BF16, GV_I16};
-    check_length(dtypes[_i], is_emulated() ? 70001 : on_gpu() && _i == 0 ? (5 << 23) + 12345 : 2500003, 1);
+    size_t usual = wants_short_vectors() ? 70001 : 2500003,
+           longest = is_brief() ? 2500003 : (5 << 23) + 12345;
+    check_length(dtypes[_i], on_real_gpu() && _i == 0 ? longest : usual, 1);
 }
 END_TEST
 
@@ -152,7 +154,7 @@ END_TEST
 START_TEST(ties_go_to_the_first_index) {
     ck_assert_uint_eq(located(gv_argmax, VECTOR(GV_F32, 2, 3, 0, 3, 3)), 1);
     ck_assert_uint_eq(located(gv_argmax, VECTOR(GV_F32, 3, (long double)NAN, 1, 5)), 1);
-    size_t n = is_emulated() ? 30000 : 3000000;
+    size_t n = wants_short_vectors() ? 30000 : 3000000;
     gv_vec *x = new_vector(GV_F32, n);
     OK(gv_fill(x, 1));
     for (size_t first = n - 1; first > 0; first = first * 2 / 7) {
@@ -203,7 +205,7 @@ START_TEST(sums_neither_stall_nor_cancel) {
     ck_assert(result == 2.0 / 3);
     OK(gv_dot(&result, VECTOR(GV_I16, 30000), VECTOR(GV_I16, 30000, 30000, 30000)));
     ck_assert(result == 27e8);
-    if (is_emulated()) return;
+    if (wants_short_vectors()) return;
     gv_vec *many = new_vector(GV_F32, 300000000);
     OK(gv_fill(many, 1));
     ck_assert(reduced(gv_sum, many) == 3e8);

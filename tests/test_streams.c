@@ -4,7 +4,7 @@
 #include "support/support.h"
 
 enum { REPEATS = 40 };
-#define SLOW ((size_t)1 << (is_emulated() ? 14 : 22))
+#define SLOW ((size_t)1 << (wants_short_vectors() ? 14 : 22))
 
 /* Leaves a long queue, at whose end the vector is all REPEATS. */
 static void count_up_slowly(gv_vec *vec) {

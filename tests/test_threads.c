@@ -15,7 +15,7 @@ typedef struct {
 } worker;
 
 static size_t length(void) {
-    return is_emulated() ? 700 : on_gpu() ? 400000 : 140000;
+    return wants_short_vectors() ? 700 : on_gpu() ? 400000 : 140000;
 }
 
 static int rounds(void) {

@@ -123,8 +123,9 @@ static gv_status evaluate(const char *source, const gv_arg *args, size_t count, 
     gv_status status = check_overlaps(program, sorted.bound);
     if (status == GV_OK) status = choose_stream(&stream, program, &sorted);
     if (status == GV_OK)
-        status =
-            runs ? run(stream, program, &sorted) : stream->queue->backend->prepare(stream->queue, program);
+        status = runs ? run(stream, program, &sorted)
+                      : stream->queue->backend->prepare(
+                            stream->queue, &(gvi_call){.program = program, .length = sorted.length});
     gvi_program_release(program);
     return status;
 }

@@ -44,7 +44,7 @@ static void describe_passes(gvi_text *text, const gvi_program *program, const gv
                program->pass_count == 1 ? "" : "es", bytes);
     for (unsigned i = 0; i < program->pass_count && with_cuda; i++) {
         gvi_append(text, "\n// Pass %u\n", i + 1);
-        gvi_emit_kernel(text, &program->passes[i]);
+        gvi_emit_kernel(text, (gvi_passes){&program->passes[i], &program->passes[i + 1]}, &(gvi_tiling){0});
     }
 }
 

@@ -104,8 +104,8 @@ static gv_status copy(gvi_queue *queue, void *to, const void *from, size_t bytes
 }
 
 /* Its loops were all compiled with the library. */
-static gv_status prepare(gvi_queue *queue, gvi_program *program) {
-    (void)queue, (void)program;
+static gv_status prepare(gvi_queue *queue, const gvi_call *call) {
+    (void)queue, (void)call;
     return GV_OK;
 }
 

@@ -11,6 +11,7 @@
 typedef struct {
     gvi_kernel direct, lookup;
     _Atomic(gvi_generated *) generated;
+    _Atomic(gvi_generated *) joined; /* the whole program's, which its first pass keeps */
 } kernels_on_gpu;
 
 typedef struct {
@@ -22,7 +23,10 @@ typedef struct {
 
 static void destroy_translation(gvi_translation *base) {
     translation *dead = (translation *)base;
-    for (int i = 0; i < gvi_driver.gpu_count; i++) gvi_release_generated(dead->gpus[i].generated);
+    for (int i = 0; i < gvi_driver.gpu_count; i++) {
+        gvi_release_generated(dead->gpus[i].generated);
+        gvi_release_generated(dead->gpus[i].joined);
+    }
     free(dead->assembly.code);
     free(dead);
 }
@@ -44,10 +48,15 @@ GVI_RARE static gv_status translate(gvi_pass *pass) {
     return status;
 }
 
+static gv_status translate_passes(gvi_program *program) {
+    for (gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++)
+        if (!pass->translation) GVI_TRY(translate(pass));
+    return GV_OK;
+}
+
 static gv_status find_kernels(gvi_gpu *gpu, gvi_program *program, size_t length, gv_jit_mode mode,
                               gvi_urgency urgency) {
     for (gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
-        if (!pass->translation) GVI_TRY(translate(pass));
         translation *chosen = translation_of(pass);
         kernels_on_gpu *kernels = &chosen->gpus[gpu->number];
         size_t elements = pass->single ? 1 : length;
@@ -57,16 +66,33 @@ static gv_status find_kernels(gvi_gpu *gpu, gvi_program *program, size_t length,
         if (chosen->direct.module)
             GVI_TRY(gvi_find_built_in(gpu, chosen->direct.module, chosen->direct.name, 0, &kernels->direct));
         else if (mode != GV_JIT_NEVER)
-            gvi_warm_up(gpu, pass, elements, urgency, &kernels->generated);
+            gvi_warm_up(gpu, (gvi_passes){pass, pass + 1}, elements, urgency, &kernels->generated);
     }
     return GV_OK;
 }
 
-gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, gvi_program *program) {
+static gvi_passes passes_of(const gvi_program *program) {
+    return (gvi_passes){program->passes, program->passes + program->pass_count};
+}
+
+/* Where the kernel that joins the call's passes is kept, or NULL if it is not to use one. */
+static _Atomic(gvi_generated *) *joined_for(const gvi_gpu *gpu, const gvi_call *call, gv_jit_mode mode) {
+    if (call->program->pass_count < 2 || mode == GV_JIT_NEVER || call->on_host ||
+        !gvi_is_worth_joining(passes_of(call->program), call->length))
+        return NULL;
+    return &translation_of(call->program->passes)->gpus[gpu->number].joined;
+}
+
+gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, const gvi_call *call) {
     gvi_capture capture;
     GVI_TRY(gvi_capture_of(queue, &capture));
-    return find_kernels(queue->gpu, program, 0, gvi_jit_mode(),
-                        capture.id ? GVI_COMPILE_NOTHING : GVI_COMPILE_NOW);
+    gv_jit_mode mode = gvi_jit_mode();
+    gvi_urgency urgency = capture.id ? GVI_COMPILE_NOTHING : GVI_COMPILE_NOW;
+    GVI_TRY(translate_passes(call->program));
+    GVI_TRY(find_kernels(queue->gpu, call->program, 0, mode, urgency));
+    _Atomic(gvi_generated *) *joined = joined_for(queue->gpu, call, mode);
+    if (joined) gvi_warm_up(queue->gpu, passes_of(call->program), call->length, urgency, joined);
+    return GV_OK;
 }
 
 /* A pass's compiled kernel, or NULL. Once there is one, it stays. */
@@ -80,12 +106,20 @@ gv_status gvi_choose_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_
     gvi_urgency urgency = occasion != GVI_CAPTURED && bodies->mode == GV_JIT_ALWAYS ? GVI_COMPILE_NOW
                           : occasion == GVI_RUNS                                    ? GVI_COMPILE_IF_IT_PAYS
                                                                                     : GVI_COMPILE_NOTHING;
-    GVI_TRY(find_kernels(queue->gpu, call->program, call->length, bodies->mode, urgency));
+    bool is_joined = false;
+    GVI_TRY(translate_passes(call->program));
+    _Atomic(gvi_generated *) *joined = joined_for(queue->gpu, call, bodies->mode);
+    if (joined) {
+        gvi_warm_up(queue->gpu, passes_of(call->program), call->length, urgency, joined);
+        is_joined = gvi_is_compiled(*joined);
+        if (gvi_may_yet_compile(*joined)) urgency = GVI_COMPILE_NOTHING; /* the passes' own would go unused */
+    }
+    if (!is_joined) GVI_TRY(find_kernels(queue->gpu, call->program, call->length, bodies->mode, urgency));
     for (unsigned i = 0; i < call->program->pass_count; i++) {
         gvi_launch launch = {.queue = queue, .call = call, .pass = &call->program->passes[i]};
         const translation *chosen = translation_of(launch.pass);
         bodies->need_scratch |= launch.pass->reduction_count > 0 || call->program->cell_count > 0;
-        if (chosen->direct.module || compiled_for(&launch, bodies->mode)) continue;
+        if (is_joined || chosen->direct.module || compiled_for(&launch, bodies->mode)) continue;
         gvi_size_overflow(&bodies->overflow, &launch, &chosen->assembly);
         bodies->interpreted++;
     }
@@ -123,6 +157,12 @@ gv_status gvi_launch_pass(const gvi_launch *launch, const gvi_bodies *bodies) {
 }
 
 gv_status gvi_launch_each_pass(gvi_launch launch, const gvi_bodies *bodies) {
+    _Atomic(gvi_generated *) *joined = joined_for(launch.queue->gpu, launch.call, bodies->mode);
+    if (joined && gvi_is_compiled(*joined)) {
+        launch.pass = launch.call->program->passes;
+        launch.call->report->bodies |= GV_BODY_GENERATED;
+        return gvi_launch_generated(&launch, *joined);
+    }
     for (unsigned i = 0; i < launch.call->program->pass_count; i++) {
         launch.pass = &launch.call->program->passes[i];
         GVI_TRY(gvi_launch_pass(&launch, bodies));

@@ -26,7 +26,8 @@ gv_status gvi_launch_pass(const gvi_launch *launch, const gvi_bodies *bodies);
 /* Every pass of the launch's call, in order. */
 gv_status gvi_launch_each_pass(gvi_launch launch, const gvi_bodies *bodies);
 
-/* Compiles those passes that have no direct kernel, if that is possible and allowed. */
-gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, gvi_program *program);
+/* Compiles those passes that have no direct kernel, and for a short call the kernel that joins them, if that
+ * is possible and allowed. */
+gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, const gvi_call *call);
 
 #endif

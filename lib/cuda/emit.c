@@ -134,41 +134,73 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
         gvi_append(text, "        return gvi_family(parameters.orders[i].family);\n    });\n");
 }
 
-gvi_kernel_name gvi_name_kernel(const gvi_pass *pass) {
+gvi_kernel_name gvi_name_kernel(gvi_passes passes) {
     enum { LONG_ENOUGH = 60 };
     gvi_kernel_name name = {"gv_fused"};
     size_t length = strlen(name.text);
     bool named[GVI_OP_COUNT + GVI_REDUCTION_COUNT] = {false};
-    for (const gvi_instruction *step = pass->code; step < pass->code + pass->length && length < LONG_ENOUGH;
-         step++) {
-        bool reduces = step->kind == GVI_REDUCE;
-        if ((!reduces && step->kind != GVI_APPLY) || named[reduces * GVI_OP_COUNT + step->op]) continue;
-        named[reduces * GVI_OP_COUNT + step->op] = true;
-        length += (size_t)snprintf(name.text + length, sizeof name.text - length, "_%s",
-                                   reduces ? gvi_reductions[step->op].name : gvi_ops[step->op].name);
+    for (const gvi_pass *pass = passes.first; pass < passes.end; pass++) {
+        for (const gvi_instruction *step = pass->code;
+             step < pass->code + pass->length && length < LONG_ENOUGH; step++) {
+            bool reduces = step->kind == GVI_REDUCE;
+            if ((!reduces && step->kind != GVI_APPLY) || named[reduces * GVI_OP_COUNT + step->op]) continue;
+            named[reduces * GVI_OP_COUNT + step->op] = true;
+            length += (size_t)snprintf(name.text + length, sizeof name.text - length, "_%s",
+                                       reduces ? gvi_reductions[step->op].name : gvi_ops[step->op].name);
+        }
     }
     return name;
 }
 
-gvi_tiling gvi_emit_kernel(gvi_text *text, const gvi_pass *pass) {
+/* A function's statements, and its closing brace. */
+static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_joined) {
     gvi_tiling part = part_for(pass);
-    gvi_append(text, "#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
-               pass->reduction_count ? "cuda/kernels/reduce.cuh" : "base/scalar/ops.h");
-    emit_parameters(text, pass);
     gvi_append(text,
-               "GVI_KERNEL(%s, Parameters, GVI_MOST_THREADS) {\n    using namespace gv;\n"
-               "    using Part = Tile<%u, %u>;\n    const gvi_grid &grid = parameters.header.grid;\n",
-               gvi_name_kernel(pass).text, part.width, part.rows);
+               "    using namespace gv;\n    using Part = Tile<%u, %u>;\n"
+               "    const gvi_grid &grid = parameters.header.grid;\n",
+               part.width, part.rows);
     if (pass->reduction_count) {
         emit_reducing_loop(text, pass);
         part.rows = GVI_TILE_ROWS;
     } else {
-        gvi_append(
-            text,
-            "    for_each_tile<Part, false>(grid, [&](const Part &part, unsigned) GVI_INLINE_LAMBDA {\n");
+        gvi_append(text,
+                   "    for_each_tile<Part, %s>(grid, [&](const Part &part, unsigned) GVI_INLINE_LAMBDA {\n",
+                   is_joined ? "true" : "false");
         emit_part(text, pass);
         gvi_append(text, "    });\n");
     }
     gvi_append(text, "}\n");
     return part;
+}
+
+#define KERNEL_HEAD "GVI_KERNEL(%s, Parameters, GVI_MOST_THREADS) {\n"
+
+static void emit_joined(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
+    unsigned count = gvi_count_passes(passes);
+    for (unsigned i = 0; i < count; i++) {
+        gvi_append(text, "namespace pass%u {\n", i);
+        emit_parameters(text, &passes.first[i]);
+        gvi_append(text, "GVI_DEVICE void run(const Parameters &parameters) {\n");
+        tilings[i] = emit_pass(text, &passes.first[i], true);
+        gvi_append(text, "}\n\n");
+    }
+    gvi_append(text, "struct Parameters {\n");
+    for (unsigned i = 0; i < count; i++) gvi_append(text, "    pass%u::Parameters of%u;\n", i, i);
+    gvi_append(text, "};\n\n" KERNEL_HEAD, gvi_name_kernel(passes).text);
+    for (unsigned i = 0; i < count; i++)
+        gvi_append(text, "    pass%u::run(parameters.of%u);\n%s", i, i,
+                   i + 1 < count ? "    __syncthreads();\n" : "}\n");
+}
+
+void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
+    bool is_joined = gvi_count_passes(passes) > 1;
+    gvi_append(text, "#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
+               is_joined || passes.first->reduction_count ? "cuda/kernels/reduce.cuh" : "base/scalar/ops.h");
+    if (is_joined) {
+        emit_joined(text, passes, tilings);
+        return;
+    }
+    emit_parameters(text, passes.first);
+    gvi_append(text, KERNEL_HEAD, gvi_name_kernel(passes).text);
+    *tilings = emit_pass(text, passes.first, false);
 }

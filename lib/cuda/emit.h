@@ -1,5 +1,5 @@
-/* Writes the generated body of a pass, as CUDA C++. It needs no toolkit. The text is made of table names and
- * numbers alone: nothing that a user wrote, not even a literal, reaches it. */
+/* Writes the generated body of a kernel, as CUDA C++. It needs no toolkit. The text is made of table names
+ * and numbers alone: nothing that a user wrote, not even a literal, reaches it. */
 #ifndef GVI_CUDA_EMIT_H
 #define GVI_CUDA_EMIT_H
 
@@ -7,13 +7,22 @@
 #include "cuda/kernels/parameters.h"
 #include "program/program.h"
 
+/* What one kernel runs. Several passes are joined: a single block runs them in turn. */
+typedef struct {
+    const gvi_pass *first, *end;
+} gvi_passes;
+
+static inline unsigned gvi_count_passes(gvi_passes passes) {
+    return (unsigned)(passes.end - passes.first);
+}
+
 /* For profilers: gv_fused, and the first few ops, such as gv_fused_sub_mul_sum. */
 typedef struct {
     char text[128];
 } gvi_kernel_name;
-gvi_kernel_name gvi_name_kernel(const gvi_pass *pass);
+gvi_kernel_name gvi_name_kernel(gvi_passes passes);
 
-/* Gives the tiling that the kernel must be launched with. */
-gvi_tiling gvi_emit_kernel(gvi_text *text, const gvi_pass *pass);
+/* Its parameters are those of each pass in turn. `tilings` gets what each must be dealt out with. */
+void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings);
 
 #endif

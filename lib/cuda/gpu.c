@@ -204,8 +204,8 @@ static gv_status run(gvi_queue *queue, const gvi_call *call) {
     RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_run(gvi_gpu_queue_of(queue), call, &visit));
 }
 
-static gv_status prepare(gvi_queue *queue, gvi_program *program) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_prepare(gvi_gpu_queue_of(queue), program));
+static gv_status prepare(gvi_queue *queue, const gvi_call *call) {
+    RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_prepare(gvi_gpu_queue_of(queue), call));
 }
 
 static gv_status create_plan(gvi_queue *queue, const gvi_call *calls, size_t count, void **plan) {

@@ -58,8 +58,7 @@ gv_status gvi_launch_interpreter(const gvi_launch *launch, const gvi_assembly *a
                                              .slot_count = (gvi_u16)assembly->slot_count,
                                              .spill_count = (gvi_u16)assembly->spill_count};
     gvi_u64 *words = parameters.code_end <= GVI_INLINE_WORDS ? parameters.words : overflow->host_words;
-    gvi_write_words(launch, words);
-    memcpy(words + layout.end, assembly->code, assembly->length * sizeof *words);
+    memcpy(gvi_write_words(launch, words), assembly->code, assembly->length * sizeof *words);
     if (words != parameters.words) {
         gvi_u64 *stashed = (void *)(overflow->device + overflow->spill_bytes);
         GVI_TRY(stash(launch, stashed, words, parameters.code_end));

@@ -51,8 +51,10 @@ gvi_finish_order gvi_launch_order(const gvi_launch *launch, unsigned number) {
 
 gvi_reducing gvi_launch_reducing(const gvi_launch *launch) {
     gvi_gpu_queue *queue = launch->queue;
+    const gvi_program *program = launch->call->program;
+    bool signals = launch->signals && launch->pass + 1 == program->passes + program->pass_count;
     return (gvi_reducing){.partials = launch->scratch ? &launch->scratch->partials : NULL,
-                          .signal = launch->signals ? (void *)&queue->mailbox->signal : NULL,
+                          .signal = signals ? (void *)&queue->mailbox->signal : NULL,
                           .ticket = queue->tickets};
 }
 
@@ -64,7 +66,7 @@ gvi_word_layout gvi_lay_out_words(const gvi_pass *pass) {
     return (gvi_word_layout){orders_at, scalars_at, scalars_at + pass->scalar_count};
 }
 
-void gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
+gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
     for (unsigned i = 0; i < launch->pass->operand_count; i++, words += WORDS_IN(gvi_operand)) {
         gvi_operand operand = gvi_launch_operand(launch, i);
         memcpy(words, &operand, sizeof operand);
@@ -73,7 +75,8 @@ void gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
         gvi_finish_order order = gvi_launch_order(launch, i);
         memcpy(words, &order, sizeof order);
     }
-    for (unsigned i = 0; i < launch->pass->scalar_count; i++) words[i] = gvi_launch_scalar(launch, i).u64;
+    for (unsigned i = 0; i < launch->pass->scalar_count; i++) *words++ = gvi_launch_scalar(launch, i).u64;
+    return words;
 }
 
 /* Stores suffer more from misalignment than loads do, so tiles line up with the first output. Where

@@ -29,7 +29,7 @@ typedef struct {
     gvi_scratch *scratch;   /* NULL if it needs none */
     const gvi_chunk *chunk; /* NULL for the whole pass */
     gvi_chain *chain;       /* NULL to launch on the stream */
-    bool signals;           /* the host waits for this pass's reductions */
+    bool signals;           /* the host waits for the last pass's reductions */
 } gvi_launch;
 
 static inline size_t gvi_launch_length(const gvi_launch *launch) {
@@ -61,7 +61,7 @@ typedef struct {
 } gvi_word_layout;
 
 gvi_word_layout gvi_lay_out_words(const gvi_pass *pass);
-void gvi_write_words(const gvi_launch *launch, gvi_u64 *words);
+gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words); /* and gives their end */
 
 gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
                             void *parameters);

@@ -12,13 +12,10 @@ static gv_status launch_passes(gvi_gpu_queue *queue, const gvi_call *call, const
     bool mails = call->results && gvi_need_mailbox(queue) == GV_OK;
     if (bodies->need_scratch || (call->results && !mails)) GVI_TRY(gvi_need_scratch(queue));
     const gvi_program *program = call->program;
-    gvi_launch launch = {.queue = queue, .call = call, .scratch = queue->scratch};
-    for (unsigned i = 0; i < program->pass_count; i++) {
-        launch.pass = &program->passes[i];
-        launch.signals = mails && i + 1 == program->pass_count && launch.pass->reduction_count > 0;
-        queue->tickets += launch.signals;
-        GVI_TRY(gvi_launch_pass(&launch, bodies));
-    }
+    gvi_launch launch = {queue, call, .scratch = queue->scratch,
+                         .signals = mails && program->passes[program->pass_count - 1].reduction_count > 0};
+    queue->tickets += launch.signals;
+    GVI_TRY(gvi_launch_each_pass(launch, bodies));
     if (!call->results) return GV_OK;
     if (!mails)
         return gvi_copy_pageable(queue, (char *)queue->scratch->results, (char *)call->results,

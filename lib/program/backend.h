@@ -92,8 +92,8 @@ struct gvi_backend {
     gv_status (*download)(gvi_queue *queue, void *host, const void *memory, size_t bytes);
 
     gv_status (*run)(gvi_queue *queue, const gvi_call *call);
-    gv_status (*prepare)(gvi_queue *queue,
-                         gvi_program *program); /* does now what would make later runs faster */
+    /* Does now what would make later runs faster. The call has only its program and length. */
+    gv_status (*prepare)(gvi_queue *queue, const gvi_call *call);
 
     /* A quicker way to repeat calls, which outlive it. All three are NULL where there is none. */
     gv_status (*create_plan)(gvi_queue *queue, const gvi_call *calls, size_t count, void **plan);

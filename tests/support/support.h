@@ -42,6 +42,11 @@ static inline bool is_brief(void) {
     return getenv("GV_TEST_BRIEF") != NULL;
 }
 
+/* Where each element is slow too, a few chunks or blocks have to do. */
+static inline bool wants_short_vectors(void) {
+    return is_emulated() || (on_gpu() && is_brief());
+}
+
 /* Whether an environment variable is set. If not, it says that tests are skipped and how to run them. */
 bool is_opted_in(const char *variable, const char *how);
 

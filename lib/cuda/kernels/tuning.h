@@ -20,6 +20,9 @@ enum {
     GVI_LOOKUP_FROM               = 1 << 18,   /* H200        elements for each SM, from which a table pays */
     GVI_LOOKUP_TWICE_FROM         = 1 << 20,   /* H200        and from which a second round of blocks evens the SMs out */
 
+    GVI_JOINED_LENGTH             = 8192,      /* H100        the longest call whose passes one block runs in turn, */
+    GVI_JOINED_WORK               = 1 << 18,   /* H100        and its most elements times cost for each launch saved */
+
     GVI_BRANCHES                  = 8,         /* H200        over which a plan spreads independent calls */
     GVI_BRANCH_FROM               = 16,        /* H200        calls, from which the fork and join pay */
 
