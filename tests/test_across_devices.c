@@ -41,7 +41,7 @@ static void check_copy(int from, int to, size_t n, size_t source_length, placeme
 }
 
 START_TEST(a_copy_joins_any_two_devices_with_any_layout) {
-    for (int trial = 0; trial < 300; trial++) {
+    for (int trial = 0; trial < (is_brief() ? 40 : 300); trial++) {
         size_t n = random_below(8) ? 1 + random_below(900) : 0;
         check_copy((int)random_below((size_t)gpus() + 1) - 1, (int)random_below((size_t)gpus() + 1) - 1, n,
                    random_below(4) ? n : 1, any_placement(), random_below(2) ? GV_I32 : GV_F64);

@@ -180,18 +180,18 @@ END_TEST
 
 /* Dependent launch and alternating direction must never let a call see its predecessor half done. */
 START_TEST(a_chain_of_calls_stays_in_order) {
-    enum { CALLS = 300 };
+    const int calls = is_brief() ? 20 : 300;
     for (size_t n = 1000; n < (wants_short_vectors() ? 20000U : 3000000U); n *= 12) {
         gv_vec *x = new_vector(GV_F32, n), *y = new_vector(GV_F32, n), *one = VECTOR(GV_F32, 1);
         gv_vec *x_reversed = slice_of(x, n - 1, n, -1);
         OK(gv_fill(x, 0));
-        for (int i = 0; i < CALLS / 2; i++) {
+        for (int i = 0; i < calls / 2; i++) {
             OK(gv_add(y, i % 2 ? x : x_reversed, one));
             OK(gv_add(x, y, one));
         }
         const float *results = downloaded(x);
         for (size_t i = 0; i < n; i++)
-            EXPECT(results[i] == CALLS, "n = %zu: element %zu is %g", n, i, (double)results[i]);
+            EXPECT(results[i] == (float)calls, "n = %zu: element %zu is %g", n, i, (double)results[i]);
     }
 }
 END_TEST

@@ -175,12 +175,13 @@ START_TEST(the_cache_tells_calls_apart_and_forgets_safely) {
         OK(GV_EVAL("x += 1; x += b", x, gv_arg_vec("b", others[i])));
     HOLDS(x, 13, 16);
     FAILS(GV_EVAL("x += 1; x += b", x, gv_arg_vec("c", y)), GV_ERR_SYNTAX, "'b'");
-    for (int i = 0; i < 5000; i++) {
+    int count = is_brief() ? 25 : 2500;
+    for (int i = 0; i < 2 * count; i++) {
         char source[32];
-        snprintf(source, sizeof source, "whole += %d * 1", i % 2500);
+        snprintf(source, sizeof source, "whole += %d * 1", i % count);
         OK(GV_EVAL(source, whole));
     }
-    HOLDS(whole, 3 + 2499 * 2500, 4 + 2499 * 2500);
+    HOLDS(whole, 3 + (count - 1.0L) * count, 4 + (count - 1.0L) * count);
 }
 END_TEST
 

@@ -35,7 +35,7 @@ END_TEST
 
 /* These have kept vectors, spills and programs too long for a kernel's parameters. */
 START_TEST(random_programs_give_the_same_bits_from_a_plan) {
-    for (int trial = 0; trial < (on_gpu() ? 40 : 300); trial++) {
+    for (int trial = 0; trial < (is_brief() ? 8 : on_gpu() ? 40 : 300); trial++) {
         const random_program *program =
             new_random_program(1 + (int)random_below(trial % 4 ? 14 : 200), false);
         void *want[PROGRAM_VARIABLES], *got[PROGRAM_VARIABLES];
@@ -49,19 +49,19 @@ START_TEST(random_programs_give_the_same_bits_from_a_plan) {
 END_TEST
 
 START_TEST(thousands_of_calls_and_vectors_fit_and_are_kept_alive) {
-    enum { VECTORS = 3000 };
+    const int count = is_brief() ? 60 : 3000;
     gv_vec *total = VECTOR(GV_I64, 0, 0);
     size_t before = memory_figure(GV_MEMORY_IN_USE);
     OK(gv_record_begin(test_stream));
-    for (int i = 0; i < VECTORS; i++) {
+    for (int i = 0; i < count; i++) {
         gv_vec *own;
         OK(gv_vec_create(&own, test_stream, GV_I64, 2) || gv_arange(own, i, 1) || gv_add(total, total, own));
         gv_vec_free(own);
     }
     gv_plan *plan = end_recording();
-    ck_assert_uint_eq(memory_figure(GV_MEMORY_IN_USE), before + (size_t)VECTORS * 16);
+    ck_assert_uint_eq(memory_figure(GV_MEMORY_IN_USE), before + (size_t)count * 16);
     run_and_free(plan, 2);
-    HOLDS(total, VECTORS * (VECTORS - 1.0L), VECTORS * (VECTORS + 1.0L));
+    HOLDS(total, count * (count - 1.0L), count * (count + 1.0L));
     ck_assert_uint_eq(memory_figure(GV_MEMORY_IN_USE), before);
 }
 END_TEST
@@ -231,7 +231,7 @@ void add_plans_tests(TCase *tests) {
     tcase_add_test(tests, a_plan_outlives_its_stream_and_is_ordered_with_others);
     tcase_add_test(tests, independent_calls_keep_their_order_with_the_rest);
     tcase_add_test(tests, plans_nest_and_may_be_empty_or_overlap);
-    if (on_real_gpu() && has_nvrtc()) tcase_add_test(tests, a_hot_plan_comes_to_be_compiled);
+    if (on_real_gpu() && has_nvrtc() && !is_brief()) tcase_add_test(tests, a_hot_plan_comes_to_be_compiled);
     tcase_add_loop_test(tests, a_call_that_would_wait_fails_and_so_does_the_recording, 0, 13);
     tcase_add_test(tests, any_failure_of_a_thread_that_takes_part_fails_the_recording);
     tcase_add_test(tests, misuse_is_refused_and_a_recording_can_be_dropped);

@@ -120,7 +120,8 @@ static void check_length(gv_dtype dtype, size_t n, ptrdiff_t step) {
 
 START_TEST(each_dtype_around_each_boundary) {
     const size_t lengths[] = {0, 1, 2, 3, 5, 127, 129, 511, 512, 513, 1025, 2047, 4096, 4097, 12289};
-    for (size_t i = 0; i < COUNT_OF(lengths); i++) check_length((gv_dtype)_i, lengths[i], 1);
+    for (size_t i = 0; i < COUNT_OF(lengths); i += is_brief() ? 7 : 1)
+        check_length((gv_dtype)_i, lengths[i], 1);
     check_length((gv_dtype)_i, 5000, -1);
     check_length((gv_dtype)_i, 3000, 3);
 }
@@ -139,7 +140,7 @@ START_TEST(special_values_are_found) {
     gv_dtype dtype = (gv_dtype)_i;
     long double special[MOST_SPECIAL_VALUES];
     size_t count = special_values(dtype, special);
-    for (size_t trial = 0; trial < 2 * count; trial++) {
+    for (size_t trial = 0; trial < 2 * count; trial += is_brief() ? 16 : 1) {
         size_t n = 1 + random_below(trial % 8 ? 9 : 1500), own = trial / 2,
                neighbour = (own ^ 1) < count ? own ^ 1 : own;
         void *values = scratch(n * sizeof(uint64_t));
@@ -165,7 +166,7 @@ START_TEST(ties_go_to_the_first_index) {
 END_TEST
 
 START_TEST(norm_neither_overflows_nor_underflows) {
-    for (int exponent = -1074; exponent <= 1020;
+    for (int exponent = -1074; exponent <= (is_brief() ? -1000 : 1020);
          exponent += exponent % 100 ? 1 + (exponent % 100 > -90 && exponent % 100 < 90) * 6 : 1) {
         long double unit = ldexpl(1, exponent);
         ck_assert_msg(reduced(gv_norm, VECTOR(GV_F64, 3 * unit, 0, -4 * unit)) == (double)(5 * unit), "2^%d",
