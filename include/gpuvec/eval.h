@@ -51,7 +51,8 @@ GV_API gv_arg gv_arg_range(gv_stream *stream, size_t n);
  * that is assigned, else of the first vector. GV_EVAL is the short way to call this. */
 GV_API gv_status gv_eval(const char *source, const gv_arg *args, size_t count);
 
-/* Checks the same call and compiles its kernels now, but runs nothing. Where they cannot be compiled it still
+/* Checks the same call and compiles its kernels now, but runs nothing. They serve every length, but only a
+ * call on short vectors compiles the one that joins all its passes. Where they cannot be compiled it still
  * succeeds, and logs why. */
 GV_API gv_status gv_prepare(const char *source, const gv_arg *args, size_t count);
 

@@ -14,9 +14,8 @@ typedef struct {
     unsigned variable_count, alias_count;
     gvi_binding bindings[GVI_MAX_VARIABLES];
     gvi_value scalars[GVI_MAX_VARIABLES];
-    gvi_bound bound[GVI_MAX_VARIABLES]; /* by variable, and then the aliases */
-    gvi_bound
-        aliases[GVI_MAX_VARIABLES]; /* a variable's view, over other storage: the same memory wrapped twice */
+    gvi_bound bound[GVI_MAX_VARIABLES];       /* by variable, and then the aliases */
+    gvi_bound aliases[GVI_MAX_VARIABLES];     /* a variable's memory, wrapped a second time */
     const gv_arg *outputs[GVI_MAX_VARIABLES]; /* by variable, for results */
 } gvi_arguments;
 

@@ -102,8 +102,7 @@ static gv_status import(gv_vec **vec, gv_stream *stream, dl_tensor *tensor) {
     if (tensor->major != MAJOR)
         return gvi_fail(GV_ERR_UNSUPPORTED,
                         "the tensor is of DLPack version %" PRIu32 ".%" PRIu32
-                        ", and only 1.x can be read; ask the "
-                        "producer for max_version=(1, 0)",
+                        ", and only 1.x can be read; ask the producer for max_version=(1, 0)",
                         tensor->major, tensor->minor);
     gvi_view view = {0};
     unsigned flags;

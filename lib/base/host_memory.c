@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 bool gvi_read_proc_field(const char *path, const char *key, char *value, size_t size) {
     FILE *file = fopen(path, "re");
@@ -51,7 +51,7 @@ size_t gvi_host_cache_bytes(void) {
 
 gv_status gvi_host_allocate(size_t bytes, void **memory) {
     /* The kernel may promise more than exists, and then kill the process when it is touched. */
-    if (bytes > gvi_host_total_bytes() || posix_memalign(memory, CACHE_LINE, bytes) != 0) {
+    if (bytes > gvi_host_total_bytes() || posix_memalign(memory, GVI_CACHE_LINE, bytes) != 0) {
         *memory = NULL;
         return gvi_fail(GV_ERR_NO_MEMORY, "the host has no room for %zu bytes: %zu of its %zu are free",
                         bytes, gvi_host_available_bytes(), gvi_host_total_bytes());

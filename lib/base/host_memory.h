@@ -6,6 +6,8 @@
 
 #include "gpuvec.h"
 
+enum { GVI_CACHE_LINE = 64 };
+
 size_t gvi_host_total_bytes(void);
 
 /* Of the last level, or 0 if that is not known. */

@@ -6,25 +6,20 @@
 #endif
 
 #include "base/cpu_limit.h"
+#include "base/host_memory.h"
 #include "base/workers.h"
 
 /* Beyond 16 threads the memory or the link is the limit. */
-enum {
-    CACHE_LINE = 64,
-    PREFETCH_BYTES = 2048,
-    TASK_BYTES = 64 << 10,
-    BYTES_A_THREAD = 128 << 10,
-    MOST_THREADS = 16
-};
+enum { PREFETCH_BYTES = 2048, TASK_BYTES = 64 << 10, BYTES_A_THREAD = 128 << 10, MOST_THREADS = 16 };
 
 /* An ordinary store would first read the line that it is about to overwrite. */
 static void copy_past_the_cache(char *to, const char *from, size_t bytes) {
 #ifdef __x86_64__
-    size_t done = GVI_SMALLER(-(uintptr_t)to % CACHE_LINE, bytes);
+    size_t done = GVI_SMALLER(-(uintptr_t)to % GVI_CACHE_LINE, bytes);
     memcpy(to, from, done);
-    for (; bytes - done >= CACHE_LINE; done += CACHE_LINE) {
+    for (; bytes - done >= GVI_CACHE_LINE; done += GVI_CACHE_LINE) {
         if (bytes - done > PREFETCH_BYTES) __builtin_prefetch(from + done + PREFETCH_BYTES, 0, 2);
-        for (size_t part = done; part < done + CACHE_LINE; part += sizeof(__m128i))
+        for (size_t part = done; part < done + GVI_CACHE_LINE; part += sizeof(__m128i))
             _mm_stream_si128((void *)(to + part), _mm_loadu_si128((const void *)(from + part)));
     }
     _mm_sfence();

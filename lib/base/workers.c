@@ -11,13 +11,14 @@
 
 #include "base/clock.h"
 #include "base/cpu_limit.h"
+#include "base/host_memory.h"
 
 /* Waking a sleeping thread costs about this much, so spinning for longer would not pay. */
 enum { SPIN_NANOSECONDS = 50000, STACK_BYTES = 1 << 20 };
 
 /* Each worker starts on the same share every time, which it may still have in its cache. */
 typedef struct {
-    alignas(64) atomic_size_t next;
+    alignas(GVI_CACHE_LINE) atomic_size_t next;
     size_t end;
 } share;
 

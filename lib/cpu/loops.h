@@ -4,14 +4,13 @@
 
 #include <math.h>
 
+#include "base/host_memory.h"
 #include "base/op.h"
 #include "base/scalar/partial.h"
 
 /* Loops work in whole groups of this many elements. With no scalar tail, an element's result cannot depend
  * on its position. */
 enum { GVI_GROUP = 16 };
-
-enum { GVI_CACHE_LINE = 64 };
 
 /* A block of values. With a step of 0, one group stands for all. */
 typedef struct {

@@ -64,7 +64,7 @@ static size_t heap_partials_bytes(const job *work) {
 static void run_task(void *context, size_t task, int worker) {
     const job *work = context;
     const gvi_pass *pass = work->run.pass;
-    alignas(64) char stack_slots[STACK_SLOTS];
+    alignas(GVI_CACHE_LINE) char stack_slots[STACK_SLOTS];
     char *slots =
         heap_slots_bytes(work) ? work->heap_slots + (size_t)worker * slots_bytes(work) : stack_slots;
     gvi_task_partials partials;
@@ -102,10 +102,10 @@ static size_t heap_bytes(const gvi_call *call) {
             continue;
         job work = plan(call, pass, NULL, gvi_pass_length(call, pass));
         if (call->progress) work.tasks = MOST_TASKS; /* a short last chunk may have more than the whole */
-        size_t bytes = (heap_slots_bytes(&work) + heap_partials_bytes(&work) + 63) / 64 * 64;
+        size_t bytes = heap_slots_bytes(&work) + heap_partials_bytes(&work);
         if (bytes > most) most = bytes;
     }
-    return most;
+    return (most + GVI_CACHE_LINE - 1) / GVI_CACHE_LINE * GVI_CACHE_LINE;
 }
 
 typedef struct {
@@ -165,7 +165,7 @@ gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
     (void)queue;
     workspace space; /* no initialiser, which would clear it all */
     size_t bytes = heap_bytes(call);
-    space.heap = bytes ? aligned_alloc(64, bytes) : NULL;
+    space.heap = bytes ? aligned_alloc(GVI_CACHE_LINE, bytes) : NULL;
     if (bytes && !space.heap) return gvi_out_of_host_memory(bytes, "the expression's values");
     gv_status status = run_passes(call, &space);
     if (space.heap) free(space.heap);

@@ -121,7 +121,7 @@ gv_status gvi_choose_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_
         bodies->need_scratch |= launch.pass->reduction_count > 0 || call->program->cell_count > 0;
         if (is_joined || chosen->direct.module || compiled_for(&launch, bodies->mode)) continue;
         gvi_size_overflow(&bodies->overflow, &launch, &chosen->assembly);
-        bodies->interpreted++;
+        bodies->awaiting_code += !gvi_failed_to_compile(chosen->gpus[queue->gpu->number].generated);
     }
     return GV_OK;
 }

@@ -8,6 +8,8 @@
 
 static gvi_gpu gpus[GVI_MAX_GPUS];
 
+/* Those that ruin the context, such as an illegal address. They are numbers, since older toolkits lack some
+ * names. */
 static bool is_sticky(int error) {
     return error == 226 || error == 700 || error == 702 || error == 710 || (error >= 714 && error <= 719) ||
            error == 721 || error == 810 || error == 911;

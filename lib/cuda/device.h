@@ -19,8 +19,7 @@ typedef struct {
 
 typedef struct {
     CUfunction function;
-    bool
-        may_overlap; /* it waits for its predecessor by itself, so it may be launched before that has ended */
+    bool may_overlap; /* it waits for its predecessor by itself, so it may be launched early */
     atomic_bool found;
 } gvi_kernel;
 

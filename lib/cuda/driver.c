@@ -26,9 +26,8 @@ void gvi_count_visitor(int change) {
 
 static void note_fork(void) {
     visitors = own_visits;
-    gone = "CUDA does not survive a fork, and the parent process had started it; fork before the first GPU "
-           "call, "
-           "start the child with exec, or give it a stream on GV_DEVICE_CPU";
+    gone = "CUDA does not survive a fork, and the parent process had started it; fork before the first "
+           "GPU call, start the child with exec, or give it a stream on GV_DEVICE_CPU";
 }
 
 static void note_exit(void) {

@@ -36,6 +36,10 @@ bool gvi_may_yet_compile(const gvi_generated *generated) {
     return generated && !generated->settled;
 }
 
+bool gvi_failed_to_compile(const gvi_generated *generated) {
+    return generated && generated->settled && !generated->kernel.found;
+}
+
 void gvi_release_generated(gvi_generated *generated) {
     if (!generated || atomic_fetch_sub(&generated->references, 1) != 1) return;
     gvi_visit visit;

@@ -20,6 +20,7 @@ void gvi_warm_up(gvi_gpu *gpu, gvi_passes passes, size_t length, gvi_urgency urg
 /* These accept NULL. */
 bool gvi_is_compiled(const gvi_generated *generated);
 bool gvi_may_yet_compile(const gvi_generated *generated);
+bool gvi_failed_to_compile(const gvi_generated *generated);
 void gvi_release_generated(gvi_generated *generated);
 
 /* A joined kernel runs the launch's pass and those after it. */

@@ -18,8 +18,8 @@ struct gvi_gpu_plan {
     gvi_gpu_queue *queue;
     const gvi_call *calls;
     size_t count;
-    atomic_size_t interpreted; /* passes, when it was last built */
-    build current;             /* under the queue's lock */
+    atomic_size_t awaiting_code; /* passes, when it was last built */
+    build current;               /* under the queue's lock */
 };
 
 static void release_build(build *dead, gvi_gpu_queue *queue) {
@@ -103,7 +103,7 @@ gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_call *calls, size_
         free(made);
         return status;
     }
-    made->interpreted = made->current.bodies.interpreted;
+    made->awaiting_code = made->current.bodies.awaiting_code;
     *plan = made;
     return GV_OK;
 }
@@ -115,7 +115,7 @@ static void warm_up(gvi_gpu_plan *plan) {
     if (now.mode == GV_JIT_NEVER) return;
     for (size_t i = 0; i < plan->count; i++)
         if (gvi_choose_bodies(&now, plan->queue, &plan->calls[i], GVI_RUNS) != GV_OK) return;
-    if (atomic_exchange(&plan->interpreted, now.interpreted) <= now.interpreted) return;
+    if (atomic_exchange(&plan->awaiting_code, now.awaiting_code) <= now.awaiting_code) return;
     build spare;
     if (make_build(&spare, plan) == GV_OK) {
         pthread_mutex_lock(&plan->queue->lock);
@@ -128,7 +128,7 @@ static void warm_up(gvi_gpu_plan *plan) {
 }
 
 gv_status gvi_run_gpu_plan(gvi_gpu_plan *plan, gvi_report *report) {
-    if (plan->interpreted > 0) warm_up(plan);
+    if (plan->awaiting_code > 0) warm_up(plan);
     pthread_mutex_lock(&plan->queue->lock);
     *report = (gvi_report){plan->current.report.bodies, 1};
     gv_status status =

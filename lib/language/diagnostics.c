@@ -72,10 +72,6 @@ bool gvi_word_is(gvi_word word, const char *text) {
     return gvi_same_word(word, gvi_word_of(text));
 }
 
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static bool alike(char a, char b) {
     return (a | 0x20) == (b | 0x20);
 }
@@ -87,11 +83,12 @@ static size_t edit_distance(gvi_word a, gvi_word b) {
         for (size_t j = 0; j <= b.length; j++) {
             table[i][j] = i + j;
             if (i == 0 || j == 0) continue;
-            table[i][j] = least(least(table[i - 1][j], table[i][j - 1]) + 1,
-                                table[i - 1][j - 1] + !alike(a.start[i - 1], b.start[j - 1]));
+            size_t by_gap = GVI_SMALLER(table[i - 1][j], table[i][j - 1]) + 1,
+                   by_change = table[i - 1][j - 1] + !alike(a.start[i - 1], b.start[j - 1]);
+            table[i][j] = GVI_SMALLER(by_gap, by_change);
             if (i > 1 && j > 1 && alike(a.start[i - 1], b.start[j - 2]) &&
                 alike(a.start[i - 2], b.start[j - 1]))
-                table[i][j] = least(table[i][j], table[i - 2][j - 2] + 1);
+                table[i][j] = GVI_SMALLER(table[i][j], table[i - 2][j - 2] + 1);
         }
     }
     return table[a.length][b.length];
