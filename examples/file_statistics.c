@@ -84,6 +84,8 @@ static int fill_output(int descriptor, const char *path, const gv_vec *x, double
 
 /* It gets its name only when it is whole, so a failure leaves any older file as it was. */
 static int write_output(const char *path, const gv_vec *x, double average, double deviation) {
+    struct stat older;
+    if (stat(path, &older) == 0 && !S_ISREG(older.st_mode)) return complain(path, "it is not a regular file");
     char draft[4200];
     snprintf(draft, sizeof draft, "%.4096s.%ld.part", path, (long)getpid());
     int descriptor = open(draft, O_RDWR | O_CREAT | O_EXCL, 0666);
@@ -118,6 +120,7 @@ int main(int argc, char **argv) {
     if (outcome == 0)
         printf("values %zu\nmin %.17g\nmax %.17g at %zu\nmean %.17g\nstd %.17g\n", gv_vec_length(x), least,
                greatest, at, average, deviation);
+    if (outcome == 0 && fflush(stdout) != 0) outcome = complain("standard output", strerror(errno));
     if (outcome == 0 && argc == 4) outcome = write_output(argv[3], x, average, deviation);
     gv_vec_free(x);
     return outcome;

@@ -5,7 +5,8 @@
  *  - It returns GV_OK, or a status with a sentence in gv_last_error(). It never aborts or exits.
  *  - A call that is refused has changed nothing, and a failed constructor stores NULL.
  *  - Handles may be freed in any order, and freeing NULL does nothing.
- *  - Counts are in elements, and the output comes first.
+ *  - Counts are in elements.
+ *  - The output comes first, except where a device, stream or timer is asked for something.
  *  - The caller's current CUDA device, locale and floating-point environment are left as found. */
 #ifndef GPUVEC_H
 #define GPUVEC_H

@@ -68,7 +68,7 @@ static double median_seconds(gv_timer *timer, gv_vec *c, const gv_vec *a, const 
         gv_timer_start(timer);
         for (size_t i = 0; i < calls; i++) gv_add(c, a, b);
         gv_timer_stop(timer);
-        gv_timer_seconds(&rounds[round], timer);
+        gv_timer_seconds(timer, &rounds[round]);
     }
     qsort(rounds, ROUNDS, sizeof rounds[0], ascending);
     return rounds[ROUNDS / 2] / (double)calls;
@@ -126,12 +126,16 @@ int run_bench(int count, char **arguments) {
     if (gv_device_info(GV_DEVICE_AUTO, &device) ||
         gv_device_memory(GV_DEVICE_AUTO, GV_MEMORY_FREE, &free_bytes) || gv_timer_create(&timer, NULL))
         return fail_library();
-    if (chosen.max_log2 == 0) {
-        chosen.max_log2 = device->device == GV_DEVICE_CPU ? 26 : 28;
-        while (chosen.max_log2 > SMALLEST_LOG2 &&
-               4 * gv_dtype_size(chosen.dtype) << chosen.max_log2 > free_bytes)
-            chosen.max_log2--;
+    int fits = LARGEST_LOG2, usual = device->device == GV_DEVICE_CPU ? 26 : 28;
+    while (fits > SMALLEST_LOG2 && 4 * gv_dtype_size(chosen.dtype) << fits > free_bytes) fits--;
+    if (chosen.max_log2 > fits) { /* the host might promise the memory, and then kill the process */
+        fprintf(stderr,
+                "gpuvec: --max %d needs more than the %zu MiB that are free; the most that fits is %d\n",
+                chosen.max_log2, free_bytes >> 20, fits);
+        gv_timer_free(timer);
+        return EXIT_FAILURE;
     }
+    if (chosen.max_log2 == 0) chosen.max_log2 = usual < fits ? usual : fits;
     printf("c = a + b in %s on %s\n", gv_dtype_name(chosen.dtype), device->name);
     printf("elements microseconds      GB/s%s\n", device->peak_bytes_per_second > 0 ? "   of peak" : "");
     for (int log2 = SMALLEST_LOG2; log2 <= chosen.max_log2 && status == EXIT_SUCCESS;

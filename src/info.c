@@ -1,9 +1,11 @@
 /* gpuvec info: one list of facts, written as a table or as JSON. */
 #include <gpuvec.h>
+#include <locale.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "commands.h"
 
@@ -20,13 +22,21 @@ static void begin_fact(writer *out, const char *key, const char *label) {
     out->needs_comma = true;
 }
 
+/* JSON is UTF-8, so a byte that is not becomes the replacement character. */
 static void put_json_string(const char *text) {
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
     putchar('"');
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
-            printf("\\u%04x", *at);
-        else
-            putchar(*at);
+    for (size_t bytes; *text; text += bytes) {
+        wchar_t character;
+        bytes = mbrtowc(&character, text, strlen(text), &(mbstate_t){0});
+        if (bytes > 4 || character > 0x10ffff) {
+            bytes = 1;
+            fputs("\\ufffd", stdout);
+        } else if (character < ' ' || character == '"' || character == '\\') {
+            printf("\\u%04x", (unsigned)character);
+        } else {
+            fwrite(text, 1, bytes, stdout);
+        }
     }
     putchar('"');
 }

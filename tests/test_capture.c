@@ -164,11 +164,8 @@ START_TEST(a_graph_keeps_a_kernel_that_the_caches_have_dropped) {
     OK(GV_EVAL("x = x * x + (x << 4)", x));
     ck_assert_uint_eq(gv_last_bodies(), GV_BODY_GENERATED);
     cudaGraphExec_t runnable = end_capture();
-    for (int i = 0; i < 2500; i++) {
-        char source[256], *end = stpcpy(source, "spare = spare");
-        for (int bit = 0; bit < 12; bit++) end = stpcpy(end, i >> bit & 1 ? " + spare" : " - spare");
-        OK(GV_EVAL(source, spare));
-    }
+    for (int i = 0; i < 2500; i++)
+        OK(GV_EVAL(source_numbered(i).text, gv_arg_vec("x", spare), gv_arg_vec("y", spare)));
     launch_and_destroy(runnable, 1);
     HOLDS(x, 17, 36);
 }

@@ -11,7 +11,7 @@ COMMAND = sys.argv.pop(1)
 
 def gpuvec(*arguments, **environment):
     return subprocess.run(
-        [COMMAND, *arguments], capture_output=True, text=True, env={**os.environ, **environment}, check=False
+        [COMMAND, *arguments], capture_output=True, encoding="utf-8", env={**os.environ, **environment}, check=False
     )
 
 
@@ -50,9 +50,9 @@ class Command(unittest.TestCase):
         self.assertIn(facts["gpu_problem"], gpuvec("info", **hidden).stdout)
 
     def test_a_wrong_device_fails(self):
-        info, bench = gpuvec("info", "--json", GV_DEVICE='t"pu'), gpuvec("bench", GV_DEVICE="tpu")
+        info, bench = gpuvec("info", "--json", GV_DEVICE='t"pü\udcff'), gpuvec("bench", GV_DEVICE="tpu")
         self.assertEqual((info.returncode, bench.returncode), (1, 1))
-        self.assertIn('t"pu', json.loads(info.stdout)["default_problem"])
+        self.assertIn('t"pü\ufffd', json.loads(info.stdout)["default_problem"])
         self.assertIn("write cpu, gpu or gpu:N", bench.stderr)
 
     def test_explain_shows_types_passes_and_traffic(self):
@@ -65,10 +65,19 @@ class Command(unittest.TestCase):
         self.assertIn("gvi_div_f32(", cuda)
         self.assertNotRegex(cuda, "secret|12345")
 
+    def test_explain_shows_the_kernel_that_joins_passes(self):
+        text = gpuvec("explain", "--cuda", "x = x - max(x)", "x:f32").stdout
+        self.assertIn("__syncthreads", text.split("// Passes 1 to 2 joined")[1])
+
     def test_explain_reports_a_bad_source(self):
         done = gpuvec("explain", "y = x^2", "x:f32", "y:f32")
         self.assertEqual((done.returncode, done.stdout), (1, ""))
         self.assertIn("write **\n    y = x^2\n         ^", done.stderr)
+
+    def test_bench_refuses_more_than_fits(self):
+        done = gpuvec("bench", "--max", "40")
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertRegex(done.stderr, r"--max 40 needs more .* the most that fits is \d+")
 
     def test_bench_lists_each_size(self):
         done = gpuvec("bench", "--max", "17", "--dtype", "f64")

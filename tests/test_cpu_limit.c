@@ -1,6 +1,7 @@
 /* cgroup quotas, read from a made-up /proc and /sys. */
 #include <ftw.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -55,9 +56,12 @@ START_TEST(the_tightest_quota_counts) {
     char root[] = "/tmp/gpuvec-cgroup-XXXXXX";
     ck_assert_ptr_nonnull(mkdtemp(root));
     for (const file *next = machines[_i].files; next->path; next++) write_file(root, *next);
-    int cores = gvi_cgroup_cores(root);
+    int cores = gvi_cgroup_cores(root), usable = gvi_usable_cores(root);
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     ck_assert_int_eq(cores, machines[_i].cores);
+    cpu_set_t allowed;
+    ck_assert_int_eq(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    ck_assert_int_eq(usable, cores > 0 && cores < CPU_COUNT(&allowed) ? cores : CPU_COUNT(&allowed));
 }
 END_TEST
 

@@ -1,6 +1,22 @@
 /* What the library says about devices, and how it chooses one. */
+#include <stdio.h>
+
 #include "support/child.h"
 #include "support/support.h"
+
+static void print_log(gv_log_level level, const char *message, void *stream) {
+    fprintf(stream, "log %d: %s\n", level, message);
+}
+
+/* A scenario for a child. */
+int choose_a_device(void) {
+    gv_set_log_callback(print_log, stdout);
+    const gv_device_props *device;
+    gv_status status = gv_device_info(GV_DEVICE_AUTO, &device);
+    if (status != GV_OK) return printf("%s %s\n", gv_status_name(status), gv_last_error()) < 0;
+    printf("device %d, %d threads, %s\n", device->device, device->cpu_threads, device->instruction_set);
+    return gv_sync(NULL) != GV_OK;
+}
 
 START_TEST(the_cpu_is_described) {
     const gv_device_props *cpu, *again;

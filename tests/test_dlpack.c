@@ -21,10 +21,8 @@ static void take_back(dl_managed *managed) {
 /* Twelve i32, 0 to 11, which a stream of the lender's own holds. */
 static lent *lend(int32_t ndim, const int64_t *shape, const int64_t *strides) {
     lent *tensor = scratch(sizeof *tensor);
-    gv_stream *lenders;
-    OK(gv_stream_create(&lenders, test_device) || gv_vec_create(&tensor->memory, lenders, GV_I32, 12));
-    OK(gv_arange(kept(tensor->memory), 0, 1) || gv_sync(lenders));
-    gv_stream_free(lenders);
+    tensor->memory = on_a_new_stream(GV_I32, 12);
+    OK(gv_arange(tensor->memory, 0, 1) || gv_sync(gv_vec_stream(tensor->memory)));
     for (int i = 0; i < ndim; i++) tensor->shape[i] = shape[i], tensor->strides[i] = strides ? strides[i] : 0;
     tensor->managed = (dl_managed){{1, 7},
                                    tensor,

@@ -74,6 +74,10 @@ class Docs(unittest.TestCase):
             kernels = {name for name in named if re.search(r"_(f32|f64|bf16)$|fused|interpreter", name)}
             self.assertEqual(named - kernels, set(), path)
 
+    def test_the_headers_give_the_projects_version(self):
+        version = ".".join(re.findall(r"#define GV_VERSION_\w+ (\d+)", HEADERS))
+        self.assertIn(f"  version: '{version}',", (ROOT / "meson.build").read_text())
+
     def test_links_lead_somewhere(self):
         for path, text in PAGES.items():
             for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):

@@ -33,6 +33,10 @@ static const struct {
     {"1 + 2 * 3 - 4", "weak i64", 3},
     {"-x**2", "f32", -4},
     {"2**3**2", "weak i64", 512},
+    {"(-2)**63", "weak i64", -0x1p63L},
+    {"(-1)**-3 + 1**9999999999999", "weak i64", 0},
+    {"2.0**-3", "weak f64", 0.125L},
+    {"k**-1", "i32", 0},
     {"x**-1", "f32", 0.5L},
     {"k / 2", "f64", 3.5L},
     {"-k // 2", "i32", -4},
@@ -95,6 +99,19 @@ static const struct {
     {"k // 0 + k % 0", "i32", 0},
     {"(i64(k) >> 64) + (i64(k) << -1) + (-i64(k) >> 64)", "i64", -1},
     {"minimum(x * 0, -0.0)", "f32", -0.0L},
+    {"(i64(k) << 63) // (k - 8)", "i64", -0x1p63L},
+    {"(i64(k) << 63) % (k - 8)", "i64", 0},
+    {"i32(x * nan)", "i32", 0},
+    {"i32(x * 0x1p30)", "i32", INT32_MAX},
+    {"i32(x * -inf)", "i32", INT32_MIN},
+    {"gelu(x * 10.3125)", "f32", 20.625L},
+    {"softplus(x * 50)", "f32", 100},
+    {"gelu(x * -5) < 0 && softplus(x * -40) > 0 && sigmoid(x * -45) > 0", "bool", 1},
+    {"abs(hypot(x * 1.5e30, x * 2e30) / 5e30 - 1) < 1e-6", "bool", 1},
+    {"0x1p-126 / x", "f32", 0x1p-127L},
+    {"argmax(x + 1) + argmin(k + 1)", "i64", 0},
+    {"sum(index() == 0 ? x * 0x1p23 : 1)", "weak f64", 0x1p24L + 2},
+    {"var(f32(index()) + x * 0x1p22, 1)", "weak f64", 1},
 };
 
 START_TEST(operators_functions_and_types) {
@@ -234,6 +251,16 @@ START_TEST(long_sources) {
 }
 END_TEST
 
+START_TEST(a_bool_scalar_is_a_truth_value) {
+    gv_set_jit((gv_jit_mode)_i);
+    gv_vec *mask = VECTOR(GV_BOOL, 0, 1), *x = VECTOR(GV_F32, 1, 2);
+    bool flag = true;
+    OK(GV_EVAL("mask = ~(mask & flag); x = x * flag + ~flag + two", mask, x, flag, gv_arg_bool("two", 2)));
+    HOLDS(mask, 1, 0);
+    HOLDS(x, 2, 3);
+}
+END_TEST
+
 START_TEST(equal_parts_are_computed_once) {
     gv_vec *x = new_vector(GV_F32, 2), *y = new_vector(GV_BF16, 2);
     char *text;
@@ -277,6 +304,37 @@ START_TEST(macros_evaluate_each_argument_once) {
 }
 END_TEST
 
+START_TEST(only_true_overlap_is_refused) {
+    gv_vec *x = VECTOR(GV_F32, 1, 2, 3, 4), *head = slice_of(x, 0, 3, 1), *tail = slice_of(x, 1, 3, 1),
+           *y = new_vector(GV_F32, 3);
+    gv_vec *even = slice_of(x, 0, 2, 2), *odd = slice_of(x, 1, 2, 2), *first = slice_of(x, 0, 1, 1);
+    FAILS(GV_EVAL("tail = head", head, tail), GV_ERR_OVERLAP,
+          "tail is assigned, and shares memory with head");
+    FAILS(GV_EVAL("x /= first", x, first), GV_ERR_OVERLAP, "first");
+    OK(GV_EVAL("y = tail - head", y, head, tail));
+    OK(GV_EVAL("t = even; even = odd; odd = t", even, odd));
+    HOLDS(y, 1, 1, 1);
+    HOLDS(x, 2, 1, 4, 3);
+}
+END_TEST
+
+START_TEST(the_cache_tells_calls_apart_and_forgets_safely) {
+    gv_vec *x = VECTOR(GV_F32, 0, 0), *y = VECTOR(GV_F32, 1, 2), *whole = VECTOR(GV_I32, 3, 4);
+    gv_vec *const others[] = {y, x, whole, slice_of(y, 1, 1, 1)};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        OK(GV_EVAL("x += 1; x += b", x, gv_arg_vec("b", others[i])));
+    HOLDS(x, 13, 16);
+    FAILS(GV_EVAL("x += 1; x += b", x, gv_arg_vec("c", y)), GV_ERR_SYNTAX, "'b'");
+    int count = is_brief() ? 25 : 2500;
+    for (int i = 0; i < 2 * count; i++) {
+        char source[32];
+        snprintf(source, sizeof source, "whole += %d * 1", i % count);
+        OK(GV_EVAL(source, whole));
+    }
+    HOLDS(whole, 3 + (count - 1.0L) * count, 4 + (count - 1.0L) * count);
+}
+END_TEST
+
 void add_expressions_tests(TCase *tests) {
     const TTest *for_each_body[] = {a_conjugate_gradient_step_is_one_launch,
                                     operators_functions_and_types,
@@ -286,8 +344,11 @@ void add_expressions_tests(TCase *tests) {
                                     softmax_and_rms,
                                     generators_need_no_vector,
                                     long_sources,
+                                    a_bool_scalar_is_a_truth_value,
                                     literals_ignore_the_rounding_mode};
     for (size_t i = 0; i < COUNT_OF(for_each_body); i++) add_test_for_each_body(tests, for_each_body[i]);
     tcase_add_test(tests, equal_parts_are_computed_once);
+    tcase_add_test(tests, only_true_overlap_is_refused);
+    tcase_add_test(tests, the_cache_tells_calls_apart_and_forgets_safely);
     tcase_add_test(tests, macros_evaluate_each_argument_once);
 }

@@ -38,18 +38,29 @@ class FileStatistics(unittest.TestCase):
     def test_bad_files_are_named(self):
         for name, size in ("ragged", 10), ("empty", 0), ("good", 8):
             (self.folder / name).write_bytes(bytes(size))
+        os.mkfifo(self.folder / "pipe")
         for arguments, status, phrase in [
             (["f32", "missing"], 1, "missing: No such file"),
             (["f32", "ragged"], 1, "its 10 bytes are not a whole number of 4-byte f32 values"),
             (["f32", "empty"], 1, "it is empty"),
             (["f32", "."], 1, "not a regular file"),
             (["f32", "good", "nowhere/out"], 1, "nowhere/out: No such file"),
+            (["f32", "good", "pipe"], 1, "pipe: it is not a regular file"),
             (["float", "good"], 2, "usage:"),
             ([], 2, "usage:"),
         ]:
             done = self.run_program(*arguments)
             self.assertEqual(done.returncode, status, arguments)
             self.assertIn(phrase, done.stderr)
+
+    def test_lost_statistics_are_a_failure(self):
+        (self.folder / "in").write_bytes(bytes(8))
+        with open("/dev/full", "wb") as full:
+            done = subprocess.run(
+                [PROGRAM, "f32", "in"], cwd=self.folder, stdout=full, stderr=subprocess.PIPE, text=True, check=False
+            )
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("standard output: No space", done.stderr)
 
     def test_a_terminal_gets_a_bar_and_ctrl_c_leaves_the_old_output(self):
         with open(self.folder / "in", "wb") as sparse:

@@ -1,5 +1,5 @@
 /* Lengths and byte offsets past 32 bits. They take 4 GiB and more. */
-#include "support/support.h"
+#include "support/bodies.h"
 
 START_TEST(byte_offsets_past_4_gib) {
     size_t n = ((size_t)1 << 30) + 1;
@@ -28,6 +28,16 @@ START_TEST(counts_past_2_to_the_32) {
 }
 END_TEST
 
+START_TEST(an_expression_indexes_past_2_to_the_32) {
+    gv_set_jit((gv_jit_mode)_i);
+    size_t n = ((size_t)1 << 32) + 3, first = 0, count = 0;
+    gv_vec *x = new_vector(GV_U8, n);
+    OK(GV_EVAL("x = index() >> 32; first = argmax(x); count = sum(x)", x, &first, &count));
+    ck_assert(first == n - 3 && count == 3);
+    HOLDS(slice_of(x, n - 4, 4, 1), 0, 1, 1, 1);
+}
+END_TEST
+
 void add_large_tests(TCase *tests) {
     size_t free_bytes = 0;
     gv_device_memory(test_device, GV_MEMORY_FREE, &free_bytes);
@@ -36,4 +46,5 @@ void add_large_tests(TCase *tests) {
         return;
     tcase_add_test(tests, byte_offsets_past_4_gib);
     tcase_add_loop_test(tests, counts_past_2_to_the_32, 0, 4);
+    add_test_for_each_body(tests, an_expression_indexes_past_2_to_the_32);
 }

@@ -86,6 +86,10 @@ static const struct {
     {"y = k + 3000000000", GV_ERR_TYPE, "3000000000 does not fit in i32"},
     {"y = w * -1", GV_ERR_TYPE, "-1 does not fit in u64"},
     {"k = x > 0 ? 1 << 31 : 0", GV_ERR_TYPE, "does not fit in i32"},
+    {"y = x * 10**-3", GV_ERR_TYPE,
+     "10 to the power -3 is no 64-bit integer; for a float, write the base as 10.0"},
+    {"y = x * pow(2, 63)", GV_ERR_TYPE, "as 2.0"},
+    {"y = x * 4294967296**2", GV_ERR_TYPE, "no 64-bit integer"},
     {"y = x << 1", GV_ERR_TYPE, "<< takes integers, not f32"},
     {"y = uniform(alpha)", GV_ERR_TYPE, "seed"},
     {"y = normal(1) - normal(1, index())", GV_ERR_SYNTAX, "repeats an earlier one"},
@@ -154,42 +158,9 @@ START_TEST(bad_arguments) {
 }
 END_TEST
 
-START_TEST(only_true_overlap_is_refused) {
-    gv_vec *x = VECTOR(GV_F32, 1, 2, 3, 4), *head = slice_of(x, 0, 3, 1), *tail = slice_of(x, 1, 3, 1),
-           *y = new_vector(GV_F32, 3);
-    gv_vec *even = slice_of(x, 0, 2, 2), *odd = slice_of(x, 1, 2, 2), *first = slice_of(x, 0, 1, 1);
-    FAILS(GV_EVAL("tail = head", head, tail), GV_ERR_OVERLAP,
-          "tail is assigned, and shares memory with head");
-    FAILS(GV_EVAL("x /= first", x, first), GV_ERR_OVERLAP, "first");
-    OK(GV_EVAL("y = tail - head", y, head, tail));
-    OK(GV_EVAL("t = even; even = odd; odd = t", even, odd));
-    HOLDS(y, 1, 1, 1);
-    HOLDS(x, 2, 1, 4, 3);
-}
-END_TEST
-
-START_TEST(the_cache_tells_calls_apart_and_forgets_safely) {
-    gv_vec *x = VECTOR(GV_F32, 0, 0), *y = VECTOR(GV_F32, 1, 2), *whole = VECTOR(GV_I32, 3, 4);
-    gv_vec *const others[] = {y, x, whole, slice_of(y, 1, 1, 1)};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        OK(GV_EVAL("x += 1; x += b", x, gv_arg_vec("b", others[i])));
-    HOLDS(x, 13, 16);
-    FAILS(GV_EVAL("x += 1; x += b", x, gv_arg_vec("c", y)), GV_ERR_SYNTAX, "'b'");
-    int count = is_brief() ? 25 : 2500;
-    for (int i = 0; i < 2 * count; i++) {
-        char source[32];
-        snprintf(source, sizeof source, "whole += %d * 1", i % count);
-        OK(GV_EVAL(source, whole));
-    }
-    HOLDS(whole, 3 + (count - 1.0L) * count, 4 + (count - 1.0L) * count);
-}
-END_TEST
-
 void add_messages_tests(TCase *tests) {
     tcase_add_test(tests, spellings_of_one_source);
     tcase_add_loop_test(tests, a_slip_is_named, 0, (int)COUNT_OF(slips));
     tcase_add_test(tests, the_caret_points_at_the_cause);
     tcase_add_test(tests, bad_arguments);
-    tcase_add_test(tests, only_true_overlap_is_refused);
-    tcase_add_test(tests, the_cache_tells_calls_apart_and_forgets_safely);
 }

@@ -12,19 +12,6 @@
 
 enum { LONG_ENOUGH_FOR_THREADS = 1 << 20 };
 
-static void print_log(gv_log_level level, const char *message, void *stream) {
-    fprintf(stream, "log %d: %s\n", level, message);
-}
-
-static int choose(void) {
-    gv_set_log_callback(print_log, stdout);
-    const gv_device_props *device;
-    gv_status status = gv_device_info(GV_DEVICE_AUTO, &device);
-    if (status != GV_OK) return printf("%s %s\n", gv_status_name(status), gv_last_error()) < 0;
-    printf("device %d, %d threads, %s\n", device->device, device->cpu_threads, device->instruction_set);
-    return gv_sync(NULL) != GV_OK;
-}
-
 static bool doubles(gv_stream *stream) {
     gv_vec *x;
     double sum = 0;
@@ -116,12 +103,12 @@ static atomic_int rounds_done;
 /* On a GPU it is nearly always inside NVRTC. */
 static void *keep_busy(void *uses_default_stream) {
     for (unsigned round = 0;; round++, rounds_done++) {
-        char source[256], *end = stpcpy(source, "x = x");
-        for (int bit = 0; bit < 16; bit++) end = stpcpy(end, round >> bit & 1 ? " + x" : " - x");
+        numbered_source source = source_numbered(round);
         gv_vec *x = NULL;
         if (!uses_default_stream) uses_the_cpu();
         if (uses_default_stream) gv_vec_create(&x, NULL, GV_F32, 1000);
-        if (x && GV_PREPARE(source, x) == GV_OK) GV_EVAL(source, x);
+        gv_vec *y = x;
+        if (x && GV_PREPARE(source.text, x, y) == GV_OK) GV_EVAL(source.text, x, y);
         gv_vec_free(x);
     }
     return NULL;
@@ -153,16 +140,11 @@ static int exit_in_the_middle(const char *when) {
     return pthread_create(&thread, NULL, exit_soon, NULL) || pause();
 }
 
-int play_scenario(const char *scenario) {
-    if (strcmp(scenario, "choose") == 0) return choose();
-    if (strcmp(scenario, "scale") == 0) return scale_twice();
-    if (strcmp(scenario, "stage") == 0) return stage_host_data();
+int play_process_scenario(const char *scenario) {
     if (strcmp(scenario, "fork") == 0) return fork_after_use();
     if (strcmp(scenario, "fork first") == 0) return fork_before_use();
     if (strcmp(scenario, "fork among threads") == 0) return fork_among_threads();
     if (strncmp(scenario, "exit ", 5) == 0) return exit_in_the_middle(scenario + 5);
-    if (strcmp(scenario, "limits") == 0) return meet_each_limit();
-    if (strcmp(scenario, "reset") == 0 && outlive_a_reset) return outlive_a_reset();
     if (strcmp(scenario, "atexit") == 0) return free_from_atexit();
     return 1;
 }

@@ -238,13 +238,10 @@ START_TEST(a_norm_of_mixed_scales_has_the_cpus_bits) {
     double *values = scratch(N * sizeof *values), got, fused, want;
     for (size_t i = 0; i < N; i++) values[i] = (_i < 2 ? 0x1p-299 : 0x1p298) * (1 + random_unit());
     for (size_t i = 0; i < 60; i++) values[random_below(N)] = rare[random_below(_i % 2 ? 3 : 5)];
-    gv_stream *cpu;
-    gv_vec *x = vector_from(GV_F64, N, values), *reference;
-    OK(gv_stream_create(&cpu, GV_DEVICE_CPU) || gv_vec_from_host(&reference, cpu, GV_F64, N, values));
-    gv_stream_free(cpu);
+    gv_vec *x = vector_from(GV_F64, N, values), *reference = vector_on(GV_DEVICE_CPU, GV_F64, N);
+    OK(gv_upload(reference, values, N));
     gv_set_jit(on_real_gpu() ? GV_JIT_ALWAYS : GV_JIT_NEVER);
-    OK(gv_norm(&want, kept(reference)) || gv_norm(&got, x) ||
-       GV_EVAL("fused = norm(x + 0 * sin(x))", x, &fused));
+    OK(gv_norm(&want, reference) || gv_norm(&got, x) || GV_EVAL("fused = norm(x + 0 * sin(x))", x, &fused));
     ck_assert(got == want && fused == want);
 }
 END_TEST

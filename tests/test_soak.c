@@ -81,16 +81,12 @@ START_TEST(millions_of_calls) {
 }
 END_TEST
 
-/* The bits of the number choose the ops, so each is a kernel of its own too. */
 static void one_expression(long number) {
-    char source[256], *end = stpcpy(source, "y = x");
-    int32_t want = 1, got;
-    for (int bit = 0; bit < 17; bit++) {
-        end = stpcpy(end, number >> bit & 1 ? " + x" : " - x");
-        want += number >> bit & 1 ? 1 : -1;
-    }
-    OK(GV_EVAL(source, y, x));
-    if (number % 100 == 0) EXPECT(gv_download(&got, y, 1) == GV_OK && got == want, "%s gave %d", source, got);
+    numbered_source source = source_numbered(number);
+    int32_t got;
+    OK(GV_EVAL(source.text, y, x));
+    if (number % 100 == 0)
+        EXPECT(gv_download(&got, y, 1) == GV_OK && got == source.factor, "%s gave %d", source.text, got);
 }
 
 START_TEST(distinct_expressions) {

@@ -60,15 +60,15 @@ START_TEST(a_timer_spans_the_work_that_its_stream_waits_for) {
     OK(gv_timer_create(&inner, gv_vec_stream(x)));
     FAILS(gv_timer_stop(outer), GV_ERR_INVALID, "call gv_timer_start");
     OK(gv_timer_start(outer));
-    FAILS(gv_timer_seconds(&outer_seconds, outer), GV_ERR_INVALID, "call gv_timer_stop");
+    FAILS(gv_timer_seconds(outer, &outer_seconds), GV_ERR_INVALID, "call gv_timer_stop");
     OK(gv_stream_wait(gv_vec_stream(x), test_stream));
     OK(gv_timer_start(inner));
     count_up_slowly(x);
     OK(gv_timer_stop(inner));
     OK(gv_stream_wait(test_stream, gv_vec_stream(x)));
     OK(gv_timer_stop(outer));
-    OK(gv_timer_seconds(&outer_seconds, outer));
-    OK(gv_timer_seconds(&inner_seconds, inner));
+    OK(gv_timer_seconds(outer, &outer_seconds));
+    OK(gv_timer_seconds(inner, &inner_seconds));
     gv_timer_free(outer);
     gv_timer_free(inner);
     ck_assert_msg(inner_seconds > 0 && outer_seconds >= inner_seconds, "%g within %g", inner_seconds,

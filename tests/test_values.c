@@ -64,6 +64,20 @@ START_TEST(tails_neither_overflow_nor_vanish) {
 }
 END_TEST
 
+START_TEST(subnormals_are_kept) {
+    gv_vec *x = VECTOR(GV_F32, 0x1p-126L);
+    OK(gv_div(x, x, VECTOR(GV_F32, 2)));
+    ck_assert_uint_eq(*(uint32_t *)downloaded(x), 0x00400000);
+}
+END_TEST
+
+START_TEST(axpy_rounds_its_product) {
+    gv_vec *y = VECTOR(GV_F32, -1);
+    OK(gv_axpy(y, 1 + 0x1p-12, VECTOR(GV_F32, 1 + 0x1p-12L)));
+    HOLDS(y, 0x1p-11L); /* a fused multiply-add would keep 2^-24 more */
+}
+END_TEST
+
 START_TEST(ops_with_scalars) {
     gv_dtype dtype = (gv_dtype)_i;
     gv_vec *x = VECTOR(dtype, 1, 2, 5), *y = new_vector(dtype, 3);
@@ -176,6 +190,8 @@ void add_values_tests(TCase *tests) {
     tcase_add_loop_test(tests, signed_zeros_and_nans, GV_F16, GV_F64 + 1);
     tcase_add_test(tests, integers_never_trap);
     tcase_add_test(tests, tails_neither_overflow_nor_vanish);
+    tcase_add_test(tests, subnormals_are_kept);
+    tcase_add_test(tests, axpy_rounds_its_product);
     tcase_add_loop_test(tests, ops_with_scalars, GV_I8, GV_F64 + 1);
     tcase_add_test(tests, scalars_are_taken_in_the_compute_type);
     tcase_add_test(tests, scalars_that_integers_cannot_hold);

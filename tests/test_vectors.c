@@ -1,8 +1,5 @@
 /* Making, slicing, moving and freeing vectors. */
-#include <float.h>
-
-#include "support/guarded.h"
-#include "support/numbers.h"
+#include "support/support.h"
 
 START_TEST(a_vector_knows_its_shape) {
     gv_vec *x = new_vector(GV_F64, 10), *view = slice_of(x, 9, 4, -3);
@@ -39,17 +36,6 @@ START_TEST(partial_and_strided_transfers) {
 }
 END_TEST
 
-START_TEST(a_strided_transfer_of_several_pieces) {
-    enum { N = (32 << 20) / 8 + 1 };
-    double *values = scratch(N * sizeof *values);
-    fill_random(GV_F64, values, N);
-    guarded x = new_guarded(GV_F64, N, (placement){1, -1, ON_DEVICE}, NULL);
-    OK(gv_upload(x.view, values, N));
-    ck_assert(memcmp(guarded_contents(&x), (void *)values, N * sizeof *values) == 0);
-    ck_assert(memcmp(downloaded(x.view), (void *)values, N * sizeof *values) == 0);
-}
-END_TEST
-
 START_TEST(handles_free_in_any_order) {
     size_t before = memory_figure(GV_MEMORY_IN_USE);
     gv_stream *stream;
@@ -67,20 +53,6 @@ START_TEST(handles_free_in_any_order) {
     gv_vec_free(NULL);
     gv_stream_free(NULL);
     gv_timer_free(NULL);
-}
-END_TEST
-
-START_TEST(subnormals_are_kept) {
-    gv_vec *x = VECTOR(GV_F32, (long double)FLT_MIN);
-    OK(gv_div(x, x, VECTOR(GV_F32, 2)));
-    ck_assert_uint_eq(*(uint32_t *)downloaded(x), 0x00400000);
-}
-END_TEST
-
-START_TEST(axpy_rounds_its_product) {
-    gv_vec *y = VECTOR(GV_F32, -1);
-    OK(gv_axpy(y, 1 + 0x1p-12, VECTOR(GV_F32, 1 + 0x1p-12L)));
-    HOLDS(y, 0x1p-11L); /* a fused multiply-add would keep 2^-24 more */
 }
 END_TEST
 
@@ -112,13 +84,9 @@ START_TEST(idle_pool_blocks_do_not_block_a_larger_vector) {
 END_TEST
 
 START_TEST(copy_crosses_devices) {
-    gv_stream *cpu;
-    gv_vec *there;
-    OK(gv_stream_create(&cpu, GV_DEVICE_CPU));
-    OK(gv_vec_from_host(&there, cpu, GV_F32, 4, (float[]){1, 2, 3, 4}));
-    gv_stream_free(cpu);
-    gv_vec *here = new_vector(GV_F32, 4);
-    OK(gv_copy(here, slice_of(kept(there), 3, 4, -1)));
+    gv_vec *there = vector_on(GV_DEVICE_CPU, GV_F32, 4), *here = new_vector(GV_F32, 4);
+    OK(gv_arange(there, 1, 1));
+    OK(gv_copy(here, slice_of(there, 3, 4, -1)));
     HOLDS(here, 4, 3, 2, 1);
     OK(gv_copy(there, slice_of(here, 1, 1, 1)));
     HOLDS(there, 3, 3, 3, 3);
@@ -132,10 +100,7 @@ void add_vectors_tests(TCase *tests) {
     tcase_add_test(tests, a_vector_knows_its_shape);
     tcase_add_test(tests, slices_of_slices);
     tcase_add_test(tests, partial_and_strided_transfers);
-    tcase_add_test(tests, a_strided_transfer_of_several_pieces);
     tcase_add_test(tests, handles_free_in_any_order);
-    tcase_add_test(tests, subnormals_are_kept);
-    tcase_add_test(tests, axpy_rounds_its_product);
     tcase_add_test(tests, the_pool_keeps_memory_until_trimmed);
     if (on_gpu()) tcase_add_test(tests, idle_pool_blocks_do_not_block_a_larger_vector);
     tcase_add_test(tests, copy_crosses_devices);

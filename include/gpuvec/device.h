@@ -46,7 +46,7 @@ GV_API gv_status gv_device_count(int *gpus);
 /* Describes a device. `*props` stays valid for the life of the process. */
 GV_API gv_status gv_device_info(int device, const gv_device_props **props);
 
-typedef enum {
+typedef enum GV_GROWS_ {
     GV_MEMORY_TOTAL = 1, /* all that the device has */
     GV_MEMORY_FREE,      /* what no program holds */
     GV_MEMORY_IN_USE,    /* what this library's vectors hold */

@@ -14,7 +14,8 @@ enum {
     GV_ARG_INT,       /* i */
     GV_ARG_UINT,      /* u */
     GV_ARG_OUT,       /* ptr, with `dtype` */
-    GV_ARG_RANGE      /* ptr is the stream, and wide[1] the length */
+    GV_ARG_RANGE,     /* ptr is the stream, and wide[1] the length */
+    GV_ARG_BOOL       /* i */
 };
 
 /* A name of an expression, and what it stands for. The functions below make them. */
@@ -39,6 +40,9 @@ GV_API gv_arg gv_arg_float(const char *name, double value);
 GV_API gv_arg gv_arg_int(const char *name, int64_t value);
 GV_API gv_arg gv_arg_uint(const char *name, uint64_t value);
 
+/* A scalar of dtype bool, like a comparison's result. Any value but 0 is true. */
+GV_API gv_arg gv_arg_bool(const char *name, int value);
+
 /* One value for the host. A call that has one waits for it. */
 GV_API gv_arg gv_arg_out(const char *name, gv_dtype dtype, void *host_result);
 
@@ -57,14 +61,15 @@ GV_API gv_status gv_eval(const char *source, const gv_arg *args, size_t count);
 GV_API gv_status gv_prepare(const char *source, const gv_arg *args, size_t count);
 
 /* Describes the same call's types, passes and memory traffic, and with GV_EXPLAIN_CUDA its generated kernels.
- * The text is for people, and its form may change. Free it with free(). */
+ * It does not look at where the vectors are. The text is for people, and its form may change. Free it with
+ * free(). */
 enum { GV_EXPLAIN_CUDA = 1 };
 GV_API gv_status gv_explain(char **text, const char *source, const gv_arg *args, size_t count,
                             unsigned flags);
 
 /* When passes without a built-in kernel are compiled, for the whole process. It never changes a result. The
  * mode starts as $GV_JIT: auto, always or never. */
-typedef enum {
+typedef enum GV_GROWS_ {
     GV_JIT_AUTO,   /* once interpreting a pass has taken as long as compiling it would */
     GV_JIT_ALWAYS, /* on first use, which then waits */
     GV_JIT_NEVER
@@ -76,7 +81,12 @@ GV_API gv_jit_mode gv_get_jit(void);
 /* How many kernels this process has compiled. */
 GV_API size_t gv_compile_count(void);
 
-typedef enum { GV_BODY_CPU = 1, GV_BODY_DIRECT = 2, GV_BODY_INTERPRETER = 4, GV_BODY_GENERATED = 8 } gv_body;
+typedef enum GV_GROWS_ {
+    GV_BODY_CPU = 1,
+    GV_BODY_DIRECT = 2,
+    GV_BODY_INTERPRETER = 4,
+    GV_BODY_GENERATED = 8
+} gv_body;
 
 /* For the last op, reduction, expression or plan that this thread ran: the gv_body of each of its passes,
  * ORed together, and its kernel launches. A plan is one launch; on the CPU each pass counts as one. */

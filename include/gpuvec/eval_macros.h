@@ -25,27 +25,27 @@
 #define GV_BINDER_(tag) gv_bind_##tag##_
 #endif
 
-/* X(tag, C type, kind of scalar, its C type, dtype as a result) */
+/* X(tag, C type, its maker as a scalar, the type which that takes, dtype as a result) */
 /* clang-format off */
 #define GV_NUMBER_TYPES_(X) \
-    X(truth, GV_BOOL_TYPE_, int, int64_t, GV_BOOL) \
-    X(schar, signed char, int, int64_t, GV_I8) \
-    X(short, short, int, int64_t, GV_I16) \
-    X(int, int, int, int64_t, GV_I32) \
-    X(long, long, int, int64_t, sizeof(long) == 8 ? GV_I64 : GV_I32) \
-    X(llong, long long, int, int64_t, GV_I64) \
-    X(uchar, unsigned char, uint, uint64_t, GV_U8) \
-    X(ushort, unsigned short, uint, uint64_t, GV_U16) \
-    X(uint, unsigned, uint, uint64_t, GV_U32) \
-    X(ulong, unsigned long, uint, uint64_t, sizeof(long) == 8 ? GV_U64 : GV_U32) \
-    X(ullong, unsigned long long, uint, uint64_t, GV_U64) \
-    X(float, float, float, double, GV_F32) \
-    X(double, double, float, double, GV_F64)
+    X(truth, GV_BOOL_TYPE_, gv_arg_bool, int, GV_BOOL) \
+    X(schar, signed char, gv_arg_int, int64_t, GV_I8) \
+    X(short, short, gv_arg_int, int64_t, GV_I16) \
+    X(int, int, gv_arg_int, int64_t, GV_I32) \
+    X(long, long, gv_arg_int, int64_t, sizeof(long) == 8 ? GV_I64 : GV_I32) \
+    X(llong, long long, gv_arg_int, int64_t, GV_I64) \
+    X(uchar, unsigned char, gv_arg_uint, uint64_t, GV_U8) \
+    X(ushort, unsigned short, gv_arg_uint, uint64_t, GV_U16) \
+    X(uint, unsigned, gv_arg_uint, uint64_t, GV_U32) \
+    X(ulong, unsigned long, gv_arg_uint, uint64_t, sizeof(long) == 8 ? GV_U64 : GV_U32) \
+    X(ullong, unsigned long long, gv_arg_uint, uint64_t, GV_U64) \
+    X(float, float, gv_arg_float, double, GV_F32) \
+    X(double, double, gv_arg_float, double, GV_F64)
 
 #define GV_DEFINE_BINDER_(tag, type, result) \
     static inline gv_arg GV_BINDER_(tag)(const char *gv_name_, type gv_value_) { return result; }
-#define GV_DEFINE_BINDERS_(tag, type, kind, wide, dtype) \
-    GV_DEFINE_BINDER_(tag##_in, type, gv_arg_##kind(gv_name_, GV_CAST_(wide, gv_value_))) \
+#define GV_DEFINE_BINDERS_(tag, type, maker, wide, dtype) \
+    GV_DEFINE_BINDER_(tag##_in, type, maker(gv_name_, GV_CAST_(wide, gv_value_))) \
     GV_DEFINE_BINDER_(tag##_out, type *, gv_arg_out(gv_name_, dtype, gv_value_))
 
 #ifdef __cplusplus
@@ -76,7 +76,7 @@ static inline gv_status gv_call_(gv_status (*function)(const char *, const gv_ar
 
 #else
 
-#define GV_CHOOSE_BINDERS_(tag, type, kind, wide, dtype) type: gv_bind_##tag##_in_, type *: gv_bind_##tag##_out_,
+#define GV_CHOOSE_BINDERS_(tag, type, maker, wide, dtype) type: gv_bind_##tag##_in_, type *: gv_bind_##tag##_out_,
 #define GV_BIND_(x) \
     _Generic((x), GV_NUMBER_TYPES_(GV_CHOOSE_BINDERS_) char: gv_bind_char_in_, long double: gv_bind_ldouble_in_, \
              gv_vec *: gv_bind_vec_in_, const gv_vec *: gv_bind_const_vec_in_, gv_arg: gv_bind_arg_in_)(#x, x)

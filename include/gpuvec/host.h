@@ -11,7 +11,8 @@ GV_BEGIN_DECLS
  * ordinary memory. With `n` 0, `*memory` is NULL. */
 GV_API gv_status gv_pinned_alloc(void **memory, gv_stream *stream, gv_dtype dtype, size_t n);
 
-/* Waits for that stream, then frees. Any other address but NULL is GV_ERR_INVALID. */
+/* Waits for that stream, then frees. Any other address but NULL is GV_ERR_INVALID. While the stream is
+ * recording or being captured it fails, and the memory stays. */
 GV_API gv_status gv_pinned_free(void *memory);
 
 /* As gv_upload and gv_download, but with pinned memory they only queue the copy on the vector's stream. Leave

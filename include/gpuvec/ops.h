@@ -97,7 +97,8 @@ GV_API gv_status gv_signbit(gv_vec *out, const gv_vec *x); /* `out` is GV_BOOL *
 /* out = a * b + c, rounded once */
 GV_API gv_status gv_fma(gv_vec *out, const gv_vec *a, const gv_vec *b, const gv_vec *c);
 
-/* out = a + t * (b - a), worked from the nearer end, so that t = 0 gives a and t = 1 gives b */
+/* out = a + t * (b - a), worked from the nearer end, so that t = 0 gives a and t = 1 gives b if b - a is
+ * finite */
 GV_API gv_status gv_lerp(gv_vec *out, const gv_vec *a, const gv_vec *b, double t);
 GV_API gv_status gv_lerp_vec(gv_vec *out, const gv_vec *a, const gv_vec *b, const gv_vec *t);
 

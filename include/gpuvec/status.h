@@ -5,6 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The version of these headers. */
+#define GV_VERSION_MAJOR 0
+#define GV_VERSION_MINOR 1
+#define GV_VERSION_PATCH 0
+
+/* The other macros here serve the headers, and are not part of the API. */
 #ifdef __GNUC__
 #define GV_API __attribute__((visibility("default")))
 #else
@@ -21,16 +27,23 @@
 #endif
 /* clang-format on */
 
+/* In C++ an enum with no fixed type could not hold a later release's values. */
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define GV_GROWS_ : int
+#else
+#define GV_GROWS_
+#endif
+
 GV_BEGIN_DECLS
 
 /* Every enum of this library only ever grows at its end. */
-typedef enum {
+typedef enum GV_GROWS_ {
     GV_OK = 0,
-    GV_ERR_INVALID,     /* an argument is NULL, out of range or on the wrong device */
+    GV_ERR_INVALID,     /* an argument is NULL, out of range, misused or on the wrong device */
     GV_ERR_TYPE,        /* dtypes differ, or the op or value does not suit the dtype */
     GV_ERR_LENGTH,      /* lengths differ, or a count or slice reaches past the end */
     GV_ERR_OVERLAP,     /* an output of an expression partly overlaps another vector */
-    GV_ERR_SYNTAX,      /* an expression cannot be read */
+    GV_ERR_SYNTAX,      /* an expression cannot be read, or a name or draw in it is a slip */
     GV_ERR_LIMIT,       /* a size overflows, or an expression passes a documented limit */
     GV_ERR_NO_MEMORY,   /* host or device memory ran out; free some and try again */
     GV_ERR_NO_DEVICE,   /* the device does not exist or cannot be used */
@@ -53,7 +66,7 @@ GV_API gv_status gv_take_error(const char **message);
 /* The version of the running library, such as "0.1.0". */
 GV_API const char *gv_version(void);
 
-typedef enum {
+typedef enum GV_GROWS_ {
     GV_LOG_WARNING = 1, /* the library carried on in a way that you may not want */
     GV_LOG_INFO         /* a choice that the library made, such as the default device */
 } gv_log_level;

@@ -52,7 +52,7 @@ GV_API gv_status gv_timer_start(gv_timer *timer);
 GV_API gv_status gv_timer_stop(gv_timer *timer);
 
 /* Waits until the stream has reached the stop, and gives the time since the start. */
-GV_API gv_status gv_timer_seconds(double *seconds, gv_timer *timer);
+GV_API gv_status gv_timer_seconds(gv_timer *timer, double *seconds);
 
 GV_API void gv_timer_free(gv_timer *timer);
 

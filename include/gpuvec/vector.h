@@ -7,7 +7,7 @@
 GV_BEGIN_DECLS
 
 /* On the host, GV_BOOL is one byte (any value but 0 is true), and GV_F16 and GV_BF16 are uint16_t bits. */
-typedef enum {
+typedef enum GV_GROWS_ {
     GV_BOOL = 1,
     GV_I8,
     GV_I16,

@@ -22,6 +22,10 @@ gv_arg gv_arg_uint(const char *name, uint64_t value) {
     return (gv_arg){name, GV_ARG_UINT, 0, {.u = value}};
 }
 
+gv_arg gv_arg_bool(const char *name, int value) {
+    return (gv_arg){name, GV_ARG_BOOL, 0, {.i = value}};
+}
+
 gv_arg gv_arg_out(const char *name, gv_dtype dtype, void *host_result) {
     return (gv_arg){name, GV_ARG_OUT, (int)dtype, {.ptr = host_result}};
 }
@@ -35,8 +39,9 @@ gv_arg gv_arg_range(gv_stream *stream, size_t n) {
 /* GV_EVAL names an argument by its C text, which may be any expression. */
 static gv_status refuse_name(const gv_arg *arg) {
     static const char *const makers[] = {
-        [GV_ARG_VEC] = "vec", [GV_ARG_CONST_VEC] = "const_vec", [GV_ARG_FLOAT] = "float",
-        [GV_ARG_INT] = "int", [GV_ARG_UINT] = "uint",           [GV_ARG_OUT] = "out"};
+        [GV_ARG_VEC] = "vec",  [GV_ARG_CONST_VEC] = "const_vec", [GV_ARG_FLOAT] = "float",
+        [GV_ARG_INT] = "int",  [GV_ARG_UINT] = "uint",           [GV_ARG_OUT] = "out",
+        [GV_ARG_BOOL] = "bool"};
     const char *last = "name";
     size_t length = strlen(last);
     for (const char *at = arg->name; *at && *at != '['; at++) {
@@ -100,6 +105,9 @@ static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position)
         binding->number = (uint8_t)sorted->variable_count++;
         sorted->bound[binding->number] = (gvi_bound){NULL, binding->name};
         sorted->outputs[binding->number] = arg;
+    } else if (arg->kind == GV_ARG_BOOL) {
+        binding->dtype = GV_BOOL;
+        sorted->scalars[number] = (gvi_value){.i32 = arg->as.i != 0};
     } else {
         binding->dtype = arg->kind == GV_ARG_FLOAT ? GV_F64 : arg->kind == GV_ARG_INT ? GV_I64 : GV_U64;
         sorted->scalars[number].u64 = arg->as.u;
@@ -143,7 +151,7 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
         return gvi_fail(GV_ERR_LIMIT, "the source is longer than %d bytes; split it into several calls",
                         GVI_MAX_SOURCE_BYTES);
     for (size_t i = 0; i < count; i++) {
-        if (args[i].kind < GV_ARG_VEC || args[i].kind > GV_ARG_RANGE)
+        if (args[i].kind < GV_ARG_VEC || args[i].kind > GV_ARG_BOOL)
             return gvi_fail(GV_ERR_INVALID, "the kind of args[%zu] is %d, which is no GV_ARG_ constant", i,
                             args[i].kind);
         if (args[i].kind == GV_ARG_RANGE && sorted->range)

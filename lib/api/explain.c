@@ -42,10 +42,15 @@ static void describe_passes(gvi_text *text, const gvi_program *program, const gv
     }
     gvi_append(text, "In all: %u pass%s, %zu bytes for each element\n", program->pass_count,
                program->pass_count == 1 ? "" : "es", bytes);
+    gvi_tiling tilings[GVI_MOST_JOINED];
     for (unsigned i = 0; i < program->pass_count && with_cuda; i++) {
         gvi_append(text, "\n// Pass %u\n", i + 1);
-        gvi_emit_kernel(text, (gvi_passes){&program->passes[i], &program->passes[i + 1]}, &(gvi_tiling){0});
+        gvi_emit_kernel(text, (gvi_passes){&program->passes[i], &program->passes[i + 1]}, tilings);
     }
+    gvi_passes all = {program->passes, program->passes + program->pass_count};
+    if (!with_cuda || !gvi_can_join(all)) return;
+    gvi_append(text, "\n// Passes 1 to %u joined, for short vectors\n", program->pass_count);
+    gvi_emit_kernel(text, all, tilings);
 }
 
 static gv_status explain(char **explanation, const char *source, const gv_arg *args, size_t count,

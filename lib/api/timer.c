@@ -66,7 +66,7 @@ gv_status gv_timer_stop(gv_timer *timer) {
     return gvi_finish(__func__, move_to(timer, STOPPED));
 }
 
-static gv_status read_timer(double *seconds, gv_timer *timer) {
+static gv_status read_timer(gv_timer *timer, double *seconds) {
     GVI_TRY(gvi_require(seconds, "seconds"));
     GVI_TRY(gvi_require(timer, "timer"));
     if (timer->state != STOPPED)
@@ -75,6 +75,6 @@ static gv_status read_timer(double *seconds, gv_timer *timer) {
     return queue->backend->seconds_between(queue, timer->start, timer->stop, seconds);
 }
 
-gv_status gv_timer_seconds(double *seconds, gv_timer *timer) {
-    return gvi_finish(__func__, read_timer(seconds, timer));
+gv_status gv_timer_seconds(gv_timer *timer, double *seconds) {
+    return gvi_finish(__func__, read_timer(timer, seconds));
 }

@@ -76,6 +76,12 @@ int gvi_cgroup_cores(const char *root) {
     return cores;
 }
 
+int gvi_usable_cores(const char *root) {
+    cpu_set_t allowed;
+    bool known = sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0;
+    return tighter(known ? CPU_COUNT(&allowed) : (int)sysconf(_SC_NPROCESSORS_ONLN), gvi_cgroup_cores(root));
+}
+
 static int limit;
 
 static void find_limit(void) {
@@ -84,10 +90,7 @@ static void find_limit(void) {
         if (setting.text[0])
             gvi_log(GV_LOG_WARNING, "ignoring GV_CPU_THREADS=%s; write a whole number from 1 up",
                     setting.text);
-        cpu_set_t allowed;
-        bool known = sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0;
-        limit =
-            tighter(known ? CPU_COUNT(&allowed) : (int)sysconf(_SC_NPROCESSORS_ONLN), gvi_cgroup_cores(""));
+        limit = gvi_usable_cores("");
     }
     limit = limit < 1 ? 1 : tighter(limit, GVI_MAX_THREADS);
 }

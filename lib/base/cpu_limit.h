@@ -4,8 +4,11 @@
 
 enum { GVI_MAX_THREADS = 256 };
 
-/* $GV_CPU_THREADS if set, else the lesser of the affinity mask and the cgroup quota. Read once. */
+/* $GV_CPU_THREADS if set, else the usable cores. Read once. */
 int gvi_thread_limit(void);
+
+/* The lesser of the affinity mask and the cgroup quota. */
+int gvi_usable_cores(const char *root);
 
 /* The tightest CPU quota on this process's cgroup and those above it, rounded up to whole cores; 0 if there
  * is none. /proc and /sys are looked for under `root`. */

@@ -16,6 +16,12 @@ static inline unsigned gvi_count_passes(gvi_passes passes) {
     return (unsigned)(passes.end - passes.first);
 }
 
+enum { GVI_MOST_JOINED = 8 };
+
+static inline bool gvi_can_join(gvi_passes passes) {
+    return gvi_count_passes(passes) > 1 && gvi_count_passes(passes) <= GVI_MOST_JOINED;
+}
+
 /* For profilers: gv_fused, and the first few ops, such as gv_fused_sub_mul_sum. */
 typedef struct {
     char text[128];

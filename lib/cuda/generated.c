@@ -11,7 +11,6 @@
 
 enum {
     MOST_KERNELS = 256,
-    MOST_JOINED = 8,
     MOST_WORDS = 4096 / sizeof(gvi_u64),
     HEADER_WORDS = sizeof(gvi_generated_header) / sizeof(gvi_u64)
 };
@@ -23,7 +22,7 @@ struct gvi_generated {
     gvi_gpu *gpu;
     char *source;
     unsigned pass_count;
-    gvi_tiling tilings[MOST_JOINED];
+    gvi_tiling tilings[GVI_MOST_JOINED];
     CUmodule module;
     gvi_kernel kernel;
 };
@@ -67,7 +66,7 @@ static gvi_cache cache = {
 static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
     gvi_text text = {0};
     char *source;
-    gvi_tiling tilings[MOST_JOINED] = {0};
+    gvi_tiling tilings[GVI_MOST_JOINED] = {0};
     gvi_emit_kernel(&text, passes, tilings);
     gvi_append(&text, "// for GPU %d\n", gpu->number);
     if (gvi_take_text(&text, &source) != GV_OK) return NULL;
@@ -143,9 +142,9 @@ static uint64_t cost_of(gvi_passes passes) {
 }
 
 bool gvi_is_worth_joining(gvi_passes passes, size_t length) {
-    uint64_t count = gvi_count_passes(passes);
-    return count > 1 && count <= MOST_JOINED && length <= GVI_JOINED_LENGTH &&
-           length * cost_of(passes) <= (count - 1) * GVI_JOINED_WORK;
+    uint64_t launches_saved = gvi_count_passes(passes) - 1;
+    return gvi_can_join(passes) && length <= GVI_JOINED_LENGTH &&
+           length * cost_of(passes) <= launches_saved * GVI_JOINED_WORK;
 }
 
 static bool has_come_to_pay(gvi_generated *generated, uint64_t cost, size_t length) {

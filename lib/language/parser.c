@@ -183,15 +183,15 @@ static gv_status parse_primary(parser *state) {
 }
 
 static bool is_literal(const parser *state, gvi_term term, gv_dtype type, gvi_value value) {
-    const gvi_node *node = &state->typer.graph->nodes[term.node];
-    return term.weak && node->instruction.kind == GVI_CONSTANT && term.dtype == type &&
-           node->constant.u64 == value.u64;
+    const gvi_value *literal = gvi_literal_of(&state->typer, term, type);
+    return literal && literal->u64 == value.u64;
 }
 
 static gv_status apply_power(parser *state, gvi_site site) {
     if (!is_literal(state, *top(state, 1), GV_I64, (gvi_value){.i64 = 2}) &&
         !is_literal(state, *top(state, 1), GV_F64, (gvi_value){.f64 = 2}))
         return apply(state, site, GVI_OP_pow);
+    GVI_TRY(gvi_check_power(&state->typer, site, top(state, 2)));
     GVI_TRY(gvi_unify(&state->typer, site, GVI_DOMAIN_NUMBER, top(state, 2), 2));
     state->term_count--;
     return apply(state, site, GVI_OP_square);

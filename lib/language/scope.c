@@ -76,16 +76,18 @@ gv_status gvi_read_name(gvi_scope *scope, gvi_site site, const char *hint, gvi_t
     name->used = true;
     if (!binding || binding->kind == GVI_BINDS_RESULT) {
         if (!name->assigned)
-            return gvi_fail_in(scope->typer, site.offset, GV_ERR_INVALID,
-                               "'%.*s' is an output to the host, so it cannot be read before it is "
-                               "assigned; to pass a value in, bind it without &",
-                               GVI_SHOW(site.spelling));
+            return gvi_fail_in(
+                scope->typer, site.offset, GV_ERR_INVALID,
+                "'%.*s' is an output to the host, so it cannot be read before it is "
+                "assigned; to pass a value in, bind it without &, and for an array, bind a gv_vec",
+                GVI_SHOW(site.spelling));
         *term = name->term;
     } else {
-        term->weak = binding->kind == GVI_BINDS_SCALAR;
+        bool is_scalar = binding->kind == GVI_BINDS_SCALAR;
+        term->weak = is_scalar && binding->dtype != GV_BOOL;
         term->dtype = binding->dtype;
-        term->node = term->weak ? gvi_argument(graph, binding->dtype, binding->number)
-                                : gvi_read(graph, binding->number);
+        term->node = is_scalar ? gvi_argument(graph, binding->dtype, binding->number)
+                               : gvi_read(graph, binding->number);
     }
     term->offset = site.offset;
     return GV_OK;

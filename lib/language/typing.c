@@ -115,10 +115,29 @@ gv_status gvi_unify(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *
     return GV_OK;
 }
 
+const gvi_value *gvi_literal_of(const gvi_typer *typer, gvi_term term, gv_dtype type) {
+    const gvi_node *node = &typer->graph->nodes[term.node];
+    return term.weak && term.dtype == type && node->instruction.kind == GVI_CONSTANT ? &node->constant : NULL;
+}
+
+gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2]) {
+    const gvi_value *base = gvi_literal_of(typer, args[0], GV_I64),
+                    *exponent = gvi_literal_of(typer, args[1], GV_I64);
+    if (!base || !exponent || (base->i64 >= -1 && base->i64 <= 1)) return GV_OK;
+    bool fits = exponent->i64 >= 0;
+    for (gvi_i64 power = 1, left = exponent->i64; fits && left > 0; left--)
+        fits = !__builtin_mul_overflow(power, base->i64, &power);
+    if (fits) return GV_OK;
+    return gvi_fail_in(typer, site.offset, GV_ERR_TYPE,
+                       "%lld to the power %lld is no 64-bit integer; for a float, write the base as %lld.0",
+                       base->i64, exponent->i64, base->i64);
+}
+
 gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args) {
     const gvi_op_facts *facts = &gvi_ops[op];
     unsigned arity = (unsigned)facts->arity, conditions = op == GVI_OP_where;
     gv_dtype first = args[0].dtype;
+    if (op == GVI_OP_pow) GVI_TRY(gvi_check_power(typer, site, args));
     if (conditions) GVI_TRY(gvi_unify(typer, site, GVI_DOMAIN_BOOL, args, 1));
     GVI_TRY(gvi_unify(typer, site, facts->domain, args + conditions, arity - conditions));
     gvi_term common = args[arity - 1];

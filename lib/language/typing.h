@@ -31,6 +31,12 @@ gv_status gvi_unify(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *
 /* args[0] = op(args...) */
 gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args);
 
+/* The term's value if it is made of literals alone and has that type, else NULL. */
+const gvi_value *gvi_literal_of(const gvi_typer *typer, gvi_term term, gv_dtype type);
+
+/* Whoever writes 10**-3 or 10**20 means a float, and would otherwise get 0 or a wrapped integer. */
+gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2]);
+
 /* Gives a weak term a compute type. A weak integer that `dtype` cannot hold is an error. */
 gv_status gvi_settle(gvi_typer *typer, gvi_term *term, gv_dtype dtype);
 

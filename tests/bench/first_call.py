@@ -7,12 +7,10 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any
 
-# No peer may take the whole card, or find its kernels on the disk from an earlier run.
+# No peer may find its kernels on the disk from an earlier run.
 CACHES = tempfile.TemporaryDirectory()
-os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 os.environ |= dict.fromkeys(["TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR", "CUPY_CACHE_DIR"], CACHES.name)
 
 # ruff: noqa: E402
@@ -20,18 +18,12 @@ import cupy
 import cupyx.scipy.special
 import jax
 import torch
+from array_libraries import functions_of, jax_copy, torch_step, updated
 from binding import Vector, expression, report, time_loop
 from torch_memory import tensor_of
 from workloads import WORKLOADS, Workload
 
 Run = Callable[[], Any]
-
-
-def functions_of(module: Any, **more: Any) -> SimpleNamespace:
-    return SimpleNamespace(
-        **{name: getattr(module, name) for name in ("tanh", "exp", "sqrt", "log", "sum", "max")}, **more
-    )
-
 
 TORCH = functions_of(torch, erf=torch.erf, widen=lambda x: x.float(), narrow=lambda x: x.bfloat16())
 CUPY = functions_of(cupy, erf=cupyx.scipy.special.erf)
@@ -40,17 +32,8 @@ JAX = functions_of(
 )
 
 
-def updates(work: Workload) -> list[int]:
-    return [list(work.inputs).index(name) for name in work.outputs if name in work.inputs]
-
-
 def with_torch(work: Workload, inputs: list[Any], compiled: bool) -> Run:
-    own, targets, function = [tensor.clone() for tensor in inputs], updates(work), work.function
-
-    def step(*arrays: Any) -> Any:
-        results = function(TORCH, *arrays)
-        return [arrays[at].copy_(result) for at, result in zip(targets, results, strict=True)] if targets else results
-
+    own, step = [tensor.clone() for tensor in inputs], torch_step(work, TORCH)
     torch.compiler.reset()
     chosen = torch.compile(step, dynamic=False, fullgraph=True) if compiled else step
     return lambda: chosen(*own)
@@ -69,7 +52,7 @@ def with_cupy(work: Workload, inputs: list[Any]) -> Run:
 
 
 def with_jax(work: Workload, inputs: list[Any]) -> Run:
-    own, targets = [jax.numpy.array(jax.dlpack.from_dlpack(tensor)) for tensor in inputs], updates(work)
+    own, targets = list(map(jax_copy, inputs)), updated(work)
     jitted = jax.jit(lambda *arrays: work.function(JAX, *arrays), donate_argnums=targets)
 
     def step() -> Any:
@@ -129,7 +112,7 @@ def main() -> None:
         ("y = x*x - x", "y", lambda xp, x: (x * x - x,)),
         ("total = sum(x)", "total", lambda xp, x: (xp.sum(x),)),
     ):
-        race_workload(Workload("warm_up", source, {"x": "f32"}, [output], function, 8), 12)
+        race_workload(Workload("warm_up", source, {"x": "f32"}, [output], function), 12)
     for work in chosen:
         race_workload(work, 20)
 

@@ -94,6 +94,7 @@ def python_loop(
 
 def python_loops(work: Work, dtype: str, n: int, sets: list[Arrays], steps: dict[Any, Any]) -> dict[str, Loop]:
     import grid_peers as peers
+    from array_libraries import jax_copy, updated
 
     loops = {who: python_loop(step, [arrays.inputs for arrays in sets], [], id) for who, step in steps["torch"].items()}
     if dtype != "bf16":
@@ -101,8 +102,8 @@ def python_loops(work: Work, dtype: str, n: int, sets: list[Arrays], steps: dict
             steps["cupy"], [list(map(peers.cupy_view, arrays.inputs)) for arrays in sets], [], id
         )
     torch.cuda.synchronize()
-    copies = [list(map(peers.jax_copy, arrays.inputs)) for arrays in sets]
-    return loops | {"JAX": python_loop(steps[dtype, n], copies, peers.updated(work), peers.jax_wait)}
+    copies = [list(map(jax_copy, arrays.inputs)) for arrays in sets]
+    return loops | {"JAX": python_loop(steps[dtype, n], copies, updated(work), peers.jax_wait)}
 
 
 def sample(array: Any) -> Any:

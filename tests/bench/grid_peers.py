@@ -1,43 +1,23 @@
 """A row's work in each Python library, as a function of the input arrays that gives the outputs."""
 
-import os
-from collections.abc import Callable
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
-
-os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # no peer may take the whole card
 
 import cupy
 import cupyx.scipy.special
 import jax
 import torch
+from array_libraries import Step, functions_of, torch_step, updated
 from grid_works import Work
-
-Step = Callable[..., Any]
 
 jax.config.update("jax_enable_x64", True)
 torch._dynamo.config.recompile_limit = 64
 JAX_DTYPES = {"f32": "float32", "f64": "float64", "bf16": "bfloat16"}
 
 
-def functions_of(module: Any, erf: Any, **more: Any) -> SimpleNamespace:
-    usual = {name: getattr(module, name) for name in ("tanh", "exp", "sqrt", "log", "sum", "max")}
-    return SimpleNamespace(**usual, module=module, erf=erf, widen=lambda x: x, narrow=lambda x: x, **more)
-
-
-def updated(work: Work) -> list[int]:
-    return [work.inputs.index(name) for name in work.outputs if name in list(work.inputs)]
-
-
 def torch_steps(work: Work) -> dict[str, Step]:
     xp = functions_of(torch, torch.erf, late_step=torch.full((), 1e9, device="cuda"))
-    targets, function = updated(work), work.function
-
-    def step(*arrays: Any) -> Any:
-        results = function(xp, *arrays)
-        return [arrays[at].copy_(result) for at, result in zip(targets, results, strict=True)] if targets else results
-
+    step = torch_step(work, xp)
     idioms = {f"PyTorch eager/{number}": partial(idiom, xp) for number, idiom in enumerate(work.torch)}
     return {"PyTorch eager": step, **idioms, "torch.compile": torch.compile(step, dynamic=False, fullgraph=True)}
 
@@ -70,7 +50,3 @@ def jax_step(work: Work, dtype: str, lengths: list[int]) -> Step:
 
 
 cupy_view, jax_wait = cupy.asarray, jax.block_until_ready
-
-
-def jax_copy(tensor: Any) -> Any:
-    return jax.numpy.array(jax.dlpack.from_dlpack(tensor)).block_until_ready()

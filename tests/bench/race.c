@@ -7,7 +7,7 @@
 enum { ROUNDS = 21, SLOW_ROUNDS = 5, MOST_CONTENDERS = 8 };
 static const double round_seconds = 0.004;
 
-double now(void) {
+static double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;

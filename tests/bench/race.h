@@ -26,8 +26,6 @@ typedef struct {
 /* Checks each contender's answer, then prints its median time over interleaved rounds. */
 void race(const event *what, const contender *contenders, size_t count);
 
-double now(void);
-
 /* Uniform in [0.5, 1.5), for free(). */
 float *random_floats(size_t n, uint64_t seed);
 

@@ -10,7 +10,6 @@ class Workload(NamedTuple):
     inputs: dict[str, str]  # each with its dtype
     outputs: list[str]  # in the order that `function` returns them; those that are inputs too are updated
     function: Callable[..., tuple[Any, ...]]
-    bytes: int  # for each element
 
 
 def chain(xp: Any, a: Any, b: Any, c: Any) -> tuple[Any, ...]:
@@ -44,7 +43,7 @@ def f32(names: str) -> dict[str, str]:
     return dict.fromkeys(names, "f32")
 
 
-CHAIN = Workload("chain", "y = tanh(2.5*a + b) * exp(-c) + sqrt(a*a + b*b)", f32("abc"), ["y"], chain, 16)
+CHAIN = Workload("chain", "y = tanh(2.5*a + b) * exp(-c) + sqrt(a*a + b*b)", f32("abc"), ["y"], chain)
 SCHOLES = """
     spread = 0.3 * sqrt(t); d1 = (log(s / k) + 0.065 * t) / spread
     n1 = 0.5 + 0.5 * erf(d1 * 0.70710678); n2 = 0.5 + 0.5 * erf((d1 - spread) * 0.70710678)
@@ -53,8 +52,8 @@ SCHOLES = """
 ADAMW = "m = 0.9*m + 0.1*g; v = 0.999*v + 0.001*g*g; w = w * 0.99999 - 0.001 * m / (sqrt(v) + 1e-8)"
 WORKLOADS = [
     CHAIN,
-    Workload("sqdist", "total = sum((a - b) * (a - b))", f32("ab"), ["total"], sqdist, 8),
-    Workload("scholes", SCHOLES, f32("skt"), ["call", "put"], scholes, 20),
-    Workload("softmax", "e = exp(x - max(x)); y = e / sum(e)", f32("x"), ["y"], softmax, 16),
-    Workload("adamw", ADAMW, {"w": "bf16", **f32("gmv")}, ["w", "m", "v"], adamw, 24),
+    Workload("sqdist", "total = sum((a - b) * (a - b))", f32("ab"), ["total"], sqdist),
+    Workload("scholes", SCHOLES, f32("skt"), ["call", "put"], scholes),
+    Workload("softmax", "e = exp(x - max(x)); y = e / sum(e)", f32("x"), ["y"], softmax),
+    Workload("adamw", ADAMW, {"w": "bf16", **f32("gmv")}, ["w", "m", "v"], adamw),
 ]

@@ -13,8 +13,8 @@ typedef struct {
     _Atomic bool lazy;
     /* Asked at each call. Anything but 0 is the error to give. */
     int (*fault)(const char *function);
-    /* What is held now, and the most that has been. */
-    size_t device_bytes, most_device_bytes, pinned_bytes, objects;
+    /* What is held now. */
+    size_t device_bytes, pinned_bytes, objects;
     size_t host_waits, modules_unloaded;
     /* Set this to make the stand-in for NVRTC give modules that run; without it they have no kernel. */
     bool builds_kernels;

@@ -1,4 +1,4 @@
-/* Errors, devices, contexts, modules and launches. */
+/* Errors, devices, contexts and launches. */
 #include <malloc.h>
 #include <pthread.h>
 

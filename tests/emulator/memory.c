@@ -64,8 +64,7 @@ static cudaError_t allocate(void **memory, size_t bytes, int gpu) {
     poison(*memory = made, bytes);
     if (gpu != HOST) {
         if ((pools[gpu].used += bytes) > pools[gpu].reserved) pools[gpu].reserved = pools[gpu].used;
-        if ((emulator.device_bytes += bytes) > emulator.most_device_bytes)
-            emulator.most_device_bytes = emulator.device_bytes;
+        emulator.device_bytes += bytes;
     }
     return list_block(made, bytes, gpu);
 }

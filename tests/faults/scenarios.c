@@ -115,6 +115,33 @@ static void named_ops(int device) {
     end();
 }
 
+static void sequences(int device) {
+    if (!begin(device)) return;
+    gv_vec *y = create(stream, GV_F32, N);
+    double least = -1, greatest = 0;
+    DO(gv_uniform(y, 1));
+    DO(gv_min(&least, y));
+    DO(gv_normal(y, 1));
+    DO(gv_max(&greatest, y));
+    DO(gv_linspace(y, 0, 2 * (N - 1)));
+    CHECK(has_failed || (least >= 0 && greatest > 1 && is_ramp(y, 0, 2)));
+    end();
+}
+
+static void choices(int device) {
+    if (!begin(device)) return;
+    gv_vec *y = create(stream, GV_F32, N), *below = create(stream, GV_BOOL, N);
+    double product = 0;
+    int any = 0;
+    DO(gv_clip(y, x, 1, N));
+    DO(gv_less(below, x, y));
+    DO(gv_where(y, below, x, y));
+    DO(gv_any(&any, below));
+    DO(gv_dot(&product, x, y));
+    CHECK(has_failed || (any && product == (N - 1.0) * N * (2 * N - 1) / 6 && is_ramp(y, 0, 1)));
+    end();
+}
+
 static void streams(int device) {
     if (!begin(device)) return;
     gv_stream *other;
@@ -129,7 +156,7 @@ static void streams(int device) {
     if (other) DO(gv_stream_wait(stream, other));
     DO(gv_timer_stop(timer));
     DO(gv_stream_query(stream, &idle));
-    DO(gv_timer_seconds(&seconds, timer));
+    DO(gv_timer_seconds(timer, &seconds));
     gv_timer_free(timer);
     gv_stream_free(other);
     CHECK(has_failed || is_ramp(y, 0, 2));
@@ -161,6 +188,8 @@ static void expressions(int device) {
     DO(GV_EVAL("y = y + x * 2", y, x));
     DO(GV_EVAL("old = y; y = x; y = old + (max(x) - 599); top = max(y)", x, y, &top));
     DO(GV_EVAL("old = y; y = old + 1; top = sum(old * min(y))", y, &top));
+    DO(GV_PREPARE("y = y - min(x)", y, x)); /* one kernel for both passes */
+    DO(GV_EVAL("y = y - min(x)", y, x));
     DO(gv_explain(&text, "y = y + x * 2", (gv_arg[]){gv_arg_vec("y", y), gv_arg_vec("x", x)}, 2,
                   GV_EXPLAIN_CUDA));
     CHECK(has_failed || (top == 1.5 * N * (N - 1) && is_ramp(y, 1, 3) && strstr(text, "Pass 1")));
@@ -300,7 +329,8 @@ static void threads(int device) {
 
 #define ROW(name) \
     { #name, name }
-const scenario scenarios[] = {ROW(devices), ROW(named_ops),    ROW(streams),        ROW(expressions),
-                              ROW(copies),  ROW(host_vectors), ROW(across_devices), ROW(plans),
-                              ROW(tensors), ROW(capture),      ROW(threads)};
+const scenario scenarios[] = {ROW(devices),        ROW(named_ops),   ROW(sequences), ROW(choices),
+                              ROW(streams),        ROW(expressions), ROW(copies),    ROW(host_vectors),
+                              ROW(across_devices), ROW(plans),       ROW(tensors),   ROW(capture),
+                              ROW(threads)};
 const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];

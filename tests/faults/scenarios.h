@@ -1,5 +1,6 @@
-/* Short programs that between them call the whole public API. Each frees all that it makes, carries on after
- * any failure, and checks its answers if there was none and its inputs always. */
+/* Short programs that between them take every road through the public API. Ops and reductions that differ
+ * only in a row of their table are stood for by a few. Each frees all that it makes, carries on after any
+ * failure, and checks its answers if there was none and its inputs always. */
 #ifndef FAULTS_SCENARIOS_H
 #define FAULTS_SCENARIOS_H
 

@@ -66,3 +66,12 @@ const char *run_child(const char *scenario, const char *const *settings) {
     drop_coroutine_notices(output);
     return output;
 }
+
+int play_scenario(const char *scenario) {
+    if (strcmp(scenario, "choose") == 0) return choose_a_device();
+    if (strcmp(scenario, "scale") == 0) return scale_twice();
+    if (strcmp(scenario, "stage") == 0) return stage_host_data();
+    if (strcmp(scenario, "limits") == 0) return meet_each_limit();
+    if (strcmp(scenario, "reset") == 0 && outlive_a_reset) return outlive_a_reset();
+    return play_process_scenario(scenario);
+}

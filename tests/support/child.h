@@ -8,11 +8,12 @@
 const char *run_child(const char *scenario, const char *const *settings);
 #define RUN_CHILD(scenario, ...) run_child(scenario, (const char *const[]){__VA_ARGS__, NULL})
 
-/* The other side, in test_process.c. */
+/* The other side, and the suites' scenarios that it chooses among. */
 int play_scenario(const char *scenario);
-int scale_twice(void);     /* in test_compiler.c */
-int stage_host_data(void); /* in test_transfers.c */
-
+int play_process_scenario(const char *scenario); /* in test_process.c */
+int choose_a_device(void);                       /* in test_devices.c */
+int scale_twice(void);                           /* in test_compiler.c */
+int stage_host_data(void);                       /* in test_transfers.c */
 int meet_each_limit(void);                       /* in test_limits.c */
 int outlive_a_reset(void) __attribute__((weak)); /* in test_cuda_users.c, which needs the toolkit */
 

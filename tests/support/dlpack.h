@@ -28,6 +28,6 @@ typedef struct DLManagedTensorVersioned {
     dl_plain dl_tensor;
 } dl_managed;
 
-enum { DL_CPU = 1, DL_CUDA = 2, DL_INT = 0, DL_FLOAT = 2, DL_COMPLEX = 5, DL_READ_ONLY = 1 };
+enum { DL_CPU = 1, DL_CUDA = 2, DL_INT = 0, DL_COMPLEX = 5, DL_READ_ONLY = 1 };
 
 #endif

@@ -42,13 +42,17 @@ gv_vec *new_vector(gv_dtype dtype, size_t n) {
     return kept(vec);
 }
 
-gv_vec *on_a_new_stream(gv_dtype dtype, size_t n) {
+gv_vec *vector_on(int device, gv_dtype dtype, size_t n) {
     gv_stream *stream;
     gv_vec *vec;
-    OK(gv_stream_create(&stream, test_device));
+    OK(gv_stream_create(&stream, device));
     OK(gv_vec_create(&vec, stream, dtype, n));
     gv_stream_free(stream);
     return kept(vec);
+}
+
+gv_vec *on_a_new_stream(gv_dtype dtype, size_t n) {
+    return vector_on(test_device, dtype, n);
 }
 
 gv_vec *vector_from(gv_dtype dtype, size_t n, const void *data) {
@@ -133,4 +137,14 @@ void *run_with_stack(size_t bytes, void *(*work)(void *), void *argument) {
            "no thread with %zu bytes of stack", bytes);
     pthread_attr_destroy(&small);
     return result;
+}
+
+numbered_source source_numbered(long number) {
+    numbered_source source = {"y = x", 1};
+    char *end = strchr(source.text, '\0');
+    for (int bit = 0; bit < 17; bit++) {
+        end = stpcpy(end, number >> bit & 1 ? " + x" : " - x");
+        source.factor += number >> bit & 1 ? 1 : -1;
+    }
+    return source;
 }

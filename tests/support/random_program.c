@@ -143,7 +143,7 @@ random_program *new_random_program(int ops, bool exact_only) {
     return program;
 }
 
-const char *source_of(const random_program *program) {
+static const char *source_of(const random_program *program) {
     char *source = scratch(65536), *end = source;
     for (int i = 0; i < program->count; i++) {
         const program_step *step = &program->steps[i];

@@ -29,7 +29,6 @@ typedef struct {
 } random_program;
 
 random_program *new_random_program(int ops, bool exact_only);
-const char *source_of(const random_program *program);
 
 /* Each runs on test_stream, and leaves each variable's final elements in `results`. */
 void run_fused(const random_program *program, void *results[PROGRAM_VARIABLES]);

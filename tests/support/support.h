@@ -63,6 +63,13 @@ bool is_opted_in(const char *variable, const char *how);
                   gv_last_error())
 bool failed_as_expected(gv_status got, gv_status want, const char *const *phrases);
 
+/* "y = x + x - x ...", with a sign for each bit of the number, so that each is a kernel of its own. */
+typedef struct {
+    char text[128];
+    int factor; /* y over x */
+} numbered_source;
+numbered_source source_numbered(long number);
+
 /* Runs `work` on a thread with only that much stack, and gives its result. */
 void *run_with_stack(size_t bytes, void *(*work)(void *), void *argument);
 
@@ -71,6 +78,7 @@ void *scratch(size_t bytes);
 gv_vec *kept(gv_vec *vec);
 gv_vec *new_vector(gv_dtype dtype, size_t n);
 gv_vec *on_a_new_stream(gv_dtype dtype, size_t n);
+gv_vec *vector_on(int device, gv_dtype dtype, size_t n); /* on a new stream too */
 gv_vec *vector_from(gv_dtype dtype, size_t n, const void *data);
 gv_vec *slice_of(gv_vec *vec, size_t start, size_t n, ptrdiff_t step);
 void *downloaded(const gv_vec *vec);
