@@ -196,19 +196,19 @@ START_TEST(a_chain_of_calls_stays_in_order) {
 }
 END_TEST
 
-/* A long vector may be looked up in a table, where a short one is computed. */
+/* A long vector may be looked up in a table, where a misaligned one is computed. */
 START_TEST(every_16_bit_float_gives_the_same_bits_in_a_long_vector) {
     enum { ALL = 1 << 16 };
     gv_dtype dtype = _i ? GV_BF16 : GV_F16;
-    size_t n = (on_real_gpu() ? 600 : 5) * (size_t)ALL + 8805;
+    size_t n = (on_real_gpu() ? (is_brief() ? 270 : 600) : 5) * (size_t)ALL + 8805;
     uint16_t *bits = scratch(n * sizeof *bits), *got = scratch((n + 1) * sizeof *got),
              *want = scratch(ALL * sizeof *want);
     for (size_t i = 0; i < n; i++) bits[i] = (uint16_t)(i * 40503);
     gv_vec *x = vector_from(dtype, n, bits), *few = slice_of(x, 0, ALL, 1), *whole = new_vector(dtype, n + 1),
-           *y = slice_of(whole, 0, n, 1);
+           *y = slice_of(whole, 0, n, 1), *misaligned = slice_of(whole, 1, ALL, 1);
     for (const reference_op *op = reference_ops; op < reference_ops + reference_op_count; op++) {
         if (!op->unary || op->exact || op->gives_bool || (is_brief() && op->unary != gv_gelu)) continue;
-        OK(op->unary(slice_of(y, 0, ALL, 1), few) || gv_download(want, y, ALL) || gv_fill(whole, 0) ||
+        OK(op->unary(misaligned, few) || gv_download(want, misaligned, ALL) || gv_fill(whole, 0) ||
            gv_copy(y, x));
         OK(op->unary(y, random_below(2) ? x : y) || gv_download(got, whole, n + 1));
         for (size_t i = 0; i < n; i++)

@@ -108,7 +108,7 @@ END_TEST
 void add_staging_tests(TCase *tests) {
     if (!on_gpu()) return;
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
-    tcase_add_test(tests, data_may_be_several_times_the_free_memory);
+    if (!is_brief()) tcase_add_test(tests, data_may_be_several_times_the_free_memory);
     tcase_add_test(tests, a_call_that_finds_the_staging_taken_uses_plain_copies);
     tcase_add_loop_test(tests, memory_that_is_pinned_in_part_is_treated_as_pageable, 0, 2);
     if (is_emulated()) tcase_add_loop_test(tests, async_copies_of_pinned_memory_never_wait, 1, 3);

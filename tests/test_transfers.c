@@ -167,6 +167,6 @@ void add_transfers_tests(TCase *tests) {
     tcase_add_loop_test(tests, async_copies_keep_stream_order, 0, 4);
     tcase_add_test(tests, pinned_memory_is_freed_once_and_only_by_its_address);
     tcase_add_test(tests, bad_async_copies_are_refused);
-    tcase_add_test(tests, nothing_is_pinned_until_it_is_needed);
+    if (!is_brief()) tcase_add_test(tests, nothing_is_pinned_until_it_is_needed);
     if (is_emulated()) tcase_add_test(tests, without_pinned_memory_plain_copies_serve);
 }

@@ -102,6 +102,6 @@ void add_vectors_tests(TCase *tests) {
     tcase_add_test(tests, partial_and_strided_transfers);
     tcase_add_test(tests, handles_free_in_any_order);
     tcase_add_test(tests, the_pool_keeps_memory_until_trimmed);
-    if (on_gpu()) tcase_add_test(tests, idle_pool_blocks_do_not_block_a_larger_vector);
+    if (on_gpu() && !is_brief()) tcase_add_test(tests, idle_pool_blocks_do_not_block_a_larger_vector);
     tcase_add_test(tests, copy_crosses_devices);
 }

@@ -173,7 +173,14 @@ static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_joined
     return part;
 }
 
-#define KERNEL_HEAD "GVI_KERNEL(%s, Parameters, GVI_MOST_THREADS) {\n"
+static bool is_roomy(const gvi_pass *pass) {
+    for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++)
+        if (step->kind == GVI_APPLY && step->type == GV_F64 && gvi_ops[step->op].cost >= GVI_COST_INEXACT)
+            return pass->reduction_count == 0;
+    return false;
+}
+
+#define KERNEL_HEAD "GVI_KERNEL(%s, Parameters, GVI_MOST_THREADS%s) {\n"
 
 static void emit_joined(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     unsigned count = gvi_count_passes(passes);
@@ -186,7 +193,7 @@ static void emit_joined(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) 
     }
     gvi_append(text, "struct Parameters {\n");
     for (unsigned i = 0; i < count; i++) gvi_append(text, "    pass%u::Parameters of%u;\n", i, i);
-    gvi_append(text, "};\n\n" KERNEL_HEAD, gvi_name_kernel(passes).text);
+    gvi_append(text, "};\n\n" KERNEL_HEAD, gvi_name_kernel(passes).text, "");
     for (unsigned i = 0; i < count; i++)
         gvi_append(text, "    pass%u::run(parameters.of%u);\n%s", i, i,
                    i + 1 < count ? "    __syncthreads();\n" : "}\n");
@@ -201,6 +208,7 @@ void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
         return;
     }
     emit_parameters(text, passes.first);
-    gvi_append(text, KERNEL_HEAD, gvi_name_kernel(passes).text);
+    gvi_append(text, KERNEL_HEAD, gvi_name_kernel(passes).text,
+               is_roomy(passes.first) ? ", GVI_ROOMY_BLOCKS" : "");
     *tilings = emit_pass(text, passes.first, false);
 }

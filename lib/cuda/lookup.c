@@ -18,7 +18,8 @@ gv_status gvi_launch_lookup(const gvi_launch *launch, const gvi_direct *direct, 
     if (!*launched) return GV_OK;
     gvi_lookup_parameters parameters = {(void *)in.data, (void *)out.data,
                                         (gvi_i64)gvi_launch_length(launch)};
-    gvi_shape shape = {(unsigned)launch->queue->gpu->sm_count, GVI_LOOKUP_THREADS, GVI_LOOKUP_BYTES};
-    if ((size_t)parameters.length >= (size_t)shape.blocks * GVI_LOOKUP_TWICE_FROM) shape.blocks *= 2;
+    size_t sm_count = (size_t)launch->queue->gpu->sm_count,
+           rounds = ((size_t)parameters.length - 1) / (sm_count * GVI_LOOKUP_SHARE) + 1;
+    gvi_shape shape = {(unsigned)(sm_count * rounds), GVI_LOOKUP_THREADS, GVI_LOOKUP_BYTES};
     return gvi_launch_kernel(launch, kernel, shape, &parameters);
 }

@@ -17,7 +17,7 @@ static inline void use_cuda(void) {
 /* Leaves a queue that takes a card some milliseconds, at whose end the vector is all `value`. */
 static inline void fill_slowly(gv_vec *vec, double value) {
     gv_vec *ballast;
-    OK(gv_vec_create(&ballast, gv_vec_stream(vec), GV_F32, is_emulated() ? 64 : 1 << 27));
+    OK(gv_vec_create(&ballast, gv_vec_stream(vec), GV_F32, wants_short_vectors() ? 64 : 1 << 27));
     for (int i = 0; i < 40; i++) OK(gv_fill(ballast, i));
     gv_vec_free(ballast);
     OK(gv_fill(vec, value));

@@ -37,7 +37,8 @@ size_t memory_figure(gv_memory_figure figure);
 
 bool is_sanitized(void);
 
-/* $GV_TEST_BRIEF asks for fewer trials, for runs under a tool that makes each launch slow. */
+/* $GV_TEST_BRIEF asks for fewer trials, for runs under a tool that makes each launch slow. Those share the
+ * card and hang on a child process, so it also leaves out tests that fill the one or start the other. */
 static inline bool is_brief(void) {
     return getenv("GV_TEST_BRIEF") != NULL;
 }

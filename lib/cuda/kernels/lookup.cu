@@ -1,5 +1,5 @@
-// A unary op on 16-bit floats has only 65,536 results. For a long packed vector each block works them all
-// out, with the op's one definition, and then looks its elements up in shared memory.
+// A unary op on 16-bit floats has only 65,536 results. For a long packed vector each block puts them all in
+// shared memory, and then looks its elements up there.
 #include "base/scalar/ops.h"
 #include "cuda/kernels/access.cuh"
 
@@ -30,17 +30,43 @@ GVI_DEVICE void look_up(const Row (&keys)[rows], const gvi_u16 *table,
     }
 }
 
-// Each fetch arrives while the table is made, or while the rows before it are looked up.
+// The first blocks ever to run work the results out, with the op's one definition, and keep them for all
+// later ones. Each thread has its own rows and its own flag, and blocks that meet here write the same bits.
+template <class Dtype, auto Op>
+GVI_DEVICE void fill_table(Row *table) {
+    constexpr unsigned row_count = GVI_LOOKUP_BYTES / sizeof(Row);
+    static Row kept[row_count];
+    static volatile bool is_kept[GVI_LOOKUP_THREADS];
+    if (!is_kept[threadIdx.x]) {
+        GVI_ROLLED
+        for (unsigned row = threadIdx.x; row < row_count; row += row_gap) {
+            Row results;
+            GVI_UNROLL
+            for (int column = 0; column < width; column++)
+                results.put(column,
+                            Dtype::narrow(Op(Dtype::widen(static_cast<gvi_u16>(row * width + column)))));
+            table[row] = kept[row] = results;
+        }
+        __threadfence();
+        is_kept[threadIdx.x] = true;
+        return;
+    }
+    __threadfence();
+    GVI_UNROLL
+    for (unsigned first = 0; first < row_count; first += row_gap)
+        table[first + threadIdx.x] = kept[first + threadIdx.x];
+}
+
+// Each fetch arrives while the block waits for its table, or while the rows before it are looked up.
 template <class Dtype, auto Op>
 GVI_DEVICE void run_lookup(const gvi_lookup_parameters &parameters) {
     wait_for_previous_kernel();
     const gvi_i64 whole_rows = parameters.length / width, step = gridDim.x * row_gap * rows;
     gvi_i64 first = blockIdx.x * row_gap * rows + threadIdx.x;
+    fill_table<Dtype, Op>(reinterpret_cast<Row *>(shared_memory));
     Row next[rows] = {};
     fetch(next, parameters, first);
-    auto *table = reinterpret_cast<gvi_u16 *>(shared_memory);
-    for (unsigned bits = threadIdx.x; bits < GVI_LOOKUP_BYTES / 2; bits += GVI_LOOKUP_THREADS)
-        table[bits] = Dtype::narrow(Op(Dtype::widen(static_cast<gvi_u16>(bits))));
+    const auto *table = reinterpret_cast<const gvi_u16 *>(shared_memory);
     __syncthreads();
     for (; first < whole_rows; first += step) {
         Row keys[rows];

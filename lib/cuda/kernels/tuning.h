@@ -11,17 +11,18 @@ enum {
     GVI_ELEMENTWISE_THREADS       = 128,       /* H100, H200  a block, where there is no reduction */
     GVI_BYTES_IN_FLIGHT           = 32,        /* H200        the least that a thread loads before it computes */
     GVI_DEAR_ELEMENTS             = 8,         /* H100        a thread, for inexact ops; more crowd the instruction cache */
+    GVI_ROOMY_BLOCKS              = 2,         /* H200        on an SM; so promised, inexact f64 work gets more registers */
 
     GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
     GVI_REDUCING_BLOCKS           = 4,         /* H200        while it has more blocks than this for each SM */
 
     GVI_LOOKUP_THREADS            = 1024,      /* H200        a block, of which one fits on an SM */
     GVI_LOOKUP_ROWS               = 4,         /* H200        of 16 bytes, in flight for each thread */
-    GVI_LOOKUP_FROM               = 1 << 18,   /* H200        elements for each SM, from which a table pays */
-    GVI_LOOKUP_TWICE_FROM         = 1 << 20,   /* H200        and from which a second round of blocks evens the SMs out */
+    GVI_LOOKUP_FROM               = 30000,     /* H200        elements for each SM, from which a table pays */
+    GVI_LOOKUP_SHARE              = 1 << 17,   /* H100, H200  elements for each block; many rounds even the SMs out */
 
-    GVI_JOINED_LENGTH             = 8192,      /* H100        the longest call whose passes one block runs in turn, */
-    GVI_JOINED_WORK               = 1 << 18,   /* H100        and its most elements times cost for each launch saved */
+    GVI_JOINED_LENGTH             = 8192,      /* H200        the longest call whose passes one block runs in turn, */
+    GVI_JOINED_WORK               = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
 
     GVI_BRANCHES                  = 8,         /* H200        over which a plan spreads independent calls */
     GVI_BRANCH_FROM               = 16,        /* H200        calls, from which the fork and join pay */
@@ -50,8 +51,11 @@ enum {
                              : GVI_LARGER((width) * (bytes_read) >= GVI_BYTES_IN_FLIGHT ? 1 : 2, \
                                           (cost) >= GVI_COST_INEXACT ? GVI_DEAR_ELEMENTS / (width) : 1))
 
+/* H200: the direct kernels that are roomy. A 0 leaves the number of registers to the compiler. */
+#define GVI_LEAST_BLOCKS_FOR(op, size) ((op) == GVI_OP_gelu && (size) == 8 ? GVI_ROOMY_BLOCKS : 0)
+
 /* H200: the unary ops that cannot keep up with memory in f16 and bf16, and are looked up instead. */
 #define GVI_LOOKUP_OPS(X) \
-    X(acosh) X(asinh) X(atanh) X(erfc) X(gelu) X(gelu_tanh) X(lgamma) X(normcdf) X(tgamma)
+    X(acosh) X(asinh) X(atanh) X(erfc) X(gelu) X(gelu_tanh) X(lgamma) X(normcdf) X(silu) X(tgamma)
 
 #endif
