@@ -7,6 +7,7 @@
     <elf-symbol name='gv_all' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_any' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arange' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_arg_bool' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_const_vec' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_float' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_int' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -272,6 +273,11 @@
     <function-decl name='gv_arg_uint' mangled-name='gv_arg_uint' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arg_uint'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='9c313c2d' name='value'/>
+      <return type-id='196c942e'/>
+    </function-decl>
+    <function-decl name='gv_arg_bool' mangled-name='gv_arg_bool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arg_bool'>
+      <parameter type-id='80f4b756' name='name'/>
+      <parameter type-id='95e97e5e' name='value'/>
       <return type-id='196c942e'/>
     </function-decl>
     <function-decl name='gv_arg_out' mangled-name='gv_arg_out' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arg_out'>
@@ -1229,8 +1235,8 @@
       <return type-id='1f215a70'/>
     </function-decl>
     <function-decl name='gv_timer_seconds' mangled-name='gv_timer_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_timer_seconds'>
-      <parameter type-id='7408d286' name='seconds'/>
       <parameter type-id='bde85160' name='timer'/>
+      <parameter type-id='7408d286' name='seconds'/>
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
