@@ -103,7 +103,8 @@ def python_loops(work: Work, dtype: str, n: int, sets: list[Arrays], steps: dict
         )
     torch.cuda.synchronize()
     copies = [list(map(jax_copy, arrays.inputs)) for arrays in sets]
-    return loops | {"JAX": python_loop(steps[dtype, n], copies, updated(work), peers.jax_wait)}
+    step = steps[dtype, n] if (dtype, n) in steps else peers.jax_step(work, dtype, lengths_of(work, n))
+    return loops | {"JAX": python_loop(step, copies, updated(work), peers.jax_wait)}
 
 
 def sample(array: Any) -> Any:
@@ -163,13 +164,15 @@ def compile_peers(work: Work, dtypes: list[str], room: Any) -> dict[Any, Any]:
 
     steps: dict[Any, Any] = {"torch": peers.torch_steps(work), "cupy": peers.cupy_step(work)}
     for dtype, n in itertools.product(dtypes, (1 << log2 for log2 in SIZES)):
-        steps[dtype, n] = peers.jax_step(work, dtype, lengths_of(work, n))
-        with room if n > 1 << 24 else contextlib.nullcontext():
+        is_largest = n == 1 << SIZES[-1]
+        if not is_largest:  # JAX keeps the memory that it tunes in, so that one waits for the row's turn
+            steps[dtype, n] = peers.jax_step(work, dtype, lengths_of(work, n))
+        with room if is_largest else contextlib.nullcontext():
             steps["torch"]["torch.compile"](
                 *(tensor_of(Vector(dtype, length)).fill_(1) for length in lengths_of(work, n))
             )
             torch.cuda.synchronize()
-            if n > 1 << 24:
+            if is_largest:
                 hand_memory_back()
     return steps
 
