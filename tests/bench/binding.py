@@ -82,9 +82,10 @@ def race_loops(loops: dict[str, Loop], wait: Callable[[], object], rounds: int =
     """Each contender's median time over interleaved rounds of at least 2 ms."""
     calls = {}
     for who, loop in loops.items():
-        once = time_loop(loop, wait, 1)
+        # One stalled call would make every round so short that its wait outweighed its calls.
+        once = min(time_loop(loop, wait, 1) for _ in range(2))
         if once < 2e-4:
-            once = time_loop(loop, wait, 20)
+            once = min(once, time_loop(loop, wait, 20))
         calls[who] = 1 if once > 0.004 else 4 + int(0.002 / once)
     if min(calls.values()) > 8:  # the host's time, which is the noisiest
         rounds += 4
