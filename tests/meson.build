@@ -9,7 +9,7 @@ backend_suites = [
   'layout', 'limits', 'messages', 'numpy_sets', 'plans', 'process', 'programs', 'progress', 'random', 'reductions',
   'sequences', 'soak', 'streams', 'threads', 'transfers', 'values', 'vectors',
 ]
-gpu_suites = ['across_devices', 'capture', 'cuda_users', 'foreign_streams', 'joined', 'machines', 'staging']
+gpu_suites = ['across_devices', 'capture', 'cuda_users', 'foreign_streams', 'joined', 'machines', 'relaunch', 'staging']
 # These spend their time in kernels, which a sanitizer does not instrument.
 kernel_suites = ['accuracy', 'layout', 'numpy_sets', 'random', 'reductions', 'values']
 host_suites = ['cpu_limit', 'overlap', 'profiler']
@@ -49,7 +49,7 @@ if have_cuda
     if name not in ['exhaustive', 'large']
       test(name, emulated_runner, args: ['gpu', name], timeout: 1200, depends: stand_in_nvrtc,
         suite: name in kernel_suites ? ['emulated', 'emulated-kernels'] : 'emulated',
-        env: name in ['joined', 'machines', 'soak', 'threads'] ? with_stand_in : {})
+        env: name in ['joined', 'machines', 'relaunch', 'soak', 'threads'] ? with_stand_in : {})
     endif
   endforeach
   foreach machine : ['driver-12.0', 'no-pools']

@@ -114,12 +114,14 @@ gv_status gvi_choose_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_
         is_joined = gvi_is_compiled(*joined);
         if (gvi_may_yet_compile(*joined)) urgency = GVI_COMPILE_NOTHING; /* the passes' own would go unused */
     }
+    bodies->joins |= is_joined;
     if (!is_joined) GVI_TRY(find_kernels(queue->gpu, call->program, call->length, bodies->mode, urgency));
     for (unsigned i = 0; i < call->program->pass_count; i++) {
         gvi_launch launch = {.queue = queue, .call = call, .pass = &call->program->passes[i]};
         const translation *chosen = translation_of(launch.pass);
         bodies->need_scratch |= launch.pass->reduction_count > 0 || call->program->cell_count > 0;
         if (is_joined || chosen->direct.module || compiled_for(&launch, bodies->mode)) continue;
+        bodies->interprets = true;
         gvi_size_overflow(&bodies->overflow, &launch, &chosen->assembly);
         bodies->awaiting_code += !gvi_failed_to_compile(chosen->gpus[queue->gpu->number].generated);
     }

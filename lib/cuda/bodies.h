@@ -9,7 +9,8 @@
 typedef struct {
     gv_jit_mode mode;
     bool need_scratch;
-    size_t awaiting_code; /* interpreted passes that may yet be compiled */
+    bool joins, interprets; /* any call, or any pass */
+    size_t awaiting_code;   /* interpreted passes that may yet be compiled */
     gvi_overflow overflow;
 } gvi_bodies;
 

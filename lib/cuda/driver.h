@@ -12,9 +12,9 @@
 /* clang-format off */
 #define GVI_DRIVER_FUNCTIONS(X) \
     X(cuCtxGetCurrent) X(cuCtxGetId) X(cuCtxSetCurrent) X(cuEventQuery) X(cuFuncGetAttribute) \
-    X(cuFuncSetAttribute) X(cuGraphAddKernelNode) X(cuLaunchKernelEx) X(cuModuleGetFunction) \
-    X(cuModuleLoadData) X(cuModuleUnload) X(cuPointerGetAttributes) X(cuStreamGetCtx) X(cuStreamQuery) \
-    X(cuThreadExchangeStreamCaptureMode)
+    X(cuFuncSetAttribute) X(cuGraphAddKernelNode) X(cuGraphExecKernelNodeSetParams) X(cuLaunchKernelEx) \
+    X(cuModuleGetFunction) X(cuModuleLoadData) X(cuModuleUnload) X(cuPointerGetAttributes) \
+    X(cuStreamGetCtx) X(cuStreamQuery) X(cuThreadExchangeStreamCaptureMode)
 /* clang-format on */
 
 /* CUgraphEdgeData, which toolkits before 12.3 lack. */

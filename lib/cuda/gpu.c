@@ -58,6 +58,7 @@ static void destroy_queue(gvi_queue *base) {
     if (!is_visited && gvi_driver_gone())
         return; /* the GPU's list may be in use, or its lock held for good */
     gvi_unlist_queue(queue, is_visited);
+    gvi_forget_calls(&queue->hot, is_visited ? queue->gpu : NULL);
     if (is_visited) {
         gvi_close_queue(queue);
         gvi_leave_gpu(&visit);

@@ -35,7 +35,7 @@ static gvi_operand operand_of_chunk(const gvi_launch *launch, unsigned number) {
     return operand;
 }
 
-gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned number) {
+gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number) {
     if (launch->chunk) return operand_of_chunk(launch, number);
     return gvi_locate(launch->call, launch->pass->operands[number], cells_of(launch), results_of(launch));
 }
@@ -136,28 +136,40 @@ void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
         grid->packed_blocks = whole_until - grid->packed_from;
 }
 
-static gv_status add_node(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
-                          void *parameters) {
+static gv_status add_node(const gvi_launch *launch, const gvi_kernel *kernel,
+                          const CUDA_KERNEL_NODE_PARAMS *node) {
     static const gvi_edge programmatic = {.from_port = 1, .type = 1};
     gvi_gpu *gpu = launch->queue->gpu;
     gvi_chain *chain = launch->chain;
-    CUDA_KERNEL_NODE_PARAMS node = {
-        kernel->function,           shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
-        .kernelParams = &parameters};
     gvi_chain before = *chain;
     bool overlaps = before.has_begun && kernel->may_overlap && gvi_driver.add_edges;
     *chain = (gvi_chain){before.graph, .end_count = 1, .has_begun = true};
     GVI_TRY_CUDA(gpu, gvi_driver.cuGraphAddKernelNode(chain->ends, chain->graph, before.ends,
-                                                      overlaps ? 0 : before.end_count, &node));
+                                                      overlaps ? 0 : before.end_count, node));
     if (!overlaps) return GV_OK;
     CUresult error = gvi_driver.add_edges(chain->graph, before.ends, chain->ends, &programmatic, 1);
     return gvi_check_cuda(gpu, (int)error, "cuGraphAddDependencies", __FILE__, __LINE__);
 }
 
+static gv_status put_in_graph(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
+                              void *parameters) {
+    CUDA_KERNEL_NODE_PARAMS node = {
+        kernel->function,           shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
+        .kernelParams = &parameters};
+    if (!launch->call_graph) return add_node(launch, kernel, &node);
+    cudaGraphNode_t *noted = &launch->call_graph->nodes[launch->pass - launch->call->program->passes];
+    if (!launch->chain)
+        return GVI_CUDA(launch->queue->gpu, gvi_driver.cuGraphExecKernelNodeSetParams(
+                                                launch->call_graph->runnable, *noted, &node));
+    GVI_TRY(add_node(launch, kernel, &node));
+    *noted = launch->chain->ends[0];
+    return GV_OK;
+}
+
 gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
                             void *parameters) {
     launch->call->report->launches++;
-    if (launch->chain) return add_node(launch, kernel, shape, parameters);
+    if (launch->chain || launch->call_graph) return put_in_graph(launch, kernel, shape, parameters);
     CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                  .value.programmaticStreamSerializationAllowed = 1};
     CUlaunchConfig config = {.gridDimX = shape.blocks,

@@ -26,10 +26,11 @@ typedef struct {
     gvi_gpu_queue *queue;
     const gvi_call *call;
     const gvi_pass *pass;
-    gvi_scratch *scratch;   /* NULL if it needs none */
-    const gvi_chunk *chunk; /* NULL for the whole pass */
-    gvi_chain *chain;       /* NULL to launch on the stream */
-    bool signals;           /* the host waits for the last pass's reductions */
+    gvi_scratch *scratch;       /* NULL if it needs none */
+    const gvi_chunk *chunk;     /* NULL for the whole pass */
+    gvi_chain *chain;           /* NULL to launch on the stream */
+    gvi_call_graph *call_graph; /* if any: it notes the chain's nodes, or with no chain has them set anew */
+    bool signals;               /* the host waits for the last pass's reductions */
 } gvi_launch;
 
 static inline size_t gvi_launch_length(const gvi_launch *launch) {
@@ -40,7 +41,14 @@ typedef struct {
     unsigned blocks, threads, shared_bytes;
 } gvi_shape;
 
-gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned number);
+gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number);
+
+/* A launch asks several times for each, and most are the caller's own vectors. */
+static inline gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned number) {
+    gvi_place place = launch->pass->operands[number];
+    return place.role == GVI_VECTOR && !launch->chunk ? launch->call->operands[place.number]
+                                                      : gvi_locate_for_launch(launch, number);
+}
 
 gvi_finish_order gvi_launch_order(const gvi_launch *launch, unsigned number);
 gvi_reducing gvi_launch_reducing(const gvi_launch *launch);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "cuda/device.h"
+#include "cuda/hot_calls.h"
 #include "cuda/kernels/parameters.h"
 #include "program/backend.h"
 
@@ -35,7 +36,9 @@ typedef struct gvi_gpu_queue {
     gvi_scratch *scratch; /* these two are made on first use as well */
     gvi_mailbox *mailbox;
     gvi_u32 tickets;
-    bool backwards; /* the direction of the last kernel */
+    bool backwards;   /* the direction of the last kernel */
+    bool awaits_host; /* the last call has probably left the card idle */
+    gvi_hot_calls hot;
 } gvi_gpu_queue;
 
 static inline gvi_gpu_queue *gvi_gpu_queue_of(gvi_queue *queue) {

@@ -4,6 +4,7 @@
 #include "cuda/capture.h"
 #include "cuda/copies.h"
 #include "cuda/host_call.h"
+#include "cuda/relaunch.h"
 #include "program/run.h"
 
 /* All that can fail for want of memory comes before the first launch, so that such a failure changes nothing.
@@ -15,7 +16,7 @@ static gv_status launch_passes(gvi_gpu_queue *queue, const gvi_call *call, const
     gvi_launch launch = {queue, call, .scratch = queue->scratch,
                          .signals = mails && program->passes[program->pass_count - 1].reduction_count > 0};
     queue->tickets += launch.signals;
-    GVI_TRY(gvi_launch_each_pass(launch, bodies));
+    GVI_TRY(gvi_launch_or_relaunch(&launch, bodies));
     if (!call->results) return GV_OK;
     if (!mails)
         return gvi_copy_pageable(queue, (char *)queue->scratch->results, (char *)call->results,

@@ -203,7 +203,7 @@ static cudaError_t find_entry(const char *name, void **function) {
         ENTRY(cuGetProcAddress) ENTRY(cuGraphAddKernelNode) ENTRY(cuLaunchKernelEx) ENTRY(cuModuleGetFunction)
         ENTRY(cuModuleLoadData) ENTRY(cuModuleUnload) ENTRY(cuPointerGetAttributes) ENTRY(cuStreamGetCtx)
         ENTRY(cuStreamQuery) ENTRY(cuCtxGetId) ENTRY(cuFuncSetAttribute)
-        ENTRY(cuThreadExchangeStreamCaptureMode)
+        ENTRY(cuThreadExchangeStreamCaptureMode) ENTRY(cuGraphExecKernelNodeSetParams)
         ENTRY_AS(cuCtxRecordEvent, record_context_event) ENTRY_AS(cuGraphAddDependencies, add_graph_edges)
         ENTRY_AS(cuStreamGetCaptureInfo, get_capture_info)
         /* clang-format on */

@@ -10,6 +10,10 @@ struct CUuserObject_st {
     cudaUserObject_t next;
 };
 
+struct CUgraphExec_st {
+    cudaGraph_t source, graph; /* the second is what runs, with any nodes replaced */
+};
+
 static _Thread_local enum cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
@@ -51,10 +55,14 @@ static cudaError_t link_nodes(const CUgraphNode *from, size_t count, work *to) {
     return cudaSuccess;
 }
 
+static work *kernel_of(const CUDA_KERNEL_NODE_PARAMS *kernel) {
+    return new_kernel(kernel->func, kernel->gridDimX, kernel->blockDimX, kernel->sharedMemBytes,
+                      kernel->kernelParams[0]);
+}
+
 static cudaError_t add_node(CUgraphNode *node, cudaGraph_t graph, const CUgraphNode *after, size_t count,
                             const CUDA_KERNEL_NODE_PARAMS *kernel) {
-    work *item = new_kernel(kernel->func, kernel->gridDimX, kernel->blockDimX, kernel->sharedMemBytes,
-                            kernel->kernelParams[0]);
+    work *item = kernel_of(kernel);
     if (!item) return cudaErrorInvalidValue;
     item->next_in_graph = graph->newest;
     *node = (CUgraphNode)(graph->newest = item);
@@ -132,9 +140,47 @@ CUresult get_capture_info(CUstream stream, CUstreamCaptureStatus *status, cuuint
     return (CUresult)CALL(describe(real_stream(stream)->capture, status, id, graph));
 }
 
+static cudaError_t instantiate(cudaGraphExec_t *runnable, cudaGraph_t graph) {
+    *runnable = new_object(sizeof **runnable);
+    **runnable = (struct CUgraphExec_st){graph, graph};
+    graph->references += 2;
+    return cudaSuccess;
+}
+
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *runnable, cudaGraph_t graph,
                                           unsigned long long flags) {
-    return CALL((graph->references++, *runnable = (cudaGraphExec_t)graph, cudaSuccess));
+    return CALL(instantiate(runnable, graph));
+}
+
+/* Only for a chain of kernels. It runs a copy from now on, since launches that are queued keep the old one.
+ */
+static cudaError_t replace_node(cudaGraphExec_t runnable, const work *node,
+                                const CUDA_KERNEL_NODE_PARAMS *kernel) {
+    cudaGraph_t old = runnable->graph;
+    create_graph(&runnable->graph);
+    bool found = false;
+    work *later = NULL;
+    for (const work *was = old->newest, *source = runnable->source->newest; was;
+         was = was->next_in_graph, source = source->next_in_graph) {
+        work *copy = source == node ? kernel_of(kernel)
+                                    : new_kernel((CUfunction)was->kernel, was->blocks, was->threads,
+                                                 was->bytes, was->parameters);
+        if (!copy) abort();
+        found |= source == node;
+        copy->follows_count = was->follows_count;
+        if (later)
+            later->follows[0] = later->next_in_graph = copy;
+        else
+            runnable->graph->newest = copy;
+        later = copy;
+    }
+    release_graph(old);
+    return found ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec runnable, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS *kernel) {
+    return (CUresult)CALL(replace_node(runnable, (const work *)node, kernel));
 }
 
 static cudaError_t launch(cudaGraph_t graph, cudaStream_t stream) {
@@ -144,7 +190,7 @@ static cudaError_t launch(cudaGraph_t graph, cudaStream_t stream) {
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream) {
-    return CALL(launch((cudaGraph_t)runnable, real_stream(stream)));
+    return CALL(launch(runnable->graph, real_stream(stream)));
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
@@ -152,7 +198,8 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) {
-    return CALL_ANYWAY((release_graph((cudaGraph_t)runnable), cudaSuccess));
+    return CALL_ANYWAY(
+        (release_graph(runnable->source), release_graph(runnable->graph), free(runnable), cudaSuccess));
 }
 
 static cudaError_t create_user_object(cudaUserObject_t *object, void *data, cudaHostFn_t destroy) {

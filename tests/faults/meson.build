@@ -6,7 +6,7 @@ faults = executable('gpuvec-faults', 'inject.c', 'main.c', 'scenarios.c',
   objects: core_objects,
   dependencies: emulator_dep,
   export_dynamic: true,
-  include_directories: public_include,
+  include_directories: private_include,
   link_args: wrapping,
 )
 foreach kind : ['allocations', 'cuda', 'nvrtc', 'sticky', 'threads']

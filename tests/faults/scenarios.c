@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "../support/dlpack.h"
+#include "cuda/kernels/tuning.h"
 #include "inject.h"
 
 enum { N = 600, MOST_VECTORS = 16 };
@@ -315,6 +316,23 @@ static void capture(int device) {
     end();
 }
 
+/* The faults begin just before the calls have earned their graphs. */
+static void hot_calls(int device) {
+    if (device == GV_DEVICE_CPU || !begin(device)) return;
+    enum { CALLS = GVI_HOT_FROM + 3, QUIET = GVI_HOT_FROM - 2 };
+    gv_vec *y = create(stream, GV_F32, N);
+    double sum = 0;
+    DO(gv_fill(y, 0));
+    for (int call = 0; call < CALLS; call++) {
+        if (call < QUIET) pause_faults();
+        DO(gv_add(y, y, x));
+        DO(gv_sum(&sum, y));
+        if (call < QUIET) resume_faults();
+    }
+    CHECK(has_failed || (is_ramp(y, 0, CALLS) && sum == CALLS * N * (N - 1.0) / 2));
+    end();
+}
+
 /* Long enough for the workers. */
 static void threads(int device) {
     if (device != GV_DEVICE_CPU || !begin(device)) return;
@@ -332,5 +350,5 @@ static void threads(int device) {
 const scenario scenarios[] = {ROW(devices),        ROW(named_ops),   ROW(sequences), ROW(choices),
                               ROW(streams),        ROW(expressions), ROW(copies),    ROW(host_vectors),
                               ROW(across_devices), ROW(plans),       ROW(tensors),   ROW(capture),
-                              ROW(threads)};
+                              ROW(hot_calls),      ROW(threads)};
 const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];

@@ -24,6 +24,14 @@ enum {
     GVI_JOINED_LENGTH             = 8192,      /* H200        the longest call whose passes one block runs in turn, */
     GVI_JOINED_WORK               = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
 
+    GVI_SHORT_LENGTH              = 1 << 18,   /* H200        the longest call that is quicker as a graph, */
+    GVI_SHORT_REDUCTION           = 4096,      /* H200        or a lone reduction, which is then one block, */
+    GVI_SHORT_WORK                = 1 << 24,   /* H200        and its most elements times cost */
+    GVI_HOT_FROM                  = 64,        /* H100        calls, which save about what making the graph costs */
+    GVI_HOT_CALLS                 = 16,        /* H100, H200  for a queue; each graph holds about 100 KB of the card */
+    GVI_HOT_PASSES                = 3,         /* H200        the most in a graph */
+    GVI_GRAPHS_FROM_DRIVER        = 13000,     /* H100, H200  older drivers have not been timed */
+
     GVI_BRANCHES                  = 8,         /* H200        over which a plan spreads independent calls */
     GVI_BRANCH_FROM               = 16,        /* H200        calls, from which the fork and join pay */
 
