@@ -1,4 +1,5 @@
 /* Results must not depend on where elements lie: every length, alignment, stride and overlap. */
+#include "base/uncached.h"
 #include "support/guarded.h"
 #include "support/numbers.h"
 #include "support/reference.h"
@@ -220,7 +221,25 @@ START_TEST(every_16_bit_float_gives_the_same_bits_in_a_long_vector) {
 }
 END_TEST
 
+/* On the CPU its stores go past the cache, unless it starts inside a cache line. */
+START_TEST(an_output_too_big_to_cache_is_whole) {
+    size_t n = GVI_TOO_BIG_TO_CACHE / sizeof(float) + 1153, start = _i ? 1 : 16;
+    gv_vec *x = new_vector(GV_F32, n), *wide = new_vector(GV_F64, n), *whole = new_vector(GV_F32, n + 32),
+           *y = slice_of(whole, start, n, 1);
+    OK(gv_arange(x, 0, 1) || gv_fill(whole, -1) || gv_add(y, x, x));
+    OK(GV_EVAL("wide = f64(y) * 3 + 1; x = y - x - 2", wide, x, y));
+    const float *around = downloaded(whole), *updated = downloaded(x);
+    const double *widened = downloaded(wide);
+    for (size_t i = 0; i < n; i++)
+        EXPECT(around[start + i] == 2 * (float)i && widened[i] == 6 * (double)i + 1 &&
+                   updated[i] == (float)i - 2,
+               "element %zu", i);
+    ck_assert(around[start - 1] == -1 && around[start + n] == -1);
+}
+END_TEST
+
 void add_layout_tests(TCase *tests) {
+    if (!on_gpu()) tcase_add_loop_test(tests, an_output_too_big_to_cache_is_whole, 0, 2);
     tcase_add_loop_test(tests, every_16_bit_float_gives_the_same_bits_in_a_long_vector, 0, 2);
     const TTest *for_each_dtype[] = {each_operand_at_each_offset,
                                      lengths_around_tile_and_task_boundaries,

@@ -1,9 +1,6 @@
 #include "base/moves.h"
 
 #include <string.h>
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
 
 #include "base/cpu_limit.h"
 #include "base/host_memory.h"
@@ -12,21 +9,15 @@
 /* Beyond 16 threads the memory or the link is the limit. */
 enum { PREFETCH_BYTES = 2048, TASK_BYTES = 64 << 10, BYTES_A_THREAD = 128 << 10, MOST_THREADS = 16 };
 
-/* An ordinary store would first read the line that it is about to overwrite. */
 static void copy_past_the_cache(char *to, const char *from, size_t bytes) {
-#ifdef __x86_64__
     size_t done = GVI_SMALLER(-(uintptr_t)to % GVI_CACHE_LINE, bytes);
     memcpy(to, from, done);
     for (; bytes - done >= GVI_CACHE_LINE; done += GVI_CACHE_LINE) {
         if (bytes - done > PREFETCH_BYTES) __builtin_prefetch(from + done + PREFETCH_BYTES, 0, 2);
-        for (size_t part = done; part < done + GVI_CACHE_LINE; part += sizeof(__m128i))
-            _mm_stream_si128((void *)(to + part), _mm_loadu_si128((const void *)(from + part)));
+        gvi_store_line_uncached(to + done, from + done);
     }
-    _mm_sfence();
+    gvi_finish_uncached_stores();
     memcpy(to + done, from + done, bytes - done);
-#else
-    memcpy(to, from, bytes);
-#endif
 }
 
 GVI_INLINE void copy_each(gvi_move move, size_t size) {
@@ -37,7 +28,7 @@ GVI_INLINE void copy_each(gvi_move move, size_t size) {
 
 static void make_move(gvi_move move) {
     bool packed = move.to.stride == 1 && move.from.stride == 1;
-    if (packed && move.bypasses_cache)
+    if (packed && move.bypasses_cache && GVI_HAS_UNCACHED_STORES)
         copy_past_the_cache(move.to.data, move.from.data, move.count * move.size);
     else if (packed || move.count == 1)
         memcpy(move.to.data, move.from.data, move.count * move.size);

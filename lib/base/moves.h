@@ -3,6 +3,7 @@
 #define GVI_MOVES_H
 
 #include "base/dtype.h"
+#include "base/uncached.h"
 
 /* `count` elements of `size` bytes, at any alignment. No move's target overlaps any move's source. */
 typedef struct {
@@ -10,9 +11,6 @@ typedef struct {
     size_t count, size;
     bool bypasses_cache; /* where that is possible; for a target that no core will read soon */
 } gvi_move;
-
-/* From this size on, a target would only push everything else out of the cache. */
-enum { GVI_TOO_BIG_TO_CACHE = 32 << 20 };
 
 void gvi_make_moves(const gvi_move *moves, size_t count);
 

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { SHORTEST_PREFETCHING_PASS = 6 };
+#include "base/uncached.h"
+
+enum { SHORTEST_PREFETCHING_PASS = 6, ELEMENTS_BETWEEN_PREFETCHES = 128, UNCACHED_OPERANDS = 64 };
 
 typedef struct {
     const gvi_cpu_pass *run;
@@ -38,6 +40,10 @@ static bool usable_in_place(const block *here, gvi_operand operand, gv_dtype dty
     return operand.stride == 1 && here->count % GVI_GROUP == 0 && gvi_compute_type(dtype) == dtype;
 }
 
+static bool is_uncached(const gvi_cpu_pass *run, unsigned operand) {
+    return operand < UNCACHED_OPERANDS && run->uncached >> operand & 1;
+}
+
 static gvi_column load(const block *here, const gvi_instruction *step) {
     gvi_operand from = operand_of(here, step);
     if (usable_in_place(here, from, step->type) && !step->outlives_store)
@@ -69,14 +75,14 @@ static gvi_column indices(const block *here, const gvi_instruction *step) {
     return packed((char *)slot, GV_I64);
 }
 
-/* Asks for a share of the next block at each op, so that memory stays busy while this block is computed. */
-static void prefetch_share(block *here, unsigned position) {
+/* The next block is asked for a share at a time, so that memory stays busy while this one is computed. */
+static void prefetch_until(block *here, size_t until) {
     const gvi_cpu_pass *run = here->run;
-    size_t next = here->first + here->count, until = here->count * (position + 2) / run->pass->length;
-    if (next + here->count > gvi_pass_length(run->call, run->pass)) return;
-    for (const gvi_place *place = run->pass->operands; place < run->pass->operands + run->pass->operand_count;
-         place++) {
-        if (!gvi_is_vector(*place)) continue;
+    size_t next = here->first + here->count;
+    if (until <= here->prefetched || next + here->count > gvi_pass_length(run->call, run->pass)) return;
+    for (unsigned i = 0; i < run->pass->operand_count; i++) {
+        const gvi_place *place = &run->pass->operands[i];
+        if (!gvi_is_vector(*place) || is_uncached(run, i)) continue;
         gvi_operand operand = gvi_locate(run->call, *place, NULL, NULL);
         size_t size = gvi_size_of(place->dtype);
         for (size_t byte = here->prefetched * size; byte < until * size && operand.stride == 1;
@@ -95,17 +101,35 @@ static bool apply(block *here, unsigned position) {
         args[i] = value_of(here, step->args[i]);
         varies |= args[i].step;
     }
-    if (here->run->pass->length >= SHORTEST_PREFETCHING_PASS) prefetch_share(here, position);
+    if (here->run->pass->length >= SHORTEST_PREFETCHING_PASS)
+        prefetch_until(here, here->count * (position + 2) / here->run->pass->length);
     char *out = slot_of(here, step);
     bool stores = false;
     if (varies && next->kind == GVI_STORE && next->args[0] == position) {
         gvi_operand to = operand_of(here, next);
-        stores = usable_in_place(here, to, next->type);
+        stores = usable_in_place(here, to, next->type) && !is_uncached(here->run, next->source);
         if (stores) out = to.data;
     }
     here->run->loops->apply[step->op][step->type](out, args, varies ? here->groups : 1);
     here->values[step->slot] = varies ? packed(out, step->result) : (gvi_column){out, 0};
     return stores;
+}
+
+static void store(block *here, const gvi_instruction *step) {
+    gvi_operand to = operand_of(here, step);
+    gvi_column values = value_of(here, step->args[0]);
+    if (!is_uncached(here->run, step->source) || !values.step ||
+        here->count % ELEMENTS_BETWEEN_PREFETCHES != 0) {
+        here->run->loops->store[step->type](to, values, here->count);
+        return;
+    }
+    size_t size = gvi_size_of(step->type);
+    for (size_t byte = 0, done = 0; done < here->count;) {
+        done += ELEMENTS_BETWEEN_PREFETCHES;
+        prefetch_until(here, done);
+        for (; byte < done * size; byte += GVI_CACHE_LINE)
+            gvi_store_line_uncached(to.data + byte, values.data + byte);
+    }
 }
 
 static void reduce(const block *here, const gvi_instruction *step, gvi_task_partials *partials) {
@@ -121,6 +145,30 @@ static void reduce(const block *here, const gvi_instruction *step, gvi_task_part
     }
 }
 
+/* By address, since a named op's output and input may be one vector. */
+static bool is_read(const gvi_call *call, const gvi_pass *pass, const char *data) {
+    for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++)
+        if (gvi_is_vector(*place) && place->read && gvi_locate(call, *place, NULL, NULL).data == data)
+            return true;
+    return false;
+}
+
+uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass) {
+    uint64_t chosen = 0;
+    if (!GVI_HAS_UNCACHED_STORES || pass->cost >= GVI_COST_INEXACT)
+        return 0; /* the latter is bound by arithmetic */
+    for (unsigned i = 0; i < pass->operand_count && i < UNCACHED_OPERANDS; i++) {
+        gvi_place place = pass->operands[i];
+        if (!gvi_is_vector(place) || !place.written || gvi_compute_type(place.dtype) != place.dtype ||
+            call->length < GVI_TOO_BIG_TO_CACHE / gvi_size_of(place.dtype))
+            continue;
+        gvi_operand out = gvi_locate(call, place, NULL, NULL);
+        if (out.stride == 1 && (uintptr_t)out.data % GVI_CACHE_LINE == 0 && !is_read(call, pass, out.data))
+            chosen |= (uint64_t)1 << i;
+    }
+    return chosen;
+}
+
 bool gvi_runs_in_place(const gvi_cpu_pass *run) {
     const block first_group = {.run = run, .count = GVI_GROUP};
     const gvi_instruction *code = run->pass->code, *last = &code[run->pass->length - 1];
@@ -131,7 +179,7 @@ bool gvi_runs_in_place(const gvi_cpu_pass *run) {
         if (!usable_in_place(&first_group, operand_of(&first_group, step), step->type)) return false;
         varies |= step->kind == GVI_LOAD;
     }
-    return varies && last->args[0] == run->pass->length - 2;
+    return varies && !run->uncached && last->args[0] == run->pass->length - 2;
 }
 
 void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_task_partials *partials, size_t first,
@@ -152,9 +200,7 @@ void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_task_partials *part
         case GVI_INDEX: here.values[step->slot] = indices(&here, step); break;
         case GVI_REDUCE: reduce(&here, step, partials); break;
         case GVI_APPLY: at += apply(&here, at); break;
-        default:
-            run->loops->store[step->type](operand_of(&here, step), value_of(&here, step->args[0]), count);
-            break;
+        default: store(&here, step); break;
         }
     }
 }

@@ -11,7 +11,11 @@ typedef struct {
     const gvi_pass *pass;
     gvi_value *cells;
     size_t slot_bytes; /* room for a block of the widest type, in whole groups */
+    uint64_t uncached; /* a bit for each operand whose stores go past the cache */
 } gvi_cpu_pass;
+
+/* Those bits, for outputs that are too big to cache and whose old values are not read. */
+uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass);
 
 /* Whether the pass is one op on the vectors' own memory, so that a block of whole groups can be any length.
  */

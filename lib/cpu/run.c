@@ -6,6 +6,7 @@
 
 #include "base/cpu_limit.h"
 #include "base/error.h"
+#include "base/uncached.h"
 #include "base/workers.h"
 #include "cpu/block.h"
 #include "program/totals.h"
@@ -32,7 +33,7 @@ typedef struct {
 } job;
 
 GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells, size_t length) {
-    job work = {.run = {gvi_best_loops(), call, pass, cells, BLOCK * sizeof(gvi_value)},
+    job work = {.run = {gvi_best_loops(), call, pass, cells, BLOCK * sizeof(gvi_value), 0},
                 .length = length,
                 .task_length = 4 * (size_t)BLOCK,
                 .tasks = 1,
@@ -40,6 +41,7 @@ GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells
     if (work.length < BLOCK)
         work.run.slot_bytes = (work.length / GVI_GROUP + 1) * GVI_GROUP * sizeof(gvi_value);
     if (work.length <= work.task_length) return work;
+    work.run.uncached = gvi_choose_uncached(call, pass);
     while (work.length / work.task_length >= MOST_TASKS) work.task_length *= 2;
     work.tasks = (work.length - 1) / work.task_length + 1;
     size_t cost = pass->cost + (size_t)WORK_OF_THE_TREE * pass->reduction_count;
@@ -78,6 +80,7 @@ static void run_task(void *context, size_t task, int worker) {
     }
     for (; first < end; first += BLOCK)
         gvi_run_block(&work->run, slots, &partials, first, end - first < BLOCK ? end - first : BLOCK);
+    if (work->run.uncached) gvi_finish_uncached_stores();
     size_t tiles = (end - partials.first + GVI_TILE - 1) / GVI_TILE;
     for (unsigned i = 0; i < pass->reduction_count; i++)
         work->partials[task * pass->reduction_count + i] =

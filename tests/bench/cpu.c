@@ -1,5 +1,6 @@
 /* The CPU backend beside a plain threaded loop, which is built with -O3 -march=native -fopenmp. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "race.h"
 
@@ -23,7 +24,9 @@ static void with_loop(void *context) {
     for (size_t i = 0; i < n; i++) c[i] = a[i] + b[i];
 }
 
+/* OpenMP's idle threads spin for some milliseconds, and would take the next contender's cores. */
 static void reset(void *context) {
+    if (((operands *)context)->n > 1 << 16) usleep(50000);
     gv_fill(((operands *)context)->c, 0);
 }
 
@@ -45,7 +48,8 @@ static void race_add(int log2, int threads) {
     gv_vec_create(&on.c, NULL, GV_F32, on.n);
     free(values);
     exit_on_library_error();
-    race(&(event){"add on the CPU", log2, 12 * (double)on.n, &on, reset, is_right, no_wait},
+    race(&(event){"add on the CPU", log2, 12 * (double)on.n, &on, reset, is_right, no_wait,
+                  .resets_each_round = true},
          (const contender[]){{"gpuvec", ours}, {"C loop", log2 > 16 ? with_loop : NULL}}, 2);
     gv_vec_free(on.a);
     gv_vec_free(on.b);
