@@ -73,6 +73,13 @@ def time_loop(loop: Loop, wait: Callable[[], object], calls: int) -> float:
     return (time.perf_counter() - start) / calls
 
 
+def time_after_warming_up(loop: Loop, wait: Callable[[], object], calls: int) -> float:
+    """The last contender leaves its code and data in the caches, and may have threads still at work."""
+    if calls > 1:
+        time_loop(loop, wait, calls // 4)
+    return time_loop(loop, wait, calls)
+
+
 def report(work: str, dtype: str, log2: int, moved: int, who: str, seconds: float, buffers: str = "reused") -> None:
     cell = {"work": work, "dtype": dtype, "log2": log2, "buffers": buffers, "bytes": moved}
     print(json.dumps({**cell, "who": who, "seconds": float(f"{seconds:.6g}")}))
@@ -86,10 +93,10 @@ def race_loops(loops: dict[str, Loop], wait: Callable[[], object], rounds: int =
         once = min(time_loop(loop, wait, 1) for _ in range(2))
         if once < 2e-4:
             once = min(once, time_loop(loop, wait, 20))
-        calls[who] = 1 if once > 0.004 else 4 + int(0.002 / once)
-    if min(calls.values()) > 8:  # the host's time, which is the noisiest
+        calls[who] = 1 if once > 0.004 else (8 if once < 0.002 else 4) + int(0.002 / once)
+    if min(calls.values()) > 12:  # the host's time, which is the noisiest
         rounds += 4
-    times = [{who: time_loop(loop, wait, calls[who]) for who, loop in loops.items()} for _ in range(rounds)]
+    times = [{who: time_after_warming_up(loop, wait, calls[who]) for who, loop in loops.items()} for _ in range(rounds)]
     return {who: statistics.median(each[who] for each in times) for who in loops}
 
 

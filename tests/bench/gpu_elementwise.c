@@ -4,12 +4,14 @@
 
 #include "gpu.h"
 
-static const float alpha = 0.999F, one = 1;
+static const float alpha = 0.999F;
 
 typedef enum { ADD, SCALE, AXPY, ACCUMULATE } operation;
 
 typedef struct {
     operation op;
+    bool varies; /* an AXPY whose factor changes its sign at each call */
+    float factor;
     size_t n, offsets[3];
     gv_vec *vectors[3]; /* a, b and c; only ADD writes c, and the others write b */
     float *a, *b, *c;
@@ -17,39 +19,46 @@ typedef struct {
 
 static gv_vec *storage[3];
 
+static float next_factor(operands *on) {
+    float factor = on->factor;
+    if (on->varies) on->factor = -factor;
+    return factor;
+}
+
 static void ours(void *context) {
-    const operands *on = context;
+    operands *on = context;
     gv_vec *a = on->vectors[0], *b = on->vectors[1];
     switch (on->op) {
     case ADD: gv_add(on->vectors[2], a, b); break;
     case SCALE: gv_scale(b, b, (double)alpha); break;
-    case AXPY: gv_axpy(b, (double)alpha, a); break;
+    case AXPY: gv_axpy(b, (double)next_factor(on), a); break;
     case ACCUMULATE: gv_add(b, a, b); break;
     }
 }
 
 static void with_cub(void *context) {
-    const operands *on = context;
+    operands *on = context;
     MUST(on->op == SCALE  ? cub_scale(on->b, alpha, on->n, peer_stream)
-         : on->op == AXPY ? cub_axpy(on->b, alpha, on->a, on->n, peer_stream)
+         : on->op == AXPY ? cub_axpy(on->b, next_factor(on), on->a, on->n, peer_stream)
                           : cub_add(on->op == ADD ? on->c : on->b, on->a, on->b, on->n, peer_stream));
 }
 
 static void with_textbook(void *context) {
-    const operands *on = context;
+    operands *on = context;
     MUST(on->op == SCALE  ? textbook_scale(on->b, alpha, on->n, peer_stream)
-         : on->op == AXPY ? textbook_axpy(on->b, alpha, on->a, on->n, peer_stream)
+         : on->op == AXPY ? textbook_axpy(on->b, next_factor(on), on->a, on->n, peer_stream)
                           : textbook_add(on->op == ADD ? on->c : on->b, on->a, on->b, on->n, peer_stream));
 }
 
 static void with_cublas(void *context) {
-    const operands *on = context;
+    operands *on = context;
+    float factor = on->op == AXPY ? next_factor(on) : 1;
     MUST(on->op == SCALE ? cublasSscal(blas, (int)on->n, &alpha, on->b, 1)
-                         : cublasSaxpy(blas, (int)on->n, on->op == AXPY ? &alpha : &one, on->a, 1, on->b, 1));
+                         : cublasSaxpy(blas, (int)on->n, &factor, on->a, 1, on->b, 1));
 }
 
 static void reset(void *context) {
-    (void)context;
+    ((operands *)context)->factor = alpha;
     gv_copy(storage[0], pristine[0]);
     gv_copy(storage[1], pristine[1]);
     gv_fill(storage[2], (double)NAN);
@@ -75,10 +84,12 @@ static bool is_right(void *context) {
     return true;
 }
 
-static void race_op(const char *work, operation op, int log2, bool misaligned) {
-    operands on = {.op = op, .n = (size_t)1 << log2};
+typedef enum { PLAIN, MISALIGNED, VARYING } variant;
+
+static void race_op(const char *work, operation op, int log2, variant kind) {
+    operands on = {.op = op, .varies = kind == VARYING, .n = (size_t)1 << log2};
     for (size_t i = 0; i < 3; i++) {
-        on.offsets[i] = misaligned ? i + 1 : 0;
+        on.offsets[i] = kind == MISALIGNED ? i + 1 : 0;
         gv_vec_slice(&on.vectors[i], storage[i], on.offsets[i], on.n, 1);
     }
     on.a = gv_vec_data(on.vectors[0]);
@@ -111,14 +122,15 @@ static void cuda_malloc_and_free(void *context) {
 
 void race_elementwise(void) {
     for (size_t i = 0; i < 3; i++) gv_vec_create(&storage[i], NULL, GV_F32, gv_vec_length(pristine[0]));
-    race_op("add", ADD, LARGEST_LOG2, false);
-    race_op("scale", SCALE, LARGEST_LOG2, false);
-    race_op("axpy", AXPY, LARGEST_LOG2, false);
-    race_op("add, misaligned", ADD, LARGEST_LOG2, true);
-    race_op("scale, misaligned", SCALE, LARGEST_LOG2, true);
-    race_op("axpy, misaligned", AXPY, LARGEST_LOG2, true);
+    race_op("add", ADD, LARGEST_LOG2, PLAIN);
+    race_op("scale", SCALE, LARGEST_LOG2, PLAIN);
+    race_op("axpy", AXPY, LARGEST_LOG2, PLAIN);
+    race_op("add, misaligned", ADD, LARGEST_LOG2, MISALIGNED);
+    race_op("scale, misaligned", SCALE, LARGEST_LOG2, MISALIGNED);
+    race_op("axpy, misaligned", AXPY, LARGEST_LOG2, MISALIGNED);
     for (int log2 = 10; log2 <= 26; log2 += log2 == 22 || log2 == 23 ? 1 : 2)
-        race_op("c = a + c", ACCUMULATE, log2, false);
+        race_op("c = a + c", ACCUMULATE, log2, PLAIN);
+    for (int log2 = 10; log2 <= 16; log2 += 6) race_op("axpy, a new factor each call", AXPY, log2, VARYING);
     for (size_t i = 0; i < 3; i++) gv_vec_free(storage[i]);
     race(&(event){.work = "create and free", .log2 = ALLOCATION_LOG2, .wait = wait_for_gpu},
          (const contender[]){{"gpuvec", create_and_free}, {"cudaMalloc", cuda_malloc_and_free}}, 2);
