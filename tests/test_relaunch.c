@@ -1,4 +1,4 @@
-/* Short calls that a stream keeps making go through graphs, with the results of plain launches. */
+/* Short or awaited calls that a stream keeps making go through graphs, with the results of plain launches. */
 #include "api/handles.h"
 #include "cuda/queue.h"
 #include "emulator/controls.h"
@@ -174,11 +174,42 @@ START_TEST(calls_outlive_their_stream_and_its_graphs) {
 }
 END_TEST
 
+static int refuse_memory_to_graphs(const char *function) {
+    return strcmp(function, "cudaGraphLaunch") == 0 ? cudaErrorMemoryAllocation : 0;
+}
+
+START_TEST(a_graph_with_no_room_gives_way_to_plain_launches) {
+    gv_vec *y = filled(1, 0);
+    emulator.fault = refuse_memory_to_graphs;
+    add_at_each_length(y, 1, 1, CALLS + 1);
+    emulator.fault = NULL;
+    ck_assert_int_eq(graphs_of(y), 0);
+    HOLDS(y, CALLS + 1);
+}
+END_TEST
+
+/* The graph is the last to hold the kernel, and unloading that would wait for every stream. */
+START_TEST(an_op_that_takes_a_graphs_place_does_not_wait) {
+    gv_vec *y = filled(2 * GVI_HOT_CALLS + 1, 0), *x = ones_beside(y, 2), *other = ones_beside(y, 2);
+    OK(GV_PREPARE("x = (x | 0) + 5", x));
+    for (int call = 0; call < CALLS; call++) OK(GV_EVAL("x = (x | 0) + 5", x));
+    for (long number = 1; number < 3000; number++)
+        OK(GV_EVAL(source_numbered(number).text, gv_arg_vec("y", other), x));
+    OK(gv_pool_trim(test_device));
+    size_t waits = emulator.host_waits, unloaded = emulator.modules_unloaded;
+    add_at_each_length(y, 2, 2 * GVI_HOT_CALLS + 1, 4 * CALLS);
+    ck_assert(emulator.host_waits == waits && emulator.modules_unloaded == unloaded);
+    OK(gv_pool_trim(test_device));
+    ck_assert_uint_eq(emulator.modules_unloaded, unloaded + 1);
+}
+END_TEST
+
 static void add_generated_tests(TCase *tests) {
     if (!has_nvrtc()) return;
     if (is_emulated()) {
         if (!is_opted_in("GV_NVRTC", "to the stand-in for NVRTC, whose kernels the emulator can run")) return;
         emulator.builds_kernels = true;
+        tcase_add_test(tests, an_op_that_takes_a_graphs_place_does_not_wait);
     }
     tcase_add_test(tests, the_passes_of_a_call_stay_in_order);
     tcase_add_test(tests, a_change_of_mode_reaches_a_hot_call);
@@ -194,5 +225,6 @@ void add_relaunch_tests(TCase *tests) {
     tcase_add_test(tests, a_short_call_among_long_ones_is_launched_plainly);
     tcase_add_test(tests, a_hot_call_can_be_captured_and_another_stream_goes_on);
     tcase_add_test(tests, calls_outlive_their_stream_and_its_graphs);
+    if (is_emulated()) tcase_add_test(tests, a_graph_with_no_room_gives_way_to_plain_launches);
     add_generated_tests(tests);
 }

@@ -177,5 +177,5 @@ void gvi_collect(gvi_gpu *gpu) {
         next = orphans->next;
         dispose(orphans);
     }
-    gvi_free_retired(gpu);
+    gvi_free_retired(gpu, false);
 }

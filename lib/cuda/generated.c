@@ -44,7 +44,6 @@ void gvi_release_generated(gvi_generated *generated) {
     gvi_visit visit;
     if (generated->module && gvi_enter_to_clean_up(generated->gpu, &visit)) {
         gvi_log_if_failed(gvi_retire(generated->gpu, NULL, generated->module)); /* it may still be queued */
-        gvi_free_retired(generated->gpu);
         gvi_leave_gpu(&visit);
     }
     free(generated->source);
@@ -122,6 +121,7 @@ static gv_status compile(gvi_generated *generated, gvi_passes passes) {
 
 static void settle(gvi_generated *generated, gvi_passes passes, bool asked) {
     static atomic_uint warned; /* once for each status */
+    gvi_free_retired(generated->gpu, true);
     gvi_lock(GVI_LOCK_COMPILER);
     gv_status status = generated->settled ? GV_OK : compile(generated, passes);
     generated->settled = true;

@@ -40,6 +40,7 @@ static gv_status measure_memory(int device, gv_memory_figure figure, size_t *byt
 
 static gv_status trim_all(gvi_gpu *gpu) {
     gvi_collect(gpu);
+    gvi_free_retired(gpu, true);
     GVI_TRY(gvi_trim_pool(gpu));
     gvi_trim_staging(gpu);
     return GV_OK;

@@ -18,7 +18,7 @@ static bool may_relaunch(const gvi_launch *launch, const gvi_bodies *bodies) {
     bool was_waiting = launch->queue->awaits_host;
     launch->queue->awaits_host = launch->signals || is_short(call, bodies);
     return was_waiting && launch->queue->awaits_host && !bodies->interprets && !bodies->joins &&
-           call->length > 0 && call->program->pass_count <= GVI_HOT_PASSES &&
+           call->length > 0 && call->program->pass_count > 0 && call->program->pass_count <= GVI_HOT_PASSES &&
            gvi_driver.version >= GVI_GRAPHS_FROM_DRIVER;
 }
 
@@ -55,8 +55,11 @@ gv_status gvi_launch_or_relaunch(const gvi_launch *launch, const gvi_bodies *bod
         may_relaunch(launch, bodies) ? gvi_count_call(&queue->hot, queue->gpu, launch->call) : NULL;
     if (!place) return gvi_launch_each_pass(*launch, bodies);
     gvi_report report = {0};
-    bool backwards = queue->backwards;
-    if (need_graph(place, queue->gpu) != GV_OK || fill(&place->made, *launch, bodies, &report) != GV_OK) {
+    bool backwards = queue->backwards, is_ready = need_graph(place, queue->gpu) == GV_OK &&
+                                                  fill(&place->made, *launch, bodies, &report) == GV_OK;
+    gv_status status =
+        is_ready ? GVI_CUDA(queue->gpu, cudaGraphLaunch(place->made.runnable, queue->stream)) : GV_OK;
+    if (!is_ready || status == GV_ERR_NO_MEMORY) {
         gvi_forget_call(place, queue->gpu);
         return gvi_launch_each_pass(*launch, bodies); /* which meets any failure that matters */
     }
@@ -64,5 +67,5 @@ gv_status gvi_launch_or_relaunch(const gvi_launch *launch, const gvi_bodies *bod
     if (launch->call->length <= GVI_SHORT_LENGTH) queue->backwards = backwards;
     launch->call->report->bodies |= report.bodies;
     launch->call->report->launches += report.launches;
-    return GVI_CUDA(queue->gpu, cudaGraphLaunch(place->made.runnable, queue->stream));
+    return status;
 }

@@ -1,5 +1,5 @@
-/* Updating and launching a small graph costs the host less than plain launches do, so short calls that a
- * queue keeps making go through one. */
+/* Updating and launching a small graph costs the host less than plain launches do, so short or awaited calls
+ * that a queue keeps making go through one. */
 #ifndef GVI_CUDA_RELAUNCH_H
 #define GVI_CUDA_RELAUNCH_H
 

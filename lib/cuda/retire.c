@@ -33,11 +33,12 @@ gv_status gvi_gather_queues(gvi_gpu *gpu, bool *any_captured) {
 }
 
 static void list(gvi_gpu *gpu, retiree *item) {
+    bool is_memory = item->memory;
     pthread_mutex_lock(&gpu->lock);
     item->next = gpu->retirees;
     gpu->retirees = item;
     pthread_mutex_unlock(&gpu->lock);
-    gpu->has_garbage = true;
+    if (is_memory) gpu->has_garbage = true;
 }
 
 gv_status gvi_retire(gvi_gpu *gpu, void *memory, CUmodule module) {
@@ -48,7 +49,7 @@ gv_status gvi_retire(gvi_gpu *gpu, void *memory, CUmodule module) {
     return GV_OK;
 }
 
-void gvi_free_retired(gvi_gpu *gpu) {
+void gvi_free_retired(gvi_gpu *gpu, bool modules_too) {
     pthread_mutex_lock(&gpu->lock);
     retiree *items = gpu->retirees;
     gpu->retirees = NULL;
@@ -56,7 +57,8 @@ void gvi_free_retired(gvi_gpu *gpu) {
     bool captured = false, gathered = items && gvi_gather_queues(gpu, &captured) == GV_OK && !captured;
     for (retiree *next; items; items = next) {
         next = items->next;
-        if (!gathered || (items->module && GVI_CUDA(gpu, cudaStreamSynchronize(gpu->aside)) != GV_OK)) {
+        if (!gathered ||
+            (items->module && (!modules_too || GVI_CUDA(gpu, cudaStreamSynchronize(gpu->aside)) != GV_OK))) {
             list(gpu, items);
             continue;
         }
