@@ -103,10 +103,11 @@ def ops_row(card: str, cells: list[Cell]) -> list[str]:
     return [card, mean_of([cell.ratio for cell in ops]), short or "none"]
 
 
-def page(cards: dict[str, list[Cell]], peaks: dict[str, float]) -> str:
+def page(cards: dict[str, list[Cell]], peaks: dict[str, float], problems: list[str]) -> str:
     summaries = [summary(cells) for cells in cards.values()]
     text = INTRODUCTION
     text += markdown(["", *cards], [[what, *(each[what] for each in summaries)] for what in summaries[0]])
+    text += "".join(f"**Incomplete** on the {problem}.\n\n" for problem in problems)
     for card, cells in cards.items():
         text += f"## The grid on an {card}\n\nAgainst the fastest peer of each cell, which is named where it wins. "
         text += f"The peak is {peaks[card] / 1e9:.0f} GB/s.\n\n"
@@ -176,13 +177,14 @@ def chart(card: str, cells: list[Cell]) -> str:
 
 
 def main() -> None:
-    cards, peaks = {}, {}
+    cards, peaks, problems = {}, {}, []
     for path in sys.argv[1:] or sys.exit(__doc__):
         results = json.loads(Path(path).read_text())
         gpu = next(device for device in results["machine"]["devices"] if device["device"] == 0)
         card = re.sub(r"^NVIDIA (\S+).*", r"\1", gpu["name"])
         cards[card], peaks[card] = cells_of(results["timings"]), gpu["peak_bytes_per_second"]
-    (DOCS / "results.md").write_text(page(cards, peaks))
+        problems += [f"{card}, in the group {problem}" for problem in results["problems"]]
+    (DOCS / "results.md").write_text(page(cards, peaks, problems))
     (DOCS / "speed.svg").write_text(chart(*next(iter(cards.items()))))
 
 

@@ -52,11 +52,11 @@ def cells_of(timings: list[Timing]) -> list[Cell]:
 
 
 def table(cells: list[Cell]) -> str:
-    lines = [f"{'work':28}{'dtype':6}{'n':6}{'buffers':8}{'µs':>10}{'GB/s':>8}  each peer's time over ours"]
+    lines = [f"{'work':30}{'dtype':6}{'n':6}{'buffers':8}{'µs':>10}{'GB/s':>8}  each peer's time over ours"]
     for cell in cells:
         speed = f"{cell.bytes / cell.seconds / 1e9:.0f}" if cell.bytes else ""
         ratios = ", ".join(f"{who} {ratio:.3f}" for who, ratio in cell.ratios.items())
-        name = f"{cell.work:28}{cell.dtype:6}2^{cell.log2:<4}{cell.buffers:8}"
+        name = f"{cell.work:30}{cell.dtype:6}2^{cell.log2:<4}{cell.buffers:8}"
         lines.append(f"{name}{cell.seconds * 1e6:10.3f}{speed:>8}  {ratios}")
     return "\n".join(lines)
 
