@@ -1,7 +1,6 @@
 /* A short call of several passes is one launch, with the bits of the passes run apart. */
 #include <stdio.h>
 
-#include "emulator/controls.h"
 #include "support/bodies.h"
 #include "support/numbers.h"
 #include "support/random_program.h"
@@ -125,11 +124,7 @@ START_TEST(passes_that_cannot_be_joined_are_compiled_apart) {
 END_TEST
 
 void add_joined_tests(TCase *tests) {
-    if (!on_gpu() || !has_nvrtc()) return;
-    if (is_emulated()) {
-        if (!is_opted_in("GV_NVRTC", "to the stand-in for NVRTC, whose kernels the emulator can run")) return;
-        emulator.builds_kernels = true;
-    }
+    if (!on_gpu() || !enable_generated_kernels()) return;
     tcase_add_loop_test(tests, each_length_and_layout_keeps_its_bits, 0, (int)COUNT_OF(sources));
     tcase_add_test(tests, random_programs_keep_their_bits);
     tcase_add_test(tests, no_elements_still_give_results);

@@ -83,15 +83,20 @@ START_TEST(a_change_of_mode_reaches_a_hot_call) {
 }
 END_TEST
 
+/* Makes more expressions than the caches of programs and kernels hold, on that vector's stream. */
+static void flood_the_caches(gv_vec *beside) {
+    gv_vec *x = ones_beside(beside, 2), *y = ones_beside(beside, 2);
+    for (long number = 1; number < 3000; number++) OK(GV_EVAL(source_numbered(number).text, y, x));
+}
+
 START_TEST(a_graph_keeps_a_kernel_that_the_caches_have_dropped) {
-    gv_vec *y = filled(2, 0), *x = ones_beside(y, 2), *other = ones_beside(y, 2);
+    gv_vec *y = filled(2, 0);
     for (int round = 0; round < 2; round++) {
         size_t compiled = gv_compile_count();
         OK(GV_PREPARE("y = (y | 0) + 3", y));
         ck_assert_uint_eq(gv_compile_count(), compiled + 1);
         for (int call = 0; call < CALLS; call++) OK(GV_EVAL("y = (y | 0) + 3", y));
-        for (long number = 1; number < 3000; number++)
-            OK(GV_EVAL(source_numbered(number).text, gv_arg_vec("y", other), x));
+        flood_the_caches(y);
     }
     ck_assert_int_eq(graphs_of(y), 2);
     HOLDS(y, 6 * CALLS, 6 * CALLS);
@@ -190,11 +195,10 @@ END_TEST
 
 /* The graph is the last to hold the kernel, and unloading that would wait for every stream. */
 START_TEST(an_op_that_takes_a_graphs_place_does_not_wait) {
-    gv_vec *y = filled(2 * GVI_HOT_CALLS + 1, 0), *x = ones_beside(y, 2), *other = ones_beside(y, 2);
+    gv_vec *y = filled(2 * GVI_HOT_CALLS + 1, 0), *x = ones_beside(y, 2);
     OK(GV_PREPARE("x = (x | 0) + 5", x));
     for (int call = 0; call < CALLS; call++) OK(GV_EVAL("x = (x | 0) + 5", x));
-    for (long number = 1; number < 3000; number++)
-        OK(GV_EVAL(source_numbered(number).text, gv_arg_vec("y", other), x));
+    flood_the_caches(y);
     OK(gv_pool_trim(test_device));
     size_t waits = emulator.host_waits, unloaded = emulator.modules_unloaded;
     add_at_each_length(y, 2, 2 * GVI_HOT_CALLS + 1, 4 * CALLS);
@@ -205,12 +209,8 @@ START_TEST(an_op_that_takes_a_graphs_place_does_not_wait) {
 END_TEST
 
 static void add_generated_tests(TCase *tests) {
-    if (!has_nvrtc()) return;
-    if (is_emulated()) {
-        if (!is_opted_in("GV_NVRTC", "to the stand-in for NVRTC, whose kernels the emulator can run")) return;
-        emulator.builds_kernels = true;
-        tcase_add_test(tests, an_op_that_takes_a_graphs_place_does_not_wait);
-    }
+    if (!enable_generated_kernels()) return;
+    if (is_emulated()) tcase_add_test(tests, an_op_that_takes_a_graphs_place_does_not_wait);
     tcase_add_test(tests, the_passes_of_a_call_stay_in_order);
     tcase_add_test(tests, a_change_of_mode_reaches_a_hot_call);
     if (!is_brief()) tcase_add_test(tests, a_graph_keeps_a_kernel_that_the_caches_have_dropped);
