@@ -6,24 +6,6 @@
 #include "support/cuda.h"
 #include "support/dlpack.h"
 
-static void begin_capture(void) {
-    CUDA_OK(cudaStreamBeginCapture(gv_stream_native(test_stream), cudaStreamCaptureModeGlobal));
-}
-
-static cudaGraphExec_t end_capture(void) {
-    cudaGraph_t graph;
-    cudaGraphExec_t runnable;
-    CUDA_OK(cudaStreamEndCapture(gv_stream_native(test_stream), &graph));
-    CUDA_OK(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
-    CUDA_OK(cudaGraphDestroy(graph));
-    return runnable;
-}
-
-static void launch_and_destroy(cudaGraphExec_t runnable, int launches) {
-    for (int i = 0; i < launches; i++) CUDA_OK(cudaGraphLaunch(runnable, gv_stream_native(test_stream)));
-    CUDA_OK(cudaGraphExecDestroy(runnable));
-}
-
 /* All of these are first uses, which load modules and allocate. */
 START_TEST(calls_that_do_not_wait_are_captured_and_nothing_is_compiled) {
     gv_set_jit(GV_JIT_ALWAYS);
@@ -32,18 +14,18 @@ START_TEST(calls_that_do_not_wait_are_captured_and_nothing_is_compiled) {
     gv_plan *plan;
     OK(gv_record_begin(test_stream) || gv_negative(x, x) || gv_record_end(test_stream, &plan));
     size_t compiled = gv_compile_count();
-    begin_capture();
+    begin_capture(test_stream);
     OK(gv_plan_run(plan) || gv_vec_create(&made, test_stream, GV_I32, 4) || gv_negative(made, x));
     OK(gv_add(slice_of(x, 1, 3, 1), slice_of(made, 1, 3, 1), slice_of(x, 0, 3, 1)));
     OK(GV_PREPARE("x = abs(made) * 2 - x", x, made));
     OK(GV_EVAL("old = x; x = made + 1; total = total + sum(old * sum(x))", x, made, total));
     OK(gv_download_async(host, slice_of(x, 3, 4, -1), 4));
     gv_vec_free(made);
-    cudaGraphExec_t runnable = end_capture();
+    cudaGraphExec_t runnable = end_capture(test_stream);
     ck_assert_uint_eq(gv_compile_count(), compiled);
     HOLDS(x, 1, 1, 1, 1);
     for (int i = 0; i < 4; i++) OK(gv_fill(new_vector(GV_I32, 4), 99));
-    launch_and_destroy(runnable, 2);
+    launch_and_destroy(test_stream, runnable, 2);
     gv_plan_free(plan);
     HOLDS(total, -8 - 24);
     ck_assert_int_eq(host[0], 3);
@@ -60,7 +42,7 @@ START_TEST(calls_that_would_wait_are_refused_and_spoil_nothing) {
     double value = 0;
     OK(gv_timer_create(&timer, test_stream) || gv_stream_create(&cpu, GV_DEVICE_CPU) ||
        gv_vec_create(&on_cpu, cpu, GV_F64, 1));
-    begin_capture();
+    begin_capture(test_stream);
     OK(gv_negative(x, x));
     FAILS(gv_sum(&value, x), GV_ERR_UNSUPPORTED, "being captured", "host result");
     FAILS(gv_add(x, x, host), GV_ERR_UNSUPPORTED, "being captured", "host vectors");
@@ -77,7 +59,7 @@ START_TEST(calls_that_would_wait_are_refused_and_spoil_nothing) {
     FAILS(gv_vec_to_dlpack(&tensor, x, 1), GV_ERR_UNSUPPORTED, "before the capture");
     OK(gv_record_begin(test_stream));
     FAILS(gv_record_end(test_stream, &plan), GV_ERR_UNSUPPORTED, "make a plan");
-    launch_and_destroy(end_capture(), 1);
+    launch_and_destroy(test_stream, end_capture(test_stream), 1);
     gv_timer_free(timer);
     gv_stream_free(cpu);
     HOLDS(x, -1);
@@ -87,10 +69,10 @@ END_TEST
 START_TEST(a_stream_that_waits_joins_the_capture) {
     gv_vec *x = VECTOR(GV_F64, 1, 2), *y = on_a_new_stream(GV_F64, 2);
     OK(gv_sync(gv_vec_stream(y)));
-    begin_capture();
+    begin_capture(test_stream);
     OK(gv_stream_wait(gv_vec_stream(y), test_stream));
     OK(GV_EVAL("y = x / sum(x) * 6", y, x) || gv_add(x, x, y));
-    launch_and_destroy(end_capture(), 1);
+    launch_and_destroy(test_stream, end_capture(test_stream), 1);
     HOLDS(x, 3, 6);
 }
 END_TEST
@@ -113,7 +95,7 @@ START_TEST(work_on_other_streams_spoils_no_capture) {
     OK(gv_vec_create(&exported, test_stream, GV_F64, 9) || gv_vec_to_dlpack(&tensor, exported, -1));
     size_t in_use = memory_figure(GV_MEMORY_IN_USE);
     gv_vec_free(exported);
-    begin_capture();
+    begin_capture(test_stream);
     OK(gv_negative(x, x));
     tensor->deleter(tensor);
     gv_vec *y = on_a_new_stream(GV_F64, N), *too_big;
@@ -122,7 +104,7 @@ START_TEST(work_on_other_streams_spoils_no_capture) {
     FAILS(gv_vec_create(&too_big, gv_vec_stream(y), GV_U8, memory_figure(GV_MEMORY_TOTAL)), GV_ERR_NO_MEMORY,
           "no room");
     OK(gv_pool_trim(test_device));
-    launch_and_destroy(end_capture(), 1);
+    launch_and_destroy(test_stream, end_capture(test_stream), 1);
     ck_assert(sum == 2 * N && host[4] == 2);
     HOLDS(x, -1);
     ck_assert(memory_returns_to(in_use - 72 + N * sizeof *host));
@@ -143,15 +125,15 @@ START_TEST(dlpack_storage_that_is_freed_during_a_capture_goes_after_it) {
     OK(gv_vec_from_host(&x, own, GV_F32, 2, (float[]){3, 4}) || gv_vec_to_dlpack(&tensor, x, -1));
     if (imports) gv_vec_free(x);
     if (imports) OK(gv_vec_from_dlpack(&x, own, tensor));
-    begin_capture();
+    begin_capture(test_stream);
     OK(is_captured ? gv_add(y, x, x) : gv_arange(y, 6, 2));
     if (own != test_stream) gv_stream_free(own);
     gv_vec_free(x);
     if (!imports) tensor->deleter(tensor);
-    cudaGraphExec_t runnable = end_capture();
+    cudaGraphExec_t runnable = end_capture(test_stream);
     OK(gv_sync(test_stream));
     ck_assert(!is_captured || memory_figure(GV_MEMORY_IN_USE) > before);
-    launch_and_destroy(runnable, 1);
+    launch_and_destroy(test_stream, runnable, 1);
     HOLDS(y, 6, 8);
     ck_assert(memory_returns_to(before));
 }
@@ -160,13 +142,13 @@ END_TEST
 START_TEST(a_graph_keeps_a_kernel_that_the_caches_have_dropped) {
     gv_vec *x = VECTOR(GV_I32, 1, 2), *spare = VECTOR(GV_I32, 1, 2);
     OK(GV_PREPARE("x = x * x + (x << 4)", x));
-    begin_capture();
+    begin_capture(test_stream);
     OK(GV_EVAL("x = x * x + (x << 4)", x));
     ck_assert_uint_eq(gv_last_bodies(), GV_BODY_GENERATED);
-    cudaGraphExec_t runnable = end_capture();
+    cudaGraphExec_t runnable = end_capture(test_stream);
     for (int i = 0; i < 2500; i++)
         OK(GV_EVAL(source_numbered(i).text, gv_arg_vec("x", spare), gv_arg_vec("y", spare)));
-    launch_and_destroy(runnable, 1);
+    launch_and_destroy(test_stream, runnable, 1);
     HOLDS(x, 17, 36);
 }
 END_TEST
@@ -175,11 +157,11 @@ START_TEST(what_a_graph_kept_goes_with_it) {
     gv_vec *x = VECTOR(GV_F32, 1, 2);
     OK(gv_pool_trim(test_device));
     size_t before = emulator.device_bytes;
-    begin_capture();
+    begin_capture(test_stream);
     OK(GV_EVAL("old = x; x = x + 1; x = old * sum(x)", x));
-    cudaGraphExec_t runnable = end_capture();
+    cudaGraphExec_t runnable = end_capture(test_stream);
     ck_assert_uint_gt(emulator.device_bytes, before);
-    launch_and_destroy(runnable, 1);
+    launch_and_destroy(test_stream, runnable, 1);
     HOLDS(x, 5, 10);
     OK(gv_pool_trim(test_device));
     ck_assert_uint_eq(emulator.device_bytes, before);

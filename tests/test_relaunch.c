@@ -139,18 +139,12 @@ END_TEST
 
 START_TEST(a_hot_call_can_be_captured_and_another_stream_goes_on) {
     gv_vec *y = filled(1, 0), *one = ones_beside(y, 1), *elsewhere = filled(1, 0);
-    cudaStream_t native = gv_stream_native(gv_vec_stream(y));
-    cudaGraph_t graph;
-    cudaGraphExec_t runnable;
+    gv_stream *stream = gv_vec_stream(y);
     for (int call = 0; call < CALLS; call++) OK(gv_add(y, y, one));
-    CUDA_OK(cudaStreamBeginCapture(native, cudaStreamCaptureModeGlobal));
+    begin_capture(stream);
     for (int call = 0; call < 3; call++) OK(gv_add(y, y, one));
     add_at_each_length(elsewhere, 1, 1, CALLS);
-    CUDA_OK(cudaStreamEndCapture(native, &graph));
-    CUDA_OK(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
-    for (int i = 0; i < 2; i++) CUDA_OK(cudaGraphLaunch(runnable, native));
-    CUDA_OK(cudaGraphExecDestroy(runnable));
-    CUDA_OK(cudaGraphDestroy(graph));
+    launch_and_destroy(stream, end_capture(stream), 2);
     ck_assert(graphs_of(y) == 1 && graphs_of(elsewhere) == 1);
     HOLDS(y, CALLS + 6);
     HOLDS(elsewhere, CALLS);

@@ -11,15 +11,9 @@ static bool is_short(const gvi_call *call, const gvi_bodies *bodies) {
     return call->length * cost <= GVI_SHORT_WORK;
 }
 
-/* A graph overlaps neither the kernel before it nor the one after. That costs nothing only while the card is
- * waiting for the host: among short calls, and those whose result the host waits for. */
-static bool may_relaunch(const gvi_launch *launch, const gvi_bodies *bodies) {
-    const gvi_call *call = launch->call;
-    bool was_waiting = launch->queue->awaits_host;
-    launch->queue->awaits_host = launch->signals || is_short(call, bodies);
-    return was_waiting && launch->queue->awaits_host && !bodies->interprets && !bodies->joins &&
-           call->length > 0 && call->program->pass_count > 0 && call->program->pass_count <= GVI_HOT_PASSES &&
-           gvi_driver.version >= GVI_GRAPHS_FROM_DRIVER;
+static bool fits_a_graph(const gvi_call *call, const gvi_bodies *bodies) {
+    return !bodies->interprets && !bodies->joins && call->length > 0 && call->program->pass_count > 0 &&
+           call->program->pass_count <= GVI_HOT_PASSES && gvi_driver.version >= GVI_GRAPHS_FROM_DRIVER;
 }
 
 /* Adds the call's kernels to the graph, or sets them anew. Nothing is launched. */
@@ -49,23 +43,34 @@ static gv_status need_graph(gvi_hot_call *place, gvi_gpu *gpu) {
     return GV_OK;
 }
 
-gv_status gvi_launch_or_relaunch(const gvi_launch *launch, const gvi_bodies *bodies) {
+/* Whether the graph took the call, with the outcome in `status`. If not, nothing was launched. */
+static bool try_graph(gvi_hot_call *place, const gvi_launch *launch, const gvi_bodies *bodies,
+                      gv_status *status) {
     gvi_gpu_queue *queue = launch->queue;
-    gvi_hot_call *place =
-        may_relaunch(launch, bodies) ? gvi_count_call(&queue->hot, queue->gpu, launch->call) : NULL;
-    if (!place) return gvi_launch_each_pass(*launch, bodies);
     gvi_report report = {0};
-    bool backwards = queue->backwards, is_ready = need_graph(place, queue->gpu) == GV_OK &&
-                                                  fill(&place->made, *launch, bodies, &report) == GV_OK;
-    gv_status status =
-        is_ready ? GVI_CUDA(queue->gpu, cudaGraphLaunch(place->made.runnable, queue->stream)) : GV_OK;
-    if (!is_ready || status == GV_ERR_NO_MEMORY) {
-        gvi_forget_call(place, queue->gpu);
-        return gvi_launch_each_pass(*launch, bodies); /* which meets any failure that matters */
-    }
+    bool backwards = queue->backwards;
+    if (need_graph(place, queue->gpu) != GV_OK || fill(&place->made, *launch, bodies, &report) != GV_OK)
+        return false;
+    *status = GVI_CUDA(queue->gpu, cudaGraphLaunch(place->made.runnable, queue->stream));
+    if (*status == GV_ERR_NO_MEMORY) return false;
     /* Short vectors stay in L2 either way, and a graph is quickest when its parameters have not changed. */
     if (launch->call->length <= GVI_SHORT_LENGTH) queue->backwards = backwards;
     launch->call->report->bodies |= report.bodies;
     launch->call->report->launches += report.launches;
-    return status;
+    return true;
+}
+
+gv_status gvi_launch_or_relaunch(const gvi_launch *launch, const gvi_bodies *bodies) {
+    gvi_gpu_queue *queue = launch->queue;
+    /* A graph overlaps neither the kernel before it nor the one after. That costs nothing only while the card
+     * is waiting for the host: among short calls, and those whose result the host waits for. */
+    bool was_waiting = queue->awaits_host;
+    queue->awaits_host = launch->signals || is_short(launch->call, bodies);
+    gvi_hot_call *place = was_waiting && queue->awaits_host && fits_a_graph(launch->call, bodies)
+                              ? gvi_count_call(&queue->hot, queue->gpu, launch->call)
+                              : NULL;
+    gv_status status = GV_OK;
+    if (place && try_graph(place, launch, bodies, &status)) return status;
+    if (place) gvi_forget_call(place, queue->gpu);
+    return gvi_launch_each_pass(*launch, bodies); /* which meets any failure that matters */
 }

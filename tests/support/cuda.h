@@ -23,4 +23,22 @@ static inline void fill_slowly(gv_vec *vec, double value) {
     OK(gv_fill(vec, value));
 }
 
+static inline void begin_capture(gv_stream *stream) {
+    CUDA_OK(cudaStreamBeginCapture(gv_stream_native(stream), cudaStreamCaptureModeGlobal));
+}
+
+static inline cudaGraphExec_t end_capture(gv_stream *stream) {
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+    CUDA_OK(cudaStreamEndCapture(gv_stream_native(stream), &graph));
+    CUDA_OK(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+    CUDA_OK(cudaGraphDestroy(graph));
+    return runnable;
+}
+
+static inline void launch_and_destroy(gv_stream *stream, cudaGraphExec_t runnable, int launches) {
+    for (int i = 0; i < launches; i++) CUDA_OK(cudaGraphLaunch(runnable, gv_stream_native(stream)));
+    CUDA_OK(cudaGraphExecDestroy(runnable));
+}
+
 #endif
