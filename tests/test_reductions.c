@@ -152,6 +152,46 @@ START_TEST(special_values_are_found) {
 }
 END_TEST
 
+/* A GPU's compiler may merge a chain of maxima with the negation or sum that feeds it. */
+static void check_fused_extremes(const guarded *x) {
+    static const char source[] =
+        "a = min(x); b = max(x); c = min(-x); d = max(-x); e = max(abs(x)); f = min(x + x)";
+    enum { RESULTS = 6 };
+    gv_dtype dtype = gv_vec_dtype(x->view);
+    size_t n = gv_vec_length(x->view);
+    gv_vec *on_cpu = vector_on(GV_DEVICE_CPU, dtype, n);
+    OK(gv_upload(on_cpu, x->values, n));
+    double results[2][RESULTS];
+    for (int side = 0; side < 2; side++) {
+        gv_arg args[RESULTS + 1] = {gv_arg_vec("x", side ? on_cpu : x->view)};
+        static const char *const names[RESULTS] = {"a", "b", "c", "d", "e", "f"};
+        for (int i = 0; i < RESULTS; i++) args[i + 1] = gv_arg_out(names[i], GV_F64, &results[side][i]);
+        OK(gv_eval(source, args, RESULTS + 1));
+    }
+    for (int i = 0; i < RESULTS; i++) SAME(results[0][i], results[1][i]);
+}
+
+/* A GPU's thread has four columns of each row of a tile, and the one element that differs takes each place.
+ */
+START_TEST(a_lone_extreme_is_found_in_each_place) {
+    gv_dtype dtype = (gv_dtype)_i;
+    long double special[MOST_SPECIAL_VALUES];
+    size_t count = special_values(dtype, special), places = (size_t)4 * ROWS;
+    gv_set_jit(on_real_gpu() ? GV_JIT_ALWAYS : GV_JIT_NEVER);
+    for (size_t trial = 0; trial < places + count; trial += is_brief() ? 16 : 1) {
+        size_t own = trial % count, place = trial % places;
+        long double others = special[(own ^ 1) < count ? own ^ 1 : 0];
+        void *values = scratch(TILE * sizeof(uint64_t));
+        for (size_t i = 0; i < TILE; i++) write_element(dtype, values, i, others);
+        write_element(dtype, values, place / 4 * COLUMNS + 4 * random_below(COLUMNS / 4) + place % 4,
+                      special[own]);
+        guarded x = new_guarded(dtype, TILE, (placement){0, 1, ON_DEVICE}, values);
+        check_searches(&x);
+        if (on_gpu() && dtype != GV_BOOL) check_fused_extremes(&x);
+    }
+}
+END_TEST
+
 START_TEST(ties_go_to_the_first_index) {
     ck_assert_uint_eq(located(gv_argmax, VECTOR(GV_F32, 2, 3, 0, 3, 3)), 1);
     ck_assert_uint_eq(located(gv_argmax, VECTOR(GV_F32, 3, (long double)NAN, 1, 5)), 1);
@@ -251,6 +291,7 @@ void add_reductions_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_dtype_around_each_boundary, GV_BOOL, GV_F64 + 1);
     tcase_add_loop_test(tests, long_vectors, 0, 4);
     tcase_add_loop_test(tests, special_values_are_found, GV_BOOL, GV_F64 + 1);
+    tcase_add_loop_test(tests, a_lone_extreme_is_found_in_each_place, GV_BOOL, GV_F64 + 1);
     tcase_add_test(tests, ties_go_to_the_first_index);
     tcase_add_test(tests, norm_neither_overflows_nor_underflows);
     tcase_add_loop_test(tests, norm_joins_tiles_of_any_scale, 0, 11);

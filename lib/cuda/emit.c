@@ -26,6 +26,15 @@ static gvi_tiling part_for(const gvi_pass *pass) {
     return (gvi_tiling){(unsigned)width, (unsigned)GVI_TILE_ROWS_FOR(width, bytes_read, GVI_COST_CHEAP)};
 }
 
+/* How many elements take each step together. Division and many inexact ops branch, and ptxas loads their
+ * constants anew after each branch, so neighbours should share them. That multiplies the live values. */
+static unsigned abreast_for(const gvi_pass *pass) {
+    enum { SLOTS_THAT_FIT = 12 }; /* in registers, even as f64 in a roomy kernel */
+    if (pass->cost < GVI_COST_INEXACT || pass->slot_count > SLOTS_THAT_FIT) return 1;
+    unsigned width = part_for(pass).width;
+    return width < GVI_ABREAST ? width : GVI_ABREAST;
+}
+
 static void emit_parameters(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "struct Parameters {\n    gvi_generated_header header;\n    gvi_operand operands[%u];\n",
                pass->operand_count);
@@ -52,62 +61,102 @@ static void emit_loads(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "        });\n");
 }
 
-static void emit_step(gvi_text *text, const gvi_instruction *step, unsigned at) {
-    if (step->result) gvi_append(text, "const gvi_%s v%u = ", token_of(step->result), at);
+typedef struct {
+    char text[24];
+} snippet;
+
+/* Of the elements that are computed abreast, the one at `column + offset` has the suffix _offset. */
+static snippet value_name(unsigned at, unsigned offset) {
+    snippet name;
+    (void)snprintf(name.text, sizeof name.text, offset ? "v%u_%u" : "v%u", at, offset);
+    return name;
+}
+
+static snippet column_at(unsigned offset) {
+    snippet column = {"column"};
+    if (offset) (void)snprintf(column.text, sizeof column.text, "column + %u", offset);
+    return column;
+}
+
+static void emit_step(gvi_text *text, const gvi_pass *pass, const bool *varies, unsigned at,
+                      unsigned offset) {
+    const gvi_instruction *step = &pass->code[at];
+    snippet column = column_at(offset), args[GVI_MAX_ARITY] = {0};
+    for (unsigned i = 0; i < step->arity; i++)
+        args[i] = value_name(step->args[i], varies[pass->code[step->args[i]].slot] ? offset : 0);
+    if (step->result)
+        gvi_append(text, "const gvi_%s %s = ", token_of(step->result), value_name(at, offset).text);
     switch (step->kind) {
-    case GVI_LOAD: gvi_append(text, "in%u.get(row, column)", step->source); break;
+    case GVI_LOAD: gvi_append(text, "in%u.get(row, %s)", step->source, column.text); break;
     case GVI_LOAD_ONE:
         gvi_append(text, "load_one<%s>(parameters.operands[%u])", token_of(step->type), step->source);
         break;
     case GVI_SCALAR: gvi_append(text, "parameters.scalars[%u].%s", step->source, token_of(step->type)); break;
-    case GVI_INDEX: gvi_append(text, "part.logical_index(row, column)"); break;
-    case GVI_STORE: gvi_append(text, "out%u.put(row, column, v%u)", step->source, step->args[0]); break;
+    case GVI_INDEX: gvi_append(text, "part.logical_index(row, %s)", column.text); break;
+    case GVI_STORE:
+        gvi_append(text, "out%u.put(row, %s, %s)", step->source, column.text, args[0].text);
+        break;
     case GVI_REDUCE:
-        gvi_append(text, "terms%u[row][column][0] = v%u, terms%u[row][column][1] = v%u", step->source,
-                   step->args[0], step->source, step->args[1]);
+        for (unsigned i = 0; i < 2; i++)
+            gvi_append(text, "%sterms%u[row][%s][%u] = %s", i ? ", " : "", step->source, column.text, i,
+                       args[i].text);
         break;
     default:
         gvi_append(text, "gvi_%s_%s(", gvi_ops[step->op].name, token_of(step->type));
-        for (unsigned i = 0; i < step->arity; i++) gvi_append(text, "%sv%u", i ? ", " : "", step->args[i]);
+        for (unsigned i = 0; i < step->arity; i++) gvi_append(text, "%s%s", i ? ", " : "", args[i].text);
         gvi_append(text, ")");
     }
     gvi_append(text, ";\n");
 }
 
-/* Writes either the steps that differ between elements or the rest, which are then computed only once. */
-static void emit_steps(gvi_text *text, const gvi_pass *pass, bool varying) {
+/* Writes either the steps that differ between elements, each for `abreast` of them, or the rest, which are
+ * then computed only once. */
+static void emit_steps(gvi_text *text, const gvi_pass *pass, bool varying, unsigned abreast) {
     bool varies[GVI_MAX_LIVE_VALUES]; /* by slot */
     for (unsigned at = 0; at < pass->length; at++) {
         const gvi_instruction *step = &pass->code[at];
         bool differs = step->kind != GVI_APPLY && step->kind != GVI_SCALAR && step->kind != GVI_LOAD_ONE;
         for (unsigned i = 0; i < step->arity; i++) differs |= varies[pass->code[step->args[i]].slot];
         if (step->result) varies[step->slot] = differs;
-        if (differs != varying) continue;
-        gvi_append(text, "%*s", varying ? 16 : 8, "");
-        emit_step(text, step, at);
+        for (unsigned offset = 0; offset < abreast && differs == varying; offset++) {
+            gvi_append(text, "%*s", varying ? 16 : 8, "");
+            emit_step(text, pass, varies, at, offset);
+        }
     }
+}
+
+static void emit_adding(gvi_text *text, const gvi_instruction *step) {
+    const char *reduction = gvi_reductions[step->op].name, *type = token_of(step->type);
+    if (step->op == GVI_REDUCTION_min || step->op == GVI_REDUCTION_max)
+        gvi_append(
+            text,
+            "        columns%u.add_winner<gvi_%simum_%s, gvi_lift_%s_%s>(\n"
+            "            part, first_row, [&](int row, int column) { return terms%u[row][column][0]; });\n",
+            step->source, reduction, type, reduction, type, step->source);
+    else
+        gvi_append(text,
+                   "        columns%u.add_rows(part, first_row, [&](int row, int column, unsigned index) {\n"
+                   "            return gvi_lift_%s_%s(terms%u[row][column][0], terms%u[row][column][1], "
+                   "index);\n        });\n",
+                   step->source, reduction, type, step->source, step->source);
 }
 
 static void emit_part(gvi_text *text, const gvi_pass *pass) {
     emit_loads(text, pass);
-    emit_steps(text, pass, false);
+    unsigned abreast = abreast_for(pass);
+    emit_steps(text, pass, false, 1);
     gvi_append(
-        text, "        GVI_UNROLL\n        for (int row = 0; row < Part::rows; row++) {\n"
-              "            GVI_UNROLL\n            for (int column = 0; column < Part::width; column++) {\n");
-    emit_steps(text, pass, true);
+        text,
+        "        GVI_UNROLL\n        for (int row = 0; row < Part::rows; row++) {\n"
+        "            GVI_UNROLL\n            for (int column = 0; column < Part::width; column += %u) {\n",
+        abreast);
+    emit_steps(text, pass, true, abreast);
     gvi_append(text, "            }\n        }\n");
     for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++) {
         if (step->kind == GVI_STORE)
             gvi_append(text, "        out%u.store(parameters.operands[%u], part);\n", step->source,
                        step->source);
-        if (step->kind == GVI_REDUCE)
-            gvi_append(
-                text,
-                "        columns%u.add_rows(part, first_row, [&](int row, int column, unsigned index) {\n"
-                "            return gvi_lift_%s_%s(terms%u[row][column][0], terms%u[row][column][1], "
-                "index);\n        });\n",
-                step->source, gvi_reductions[step->op].name, token_of(step->type), step->source,
-                step->source);
+        if (step->kind == GVI_REDUCE) emit_adding(text, step);
     }
 }
 

@@ -64,7 +64,8 @@ GVI_DEVICE void run_direct(const gvi_direct_parameters &parameters) {
     });
 }
 
-template <class In, int Arity, gvi_family Family, auto Lift>
+template <class In, int Arity, gvi_reduction Reduction, gvi_family Family, auto Lift, auto Minimum,
+          auto Maximum>
 GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
     const Stacks stacks(parameters.grid, 1);
     for_each_tile<TreeTile, true>(parameters.grid, [&](const TreeTile &tile, unsigned step) {
@@ -74,9 +75,13 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
             if constexpr (Arity == 2) load(b, parameters.args[1]);
         });
         Columns<Family> columns;
-        columns.add_rows(tile, 0, [&](int row, int column, unsigned index) {
-            return Lift(a.get(row, column), (Arity == 2 ? b : a).get(row, column), index);
-        });
+        if constexpr (Reduction == GVI_REDUCTION_min || Reduction == GVI_REDUCTION_max)
+            columns.template add_winner<(Reduction == GVI_REDUCTION_min ? Minimum : Maximum), Lift>(
+                tile, 0, [&](int row, int column) { return a.get(row, column); });
+        else
+            columns.add_rows(tile, 0, [&](int row, int column, unsigned index) {
+                return Lift(a.get(row, column), (Arity == 2 ? b : a).get(row, column), index);
+            });
         columns.push(stacks.of(0), tile, step);
     });
     finish_reductions(parameters.grid, parameters.reducing, stacks, &parameters.order,
@@ -102,8 +107,9 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
     }
 
 // Defines gv_<reduction>_<in>.
-#define GVI_REDUCE_KERNEL(reduction, arguments, family, in, type)                \
-    GVI_KERNEL(gv_##reduction##_##in, gvi_reduce_parameters, GVI_MOST_THREADS) { \
-        gv::reduce_direct<gv::in, GVI_ARITY_##arguments, GVI_FAMILY_##family,    \
-                          gvi_lift_##reduction##_##type>(parameters);            \
+#define GVI_REDUCE_KERNEL(reduction, arguments, family, in, type)                                        \
+    GVI_KERNEL(gv_##reduction##_##in, gvi_reduce_parameters, GVI_MOST_THREADS) {                         \
+        gv::reduce_direct<gv::in, GVI_ARITY_##arguments, GVI_REDUCTION_##reduction, GVI_FAMILY_##family, \
+                          gvi_lift_##reduction##_##type, gvi_minimum_##type, gvi_maximum_##type>(        \
+            parameters);                                                                                 \
     }

@@ -61,6 +61,22 @@ struct Columns {
             add<true, Family>(part, first_row, lift);
     }
 
+    // In place of add_rows for min and max, which no order changes. Ranking every term(row, column) cannot
+    // keep up with memory on narrow dtypes, so a whole part's winner is picked first.
+    template <auto Pick, auto Lift, class Part, class Term>
+    GVI_DEVICE void add_winner(const Part &part, int first_row, Term term) {
+        if (!part.packed && !part.whole()) {
+            add<false, Family>(part, first_row,
+                               [&](int row, int column, unsigned) { return Lift(term(row, column), 0, 0); });
+            return;
+        }
+        auto winner = term(0, 0);
+        GVI_UNROLL
+        for (int i = 1; i < Part::rows * tree_width; i++)
+            winner = Pick(winner, term(i / tree_width, i % tree_width));
+        sums[0] = gvi_combine(Family, sums[0], Lift(winner, 0, 0)); // the others stay 0, the identity
+    }
+
     GVI_DEVICE void push(gvi_partial *stack, const TreeTile &tile, unsigned step) const {
         gvi_partial own = gvi_place_tile(Family, in_pairs(Family, sums), static_cast<gvi_u64>(tile.first));
         gvi_partial total = across_lanes(Family, own);

@@ -11,6 +11,7 @@ enum {
     GVI_ELEMENTWISE_THREADS       = 128,       /* H100, H200  a block, where there is no reduction */
     GVI_BYTES_IN_FLIGHT           = 32,        /* H200        the least that a thread loads before it computes */
     GVI_DEAR_ELEMENTS             = 8,         /* H100        a thread, for inexact ops; more crowd the instruction cache */
+    GVI_ABREAST                   = 4,         /* H100        elements that take each step of a dear generated pass together */
     GVI_ROOMY_BLOCKS              = 2,         /* H200        on an SM; so promised, inexact f64 work gets more registers */
 
     GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
