@@ -39,6 +39,8 @@ def environment() -> dict[str, str]:
 
 
 def run(*command: str | Path) -> str:
+    if not shutil.which(command[0]):
+        sys.exit(f"The benchmark needs {command[0]}, which was not found. See docs/installing.md")
     done = subprocess.run(command, env=environment(), stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{done.stdout}{shlex.join(map(str, command))} failed")
