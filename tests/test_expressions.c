@@ -261,6 +261,12 @@ START_TEST(a_bool_scalar_is_a_truth_value) {
 }
 END_TEST
 
+static int occurrences(const char *text, const char *phrase) {
+    int count = 0;
+    for (const char *at = strstr(text, phrase); at; at = strstr(at + 1, phrase)) count++;
+    return count;
+}
+
 START_TEST(equal_parts_are_computed_once) {
     gv_vec *x = new_vector(GV_F32, 2), *y = new_vector(GV_BF16, 2);
     char *text;
@@ -271,8 +277,8 @@ START_TEST(equal_parts_are_computed_once) {
     ck_assert_msg(strstr(copy, "computes mul f32, exp f32, div f32, add f32\n") &&
                       strstr(copy, "1 pass, 6 bytes for each element"),
                   "%s", copy);
-    ck_assert_msg(strstr(copy, "gvi_exp_f32(") && !strstr(strstr(copy, "gvi_exp_f32(") + 1, "gvi_exp_f32("),
-                  "%s", copy);
+    int elements = occurrences(copy, "in0.get(");
+    ck_assert_msg(elements > 0 && occurrences(copy, "gvi_exp_f32(") == elements, "%s", copy);
 }
 END_TEST
 
