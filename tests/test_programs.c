@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "support/bodies.h"
+#include "support/inputs.h"
 #include "support/numbers.h"
 #include "support/random_program.h"
 
@@ -90,7 +91,45 @@ START_TEST(a_known_sign_hides_no_nan) {
 }
 END_TEST
 
+/* Each value is used once, as ptxas needs to merge the ops. See `comparand` in integer_ops.inc. */
+START_TEST(chained_extremes_keep_their_negations) {
+    static const char *const sources[] = {
+        "y = minimum(minimum(a, -b), c)",
+        "y = maximum(maximum(-a, -b), -c)",
+        "y = relu(maximum(maximum(-a, -b), -c))",
+        "y = maximum(maximum(a, -a), b) - c",
+        "y = maximum(maximum(abs(a), abs(b)), abs(c))",
+        "y = minimum(minimum(a, (b - c) - b), c)",
+        "n = (b - c) - b; t = where(a < n, a, n); y = where(t < b, t, b)",
+        "n = (b - c) - b; t = (a < n) * a + (a >= n) * n; y = (t < b) * t + (t >= b) * b",
+    };
+    enum { N = 4096 };
+    gv_dtype dtype = (gv_dtype)_i;
+    gv_vec *y = new_vector(GV_I64, N), *inputs[3];
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        void *values = scratch(N * sizeof(uint64_t));
+        fill_random(dtype, values, N);
+        inputs[i] = new_vector(dtype, N);
+        OK(gv_upload(inputs[i], values, N));
+    }
+    gv_arg args[] = {gv_arg_vec("y", y), gv_arg_vec("a", inputs[0]), gv_arg_vec("b", inputs[1]),
+                     gv_arg_vec("c", inputs[2])};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        gv_set_jit(GV_JIT_NEVER);
+        OK(gv_eval(sources[i], args, COUNT_OF(args)));
+        const void *interpreted = downloaded(y);
+        gv_set_jit(GV_JIT_ALWAYS);
+        OK(gv_eval(sources[i], args, COUNT_OF(args)));
+        ck_assert_uint_eq(gv_last_bodies(), GV_BODY_GENERATED);
+        EXPECT(memcmp(downloaded(y), interpreted, N * sizeof(int64_t)) == 0, "%s in %s", sources[i],
+               gv_dtype_name(dtype));
+    }
+}
+END_TEST
+
 void add_programs_tests(TCase *tests) {
     tcase_add_test(tests, fused_equals_unfused);
-    if (on_real_gpu() && has_nvrtc()) tcase_add_loop_test(tests, a_known_sign_hides_no_nan, 0, 4);
+    if (!on_real_gpu() || !has_nvrtc()) return;
+    tcase_add_loop_test(tests, a_known_sign_hides_no_nan, 0, 4);
+    tcase_add_loop_test(tests, chained_extremes_keep_their_negations, GV_I8, GV_U64 + 1);
 }

@@ -250,7 +250,7 @@ static void emit_joined(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) 
 
 void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     bool is_joined = gvi_count_passes(passes) > 1;
-    gvi_append(text, "#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
+    gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
                is_joined || passes.first->reduction_count ? "cuda/kernels/reduce.cuh" : "base/scalar/ops.h");
     if (is_joined) {
         emit_joined(text, passes, tilings);

@@ -174,7 +174,7 @@ gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, 
                                  .value.programmaticStreamSerializationAllowed = 1};
     CUlaunchConfig config = {.gridDimX = shape.blocks,
                              .gridDimY = 1,
-                             .gridDimZ = 1,
+                             .gridDimZ = 1, /* generated kernels rely on a blockIdx.z of 0 */
                              .blockDimX = shape.threads,
                              .blockDimY = 1,
                              .blockDimZ = 1,

@@ -30,16 +30,16 @@ GVI_INLINE gvi_i32 OP(not_equal)(T a, T b) {
     return a != b;
 }
 GVI_INLINE gvi_i32 OP(less)(T a, T b) {
-    return a < b;
+    return OP(comparand)(a) < OP(comparand)(b);
 }
 GVI_INLINE gvi_i32 OP(less_equal)(T a, T b) {
-    return a <= b;
+    return OP(comparand)(a) <= OP(comparand)(b);
 }
 GVI_INLINE gvi_i32 OP(greater)(T a, T b) {
-    return a > b;
+    return OP(comparand)(a) > OP(comparand)(b);
 }
 GVI_INLINE gvi_i32 OP(greater_equal)(T a, T b) {
-    return a >= b;
+    return OP(comparand)(a) >= OP(comparand)(b);
 }
 
 GVI_INLINE gvi_i32 OP(to_bool)(T x) {

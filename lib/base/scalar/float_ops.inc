@@ -101,6 +101,10 @@ GVI_INLINE T OP(maximum)(T a, T b) {
 }
 #endif
 
+GVI_INLINE T OP(comparand)(T x) {
+    return x;
+}
+
 /* ptxas 13.0 takes "fabsf(x) > -1" for true, even of NaN. It draws no such conclusion from a maximum. */
 #if IS_F32 && defined(__CUDA_ARCH__)
 GVI_INLINE T OP(abs)(T x) {

@@ -12,10 +12,23 @@ GVI_INLINE T OP(mul)(T a, T b) {
 GVI_INLINE T OP(negative)(T x) {
     return OP(sub)(0, x);
 }
+
+/* When ptxas 13.0 merges two minima or maxima into a VIMNMX3, it can lose the negation of an argument. Any
+ * comparison may become one, so in generated kernels, which alone chain ops, what is compared first meets a
+ * zero that no compiler can know. */
+GVI_INLINE T OP(comparand)(T x) {
+#if defined(GVI_GENERATED) && defined(__CUDA_ARCH__)
+    return x | (T)blockIdx.z;
+#else
+    return x;
+#endif
+}
 GVI_INLINE T OP(minimum)(T a, T b) {
+    a = OP(comparand)(a), b = OP(comparand)(b);
     return a < b ? a : b;
 }
 GVI_INLINE T OP(maximum)(T a, T b) {
+    a = OP(comparand)(a), b = OP(comparand)(b);
     return a > b ? a : b;
 }
 
