@@ -9,7 +9,7 @@ backend_suites = [
   'layout', 'limits', 'messages', 'numpy_sets', 'plans', 'process', 'programs', 'progress', 'random', 'reductions',
   'sequences', 'soak', 'streams', 'threads', 'transfers', 'values', 'vectors',
 ]
-gpu_suites = ['across_devices', 'capture', 'cuda_users', 'foreign_streams', 'joined', 'machines', 'relaunch', 'staging']
+gpu_suites = ['across_devices', 'capture', 'cuda_users', 'foreign_streams', 'joined', 'machines', 'miscompiles', 'relaunch', 'staging']
 # These spend their time in kernels, which a sanitizer does not instrument.
 kernel_suites = ['accuracy', 'layout', 'numpy_sets', 'random', 'reductions', 'values']
 host_suites = ['cpu_limit', 'overlap', 'profiler']

@@ -13,15 +13,19 @@ GVI_INLINE T OP(negative)(T x) {
     return OP(sub)(0, x);
 }
 
-/* When ptxas 13.0 merges two minima or maxima into a VIMNMX3, it can lose the negation of an argument. Any
- * comparison may become one, so in generated kernels, which alone chain ops, what is compared first meets a
- * zero that no compiler can know. */
-GVI_INLINE T OP(comparand)(T x) {
+/* Keeps ptxas from optimising across ops, where only generated kernels would let it. */
+GVI_INLINE T OP(hidden_zero)(void) {
 #if defined(GVI_GENERATED) && defined(__CUDA_ARCH__)
-    return x | (T)blockIdx.z;
+    return (T)blockIdx.z;
 #else
-    return x;
+    return 0;
 #endif
+}
+
+/* Any comparison may become a minimum or maximum, and when ptxas 13.0 merges two of those into a VIMNMX3 it
+ * can lose the negation of an argument. */
+GVI_INLINE T OP(comparand)(T x) {
+    return x | OP(hidden_zero)();
 }
 GVI_INLINE T OP(minimum)(T a, T b) {
     a = OP(comparand)(a), b = OP(comparand)(b);
@@ -38,8 +42,9 @@ GVI_INLINE T OP(maximum)(T a, T b) {
 #define BELOW_ZERO(x) 0
 #endif
 
+/* ptxas 13.0 takes an absolute value for never negative, but the least integer's is, so it is shown none. */
 GVI_INLINE T OP(abs)(T x) {
-    return BELOW_ZERO(x) ? OP(negative)(x) : x;
+    return BELOW_ZERO(x) ? OP(sub)(OP(hidden_zero)(), x) : x;
 }
 GVI_INLINE T OP(sign)(T x) {
     return BELOW_ZERO(x) ? (T)-1 : (T)(x != 0);
