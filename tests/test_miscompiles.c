@@ -100,6 +100,7 @@ START_TEST(the_least_integer_stays_negative) {
 END_TEST
 
 /* Each # in a form is a smaller chain. */
+/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
 static char *write_chain(char *end, int depth) {
     static const char *const forms[] = {"(-#)",
                                         "(-#)",
