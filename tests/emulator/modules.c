@@ -47,7 +47,7 @@ static const emulated_kernel *kernel_from(const char *source) {
 static cudaError_t load(CUmodule *module, const char *image) {
     static struct CUmod_st built_in;
     if (machine_has("no-code")) return cudaErrorNoKernelImageForDevice;
-    bool is_source = strncmp(image, "#inc", 4) == 0;
+    bool is_source = image[0] == '#';
     *module = &built_in;
     if (!is_source && strncmp(image, "\177ELF", 4) != 0) return check_safe();
     *module = new_object(sizeof **module);
