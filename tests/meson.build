@@ -87,6 +87,8 @@ endif
 
 test('command', python, args: [files('test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
 
+test('bench_report', python, args: ['-B', files('test_bench_report.py')], suite: 'host')
+
 test('file_statistics', python, args: [files('test_file_statistics.py'), file_statistics], suite: 'examples', timeout: 300)
 
 if '-fsanitize=fuzzer-no-link' in get_option('c_args')

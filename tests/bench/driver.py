@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import report
 
@@ -97,7 +98,7 @@ def command_for(group: str) -> list[str | Path] | None:
 
 
 def throttling() -> str:
-    """A card that is too hot gives figures that say nothing of the code."""
+    """A card that is too hot gives figures that say nothing of the code. This misses one that recovers when idle."""
     fields = "clocks_throttle_reasons.hw_slowdown,clocks_throttle_reasons.sw_thermal_slowdown"
     if not shutil.which("nvidia-smi"):
         return ""
@@ -107,20 +108,23 @@ def throttling() -> str:
     return "the card was slowing itself down" if "Active" in state.stdout.replace("Not Active", "") else ""
 
 
-def measure(groups: list[str], machine: object, output: Path) -> tuple[list[report.Timing], list[str]]:
+def measure(groups: list[str], machine: dict[str, Any], output: Path) -> tuple[list[report.Timing], list[str]]:
     """The results are written after each group, and one that fails does not stop the rest."""
     timings: list[report.Timing] = []
     problems = []
+    peak = next((device["peak_bytes_per_second"] for device in machine["devices"] if device["device"] == 0), 0)
     for group in groups:
         if not (command := command_for(group)):
             continue
         start = time.monotonic()
         done = subprocess.run(command, env=environment(), stdout=subprocess.PIPE, text=True, check=False)
-        timings += [json.loads(line) | {"group": group} for line in done.stdout.splitlines()]
-        if problem := "it failed" if done.returncode else throttling():
+        measured = [json.loads(line) | {"group": group} for line in done.stdout.splitlines()]
+        timings += measured
+        problem = "it failed" if done.returncode else throttling() or report.slow_card(report.cells_of(measured), peak)
+        if problem:
             problems.append(f"{group}: {problem}")
         output.write_text(json.dumps({"machine": machine, "problems": problems, "timings": timings}, indent=0))
-        print(f"{group}: {time.monotonic() - start:.0f} s", file=sys.stderr)
+        print(f"{group}: {time.monotonic() - start:.0f} s{problem and ', but '}{problem}", file=sys.stderr)
     return timings, problems
 
 

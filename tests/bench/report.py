@@ -7,6 +7,7 @@ OURS = "gpuvec"
 PYTHON_PEERS = {"PyTorch eager", "torch.compile", "CuPy", "JAX", "foreach=True", "fused=True"}
 HEADLINE_GROUPS = {"grid", "plans", "optimizer", "host"}
 SHORTFALL = 0.97
+LEAST_SHARE_OF_PEAK = 2 / 3  # for a peer's large add, which reaches about 90% on a sound card
 
 
 class Timing(TypedDict):
@@ -49,6 +50,16 @@ def cells_of(timings: list[Timing]) -> list[Cell]:
         Cell(*key, times[OURS], {who: time / times[OURS] for who, time in times.items() if who != OURS})
         for key, times in found.items()
     ]
+
+
+def slow_card(cells: list[Cell], peak: float) -> str:
+    """Judged by the peers alone, so that a slow library is never blamed on the card."""
+    adds = [cell for cell in cells if (cell.work, cell.dtype, cell.log2) == ("add", "f32", 28) and cell.ratios]
+    for cell in adds:
+        speed = cell.bytes / (cell.seconds * cell.ratio)
+        if speed < LEAST_SHARE_OF_PEAK * peak:
+            return f"the card was slow or shared: the best peer's large add ran at {speed / peak:.0%} of the peak"
+    return ""
 
 
 def table(cells: list[Cell]) -> str:
