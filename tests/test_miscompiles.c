@@ -137,8 +137,7 @@ static char *write_chain(char *end, int depth) {
 
 START_TEST(random_integer_chains) {
     enum { CHAINS = 16, DEPTH = 3 };
-    const char *setting = getenv("GV_TEST_PROGRAMS");
-    for (long left = setting ? strtol(setting, NULL, 10) : 30; left > 0; left--) {
+    for (long left = count_from("GV_TEST_PROGRAMS", 30); left > 0; left--) {
         char *source = scratch(65536), *end = stpcpy(source, "y = i64(a ^ b ^ c)");
         for (int i = 0; i < CHAINS; i++) end = stpcpy(write_chain(stpcpy(end, " + i64("), DEPTH), ")");
         expect_as_interpreted(source, random_below(3) ? (gv_dtype)(GV_I8 + random_below(8)) : GV_I32);

@@ -1,7 +1,5 @@
 /* Random programs give the same bits fused and unfused, in each body, and for exact ops on each backend.
  * $GV_TEST_PROGRAMS sets how many are tried. */
-#include <stdlib.h>
-
 #include "support/bodies.h"
 #include "support/numbers.h"
 #include "support/random_program.h"
@@ -15,8 +13,7 @@ static void step_by_step_on_the_cpu(const random_program *program, void **result
 }
 
 START_TEST(fused_equals_unfused) {
-    const char *setting = getenv("GV_TEST_PROGRAMS");
-    int count = setting ? (int)strtol(setting, NULL, 10) : is_emulated() ? 150 : on_gpu() ? 100 : 1500;
+    long count = count_from("GV_TEST_PROGRAMS", is_emulated() ? 150 : on_gpu() ? 100 : 1500);
     for (int trial = 0; trial < count; trial++) {
         bool exact_only = trial % 3 == 0;
         random_program *program = new_random_program(1 + (int)random_below(trial % 7 ? 14 : 110), exact_only);

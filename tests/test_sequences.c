@@ -214,8 +214,7 @@ START_TEST(the_library_agrees_with_the_model) {
         create,      create,  slice,   slice,  slice,    slice,    compute, compute, compute,
         compute,     compute, compute, record, run_plan, run_plan, upload,  look,    pass_through_dlpack,
         tend_streams};
-    const char *setting = getenv("GV_TEST_SEQUENCES");
-    long count = setting ? strtol(setting, NULL, 10) : is_emulated() ? 100 : 500;
+    long count = count_from("GV_TEST_SEQUENCES", is_emulated() ? 100 : 500);
     size_t before = memory_figure(GV_MEMORY_IN_USE);
     gv_set_jit(GV_JIT_AUTO);
     for (long sequence = 0; sequence < count; sequence++) {

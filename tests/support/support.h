@@ -37,6 +37,11 @@ size_t memory_figure(gv_memory_figure figure);
 
 bool is_sanitized(void);
 
+static inline long count_from(const char *variable, long usual) {
+    const char *setting = getenv(variable);
+    return setting ? strtol(setting, NULL, 10) : usual;
+}
+
 /* $GV_TEST_BRIEF asks for fewer trials, for runs under a tool that makes each launch slow. Those share the
  * card and hang on a child process, so it also leaves out tests that fill the one or start the other. */
 static inline bool is_brief(void) {
