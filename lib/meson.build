@@ -9,63 +9,13 @@ library_args += cc.get_supported_arguments('-Wno-pass-failed')
 library_deps = [math_dep, threads_dep]
 static_link_flags = ['-lm', '-pthread']
 
-sources = files(
-  'api/arguments.c',
-  'api/copy.c',
-  'api/device.c',
-  'api/dlpack.c',
-  'api/eval.c',
-  'api/explain.c',
-  'api/half.c',
-  'api/named.c',
-  'api/named_programs.c',
-  'api/ops.c',
-  'api/pinned.c',
-  'api/plan.c',
-  'api/recording.c',
-  'api/reductions.c',
-  'api/sequences.c',
-  'api/storage.c',
-  'api/stream.c',
-  'api/submit.c',
-  'api/timer.c',
-  'api/transfer.c',
-  'api/vector.c',
-  'api/wrap.c',
-  'base/cache.c',
-  'base/cpu_limit.c',
-  'base/dtype.c',
-  'base/error.c',
-  'base/host_memory.c',
-  'base/jit_mode.c',
-  'base/lock.c',
-  'base/log.c',
-  'base/moves.c',
-  'base/op.c',
-  'base/settings.c',
-  'base/text.c',
-  'base/workers.c',
-  'language/diagnostics.c',
-  'language/functions.c',
-  'language/lexer.c',
-  'language/number.c',
-  'language/parser.c',
-  'language/scope.c',
-  'language/typing.c',
-  'program/convert.c',
-  'program/graph.c',
-  'program/overlap.c',
-  'program/pass_writer.c',
-  'program/program.c',
-  'program/progress.c',
-  'program/run.c',
-  'program/saved_call.c',
-  'program/schedule.c',
-  'program/statistics.c',
-  'program/timetable.c',
-)
+sources = []
+subdir('base')
+subdir('program')
+subdir('language')
 subdir('cpu')
 subdir('cuda')
+subdir('api')
 configure_file(output: 'config.h', configuration: config)
 
 # The tests link this too, to reach what the shared library hides.

@@ -13,6 +13,13 @@ gpu_suites = ['across_devices', 'capture', 'cuda_users', 'foreign_streams', 'joi
 # These spend their time in kernels, which a sanitizer does not instrument.
 kernel_suites = ['accuracy', 'layout', 'numpy_sets', 'random', 'reductions', 'values']
 host_suites = ['cpu_limit', 'overlap', 'profiler']
+fs = import('fs')
+foreach name : ['cache', 'cpu_loops', 'memory_limit', 'workers']
+  host_suites += fs.exists('test_' + name + '.c') ? name : []
+endforeach
+foreach name : ['advice', 'ordering', 'statistics']
+  backend_suites += fs.exists('test_' + name + '.c') ? name : []
+endforeach
 if have_cuda
   host_suites += 'diagnosis'
   backend_suites += gpu_suites
@@ -86,6 +93,12 @@ if get_option('default_library') != 'static' and not is_sanitized and not meson.
 endif
 
 test('command', python, args: [files('test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
+
+foreach name : ['architectures', 'bench_driver']
+  if fs.exists('test_' + name + '.py')
+    test(name, python, args: ['-B', files('test_' + name + '.py')], suite: 'host')
+  endif
+endforeach
 
 test('bench_report', python, args: ['-B', files('test_bench_report.py')], suite: 'host')
 

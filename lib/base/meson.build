@@ -1,0 +1,15 @@
+sources += files(
+  'cache.c',
+  'cpu_limit.c',
+  'dtype.c',
+  'error.c',
+  'host_memory.c',
+  'jit_mode.c',
+  'lock.c',
+  'log.c',
+  'moves.c',
+  'op.c',
+  'settings.c',
+  'text.c',
+  'workers.c',
+)

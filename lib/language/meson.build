@@ -1,0 +1,9 @@
+sources += files(
+  'diagnostics.c',
+  'functions.c',
+  'lexer.c',
+  'number.c',
+  'parser.c',
+  'scope.c',
+  'typing.c',
+)
