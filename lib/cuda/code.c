@@ -22,12 +22,13 @@ static CUresult load_module(gvi_gpu *gpu, const char *name, CUmodule *module) {
 /* The interpreters are loaded now, so that no first expression waits for them. */
 gv_status gvi_load_first_code(gvi_gpu *gpu) {
     CUmodule module;
-    CUresult error = load_module(gpu, "interpreter32", &module);
+    CUresult error = load_module(gpu, "stash", &module);
     if (error == CUDA_ERROR_NO_BINARY_FOR_GPU ||
         (error >= CUDA_ERROR_JIT_COMPILER_NOT_FOUND && error <= CUDA_ERROR_JIT_COMPILATION_DISABLED))
         return gvi_explain_no_code((int)error, gpu->number, gpu->architecture / 10, gpu->architecture % 10);
     GVI_TRY(CHECK_LOAD(gpu, error));
     GVI_TRY(gvi_find_in_module(gpu, module, "gv_stash", &gpu->stash));
+    GVI_TRY(CHECK_LOAD(gpu, load_module(gpu, "interpreter32", &module)));
     GVI_TRY(gvi_find_in_module(gpu, module, "gv_interpreter32", &gpu->interpreters[0]));
     GVI_TRY(CHECK_LOAD(gpu, load_module(gpu, "interpreter64", &module)));
     return gvi_find_in_module(gpu, module, "gv_interpreter64", &gpu->interpreters[1]);

@@ -212,12 +212,6 @@ GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
 GVI_KERNEL(gv_interpreter32, gvi_interpreter_parameters, GVI_INTERPRETER_THREADS, 7) {
     gv::interpret(parameters);
 }
-
-GVI_KERNEL(gv_stash, gvi_stash_parameters, GVI_MOST_THREADS) {
-    gv::wait_for_previous_kernel();
-    for (unsigned i = threadIdx.x; i < parameters.count; i += blockDim.x)
-        parameters.to[i] = parameters.words[i];
-}
 #else
 GVI_KERNEL(gv_interpreter64, gvi_interpreter_parameters, GVI_INTERPRETER_THREADS, 4) {
     gv::interpret(parameters);

@@ -43,6 +43,7 @@ module_recipes = {
   'interpreter32': [files('interpreter.cu'), ['-DGVI_WORD_BITS=32']],
   'lookup': [files('lookup.cu'), []],
   'mixed': [files('mixed.cu'), []],
+  'stash': [files('stash.cu'), []],
 }
 foreach dtype, facts : {
   'f64': ['f64', 'NUMBER FLOAT F64'],

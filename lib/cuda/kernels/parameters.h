@@ -25,11 +25,16 @@ typedef struct {
     gvi_u32 packed_from, packed_blocks; /* these blocks have only whole tiles, aligned in every vector */
 } gvi_grid;
 
-/* A stream's memory for reductions. Kernels leave `finished` at 0. */
+/* Each block's partial of one reduction, by block number. */
 typedef struct {
-    gvi_u64 values[GVI_MOST_REDUCTIONS][GVI_MOST_PARTIALS]; /* each block's partial, by block number */
-    gvi_u64 extras[GVI_MOST_REDUCTIONS][GVI_MOST_PARTIALS];
-    gvi_u32 finished; /* blocks */
+    gvi_u64 values[GVI_MOST_PARTIALS], extras[GVI_MOST_PARTIALS];
+} gvi_block_partials;
+
+/* A stream's memory for reductions. Only the part that its passes use is allocated. */
+typedef struct {
+    gvi_u32 finished;    /* blocks; kernels leave it at 0 */
+    gvi_u32 padding[31]; /* so that the partials start a cache line */
+    gvi_block_partials of[GVI_MOST_REDUCTIONS];
 } gvi_partials;
 
 typedef struct {

@@ -133,9 +133,9 @@ GVI_DEVICE void push_blocks(gvi_family family, const volatile gvi_partials *from
         GVI_UNROLL
         for (unsigned i = 0; i < partials_per_lane; i++) {
             own[i] = gvi_identity(family);
-            if (first + i < gridDim.x) own[i].value = from->values[reduction][first + i];
+            if (first + i < gridDim.x) own[i].value = from->of[reduction].values[first + i];
             if (first + i < gridDim.x && gvi_has_extra(family))
-                own[i].extra = from->extras[reduction][first + i];
+                own[i].extra = from->of[reduction].extras[first + i];
         }
         gvi_partial total =
             across_lanes(family, gvi_combine(family, in_pairs(family, own), in_pairs(family, own + 4)));
@@ -149,8 +149,8 @@ GVI_DEVICE bool hand_over(const gvi_grid &grid, gvi_partials *partials, const St
                           FamilyOf family_of) {
     for (unsigned i = 0; i < stacks.count && warp() == 0; i++) {
         gvi_partial total = across_warps(family_of(i), stacks, i, grid.tiles_log2);
-        if (lane() == 0) partials->values[i][block(grid)] = total.value;
-        if (lane() == 0 && gvi_has_extra(family_of(i))) partials->extras[i][block(grid)] = total.extra;
+        if (lane() == 0) partials->of[i].values[block(grid)] = total.value;
+        if (lane() == 0 && gvi_has_extra(family_of(i))) partials->of[i].extras[block(grid)] = total.extra;
     }
     bool last = false;
     if (threadIdx.x == 0) {

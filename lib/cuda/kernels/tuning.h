@@ -46,7 +46,10 @@ enum {
     GVI_INTERPRETED_A_NANOSECOND  = 32,        /* H100        elements times cost, on each SM */
     GVI_LEAST_COMPILE_NANOSECONDS = 100000000, /* H100's host */
     GVI_COMPILE_NANOSECONDS       = 1000000,   /* H100's host more, for each unit of cost */
-    GVI_DEAREST_UNASKED           = 1000       /* H100's host units of cost, which compile in about a second */
+    GVI_BACKGROUND_HEAD_START     = 10,        /* H100's host times sooner where no call has to wait for it */
+    GVI_DEAREST_UNASKED           = 1000,      /* H100's host units of cost that a call compiles by itself: about a second */
+    GVI_LOADING_NANOSECONDS       = 2000000,   /* H100's host the most that one call spends on loading new kernels */
+    GVI_PLAN_CHECK_NANOSECONDS    = 2000000    /* H100's host of interpreting, between two looks at a plan's kernels */
 };
 /* clang-format on */
 
