@@ -27,7 +27,7 @@ gv_status gvi_capture_of_stream(gvi_gpu *gpu, cudaStream_t stream, gvi_capture *
     CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
     cuuint64_t id = 0;
     cudaGraph_t graph = NULL;
-    CUresult error = gvi_driver.capture_info(stream, &state, &id, &graph, NULL, NULL);
+    CUresult error = gvi_driver.cuStreamGetCaptureInfo(stream, &state, &id, &graph, NULL, NULL);
     /* The legacy stream is unusable while any stream that it would wait for is captured. */
     bool is_spoilt =
         error == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT || state == CU_STREAM_CAPTURE_STATUS_INVALIDATED;

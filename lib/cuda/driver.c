@@ -24,6 +24,10 @@ void gvi_count_visitor(int change) {
     visitors += change;
 }
 
+int gvi_threads_in_cuda(void) {
+    return atomic_load_explicit(&visitors, memory_order_relaxed);
+}
+
 static void note_fork(void) {
     visitors = own_visits;
     gone = "CUDA does not survive a fork, and the parent process had started it; fork before the first "
@@ -38,39 +42,40 @@ static void note_exit(void) {
         sched_yield();
 }
 
-static cudaError_t find_function(const char *name, void *field) {
+/* Before CUDA 12.5 the runtime asks at its own version, for which this function has one prototype. */
+static cudaError_t find_get_proc_address(PFN_cuGetProcAddress_v12000 *get_proc_address) {
     void *function = NULL;
     enum cudaDriverEntryPointQueryResult found;
-#if CUDART_VERSION >= 13000
-    cudaError_t error =
-        cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableLegacyStream, &found);
+#if CUDART_VERSION >= 12050
+    cudaError_t error = cudaGetDriverEntryPointByVersion("cuGetProcAddress", &function, 12000,
+                                                         cudaEnableLegacyStream, &found);
 #else
-    cudaError_t error = cudaGetDriverEntryPoint(name, &function, cudaEnableLegacyStream, &found);
+    cudaError_t error =
+        cudaGetDriverEntryPoint("cuGetProcAddress", &function, cudaEnableLegacyStream, &found);
 #endif
-    memcpy(field, &function, sizeof function);
+    memcpy(get_proc_address, &function, sizeof function);
     return error == cudaSuccess && !function ? cudaErrorInsufficientDriver : error;
 }
 
-static void find_newer_function(__typeof__(cuGetProcAddress) *finder, const char *name, int version,
-                                void *field) {
+static cudaError_t find_function(PFN_cuGetProcAddress_v12000 get_proc_address, const char *name, int version,
+                                 void *field) {
+    enum { OLDEST_DRIVER = 12000 };
     void *function = NULL;
-    if (gvi_driver.version < version ||
-        finder(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) != CUDA_SUCCESS)
+    bool is_optional = version > OLDEST_DRIVER;
+    if (is_optional && gvi_driver.version < version) return cudaSuccess;
+    if (get_proc_address(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) != CUDA_SUCCESS)
         function = NULL;
     memcpy(field, &function, sizeof function);
+    return function || is_optional ? cudaSuccess : cudaErrorInsufficientDriver;
 }
 
 static cudaError_t find_functions(void) {
-    __typeof__(cuGetProcAddress) *finder;
-    cudaError_t error = find_function("cuGetProcAddress", &finder);
-#define FIND(name) \
-    if (error == cudaSuccess) error = find_function(#name, &gvi_driver.name);
+    PFN_cuGetProcAddress_v12000 get_proc_address;
+    cudaError_t error = find_get_proc_address(&get_proc_address);
+#define FIND(name, version) \
+    if (error == cudaSuccess) error = find_function(get_proc_address, #name, version, &gvi_driver.name);
     GVI_DRIVER_FUNCTIONS(FIND)
-    if (error != cudaSuccess) return error;
-    find_newer_function(finder, "cuStreamGetCaptureInfo", 12000, &gvi_driver.capture_info);
-    find_newer_function(finder, "cuGraphAddDependencies", 12030, &gvi_driver.add_edges);
-    find_newer_function(finder, "cuCtxRecordEvent", 12050, &gvi_driver.record_context);
-    return gvi_driver.capture_info ? cudaSuccess : cudaErrorInsufficientDriver;
+    return error;
 }
 
 /* A child that was forked in the middle of this comes here again, and must not touch the half-started driver.

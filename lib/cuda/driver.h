@@ -4,35 +4,43 @@
 #define GVI_CUDA_DRIVER_H
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 
 #include "cuda/gpu.h"
 
+/* X(name, version). A name can mean another prototype in a later CUDA, so the version both chooses the type
+ * in cudaTypedefs.h and is what the driver is asked for. Those of a later version than the driver's are NULL.
+ */
 /* clang-format off */
 #define GVI_DRIVER_FUNCTIONS(X) \
-    X(cuCtxGetCurrent) X(cuCtxGetId) X(cuCtxSetCurrent) X(cuEventQuery) X(cuFuncGetAttribute) \
-    X(cuFuncSetAttribute) X(cuGraphAddKernelNode) X(cuGraphExecKernelNodeSetParams) X(cuLaunchKernelEx) \
-    X(cuModuleGetFunction) X(cuModuleLoadData) X(cuModuleUnload) X(cuPointerGetAttributes) \
-    X(cuStreamGetCtx) X(cuStreamQuery) X(cuThreadExchangeStreamCaptureMode)
+    X(cuCtxGetCurrent, 4000) X(cuCtxGetId, 12000) X(cuCtxRecordEvent, 12050) X(cuCtxSetCurrent, 4000) \
+    X(cuEventQuery, 2000) X(cuFuncGetAttribute, 2020) X(cuFuncLoad, 12040) X(cuFuncSetAttribute, 9000) \
+    X(cuGraphAddDependencies, 12030) X(cuGraphAddKernelNode, 12000) X(cuGraphExecKernelNodeSetParams, 12000) \
+    X(cuLaunchKernelEx, 11060) X(cuModuleEnumerateFunctions, 12040) X(cuModuleGetFunction, 2000) \
+    X(cuModuleGetFunctionCount, 12040) X(cuModuleLoadData, 2000) X(cuModuleUnload, 2000) \
+    X(cuPointerGetAttributes, 7000) X(cuStreamGetCaptureInfo, 11030) X(cuStreamGetCtx, 9020) \
+    X(cuStreamQuery, 2000) X(cuThreadExchangeStreamCaptureMode, 10010)
 /* clang-format on */
 
-/* CUgraphEdgeData, which toolkits before 12.3 lack. */
+/* What older toolkits lack. With a newer one, the compiler checks that the repeated typedefs agree. */
+#if CUDA_VERSION < 12030
 typedef struct {
     unsigned char from_port, to_port, type, reserved[5];
-} gvi_edge;
+} CUgraphEdgeData;
+#endif
+typedef CUresult (*PFN_cuGraphAddDependencies_v12030)(CUgraph, const CUgraphNode *from, const CUgraphNode *to,
+                                                      const CUgraphEdgeData *, size_t count);
+typedef CUresult (*PFN_cuModuleGetFunctionCount_v12040)(unsigned *count, CUmodule);
+typedef CUresult (*PFN_cuModuleEnumerateFunctions_v12040)(CUfunction *, unsigned count, CUmodule);
+typedef CUresult (*PFN_cuFuncLoad_v12040)(CUfunction);
+typedef CUresult (*PFN_cuCtxRecordEvent_v12050)(CUcontext, CUevent);
 
-#define GVI_DRIVER_FIELD(name) __typeof__(name) *name;
+#define GVI_DRIVER_FIELD(name, version) PFN_##name##_v##version name;
 
 typedef struct {
     GVI_DRIVER_FUNCTIONS(GVI_DRIVER_FIELD)
-    /* These differ between toolkits' headers, so they are spelled out. The last two are NULL in older
-     * drivers. */
-    CUresult (*capture_info)(CUstream, CUstreamCaptureStatus *, cuuint64_t *id, CUgraph *,
-                             const CUgraphNode **, size_t *);
-    CUresult (*add_edges)(CUgraph, const CUgraphNode *from, const CUgraphNode *to, const gvi_edge *,
-                          size_t count);
-    CUresult (*record_context)(CUcontext, CUevent);
     int gpu_count;
     int version;
 } gvi_cuda_driver;
@@ -47,5 +55,6 @@ const char *gvi_driver_gone(void);
 
 /* Counts the threads that are inside CUDA for the library, so that exit can let them finish. */
 void gvi_count_visitor(int change);
+int gvi_threads_in_cuda(void);
 
 #endif

@@ -138,16 +138,17 @@ void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
 
 static gv_status add_node(const gvi_launch *launch, const gvi_kernel *kernel,
                           const CUDA_KERNEL_NODE_PARAMS *node) {
-    static const gvi_edge programmatic = {.from_port = 1, .type = 1};
+    static const CUgraphEdgeData programmatic = {.from_port = 1, .type = 1};
     gvi_gpu *gpu = launch->queue->gpu;
     gvi_chain *chain = launch->chain;
     gvi_chain before = *chain;
-    bool overlaps = before.has_begun && kernel->may_overlap && gvi_driver.add_edges;
+    bool overlaps = before.has_begun && kernel->may_overlap && gvi_driver.cuGraphAddDependencies;
     *chain = (gvi_chain){before.graph, .end_count = 1, .has_begun = true};
     GVI_TRY_CUDA(gpu, gvi_driver.cuGraphAddKernelNode(chain->ends, chain->graph, before.ends,
                                                       overlaps ? 0 : before.end_count, node));
     if (!overlaps) return GV_OK;
-    CUresult error = gvi_driver.add_edges(chain->graph, before.ends, chain->ends, &programmatic, 1);
+    CUresult error =
+        gvi_driver.cuGraphAddDependencies(chain->graph, before.ends, chain->ends, &programmatic, 1);
     return gvi_check_cuda(gpu, (int)error, "cuGraphAddDependencies", __FILE__, __LINE__);
 }
 

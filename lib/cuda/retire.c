@@ -72,8 +72,8 @@ static gv_status wait_unless_captured(gvi_gpu_queue *queue) {
     gvi_gpu *gpu = queue->gpu;
     for (const gvi_gpu_queue *each = gpu->queues; each; each = each->next)
         GVI_TRY(gvi_refuse_in_capture(each, "be waited for"));
-    if (!gvi_driver.record_context) return GVI_CUDA(gpu, cudaDeviceSynchronize());
-    GVI_TRY(gvi_check_cuda(gpu, (int)gvi_driver.record_context(gpu->context, gpu->gathering),
+    if (!gvi_driver.cuCtxRecordEvent) return GVI_CUDA(gpu, cudaDeviceSynchronize());
+    GVI_TRY(gvi_check_cuda(gpu, (int)gvi_driver.cuCtxRecordEvent(gpu->context, gpu->gathering),
                            "cuCtxRecordEvent", __FILE__, __LINE__));
     return GVI_CUDA(gpu, cudaStreamWaitEvent(queue->stream, gpu->gathering, 0));
 }

@@ -83,12 +83,15 @@ cudaError_t cudaPeekAtLastError(void) {
     return last_error;
 }
 
+int driver_version(void) {
+    return machine_has("no-driver")     ? 0
+           : machine_has("old-driver")  ? 11080
+           : machine_has("driver-12.0") ? 12000
+                                        : CUDART_VERSION;
+}
+
 cudaError_t cudaDriverGetVersion(int *version) {
-    return CALL_IF(false, (*version = machine_has("no-driver")     ? 0
-                                      : machine_has("old-driver")  ? 11080
-                                      : machine_has("driver-12.0") ? 12000
-                                                                   : CUDART_VERSION,
-                           cudaSuccess));
+    return CALL_IF(false, (*version = driver_version(), cudaSuccess));
 }
 
 static cudaError_t count_gpus(int *count) {
@@ -189,44 +192,6 @@ static cudaError_t launch(const CUlaunchConfig *config, CUfunction function, con
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
                           void **extra) {
     return (CUresult)CALL(launch(config, function, parameters[0]));
-}
-
-static cudaError_t find_entry(const char *name, void **function) {
-#define ENTRY_AS(entry, function) {#entry, (void (*)(void))function},
-#define ENTRY(entry) {#entry, (void (*)(void))entry},
-    static const struct {
-        const char *name;
-        void (*function)(void);
-    } entries[] = {
-        /* clang-format off */
-        ENTRY(cuCtxGetCurrent) ENTRY(cuCtxSetCurrent) ENTRY(cuEventQuery) ENTRY(cuFuncGetAttribute)
-        ENTRY(cuGetProcAddress) ENTRY(cuGraphAddKernelNode) ENTRY(cuLaunchKernelEx) ENTRY(cuModuleGetFunction)
-        ENTRY(cuModuleLoadData) ENTRY(cuModuleUnload) ENTRY(cuPointerGetAttributes) ENTRY(cuStreamGetCtx)
-        ENTRY(cuStreamQuery) ENTRY(cuCtxGetId) ENTRY(cuFuncSetAttribute)
-        ENTRY(cuThreadExchangeStreamCaptureMode) ENTRY(cuGraphExecKernelNodeSetParams)
-        ENTRY_AS(cuCtxRecordEvent, record_context_event) ENTRY_AS(cuGraphAddDependencies, add_graph_edges)
-        ENTRY_AS(cuStreamGetCaptureInfo, get_capture_info)
-        /* clang-format on */
-    };
-    for (size_t i = 0; i < sizeof entries / sizeof entries[0]; i++)
-        if (strcmp(entries[i].name, name) == 0) memcpy(function, &entries[i].function, sizeof *function);
-    return cudaSuccess;
-}
-
-CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint64_t flags,
-                          CUdriverProcAddressQueryResult *found) {
-    return (CUresult)CALL_IF(false, find_entry(name, function));
-}
-
-#if CUDART_VERSION >= 13000
-cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned version,
-                                             unsigned long long flags,
-                                             enum cudaDriverEntryPointQueryResult *found) {
-#else
-cudaError_t cudaGetDriverEntryPoint(const char *name, void **function, unsigned long long flags,
-                                    enum cudaDriverEntryPointQueryResult *found) {
-#endif
-    return CALL_IF(false, find_entry(name, function));
 }
 
 /* NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name) */

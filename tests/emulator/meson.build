@@ -7,7 +7,7 @@ if get_option('werror')
   kernel_flags += '-Werror'
 endif
 
-emulator_sources = files('devices.c', 'graphs.c', 'memory.c', 'modules.c', 'streams.c', 'threads.c', 'work.c')
+emulator_sources = files('devices.c', 'entry_points.c', 'graphs.c', 'memory.c', 'modules.c', 'streams.c', 'threads.c', 'work.c')
 emulated_kernels = []
 reused_kernels = []
 foreach name, recipe : module_recipes

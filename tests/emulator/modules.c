@@ -75,4 +75,17 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     return (CUresult)CALL(find(function, module, name));
 }
 
+/* The built-in kernels are one set here, so each module shows the same one. */
+CUresult count_functions(unsigned *count, CUmodule module) {
+    return (CUresult)CALL((*count = 1, cudaSuccess));
+}
+
+CUresult enumerate_functions(CUfunction *functions, unsigned count, CUmodule module) {
+    return (CUresult)CALL(find(functions, module, "gv_stash"));
+}
+
+CUresult load_function(CUfunction function) {
+    return (CUresult)CALL(function ? cudaSuccess : cudaErrorInvalidResourceHandle);
+}
+
 /* NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name) */

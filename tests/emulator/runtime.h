@@ -17,6 +17,7 @@
 enum { GPUS = 2, MOST_EDGES = 32, MEMORY_BYTES = 1 << 30 };
 
 bool machine_has(const char *trait);
+int driver_version(void);
 
 /* Zeroed. It does not go through malloc, which tests make fail for the library alone. */
 void *new_object(size_t bytes);
@@ -108,6 +109,13 @@ cudaError_t spoil_capture(cudaGraph_t graph, cudaError_t error);
 
 /* For calls that any capture in global mode forbids, unless this thread has relaxed. */
 cudaError_t check_safe(void);
+
+/* ---- modules.c ---- */
+
+/* cuModuleGetFunctionCount, cuModuleEnumerateFunctions and cuFuncLoad, which older toolkits don't declare. */
+CUresult count_functions(unsigned *count, CUmodule module);
+CUresult enumerate_functions(CUfunction *functions, unsigned count, CUmodule module);
+CUresult load_function(CUfunction function);
 
 /* ---- memory.c ---- */
 
