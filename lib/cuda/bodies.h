@@ -1,34 +1,47 @@
-/* Chooses the direct, generated or interpreter body for each pass of a call. All of these run during a visit.
- */
+/* Chooses each pass's kernel, once, and writes a call's launches from that choice. Another thread may compile
+ * a kernel at any moment, so nothing after the choice looks again. All of these run during a visit, under no
+ * lock. */
 #ifndef GVI_CUDA_BODIES_H
 #define GVI_CUDA_BODIES_H
 
+#include "cuda/generated.h"
 #include "cuda/interpreter.h"
 
-/* What some calls need. It starts as zeros, but for the mode. */
+/* What one call runs. It may not be moved. */
 typedef struct {
-    gv_jit_mode mode;
+    unsigned bodies; /* of gv_body */
+    bool is_joined;  /* one kernel runs all its passes */
+    uint8_t *kinds;  /* else that of each pass */
+    uint8_t few[19];
+} gvi_choice;
+
+/* What the calls that have been chosen for need, all together. */
+typedef struct {
+    gvi_jit_request jit;
     bool need_scratch;
-    bool joins, interprets; /* any call, or any pass */
-    size_t awaiting_code;   /* interpreted passes that may yet be compiled */
+    gvi_scratch_size scratch_size;
     gvi_overflow overflow;
+    size_t uncompiled; /* passes and calls that a kernel which is not yet compiled would make faster */
 } gvi_bodies;
 
 typedef enum { GVI_RUNS, GVI_PLANNED, GVI_CAPTURED } gvi_occasion;
 
-/* Adds a call. These load, compile and allocate, which can take long, so the queue is not locked. */
-gv_status gvi_choose_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call,
-                            gvi_occasion occasion);
-gv_status gvi_reserve_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue);
-void gvi_release_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue);
+void gvi_start_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, gvi_occasion occasion);
 
-gv_status gvi_launch_pass(const gvi_launch *launch, const gvi_bodies *bodies);
+/* The choice is to be freed even if this fails. */
+gv_status gvi_choose_bodies(gvi_choice *choice, gvi_bodies *bodies, const gvi_call *call);
+void gvi_free_choice(gvi_choice *choice);
 
-/* Every pass of the launch's call, in order. */
-gv_status gvi_launch_each_pass(gvi_launch launch, const gvi_bodies *bodies);
+/* The memory for `overflow`. */
+gv_status gvi_reserve_bodies(gvi_bodies *bodies);
+void gvi_release_bodies(gvi_bodies *bodies);
 
-/* Compiles those passes that have no direct kernel, and for a short call the kernel that joins them, if that
- * is possible and allowed. */
+/* Adds the launch's pass to its list, or every pass of its call. */
+gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_bodies *bodies);
+gv_status gvi_list_call(gvi_launch launch, const gvi_choice *choice, const gvi_bodies *bodies);
+
+/* Loads the call's kernels. It compiles those passes that have no direct kernel, and for a short call the
+ * kernel that joins them, if that is possible and allowed. */
 gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, const gvi_call *call);
 
 #endif

@@ -9,6 +9,7 @@ typedef struct kept {
     struct kept *next;
     gvi_program *program;
     void *memory;
+    size_t bytes;
     atomic_bool *held;
 } kept;
 
@@ -18,8 +19,7 @@ typedef struct gvi_keepsake {
     gvi_gpu *gpu;
     uint64_t capture_id, queue_id;
     atomic_bool orphaned;
-    gvi_scratch *scratch; /* the queue's lock guards these two */
-    bool is_ready;
+    _Atomic(gvi_scratch *) scratch;
     kept *items;
 } keepsake;
 
@@ -87,7 +87,8 @@ static gv_status keep(keepsake **owner, const gvi_gpu_queue *queue, gvi_capture 
     pthread_mutex_lock(&queue->gpu->lock);
     gv_status status = find_keepsake(owner, queue, capture);
     if (status == GV_OK) {
-        *made = (kept){(*owner)->items, item.program, item.memory, item.held};
+        *made = item;
+        made->next = (*owner)->items;
         (*owner)->items = made;
     } else {
         free(made);
@@ -97,15 +98,11 @@ static gv_status keep(keepsake **owner, const gvi_gpu_queue *queue, gvi_capture 
 }
 
 gv_status gvi_keep_for_graph(gvi_gpu_queue *queue, gvi_capture capture, gvi_program *program,
-                             gvi_scratch **scratch) {
+                             _Atomic(gvi_scratch *) **scratch_list) {
     keepsake *owner;
     GVI_TRY(keep(&owner, queue, capture, (kept){.program = program}));
     gvi_program_retain(program);
-    if (!scratch) return GV_OK;
-    if (!owner->scratch) GVI_TRY(gvi_new_scratch(queue->gpu, queue->gpu->aside, &owner->scratch));
-    if (!owner->is_ready) GVI_TRY_CUDA(queue->gpu, cudaStreamSynchronize(queue->gpu->aside));
-    owner->is_ready = true;
-    *scratch = owner->scratch;
+    *scratch_list = &owner->scratch;
     return GV_OK;
 }
 
@@ -124,25 +121,19 @@ gv_status gvi_allocate_on(gvi_gpu_queue *queue, size_t bytes, void **memory) {
     *memory = NULL;
     if (gpu->has_garbage) gvi_collect(gpu);
     GVI_TRY(gvi_capture_of(queue, &capture));
-    GVI_TRY(gvi_gpu_allocate(gpu, capture.id ? gpu->aside : queue->stream, bytes, memory));
-    gv_status status = capture.id ? GVI_CUDA(gpu, cudaStreamSynchronize(gpu->aside)) : GV_OK;
-    if (status != GV_OK) {
-        gvi_gpu_release(gpu, gpu->aside, *memory);
-        *memory = NULL;
-    }
-    return status;
+    return capture.id ? gvi_allocate_now(gpu, bytes, memory) : gvi_allocate_in_order(queue, bytes, memory);
 }
 
 /* If a live graph cannot be made to keep it, it is lost rather than reused. */
-void gvi_release_on(gvi_gpu_queue *queue, void *memory) {
+void gvi_release_on(gvi_gpu_queue *queue, void *memory, size_t bytes) {
     gvi_capture capture;
     keepsake *owner;
     gv_status status = gvi_capture_of(queue, &capture);
     if (status == GV_OK && !capture.id)
-        gvi_gpu_release(queue->gpu, queue->stream, memory);
+        gvi_free_in_order(queue, memory, bytes);
     else if (status == GV_OK)
-        status = capture.graph ? keep(&owner, queue, capture, (kept){.memory = memory})
-                               : gvi_retire(queue->gpu, memory, NULL);
+        status = capture.graph ? keep(&owner, queue, capture, (kept){.memory = memory, .bytes = bytes})
+                               : gvi_retire(queue->gpu, memory, bytes, NULL);
     gvi_log_if_failed(status);
 }
 
@@ -151,11 +142,12 @@ static void dispose(keepsake *orphan) {
         next = orphan->items->next;
         gvi_program_release(orphan->items->program);
         /* Work from before the capture may still be using it. */
-        if (orphan->items->memory) gvi_log_if_failed(gvi_retire(orphan->gpu, orphan->items->memory, NULL));
+        if (orphan->items->memory) gvi_log_if_failed(gvi_retire(orphan->gpu, orphan->items->memory, orphan->items->bytes, NULL));
         if (orphan->items->held) *orphan->items->held = false;
         free(orphan->items);
     }
-    if (orphan->scratch) gvi_gpu_release(orphan->gpu, orphan->gpu->aside, orphan->scratch);
+    for (gvi_scratch *scratch = orphan->scratch; scratch; scratch = gvi_forget_scratch(scratch))
+        gvi_free_aside(orphan->gpu, scratch->partials, scratch->bytes);
     free(orphan);
 }
 

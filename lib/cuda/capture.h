@@ -3,7 +3,7 @@
 #ifndef GVI_CUDA_CAPTURE_H
 #define GVI_CUDA_CAPTURE_H
 
-#include "cuda/queue.h"
+#include "cuda/scratch.h"
 
 typedef struct {
     uint64_t id;       /* 0 if there is none */
@@ -22,12 +22,11 @@ gv_status gvi_refuse_in_capture(const gvi_gpu_queue *queue, const char *action);
 
 /* Device memory in the queue's order. During a capture it is ordinary memory, so that the graph owns none. */
 gv_status gvi_allocate_on(gvi_gpu_queue *queue, size_t bytes, void **memory);
-void gvi_release_on(gvi_gpu_queue *queue, void *memory);
+void gvi_release_on(gvi_gpu_queue *queue, void *memory, size_t bytes);
 
-/* Keeps the program's kernels for the graph. Unless `scratch` is NULL it gets the graph's own, for this
- * queue, which is locked. */
+/* Keeps the program's kernels for the graph, and gives the list of the graph's own scratch for this queue. */
 gv_status gvi_keep_for_graph(gvi_gpu_queue *queue, gvi_capture capture, gvi_program *program,
-                             gvi_scratch **scratch);
+                             _Atomic(gvi_scratch *) **scratch_list);
 
 /* If the queue is being captured, sets the flag until that graph has gone. */
 gv_status gvi_hold_for_graph(gvi_gpu_queue *queue, atomic_bool *held);

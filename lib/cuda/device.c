@@ -92,11 +92,17 @@ void gvi_leave_gpu(const gvi_visit *visit) {
     gvi_count_visitor(-1);
 }
 
-static gv_status make_side_stream(gvi_gpu *gpu) {
-    cudaStream_t stream = gpu->aside;
+static gv_status need_stream(gvi_gpu *gpu, cudaStream_t *stream) {
+    cudaStream_t made = *stream;
+    if (!made) GVI_TRY_CUDA(gpu, cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking));
+    *stream = made;
+    return GV_OK;
+}
+
+static gv_status make_own_streams(gvi_gpu *gpu) {
     cudaEvent_t event = gpu->gathering;
-    if (!stream) GVI_TRY_CUDA(gpu, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    gpu->aside = stream;
+    GVI_TRY(need_stream(gpu, &gpu->idle));
+    GVI_TRY(need_stream(gpu, &gpu->aside));
     if (!event) GVI_TRY_CUDA(gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
     gpu->gathering = event;
     pthread_mutex_init(&gpu->lock, NULL);
@@ -104,12 +110,14 @@ static gv_status make_side_stream(gvi_gpu *gpu) {
 }
 
 static gv_status set_up(gvi_gpu *gpu) {
-    int major, minor;
+    int major, minor, is_concurrent;
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&gpu->sm_count, cudaDevAttrMultiProcessorCount, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&gpu->most_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
                                              gpu->number));
+    GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&is_concurrent, cudaDevAttrConcurrentManagedAccess, gpu->number));
+    gpu->has_concurrent_managed_access = is_concurrent;
     gpu->architecture = 10 * major + minor;
     gv_status status = GVI_CUDA(gpu, cudaSetDevice(gpu->number));
     if (status != GV_OK)
@@ -120,9 +128,9 @@ static gv_status set_up(gvi_gpu *gpu) {
             gpu->number, gvi_pending());
     GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetCurrent(&gpu->context));
     GVI_TRY_CUDA(gpu, gvi_driver.cuCtxGetId(gpu->context, &gpu->context_id));
-    GVI_TRY(gvi_load_first_code(gpu));
-    GVI_TRY(make_side_stream(gpu));
-    return gvi_create_pool(gpu);
+    GVI_TRY(make_own_streams(gpu));
+    GVI_TRY(gvi_create_pool(gpu));
+    return gvi_load_first_code(gpu);
 }
 
 gv_status gvi_open_gpu(int device, gvi_gpu **gpu) {

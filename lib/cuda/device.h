@@ -24,6 +24,11 @@ typedef struct {
 } gvi_kernel;
 
 typedef struct {
+    CUmodule handle;
+    pthread_mutex_t lock; /* loading waits for the card, so each module has its own */
+} gvi_module;
+
+typedef struct {
     int number;
     atomic_bool opened;
     atomic_bool has_garbage; /* for gvi_collect */
@@ -31,19 +36,24 @@ typedef struct {
     unsigned long long context_id; /* a reset changes it, though not the handle */
     cudaMemPool_t pool;            /* NULL where the driver has no pools */
     atomic_size_t bytes_in_use;
+    atomic_llong frees_until_check;  /* bytes that cannot yet take the pool's idle memory past its bound */
+    atomic_size_t untrimmable_bytes; /* idle, but in pages that are partly in use */
     atomic_int sticky_error;         /* one that has ruined the context */
     int architecture;                /* 10 * major + minor */
     int sm_count, most_shared_bytes; /* for a block that asks */
     size_t memory_bytes;
-    CUmodule modules[GVI_MOST_MODULES];
+    bool has_concurrent_managed_access; /* the host may touch managed memory while a kernel runs */
+    gvi_module modules[GVI_MOST_MODULES];
     gvi_kernel interpreters[2], stash; /* for 32-bit passes and for the others */
     gvi_tray trays[GVI_TRAYS];
     atomic_uint next_tray;
 
-    cudaStream_t aside;   /* for allocating and freeing where no queue's own stream will do */
+    cudaStream_t idle;    /* for allocations that are ready at once; it never waits for another */
+    cudaStream_t aside;   /* for freeing where no queue's own stream will do */
     pthread_mutex_t lock; /* guards what follows; it comes after any queue's */
     cudaEvent_t gathering;
     uint64_t queues_opened;
+    unsigned pool_queue_count;
     struct gvi_gpu_queue *queues;
     struct gvi_mailbox *spare_mailboxes;
     struct gvi_keepsake *keepsakes;

@@ -94,7 +94,7 @@ static gv_status launch_reduction(const gvi_launch *launch, const gvi_direct *di
                                         .order = gvi_launch_order(launch, 0)};
     gvi_shape shape = {.threads = GVI_MOST_THREADS};
     gvi_deal_tiles(launch, direct->tiling, &parameters.grid, &shape);
-    return gvi_launch_kernel(launch, kernel, shape, &parameters);
+    return gvi_add_launch(launch->list, kernel, shape, &parameters, sizeof parameters);
 }
 
 gv_status gvi_launch_direct(const gvi_launch *launch, const gvi_direct *direct, const gvi_kernel *kernel) {
@@ -107,5 +107,5 @@ gv_status gvi_launch_direct(const gvi_launch *launch, const gvi_direct *direct, 
     }
     gvi_shape shape = {.threads = GVI_ELEMENTWISE_THREADS};
     gvi_deal_tiles(launch, direct->tiling, &parameters.grid, &shape);
-    return gvi_launch_kernel(launch, kernel, shape, &parameters);
+    return gvi_add_launch(launch->list, kernel, shape, &parameters, sizeof parameters);
 }

@@ -34,8 +34,8 @@ def main() -> None:
         name, path = file.split("=", 1)
         label = f"{symbol}_{number}"
         text += include(label, section, Path(path))
-        rows += f'    {{"{name}", {label}}},\n'
-    text += f"const gvi_embedded_file {symbol}[] = {{\n{rows}    {{0, 0}}}};\n"
+        rows += f'    {{"{name}", {label}, {Path(path).stat().st_size}}},\n'
+    text += f"const gvi_embedded_file {symbol}[] = {{\n{rows}    {{0, 0, 0}}}};\n"
     Path(output).write_text(text, encoding="utf-8")
 
 

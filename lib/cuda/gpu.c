@@ -58,12 +58,8 @@ static void destroy_queue(gvi_queue *base) {
     bool is_visited = gvi_enter_to_clean_up(queue->gpu, &visit);
     if (!is_visited && gvi_driver_gone())
         return; /* the GPU's list may be in use, or its lock held for good */
-    gvi_unlist_queue(queue, is_visited);
-    gvi_forget_calls(&queue->hot, is_visited ? queue->gpu : NULL);
-    if (is_visited) {
-        gvi_close_queue(queue);
-        gvi_leave_gpu(&visit);
-    }
+    gvi_close_queue(queue, is_visited);
+    if (is_visited) gvi_leave_gpu(&visit);
     free(queue);
 }
 
@@ -160,7 +156,7 @@ static void release(gvi_queue *queue, void *memory, size_t bytes) {
     gpu_of(queue)->bytes_in_use -= bytes;
     gvi_visit visit;
     if (!gvi_enter_to_clean_up(gpu_of(queue), &visit)) return;
-    gvi_release_on(gvi_gpu_queue_of(queue), memory);
+    gvi_release_on(gvi_gpu_queue_of(queue), memory, bytes);
     gvi_leave_gpu(&visit);
 }
 
@@ -229,7 +225,7 @@ static void destroy_plan(gvi_queue *queue, void *plan) {
 }
 
 static gv_status create_mark(gvi_queue *queue, void **mark) {
-    RETURN_FROM_VISIT(gpu_of(queue), GVI_CUDA(gpu_of(queue), cudaEventCreate((cudaEvent_t *)mark)));
+    RETURN_FROM_VISIT(gpu_of(queue), GVI_CUDA_RETRYING(gpu_of(queue), cudaEventCreate((cudaEvent_t *)mark)));
 }
 
 static void destroy_mark(gvi_queue *queue, void *mark) {

@@ -21,7 +21,9 @@ typedef struct {
 } route;
 
 typedef struct {
+    gvi_gpu_queue *queue;
     gvi_launch launch;
+    const gvi_choice *choice;
     const gvi_bodies *bodies;
     gvi_visit *visit;
     size_t slot_limit;
@@ -40,16 +42,20 @@ static bool is_on_host(const gvi_call *call, gvi_place place) {
     return place.role == GVI_CELL || place.role == GVI_RESULT || call->on_host >> place.number & 1;
 }
 
-/* A strided view is packed first even if it is pinned, since the link moves whole lines. */
+/* A strided view is packed first even if it is pinned, since the link moves whole lines. That happens while
+ * kernels run, so on some systems managed memory has to stay in place. */
 static gv_status find_pinned_variables(host_call *job) {
     const gvi_call *call = job->launch.call;
+    gvi_gpu *gpu = job->queue->gpu;
     for (unsigned i = 0; i < call->program->variable_count; i++) {
         job->pinned[i] = NULL;
-        if (!(call->on_host >> i & 1) || call->operands[i].stride != 1 || call->length == 0) continue;
+        if (!(call->on_host >> i & 1)) continue;
+        bool is_packed = call->operands[i].stride == 1;
+        if (is_packed ? call->length == 0 : gpu->has_concurrent_managed_access) continue;
         gvi_memory_facts facts;
-        GVI_TRY(gvi_inspect_memory(job->launch.queue->gpu, call->operands[i].data,
-                                   call->length * gvi_size_of(call->program->variables[i].dtype), &facts));
-        job->pinned[i] = facts.address;
+        GVI_TRY(gvi_inspect_memory(gpu, call->operands[i].data,
+                                   (is_packed ? call->length : 1) * gvi_size_of(call->program->variables[i].dtype), &facts));
+        if (is_packed || facts.kind == GVI_MANAGED) job->pinned[i] = facts.address;
     }
     return GV_OK;
 }
@@ -83,7 +89,7 @@ static void route_operands(host_call *job) {
         gvi_place place = pass->operands[i];
         route *way = &job->routes[i];
         if (!is_on_host(job->launch.call, place) || !(way->loaded || way->stored)) continue;
-        if (place.role == GVI_VECTOR && job->pinned[place.number])
+        if (place.role <= GVI_SINGLE && job->pinned[place.number])
             way->whole.data = job->pinned[place.number];
         else
             way->lane = lane_for(&job->pipeline, (gvi_lane){way->whole, gvi_size_of(place.dtype),
@@ -104,9 +110,16 @@ static gv_status launch_chunk(void *context, size_t first, size_t count, char *s
             *operand = (gvi_operand){slot + job->lanes[way->lane].offset, operand->stride != 0};
     }
     launch.chunk = &(gvi_chunk){first, count, job->operands, (void *)slot};
-    pthread_mutex_lock(&launch.queue->lock);
-    gv_status status = gvi_launch_pass(&launch, job->bodies);
-    pthread_mutex_unlock(&launch.queue->lock);
+    gvi_launch_list list;
+    gvi_start_launches(launch.list = &list, job->queue);
+    gv_status status = gvi_list_pass(&launch, job->choice, job->bodies);
+    if (status == GV_OK) {
+        launch.call->report->launches += list.count;
+        pthread_mutex_lock(&job->queue->lock);
+        status = gvi_launch_on_stream(&list, job->queue, false);
+        pthread_mutex_unlock(&job->queue->lock);
+    }
+    gvi_free_launches(&list);
     return status;
 }
 
@@ -117,7 +130,7 @@ static gv_status end_chunk(void *context, size_t count) {
     if (pass->single || !job->launch.call->progress) return GV_OK;
     gvi_step_out(job->visit);
     gv_status status = gvi_note_progress(job->launch.call->progress, count);
-    GVI_TRY(gvi_step_in(job->launch.queue->gpu, job->visit));
+    GVI_TRY(gvi_step_in(job->queue->gpu, job->visit));
     return status;
 }
 
@@ -148,7 +161,7 @@ static gv_status finish_reduction(host_call *job, unsigned number) {
     gvi_finish_reduction(&order, gvi_total(&job->totals, number));
     for (int i = 0; i < 2; i++)
         if (on_device[i])
-            GVI_TRY(gvi_copy_pageable(job->launch.queue, on_device[i], (char *)&for_device[i],
+            GVI_TRY(gvi_copy_pageable(job->queue, on_device[i], (char *)&for_device[i],
                                       order.forms[i] == GVI_WRITE_8_BYTES ? 8 : 4, true));
     return GV_OK;
 }
@@ -181,13 +194,8 @@ static gv_status open_stage(gvi_stage *stage, host_call *job) {
 }
 
 static gv_status run_passes(host_call *job, gvi_stage *stage) {
-    gvi_gpu_queue *queue = job->launch.queue;
+    gvi_gpu_queue *queue = job->queue;
     const gvi_call *call = job->launch.call;
-    pthread_mutex_lock(&queue->lock);
-    gv_status status = job->bodies->need_scratch ? gvi_need_scratch(queue) : GV_OK;
-    job->launch.scratch = queue->scratch;
-    pthread_mutex_unlock(&queue->lock);
-    GVI_TRY(status);
     GVI_TRY_CUDA(queue->gpu,
                  cudaStreamSynchronize(queue->stream)); /* a queued download may be filling an input */
     GVI_TRY(find_pinned_variables(job));
@@ -203,11 +211,13 @@ static gv_status run_passes(host_call *job, gvi_stage *stage) {
     return GV_OK;
 }
 
-gv_status gvi_run_host_call(gvi_gpu_queue *queue, const gvi_call *call, const gvi_bodies *bodies,
+gv_status gvi_run_host_call(gvi_gpu_queue *queue, gvi_launch launch, const gvi_choice *choice, const gvi_bodies *bodies,
                             gvi_visit *visit) {
     host_call *job = malloc(sizeof *job); /* little of it is ever touched */
     if (!job) return gvi_out_of_host_memory(sizeof *job, "a call on host vectors");
-    job->launch = (gvi_launch){.queue = queue, .call = call};
+    job->queue = queue;
+    job->launch = launch;
+    job->choice = choice;
     job->bodies = bodies;
     job->visit = visit;
     gvi_stage stage = {.queue = queue};

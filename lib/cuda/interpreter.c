@@ -22,16 +22,21 @@ static unsigned warps_that_fit(const gvi_pass *pass, const gvi_assembly *assembl
     return warps;
 }
 
-void gvi_size_overflow(gvi_overflow *overflow, const gvi_launch *launch, const gvi_assembly *assembly) {
-    size_t words = word_count(launch->pass, assembly);
+void gvi_size_overflow(gvi_overflow *overflow, const gvi_call *call, const gvi_pass *pass, const gvi_assembly *assembly) {
+    size_t words = word_count(pass, assembly);
     if (words > GVI_INLINE_WORDS)
         overflow->word_bytes = GVI_LARGER(overflow->word_bytes, words * sizeof(gvi_u64));
     if (assembly->spill_count == 0) return;
-    size_t blocks = gvi_pass_length(launch->call, launch->pass) / GVI_TILE + 2;
+    size_t blocks = gvi_pass_length(call, pass) / GVI_TILE + 2;
     if (blocks > MOST_SPILLING_BLOCKS) blocks = MOST_SPILLING_BLOCKS;
-    size_t bytes =
-        blocks * warps_that_fit(launch->pass, assembly) * assembly->spill_count * slot_bytes(assembly);
+    size_t bytes = blocks * warps_that_fit(pass, assembly) * assembly->spill_count * slot_bytes(assembly);
     overflow->spill_bytes = GVI_LARGER(overflow->spill_bytes, bytes);
+}
+
+gv_status gvi_find_interpreter(gvi_gpu *gpu, const gvi_assembly *assembly) {
+    return assembly->word_bytes == 8
+               ? gvi_find_built_in(gpu, "interpreter64", "gv_interpreter64", 0, &gpu->interpreters[1])
+               : gvi_find_built_in(gpu, "interpreter32", "gv_interpreter32", 0, &gpu->interpreters[0]);
 }
 
 /* Kernel parameters are copied as they are queued, so unlike a memcpy this never waits. */
@@ -40,8 +45,7 @@ static gv_status stash(const gvi_launch *launch, gvi_u64 *to, const gvi_u64 *wor
         gvi_stash_parameters parameters = {
             .to = to + done, .count = count - done < GVI_STASH_WORDS ? count - done : GVI_STASH_WORDS};
         memcpy(parameters.words, words + done, parameters.count * sizeof *words);
-        GVI_TRY(gvi_launch_kernel(launch, &launch->queue->gpu->stash, (gvi_shape){1, GVI_MOST_THREADS, 0},
-                                  &parameters));
+        GVI_TRY(gvi_add_launch(launch->list, &launch->gpu->stash, (gvi_shape){1, GVI_MOST_THREADS, 0}, &parameters, sizeof parameters));
     }
     return GV_OK;
 }
@@ -69,6 +73,5 @@ gv_status gvi_launch_interpreter(const gvi_launch *launch, const gvi_assembly *a
                        .threads = warps * GVI_WARP,
                        .shared_bytes = warps * assembly->slot_count * (unsigned)slot_bytes(assembly)};
     gvi_deal_tiles(launch, (gvi_tiling){GVI_TREE_WIDTH, GVI_TILE_ROWS}, &parameters.grid, &shape);
-    return gvi_launch_kernel(launch, &launch->queue->gpu->interpreters[assembly->word_bytes == 8], shape,
-                             &parameters);
+    return gvi_add_launch(launch->list, &launch->gpu->interpreters[assembly->word_bytes == 8], shape, &parameters, sizeof parameters);
 }

@@ -11,12 +11,6 @@ static gvi_value *cells_of(const gvi_launch *launch) {
     return launch->scratch ? launch->scratch->cells : NULL;
 }
 
-static gvi_value *results_of(const gvi_launch *launch) {
-    return launch->queue->mailbox ? launch->queue->mailbox->results
-           : launch->scratch      ? launch->scratch->results
-                                  : NULL;
-}
-
 static bool position_matters(const gvi_pass *pass) {
     return pass->reduction_count || pass->uses_index;
 }
@@ -37,12 +31,12 @@ static gvi_operand operand_of_chunk(const gvi_launch *launch, unsigned number) {
 
 gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number) {
     if (launch->chunk) return operand_of_chunk(launch, number);
-    return gvi_locate(launch->call, launch->pass->operands[number], cells_of(launch), results_of(launch));
+    return gvi_locate(launch->call, launch->pass->operands[number], cells_of(launch), launch->results);
 }
 
 gvi_finish_order gvi_launch_order(const gvi_launch *launch, unsigned number) {
     if (!launch->chunk)
-        return gvi_order_finish(launch->call, launch->pass, number, cells_of(launch), results_of(launch));
+        return gvi_order_finish(launch->call, launch->pass, number, cells_of(launch), launch->results);
     return (gvi_finish_order){.divisor = 1,
                               .targets = {&launch->chunk->partials[number]},
                               .forms = {GVI_WRITE_PARTIAL},
@@ -50,12 +44,11 @@ gvi_finish_order gvi_launch_order(const gvi_launch *launch, unsigned number) {
 }
 
 gvi_reducing gvi_launch_reducing(const gvi_launch *launch) {
-    gvi_gpu_queue *queue = launch->queue;
     const gvi_program *program = launch->call->program;
-    bool signals = launch->signals && launch->pass + 1 == program->passes + program->pass_count;
-    return (gvi_reducing){.partials = launch->scratch ? &launch->scratch->partials : NULL,
-                          .signal = signals ? (void *)&queue->mailbox->signal : NULL,
-                          .ticket = queue->tickets};
+    bool signals = launch->signalled && launch->pass + 1 == program->passes + program->pass_count;
+    return (gvi_reducing){.partials = launch->scratch ? launch->scratch->partials : NULL,
+                          .signal = signals ? (void *)&launch->signalled->signal : NULL,
+                          .ticket = signals ? launch->signalled->ticket : 0};
 }
 
 #define WORDS_IN(type) ((unsigned)(sizeof(type) / sizeof(gvi_u64)))
@@ -107,7 +100,7 @@ static bool all_packed(const gvi_launch *launch, unsigned width, unsigned lead) 
 }
 
 void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid, gvi_shape *shape) {
-    launch->queue->backwards = !launch->queue->backwards;
+    launch->list->backwards = !launch->list->backwards;
     size_t length = gvi_launch_length(launch);
     unsigned lead = lead_of(launch);
     gvi_i64 first = (gvi_i64)first_index_of(launch);
@@ -119,7 +112,7 @@ void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
     while (span > most << per_tile_log2 << grid->tiles_log2) grid->tiles_log2++;
     /* A reducing block ends with a fence and an atomic, so it gets several tiles if that leaves enough
      * blocks. */
-    size_t enough = (size_t)launch->queue->gpu->sm_count * GVI_REDUCING_BLOCKS << per_tile_log2;
+    size_t enough = (size_t)launch->gpu->sm_count * GVI_REDUCING_BLOCKS << per_tile_log2;
     while (launch->pass->reduction_count && grid->tiles_log2 < GVI_REDUCING_TILES_LOG2 &&
            span > enough << grid->tiles_log2)
         grid->tiles_log2++;
@@ -129,60 +122,9 @@ void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
     shape->shared_bytes += shape->threads / GVI_WARP * launch->pass->reduction_count *
                            GVI_STACK_DEPTH(grid->tiles_log2) * GVI_PARTIAL_BYTES;
     grid->block_log2 = per_block_log2;
-    grid->first_block = launch->queue->backwards ? shape->blocks - 1 : 0;
-    grid->block_step = launch->queue->backwards ? ~0U : 1;
+    grid->first_block = launch->list->backwards ? shape->blocks - 1 : 0;
+    grid->block_step = launch->list->backwards ? ~0U : 1;
     grid->packed_from = lead != 0;
     if (whole_until > grid->packed_from && all_packed(launch, tiling.width, lead))
         grid->packed_blocks = whole_until - grid->packed_from;
-}
-
-static gv_status add_node(const gvi_launch *launch, const gvi_kernel *kernel,
-                          const CUDA_KERNEL_NODE_PARAMS *node) {
-    static const CUgraphEdgeData programmatic = {.from_port = 1, .type = 1};
-    gvi_gpu *gpu = launch->queue->gpu;
-    gvi_chain *chain = launch->chain;
-    gvi_chain before = *chain;
-    bool overlaps = before.has_begun && kernel->may_overlap && gvi_driver.cuGraphAddDependencies;
-    *chain = (gvi_chain){before.graph, .end_count = 1, .has_begun = true};
-    GVI_TRY_CUDA(gpu, gvi_driver.cuGraphAddKernelNode(chain->ends, chain->graph, before.ends,
-                                                      overlaps ? 0 : before.end_count, node));
-    if (!overlaps) return GV_OK;
-    CUresult error =
-        gvi_driver.cuGraphAddDependencies(chain->graph, before.ends, chain->ends, &programmatic, 1);
-    return gvi_check_cuda(gpu, (int)error, "cuGraphAddDependencies", __FILE__, __LINE__);
-}
-
-static gv_status put_in_graph(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
-                              void *parameters) {
-    CUDA_KERNEL_NODE_PARAMS node = {
-        kernel->function,           shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
-        .kernelParams = &parameters};
-    if (!launch->call_graph) return add_node(launch, kernel, &node);
-    cudaGraphNode_t *noted = &launch->call_graph->nodes[launch->pass - launch->call->program->passes];
-    if (!launch->chain)
-        return GVI_CUDA(launch->queue->gpu, gvi_driver.cuGraphExecKernelNodeSetParams(
-                                                launch->call_graph->runnable, *noted, &node));
-    GVI_TRY(add_node(launch, kernel, &node));
-    *noted = launch->chain->ends[0];
-    return GV_OK;
-}
-
-gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
-                            void *parameters) {
-    launch->call->report->launches++;
-    if (launch->chain || launch->call_graph) return put_in_graph(launch, kernel, shape, parameters);
-    CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                                 .value.programmaticStreamSerializationAllowed = 1};
-    CUlaunchConfig config = {.gridDimX = shape.blocks,
-                             .gridDimY = 1,
-                             .gridDimZ = 1, /* generated kernels rely on a blockIdx.z of 0 */
-                             .blockDimX = shape.threads,
-                             .blockDimY = 1,
-                             .blockDimZ = 1,
-                             .sharedMemBytes = shape.shared_bytes,
-                             .hStream = launch->queue->stream,
-                             .attrs = &overlap,
-                             .numAttrs = kernel->may_overlap && !launch->chunk};
-    return GVI_CUDA(launch->queue->gpu,
-                    gvi_driver.cuLaunchKernelEx(&config, kernel->function, &parameters, NULL));
 }

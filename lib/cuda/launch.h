@@ -1,9 +1,11 @@
-/* Deals a pass's elements out to a grid, and launches kernels. */
+/* Deals a pass's elements out to a grid, and writes its kernel's parameters. */
 #ifndef GVI_CUDA_LAUNCH_H
 #define GVI_CUDA_LAUNCH_H
 
 #include "cuda/code.h"
-#include "cuda/queue.h"
+#include "cuda/launch_list.h"
+#include "cuda/mailbox.h"
+#include "cuda/scratch.h"
 #include "program/totals.h"
 
 /* Some elements of a pass whose operands are not all in the device's memory. */
@@ -13,33 +15,21 @@ typedef struct {
     gvi_partial *partials;       /* where its reductions go, unfinished */
 } gvi_chunk;
 
-/* A branch of a graph, in which each kernel follows the one before. */
+/* One pass of a call, on its way into a list of launches. */
 typedef struct {
-    cudaGraph_t graph;
-    cudaGraphNode_t ends[GVI_BRANCHES]; /* what the next kernel follows: several nodes at a join */
-    size_t end_count;
-    bool has_begun;
-} gvi_chain;
-
-/* One pass of a call, on its way to a kernel. The queue is locked, and its GPU is being visited. */
-typedef struct {
-    gvi_gpu_queue *queue;
+    const gvi_gpu *gpu;
     const gvi_call *call;
     const gvi_pass *pass;
-    gvi_scratch *scratch;       /* NULL if it needs none */
+    const gvi_scratch *scratch; /* NULL if it needs none */
+    gvi_value *results;         /* where kernels write those for the host, if there are any */
+    gvi_mailbox *signalled;     /* what the last pass's reductions signal, or NULL */
     const gvi_chunk *chunk;     /* NULL for the whole pass */
-    gvi_chain *chain;           /* NULL to launch on the stream */
-    gvi_call_graph *call_graph; /* if any: it notes the chain's nodes, or with no chain has them set anew */
-    bool signals;               /* the host waits for the last pass's reductions */
+    gvi_launch_list *list;
 } gvi_launch;
 
 static inline size_t gvi_launch_length(const gvi_launch *launch) {
     return launch->chunk ? launch->chunk->length : gvi_pass_length(launch->call, launch->pass);
 }
-
-typedef struct {
-    unsigned blocks, threads, shared_bytes;
-} gvi_shape;
 
 gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number);
 
@@ -70,8 +60,5 @@ typedef struct {
 
 gvi_word_layout gvi_lay_out_words(const gvi_pass *pass);
 gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words); /* and gives their end */
-
-gv_status gvi_launch_kernel(const gvi_launch *launch, const gvi_kernel *kernel, gvi_shape shape,
-                            void *parameters);
 
 #endif

@@ -10,10 +10,11 @@ static inline bool gvi_may_look_up(const gvi_gpu *gpu, const gvi_direct *direct,
            gpu->most_shared_bytes >= GVI_LOOKUP_BYTES;
 }
 
+/* Whether the call's vectors suit it too: on the device, packed and aligned. */
+bool gvi_can_look_up(const gvi_call *call, const gvi_pass *pass, const gvi_direct *direct);
+
 void gvi_match_lookup(gvi_direct *direct, gvi_op op, gv_dtype dtype);
 
-/* It launches nothing unless the vectors are packed and aligned. */
-gv_status gvi_launch_lookup(const gvi_launch *launch, const gvi_direct *direct, const gvi_kernel *kernel,
-                            bool *launched);
+gv_status gvi_launch_lookup(const gvi_launch *launch, const gvi_direct *direct, const gvi_kernel *kernel);
 
 #endif

@@ -1,11 +1,16 @@
 #include "cuda/memory.h"
 
+#include <string.h>
+
 #include "cuda/retire.h"
 #include "cuda/staging.h"
 
-/* The pool keeps idle memory only while it holds less than this share of the card, so that other libraries
- * in the process are not starved. */
+/* The pool keeps at most this share of the card idle, so that other libraries and programs are not starved.
+ */
 enum { POOL_SHARE = 8 };
+
+/* Queues that keep away from the pool do so for blocks up to this size. */
+enum { SMALL_BYTES = 2 << 20 };
 
 gv_status gvi_create_pool(gvi_gpu *gpu) {
     int supported;
@@ -19,7 +24,8 @@ gv_status gvi_create_pool(gvi_gpu *gpu) {
         GVI_TRY_CUDA(gpu, cudaMemPoolCreate(&pool, &props));
         gpu->pool = pool;
     }
-    uint64_t threshold = gpu->memory_bytes / POOL_SHARE;
+    /* CUDA's own threshold counts memory that is in use too, and acts only at a sync. */
+    uint64_t threshold = UINT64_MAX;
     return GVI_CUDA(gpu, cudaMemPoolSetAttribute(gpu->pool, cudaMemPoolAttrReleaseThreshold, &threshold));
 }
 
@@ -29,19 +35,35 @@ gv_status gvi_trim_pool(gvi_gpu *gpu) {
     return gpu->pool ? GVI_CUDA(gpu, cudaMemPoolTrimTo(gpu->pool, 0)) : GV_OK;
 }
 
+bool gvi_trim_for_retry(gvi_gpu *gpu) {
+    /* A program that shares this runtime would otherwise take the error for its own. */
+    if (cudaPeekAtLastError() == cudaErrorMemoryAllocation) cudaGetLastError();
+    return gvi_trim_pool(gpu) == GV_OK;
+}
+
+typedef struct {
+    size_t used, idle;
+} pool_usage;
+
+static gv_status measure_pool(gvi_gpu *gpu, pool_usage *usage) {
+    uint64_t reserved = 0, used = 0;
+    if (gpu->pool) {
+        GVI_TRY_CUDA(gpu, cudaMemPoolGetAttribute(gpu->pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
+        GVI_TRY_CUDA(gpu, cudaMemPoolGetAttribute(gpu->pool, cudaMemPoolAttrUsedMemCurrent, &used));
+    }
+    *usage = (pool_usage){used, reserved > used ? reserved - used : 0};
+    return GV_OK;
+}
+
 gv_status gvi_measure_gpu_memory(gvi_gpu *gpu, gv_memory_figure figure, size_t *bytes) {
     if (figure == GV_MEMORY_IN_USE) {
         *bytes = gpu->bytes_in_use;
     } else if (figure == GV_MEMORY_STAGING) {
         *bytes = gvi_staging_bytes();
     } else if (figure == GV_MEMORY_POOLED) {
-        uint64_t reserved = 0, used = 0;
-        if (gpu->pool) {
-            GVI_TRY_CUDA(gpu,
-                         cudaMemPoolGetAttribute(gpu->pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
-            GVI_TRY_CUDA(gpu, cudaMemPoolGetAttribute(gpu->pool, cudaMemPoolAttrUsedMemCurrent, &used));
-        }
-        *bytes = reserved > used ? reserved - used : 0;
+        pool_usage usage;
+        GVI_TRY(measure_pool(gpu, &usage));
+        *bytes = usage.idle;
     } else {
         size_t free_bytes, total_bytes;
         GVI_TRY_CUDA(gpu, cudaMemGetInfo(&free_bytes, &total_bytes));
@@ -72,19 +94,77 @@ static gv_status allocate_with_retry(gvi_gpu *gpu, cudaStream_t stream, size_t b
         gpu->number, bytes, free_bytes, gpu->memory_bytes, (size_t)gpu->bytes_in_use);
 }
 
-gv_status gvi_gpu_allocate(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void **memory) {
+static gv_status allocate(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void **memory) {
     gv_status status = allocate_with_retry(gpu, stream, bytes, memory);
     if (status != GV_OK) *memory = NULL;
     return status;
 }
 
-void gvi_gpu_release(gvi_gpu *gpu, cudaStream_t stream, void *memory) {
-    if (gpu->pool) {
-        GVI_CLEAN_UP(gpu, cudaFreeAsync(memory, stream));
-    } else { /* cudaFree is not promised to wait for a stream that does not block */
+/* CUDA hands back only what the host has seen freed, so this has to wait for the stream. It trims well below
+ * the bound, or the next free would wait again. */
+static gv_status bound_idle_memory(gvi_gpu *gpu, cudaStream_t stream) {
+    size_t bound = gpu->memory_bytes / POOL_SHARE, margin = bound / 16;
+    pool_usage usage;
+    GVI_TRY(measure_pool(gpu, &usage));
+    size_t untrimmable = gpu->untrimmable_bytes;
+    if (usage.idle < untrimmable) untrimmable = usage.idle;
+    if (usage.idle + margin > GVI_LARGER(bound, untrimmable + bound / 2)) {
+        GVI_TRY_CUDA(gpu, cudaStreamSynchronize(stream));
+        GVI_TRY_CUDA(gpu, cudaMemPoolTrimTo(gpu->pool, usage.used + bound - 4 * margin));
+        GVI_TRY(measure_pool(gpu, &usage));
+        untrimmable = usage.idle + margin > bound ? usage.idle : 0;
+    }
+    gpu->untrimmable_bytes = untrimmable;
+    gpu->frees_until_check =
+        (long long)GVI_LARGER(bound, untrimmable + bound / 2) - (long long)(usage.idle + margin / 2);
+    return GV_OK;
+}
+
+static void release(gvi_gpu *gpu, cudaStream_t stream, void *memory, size_t bytes) {
+    if (!gpu->pool) { /* cudaFree is not promised to wait for a stream that does not block */
         GVI_CLEAN_UP(gpu, cudaStreamSynchronize(stream));
         GVI_CLEAN_UP(gpu, cudaFree(memory));
+        return;
     }
+    GVI_CLEAN_UP(gpu, cudaFreeAsync(memory, stream));
+    if (atomic_fetch_sub(&gpu->frees_until_check, (long long)bytes) >= (long long)bytes) return;
+    char words[GVI_MESSAGE_SIZE]; /* of a failure that may be on its way to the caller */
+    memcpy(words, gvi_pending(), sizeof words);
+    if (bound_idle_memory(gpu, stream) != GV_OK) gvi_word_failure("%s", words);
+}
+
+gv_status gvi_allocate_now(gvi_gpu *gpu, size_t bytes, void **memory) {
+    GVI_TRY(allocate(gpu, gpu->idle, bytes, memory));
+    gv_status status = GVI_CUDA(gpu, cudaStreamSynchronize(gpu->idle));
+    if (status != GV_OK) {
+        release(gpu, gpu->idle, *memory, bytes);
+        *memory = NULL;
+    }
+    return status;
+}
+
+static bool avoids_pool(const gvi_gpu_queue *queue, size_t bytes) {
+    return !queue->uses_pool && bytes <= SMALL_BYTES;
+}
+
+gv_status gvi_allocate_in_order(gvi_gpu_queue *queue, size_t bytes, void **memory) {
+    return avoids_pool(queue, bytes) ? gvi_allocate_now(queue->gpu, bytes, memory)
+                                     : allocate(queue->gpu, queue->stream, bytes, memory);
+}
+
+void gvi_free_in_order(gvi_gpu_queue *queue, void *memory, size_t bytes) {
+    gvi_gpu *gpu = queue->gpu;
+    bool goes_aside = avoids_pool(queue, bytes), captured = false;
+    if (goes_aside) {
+        pthread_mutex_lock(&gpu->lock);
+        goes_aside = gvi_gather_queue(queue, &captured) == GV_OK && !captured;
+        pthread_mutex_unlock(&gpu->lock);
+    }
+    release(gpu, goes_aside ? gpu->aside : queue->stream, memory, bytes);
+}
+
+void gvi_free_aside(gvi_gpu *gpu, void *memory, size_t bytes) {
+    release(gpu, gpu->aside, memory, bytes);
 }
 
 gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_facts *facts) {

@@ -44,6 +44,7 @@ config.set_quoted('GVI_TOOLKIT_LIBRARY_FOLDER', toolkit[2])
 subdir('kernels')
 config.set_quoted('GVI_GPU_ARCHITECTURES', ', '.join(gpu_architectures))
 
+assert(module_images.length() <= 16, 'there are more modules than GVI_MOST_MODULES')
 embed = [python, files('embed.py'), '@OUTPUT@']
 # Under this section's name, cuobjdump finds the kernels in the library.
 sources += custom_target('module_images.c',
@@ -64,32 +65,52 @@ foreach folder, names : {
     header_arguments += folder / name + '=' + meson.project_source_root() / 'lib' / folder / name
   endforeach
 endforeach
-sources += custom_target('kernel_headers.c',
+kernel_headers = custom_target('kernel_headers.c',
   input: header_files,
   output: 'kernel_headers.c',
   command: embed + ['gvi_kernel_headers', '.rodata'] + header_arguments,
 )
+
+# It runs in a process of its own, so it takes no part in a build's instrumentation.
+helper = executable('gpuvec-nvrtc', 'helper_main.c', 'nvrtc.c', kernel_headers,
+  c_args: cc.get_supported_arguments('-fno-sanitize=all'),
+  dependencies: [threads_dep, cc.find_library('dl')],
+  include_directories: private_include,
+  link_args: '-s',
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+)
+sources += [kernel_headers, custom_target('helper_executable.c',
+  input: helper,
+  output: 'helper_executable.c',
+  command: embed + ['gvi_helper_executable', '.rodata', 'gpuvec-nvrtc=@INPUT@'],
+)]
 
 sources += files(
   'assembler.c',
   'bodies.c',
   'capture.c',
   'code.c',
+  'compiler.c',
   'copies.c',
   'device.c',
   'diagnosis.c',
   'direct.c',
   'driver.c',
-  'exit_guard.c',
   'generated.c',
   'gpu.c',
+  'helper.c',
   'host_call.c',
   'hot_calls.c',
   'interpreter.c',
   'launch.c',
+  'launch_list.c',
   'lookup.c',
+  'mailbox.c',
   'memory.c',
+  'module_loading.c',
   'nvrtc.c',
+  'nvrtc_in_process.c',
+  'nvrtc_paths.c',
   'pipeline.c',
   'plan.c',
   'props.c',
@@ -97,5 +118,6 @@ sources += files(
   'relaunch.c',
   'retire.c',
   'run.c',
+  'scratch.c',
   'staging.c',
 )

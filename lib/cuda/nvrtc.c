@@ -1,20 +1,15 @@
 #include "cuda/nvrtc.h"
 
-#include <cuda_runtime_api.h>
 #include <dlfcn.h>
-#include <fenv.h>
 #include <limits.h>
-#include <locale.h>
-#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
-#include "base/settings.h"
-#include "config.h"
 #include "cuda/embedded.h"
-#include "cuda/exit_guard.h"
+
+enum { OUT_OF_MEMORY = 1, INVALID_OPTION = 5 }; /* of nvrtcResult */
 
 /* Declared here so that building needs no NVRTC package. They return 0 on success. */
 static struct {
@@ -61,47 +56,26 @@ static bool try_path(const char *path) {
     return true;
 }
 
-static void load(void) {
-    if (strcmp(gvi_read_setting("GV_NVRTC").text, "none") == 0) return;
-    const char *chosen = secure_getenv("GV_NVRTC");
-    if (chosen && *chosen) {
-        if (!try_path(chosen))
-            gvi_log(GV_LOG_WARNING, "GV_NVRTC=%s is not an NVRTC library of version 12 or later", chosen);
-        return;
-    }
-    /* The build's own toolkit comes first, since only its math functions match the built-in kernels'. */
-    static const char *const folders[] = {GVI_TOOLKIT_LIBRARY_FOLDER "/", "", "/usr/local/cuda/lib64/"};
-    const int majors[] = {CUDART_VERSION / 1000, 13, 12};
-    for (size_t i = 0; i < sizeof majors / sizeof majors[0]; i++) {
-        for (size_t j = 0; j < sizeof folders / sizeof folders[0]; j++) {
-            char path[PATH_MAX];
-            (void)snprintf(path, sizeof path, "%slibnvrtc.so.%d", folders[j], majors[i]);
-            if (try_path(path)) return;
-        }
-    }
+int gvi_load_nvrtc(char *const *paths) {
+    while (*paths && !try_path(*paths)) paths++;
+    return nvrtc.version;
 }
 
-int gvi_nvrtc_version(void) {
-    static atomic_bool tried;
-    if (!tried && gvi_begin_guarded()) {
-        if (!tried) load();
-        tried = true;
-        gvi_end_guarded();
-    }
-    return tried ? nvrtc.version : 0;
-}
-
-static gv_status fail_with_log(void *program, int error) {
+static gvi_nvrtc_output failure(void *program, int error) {
+    enum { MESSAGE_BYTES = 640 };
     size_t bytes = 0;
     char *log = program && nvrtc.GetProgramLogSize(program, &bytes) == 0 ? calloc(bytes + 1, 1) : NULL;
     if (log && nvrtc.GetProgramLog(program, log) != 0) log[0] = '\0';
-    gvi_word_failure("NVRTC %d.%d failed with %s: %.500s", nvrtc.version / 1000, nvrtc.version % 1000 / 10,
-                     nvrtc.GetErrorString(error), log ? log : "");
+    char *message = calloc(MESSAGE_BYTES, 1);
+    if (message)
+        (void)snprintf(message, MESSAGE_BYTES, "NVRTC %d.%d failed with %s: %.500s", nvrtc.version / 1000,
+                       nvrtc.version % 1000 / 10, nvrtc.GetErrorString(error), log ? log : "");
     free(log);
-    return GV_ERR_UNSUPPORTED;
+    return (gvi_nvrtc_output){error == OUT_OF_MEMORY || !message ? GV_ERR_NO_MEMORY : GV_ERR_UNSUPPORTED,
+                              message ? MESSAGE_BYTES : 0, message};
 }
 
-static gv_status compile_program(char **cubin, void *program, int architecture) {
+static int compile_program(void *program, int architecture) {
     char target[32];
     (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
     /* Without the last, which older versions don't know, it would load the driver and write files. */
@@ -111,17 +85,20 @@ static gv_status compile_program(char **cubin, void *program, int architecture) 
                              "--device-as-default-execution-space",
                              "--generate-line-info",
                              "--no-cache"};
-    size_t bytes = 0;
-    int error = nvrtc.CompileProgram(program, nvrtc.version >= 12090 ? 6 : 5, options);
-    if (!error) error = nvrtc.GetCUBINSize(program, &bytes);
-    if (error) return fail_with_log(program, error);
-    if (!(*cubin = malloc(bytes + 1))) return gvi_out_of_host_memory(bytes, "a compiled kernel");
-    if (!(error = nvrtc.GetCUBIN(program, *cubin))) return GV_OK;
-    free(*cubin);
-    return fail_with_log(program, error);
+    return nvrtc.CompileProgram(program, nvrtc.version >= 12090 ? 6 : 5, options);
 }
 
-static gv_status compile_source(char **cubin, const char *source, int architecture) {
+static gvi_nvrtc_output take_cubin(void *program) {
+    gvi_nvrtc_output output = {0};
+    int error = nvrtc.GetCUBINSize(program, &output.size);
+    if (!error && !(output.bytes = malloc(output.size + 1))) error = OUT_OF_MEMORY;
+    if (!error) error = nvrtc.GetCUBIN(program, output.bytes);
+    if (!error) return output;
+    free(output.bytes);
+    return failure(program, error);
+}
+
+static gvi_nvrtc_output compile_for(const char *source, int architecture, int *error) {
     enum { MOST_HEADERS = 32 };
     const char *names[MOST_HEADERS], *headers[MOST_HEADERS];
     int count = 0;
@@ -130,39 +107,19 @@ static gv_status compile_source(char **cubin, const char *source, int architectu
         headers[count] = gvi_kernel_headers[count].contents;
     }
     void *program = NULL;
-    int error = nvrtc.CreateProgram(&program, source, "gv_fused.cu", count, headers, names);
-    if (error) return fail_with_log(NULL, error);
-    gv_status status = compile_program(cubin, program, architecture);
+    *error = nvrtc.CreateProgram(&program, source, "gv_fused.cu", count, headers, names);
+    if (*error) return failure(NULL, *error);
+    *error = compile_program(program, architecture);
+    gvi_nvrtc_output output = *error ? failure(program, *error) : take_cubin(program);
     nvrtc.DestroyProgram(&program);
-    return status;
+    return output;
 }
 
-/* NVRTC reads and writes numbers by the locale and the rounding mode, and some versions change the locale. */
-static gv_status compile_in_defaults(char **cubin, const char *source, int architecture) {
-    char *process_locale = strdup(setlocale(LC_ALL, NULL));
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    gv_status status = process_locale && plain ? GV_OK : gvi_out_of_host_memory(0, "the C locale");
-    if (status == GV_OK) {
-        fenv_t environment;
-        fegetenv(&environment);
-        fesetenv(FE_DFL_ENV);
-        locale_t callers = uselocale(plain);
-        status = compile_source(cubin, source, architecture);
-        uselocale(callers);
-        fesetenv(&environment);
-        if (strcmp(setlocale(LC_ALL, NULL), process_locale) != 0) (void)setlocale(LC_ALL, process_locale);
-    }
-    if (plain) freelocale(plain);
-    free(process_locale);
-    return status;
-}
-
-gv_status gvi_nvrtc_compile(char **cubin, const char *source, int architecture) {
-    int version = gvi_nvrtc_version();
-    if (!gvi_begin_guarded()) return gvi_fail(GV_ERR_CANCELLED, "the process is exiting");
-    gv_status status = version ? compile_in_defaults(cubin, source, architecture) : GV_OK;
-    gvi_end_guarded();
-    return version ? status
-                   : gvi_fail(GV_ERR_UNSUPPORTED,
-                              "NVRTC was not found; install it, or give its path in GV_NVRTC");
+/* An NVRTC that is older than the card may still know x.0, whose code runs on x.y. */
+gvi_nvrtc_output gvi_nvrtc_compile(const char *source, int architecture) {
+    int error;
+    gvi_nvrtc_output output = compile_for(source, architecture, &error);
+    if (error != INVALID_OPTION || architecture % 10 == 0) return output;
+    free(output.bytes);
+    return compile_for(source, architecture / 10 * 10, &error);
 }

@@ -39,12 +39,12 @@ gv_status gvi_open_stage(gvi_stage *stage, unsigned most_lanes) {
     if (!(stage->moves = malloc(bytes))) return gvi_out_of_host_memory(bytes, "a list of copies");
     for (int i = 0; i < GVI_SLOTS; i++) {
         cudaEvent_t event;
-        GVI_TRY_CUDA(gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+        GVI_TRY(GVI_CUDA_RETRYING(gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming)));
         stage->ended[i] = event;
     }
     if (stage->ring || stage->slot_bytes == 0) return GV_OK;
     GVI_TRY(gvi_host_allocate(GVI_SLOTS * stage->slot_bytes, (void **)&stage->plain));
-    return gvi_gpu_allocate(gpu, stage->queue->stream, stage->slot_bytes, (void **)&stage->twin);
+    return gvi_allocate_in_order(stage->queue, stage->slot_bytes, (void **)&stage->twin);
 }
 
 void gvi_close_stage(gvi_stage *stage) {
@@ -52,7 +52,7 @@ void gvi_close_stage(gvi_stage *stage) {
     for (int i = 0; i < GVI_SLOTS && stage->ended[i]; i++)
         GVI_CLEAN_UP(gpu, cudaEventDestroy(stage->ended[i]));
     if (stage->ring) stage->ring->taken = false;
-    if (stage->twin) gvi_gpu_release(gpu, stage->queue->stream, stage->twin);
+    if (stage->twin) gvi_free_in_order(stage->queue, stage->twin, stage->slot_bytes);
     free(stage->plain);
     free(stage->moves);
 }

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/lock.h"
+#include "cuda/compiler.h"
 #include "cuda/device.h"
-#include "cuda/nvrtc.h"
 
 typedef struct {
     gv_device_props props; /* complete once it has a name */
@@ -47,8 +47,8 @@ static gv_status read_description(int device, description *found) {
                                .l2_bytes = (size_t)card.l2CacheSize,
                                .memory_bus_bits = card.memoryBusWidth,
                                .driver_version = gvi_driver.version,
-                               .runtime_version = CUDART_VERSION,
-                               .nvrtc_version = gvi_nvrtc_version()};
+                               .runtime_version = CUDART_VERSION};
+    GVI_TRY(gvi_nvrtc_version(&props->nvrtc_version));
     memcpy(props->max_block_size, card.maxThreadsDim, sizeof props->max_block_size);
     memcpy(props->max_grid_size, card.maxGridSize, sizeof props->max_grid_size);
     GVI_TRY_CUDA(NULL, cudaDeviceGetAttribute(&props->clock_khz, cudaDevAttrClockRate, device));

@@ -1,10 +1,12 @@
 #include "cuda/queue.h"
 
-#include "base/clock.h"
 #include "cuda/capture.h"
+#include "cuda/mailbox.h"
 #include "cuda/memory.h"
 #include "cuda/retire.h"
-#include "cuda/staging.h"
+#include "cuda/scratch.h"
+
+enum { MAX_POOL_QUEUES = 128 };
 
 static gv_status adopt_stream(gvi_gpu_queue *queue, cudaStream_t stream) {
     if (stream == cudaStreamPerThread)
@@ -23,7 +25,7 @@ static gv_status adopt_stream(gvi_gpu_queue *queue, cudaStream_t stream) {
 }
 
 static gv_status create_stream(gvi_gpu_queue *queue, int priority) {
-    return GVI_CUDA(queue->gpu,
+    return GVI_CUDA_RETRYING(queue->gpu,
                     cudaStreamCreateWithPriority(&queue->stream, cudaStreamNonBlocking, priority));
 }
 
@@ -32,73 +34,41 @@ gv_status gvi_open_queue(gvi_gpu_queue *queue, gvi_queue_options options) {
     GVI_TRY(options.wraps ? adopt_stream(queue, options.native) : create_stream(queue, options.priority));
     pthread_mutex_lock(&gpu->lock);
     queue->id = ++gpu->queues_opened;
+    queue->uses_pool = gpu->pool_queue_count < MAX_POOL_QUEUES || !gpu->pool;
+    gpu->pool_queue_count += queue->uses_pool;
     queue->next = gpu->queues;
+    queue->link = &gpu->queues;
+    if (queue->next) queue->next->link = &queue->next;
     gpu->queues = queue;
     pthread_mutex_unlock(&gpu->lock);
     return GV_OK;
 }
 
-void gvi_unlist_queue(gvi_gpu_queue *queue, bool is_visited) {
+static void unlist(gvi_gpu_queue *queue, bool is_visited) {
     gvi_gpu *gpu = queue->gpu;
     pthread_mutex_lock(&gpu->lock);
     if (is_visited) gvi_log_if_failed(gvi_gather_queue(queue, &(bool){false})); /* its work outlives it */
-    gvi_gpu_queue **link = &gpu->queues;
-    while (*link != queue) link = &(*link)->next;
-    *link = queue->next;
-    if (queue->mailbox && !gvi_was_reset(gpu)) {
-        queue->mailbox->next = gpu->spare_mailboxes;
-        gpu->spare_mailboxes = queue->mailbox;
-    }
+    *queue->link = queue->next;
+    if (queue->next) queue->next->link = queue->link;
+    gpu->pool_queue_count -= queue->uses_pool;
     pthread_mutex_unlock(&gpu->lock);
 }
 
-void gvi_close_queue(gvi_gpu_queue *queue) {
-    if (queue->scratch) gvi_release_on(queue, queue->scratch);
+void gvi_close_queue(gvi_gpu_queue *queue, bool is_visited) {
+    for (gvi_scratch *scratch = queue->scratch; scratch; scratch = gvi_forget_scratch(scratch))
+        if (is_visited) gvi_release_on(queue, scratch->partials, scratch->bytes);
+    unlist(queue, is_visited);
+    gvi_pass_on_mailbox(queue);
+    gvi_forget_calls(&queue->hot, is_visited ? queue->gpu : NULL);
+    if (!is_visited) return;
     if (queue->reached) GVI_CLEAN_UP(queue->gpu, cudaEventDestroy(queue->reached));
     if (!queue->is_wrapped) GVI_CLEAN_UP(queue->gpu, cudaStreamDestroy(queue->stream));
-}
-
-gv_status gvi_new_scratch(gvi_gpu *gpu, cudaStream_t stream, gvi_scratch **scratch) {
-    gvi_scratch *made;
-    GVI_TRY(gvi_gpu_allocate(gpu, stream, sizeof *made, (void **)&made));
-    gv_status status = GVI_CUDA(gpu, cudaMemsetAsync(&made->partials.finished, 0, sizeof(gvi_u32), stream));
-    if (status == GV_OK)
-        *scratch = made;
-    else
-        gvi_gpu_release(gpu, stream, made);
-    return status;
-}
-
-gv_status gvi_need_scratch(gvi_gpu_queue *queue) {
-    return queue->scratch ? GV_OK : gvi_new_scratch(queue->gpu, queue->stream, &queue->scratch);
-}
-
-/* Mailboxes are handed on rather than freed, since freeing pinned memory waits for the whole device. */
-gv_status gvi_need_mailbox(gvi_gpu_queue *queue) {
-    if (queue->mailbox) return GV_OK;
-    gvi_gpu *gpu = queue->gpu;
-    pthread_mutex_lock(&gpu->lock);
-    gvi_mailbox *mailbox = gpu->spare_mailboxes;
-    if (mailbox) gpu->spare_mailboxes = mailbox->next;
-    pthread_mutex_unlock(&gpu->lock);
-    if (!mailbox) GVI_TRY(gvi_pin(gpu, sizeof *mailbox, (void **)&mailbox));
-    mailbox->signal = queue->tickets;
-    queue->mailbox = mailbox;
-    return GV_OK;
-}
-
-/* Watching the mailbox is a few microseconds quicker than asking CUDA, which is left to notice failures. */
-gv_status gvi_await_signal(gvi_gpu_queue *queue) {
-    enum { SPIN_NANOSECONDS = 1000000 };
-    for (int64_t until = gvi_nanoseconds() + SPIN_NANOSECONDS; gvi_nanoseconds() < until; gvi_pause())
-        if (queue->mailbox->signal == queue->tickets) return GV_OK;
-    return GVI_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
 }
 
 static gv_status mark_end(gvi_gpu_queue *queue) {
     if (!queue->reached) {
         cudaEvent_t event;
-        GVI_TRY_CUDA(queue->gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+        GVI_TRY(GVI_CUDA_RETRYING(queue->gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming)));
         queue->reached = event;
     }
     return GVI_CUDA(queue->gpu, cudaEventRecord(queue->reached, queue->stream));

@@ -8,6 +8,7 @@
 typedef struct gvi_retiree {
     struct gvi_retiree *next;
     void *memory;
+    size_t bytes;
     CUmodule module;
 } retiree;
 
@@ -41,10 +42,10 @@ static void list(gvi_gpu *gpu, retiree *item) {
     if (is_memory) gpu->has_garbage = true;
 }
 
-gv_status gvi_retire(gvi_gpu *gpu, void *memory, CUmodule module) {
+gv_status gvi_retire(gvi_gpu *gpu, void *memory, size_t bytes, CUmodule module) {
     retiree *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a list of things to free");
-    *made = (retiree){NULL, memory, module};
+    *made = (retiree){NULL, memory, bytes, module};
     list(gpu, made);
     return GV_OK;
 }
@@ -62,7 +63,7 @@ void gvi_free_retired(gvi_gpu *gpu, bool modules_too) {
             list(gpu, items);
             continue;
         }
-        if (items->memory) gvi_gpu_release(gpu, gpu->aside, items->memory);
+        if (items->memory) gvi_free_aside(gpu, items->memory, items->bytes);
         if (items->module) GVI_CLEAN_UP(gpu, gvi_driver.cuModuleUnload(items->module));
         free(items);
     }
@@ -72,7 +73,7 @@ static gv_status wait_unless_captured(gvi_gpu_queue *queue) {
     gvi_gpu *gpu = queue->gpu;
     for (const gvi_gpu_queue *each = gpu->queues; each; each = each->next)
         GVI_TRY(gvi_refuse_in_capture(each, "be waited for"));
-    if (!gvi_driver.cuCtxRecordEvent) return GVI_CUDA(gpu, cudaDeviceSynchronize());
+    if (!gvi_driver.cuCtxRecordEvent) return GV_OK;
     GVI_TRY(gvi_check_cuda(gpu, (int)gvi_driver.cuCtxRecordEvent(gpu->context, gpu->gathering),
                            "cuCtxRecordEvent", __FILE__, __LINE__));
     return GVI_CUDA(gpu, cudaStreamWaitEvent(queue->stream, gpu->gathering, 0));
@@ -82,5 +83,6 @@ gv_status gvi_wait_for_device(gvi_gpu_queue *queue) {
     pthread_mutex_lock(&queue->gpu->lock);
     gv_status status = wait_unless_captured(queue);
     pthread_mutex_unlock(&queue->gpu->lock);
-    return status;
+    /* An older driver can only make the host wait. */
+    return status == GV_OK && !gvi_driver.cuCtxRecordEvent ? GVI_CUDA(queue->gpu, cudaDeviceSynchronize()) : status;
 }

@@ -1,59 +1,97 @@
 #include "cuda/run.h"
 
-#include "base/jit_mode.h"
 #include "cuda/capture.h"
 #include "cuda/copies.h"
 #include "cuda/host_call.h"
 #include "cuda/relaunch.h"
 #include "program/run.h"
 
+typedef struct {
+    gvi_gpu_queue *queue;
+    gvi_capture capture;
+    gvi_bodies bodies;
+    gvi_choice choice;
+    gvi_launch launch;
+} job;
+
 /* All that can fail for want of memory comes before the first launch, so that such a failure changes nothing.
  */
-static gv_status launch_passes(gvi_gpu_queue *queue, const gvi_call *call, const gvi_bodies *bodies) {
-    bool mails = call->results && gvi_need_mailbox(queue) == GV_OK;
-    if (bodies->need_scratch || (call->results && !mails)) GVI_TRY(gvi_need_scratch(queue));
-    const gvi_program *program = call->program;
-    gvi_launch launch = {queue, call, .scratch = queue->scratch,
-                         .signals = mails && program->passes[program->pass_count - 1].reduction_count > 0};
-    queue->tickets += launch.signals;
-    GVI_TRY(gvi_launch_or_relaunch(&launch, bodies));
-    if (!call->results) return GV_OK;
-    if (!mails)
-        return gvi_copy_pageable(queue, (char *)queue->scratch->results, (char *)call->results,
-                                 program->variable_count * sizeof(gvi_value), false);
-    GVI_TRY(launch.signals ? gvi_await_signal(queue)
-                           : GVI_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream)));
-    for (unsigned i = 0; i < program->variable_count; i++)
-        if (program->variables[i].role == GVI_RESULT) call->results[i] = queue->mailbox->results[i];
-    return GV_OK;
-}
-
-static gv_status capture_passes(gvi_gpu_queue *queue, const gvi_call *call, const gvi_bodies *bodies,
-                                gvi_capture capture) {
-    gvi_launch launch = {.queue = queue, .call = call};
-    GVI_TRY(gvi_keep_for_graph(queue, capture, call->program, bodies->need_scratch ? &launch.scratch : NULL));
-    return gvi_launch_each_pass(launch, bodies);
-}
-
-static gv_status run_with(gvi_bodies *bodies, gvi_gpu_queue *queue, const gvi_call *call, gvi_visit *visit) {
-    gvi_capture capture;
-    GVI_TRY(gvi_capture_of(queue, &capture));
-    if (capture.id && (call->results || call->on_host)) return gvi_refuse_captured(gvi_reason_to_wait(call));
-    GVI_TRY(gvi_choose_bodies(bodies, queue, call, capture.id ? GVI_CAPTURED : GVI_RUNS));
-    GVI_TRY(gvi_reserve_bodies(bodies, queue));
-    if (call->on_host) return gvi_run_host_call(queue, call, bodies, visit);
-    pthread_mutex_lock(&queue->lock);
-    gv_status status =
-        capture.id ? capture_passes(queue, call, bodies, capture) : launch_passes(queue, call, bodies);
-    if (status != GV_OK && call->results)
-        gvi_drain(&queue->base); /* nothing may write to the mailbox later */
-    pthread_mutex_unlock(&queue->lock);
+static gv_status launch_passes(job *work) {
+    gvi_gpu_queue *queue = work->queue;
+    gvi_launch launch = work->launch;
+    gvi_launch_list list;
+    gvi_start_launches(launch.list = &list, queue);
+    gv_status status = gvi_list_call(launch, &work->choice, &work->bodies);
+    if (status == GV_OK) {
+        launch.call->report->launches += list.count;
+        pthread_mutex_lock(&queue->lock);
+        status = work->capture.id
+                     ? gvi_launch_on_stream(&list, queue, true)
+                     : gvi_launch_or_relaunch(&list, queue, launch.call, &work->choice, launch.signalled);
+        pthread_mutex_unlock(&queue->lock);
+    }
+    gvi_free_launches(&list);
     return status;
 }
 
+static gv_status results_through_mailbox(job *work, gvi_mailbox *mailbox) {
+    gvi_gpu_queue *queue = work->queue;
+    const gvi_call *call = work->launch.call;
+    const gvi_program *program = call->program;
+    /* The signal comes just before the kernel ends, which is too soon for a caller to touch managed memory on
+     * some systems. */
+    bool signals = program->passes[program->pass_count - 1].reduction_count > 0 &&
+                   queue->gpu->has_concurrent_managed_access;
+    work->launch.results = mailbox->results;
+    work->launch.signalled = signals ? mailbox : NULL;
+    gv_status status = launch_passes(work);
+    if (status == GV_OK)
+        status = signals ? gvi_await_signal(queue, mailbox)
+                         : GVI_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
+    if (status != GV_OK) gvi_drain(&queue->base); /* nothing may write to the mailbox later */
+    for (unsigned i = 0; i < program->variable_count && status == GV_OK; i++)
+        if (program->variables[i].role == GVI_RESULT) call->results[i] = mailbox->results[i];
+    gvi_give_back_mailbox(queue, mailbox);
+    return status;
+}
+
+static gv_status results_through_copy(job *work) {
+    const gvi_call *call = work->launch.call;
+    size_t bytes = call->program->variable_count * sizeof(gvi_value);
+    GVI_TRY(gvi_allocate_on(work->queue, bytes, (void **)&work->launch.results));
+    gv_status status = launch_passes(work);
+    if (status == GV_OK)
+        status = gvi_copy_pageable(work->queue, (char *)work->launch.results, (char *)call->results, bytes, false);
+    gvi_release_on(work->queue, work->launch.results, bytes);
+    return status;
+}
+
+static gv_status run_chosen(job *work, gvi_visit *visit) {
+    gvi_gpu_queue *queue = work->queue;
+    const gvi_call *call = work->launch.call;
+    _Atomic(gvi_scratch *) *scratch_list = &queue->scratch;
+    GVI_TRY(gvi_reserve_bodies(&work->bodies));
+    if (work->capture.id) GVI_TRY(gvi_keep_for_graph(queue, work->capture, call->program, &scratch_list));
+    if (work->bodies.need_scratch)
+        GVI_TRY(gvi_need_scratch(scratch_list, queue, work->capture.id, work->bodies.scratch_size,
+                                 &work->launch.scratch));
+    call->report->bodies |= work->choice.bodies;
+    if (call->on_host) return gvi_run_host_call(queue, work->launch, &work->choice, &work->bodies, visit);
+    if (!call->results) return launch_passes(work);
+    gvi_mailbox *mailbox = gvi_take_mailbox(queue);
+    return mailbox ? results_through_mailbox(work, mailbox) : results_through_copy(work);
+}
+
 gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_visit *visit) {
-    gvi_bodies bodies = {.mode = gvi_jit_mode()};
-    gv_status status = run_with(&bodies, queue, call, visit);
-    gvi_release_bodies(&bodies, queue);
+    job work; /* no initialiser, since each part is filled in turn */
+    work.queue = queue;
+    work.launch = (gvi_launch){.gpu = queue->gpu, .call = call};
+    GVI_TRY(gvi_capture_of(queue, &work.capture));
+    if (work.capture.id && (call->results || call->on_host)) return gvi_refuse_captured(gvi_reason_to_wait(call));
+    gvi_start_bodies(&work.bodies, queue, work.capture.id ? GVI_CAPTURED : GVI_RUNS);
+    gv_status status = gvi_choose_bodies(&work.choice, &work.bodies, call);
+    if (status == GV_OK) status = run_chosen(&work, visit);
+    gvi_release_bodies(&work.bodies);
+    gvi_free_choice(&work.choice);
     return status;
 }

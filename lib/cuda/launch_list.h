@@ -1,0 +1,52 @@
+/* A call's launches, written out in full, and the three places that they can go: a stream, a new graph, or an
+ * update of a graph. All of these run during a visit. */
+#ifndef GVI_CUDA_LAUNCH_LIST_H
+#define GVI_CUDA_LAUNCH_LIST_H
+
+#include <stdalign.h>
+
+#include "cuda/queue.h"
+
+typedef struct {
+    unsigned blocks, threads, shared_bytes;
+} gvi_shape;
+
+typedef struct {
+    size_t count;
+    bool backwards; /* the direction of the last one */
+    size_t bytes, capacity;
+    char *records;
+    alignas(16) char few[8 << 10]; /* so that usual calls allocate nothing */
+} gvi_launch_list;
+
+/* Starts an empty list that will follow the queue's last kernel. It may not be moved. */
+void gvi_start_launches(gvi_launch_list *list, const gvi_gpu_queue *queue);
+void gvi_free_launches(gvi_launch_list *list);
+
+/* Copies the parameters. */
+gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_shape shape, const void *parameters,
+                         size_t bytes);
+
+/* Has the queue's next list start at the end that this one leaves in L2. */
+static inline void gvi_note_direction(const gvi_launch_list *list, gvi_gpu_queue *queue) {
+    atomic_store_explicit(&queue->backwards, list->backwards, memory_order_relaxed);
+}
+
+/* The queue is locked. `is_dependent` asks for programmatic dependent launch, where a kernel supports it. */
+gv_status gvi_launch_on_stream(const gvi_launch_list *list, gvi_gpu_queue *queue, bool is_dependent);
+
+/* A branch of a graph, in which each kernel follows the one before. */
+typedef struct {
+    cudaGraph_t graph;
+    cudaGraphNode_t ends[GVI_BRANCHES]; /* what the next kernel follows: several nodes at a join */
+    size_t end_count;
+    bool has_begun;
+} gvi_chain;
+
+/* Unless `nodes` is NULL, it gets one for each launch. */
+gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_gpu *gpu, gvi_chain *chain, cudaGraphNode_t *nodes);
+
+/* The graph was made from a list of as many launches. */
+gv_status gvi_update_graph(const gvi_launch_list *list, gvi_gpu *gpu, const gvi_call_graph *graph);
+
+#endif

@@ -1,0 +1,27 @@
+#include "cuda/module_loading.h"
+
+#include "base/clock.h"
+#include "cuda/retire.h"
+
+/* After this long with no idle moment, one wait for the card costs less than interpreting on. */
+enum { PATIENCE_NANOSECONDS = 1000000000, EVENT_NANOSECONDS = 100000 };
+
+static bool is_idle_by(cudaStream_t stream, int64_t deadline) {
+    CUresult state;
+    while ((state = gvi_driver.cuStreamQuery(stream)) == CUDA_ERROR_NOT_READY && gvi_nanoseconds() < deadline)
+        gvi_pause();
+    return state != CUDA_ERROR_NOT_READY;
+}
+
+bool gvi_is_time_to_load(gvi_gpu_queue *queue, gvi_load_attempts *attempts, int64_t *deadline) {
+    int64_t now = gvi_nanoseconds();
+    if (!*deadline) *deadline = now + GVI_LOADING_NANOSECONDS;
+    if (!attempts->first_try) attempts->first_try = now;
+    if (now >= *deadline || now < attempts->next_try) return false;
+    if (now - attempts->first_try > PATIENCE_NANOSECONDS) return true;
+    /* A loop that is ahead of the card gives up its lead a little at each call. The card stays busy. */
+    if (!is_idle_by(queue->stream, *deadline)) return false;
+    attempts->next_try = gvi_nanoseconds() + GVI_LOADING_NANOSECONDS;
+    return gvi_gather_queues(queue->gpu, &(bool){false}) != GV_OK ||
+           is_idle_by(queue->gpu->aside, gvi_nanoseconds() + EVENT_NANOSECONDS);
+}
