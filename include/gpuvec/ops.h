@@ -31,6 +31,10 @@ GV_API gv_status gv_positive(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_minimum(gv_vec *out, const gv_vec *a, const gv_vec *b);
 GV_API gv_status gv_maximum(gv_vec *out, const gv_vec *a, const gv_vec *b);
 
+/* As in C, a NaN yields to the other argument. Here too -0 is less than +0. */
+GV_API gv_status gv_fmin(gv_vec *out, const gv_vec *a, const gv_vec *b);
+GV_API gv_status gv_fmax(gv_vec *out, const gv_vec *a, const gv_vec *b);
+
 /* For these six `out` is GV_BOOL. */
 GV_API gv_status gv_equal(gv_vec *out, const gv_vec *a, const gv_vec *b);
 GV_API gv_status gv_not_equal(gv_vec *out, const gv_vec *a, const gv_vec *b);

@@ -33,13 +33,12 @@ enum { FUNCTION_COUNT = sizeof functions / sizeof functions[0] };
 /* Other languages' names that spelling alone would not lead from. */
 static const char *const foreign_names[][2] = {
     {"ln", "log"},        {"power", "pow"},     {"fabs", "abs"},      {"absolute", "abs"},
-    {"fmin", "minimum"},  {"fmax", "maximum"},  {"clamp", "clip"},    {"mod", "remainder"},
-    {"rint", "round"},    {"arcsin", "asin"},   {"arccos", "acos"},   {"arctan", "atan"},
-    {"arctan2", "atan2"}, {"arcsinh", "asinh"}, {"arccosh", "acosh"}, {"arctanh", "atanh"},
-    {"float", "f32"},     {"double", "f64"},    {"int", "i32"},       {"float32", "f32"},
-    {"float64", "f64"},   {"rand", "uniform"},  {"randn", "normal"},  {"average", "mean"},
-    {"arange", "index"},  {"gamma", "tgamma"},  {"neg", "negative"},  {"expit", "sigmoid"},
-    {"linspace", "index"}};
+    {"clamp", "clip"},    {"mod", "remainder"}, {"rint", "round"},    {"arcsin", "asin"},
+    {"arccos", "acos"},   {"arctan", "atan"},   {"arctan2", "atan2"}, {"arcsinh", "asinh"},
+    {"arccosh", "acosh"}, {"arctanh", "atanh"}, {"float", "f32"},     {"double", "f64"},
+    {"int", "i32"},       {"float32", "f32"},   {"float64", "f64"},   {"rand", "uniform"},
+    {"randn", "normal"},  {"average", "mean"},  {"arange", "index"},  {"gamma", "tgamma"},
+    {"neg", "negative"},  {"expit", "sigmoid"}, {"linspace", "index"}};
 
 bool gvi_find_function(gvi_word name, gvi_function *function) {
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {

@@ -138,6 +138,8 @@ static wide_integer power(wide_integer base, wide_integer exponent) {
     EXACT(nextafter, 2, FLOATS, 0, next_after(dtype, a, b), 0) \
     EXACT(minimum, 2, ANY, 0, least(a, b), a < b ? a : b) \
     EXACT(maximum, 2, ANY, 0, greatest(a, b), a > b ? a : b) \
+    EXACT(fmin, 2, ANY, 0, isnan(a) ? b : isnan(b) ? a : least(a, b), a < b ? a : b) \
+    EXACT(fmax, 2, ANY, 0, isnan(a) ? b : isnan(b) ? a : greatest(a, b), a > b ? a : b) \
     EXACT(equal, 2, ANY, 1, a == b, a == b) \
     EXACT(not_equal, 2, ANY, 1, a != b, a != b) \
     EXACT(less, 2, ANY, 1, a < b, a < b) \

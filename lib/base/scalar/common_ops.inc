@@ -13,6 +13,14 @@ GVI_INLINE T OP(axpby)(T alpha, T x, T beta, T y) {
     return OP(add)(OP(mul)(alpha, x), OP(mul)(beta, y));
 }
 
+/* A NaN yields to the other argument. libm's own may return either zero of a pair. */
+GVI_INLINE T OP(fmin)(T a, T b) {
+    return OP(minimum)(OP(isnan)(a) ? b : a, OP(isnan)(b) ? a : b);
+}
+GVI_INLINE T OP(fmax)(T a, T b) {
+    return OP(maximum)(OP(isnan)(a) ? b : a, OP(isnan)(b) ? a : b);
+}
+
 GVI_INLINE T OP(relu)(T x) {
     return OP(maximum)(x, 0);
 }

@@ -67,6 +67,8 @@
     X(nextafter,           BINARY,     FLOAT,   SAME, CHEAP) \
     X(minimum,             BINARY,     ANY,     SAME, CHEAP) \
     X(maximum,             BINARY,     ANY,     SAME, CHEAP) \
+    X(fmin,                BINARY,     ANY,     SAME, CHEAP) \
+    X(fmax,                BINARY,     ANY,     SAME, CHEAP) \
     X(clip,                TERNARY,    NUMBER,  SAME, CHEAP) \
     X(where,               SELECT,     ANY,     SAME, CHEAP) \
     X(equal,               BINARY,     ANY,     BOOL, CHEAP) \
@@ -160,7 +162,7 @@
 #define GVI_RESULT_F32(type) f32
 #define GVI_RESULT_F64(type) f64
 
-/* Rough work for each element, in additions. Only INEXACT and VAST ops may differ between backends. */
+/* Rough work for each element, in additions. gvi_is_inexact tells which results may differ by backend. */
 enum { GVI_COST_CHEAP = 1, GVI_COST_DEAR = 6, GVI_COST_INEXACT = 20, GVI_COST_VAST = 80 };
 
 #define GVI_OP_CONSTANT(name, ...) GVI_OP_##name,
