@@ -13,6 +13,11 @@ const gvi_op_facts gvi_ops[GVI_OP_COUNT] = {GVI_OPS(FACTS)};
     {#name, GVI_ARITY_##arguments, GVI_FAMILY_##family, GV_##result},
 const gvi_reduction_facts gvi_reductions[GVI_REDUCTION_COUNT] = {GVI_REDUCTIONS(REDUCTION_FACTS)};
 
+bool gvi_is_inexact(gvi_op op, gv_dtype type) {
+    gv_dtype result = gvi_ops[op].result ? gvi_ops[op].result : type; /* generators take integers */
+    return gvi_ops[op].cost >= GVI_COST_INEXACT && gvi_is_float(result);
+}
+
 gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype) {
     if (op == GVI_OP_bitwise_invert && dtype == GV_BOOL) return GVI_OP_logical_not;
     if (op == GVI_OP_nextafter && dtype == GV_F16) return GVI_OP_nextafter_f16;

@@ -25,6 +25,9 @@ typedef struct {
 
 extern const gvi_reduction_facts gvi_reductions[GVI_REDUCTION_COUNT];
 
+/* Whether the op's result on a compute type may differ between math libraries. */
+bool gvi_is_inexact(gvi_op op, gv_dtype type);
+
 /* The op that does a public op's work for a dtype, where widening alone would give the wrong answer. */
 gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype);
 

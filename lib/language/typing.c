@@ -144,7 +144,7 @@ gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args
     gvi_node_id nodes[GVI_MAX_ARITY] = {0};
     for (unsigned i = 0; i < arity; i++) nodes[i] = args[i].node;
     op = gvi_op_for_dtype(op, first == common.dtype ? first : gvi_compute_type(common.dtype));
-    bool must_match_named_op = !common.weak && gvi_is_float(common.dtype) && facts->cost >= GVI_COST_INEXACT;
+    bool must_match_named_op = !common.weak && gvi_is_inexact(op, gvi_compute_type(common.dtype));
     args[0] = (gvi_term){
         .node = (must_match_named_op ? gvi_apply_on_device : gvi_apply)(typer->graph, op, nodes),
         .dtype =
