@@ -135,11 +135,13 @@ GVI_INLINE gvi_u64 OP(to_u64)(T x) {
     return (gvi_u64)x;
 }
 
-/* Bits that an f64 could not hold are folded into the lowest one that it can, which is rounding to odd. */
+/* Low bits that a float could not hold are folded into the one above them, which is rounding to odd. At least
+ * 17 bits are left, which is enough for the narrowing to 16 bits that follows. */
 GVI_INLINE gvi_f32 OP(to_f32_odd)(T x) {
-    const T low_bits = 0x7ff;
-    int fits = (gvi_u64)(BITS)OP(abs)(x) >> 53 == 0 || (x & low_bits) == 0;
-    return gvi_round_to_odd((gvi_f64)(fits ? x : (x & ~low_bits) | (low_bits + 1)));
+    const T low_bits = WIDTH == 32 ? 0xff : 0x7ff;
+    int fits = (gvi_u64)(BITS)OP(abs)(x) >> (WIDTH == 32 ? 24 : 53) == 0 || (x & low_bits) == 0;
+    T odd = fits ? x : (x & ~low_bits) | (low_bits + 1);
+    return WIDTH == 32 ? (gvi_f32)odd : gvi_round_to_odd((gvi_f64)odd);
 }
 
 /* A number that orders values from least to greatest, or the other way, and back. */
