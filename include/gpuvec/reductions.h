@@ -15,9 +15,10 @@ GV_API gv_status gv_sum(double *result, const gv_vec *x);
 GV_API gv_status gv_prod(double *result, const gv_vec *x);
 GV_API gv_status gv_dot(double *result, const gv_vec *a, const gv_vec *b);
 
-/* These accumulate in f64 for every dtype. The mean of no elements is NaN. */
+/* These accumulate in f64 for every dtype. Like gv_sum, gv_var and gv_std, they overflow or underflow only if
+ * the result does. The mean of no elements is NaN. */
 GV_API gv_status gv_mean(double *result, const gv_vec *x);
-GV_API gv_status gv_norm(double *result, const gv_vec *x); /* Euclidean; it does not overflow early */
+GV_API gv_status gv_norm(double *result, const gv_vec *x); /* Euclidean */
 
 /* They divide by n - correction, and give NaN unless that is positive. Pass 0 for a population and 1 for a
  * sample. */

@@ -42,6 +42,8 @@ DEFINE_FAMILY(INTEGER_MULTIPLY)
 DEFINE_FAMILY(GREATEST)
 DEFINE_FAMILY(FIRST_GREATEST)
 DEFINE_FAMILY(SCALED_ADD)
+DEFINE_FAMILY(UNBOUNDED_ADD)
+DEFINE_FAMILY(DEVIATIONS)
 
 /* A processor's own prefetcher loses track of four rows read side by side. So each group of columns asks for
  * its share of a later tile. */
@@ -108,10 +110,59 @@ static gvi_partial scaled_norm_where_needed(const gvi_column args[2], size_t cou
     return gvi_make_partial(sum, sum != 0);
 }
 
+/* An overflow is never undone, so a plain sum that is finite had none. */
+static gvi_partial scaled_sum_where_needed(const gvi_column args[2], size_t count) {
+    gvi_partial plain = sum_f64(args, count);
+    return gvi_is_finite(gvi_from_bits_f64(plain.value)) ? plain : scaled_sum_f64(args, count);
+}
+
+GVI_INLINE void add_unscaled_fours(partials *restrict into, const partials *restrict from, size_t count) {
+    const gvi_family family = GVI_FAMILY_DEVIATIONS;
+    for (size_t i = 0; i < count; i++)
+        put(family, into, i,
+            gvi_add_unscaled_deviations(
+                gvi_add_unscaled_deviations(get(family, from, 4 * i), get(family, from, 4 * i + 1)),
+                gvi_add_unscaled_deviations(get(family, from, 4 * i + 2), get(family, from, 4 * i + 3))));
+}
+
+/* With no test between its additions the loop vectorises. The rare tile that needed scaling is done again. */
+static gvi_partial scaled_var_where_needed(const gvi_column args[2], size_t count) {
+    if (count < GVI_TILE || !args[0].step) return scaled_var_f64(args, count);
+    const gvi_family family = GVI_FAMILY_DEVIATIONS;
+    const gvi_f64 *x = (const void *)args[0].data, mean = *(const gvi_f64 *)(const void *)args[1].data;
+    partials columns, fewer;
+    gvi_u64 scaled[GVI_GROUP] = {0}, any_scaled = 0;
+    for (size_t group = 0; group < GVI_TILE_COLUMNS; group += GVI_GROUP) {
+        prefetch_share(x, sizeof *x, group);
+        GVI_EACH_LANE
+        for (size_t lane = 0; lane < GVI_GROUP; lane++) {
+            gvi_partial down = gvi_identity(family);
+            GVI_UNROLL
+            for (size_t row = 0; row < GVI_TILE_ROWS; row++) {
+                gvi_f64 deviation = x[row * GVI_TILE_COLUMNS + group + lane] - mean;
+                scaled[lane] |= gvi_deviation_needs_scaling(deviation) ? 1U : 0U;
+                gvi_partial next = gvi_unscaled_deviation(deviation);
+                down = row == 0 ? next : gvi_add_unscaled_deviations(down, next);
+            }
+            put(family, &columns, group + lane, down);
+        }
+    }
+    for (size_t lane = 0; lane < GVI_GROUP; lane++) any_scaled |= scaled[lane];
+    if (any_scaled) return scaled_var_f64(args, count);
+    add_unscaled_fours(&fewer, &columns, GVI_TILE_COLUMNS / 4);
+    add_unscaled_fours(&columns, &fewer, GVI_TILE_COLUMNS / 16);
+    add_unscaled_fours(&fewer, &columns, GVI_TILE_COLUMNS / 64);
+    return gvi_add_unscaled_deviations(get(family, &fewer, 0), get(family, &fewer, 1));
+}
+
 #define ADD_FOR_TYPE(type, constant, name) loops->reduce[GVI_REDUCTION_##name][GV_##constant] = name##_##type;
 #define ADD_REDUCTION(name, arguments, domain, ...) GVI_TYPES_##domain(ADD_FOR_TYPE, name)
 
 void GVI_JOIN(gvi_add_reduce_loops_, GVI_ISA)(gvi_loops *loops) {
     GVI_REDUCTIONS(ADD_REDUCTION)
     loops->reduce[GVI_REDUCTION_scaled_norm][GV_F64] = scaled_norm_where_needed;
+    loops->reduce[GVI_REDUCTION_scaled_sum][GV_F64] = scaled_sum_where_needed;
+    loops->reduce[GVI_REDUCTION_scaled_var][GV_F64] = scaled_var_where_needed;
+    loops->reduce[GVI_REDUCTION_scaled_std][GV_F64] =
+        scaled_var_where_needed; /* they differ as they finish */
 }

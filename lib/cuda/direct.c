@@ -26,10 +26,11 @@ static bool read_form(gvi_direct *direct, const gvi_pass *pass, const gvi_instru
     bool typed = false;
     for (unsigned i = 0; i < op->arity; i++) {
         const gvi_instruction *argument = &pass->code[op->args[i]];
-        direct->form[i] = (char)(argument->kind == GVI_LOAD     ? 'v'
-                                 : argument->kind == GVI_SCALAR ? 's'
-                                 : argument->kind == GVI_INDEX  ? 'i'
-                                                                : 0);
+        direct->form[i] = (char)(argument->kind == GVI_LOAD       ? 'v'
+                                 : argument->kind == GVI_SCALAR   ? 's'
+                                 : argument->kind == GVI_INDEX    ? 'i'
+                                 : argument->kind == GVI_LOAD_ONE ? '1'
+                                                                  : 0);
         direct->sources[i] = argument->source;
         bool is_condition = op->kind == GVI_APPLY && op->op == GVI_OP_where && i == 0, repeated = false;
         if (!direct->form[i] || (is_condition && argument->type != GV_BOOL)) return false;
@@ -71,7 +72,9 @@ static void match_op(gvi_direct *direct, const gvi_pass *pass, const gvi_instruc
 static void match_reduction(gvi_direct *direct, const gvi_pass *pass, const gvi_instruction *reduce) {
     gv_dtype in = GV_F32;
     const gvi_reduction_facts *facts = &gvi_reductions[reduce->op];
-    if (!read_form(direct, pass, reduce, 1, &in) || strcmp(direct->form, "vv") != 0 ||
+    const char *form =
+        facts->family == GVI_FAMILY_DEVIATIONS ? "v1" : "vv"; /* 1 is for one value in memory */
+    if (!read_form(direct, pass, reduce, 1, &in) || strcmp(direct->form, form) != 0 ||
         !gvi_dtype_in(in, direct_dtypes))
         return;
     (void)snprintf(direct->name, sizeof direct->name, "gv_%s_%s", facts->name, gvi_dtypes[in].token);

@@ -127,6 +127,8 @@ static void emit_steps(gvi_text *text, const gvi_pass *pass, bool varying, unsig
 
 static void emit_adding(gvi_text *text, const gvi_instruction *step) {
     const char *reduction = gvi_reductions[step->op].name, *type = token_of(step->type);
+    bool has_exact_products =
+        step->type == GV_F32 && (step->op == GVI_REDUCTION_dot || step->op == GVI_REDUCTION_root_of_squares);
     if (step->op == GVI_REDUCTION_min || step->op == GVI_REDUCTION_max)
         gvi_append(
             text,
@@ -135,10 +137,11 @@ static void emit_adding(gvi_text *text, const gvi_instruction *step) {
             step->source, reduction, type, reduction, type, step->source);
     else
         gvi_append(text,
-                   "        columns%u.add_rows(part, first_row, [&](int row, int column, unsigned index) {\n"
-                   "            return gvi_lift_%s_%s(terms%u[row][column][0], terms%u[row][column][1], "
-                   "index);\n        });\n",
-                   step->source, reduction, type, step->source, step->source);
+                   "        columns%u.%s<gvi_lift_%s_%s>(\n"
+                   "            part, first_row, [&](int row, int column, int i) { return "
+                   "terms%u[row][column][i]; });\n",
+                   step->source, has_exact_products ? "add_exact_products" : "add_rows", reduction, type,
+                   step->source);
 }
 
 static void emit_part(gvi_text *text, const gvi_pass *pass) {

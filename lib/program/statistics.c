@@ -13,19 +13,29 @@ static gvi_node_id count_of(gvi_graph *graph, gvi_node_id x) {
                                                       : f64_constant(graph, 1);
 }
 
+/* Only sums of f64 can overflow. */
+static gvi_reduction sum_for(gv_dtype dtype) {
+    return dtype == GV_F64 ? GVI_REDUCTION_scaled_sum : GVI_REDUCTION_sum;
+}
+
 static gvi_node_id mean_of(gvi_graph *graph, gvi_node_id x) {
-    return gvi_reduce(graph, GVI_REDUCTION_sum, x, x, count_of(graph, x), 0);
+    return gvi_reduce(graph, sum_for(gvi_type_of(graph, x)), x, x, count_of(graph, x), 0);
 }
 
 /* Two passes, since the one-pass formula cancels. With no degrees of freedom the result is NaN. */
-static gvi_node_id spread_of(gvi_graph *graph, gvi_reduction reduction, gvi_node_id x,
+static gvi_node_id spread_of(gvi_graph *graph, bool takes_root, gv_dtype dtype, gvi_node_id x,
                              gvi_node_id correction) {
-    gvi_node_id mean = mean_of(graph, x),
-                deviation = GVI_APPLY_TO(graph, sub, gvi_cast(graph, x, GV_F64), mean);
+    gvi_node_id mean = mean_of(graph, x), wide = gvi_cast(graph, x, GV_F64);
     gvi_node_id freedom = GVI_APPLY_TO(graph, sub, count_of(graph, x), correction);
     gvi_node_id has_any = GVI_APPLY_TO(graph, greater, freedom, f64_constant(graph, 0));
     gvi_node_id divisor = GVI_APPLY_TO(graph, where, has_any, freedom, f64_constant(graph, (double)NAN));
-    return gvi_reduce(graph, reduction, deviation, deviation, divisor, 0);
+    /* An f64 has range and digits to spare for values of up to 24 bits, so their plain squares will do. */
+    if (dtype != GV_F32 && gvi_size_of(dtype) >= 4)
+        return gvi_reduce(graph, takes_root ? GVI_REDUCTION_scaled_std : GVI_REDUCTION_scaled_var, wide, mean,
+                          divisor, 0);
+    gvi_node_id deviation = GVI_APPLY_TO(graph, sub, wide, mean);
+    return gvi_reduce(graph, takes_root ? GVI_REDUCTION_root_of_squares : GVI_REDUCTION_dot, deviation,
+                      deviation, divisor, 0);
 }
 
 gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gv_dtype dtype, gvi_node_id x,
@@ -37,10 +47,11 @@ gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gv_dt
         [GVI_STATISTIC_any] = GVI_REDUCTION_any,       [GVI_STATISTIC_all] = GVI_REDUCTION_all,
         [GVI_STATISTIC_dot] = GVI_REDUCTION_dot,       [GVI_STATISTIC_norm] = GVI_REDUCTION_root_of_squares};
     if (statistic == GVI_STATISTIC_mean) return mean_of(graph, x);
-    if (statistic == GVI_STATISTIC_var) return spread_of(graph, GVI_REDUCTION_dot, x, second);
-    if (statistic == GVI_STATISTIC_std) return spread_of(graph, GVI_REDUCTION_root_of_squares, x, second);
+    if (statistic == GVI_STATISTIC_var || statistic == GVI_STATISTIC_std)
+        return spread_of(graph, statistic == GVI_STATISTIC_std, dtype, x, second);
 
     gvi_reduction reduction = of_floats[statistic];
+    if (statistic == GVI_STATISTIC_sum) reduction = sum_for(dtype);
     if (statistic == GVI_STATISTIC_norm && dtype == GV_F64) reduction = GVI_REDUCTION_scaled_norm;
     if (!gvi_is_float(dtype))
         reduction = statistic == GVI_STATISTIC_sum    ? GVI_REDUCTION_wrapping_sum

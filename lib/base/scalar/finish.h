@@ -20,15 +20,43 @@ GVI_INLINE gvi_value gvi_unrank(unsigned type, gvi_u64 rank, int reversed) {
     return result;
 }
 
+/* The deviations were taken from a rounded mean, which added count * error^2 to their squares. */
+GVI_INLINE gvi_f64 gvi_squares_about_true_mean(gvi_partial partial, gvi_f64 count) {
+    gvi_f64 squares = gvi_from_bits_f64(partial.value), sum = gvi_sum_of_deviations(partial);
+    if (count > 1) squares -= sum * (sum / count);
+    return squares < 0 ? 0 : squares;
+}
+
+/* Divides a sum, takes any root, and undoes any scaling. */
+GVI_INLINE gvi_f64 gvi_result_of_sum(const gvi_finish_order *order, gvi_partial partial) {
+    gvi_f64 sum = gvi_from_bits_f64(partial.value), unit = 1;
+    if (order->family == GVI_FAMILY_UNBOUNDED_ADD && partial.extra) unit = 0x1p64;
+    if (order->family == GVI_FAMILY_SCALED_ADD && partial.extra != 1)
+        unit = partial.extra ? 0x1p600 : 0x1p-600;
+    if (order->family == GVI_FAMILY_DEVIATIONS) {
+        sum = gvi_squares_about_true_mean(partial, order->count);
+        if (partial.extra & GVI_SCALE_BITS) unit = partial.extra & GVI_SCALED_DOWN ? 0x1p600 : 0x1p-600;
+    }
+    gvi_f64 quotient = (sum + 0) / order->divisor; /* adding 0 turns the identity, -0, into 0 */
+    switch (order->reduction) {
+    case GVI_REDUCTION_root_of_squares:
+    case GVI_REDUCTION_scaled_norm:
+    case GVI_REDUCTION_scaled_std: return sqrt(quotient) * unit;
+    case GVI_REDUCTION_scaled_var: return quotient * unit * unit;
+    default: return quotient * unit;
+    }
+}
+
 GVI_INLINE gvi_value gvi_result_of(const gvi_finish_order *order, gvi_partial partial) {
     gvi_value result = {partial.value};
     switch (order->reduction) {
-    case GVI_REDUCTION_sum: /* adding 0 turns the identity, -0, into 0 */
-    case GVI_REDUCTION_dot: result.f64 = (result.f64 + 0) / order->divisor; break;
-    case GVI_REDUCTION_root_of_squares: result.f64 = sqrt((result.f64 + 0) / order->divisor); break;
+    case GVI_REDUCTION_sum:
+    case GVI_REDUCTION_dot:
+    case GVI_REDUCTION_root_of_squares:
     case GVI_REDUCTION_scaled_norm:
-        result.f64 = sqrt(result.f64) * (partial.extra == 2 ? 0x1p600 : partial.extra == 0 ? 0x1p-600 : 1);
-        break;
+    case GVI_REDUCTION_scaled_sum:
+    case GVI_REDUCTION_scaled_var:
+    case GVI_REDUCTION_scaled_std: result.f64 = gvi_result_of_sum(order, partial); break;
     case GVI_REDUCTION_min:
     case GVI_REDUCTION_max:
         return gvi_unrank(order->type, partial.value, order->reduction == GVI_REDUCTION_min);

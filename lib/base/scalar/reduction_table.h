@@ -4,14 +4,18 @@
 
 #include "base/scalar/types.h"
 
-/* X(name, arguments, domain, family, result). The first three divide by a divisor before they finish, which
- * makes mean, var and std of them. */
+/* X(name, arguments, domain, family, result). Sums are divided by a divisor as they finish, which makes mean,
+ * var and std of them. The scaled rows are for values whose sums or squares could leave the range of an f64.
+ * The second argument of scaled_var and scaled_std is the mean. */
 /* clang-format off */
 #define GVI_REDUCTIONS(X) \
     X(sum,             UNARY,  ANY,   ADD,          F64) \
     X(dot,             BINARY, ANY,   ADD,          F64) \
     X(root_of_squares, UNARY,  ANY,   ADD,          F64) \
     X(scaled_norm,     UNARY,  F64,   SCALED_ADD,   F64) \
+    X(scaled_sum,      UNARY,  F64,   UNBOUNDED_ADD, F64) \
+    X(scaled_var,      BINARY, F64,   DEVIATIONS,   F64) \
+    X(scaled_std,      BINARY, F64,   DEVIATIONS,   F64) \
     X(prod,            UNARY,  FLOAT, MULTIPLY,     F64) \
     X(wrapping_sum,    UNARY,  BITS,  INTEGER_ADD,  I64) \
     X(wrapping_dot,    BINARY, BITS,  INTEGER_ADD,  I64) \
@@ -34,8 +38,10 @@ typedef enum {
     GVI_FAMILY_INTEGER_ADD,
     GVI_FAMILY_INTEGER_MULTIPLY,
     GVI_FAMILY_GREATEST,
-    GVI_FAMILY_FIRST_GREATEST, /* this and the next use a partial's second word */
-    GVI_FAMILY_SCALED_ADD
+    GVI_FAMILY_FIRST_GREATEST, /* this and the rest use a partial's second word */
+    GVI_FAMILY_SCALED_ADD,
+    GVI_FAMILY_UNBOUNDED_ADD,
+    GVI_FAMILY_DEVIATIONS
 } gvi_family;
 
 /* The one order in which every backend combines. The elements are cut into tiles of 4 rows by 128 columns.
@@ -49,6 +55,7 @@ enum { GVI_WRITE_NOTHING, GVI_WRITE_8_BYTES, GVI_WRITE_4_BYTES, GVI_WRITE_AS_F32
 /* All that is needed to finish one reduction of one call. */
 typedef struct {
     gvi_f64 divisor;
+    gvi_f64 count; /* of the elements */
     void *targets[2];
     gvi_u8 forms[2];
     gvi_u8 reduction, family, type;

@@ -70,18 +70,28 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
     const Stacks stacks(parameters.grid, 1);
     for_each_tile<TreeTile, true>(parameters.grid, [&](const TreeTile &tile, unsigned step) {
         Elements<In, TreeTile> a, b;
+        constexpr bool reads_two = Arity == 2 && Family != GVI_FAMILY_DEVIATIONS;
         load_together(tile, [&](auto load) {
             load(a, parameters.args[0]);
-            if constexpr (Arity == 2) load(b, parameters.args[1]);
+            if constexpr (reads_two) load(b, parameters.args[1]);
         });
+        auto term = [&](int row, int column, int i) { return (i && reads_two ? b : a).get(row, column); };
         Columns<Family> columns;
-        if constexpr (Reduction == GVI_REDUCTION_min || Reduction == GVI_REDUCTION_max)
+        if constexpr (Reduction == GVI_REDUCTION_min || Reduction == GVI_REDUCTION_max) {
             columns.template add_winner<(Reduction == GVI_REDUCTION_min ? Minimum : Maximum), Lift>(
                 tile, 0, [&](int row, int column) { return a.get(row, column); });
-        else
-            columns.add_rows(tile, 0, [&](int row, int column, unsigned index) {
-                return Lift(a.get(row, column), (Arity == 2 ? b : a).get(row, column), index);
-            });
+        } else if constexpr (Family == GVI_FAMILY_DEVIATIONS) {
+            const gvi_f64 mean = load_one<f64>(parameters.args[1]);
+            columns.template add_rows<Lift>(
+                tile, 0, [&](int row, int column, int i) { return i ? mean : a.get(row, column); });
+        } else if constexpr (Reduction == GVI_REDUCTION_dot && is_same<In, f16>) { // exact even in f32
+            columns.template add_rows<gvi_lift_sum_f32>(
+                tile, 0, [&](int row, int column, int) { return a.get(row, column) * b.get(row, column); });
+        } else if constexpr (sums_products(Reduction) && (In::size < 4 || is_same<In, f32>)) {
+            columns.template add_exact_products<Lift>(tile, 0, term);
+        } else {
+            columns.template add_rows<Lift>(tile, 0, term);
+        }
         columns.push(stacks.of(0), tile, step);
     });
     finish_reductions(parameters.grid, parameters.reducing, stacks, &parameters.order,

@@ -27,7 +27,7 @@ struct Stacks {
     }
 };
 
-GVI_DEVICE gvi_partial across_lanes(gvi_family family, gvi_partial partial, unsigned lanes = GVI_WARP) {
+GVI_DEVICE gvi_partial butterfly(gvi_family family, gvi_partial partial, unsigned lanes) {
     GVI_UNROLL
     for (unsigned distance = 1; distance < lanes; distance *= 2) {
         gvi_partial other =
@@ -39,8 +39,42 @@ GVI_DEVICE gvi_partial across_lanes(gvi_family family, gvi_partial partial, unsi
     return partial;
 }
 
+// An overflow is never undone, so an unbounded sum is first tried as a plain one, which is quicker. This is
+// its term there: infinite if it is held scaled.
+GVI_DEVICE gvi_partial as_plain(gvi_partial partial) {
+    return gvi_make_partial(partial.extra ? 0x7ff0000000000000U : partial.value, 0);
+}
+
+// Each group of `lanes` lanes must hold the same partials, so that the whole warp branches alike.
+GVI_DEVICE gvi_partial across_lanes(gvi_family family, gvi_partial partial, unsigned lanes = GVI_WARP) {
+    if (family == GVI_FAMILY_UNBOUNDED_ADD) {
+        gvi_partial plain = butterfly(GVI_FAMILY_ADD, as_plain(partial), lanes);
+        if (gvi_is_finite(gvi_from_bits_f64(plain.value))) return plain;
+    }
+    return butterfly(family, partial, lanes);
+}
+
+GVI_DEVICE gvi_partial two_pairs(gvi_family family, gvi_partial a, gvi_partial b, gvi_partial c,
+                                 gvi_partial d) {
+    return gvi_combine(family, gvi_combine(family, a, b), gvi_combine(family, c, d));
+}
+
 GVI_DEVICE gvi_partial in_pairs(gvi_family family, const gvi_partial *four) {
-    return gvi_combine(family, gvi_combine(family, four[0], four[1]), gvi_combine(family, four[2], four[3]));
+    if (family == GVI_FAMILY_UNBOUNDED_ADD) {
+        gvi_partial plain = two_pairs(GVI_FAMILY_ADD, as_plain(four[0]), as_plain(four[1]), as_plain(four[2]),
+                                      as_plain(four[3]));
+        if (gvi_is_finite(gvi_from_bits_f64(plain.value))) return plain;
+    }
+    return two_pairs(family, four[0], four[1], four[2], four[3]);
+}
+
+template <class, class>
+constexpr bool is_same = false;
+template <class T>
+constexpr bool is_same<T, T> = true;
+
+constexpr GVI_DEVICE bool sums_products(gvi_reduction reduction) {
+    return reduction == GVI_REDUCTION_dot || reduction == GVI_REDUCTION_root_of_squares;
 }
 
 // A thread's columns of one tile.
@@ -48,17 +82,43 @@ template <gvi_family Family>
 struct Columns {
     gvi_partial sums[tree_width] = {}; // left undefined, they would hold registers from the kernel's start
 
-    // `part` is some rows of the tile, from `first_row` on. lift(row, column, index) gives an element's
-    // partial.
-    template <class Part, class Lift>
-    GVI_DEVICE void add_rows(const Part &part, int first_row, Lift lift) {
-        if (!part.packed && !part.whole())
+    // `part` is some rows of the tile, from `first_row` on. term(row, column, i) gives an element's argument
+    // i.
+    template <auto Lift, class Part, class Term>
+    GVI_DEVICE void add_rows(const Part &part, int first_row, Term term) {
+        auto lift = [&](int row, int column, unsigned index) {
+            return Lift(term(row, column, 0), term(row, column, 1), index);
+        };
+        if constexpr (Family == GVI_FAMILY_UNBOUNDED_ADD || Family == GVI_FAMILY_DEVIATIONS) {
+            if ((!part.packed && !part.whole()) || !try_unscaled<Part>(first_row, term))
+                add<false, Family>(part, first_row, lift);
+        } else if (!part.packed && !part.whole()) {
             add<false, Family>(part, first_row, lift);
-        else if (needs_no_scaling<Part>(first_row,
-                                        lift)) // NOLINTNEXTLINE(bugprone-branch-clone): for a plain sum
+        } else if (needs_no_scaling<Part>(first_row,
+                                          lift)) { // NOLINT(bugprone-branch-clone): for a plain sum
             add<true, GVI_FAMILY_ADD>(part, first_row, lift);
-        else
+        } else {
             add<true, Family>(part, first_row, lift);
+        }
+    }
+
+    // In place of add_rows for dot and norm, where each product is exact in f64. An fma then has the bits of
+    // a multiplication and an addition, in one f64 instruction.
+    template <auto Lift, class Part, class Term>
+    GVI_DEVICE void add_exact_products(const Part &part, int first_row, Term term) {
+        if (!part.packed && !part.whole()) {
+            add<false, Family>(part, first_row, [&](int row, int column, unsigned) {
+                return Lift(term(row, column, 0), term(row, column, 1), 0);
+            });
+            return;
+        }
+        GVI_UNROLL
+        for (int i = 0; i < Part::rows * tree_width; i++) {
+            const int row = i / tree_width, column = i % tree_width;
+            const gvi_f64 a = term(row, column, 0), b = term(row, column, 1);
+            const gvi_f64 above = first_row + row == 0 ? -0.0 : gvi_from_bits_f64(sums[column].value);
+            sums[column].value = gvi_bits_of_f64(fma(a, b, above));
+        }
     }
 
     // In place of add_rows for min and max, which no order changes. Ranking every term(row, column) cannot
@@ -84,6 +144,36 @@ struct Columns {
     }
 
   private:
+    // Adds a whole part with no test between additions. If anything needed scaling, it changes nothing and
+    // returns false.
+    template <class Part, class Term>
+    GVI_DEVICE bool try_unscaled(int first_row, Term term) {
+        constexpr bool is_sum = Family == GVI_FAMILY_UNBOUNDED_ADD;
+        gvi_partial tried[tree_width];
+        bool fits = true;
+        GVI_UNROLL
+        for (int column = 0; column < tree_width; column++) {
+            gvi_partial down = sums[column];
+            fits &= first_row == 0 || (down.extra & GVI_SCALE_BITS) == 0;
+            GVI_UNROLL
+            for (int row = 0; row < Part::rows; row++) {
+                const gvi_f64 x = is_sum ? term(row, column, 0) : term(row, column, 0) - term(row, column, 1);
+                const gvi_partial next =
+                    is_sum ? gvi_make_partial(gvi_bits_of_f64(x), 0) : gvi_unscaled_deviation(x);
+                fits &= is_sum || !gvi_deviation_needs_scaling(x);
+                down = first_row + row == 0 ? next
+                       : is_sum             ? gvi_combine(GVI_FAMILY_ADD, down, next)
+                                            : gvi_add_unscaled_deviations(down, next);
+            }
+            fits &= !is_sum || gvi_is_finite(gvi_from_bits_f64(down.value)); // an overflow is never undone
+            tried[column] = down;
+        }
+        if (!fits) return false;
+        GVI_UNROLL
+        for (int column = 0; column < tree_width; column++) sums[column] = tried[column];
+        return true;
+    }
+
     // Where every square is of the middle class, a scaled sum is a plain one with the same bits.
     template <class Part, class Lift>
     GVI_DEVICE bool needs_no_scaling(int first_row, Lift lift) const {
@@ -117,8 +207,10 @@ struct Columns {
 // Combines the entry at `level` of each warp's stack. Only warp 0 calls it.
 GVI_DEVICE gvi_partial across_warps(gvi_family family, const Stacks &stacks, unsigned reduction,
                                     unsigned level) {
-    return across_lanes(family, lane() < warps() ? stacks.of(reduction, lane())[level] : gvi_identity(family),
-                        GVI_MOST_THREADS / GVI_WARP);
+    constexpr unsigned most_warps = GVI_MOST_THREADS / GVI_WARP;
+    const unsigned owner = lane() % most_warps;
+    return across_lanes(family, owner < warps() ? stacks.of(reduction, owner)[level] : gvi_identity(family),
+                        most_warps);
 }
 
 // Each warp pushes 2^level runs of the blocks' partials. The loads are volatile, since other blocks wrote

@@ -75,21 +75,22 @@ __device__ __noinline__ void apply_in_slots(Slots<Word> slots, gvi_bytecode step
     }
 }
 
-template <class Word, class T, gvi_family Family, auto Lift>
+template <class Word, class T, gvi_reduction Reduction, gvi_family Family, auto Lift>
 __device__ __noinline__ void reduce_in_slots(Slots<Word> slots, gvi_bytecode step, TreeTile tile,
                                              unsigned tile_number, gvi_partial *stack) {
     Columns<Family> columns;
     GVI_ROLLED
     for (int row = 0; row < GVI_TILE_ROWS; row++) {
-        auto value = [&](unsigned slot, int column) {
+        const Tile<tree_width, 1> part{tile.index(row, 0), tile.length, tile.packed};
+        auto term = [&](int, int column, int i) {
             return from_word<T>(
-                slots.at(slot, row * (tree_width / slots.per_chunk) + column / slots.per_chunk)
+                slots.at(step.args[i], row * (tree_width / slots.per_chunk) + column / slots.per_chunk)
                     .words[column % slots.per_chunk]);
         };
-        columns.add_rows(Tile<tree_width, 1>{tile.index(row, 0), tile.length, tile.packed}, row,
-                         [&](int, int column, unsigned index) {
-                             return Lift(value(step.args[0], column), value(step.args[1], column), index);
-                         });
+        if constexpr (sums_products(Reduction) && is_same<T, gvi_f32>)
+            columns.template add_exact_products<Lift>(part, row, term);
+        else
+            columns.template add_rows<Lift>(part, row, term);
     }
     columns.push(stack, tile, tile_number);
 }
@@ -117,8 +118,8 @@ GVI_DEVICE void apply(Slots<Word> slots, gvi_bytecode step) {
 #define GVI_REDUCE_CASE(type, constant, name, family)                                         \
     case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_TYPE_##constant):                           \
         if constexpr (fits<Word, gvi_##type>)                                                 \
-            reduce_in_slots<Word, gvi_##type, GVI_FAMILY_##family, gvi_lift_##name##_##type>( \
-                slots, step, tile, tile_number, stack);                                       \
+            reduce_in_slots<Word, gvi_##type, GVI_REDUCTION_##name, GVI_FAMILY_##family,      \
+                            gvi_lift_##name##_##type>(slots, step, tile, tile_number, stack); \
         break;
 #define GVI_REDUCE_CASES(name, arguments, domain, family, result) \
     GVI_TYPES_##domain(GVI_REDUCE_CASE, name, family)
