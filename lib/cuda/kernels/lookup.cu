@@ -22,7 +22,7 @@ GVI_DEVICE void look_up(const Row (&keys)[rows], const gvi_u16 *table,
                         const gvi_lookup_parameters &parameters, gvi_i64 first) {
     GVI_UNROLL
     for (int row = 0; row < rows; row++) {
-        Row results;
+        Row results = {};
         GVI_UNROLL
         for (int column = 0; column < width; column++) results.put(column, table[keys[row].get(column)]);
         if (first + row * row_gap < parameters.length / width)
@@ -40,7 +40,7 @@ GVI_DEVICE void fill_table(Row *table) {
     if (!is_kept[threadIdx.x]) {
         GVI_ROLLED
         for (unsigned row = threadIdx.x; row < row_count; row += row_gap) {
-            Row results;
+            Row results = {};
             GVI_UNROLL
             for (int column = 0; column < width; column++)
                 results.put(column,
