@@ -1,36 +1,30 @@
-known = run_command(nvcc_program, '--list-gpu-arch', check: true).stdout().split()
-gpu_architectures = []
+wanted_architectures = []
 foreach wanted : get_option('gpu_arch')
   if wanted == 'native'
     cards = run_command(find_program('nvidia-smi'), '--query-gpu=compute_cap', '--format=csv,noheader', check: true)
     wanted = cards.stdout().split()[0]
   endif
-  architecture = wanted.to_lower().replace('sm_', '').replace('.', '')
-  if 'compute_' + architecture not in known or architecture.to_int() < 75
-    error('gpu_arch has "@0@", but it takes native, or numbers from 75 up among this toolkit\'s: @1@'.format(
-      wanted, ' '.join(known).replace('compute_', '')))
-  endif
-  gpu_architectures += architecture
+  wanted_architectures += wanted
 endforeach
-if gpu_architectures.length() == 0
-  # Code for x.0 runs on every x.y card.
-  foreach architecture : ['75', '80', '90', '100', '120']
-    if 'compute_' + architecture in known
-      gpu_architectures += architecture
-    endif
-  endforeach
+choice = run_command(python, files('architectures.py'), nvcc_program, host_machine.cpu_family(), wanted_architectures,
+  check: false)
+if choice.returncode() != 0
+  error(choice.stderr().strip())
 endif
+gpu_architectures = choice.stdout().split('\n')[0].split()
+ptx_architectures = choice.stdout().split('\n')[1].split()
 
 gencode = []
 foreach architecture : gpu_architectures
   gencode += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
 endforeach
-if get_option('gpu_arch').length() == 0
-  gencode += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_architectures[-1])
-endif
+foreach architecture : ptx_architectures
+  gencode += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architecture)
+endforeach
 
 nvcc_flags = ['-std=c++17', '-fmad=false', '-Xfatbin=-compress-all', '-I', meson.project_source_root() / 'lib']
-if toolkit[0].version_compare('>=12.8')
+# CUDA 12.8 has this too, but drivers before 12.4 cannot read the result.
+if toolkit[0].version_compare('>=13.0')
   nvcc_flags += '--compress-mode=size'
 endif
 if get_option('werror')
