@@ -31,6 +31,12 @@ if get_option('werror')
   nvcc_flags += ['-Werror', 'all-warnings']
 endif
 
+compile_module = [python, files('compile_module.py')] + nvcc
+# Without that compression, line information for every architecture would take the library past 16 MB.
+if toolkit[0].version_compare('<13.0') and wanted_architectures.length() == 0
+  compile_module = nvcc + ['-fatbin']
+endif
+
 # Each module is a source file and its definitions. A program loads only those that it uses.
 module_recipes = {
   'interpreter64': [files('interpreter.cu'), ['-DGVI_WORD_BITS=64']],
@@ -68,7 +74,7 @@ foreach name, recipe : module_recipes
       input: recipe[0],
       output: name + '.fatbin',
       depfile: name + '.d',
-      command: [python, files('compile_module.py')] + nvcc + nvcc_flags + gencode + recipe[1] + [
+      command: compile_module + nvcc_flags + gencode + recipe[1] + [
       '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
     )
   endif
