@@ -1,11 +1,17 @@
 # Each checks its own answer, so each is a test too, wherever what it needs is installed.
+# Unless they are wanted, the plain ones are built only by name, as in `ninja examples/softmax`.
+wants_examples = get_option('examples') or get_option('tests').enabled()
+
 foreach name : ['adamw', 'add_and_scale', 'audio_gain', 'black_scholes', 'conjugate_gradient', 'monte_carlo_pi', 'softmax']
-  test(name, executable(name, name + '.c', dependencies: [gpuvec_dep, math_dep]), suite: 'examples', timeout: 300)
+  example = executable(name, name + '.c', dependencies: [gpuvec_dep, math_dep], build_by_default: wants_examples)
+  if wants_examples
+    test(name, example, suite: 'examples', timeout: 300)
+  endif
 endforeach
 
-file_statistics = executable('file_statistics', 'file_statistics.c', dependencies: gpuvec_dep)
+file_statistics = executable('file_statistics', 'file_statistics.c', dependencies: gpuvec_dep, build_by_default: wants_examples)
 
-if meson.is_cross_build()
+if not wants_examples or meson.is_cross_build()
   subdir_done()
 endif
 
@@ -27,14 +33,16 @@ endif
 
 test('share_tensors', python, args: [files('share_tensors.py'), shared_gpuvec], suite: 'examples', timeout: 300)
 
-if have_cuda and cc.find_library('cublas', dirs: toolkit[2], required: false).found()
+if have_cuda and import('fs').exists(toolkit[1] / 'cublas_v2.h')
+  # NVIDIA's Python wheels have no libcublas.so, and their nvcc does not know its own library folder.
+  toolkit_libraries = ['-L', toolkit[2], '-l:libcublas.so.' + toolkit[0].split('.')[0]]
   with_cuda = custom_target('with_cuda',
     input: 'with_cuda.cu',
     output: 'with_cuda',
     depends: shared_gpuvec,
     command: nvcc + gencode + ['-I', meson.project_source_root() / 'include', '@INPUT@', '-o', '@OUTPUT@',
-      '-L', meson.project_build_root() / 'lib', '-lgpuvec', '-lcublas',
-      '-Xlinker', '-rpath=$ORIGIN/../lib:' + toolkit[2]],
+      '-L', meson.project_build_root() / 'lib', '-lgpuvec', '-Xlinker', '-rpath=$ORIGIN/../lib:' + toolkit[2]] + toolkit_libraries,
+    build_by_default: true,
   )
   test('with_cuda', find_program('env'), args: with_cuda, suite: 'examples', timeout: 300)
 endif

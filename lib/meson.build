@@ -7,7 +7,8 @@ library_args = ['-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd']
 # Some ops have no vector form, and clang would warn of each.
 library_args += cc.get_supported_arguments('-Wno-pass-failed')
 library_deps = [math_dep, threads_dep]
-static_link_flags = ['-lm', '-pthread']
+# nvcc refuses -pthread.
+static_link_flags = ['-lm', '-lpthread']
 
 sources = []
 subdir('base')

@@ -1,5 +1,6 @@
+lib_from_bin = run_command(relative_path, installed_libdir, get_option('prefix') / get_option('bindir'), check: true).stdout()
 gpuvec_command = executable('gpuvec', 'bench.c', 'explain.c', 'info.c', 'main.c',
   dependencies: gpuvec_dep,
   install: true,
-  install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
+  install_rpath: is_system_prefix ? '' : '$ORIGIN' / lib_from_bin,
 )

@@ -32,6 +32,8 @@ def main() -> None:
     # Distributions that put the toolkit in /usr leave nvcc with no folders to name.
     includes = [Path(found) for found in re.findall(r'"-I([^"]+)"', steps)] + [Path("/usr/include")]
     libraries = [Path(found) for found in re.findall(r'"-L([^"]+)"', steps)]
+    # In NVIDIA's Python wheels nvcc names lib64, but the files are in lib.
+    libraries += [folder.with_name("lib") for folder in libraries if folder.name == "lib64"]
     libraries += sorted(Path("/usr/lib").glob("*-linux-gnu"))
     print(release[1])
     print(folder_with("cuda_runtime_api.h", includes))
