@@ -56,7 +56,10 @@ static void race_add(int log2, int threads) {
     gv_vec_free(on.c);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    (void)argc;
+    choose_rows(argv + 1);
+    if (!is_chosen("add")) return 0;
     setenv("GV_DEVICE", "cpu", 1);
     const gv_device_props *cpu;
     if (gv_device_info(GV_DEVICE_CPU, &cpu) != GV_OK) return EXIT_FAILURE;

@@ -1,4 +1,7 @@
-"""The CPU backend beside NumPy, numexpr and OpenBLAS, which SciPy brings. All are called from Python."""
+"""The CPU backend beside NumPy, numexpr and OpenBLAS, which SciPy brings. All are called from Python.
+
+usage: cpu_grid.py [--list | WORK...]
+"""
 
 import os
 import sys
@@ -41,6 +44,8 @@ def race_size(dtype: str, log2: int) -> None:
     for array in (a, b, c):
         array[:] = numpy.random.default_rng().uniform(0.5, 1.5, array.size)
     for work, (source, streams) in WORKS.items():
+        if sys.argv[1:] and work not in sys.argv:
+            continue
         used = {"add": "aby", "axpy": "ay", "dot": ["a", "b", "total"], "chain": "abcy"}[work]
         ours = expression("eval", source, {name: vectors[name] for name in used})
         ours = call("axpy", vectors["y"], 0.5, vectors["a"]) if work == "axpy" else ours
@@ -58,6 +63,9 @@ def race_size(dtype: str, log2: int) -> None:
 
 
 def main() -> None:
+    if "--list" in sys.argv:
+        print(*WORKS, sep="\n")
+        return
     os.environ["GV_DEVICE"] = "cpu"
     for dtype in ("f32", "f64"):
         for log2 in (10, 16, 20, 24):

@@ -1,23 +1,25 @@
-"""Builds and installs the library, times it beside its peers, and prints the ratios."""
+"""Builds the library, times it beside its peers or beside another build, and prints the ratios."""
 
 import argparse
+import contextlib
 import importlib.util
 import json
 import os
-import shlex
 import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import grid_works
+import programs
 import report
-
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-WORK = ROOT / "build-bench"
-PREFIX = WORK / "prefix"
+import selection
+import workloads
+from programs import HERE, WORK
 
 NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions", "plans", "host", "break-even"]
 # Each with its script, and the packages that it needs.
@@ -28,73 +30,94 @@ PYTHON_GROUPS = {
     "optimizer": ("optimizer.py", ["torch"]),
     "cpu-grid": ("cpu_grid.py", ["numpy", "numexpr", "scipy"]),
 }
-GROUPS = [*NATIVE_GPU_GROUPS, *PYTHON_GROUPS, "cpu"]
+# The other groups are asked for their rows. These would take long to import what they need.
+KNOWN_ROWS = {
+    "grid": [work.name for work in grid_works.WORKS],
+    "first-call": [work.name for work in workloads.WORKLOADS],
+    "optimizer": ["adamw"],
+}
+STALL_GROUPS = ["stalls", "cpu-stalls"]
+GROUPS = [*NATIVE_GPU_GROUPS, *PYTHON_GROUPS, "cpu", *STALL_GROUPS]
+AGAINST_GROUPS = ["elementwise", "reductions", "expressions", "plans", "cpu"]
+TIME_LIMIT = 45  # seconds, for a row of stalls or one process of a race between builds
 
 
-def environment() -> dict[str, str]:
-    return {
-        **os.environ,
-        "PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig:{os.environ.get('PKG_CONFIG_PATH', '')}",
-        "LD_LIBRARY_PATH": f"{PREFIX}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}",
-    }
+class Builds(NamedTuple):
+    ours: Path
+    other: Path | None
+
+    def environment(self) -> dict[str, str]:
+        return {**os.environ, "LD_LIBRARY_PATH": f"{self.ours.parent}:{os.environ.get('LD_LIBRARY_PATH', '')}"}
 
 
-def run(*command: str | Path) -> str:
-    if not shutil.which(command[0]):
-        sys.exit(f"The benchmark needs {command[0]}, which was not found. See docs/installing.md")
-    done = subprocess.run(command, env=environment(), stdout=subprocess.PIPE, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{done.stdout}{shlex.join(map(str, command))} failed")
-    return done.stdout
+def program_of(group: str, is_against: bool) -> str | None:
+    if is_against and group in AGAINST_GROUPS:
+        return "against"
+    if group in PYTHON_GROUPS:
+        return "loops.so" if group == "grid" else None
+    return "gpu" if group in NATIVE_GPU_GROUPS else group
 
 
-def link_flags() -> list[str]:
-    return shlex.split(run("pkg-config", "--cflags", "--libs", "gpuvec"))
+def build(groups: list[str], builds: Builds, architecture: str | None) -> None:
+    """The race between builds is quick to compile, and is always there for a later --no-build."""
+    needed = {"against", *(program_of(group, bool(builds.other)) for group in groups)}
+    for program in ("against", "cpu-stalls"):
+        if program in needed:
+            programs.build_for_cpu(program, builds.ours)
+    for program in ("stalls", "gpu", "loops.so"):
+        if program in needed and architecture:
+            programs.build_for_gpu(program, builds.ours, architecture)
 
 
-def install_library(architecture: str | None) -> None:
-    library = WORK / "library"
-    options = ["-Dgpu=enabled", f"-Dgpu_arch={architecture}"] if architecture else ["-Dgpu=disabled"]
-    again = ["--reconfigure"] if (library / "build.ninja").exists() else []
-    run("meson", "setup", *again, library, ROOT, f"--prefix={PREFIX}", "--libdir=lib", "-Dtests=disabled", *options)
-    run("meson", "install", "-C", library)
+def command_for(group: str, builds: Builds) -> list[str | Path]:
+    program = program_of(group, bool(builds.other))
+    if group in PYTHON_GROUPS:
+        return [sys.executable, HERE / PYTHON_GROUPS[group][0], *([WORK / program] if program else [])]
+    if program == "against":
+        return [WORK / program, group, builds.ours, str(builds.other)]
+    return [WORK / "gpu", group] if program == "gpu" else [WORK / group]
 
 
-def build_gpu_program(architecture: str) -> None:
-    nvcc = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
-    _, includes, libraries = run(sys.executable, ROOT / "lib/cuda/find_toolkit.py", nvcc).splitlines()
-    target = "native" if architecture == "native" else f"sm_{architecture}"
-    run(nvcc, "-O3", f"-arch={target}", "-c", HERE / "peers.cu", "-o", WORK / "peers.o")
-    sources = [HERE / "race.c", *sorted(HERE.glob("gpu*.c")), WORK / "peers.o"]
-    cuda = [f"-I{includes}", f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lcublas", "-lcudart", "-lstdc++"]
-    run("cc", "-O2", "-ffp-contract=off", *sources, "-o", WORK / "gpu", *link_flags(), *cuda, "-lm")
-    loops: list[str | Path] = [
-        "--extended-lambda",
-        "-shared",
-        "-Xcompiler=-fPIC",
-        HERE / "loops.cu",
-        "-o",
-        WORK / "loops.so",
-    ]
-    run(nvcc, "-O3", f"-arch={target}", *loops, f"-I{PREFIX}/include", f"-L{PREFIX}/lib", "-lgpuvec", "-lcublas")
+def rows_of(group: str, builds: Builds) -> list[str]:
+    if group in KNOWN_ROWS:
+        return KNOWN_ROWS[group]
+    listed = programs.run(*command_for(group, builds), "--list", environment=builds.environment())
+    return list(dict.fromkeys(listed.splitlines()))
 
 
-def build_cpu_program() -> None:
-    flags = ["-O3", "-march=native", "-fopenmp"]
-    run("cc", *flags, HERE / "race.c", HERE / "cpu.c", "-o", WORK / "cpu", *link_flags())
+def obstacle_to(group: str, machine: dict[str, Any]) -> str:
+    if "cpu" not in group and machine["gpu_problem"]:
+        return str(machine["gpu_problem"])
+    _, packages = PYTHON_GROUPS.get(group, ("", []))
+    missing = [package for package in packages if not importlib.util.find_spec(package)]
+    return f"this Python has no {', '.join(missing)}" if missing else ""
 
 
-def command_for(group: str) -> list[str | Path] | None:
-    if group in NATIVE_GPU_GROUPS:
-        return [WORK / "gpu", group]
-    if group == "cpu":
-        build_cpu_program()  # here, since it is for this very processor
-        return [WORK / "cpu"]
-    script, packages = PYTHON_GROUPS[group]
-    if missing := [package for package in packages if not importlib.util.find_spec(package)]:
-        print(f"Skipping {group}: this Python has no {', '.join(missing)}")
-        return None
-    return [sys.executable, HERE / script, *([WORK / "loops.so"] if group == "grid" else [])]
+def can_list(group: str, builds: Builds) -> bool:
+    """Whether a group that cannot run here can still name its rows."""
+    return group in KNOWN_ROWS or (group not in PYTHON_GROUPS and Path(command_for(group, builds)[0]).exists())
+
+
+def run_with_limit(command: list[str | Path], environment: dict[str, str], seconds: float) -> tuple[list[Any], str]:
+    """The lines of JSON that it printed, and what went wrong. Files, unlike pipes, do not wait for its children."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+", errors="replace") as errors:
+        process = subprocess.Popen(command, env=environment, stdout=output, stderr=errors, start_new_session=True)
+        try:
+            code = process.wait(seconds)
+            problem = f"it ended with {f'signal {-code}' if code < 0 else f'status {code}'}" if code else ""
+        except subprocess.TimeoutExpired:
+            problem = f"it was stopped after {seconds:g} s"
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        output.seek(0)
+        errors.seek(0)
+        messages = errors.read()
+        sys.stderr.write(messages)
+        if problem and messages.strip():
+            problem += f" ({messages.strip().splitlines()[-1]})"
+        return [json.loads(line) for line in output if line.endswith("\n")], problem
 
 
 def throttling() -> str:
@@ -108,52 +131,135 @@ def throttling() -> str:
     return "the card was slowing itself down" if "Active" in state.stdout.replace("Not Active", "") else ""
 
 
-def measure(groups: list[str], machine: dict[str, Any], output: Path) -> tuple[list[report.Timing], list[str]]:
-    """The results are written after each group, and one that fails does not stop the rest."""
-    timings: list[report.Timing] = []
+# Each of these three adds a group's measurements to the results, and gives its problems.
+
+
+def race_peers(group: str, rows: list[str], builds: Builds, results: dict[str, Any]) -> list[str]:
+    command = [*command_for(group, builds), *rows]
+    done = subprocess.run(command, env=builds.environment(), stdout=subprocess.PIPE, text=True, check=False)
+    measured = [json.loads(line) | {"group": group} for line in done.stdout.splitlines()]
+    results["timings"] += measured
+    if done.returncode or not measured:
+        return ["it failed" if done.returncode else "none of those rows has those dtypes"]
+    peak = next((gpu["peak_bytes_per_second"] for gpu in results["machine"]["devices"] if gpu["device"] == 0), 0)
+    return [report.slow_card(report.cells_of(measured), peak)]
+
+
+def race_builds(group: str, rows: list[str], builds: Builds, results: dict[str, Any]) -> list[str]:
+    """Twice, since the build that is loaded first gets other addresses and another queue on the card."""
+    environment = os.environ | {"GV_DEVICE": "cpu" if group == "cpu" else "gpu:0"}
+    runs = [
+        run_with_limit([WORK / "against", group, str(first), str(second), *rows], environment, TIME_LIMIT)
+        for first, second in (builds, reversed(builds))
+    ]
+    comparisons = report.compare(group, runs[0][0], runs[1][0])
+    results["comparisons"] += comparisons
+    failures = [f"{report.name_of(each)}: {each['problem']}" for each in comparisons if each["has_failed"]]
+    return [problem for _, problem in runs] + failures
+
+
+def find_stalls(group: str, rows: list[str], builds: Builds, results: dict[str, Any]) -> list[str]:
+    """A row that only the other build cannot finish is a finding, and no failure of the run."""
     problems = []
-    peak = next((device["peak_bytes_per_second"] for device in machine["devices"] if device["device"] == 0), 0)
-    for group in groups:
-        if not (command := command_for(group)):
-            continue
+    for row in rows or rows_of(group, builds):
+        for who, library in {report.OURS: builds.ours, report.OTHER: builds.other}.items():
+            if not library:
+                continue
+            environment = os.environ | {"LD_PRELOAD": str(library), "GV_DEVICE": "gpu:0"}
+            figures, problem = run_with_limit([WORK / group, row], environment, TIME_LIMIT)
+            if problem:
+                figures.append({"label": problem, "value": None, "unit": ""})
+            results["figures"] += [{"group": group, "row": row, "who": who} | figure for figure in figures]
+            if problem and who == report.OURS:
+                problems.append(f"{row}: {problem}")
+    return problems
+
+
+def measure(chosen: dict[str, list[str]], builds: Builds, machine: dict[str, Any], output: Path) -> dict[str, Any]:
+    """The results are written after each group, and one that fails does not stop the rest."""
+    results: dict[str, Any] = {"machine": machine, "problems": [], "timings": [], "comparisons": [], "figures": []}
+    for group, rows in chosen.items():
         start = time.monotonic()
-        done = subprocess.run(command, env=environment(), stdout=subprocess.PIPE, text=True, check=False)
-        measured = [json.loads(line) | {"group": group} for line in done.stdout.splitlines()]
-        timings += measured
-        problem = "it failed" if done.returncode else throttling() or report.slow_card(report.cells_of(measured), peak)
-        if problem:
-            problems.append(f"{group}: {problem}")
-        output.write_text(json.dumps({"machine": machine, "problems": problems, "timings": timings}, indent=0))
-        print(f"{group}: {time.monotonic() - start:.0f} s{problem and ', but '}{problem}", file=sys.stderr)
-    return timings, problems
+        method = find_stalls if group in STALL_GROUPS else race_builds if builds.other else race_peers
+        problems = [problem for problem in [*method(group, rows, builds, results), throttling()] if problem]
+        results["problems"] += [f"{group}: {problem}" for problem in problems]
+        output.write_text(json.dumps(results, indent=0))
+        print(f"{group}: {time.monotonic() - start:.0f} s{', with problems' if problems else ''}", file=sys.stderr)
+    return results
 
 
-def main() -> None:
+def print_results(results: dict[str, Any]) -> None:
+    print(*(device["name"] for device in results["machine"]["devices"]), sep="; ")
+    if cells := report.cells_of(results["timings"]):
+        print(report.table(cells), *(f"{what}: {figure}" for what, figure in report.summary(cells).items()), sep="\n")
+    if results["figures"]:
+        print(report.figure_table(results["figures"]))
+    if results["comparisons"]:
+        print(report.comparison_table(results["comparisons"]))
+
+
+def make_parser() -> argparse.ArgumentParser:
+    groups = f"{', '.join(GROUPS)} (default: all). With --against: {', '.join(AGAINST_GROUPS)}"
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)} (default: all)")
+    parser.add_argument("groups", nargs="*", metavar="GROUP[:ROW,...]", help=f"{groups} (the default), and the stalls")
+    parser.add_argument("--list", action="store_true", help="print the groups' rows, and run nothing")
+    parser.add_argument("--against", type=Path, metavar="LIBRARY", help="race this other libgpuvec.so, not the peers")
+    parser.add_argument("--library", type=Path, metavar="FOLDER", help="a build folder or prefix to use as it is")
     parser.add_argument("--arch", help="the compute capability to build for (default: this machine's card)")
     parser.add_argument("--build-only", action="store_true")
     parser.add_argument("--no-build", action="store_true", help="use what --build-only left")
     parser.add_argument("--output", type=Path, default=WORK / "results.json", help="where the figures go")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.groups) - set(GROUPS):
-        parser.error(f"there is no group {unknown.pop()!r}")
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> None:
+    other = arguments.against and arguments.against.resolve()
+    if other and not other.is_file():
+        sys.exit(f"There is no library at {arguments.against}")
+    words = arguments.groups or (AGAINST_GROUPS if other else GROUPS)
+    named = selection.groups_in(words, [*AGAINST_GROUPS, *STALL_GROUPS] if other else GROUPS)
     architecture = arguments.arch or ("native" if shutil.which("nvidia-smi") else None)
+    WORK.mkdir(exist_ok=True)
+    if not arguments.no_build and not arguments.library:
+        programs.install_library(architecture)
+    folder = (arguments.library or programs.PREFIX).resolve()
+    builds = Builds(programs.shared_library(folder), other)
+    if other and other.samefile(builds.ours):
+        sys.exit("One file loads only once. To race a build against itself, give --against a copy")
     if not arguments.no_build:
-        install_library(architecture)
-        if architecture:
-            build_gpu_program(architecture)
+        build(list(named), builds, architecture)
     if arguments.build_only:
         return
-    machine = json.loads(run(PREFIX / "bin/gpuvec", "info", "--json"))
-    if machine["gpu_problem"]:
-        print(f"Skipping the GPU groups: {machine['gpu_problem']}")
-    groups = [group for group in arguments.groups or GROUPS if "cpu" in group or not machine["gpu_problem"]]
-    timings, problems = measure(groups, machine, arguments.output)
-    cells = report.cells_of(timings)
-    print(*(device["name"] for device in machine["devices"]), sep="; ")
-    print(report.table(cells), *(f"{what}: {figure}" for what, figure in report.summary(cells).items()), sep="\n")
-    sys.exit("\n".join(problems) or None)
+    command = programs.find_in(folder, "bin/gpuvec", "src/gpuvec")
+    machine = json.loads(programs.run(command, "info", "--json", environment=builds.environment()))
+    if "cpu" in named and not other:
+        programs.build_for_cpu("cpu", builds.ours)  # here, since it is for this very processor
+    chosen = {}
+    for group, names in named.items():
+        obstacle = obstacle_to(group, machine)
+        if (arguments.list or names) and (not obstacle or can_list(group, builds)):
+            rows = rows_of(group, builds)
+            names = selection.rows_in(group, names, rows)
+            if arguments.list:
+                print(f"{group}: {selection.describe(group, rows)}")
+                continue
+        if obstacle:
+            print(f"Skipping {group}: {obstacle}")
+        else:
+            chosen[group] = names
+    if arguments.list:
+        return
+    results = measure(chosen, builds, machine, arguments.output)
+    print_results(results)
+    sys.exit("\n".join(results["problems"]) or None)
+
+
+def main() -> None:
+    parser = make_parser()
+    try:
+        run(parser.parse_intermixed_args())
+    except selection.UnknownName as error:
+        parser.error(str(error))
 
 
 if __name__ == "__main__":

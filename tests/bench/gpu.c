@@ -1,4 +1,4 @@
-/* usage: gpu [GROUP...]. The library beside the native peers, on GPU 0. */
+/* usage: gpu GROUP [--list | ROW...]. The library beside the native peers, on GPU 0. */
 #include "gpu.h"
 
 #include <stdio.h>
@@ -30,7 +30,7 @@ void wait_for_gpu(void) {
     MUST(cudaDeviceSynchronize());
 }
 
-int main(int argc, char **argv) {
+static void set_up(void) {
     setenv("GV_DEVICE", "gpu:0", 1);
     size_t n = ((size_t)1 << LARGEST_LOG2) + SLACK;
     for (unsigned i = 0; i < 2; i++) {
@@ -41,8 +41,18 @@ int main(int argc, char **argv) {
     MUST(cudaStreamCreateWithFlags(&peer_stream, cudaStreamNonBlocking));
     MUST(cublasCreate(&blas));
     MUST(cublasSetStream(blas, peer_stream));
+}
+
+bool starts_row(const char *row) {
+    if (!is_chosen(row)) return false;
+    if (!blas) set_up();
+    return true;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) return EXIT_FAILURE;
+    choose_rows(argv + 2);
     for (size_t group = 0; group < COUNT_OF(groups); group++)
-        for (int i = 1; i < argc; i++)
-            if (strcmp(argv[i], groups[group].name) == 0) groups[group].run();
+        if (strcmp(argv[1], groups[group].name) == 0) groups[group].run();
     return 0;
 }

@@ -20,6 +20,9 @@ extern cublasHandle_t blas;
 #define MUST(call) must((int)(call), #call)
 void must(int result, const char *call);
 
+/* Whether the row was chosen. The first that was makes the inputs, the stream and the handle above. */
+bool starts_row(const char *row);
+
 void wait_for_gpu(void);
 
 void race_elementwise(void);

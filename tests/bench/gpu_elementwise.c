@@ -86,7 +86,10 @@ static bool is_right(void *context) {
 
 typedef enum { PLAIN, MISALIGNED, VARYING } variant;
 
-static void race_op(const char *work, operation op, int log2, variant kind) {
+static void race_op(const char *row, const char *work, operation op, int log2, variant kind) {
+    if (!starts_row(row)) return;
+    for (size_t i = 0; i < 3; i++)
+        if (!storage[i]) gv_vec_create(&storage[i], NULL, GV_F32, gv_vec_length(pristine[0]));
     operands on = {.op = op, .varies = kind == VARYING, .n = (size_t)1 << log2};
     for (size_t i = 0; i < 3; i++) {
         on.offsets[i] = kind == MISALIGNED ? i + 1 : 0;
@@ -121,17 +124,18 @@ static void cuda_malloc_and_free(void *context) {
 }
 
 void race_elementwise(void) {
-    for (size_t i = 0; i < 3; i++) gv_vec_create(&storage[i], NULL, GV_F32, gv_vec_length(pristine[0]));
-    race_op("add", ADD, LARGEST_LOG2, PLAIN);
-    race_op("scale", SCALE, LARGEST_LOG2, PLAIN);
-    race_op("axpy", AXPY, LARGEST_LOG2, PLAIN);
-    race_op("add, misaligned", ADD, LARGEST_LOG2, MISALIGNED);
-    race_op("scale, misaligned", SCALE, LARGEST_LOG2, MISALIGNED);
-    race_op("axpy, misaligned", AXPY, LARGEST_LOG2, MISALIGNED);
+    race_op("add", "add", ADD, LARGEST_LOG2, PLAIN);
+    race_op("scale", "scale", SCALE, LARGEST_LOG2, PLAIN);
+    race_op("axpy", "axpy", AXPY, LARGEST_LOG2, PLAIN);
+    race_op("misaligned", "add, misaligned", ADD, LARGEST_LOG2, MISALIGNED);
+    race_op("misaligned", "scale, misaligned", SCALE, LARGEST_LOG2, MISALIGNED);
+    race_op("misaligned", "axpy, misaligned", AXPY, LARGEST_LOG2, MISALIGNED);
     for (int log2 = 10; log2 <= 26; log2 += log2 == 22 || log2 == 23 ? 1 : 2)
-        race_op("c = a + c", ACCUMULATE, log2, PLAIN);
-    for (int log2 = 10; log2 <= 16; log2 += 6) race_op("axpy, a new factor each call", AXPY, log2, VARYING);
+        race_op("accumulate", "c = a + c", ACCUMULATE, log2, PLAIN);
+    for (int log2 = 10; log2 <= 16; log2 += 6)
+        race_op("new-factor", "axpy, a new factor each call", AXPY, log2, VARYING);
     for (size_t i = 0; i < 3; i++) gv_vec_free(storage[i]);
+    if (!starts_row("create")) return;
     race(&(event){.work = "create and free", .log2 = ALLOCATION_LOG2, .wait = wait_for_gpu},
          (const contender[]){{"gpuvec", create_and_free}, {"cudaMalloc", cuda_malloc_and_free}}, 2);
 }

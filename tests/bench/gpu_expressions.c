@@ -69,9 +69,12 @@ FORMULA(twelve_ops, (((a + b) * (a - 2 * b) + 3) * a - b * b) * (a * 5 + b) - 7)
 
 void race_expressions(void) {
     const contender interpreter = {"gpuvec", interpreted}, compiled = {"generated", generated};
-    race_source("interpreter, 4 ops", LARGEST_LOG2, four_ops, interpreter, compiled);
-    race_source("interpreter, 8 ops", LARGEST_LOG2, eight_ops, interpreter, compiled);
-    race_source("interpreter, 12 ops", LARGEST_LOG2, twelve_ops, interpreter, compiled);
-    race_source("gv_eval of c = a + b", 10, one_op, (contender){"gpuvec", evaluate},
-                (contender){"gv_add", named});
+    if (starts_row("interpreter")) {
+        race_source("interpreter, 4 ops", LARGEST_LOG2, four_ops, interpreter, compiled);
+        race_source("interpreter, 8 ops", LARGEST_LOG2, eight_ops, interpreter, compiled);
+        race_source("interpreter, 12 ops", LARGEST_LOG2, twelve_ops, interpreter, compiled);
+    }
+    if (starts_row("eval"))
+        race_source("gv_eval of c = a + b", 10, one_op, (contender){"gpuvec", evaluate},
+                    (contender){"gv_add", named});
 }

@@ -160,12 +160,13 @@ static void race_pinned(void) {
 
 void race_host(void) {
     gv_stream_create(&cpu, GV_DEVICE_CPU);
-    race_pageable();
-    race_pinned();
+    if (starts_row("pageable")) race_pageable();
+    if (starts_row("pinned")) race_pinned();
 }
 
 /* Each pair of log and exp gives its argument back, so every expression is a + b. */
 void race_break_even(void) {
+    if (!starts_row("functions")) return;
     enum { MOST_PAIRS = 32, MOST_LOG2 = 26 };
     static const char *const names[] = {"host, 0 functions",  "host, 4 functions",  "host, 8 functions",
                                         "host, 16 functions", "host, 32 functions", "host, 64 functions"};

@@ -161,9 +161,9 @@ static void race_solver(int log2) {
 }
 
 void race_plans(void) {
-    gv_stream_create(&stream, 0);
-    race_ops();
-    race_solver(16);
-    race_solver(24);
+    bool has_ops = starts_row("ops"), has_solver = starts_row("solver");
+    if (has_ops || has_solver) gv_stream_create(&stream, 0);
+    if (has_ops) race_ops();
+    for (int log2 = 16; has_solver && log2 <= 24; log2 += 8) race_solver(log2);
     gv_stream_free(stream);
 }

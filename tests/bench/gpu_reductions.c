@@ -61,6 +61,7 @@ static double truth_of(reduction kind, int n) {
 }
 
 static void race_reduction(const char *work, reduction kind, int log2) {
+    if (!starts_row(work)) return;
     operands on = {.kind = kind, .n = 1 << log2, .truth = truth_of(kind, 1 << log2)};
     gv_vec_slice(&on.a, pristine[0], 0, (size_t)on.n, 1);
     gv_vec_slice(&on.b, pristine[1], 0, (size_t)on.n, 1);

@@ -1,6 +1,7 @@
 """Each work, dtype and size beside every peer, on reused and on fresh buffers.
 
-Each row has a process. They all compile at once, and then take turns alone on the card.
+Each row has a process, or one for each dtype if there are cores for that. They all compile at once, and then
+take turns alone on the card.
 
 usage: grid.py LOOPS_LIBRARY [--native] [WORK_OR_DTYPE...]
 """
@@ -198,15 +199,17 @@ def run_row(number: int, dtypes: list[str], room: Any, pipe: Any) -> None:
 def main() -> None:
     dtypes = [name for name in ("f32", "f64", "bf16") if name in sys.argv] or ["f32", "f64", "bf16"]
     rows = [number for number, work in enumerate(WORKS) if work.name in sys.argv] or list(range(len(WORKS)))
+    has_cores = len(rows) * len(dtypes) <= len(os.sched_getaffinity(0))
+    shares = [[dtype] for dtype in dtypes] if has_cores else [dtypes]
     context = multiprocessing.get_context("spawn")
     room = context.Semaphore(max(1, torch.cuda.mem_get_info()[1] // (32 << 30)))  # for the largest arrays
     with tempfile.TemporaryDirectory() as caches:
         os.environ |= dict.fromkeys(["TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR", "CUPY_CACHE_DIR"], caches)
         os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
         processes = []
-        for number in rows:
+        for number, share in itertools.product(rows, shares):
             ours, theirs = context.Pipe()
-            processes.append((context.Process(target=run_row, args=(number, dtypes, room, theirs), daemon=True), ours))
+            processes.append((context.Process(target=run_row, args=(number, share, room, theirs), daemon=True), ours))
             processes[-1][0].start()
             theirs.close()
         ready = [(process, pipe) for process, pipe in processes if hears_from(pipe)]

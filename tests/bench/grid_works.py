@@ -96,3 +96,11 @@ WORKS = [
     add_views("reversed", lambda xp, a, b: (xp.module.flip(a, (0,)) + b,), 3, (0, -1), (0, 1)),
     add_views("step 2", lambda xp, a, b: (a[::2] + b[::2],), 5, (0, 2), (0, 2)),
 ]
+
+# The whole grid takes minutes.
+PARTS = {
+    "elementwise": ["add", "scale", "axpy", "exp"],
+    "reductions": ["sum", "dot", "norm", "sqdist"],
+    "fused": ["chain", "scholes", "softmax", "adamw"],
+    "views": ["misaligned", "reversed", "step 2"],
+}

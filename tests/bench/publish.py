@@ -1,5 +1,7 @@
 """Writes docs/results.md and docs/speed.svg from the results of tests/bench/run, one file for each card.
 
+Results that have only the groups of stalls replace only that table.
+
 usage: publish.py RESULTS_JSON...
 """
 
@@ -9,8 +11,9 @@ import re
 import sys
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
-from report import SHORTFALL, Cell, cells_of, mean_of, summary
+from report import OURS, SHORTFALL, Cell, Figure, cells_of, figure_rows, mean_of, summary
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 COLOURS = {
@@ -45,6 +48,8 @@ library is faster. [Performance](performance.md) has the method, the machines, a
 Over the grid, the plans, and the copies and adds of host data.
 
 """
+STALLS_HEADING = "## Stalls and cliffs\n\n"
+STALLS_INTRODUCTION = "`tests/bench/run ROW` repeats one of these. The CPU's rows are from the card's host.\n\n"
 
 
 def markdown(header: list[str], rows: list[list[str]]) -> str:
@@ -176,17 +181,33 @@ def chart(card: str, cells: list[Cell]) -> str:
     return "\n".join([start, *parts, "</svg>\n"])
 
 
-def main() -> None:
-    cards, peaks, problems = {}, {}, []
-    for path in sys.argv[1:] or sys.exit(__doc__):
-        results = json.loads(Path(path).read_text())
-        gpu = next(device for device in results["machine"]["devices"] if device["device"] == 0)
-        card = re.sub(r"^NVIDIA (\S+).*", r"\1", gpu["name"])
-        cards[card], peaks[card] = cells_of(results["timings"]), gpu["peak_bytes_per_second"]
-        problems += [f"{card}, in the group {problem}" for problem in results["problems"]]
-    (DOCS / "results.md").write_text(page(cards, peaks, problems))
-    (DOCS / "speed.svg").write_text(chart(*next(iter(cards.items()))))
+def with_stalls(text: str, former: str, figures: dict[str, list[Figure]]) -> str:
+    """Ends the page with the stalls: these figures if there are any, else those of the former page."""
+    _, heading, section = former.partition(STALLS_HEADING)
+    if figures:
+        heading = STALLS_HEADING
+        section = STALLS_INTRODUCTION + markdown(["Row", "Figure", *figures], figure_rows(figures))
+    return f"{text.partition(STALLS_HEADING)[0].rstrip()}\n\n{heading}{section}".rstrip() + "\n"
+
+
+def publish(runs: list[dict[str, Any]], docs: Path) -> None:
+    cards: dict[str, list[Cell]] = {}
+    figures: dict[str, list[Figure]] = {}
+    peaks, problems = {}, []
+    for results in runs:
+        device = max(results["machine"]["devices"], key=lambda device: device["device"] == 0)
+        card = re.sub(r"^NVIDIA (\S+).*", r"\1", device["name"])
+        if ours := [each for each in results.get("figures", []) if each["who"] == OURS]:
+            figures.setdefault(card, []).extend(ours)
+        if results["timings"]:
+            cards.setdefault(card, []).extend(cells_of(results["timings"]))
+            peaks[card] = device["peak_bytes_per_second"]
+            problems += [f"{card}, in the group {problem}" for problem in results["problems"]]
+    former = (docs / "results.md").read_text()
+    if cards:
+        (docs / "speed.svg").write_text(chart(*next(iter(cards.items()))))
+    (docs / "results.md").write_text(with_stalls(page(cards, peaks, problems) if cards else former, former, figures))
 
 
 if __name__ == "__main__":
-    main()
+    publish([json.loads(Path(path).read_text()) for path in sys.argv[1:] or sys.exit(__doc__)], DOCS)

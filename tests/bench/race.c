@@ -2,16 +2,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { ROUNDS = 21, SLOW_ROUNDS = 5, MOST_CONTENDERS = 8 };
 static const double round_seconds = 0.004;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 float *random_floats(size_t n, uint64_t seed) {
     float *values = malloc(n * sizeof *values);
@@ -55,11 +48,6 @@ static void check_answer(const event *what, const contender *runner) {
     exit(EXIT_FAILURE);
 }
 
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 void race(const event *what, const contender *contenders, size_t count) {
     double seconds[MOST_CONTENDERS][ROUNDS];
     int calls[MOST_CONTENDERS] = {0}, rounds = ROUNDS;
@@ -77,11 +65,11 @@ void race(const event *what, const contender *contenders, size_t count) {
     exit_on_library_error();
     for (size_t i = 0; i < count; i++) {
         if (!calls[i]) continue;
-        qsort(seconds[i], (size_t)rounds, sizeof(double), ascending);
         printf("{\"work\": \"%s\", \"dtype\": \"f32\", \"log2\": %d, \"buffers\": \"reused\", \"bytes\": "
                "%.0f, \"who\": \"%s\", "
                "\"seconds\": %.6g}\n",
-               what->work, what->log2, what->bytes, contenders[i].who, seconds[i][rounds / 2]);
+               what->work, what->log2, what->bytes, contenders[i].who,
+               quantile(seconds[i], (size_t)rounds, 0.5));
     }
     fflush(stdout);
 }

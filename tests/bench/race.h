@@ -3,9 +3,8 @@
 #define BENCH_RACE_H
 
 #include <gpuvec.h>
-#include <stdbool.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+#include "rows.h"
 
 typedef struct {
     const char *who;

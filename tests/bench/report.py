@@ -1,9 +1,9 @@
-"""Turns timings into cells, and cells into a table and a summary."""
+"""Turns what the programs measured into tables and summaries."""
 
 from statistics import geometric_mean
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
-OURS = "gpuvec"
+OURS, OTHER = "gpuvec", "other build"
 PYTHON_PEERS = {"PyTorch eager", "torch.compile", "CuPy", "JAX", "foreach=True", "fused=True"}
 HEADLINE_GROUPS = {"grid", "plans", "optimizer", "host"}
 SHORTFALL = 0.97
@@ -93,3 +93,118 @@ def summary(all_cells: list[Cell]) -> dict[str, str]:
         "Against the Python peers alone": mean_against(cells, True),
         f"Cells under {SHORTFALL}": str(sum(cell.ratio < SHORTFALL for cell in cells)) if cells else "not measured",
     }
+
+
+class Comparison(TypedDict):
+    """One row, dtype and length of a race between two builds. With a problem it has no times or ratios."""
+
+    group: str
+    row: str
+    dtype: str
+    log2: int
+    seconds: list[float]  # ours, then the other build's
+    ratios: list[float]  # the other's time over ours: with ours loaded first, then with ours loaded second
+    problem: str
+    has_failed: bool  # the problem is not the other build's alone
+
+
+def compare(group: str, ours_first: list[dict[str, Any]], ours_second: list[dict[str, Any]]) -> list[Comparison]:
+    """Joins the lines of against.c's two runs, which give each pair of values in the order of loading."""
+    runs: dict[tuple[str, str, int], list[dict[str, Any]]] = {}
+    swapped = [
+        line | {"seconds": line["seconds"][::-1], "problems": line["problems"][::-1], "is_swapped": True}
+        for line in ours_second
+    ]
+    for line in ours_first + swapped:
+        runs.setdefault((line["row"], line["dtype"], line["log2"]), []).append(line)
+    comparisons = []
+    for (row, dtype, log2), lines in runs.items():
+        ours, others = (max((line["problems"][who] for line in lines), key=len) for who in (0, 1))
+        problem = f"this build cannot run it: {ours}" if ours else others and f"the other build cannot run it: {others}"
+        if not problem and len(lines) < 2:
+            problem = "one of its two runs did not finish"
+        timed = [] if problem else lines
+        seconds = [geometric_mean(line["seconds"][who] for line in timed) for who in (0, 1) if timed]
+        ratios = [1 / line["ratio"] if "is_swapped" in line else line["ratio"] for line in timed]
+        failed = bool(ours or (problem and not others))
+        comparisons.append(
+            Comparison(
+                group=group,
+                row=row,
+                dtype=dtype,
+                log2=log2,
+                seconds=seconds,
+                ratios=ratios,
+                problem=problem,
+                has_failed=failed,
+            )
+        )
+    return comparisons
+
+
+def name_of(comparison: Comparison) -> str:
+    return f"{comparison['group']}:{comparison['row']} {comparison['dtype']} 2^{comparison['log2']}"
+
+
+def comparison_table(comparisons: list[Comparison]) -> str:
+    lines = [f"{'row':42}{'our µs':>10}{'other µs':>10}  other over ours (in each order of loading)"]
+    ratios = {}
+    for each in comparisons:
+        name = name_of(each)
+        if each["problem"]:
+            lines.append(f"{name:42}{each['problem']}")
+            continue
+        ratios[name] = geometric_mean(each["ratios"])
+        times = "".join(f"{seconds * 1e6:10.3f}" for seconds in each["seconds"])
+        orders = " ".join(f"{ratio:.3f}" for ratio in each["ratios"])
+        lines.append(f"{name:42}{times}  {ratios[name]:.3f} ({orders}){' slower' * (ratios[name] < SHORTFALL)}")
+    if ratios:
+        lowest = min(ratios, key=ratios.__getitem__)
+        lines.append(f"Lowest: {ratios[lowest]:.3f}, {lowest}")
+        lines.append(f"Geometric mean: {geometric_mean(ratios.values()):.3f} ({len(ratios)} cells)")
+    if len(ratios) < len(comparisons):
+        lines.append(f"Not compared: {len(comparisons) - len(ratios)} of {len(comparisons)} cells")
+    return "\n".join(lines)
+
+
+class Figure(TypedDict):
+    """One finding of a row of stalls. With no value, the label says why the row ended early."""
+
+    group: str
+    row: str
+    who: str
+    label: str
+    value: float | None
+    unit: str
+
+
+def amount(figure: Figure) -> str:
+    value, unit = figure["value"], figure["unit"]
+    if value is None:
+        return "failed"
+    if unit == "yes/no":
+        return "yes" if value else "no"
+    number = f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{number}{'' if unit.startswith('%') else ' '}{unit}".strip()
+
+
+def figure_rows(columns: dict[str, list[Figure]]) -> list[list[str]]:
+    """For each label: its row's name, itself, and its amount in each column."""
+    rows: dict[str, dict[str, dict[str, str]]] = {}
+    for column, figures in columns.items():
+        for figure in figures:
+            labels = rows.setdefault(f"{figure['group']}:{figure['row']}", {})
+            labels.setdefault(figure["label"], {})[column] = amount(figure)
+    return [
+        [name, label, *(amounts.get(column, "") for column in columns)]
+        for name, labels in rows.items()
+        for label, amounts in labels.items()
+    ]
+
+
+def figure_table(figures: list[Figure]) -> str:
+    columns = {who: some for who in (OURS, OTHER) if (some := [each for each in figures if each["who"] == who])}
+    return "\n".join(
+        f"{name:26}{label:54}{''.join(f'{words:>18}' for words in amounts)}"
+        for name, label, *amounts in [["row", "figure", *columns], *figure_rows(columns)]
+    )

@@ -1,6 +1,6 @@
 """Each named op that PyTorch has, beside PyTorch eager writing to the same output.
 
-usage: torch_ops.py [OP_OR_DTYPE...]
+usage: torch_ops.py [--list | OP_OR_DTYPE...]
 """
 
 import ctypes
@@ -129,6 +129,9 @@ def race_op(op: Op, dtype: str, pool: dict[str, Vector]) -> None:
 
 
 def main() -> None:
+    if "--list" in sys.argv:
+        print(*(op.name for op in OPS), sep="\n")
+        return
     dtypes = [name for name in sys.argv[1:] if name in TORCH_DTYPES] or list(TORCH_DTYPES)
     names = set(sys.argv[1:]) - set(TORCH_DTYPES)
     for dtype in dtypes:

@@ -1,0 +1,72 @@
+"""Builds the library and the benchmark's programs. None of them holds a path into this tree, so it can be moved."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+WORK = ROOT / "build-bench"
+PREFIX = WORK / "prefix"
+CC = ["cc", "-D_GNU_SOURCE", f"-I{ROOT}/include"]
+
+
+def run(*command: str | Path, environment: dict[str, str] | None = None) -> str:
+    if not shutil.which(command[0]):
+        advice = "Run without --no-build" if WORK in Path(command[0]).parents else "See docs/installing.md"
+        sys.exit(f"The benchmark needs {command[0]}, which was not found. {advice}")
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{done.stdout}{shlex.join(map(str, command))} failed")
+    return done.stdout
+
+
+def find_in(folder: Path, *names: str) -> Path:
+    found = next((folder / name for name in names if (folder / name).exists()), None)
+    return found or sys.exit(f"{folder} has no {' or '.join(names)}")
+
+
+def shared_library(folder: Path) -> Path:
+    return find_in(folder, "lib/libgpuvec.so.0")
+
+
+def sources(*names: str) -> list[Path]:
+    return [HERE / name for name in ("rows.c", *names)]
+
+
+def install_library(architecture: str | None) -> None:
+    library = WORK / "library"
+    options = ["-Dgpu=enabled", f"-Dgpu_arch={architecture}"] if architecture else ["-Dgpu=disabled"]
+    again = ["--reconfigure"] if (library / "build.ninja").exists() else []
+    run("meson", "setup", *again, library, ROOT, f"--prefix={PREFIX}", "--libdir=lib", "-Dtests=disabled", *options)
+    run("meson", "install", "-C", library)
+
+
+def build_for_cpu(program: str, library: Path) -> None:
+    recipes: dict[str, list[str | Path]] = {
+        "against": ["-O2", *sources("against.c", "against_rows.c"), "-ldl"],
+        "cpu-stalls": ["-O2", "-pthread", *sources("race.c", "stalls.c", "stalls_cpu.c"), library],
+        "cpu": ["-O3", "-march=native", "-fopenmp", *sources("race.c", "cpu.c"), library],
+    }
+    run(*CC, *recipes[program], "-lm", "-o", WORK / program)
+
+
+def build_for_gpu(program: str, library: Path, architecture: str) -> None:
+    compiler = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
+    _, includes, libraries = run(sys.executable, ROOT / "lib/cuda/find_toolkit.py", compiler).splitlines()
+    nvcc = [compiler, "-O3", "-arch=native" if architecture == "native" else f"-arch=sm_{architecture}"]
+    if program == "loops.so":
+        options = ["--extended-lambda", "-shared", "-Xcompiler=-fPIC", f"-I{ROOT}/include"]
+        run(*nvcc, *options, HERE / "loops.cu", "-o", WORK / program, f"-Xlinker={library}", "-lcublas")
+        return
+    if program == "gpu":
+        kernels, files = "peers", sources("race.c", *sorted(file.name for file in HERE.glob("gpu*.c")))
+        cuda = [f"-Wl,-rpath,{libraries}", "-lcublas", "-lcudart"]
+    else:
+        kernels, files = "empty_kernel", sources("race.c", "stalls.c", "stalls_gpu.c")
+        cuda = ["-lcudart_static", "-pthread", "-ldl", "-lrt"]
+    run(*nvcc, "-c", HERE / f"{kernels}.cu", "-o", WORK / f"{kernels}.o")
+    flags = ["-O2", "-ffp-contract=off", f"-I{includes}", f"-L{libraries}"]
+    run(*CC, *flags, *files, WORK / f"{kernels}.o", library, *cuda, "-lstdc++", "-lm", "-o", WORK / program)
