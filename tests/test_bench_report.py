@@ -53,7 +53,7 @@ class RaceBetweenBuilds(unittest.TestCase):
 
     def test_the_gain_of_being_loaded_first_cancels(self):
         table = report.comparison_table(report.compare("g", [line("add", 1.25)], [line("add", 1.25)]))
-        self.assertIn("1.000 (1.250 0.800)", table)
+        self.assertIn("1.000 (1.250 0.800) noisy", table)
 
     def test_the_summary_has_the_lowest_and_the_mean(self):
         found = report.compare("g", [line("add", 8), line("exp", 0.5)], [line("add", 0.125), line("exp", 2)])
@@ -75,6 +75,13 @@ class RaceBetweenBuilds(unittest.TestCase):
         (found,) = report.compare("g", [line("add", 1)], [line("add", 0, ["", "it gave a wrong answer"])])
         self.assertEqual((found["has_failed"], found["ratios"]), (True, []))
         self.assertEqual(found["problem"], "this build cannot run it: it gave a wrong answer")
+
+    def test_only_a_noisy_cell_gives_way_to_a_steadier_repeat(self):
+        def cells(*ratios):
+            return report.compare("g", list(map(line, "abc", ratios)), [line(row, 1) for row in "abc"])
+
+        kept = report.steadier(cells(4, 1.2, 1.02), cells(0.99, 2, 1))
+        self.assertEqual([each["ratios"][0] for each in kept], [0.99, 1.2, 1.02])
 
     def test_one_order_alone_gives_no_ratio(self):
         (found,) = report.compare("g", [line("add", 2)], [])

@@ -146,16 +146,23 @@ def race_peers(group: str, rows: list[str], builds: Builds, results: dict[str, A
 
 
 def race_builds(group: str, rows: list[str], builds: Builds, results: dict[str, Any]) -> list[str]:
-    """Twice, since the build that is loaded first gets other addresses and another queue on the card."""
     environment = os.environ | {"GV_DEVICE": "cpu" if group == "cpu" else "gpu:0"}
-    runs = [
-        run_with_limit([WORK / "against", group, str(first), str(second), *rows], environment, TIME_LIMIT)
-        for first, second in (builds, reversed(builds))
-    ]
-    comparisons = report.compare(group, runs[0][0], runs[1][0])
+    problems = []
+
+    def race(names: list[str]) -> list[report.Comparison]:
+        """Twice, since the build that is loaded first gets other addresses and another queue on the card."""
+        runs = [
+            run_with_limit([WORK / "against", group, str(first), str(second), *names], environment, TIME_LIMIT)
+            for first, second in (builds, reversed(builds))
+        ]
+        problems.extend(problem for _, problem in runs)
+        return report.compare(group, runs[0][0], runs[1][0])
+
+    comparisons = race(rows)
+    if noisy := sorted({each["row"] for each in comparisons if report.is_noisy(each)}):
+        comparisons = report.steadier(comparisons, race(noisy))
     results["comparisons"] += comparisons
-    failures = [f"{report.name_of(each)}: {each['problem']}" for each in comparisons if each["has_failed"]]
-    return [problem for _, problem in runs] + failures
+    return problems + [f"{report.name_of(each)}: {each['problem']}" for each in comparisons if each["has_failed"]]
 
 
 def find_stalls(group: str, rows: list[str], builds: Builds, results: dict[str, Any]) -> list[str]:

@@ -7,6 +7,7 @@ OURS, OTHER = "gpuvec", "other build"
 PYTHON_PEERS = {"PyTorch eager", "torch.compile", "CuPy", "JAX", "foreach=True", "fused=True"}
 HEADLINE_GROUPS = {"grid", "plans", "optimizer", "host"}
 SHORTFALL = 0.97
+NOISY_GAP = 1.05  # between the ratios of the two orders in which builds are loaded
 LEAST_SHARE_OF_PEAK = 2 / 3  # for a peer's large add, which reaches about 90% on a sound card
 
 
@@ -146,6 +147,20 @@ def name_of(comparison: Comparison) -> str:
     return f"{comparison['group']}:{comparison['row']} {comparison['dtype']} 2^{comparison['log2']}"
 
 
+def gap_of(comparison: Comparison) -> float:
+    return max(comparison["ratios"], default=1) / min(comparison["ratios"], default=1)
+
+
+def is_noisy(comparison: Comparison) -> bool:
+    return gap_of(comparison) > NOISY_GAP
+
+
+def steadier(comparisons: list[Comparison], repeats: list[Comparison]) -> list[Comparison]:
+    """A noisy cell gives way to its repeat if that one's orders agree better, whichever build that favours."""
+    again = {name_of(each): each for each in repeats}
+    return [min(each, again.get(name_of(each), each), key=gap_of) if is_noisy(each) else each for each in comparisons]
+
+
 def comparison_table(comparisons: list[Comparison]) -> str:
     lines = [f"{'row':42}{'our µs':>10}{'other µs':>10}  other over ours (in each order of loading)"]
     ratios = {}
@@ -157,7 +172,8 @@ def comparison_table(comparisons: list[Comparison]) -> str:
         ratios[name] = geometric_mean(each["ratios"])
         times = "".join(f"{seconds * 1e6:10.3f}" for seconds in each["seconds"])
         orders = " ".join(f"{ratio:.3f}" for ratio in each["ratios"])
-        lines.append(f"{name:42}{times}  {ratios[name]:.3f} ({orders}){' slower' * (ratios[name] < SHORTFALL)}")
+        remarks = " slower" * (ratios[name] < SHORTFALL) + " noisy" * is_noisy(each)
+        lines.append(f"{name:42}{times}  {ratios[name]:.3f} ({orders}){remarks}")
     if ratios:
         lowest = min(ratios, key=ratios.__getitem__)
         lines.append(f"Lowest: {ratios[lowest]:.3f}, {lowest}")
