@@ -147,7 +147,7 @@ def race_peers(group: str, rows: list[str], builds: Builds, results: dict[str, A
 
 def race_builds(group: str, rows: list[str], builds: Builds, results: dict[str, Any]) -> list[str]:
     environment = os.environ | {"GV_DEVICE": "cpu" if group == "cpu" else "gpu:0"}
-    problems = []
+    problems: list[str] = []
 
     def race(names: list[str]) -> list[report.Comparison]:
         """Twice, since the build that is loaded first gets other addresses and another queue on the card."""
