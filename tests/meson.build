@@ -9,7 +9,10 @@ backend_suites = [
   'layout', 'limits', 'messages', 'numpy_sets', 'plans', 'process', 'programs', 'progress', 'random', 'reductions',
   'sequences', 'soak', 'streams', 'threads', 'transfers', 'values', 'vectors',
 ]
-gpu_suites = ['across_devices', 'capture', 'cuda_users', 'foreign_streams', 'joined', 'machines', 'miscompiles', 'relaunch', 'staging']
+gpu_suites = [
+  'across_devices', 'background', 'capture', 'cuda_users', 'foreign_streams', 'helper', 'joined', 'machines',
+  'miscompiles', 'pool', 'relaunch', 'staging', 'waits',
+]
 # These spend their time in kernels, which a sanitizer does not instrument.
 kernel_suites = ['accuracy', 'layout', 'numpy_sets', 'random', 'reductions', 'values']
 host_suites = ['cpu_limit', 'overlap', 'profiler']
@@ -56,12 +59,13 @@ if have_cuda
     if name not in ['exhaustive', 'large']
       test(name, emulated_runner, args: ['gpu', name], timeout: 1200, depends: stand_in_nvrtc,
         suite: name in kernel_suites ? ['emulated', 'emulated-kernels'] : 'emulated',
-        env: name in ['joined', 'machines', 'relaunch', 'soak', 'threads'] ? with_stand_in : {})
+        env: name in ['compiler', 'process'] ? {} : with_stand_in) # those two are about the real NVRTC
     endif
   endforeach
+  test('helper-with-nvrtc', emulated_runner, args: ['gpu', 'helper'], suite: 'emulated', timeout: 1200)
   foreach machine : ['driver-12.0', 'no-pools']
-    test(machine, emulated_runner, args: ['gpu', 'plans', 'foreign_streams', 'streams'], suite: 'emulated', timeout: 1200,
-      env: {'EMULATED_MACHINE': machine})
+    test(machine, emulated_runner, args: ['gpu', 'plans', 'foreign_streams', 'streams', 'waits'], suite: 'emulated',
+      timeout: 1200, depends: stand_in_nvrtc, env: with_stand_in + {'EMULATED_MACHINE': machine})
   endforeach
 endif
 

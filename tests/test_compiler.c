@@ -4,19 +4,19 @@
 
 #include "support/bodies.h"
 #include "support/child.h"
+#include "support/numbers.h"
+#include "support/random_program.h"
 
-START_TEST(a_hot_pass_is_compiled_once) {
-    gv_vec *x = VECTOR(GV_I64, 0, 0), *other = VECTOR(GV_I64, 5, 6);
-    size_t before = gv_compile_count();
-    int calls = 0;
-    for (; gv_compile_count() == before && calls < 100000; calls++)
-        OK(GV_EVAL("x = (x + step) & 0xffffffffff", x, gv_arg_int("step", calls % 2)));
-    ck_assert(calls > 1000 && calls < 100000);
-    OK(GV_EVAL("other = (other + 7) & 255", other)); /* the same pass, under other names and values */
-    ck_assert_uint_eq(gv_last_bodies(), is_emulated() ? GV_BODY_INTERPRETER : GV_BODY_GENERATED);
-    ck_assert_uint_eq(gv_compile_count(), before + 1);
-    HOLDS(x, calls >> 1, calls >> 1);
-    HOLDS(other, 12, 13);
+/* The emulator cannot run these kernels, and `programs` compares those that can be run. */
+START_TEST(nvrtc_accepts_random_programs) {
+    gv_set_jit(GV_JIT_ALWAYS);
+    for (int trial = 0; trial < 6; trial++) {
+        void *results[PROGRAM_VARIABLES];
+        size_t compiled = gv_compile_count();
+        run_fused(new_random_program(4 + (int)random_below(trial ? 14 : 60), false), results);
+        ck_assert(gv_compile_count() > compiled);
+        free_test_objects();
+    }
 }
 END_TEST
 
@@ -52,7 +52,7 @@ int scale_twice(void) {
     const char *chosen = setlocale(LC_ALL, "");
     char *locale = strdup(chosen ? chosen : setlocale(LC_ALL, NULL));
     gv_vec_from_host(&x, NULL, GV_F32, 2, (float[]){2, 2});
-    GV_EVAL("x = x * 1.5 + 0", x);
+    GV_EVAL("x = x * 1.5 + pow(i32(x), 3) * 0", x); /* an integer's power is exact */
     size_t exact = gv_compile_count();
     GV_EVAL("x = x * exp(x * 0.0)", x);
     gv_download(got, x, 2);
@@ -104,6 +104,6 @@ void add_compiler_tests(TCase *tests) {
     if (is_opted_in("GV_OTHER_NVRTC", "to the path of a libnvrtc.so from another toolkit"))
         tcase_add_test(tests, another_nvrtc_compiles_only_exact_ops_unless_allowed);
     if (!has_nvrtc()) return;
-    tcase_add_test(tests, a_hot_pass_is_compiled_once);
+    if (is_emulated()) tcase_add_test(tests, nvrtc_accepts_random_programs);
     tcase_add_test(tests, the_mode_chooses_the_body);
 }

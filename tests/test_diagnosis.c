@@ -24,6 +24,8 @@ START_TEST(each_cause_has_its_cure) {
              "no code for the card", "8.9", "-Dgpu_arch=89");
     EXPLAINS(gvi_explain_no_code(cudaErrorNoKernelImageForDevice, 0, 6, 1), GV_ERR_NO_DEVICE, "6.1",
              "Turing");
+    EXPLAINS(gvi_explain_no_code(cudaErrorInvalidKernelImage, 0, 8, 6), GV_ERR_NO_DEVICE,
+             "cannot read the kernels", "cudaErrorInvalidKernelImage", "update the driver");
 }
 END_TEST
 

@@ -87,10 +87,10 @@ END_TEST
 START_TEST(a_hot_call_compiles_only_the_joined_kernel) {
     gv_vec *x = VECTOR(GV_I32, 0, 3);
     size_t before = gv_compile_count();
-    int calls = 0;
+    long calls = 0;
     do OK(GV_EVAL("x = x + (max(x ^ 0) - min(x | 0) - 2)", x));
-    while (++calls < 100000 && gv_last_launches() > 1);
-    ck_assert(calls > 1000 && gv_last_launches() == 1 && gv_compile_count() == before + 1);
+    while (keep_trying(&calls), gv_last_launches() > 1);
+    ck_assert(calls > 1000 && gv_compile_count() == before + 1);
     HOLDS(x, calls, calls + 3);
 }
 END_TEST
@@ -124,7 +124,7 @@ START_TEST(passes_that_cannot_be_joined_are_compiled_apart) {
 END_TEST
 
 void add_joined_tests(TCase *tests) {
-    if (!on_gpu() || !enable_generated_kernels()) return;
+    if (!on_gpu() || !runs_generated_kernels()) return;
     tcase_add_loop_test(tests, each_length_and_layout_keeps_its_bits, 0, (int)COUNT_OF(sources));
     tcase_add_test(tests, random_programs_keep_their_bits);
     tcase_add_test(tests, no_elements_still_give_results);

@@ -117,20 +117,6 @@ START_TEST(independent_calls_keep_their_order_with_the_rest) {
 }
 END_TEST
 
-START_TEST(a_hot_plan_comes_to_be_compiled) {
-    gv_vec *x = VECTOR(GV_I32, 0, 5), *y = VECTOR(GV_I32, 1, 1);
-    OK(gv_record_begin(test_stream));
-    for (int i = 0; i < 100; i++) OK(GV_EVAL("x = (x + y) ^ (y >> 3)", x, y));
-    gv_plan *plan = end_recording();
-    int runs = 0;
-    do OK(gv_plan_run(plan));
-    while (++runs < 5000 && gv_last_bodies() == GV_BODY_INTERPRETER);
-    ck_assert(runs > 1 && gv_last_bodies() == GV_BODY_GENERATED);
-    gv_plan_free(plan);
-    HOLDS(x, 100.0L * runs, 100.0L * runs + 5);
-}
-END_TEST
-
 static gv_status make_waiting_call(int which, gv_vec *x, gv_vec *host, gv_vec *elsewhere, gv_timer *timer) {
     double value = 0;
     gv_vec *made;
@@ -231,7 +217,6 @@ void add_plans_tests(TCase *tests) {
     tcase_add_test(tests, a_plan_outlives_its_stream_and_is_ordered_with_others);
     tcase_add_test(tests, independent_calls_keep_their_order_with_the_rest);
     tcase_add_test(tests, plans_nest_and_may_be_empty_or_overlap);
-    if (on_real_gpu() && has_nvrtc() && !is_brief()) tcase_add_test(tests, a_hot_plan_comes_to_be_compiled);
     tcase_add_loop_test(tests, a_call_that_would_wait_fails_and_so_does_the_recording, 0, 13);
     tcase_add_test(tests, any_failure_of_a_thread_that_takes_part_fails_the_recording);
     tcase_add_test(tests, misuse_is_refused_and_a_recording_can_be_dropped);

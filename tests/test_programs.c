@@ -31,13 +31,10 @@ START_TEST(fused_equals_unfused) {
             step_by_step_on_the_cpu(program, other);
             expect_same_results(program, other, unfused, "on the CPU");
         }
-        /* The emulator cannot run what NVRTC makes, so there this shows only that it compiles. */
-        if (on_gpu() && has_nvrtc() && trial % (is_emulated() ? 25 : 5) == 0) {
-            size_t compiled = gv_compile_count();
+        if (runs_generated_kernels() && trial % (is_emulated() ? 10 : 5) == 0) {
             gv_set_jit(GV_JIT_ALWAYS);
             run_fused(program, other);
-            ck_assert(gv_compile_count() > compiled &&
-                      (is_emulated() || !(gv_last_bodies() & GV_BODY_INTERPRETER)));
+            ck_assert(gv_last_bodies() & GV_BODY_GENERATED && !(gv_last_bodies() & GV_BODY_INTERPRETER));
             expect_same_results(program, other, unfused, "generated");
         }
         free_test_objects();

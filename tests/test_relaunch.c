@@ -203,7 +203,7 @@ START_TEST(an_op_that_takes_a_graphs_place_does_not_wait) {
 END_TEST
 
 static void add_generated_tests(TCase *tests) {
-    if (!enable_generated_kernels()) return;
+    if (!runs_generated_kernels()) return;
     if (is_emulated()) tcase_add_test(tests, an_op_that_takes_a_graphs_place_does_not_wait);
     tcase_add_test(tests, the_passes_of_a_call_stay_in_order);
     tcase_add_test(tests, a_change_of_mode_reaches_a_hot_call);

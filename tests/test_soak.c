@@ -92,7 +92,7 @@ static void one_expression(long number) {
 START_TEST(distinct_expressions) {
     x = VECTOR(GV_I32, 1, 2), y = VECTOR(GV_I32, 0, 0);
     bool compiles = is_emulated() && getenv("GV_NVRTC"); /* only the stand-in is quick enough */
-    if (compiles) gv_set_jit(GV_JIT_ALWAYS);
+    if (compiles) gv_set_jit(GV_JIT_ALWAYS), emulator.skips_building = true;
     expect_flat("expressions", scaled(100000) < 12000 ? 12000 : scaled(100000), one_expression);
     ck_assert(!compiles || emulator.modules_unloaded > 9000);
 }

@@ -89,16 +89,18 @@ static gv_status choose_direct(uint8_t *kind, gvi_gpu *gpu, const gvi_call *call
     bool looks_up = call->operands && gvi_may_look_up(gpu, direct, gvi_pass_length(call, pass)) &&
                     gvi_can_look_up(call, pass, direct);
     *kind = looks_up ? LOOKUP : DIRECT;
-    return looks_up ? gvi_find_built_in(gpu, "lookup", direct->lookup_name, GVI_LOOKUP_BYTES, &kernels->lookup)
-                    : gvi_find_built_in(gpu, direct->module, direct->name, 0, &kernels->direct);
+    return looks_up
+               ? gvi_find_built_in(gpu, "lookup", direct->lookup_name, GVI_LOOKUP_BYTES, &kernels->lookup)
+               : gvi_find_built_in(gpu, direct->module, direct->name, 0, &kernels->direct);
 }
 
 static gv_status choose_pass(uint8_t *kind, gvi_bodies *bodies, const gvi_call *call, const gvi_pass *pass) {
     gvi_gpu *gpu = bodies->jit.queue->gpu;
     const translation *translated = translation_of(pass);
     if (translated->direct.module) return choose_direct(kind, gpu, call, pass);
-    gvi_readiness readiness = gvi_maybe_compile(&bodies->jit, (gvi_passes){pass, pass + 1},
-                                                gvi_pass_length(call, pass), &kernels_of(pass, gpu)->generated);
+    gvi_readiness readiness =
+        gvi_maybe_compile(&bodies->jit, (gvi_passes){pass, pass + 1}, gvi_pass_length(call, pass),
+                          &kernels_of(pass, gpu)->generated);
     *kind = readiness == GVI_COMPILED ? GENERATED : INTERPRETER;
     if (*kind == GENERATED) return GV_OK;
     bodies->uncompiled++;
@@ -142,7 +144,8 @@ gv_status gvi_choose_bodies(gvi_choice *choice, gvi_bodies *bodies, const gvi_ca
     }
     gvi_urgency urgency = bodies->jit.urgency;
     /* The passes' own kernels would soon go unused. */
-    if (joined == GVI_MAY_COMPILE && urgency == GVI_COMPILE_IF_IT_PAYS) bodies->jit.urgency = GVI_COMPILE_NOTHING;
+    if (joined == GVI_MAY_COMPILE && urgency == GVI_COMPILE_IF_IT_PAYS)
+        bodies->jit.urgency = GVI_COMPILE_NOTHING;
     gv_status status = choose_each_pass(choice, bodies, call);
     bodies->jit.urgency = urgency;
     return status;

@@ -142,7 +142,8 @@ static void dispose(keepsake *orphan) {
         next = orphan->items->next;
         gvi_program_release(orphan->items->program);
         /* Work from before the capture may still be using it. */
-        if (orphan->items->memory) gvi_log_if_failed(gvi_retire(orphan->gpu, orphan->items->memory, orphan->items->bytes, NULL));
+        if (orphan->items->memory)
+            gvi_log_if_failed(gvi_retire(orphan->gpu, orphan->items->memory, orphan->items->bytes, NULL));
         if (orphan->items->held) *orphan->items->held = false;
         free(orphan->items);
     }

@@ -36,7 +36,8 @@ static gv_status load_module(gvi_gpu *gpu, int number) {
  */
 static gv_status load_functions(gvi_gpu *gpu, CUmodule module) {
     unsigned count;
-    if (!gvi_driver.cuModuleGetFunctionCount || !gvi_driver.cuModuleEnumerateFunctions || !gvi_driver.cuFuncLoad)
+    if (!gvi_driver.cuModuleGetFunctionCount || !gvi_driver.cuModuleEnumerateFunctions ||
+        !gvi_driver.cuFuncLoad)
         return GV_OK;
     GVI_TRY_CUDA(gpu, gvi_driver.cuModuleGetFunctionCount(&count, module));
     CUfunction *functions = calloc(count, sizeof(CUfunction));
@@ -62,11 +63,12 @@ gv_status gvi_load_first_code(gvi_gpu *gpu) {
     GVI_TRY(gvi_find_built_in(gpu, "stash", "gv_stash", 0, &gpu->stash));
     GVI_TRY(is_compiled_by_driver(gpu, gpu->stash.function, &from_ptx));
     if (from_ptx)
-        gvi_log(GV_LOG_WARNING,
-                "GPU %d runs this libgpuvec from PTX, so the first use of each dtype, and of expressions, can "
-                "wait half a minute while the driver compiles it into its cache; to avoid that, build with "
-                "-Dgpu_arch=%d",
-                gpu->number, gpu->architecture);
+        gvi_log(
+            GV_LOG_WARNING,
+            "GPU %d runs this libgpuvec from PTX, so the first use of each dtype, and of expressions, can "
+            "wait half a minute while the driver compiles it into its cache; to avoid that, build with "
+            "-Dgpu_arch=%d",
+            gpu->number, gpu->architecture);
     for (int i = 0; !from_ptx && gvi_module_images[i].name; i++) {
         GVI_TRY(load_module(gpu, i));
         GVI_TRY(load_functions(gpu, gpu->modules[i].handle));

@@ -5,8 +5,8 @@
 #include "cuda/device.h"
 
 /* Finds out whether the library has code for this card. Loading a module waits for all work on the card, so
- * machine code is all loaded now. PTX takes seconds to compile, so each such module is loaded when first used.
- * The caller holds GVI_LOCK_CUDA. */
+ * machine code is all loaded now. PTX takes seconds to compile, so each such module is loaded when first
+ * used. The caller holds GVI_LOCK_CUDA. */
 gv_status gvi_load_first_code(gvi_gpu *gpu);
 
 /* Fills `kernel`, which the caller keeps for this GPU, unless it has been found before. `shared_bytes` is 0

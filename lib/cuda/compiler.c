@@ -51,7 +51,8 @@ static void note_version(int version) {
 }
 
 static void do_without_helper(void) {
-    gvi_log(GV_LOG_INFO, "calls will wait for the compiler, since its helper process cannot run: %s", gvi_pending());
+    gvi_log(GV_LOG_INFO, "calls will wait for the compiler, since its helper process cannot run: %s",
+            gvi_pending());
     is_in_process = true;
     nvrtc_version = UNKNOWN;
 }
@@ -95,7 +96,8 @@ static gv_status lose_helper(void) {
 
 static gv_status read_reply(gvi_nvrtc_output *output) {
     gvi_message reply;
-    if (!gvi_has_socket(&helper) || !gvi_receive_all(helper.socket, &reply, sizeof reply)) return lose_helper();
+    if (!gvi_has_socket(&helper) || !gvi_receive_all(helper.socket, &reply, sizeof reply))
+        return lose_helper();
     *output = (gvi_nvrtc_output){(gv_status)reply.number, reply.size, calloc(reply.size + 1, 1)};
     if (!output->bytes) {
         gvi_stop_helper(&helper); /* its reply is only half read */
@@ -134,8 +136,9 @@ static gv_status submit(gvi_compilation *compilation) {
     GVI_TRY(check_version_suits(compilation));
     if (is_in_process) {
         finish(compilation, gvi_compile_in_process(compilation->source, compilation->architecture));
-    } else if (gvi_has_socket(&helper) && gvi_send_message(helper.socket, compilation->architecture,
-                                                          compilation->source, strlen(compilation->source))) {
+    } else if (gvi_has_socket(&helper) &&
+               gvi_send_message(helper.socket, compilation->architecture, compilation->source,
+                                strlen(compilation->source))) {
         compilation->references++;
         compilation->has_met_dead_helper = false;
         in_helper = compilation;

@@ -16,7 +16,7 @@ typedef struct {
     int architecture;
     const char *inexact_op; /* the name of one that another NVRTC could round differently, or NULL */
     bool has_met_dead_helper;
-    atomic_bool is_done;    /* then `output` is the owner's, who may clear this to try again */
+    atomic_bool is_done; /* then `output` is the owner's, who may clear this to try again */
     gvi_nvrtc_output output;
 } gvi_compilation;
 

@@ -116,7 +116,8 @@ static gv_status set_up(gvi_gpu *gpu) {
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&gpu->sm_count, cudaDevAttrMultiProcessorCount, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&gpu->most_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
                                              gpu->number));
-    GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&is_concurrent, cudaDevAttrConcurrentManagedAccess, gpu->number));
+    GVI_TRY_CUDA(gpu,
+                 cudaDeviceGetAttribute(&is_concurrent, cudaDevAttrConcurrentManagedAccess, gpu->number));
     gpu->has_concurrent_managed_access = is_concurrent;
     gpu->architecture = 10 * major + minor;
     gv_status status = GVI_CUDA(gpu, cudaSetDevice(gpu->number));

@@ -50,12 +50,12 @@ gv_status gvi_explain_no_code(int error, int device, int major, int minor) {
                         "7.5 (Turing) or later; use GV_DEVICE=cpu",
                         device, major, minor);
     if (error == cudaErrorInvalidKernelImage || error == cudaErrorInvalidPtx)
-        return gvi_fail(GV_ERR_NO_DEVICE,
-                        "GPU %d cannot be used: the driver cannot read the kernels of this libgpuvec, which was "
-                        "built with CUDA %d.%d (CUDA says %s); update the driver, or build with the toolkit "
-                        "version that `nvidia-smi` shows",
-                        device, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10,
-                        cudaGetErrorName((cudaError_t)error));
+        return gvi_fail(
+            GV_ERR_NO_DEVICE,
+            "GPU %d cannot be used: the driver cannot read the kernels of this libgpuvec, which was "
+            "built with CUDA %d.%d (CUDA says %s); update the driver, or build with the toolkit "
+            "version that `nvidia-smi` shows",
+            device, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, cudaGetErrorName((cudaError_t)error));
     return gvi_fail(GV_ERR_NO_DEVICE,
                     "GPU %d cannot be used: this libgpuvec has no code for the card, which has compute "
                     "capability %d.%d (it was built for " GVI_GPU_ARCHITECTURES

@@ -10,8 +10,8 @@ typedef struct {
     size_t size;
 } gvi_embedded_file;
 
-/* The compiled modules, the text of the headers that generated kernels include, and the helper program. A NULL
- * name ends each. */
+/* The compiled modules, the text of the headers that generated kernels include, and the helper program. A
+ * NULL name ends each. */
 extern const gvi_embedded_file gvi_module_images[], gvi_kernel_headers[], gvi_helper_executable[];
 
 #endif

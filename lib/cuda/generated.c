@@ -37,7 +37,8 @@ void gvi_release_generated(gvi_generated *generated) {
     if (!generated || atomic_fetch_sub(&generated->references, 1) != 1) return;
     gvi_visit visit;
     if (generated->module && gvi_enter_to_clean_up(generated->gpu, &visit)) {
-        gvi_log_if_failed(gvi_retire(generated->gpu, NULL, 0, generated->module)); /* it may still be queued */
+        gvi_log_if_failed(
+            gvi_retire(generated->gpu, NULL, 0, generated->module)); /* it may still be queued */
         gvi_leave_gpu(&visit);
     }
     gvi_release_compilation(generated->compilation);
@@ -58,7 +59,8 @@ static gvi_cache cache = {
 static const char *first_inexact_op(gvi_passes passes) {
     for (const gvi_pass *pass = passes.first; pass < passes.end; pass++)
         for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++)
-            if (step->kind == GVI_APPLY && gvi_is_inexact(step->op, step->type)) return gvi_ops[step->op].name;
+            if (step->kind == GVI_APPLY && gvi_is_inexact(step->op, step->type))
+                return gvi_ops[step->op].name;
     return NULL;
 }
 
@@ -112,9 +114,12 @@ static gv_status load(gvi_generated *generated, gvi_passes passes, const char *c
 static gv_status take_output(gvi_generated *generated, gvi_passes passes) {
     gvi_compilation *compilation = generated->compilation;
     gvi_nvrtc_output output = compilation->output;
-    gv_status status = output.status == GV_OK
-                           ? load(generated, passes, output.bytes)
-                           : gvi_fail(output.status, "%s", output.bytes && *output.bytes ? output.bytes : "the host has no memory left for the compiler");
+    gv_status status =
+        output.status == GV_OK
+            ? load(generated, passes, output.bytes)
+            : gvi_fail(output.status, "%s",
+                       output.bytes && *output.bytes ? output.bytes
+                                                     : "the host has no memory left for the compiler");
     free(output.bytes);
     compilation->output = (gvi_nvrtc_output){0};
     compilation->is_done = false;
@@ -141,7 +146,9 @@ static void note_failure(gvi_generated *generated, gv_status status, bool asked)
 }
 
 static gvi_readiness readiness_of(const gvi_generated *generated) {
-    return generated->kernel.found ? GVI_COMPILED : generated->has_failed ? GVI_WILL_NOT_COMPILE : GVI_MAY_COMPILE;
+    return generated->kernel.found ? GVI_COMPILED
+           : generated->has_failed ? GVI_WILL_NOT_COMPILE
+                                   : GVI_MAY_COMPILE;
 }
 
 static void compile_now(gvi_generated *generated, gvi_passes passes) {
@@ -154,7 +161,8 @@ static void compile_now(gvi_generated *generated, gvi_passes passes) {
 }
 
 /* With no helper a call has to wait, so it compiles only what has paid for that, and only one kernel. */
-static void compile_meanwhile(gvi_jit_request *request, gvi_generated *generated, gvi_passes passes, bool pays_for_a_wait) {
+static void compile_meanwhile(gvi_jit_request *request, gvi_generated *generated, gvi_passes passes,
+                              bool pays_for_a_wait) {
     gvi_compilation *compilation = generated->compilation;
     gv_status status = check_parameters_fit(passes);
     if (status == GV_OK && !compilation->is_done && !gvi_compile_in_background(compilation)) {
@@ -192,11 +200,14 @@ static void count_runs(gvi_jit_request *request, gvi_generated *generated, gvi_p
                         length * cost / GVI_INTERPRETED_A_NANOSECOND / (size_t)generated->gpu->sm_count,
              compile_time = (count * GVI_LEAST_COMPILE_NANOSECONDS + cost * GVI_COMPILE_NANOSECONDS)
                             << GVI_SMALLER(generated->setbacks, (unsigned)MAX_DOUBLINGS),
-             time = atomic_fetch_add(&generated->interpreted_time, request->runs * run_time) + request->runs * run_time;
+             time = atomic_fetch_add(&generated->interpreted_time, request->runs * run_time) +
+                    request->runs * run_time;
     request->interpreted_nanoseconds += run_time;
     /* A thread that has not asked interprets on while another is at this. */
-    if (time < compile_time / GVI_BACKGROUND_HEAD_START || pthread_mutex_trylock(&generated->lock) != 0) return;
-    if (readiness_of(generated) == GVI_MAY_COMPILE) compile_meanwhile(request, generated, passes, time >= compile_time);
+    if (time < compile_time / GVI_BACKGROUND_HEAD_START || pthread_mutex_trylock(&generated->lock) != 0)
+        return;
+    if (readiness_of(generated) == GVI_MAY_COMPILE)
+        compile_meanwhile(request, generated, passes, time >= compile_time);
     pthread_mutex_unlock(&generated->lock);
 }
 
@@ -205,7 +216,8 @@ gvi_readiness gvi_maybe_compile(gvi_jit_request *request, gvi_passes passes, siz
     if (request->urgency == GVI_INTERPRET) return GVI_WILL_NOT_COMPILE;
     gvi_generated *own = *generated;
     if (own && readiness_of(own) != GVI_MAY_COMPILE) return readiness_of(own);
-    if (request->urgency != GVI_COMPILE_NOW && cost_of(passes) > GVI_DEAREST_UNASKED) return GVI_WILL_NOT_COMPILE;
+    if (request->urgency != GVI_COMPILE_NOW && cost_of(passes) > GVI_DEAREST_UNASKED)
+        return GVI_WILL_NOT_COMPILE;
     if (!own) {
         gvi_generated *made = find_or_make(request->queue->gpu, passes);
         if (atomic_compare_exchange_strong(generated, &own, made))
@@ -241,5 +253,6 @@ gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *ge
         memcpy(words, &header, sizeof header);
         words = gvi_write_words(&each, words + HEADER_WORDS);
     }
-    return gvi_add_launch(launch->list, &generated->kernel, widest, parameters, (size_t)(words - parameters) * sizeof *words);
+    return gvi_add_launch(launch->list, &generated->kernel, widest, parameters,
+                          (size_t)(words - parameters) * sizeof *words);
 }

@@ -31,8 +31,8 @@ typedef enum { GVI_COMPILED, GVI_MAY_COMPILE, GVI_WILL_NOT_COMPILE } gvi_readine
 /* Whether one launch of one block would be quicker than a launch for each pass. */
 bool gvi_is_worth_joining(gvi_passes passes, size_t length);
 
-/* Finds the passes' kernel, which `*generated` then holds a reference to, and counts runs of `length` elements
- * towards compiling it. It cannot fail, since the interpreter can always carry on. */
+/* Finds the passes' kernel, which `*generated` then holds a reference to, and counts runs of `length`
+ * elements towards compiling it. It cannot fail, since the interpreter can always carry on. */
 gvi_readiness gvi_maybe_compile(gvi_jit_request *request, gvi_passes passes, size_t length,
                                 _Atomic(gvi_generated *) *generated);
 

@@ -1,7 +1,7 @@
-/* Any child that calls exec signals its parent as it ends, and is seen by wait. So the helper is a grandchild.
- * Its parent is a clone that shares the program's memory, never calls exec and sends no signal. That parent
- * ends at once, and init adopts the helper. But where the program itself adopts orphans, as process 1 of a
- * container does, the parent stays until the helper has ended. */
+/* Any child that calls exec signals its parent as it ends, and is seen by wait. So the helper is a
+ * grandchild. Its parent is a clone that shares the program's memory, never calls exec and sends no signal.
+ * That parent ends at once, and init adopts the helper. But where the program itself adopts orphans, as
+ * process 1 of a container does, the parent stays until the helper has ended. */
 #include "cuda/helper.h"
 
 #include <fcntl.h>
@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -75,7 +76,8 @@ static gv_status spawn(startup *start, pid_t *staying_parent) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
     start->parent_stays = adopts_orphans();
-    pid_t parent = __clone(become_parent, stacks[0] + STACK_BYTES, CLONE_VM | (start->parent_stays ? 0 : CLONE_VFORK), start);
+    pid_t parent = __clone(become_parent, stacks[0] + STACK_BYTES,
+                           CLONE_VM | (start->parent_stays ? 0 : CLONE_VFORK), start);
     gv_status status = parent < 0 ? cannot("clone") : GV_OK;
     if (parent > 0 && !start->parent_stays) reap(parent);
     *staying_parent = parent > 0 && start->parent_stays ? parent : 0;
@@ -136,7 +138,8 @@ gv_status gvi_start_helper(gvi_helper *helper, const gvi_paths *nvrtc_paths) {
 
 bool gvi_has_socket(const gvi_helper *helper) {
     struct stat file;
-    return helper->socket && fstat(helper->socket, &file) == 0 && S_ISSOCK(file.st_mode) && file.st_ino == helper->inode;
+    return helper->socket && fstat(helper->socket, &file) == 0 && S_ISSOCK(file.st_mode) &&
+           file.st_ino == helper->inode;
 }
 
 void gvi_stop_helper(gvi_helper *helper) {

@@ -37,7 +37,8 @@ static inline bool gvi_receive_all(int socket, void *bytes, size_t size) {
 }
 
 static inline bool gvi_send_message(int socket, int64_t number, const void *bytes, size_t size) {
-    return gvi_send_all(socket, &(gvi_message){number, size}, sizeof(gvi_message)) && gvi_send_all(socket, bytes, size);
+    return gvi_send_all(socket, &(gvi_message){number, size}, sizeof(gvi_message)) &&
+           gvi_send_all(socket, bytes, size);
 }
 
 /* A process that held the program's descriptors would keep its pipes and sockets from ending. */

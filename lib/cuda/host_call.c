@@ -53,8 +53,9 @@ static gv_status find_pinned_variables(host_call *job) {
         bool is_packed = call->operands[i].stride == 1;
         if (is_packed ? call->length == 0 : gpu->has_concurrent_managed_access) continue;
         gvi_memory_facts facts;
-        GVI_TRY(gvi_inspect_memory(gpu, call->operands[i].data,
-                                   (is_packed ? call->length : 1) * gvi_size_of(call->program->variables[i].dtype), &facts));
+        GVI_TRY(gvi_inspect_memory(
+            gpu, call->operands[i].data,
+            (is_packed ? call->length : 1) * gvi_size_of(call->program->variables[i].dtype), &facts));
         if (is_packed || facts.kind == GVI_MANAGED) job->pinned[i] = facts.address;
     }
     return GV_OK;
@@ -211,8 +212,8 @@ static gv_status run_passes(host_call *job, gvi_stage *stage) {
     return GV_OK;
 }
 
-gv_status gvi_run_host_call(gvi_gpu_queue *queue, gvi_launch launch, const gvi_choice *choice, const gvi_bodies *bodies,
-                            gvi_visit *visit) {
+gv_status gvi_run_host_call(gvi_gpu_queue *queue, gvi_launch launch, const gvi_choice *choice,
+                            const gvi_bodies *bodies, gvi_visit *visit) {
     host_call *job = malloc(sizeof *job); /* little of it is ever touched */
     if (!job) return gvi_out_of_host_memory(sizeof *job, "a call on host vectors");
     job->queue = queue;

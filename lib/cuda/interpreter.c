@@ -22,7 +22,8 @@ static unsigned warps_that_fit(const gvi_pass *pass, const gvi_assembly *assembl
     return warps;
 }
 
-void gvi_size_overflow(gvi_overflow *overflow, const gvi_call *call, const gvi_pass *pass, const gvi_assembly *assembly) {
+void gvi_size_overflow(gvi_overflow *overflow, const gvi_call *call, const gvi_pass *pass,
+                       const gvi_assembly *assembly) {
     size_t words = word_count(pass, assembly);
     if (words > GVI_INLINE_WORDS)
         overflow->word_bytes = GVI_LARGER(overflow->word_bytes, words * sizeof(gvi_u64));
@@ -45,7 +46,8 @@ static gv_status stash(const gvi_launch *launch, gvi_u64 *to, const gvi_u64 *wor
         gvi_stash_parameters parameters = {
             .to = to + done, .count = count - done < GVI_STASH_WORDS ? count - done : GVI_STASH_WORDS};
         memcpy(parameters.words, words + done, parameters.count * sizeof *words);
-        GVI_TRY(gvi_add_launch(launch->list, &launch->gpu->stash, (gvi_shape){1, GVI_MOST_THREADS, 0}, &parameters, sizeof parameters));
+        GVI_TRY(gvi_add_launch(launch->list, &launch->gpu->stash, (gvi_shape){1, GVI_MOST_THREADS, 0},
+                               &parameters, sizeof parameters));
     }
     return GV_OK;
 }
@@ -73,5 +75,6 @@ gv_status gvi_launch_interpreter(const gvi_launch *launch, const gvi_assembly *a
                        .threads = warps * GVI_WARP,
                        .shared_bytes = warps * assembly->slot_count * (unsigned)slot_bytes(assembly)};
     gvi_deal_tiles(launch, (gvi_tiling){GVI_TREE_WIDTH, GVI_TILE_ROWS}, &parameters.grid, &shape);
-    return gvi_add_launch(launch->list, &launch->gpu->interpreters[assembly->word_bytes == 8], shape, &parameters, sizeof parameters);
+    return gvi_add_launch(launch->list, &launch->gpu->interpreters[assembly->word_bytes == 8], shape,
+                          &parameters, sizeof parameters);
 }

@@ -13,7 +13,8 @@ typedef struct {
 } gvi_overflow;
 
 /* Raises the sizes to what this pass needs. */
-void gvi_size_overflow(gvi_overflow *overflow, const gvi_call *call, const gvi_pass *pass, const gvi_assembly *assembly);
+void gvi_size_overflow(gvi_overflow *overflow, const gvi_call *call, const gvi_pass *pass,
+                       const gvi_assembly *assembly);
 
 /* Loads the interpreter that the pass needs, if that has not been done. */
 gv_status gvi_find_interpreter(gvi_gpu *gpu, const gvi_assembly *assembly);

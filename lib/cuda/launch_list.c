@@ -37,8 +37,8 @@ GVI_RARE static gv_status grow(gvi_launch_list *list) {
     return GV_OK;
 }
 
-gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_shape shape, const void *parameters,
-                         size_t bytes) {
+gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_shape shape,
+                         const void *parameters, size_t bytes) {
     size_t record_bytes = (sizeof(record) + bytes + alignof(record) - 1) / alignof(record) * alignof(record);
     while (list->bytes + record_bytes > list->capacity) GVI_TRY(grow(list));
     record *added = record_at(list, list->bytes);
@@ -66,8 +66,8 @@ gv_status gvi_launch_on_stream(const gvi_launch_list *list, gvi_gpu_queue *queue
                                  .hStream = queue->stream,
                                  .attrs = &dependent,
                                  .numAttrs = is_dependent && launch->kernel->may_overlap};
-        GVI_TRY(GVI_CUDA_RETRYING(queue->gpu,
-                                  gvi_driver.cuLaunchKernelEx(&config, launch->kernel->function, &parameters, NULL)));
+        GVI_TRY(GVI_CUDA_RETRYING(
+            queue->gpu, gvi_driver.cuLaunchKernelEx(&config, launch->kernel->function, &parameters, NULL)));
     }
     return GV_OK;
 }
@@ -94,10 +94,12 @@ static gv_status add_node(gvi_gpu *gpu, gvi_chain *chain, record *launch) {
     GVI_TRY_CUDA(gpu, gvi_driver.cuGraphAddKernelNode(chain->ends, chain->graph, before.ends,
                                                       is_dependent ? 0 : before.end_count, &node));
     if (!is_dependent) return GV_OK;
-    return GVI_CUDA(gpu, gvi_driver.cuGraphAddDependencies(chain->graph, before.ends, chain->ends, &programmatic, 1));
+    return GVI_CUDA(
+        gpu, gvi_driver.cuGraphAddDependencies(chain->graph, before.ends, chain->ends, &programmatic, 1));
 }
 
-gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_gpu *gpu, gvi_chain *chain, cudaGraphNode_t *nodes) {
+gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_gpu *gpu, gvi_chain *chain,
+                           cudaGraphNode_t *nodes) {
     for (size_t at = 0; at < list->bytes; at += record_at(list, at)->bytes) {
         GVI_TRY(add_node(gpu, chain, record_at(list, at)));
         if (nodes) *nodes++ = chain->ends[0];

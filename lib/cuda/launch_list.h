@@ -24,8 +24,8 @@ void gvi_start_launches(gvi_launch_list *list, const gvi_gpu_queue *queue);
 void gvi_free_launches(gvi_launch_list *list);
 
 /* Copies the parameters. */
-gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_shape shape, const void *parameters,
-                         size_t bytes);
+gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_shape shape,
+                         const void *parameters, size_t bytes);
 
 /* Has the queue's next list start at the end that this one leaves in L2. */
 static inline void gvi_note_direction(const gvi_launch_list *list, gvi_gpu_queue *queue) {
@@ -44,7 +44,8 @@ typedef struct {
 } gvi_chain;
 
 /* Unless `nodes` is NULL, it gets one for each launch. */
-gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_gpu *gpu, gvi_chain *chain, cudaGraphNode_t *nodes);
+gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_gpu *gpu, gvi_chain *chain,
+                           cudaGraphNode_t *nodes);
 
 /* The graph was made from a list of as many launches. */
 gv_status gvi_update_graph(const gvi_launch_list *list, gvi_gpu *gpu, const gvi_call_graph *graph);

@@ -19,12 +19,13 @@ void gvi_free_aside(gvi_gpu *gpu, void *memory, size_t bytes);
 
 /* Streams, events, graphs, modules and launches take device memory too. This makes such a call, and if it
  * finds no room, trims the pool and makes it again. The caller does not hold the GPU's lock. */
-#define GVI_RETRYING(gpu, call)                               \
-    __extension__({                                           \
-        __typeof__(call) first_result = (call);               \
+#define GVI_RETRYING(gpu, call)                                         \
+    __extension__({                                                     \
+        __typeof__(call) first_result = (call);                         \
         gvi_trim_after(gpu, (int)first_result) ? (call) : first_result; \
     })
-#define GVI_CUDA_RETRYING(gpu, call) gvi_check_cuda(gpu, (int)GVI_RETRYING(gpu, call), #call, __FILE__, __LINE__)
+#define GVI_CUDA_RETRYING(gpu, call) \
+    gvi_check_cuda(gpu, (int)GVI_RETRYING(gpu, call), #call, __FILE__, __LINE__)
 
 GVI_RARE bool gvi_trim_for_retry(gvi_gpu *gpu);
 

@@ -1,5 +1,5 @@
-/* Loading a module waits for all work on the card, and holds up every thread's launches meanwhile. So a kernel
- * that nobody is waiting for is loaded at a moment when the library's streams are idle. */
+/* Loading a module waits for all work on the card, and holds up every thread's launches meanwhile. So a
+ * kernel that nobody is waiting for is loaded at a moment when the library's streams are idle. */
 #ifndef GVI_CUDA_MODULE_LOADING_H
 #define GVI_CUDA_MODULE_LOADING_H
 

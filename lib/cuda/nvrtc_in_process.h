@@ -4,8 +4,8 @@
 
 #include "cuda/nvrtc.h"
 
-/* As gvi_load_nvrtc and gvi_nvrtc_compile, but safe beside the program's exit, forks, locale and rounding mode.
- * Once the process is exiting they give 0 and GV_ERR_CANCELLED. */
+/* As gvi_load_nvrtc and gvi_nvrtc_compile, but safe beside the program's exit, forks, locale and rounding
+ * mode. Once the process is exiting they give 0 and GV_ERR_CANCELLED. */
 int gvi_load_nvrtc_in_process(char *const *paths);
 gvi_nvrtc_output gvi_compile_in_process(const char *source, int architecture);
 

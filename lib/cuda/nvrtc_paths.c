@@ -29,7 +29,8 @@ static gv_status add_if_there(gvi_paths *paths, const char *folder, const char *
 static gv_status add_if_loaded(gvi_paths *paths, const char *name) {
     void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
     struct link_map *map;
-    gv_status status = library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? add(paths, map->l_name) : GV_OK;
+    gv_status status =
+        library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? add(paths, map->l_name) : GV_OK;
     if (library) dlclose(library);
     return status;
 }
@@ -44,7 +45,8 @@ static gv_status add_from_run_path(gvi_paths *paths, const char *name) {
     *search = size;
     gv_status status = GV_OK;
     if (dlinfo(program, RTLD_DI_SERINFO, search) == 0)
-        for (const Dl_serpath *folder = search->dls_serpath; search->dls_cnt-- > 0 && status == GV_OK; folder++)
+        for (const Dl_serpath *folder = search->dls_serpath; search->dls_cnt-- > 0 && status == GV_OK;
+             folder++)
             status = add_if_there(paths, folder->dls_name, name);
     free(search);
     return status;

@@ -7,7 +7,8 @@
 /* NULL ends the items. */
 typedef GVI_LIST_OF(char *) gvi_paths;
 
-/* Adds the paths in order of preference; none if $GV_NVRTC is "none". They are to be freed even on failure. */
+/* Adds the paths in order of preference; none if $GV_NVRTC is "none". They are to be freed even on failure.
+ */
 gv_status gvi_list_nvrtc_paths(gvi_paths *paths);
 void gvi_free_paths(gvi_paths *paths);
 

@@ -79,7 +79,8 @@ static gv_status add_nodes(gvi_chain *chain, const builder *work) {
     const gvi_gpu_plan *plan = work->plan;
     for (size_t done = 0, count; done < plan->count; done += count) {
         /* Calls that overflow share that memory. */
-        count = work->bodies->overflow.device ? 0 : gvi_count_independent(plan->calls + done, plan->count - done);
+        count =
+            work->bodies->overflow.device ? 0 : gvi_count_independent(plan->calls + done, plan->count - done);
         if (count < GVI_BRANCH_FROM) count = 1;
         GVI_TRY(count > 1 ? add_side_by_side(chain, work, done, count) : add_call(chain, work, done));
     }
@@ -122,7 +123,8 @@ static gv_status make_build(build *made, const gvi_gpu_plan *plan) {
     return status;
 }
 
-gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_call *calls, size_t count, gvi_gpu_plan **plan) {
+gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_call *calls, size_t count,
+                              gvi_gpu_plan **plan) {
     GVI_TRY(gvi_refuse_in_capture(queue, "make a plan"));
     gvi_gpu_plan *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a plan");
@@ -170,7 +172,8 @@ static gv_status check_kernels(gvi_gpu_plan *plan) {
     plan->runs_until_check = now.jit.is_waiting_to_load ? 1
                              : nanoseconds              ? GVI_PLAN_CHECK_NANOSECONDS / nanoseconds
                                                         : UINT64_MAX;
-    return now.uncompiled < plan->current.bodies.uncompiled && !now.jit.is_compiling ? build_again(plan) : GV_OK;
+    return now.uncompiled < plan->current.bodies.uncompiled && !now.jit.is_compiling ? build_again(plan)
+                                                                                     : GV_OK;
 }
 
 /* A check walks every call, so it is made only when time has passed for a kernel that may yet be compiled, or

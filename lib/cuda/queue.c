@@ -26,7 +26,7 @@ static gv_status adopt_stream(gvi_gpu_queue *queue, cudaStream_t stream) {
 
 static gv_status create_stream(gvi_gpu_queue *queue, int priority) {
     return GVI_CUDA_RETRYING(queue->gpu,
-                    cudaStreamCreateWithPriority(&queue->stream, cudaStreamNonBlocking, priority));
+                             cudaStreamCreateWithPriority(&queue->stream, cudaStreamNonBlocking, priority));
 }
 
 gv_status gvi_open_queue(gvi_gpu_queue *queue, gvi_queue_options options) {

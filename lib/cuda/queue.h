@@ -40,7 +40,6 @@ gv_status gvi_open_queue(gvi_gpu_queue *queue, gvi_queue_options options);
 /* Without a visit, what the queue held on the GPU has gone with that. */
 void gvi_close_queue(gvi_gpu_queue *queue, bool is_visited);
 
-
 /* Makes a stream of `gpu` wait for what is now in `awaited`. `exposed` is as for a queue. It makes its own
  * visits, since the GPUs may differ. */
 gv_status gvi_stream_awaits(gvi_gpu *gpu, cudaStream_t stream, atomic_bool *exposed, gvi_gpu_queue *awaited);

@@ -16,8 +16,8 @@ static bool is_short(const gvi_call *call, const gvi_choice *choice) {
 
 /* Such a call has one launch for each pass, whichever kernels are chosen, so it always fits its graph. */
 static bool fits_a_graph(const gvi_launch_list *list, const gvi_call *call, const gvi_choice *choice) {
-    return !(choice->bodies & GV_BODY_INTERPRETER) && !choice->is_joined && call->length > 0 && list->count > 0 &&
-           list->count <= GVI_HOT_PASSES && gvi_driver.version >= GVI_GRAPHS_FROM_DRIVER &&
+    return !(choice->bodies & GV_BODY_INTERPRETER) && !choice->is_joined && call->length > 0 &&
+           list->count > 0 && list->count <= GVI_HOT_PASSES && gvi_driver.version >= GVI_GRAPHS_FROM_DRIVER &&
            gvi_threads_in_cuda() <= MAX_THREADS_FOR_GRAPHS;
 }
 
@@ -34,8 +34,10 @@ static gv_status make_graph(gvi_hot_call *place, const gvi_launch_list *list, gv
 }
 
 /* Whether the graph took the call, with the outcome in `status`. If not, nothing was launched. */
-static bool try_graph(gvi_hot_call *place, const gvi_launch_list *list, gvi_gpu_queue *queue, gv_status *status) {
-    if ((place->made.graph ? gvi_update_graph(list, queue->gpu, &place->made) : make_graph(place, list, queue->gpu)) != GV_OK)
+static bool try_graph(gvi_hot_call *place, const gvi_launch_list *list, gvi_gpu_queue *queue,
+                      gv_status *status) {
+    if ((place->made.graph ? gvi_update_graph(list, queue->gpu, &place->made)
+                           : make_graph(place, list, queue->gpu)) != GV_OK)
         return false;
     *status = GVI_CUDA(queue->gpu, cudaGraphLaunch(place->made.runnable, queue->stream));
     /* Short vectors stay in L2 either way, and a graph is quickest when its parameters have not changed. */

@@ -5,8 +5,8 @@
 
 #include "cuda/bodies.h"
 
-/* gvi_launch_on_stream, for a stream that is not being captured. `is_awaited` says that the host will wait for
- * the call's result. */
+/* gvi_launch_on_stream, for a stream that is not being captured. `is_awaited` says that the host will wait
+ * for the call's result. */
 gv_status gvi_launch_or_relaunch(const gvi_launch_list *list, gvi_gpu_queue *queue, const gvi_call *call,
                                  const gvi_choice *choice, bool is_awaited);
 

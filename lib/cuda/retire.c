@@ -84,5 +84,6 @@ gv_status gvi_wait_for_device(gvi_gpu_queue *queue) {
     gv_status status = wait_unless_captured(queue);
     pthread_mutex_unlock(&queue->gpu->lock);
     /* An older driver can only make the host wait. */
-    return status == GV_OK && !gvi_driver.cuCtxRecordEvent ? GVI_CUDA(queue->gpu, cudaDeviceSynchronize()) : status;
+    return status == GV_OK && !gvi_driver.cuCtxRecordEvent ? GVI_CUDA(queue->gpu, cudaDeviceSynchronize())
+                                                           : status;
 }

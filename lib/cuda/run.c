@@ -61,7 +61,8 @@ static gv_status results_through_copy(job *work) {
     GVI_TRY(gvi_allocate_on(work->queue, bytes, (void **)&work->launch.results));
     gv_status status = launch_passes(work);
     if (status == GV_OK)
-        status = gvi_copy_pageable(work->queue, (char *)work->launch.results, (char *)call->results, bytes, false);
+        status =
+            gvi_copy_pageable(work->queue, (char *)work->launch.results, (char *)call->results, bytes, false);
     gvi_release_on(work->queue, work->launch.results, bytes);
     return status;
 }
@@ -87,7 +88,8 @@ gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_visit *vis
     work.queue = queue;
     work.launch = (gvi_launch){.gpu = queue->gpu, .call = call};
     GVI_TRY(gvi_capture_of(queue, &work.capture));
-    if (work.capture.id && (call->results || call->on_host)) return gvi_refuse_captured(gvi_reason_to_wait(call));
+    if (work.capture.id && (call->results || call->on_host))
+        return gvi_refuse_captured(gvi_reason_to_wait(call));
     gvi_start_bodies(&work.bodies, queue, work.capture.id ? GVI_CAPTURED : GVI_RUNS);
     gv_status status = gvi_choose_bodies(&work.choice, &work.bodies, call);
     if (status == GV_OK) status = run_chosen(&work, visit);

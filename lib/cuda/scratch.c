@@ -32,11 +32,13 @@ gv_status gvi_need_scratch(_Atomic(gvi_scratch *) *list, gvi_gpu_queue *queue, b
     enum { FEWEST_CELLS = 64 };
     gvi_scratch *largest = *list;
     *scratch = largest;
-    if (largest && largest->size.reductions >= size.reductions && largest->size.cells >= size.cells) return GV_OK;
+    if (largest && largest->size.reductions >= size.reductions && largest->size.cells >= size.cells)
+        return GV_OK;
     gvi_scratch *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a stream's scratch");
     gvi_scratch_size least = largest ? largest->size : (gvi_scratch_size){1, FEWEST_CELLS};
-    *made = (gvi_scratch){largest, .size = {grown(least.reductions, size.reductions), grown(least.cells, size.cells)}};
+    *made = (gvi_scratch){largest,
+                          .size = {grown(least.reductions, size.reductions), grown(least.cells, size.cells)}};
     gv_status status = allocate(made, queue, is_captured);
     if (status != GV_OK) {
         free(made);

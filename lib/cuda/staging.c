@@ -17,7 +17,8 @@ gv_status gvi_pin(gvi_gpu *gpu, size_t bytes, void **memory) {
     gv_status status =
         bytes > gvi_host_total_bytes()
             ? GV_ERR_NO_MEMORY
-            : GVI_CUDA_RETRYING(gpu, cudaHostAlloc(memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped));
+            : GVI_CUDA_RETRYING(gpu,
+                                cudaHostAlloc(memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped));
     if (status == GV_OK) return GV_OK;
     *memory = NULL;
     if (status != GV_ERR_NO_MEMORY) return status;

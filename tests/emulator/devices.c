@@ -129,7 +129,8 @@ static cudaError_t describe(struct cudaDeviceProp *card) {
 static cudaError_t look_up(int *value, enum cudaDeviceAttr attribute) {
     switch (attribute) {
     case cudaDevAttrComputeCapabilityMajor: return *value = 9, cudaSuccess;
-    case cudaDevAttrComputeCapabilityMinor: return *value = 0, cudaSuccess;
+    case cudaDevAttrComputeCapabilityMinor: return *value = machine_has("newer-card") ? 3 : 0, cudaSuccess;
+    case cudaDevAttrConcurrentManagedAccess: return *value = !machine_has("wsl"), cudaSuccess;
     case cudaDevAttrMultiProcessorCount: return *value = 1, cudaSuccess;
     case cudaDevAttrMemoryPoolsSupported: return *value = !machine_has("no-pools"), cudaSuccess;
     case cudaDevAttrMaxSharedMemoryPerBlockOptin: return *value = EMULATED_SHARED_BYTES, cudaSuccess;
@@ -175,7 +176,8 @@ CUresult cuCtxSetCurrent(CUcontext context) {
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
-    return (CUresult)CALL((*value = 90, cudaSuccess));
+    bool is_older = attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION && machine_has("ptx-only");
+    return (CUresult)CALL((*value = is_older ? 75 : 90, cudaSuccess));
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {

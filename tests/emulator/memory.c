@@ -1,6 +1,7 @@
 /* Device and pinned memory, pools, and copies. */
 #include <malloc.h>
 #include <search.h>
+#include <sys/mman.h>
 
 #include "runtime.h"
 
@@ -16,7 +17,7 @@ typedef struct {
 } block;
 
 static void *blocks;
-static struct CUmemPoolHandle_st { size_t used, reserved; } pools[GPUS];
+static struct CUmemPoolHandle_st { size_t used, being_freed, reserved, threshold; } pools[GPUS];
 
 static int by_range(const void *left, const void *right) {
     const block *a = left, *b = right;
@@ -52,7 +53,9 @@ static void poison(void *memory, size_t bytes) {
 }
 
 void free_block(void *memory) {
-    poison(memory, block_at(memory)->bytes);
+    const block *found = block_at(memory);
+    if (found->gpu != HOST) pools[found->gpu].being_freed -= found->bytes;
+    poison(memory, found->bytes);
     unlist_block(memory);
     free(memory);
 }
@@ -73,6 +76,7 @@ static void discount(const void *memory) {
     const block *found = block_at(memory);
     if (!found || found->gpu == HOST) abort();
     pools[found->gpu].used -= found->bytes;
+    pools[found->gpu].being_freed += found->bytes;
     emulator.device_bytes -= found->bytes;
 }
 
@@ -93,7 +97,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value) {
-    return CALL(cudaSuccess);
+    return CALL((pool->threshold = *(uint64_t *)value, cudaSuccess));
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value) {
@@ -102,8 +106,38 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr att
          cudaSuccess));
 }
 
+/* Memory whose free is still queued cannot be handed back. */
+static cudaError_t trim(cudaMemPool_t pool, size_t keep) {
+    if (keep < pool->used + pool->being_freed) keep = pool->used + pool->being_freed;
+    if (keep < pool->reserved) pool->reserved = keep;
+    return cudaSuccess;
+}
+
+void apply_release_threshold(int gpu) {
+    trim(&pools[gpu], pools[gpu].threshold);
+}
+
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t keep) {
-    return CALL((pool->reserved = pool->used, cudaSuccess));
+    return CALL(trim(pool, keep));
+}
+
+/* There is one such block, which is never freed. */
+static block managed;
+
+void protect_managed_memory(bool is_protected) {
+    if (managed.start && machine_has("wsl"))
+        mprotect(managed.start, managed.bytes, is_protected ? PROT_NONE : PROT_READ | PROT_WRITE);
+}
+
+static cudaError_t allocate_managed(void **memory, size_t bytes) {
+    if (managed.start) return cudaErrorMemoryAllocation;
+    *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    managed = (block){*memory, bytes, HOST};
+    return list_block(*memory, bytes, HOST);
+}
+
+cudaError_t cudaMallocManaged(void **memory, size_t bytes, unsigned flags) {
+    return CALL(allocate_managed(memory, bytes));
 }
 
 cudaError_t cudaMalloc(void **memory, size_t bytes) {
@@ -144,16 +178,21 @@ static cudaError_t outside_capture(cudaStream_t stream) {
     return capture ? spoil_capture(capture, cudaErrorStreamCaptureUnsupported) : check_safe();
 }
 
+static cudaError_t use_pool(cudaStream_t stream) {
+    emulator.pool_streams += !real_stream(stream)->has_used_a_pool;
+    real_stream(stream)->has_used_a_pool = true;
+    return outside_capture(stream);
+}
+
 cudaError_t cudaMallocFromPoolAsync(void **memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-    return CALL(outside_capture(stream) ? cudaErrorStreamCaptureUnsupported
-                                        : allocate(memory, bytes, (int)(pool - pools)));
+    return CALL(use_pool(stream) ? cudaErrorStreamCaptureUnsupported
+                                 : allocate(memory, bytes, (int)(pool - pools)));
 }
 
 cudaError_t cudaFreeAsync(void *memory, cudaStream_t stream) {
     return CALL_ANYWAY(
-        outside_capture(stream)
-            ? cudaErrorInvalidValue
-            : (discount(memory), enqueue(stream, new_work((work){.kind = FREE, .to = memory}))));
+        use_pool(stream) ? cudaErrorInvalidValue
+                         : (discount(memory), enqueue(stream, new_work((work){.kind = FREE, .to = memory}))));
 }
 
 /* CUDA takes a range for what its first byte is. */
@@ -193,6 +232,7 @@ static cudaError_t describe(unsigned count, const CUpointer_attribute *questions
         case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
             *(unsigned *)answers[i] = found->gpu == HOST ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
             break;
+        case CU_POINTER_ATTRIBUTE_IS_MANAGED: *(unsigned *)answers[i] = found->start == managed.start; break;
         case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)answers[i] = found->gpu; break;
         case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: memcpy(answers[i], &address, sizeof address); break;
         case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:

@@ -1,8 +1,8 @@
 # The project's only language is C, so the C++ compiler is called by hand, as nvcc is.
 cxx = find_program('c++')
-kernel_flags = ['-x', 'c++', '-std=c++17', '-O1', '-ffp-contract=off', '-fPIC', '-fno-exceptions',
+kernel_flags = ['-x', 'c++', '-std=c++17', '-ffp-contract=off', '-fPIC', '-fno-exceptions',
   '-fno-strict-aliasing', '-Wall', '-Wextra', '-Wshadow', '-Wno-unknown-pragmas', '-Wno-maybe-uninitialized',
-  '-I', meson.project_source_root() / 'lib', '-include', meson.current_source_dir() / 'device_code.h']
+  '-I', meson.project_source_root() / 'lib']
 if get_option('werror')
   kernel_flags += '-Werror'
 endif
@@ -19,12 +19,23 @@ foreach name, recipe : module_recipes
     input: recipe[0],
     output: name + '.o',
     depfile: name + '.d',
-    command: [cxx] + kernel_flags + recipe[1] + ['-MD', '-MF', '@DEPFILE@', '-c', '-o', '@OUTPUT@', '@INPUT@'],
+    command: [cxx] + kernel_flags + recipe[1] + ['-O1', '-include', meson.current_source_dir() / 'device_code.h',
+      '-MD', '-MF', '@DEPFILE@', '-c', '-o', '@OUTPUT@', '@INPUT@'],
   )
 endforeach
 
+# Reading this header is most of the work of building a generated kernel, so it is compiled once.
+prelude = configure_file(input: 'device_code.h', output: 'prelude.h', copy: true)
+kernel_flags += ['-w', '-iquote', meson.current_source_dir()]
+compiled_prelude = custom_target('prelude.h.gch',
+  input: prelude,
+  output: 'prelude.h.gch',
+  depfile: 'prelude.d',
+  command: [cxx] + kernel_flags + ['-x', 'c++-header', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
+)
+
 words = []
-foreach word : kernel_flags
+foreach word : kernel_flags + ['-include', meson.current_build_dir() / 'prelude.h']
   words += '"' + word + '"'
 endforeach
 configure_file(output: 'emulator_build.h', configuration: {
@@ -38,5 +49,5 @@ emulator_dep = declare_dependency(
   dependencies: [cuda_include_dep, math_dep, libmvec_dep, threads_dep, cc.find_library('dl')],
 )
 
-stand_in_nvrtc = shared_module('nvrtc-stand-in', 'nvrtc.c', dependencies: cuda_include_dep)
+stand_in_nvrtc = shared_module('nvrtc-stand-in', 'nvrtc.c', link_depends: compiled_prelude, dependencies: cuda_include_dep)
 with_stand_in = {'GV_NVRTC': stand_in_nvrtc.full_path()}

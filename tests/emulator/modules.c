@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,13 +18,24 @@ struct CUmod_st {
     const emulated_kernel *kernel;
 };
 
+/* The helper inherits the environment, and with it the way to the controls. */
+__attribute__((constructor)) static void share_compiler_controls(void) {
+    char path[64];
+    int file = memfd_create("emulated compiler", MFD_CLOEXEC);
+    if (ftruncate(file, sizeof *emulator.compiler) != 0) abort();
+    emulator.compiler = mmap(NULL, sizeof *emulator.compiler, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), file);
+    if (emulator.compiler == MAP_FAILED || setenv("EMULATED_COMPILER", path, 1) != 0) abort();
+}
+
 static void build(const char *source, const char *library) {
     char input[4200], draft[4200];
     snprintf(input, sizeof input, "%s.%d.cu", library, getpid());
     snprintf(draft, sizeof draft, "%s.%d", library, getpid());
     FILE *file = fopen(input, "w");
     if (!file || fputs(source, file) < 0 || fclose(file) != 0) abort();
-    const char *command[] = {KERNEL_COMPILER, "-w", "-shared", "-Wl,-Bsymbolic", "-o", draft, input, NULL};
+    const char *command[] = {KERNEL_COMPILER, "-w",  "-O0", "-shared", "-Wl,-Bsymbolic", "-o",
+                             draft,           input, NULL};
     pid_t child;
     int status = 1;
     if (posix_spawnp(&child, command[0], NULL, NULL, (char **)command, environ) == 0)
@@ -47,11 +59,13 @@ static const emulated_kernel *kernel_from(const char *source) {
 static cudaError_t load(CUmodule *module, const char *image) {
     static struct CUmod_st built_in;
     if (machine_has("no-code")) return cudaErrorNoKernelImageForDevice;
+    if (machine_has("bad-image")) return cudaErrorInvalidKernelImage;
+    emulator.modules_loaded++;
     bool is_source = image[0] == '#';
     *module = &built_in;
     if (!is_source && strncmp(image, "\177ELF", 4) != 0) return check_safe();
     *module = new_object(sizeof **module);
-    **module = (struct CUmod_st){true, is_source && emulator.builds_kernels ? kernel_from(image) : NULL};
+    **module = (struct CUmod_st){true, is_source && !emulator.skips_building ? kernel_from(image) : NULL};
     emulator.objects++;
     return cudaSuccess;
 }

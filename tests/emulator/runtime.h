@@ -61,6 +61,7 @@ struct CUstream_st {
     int gpu, priority;
     work *last;
     unsigned waiting;
+    bool has_used_a_pool;
     cudaGraph_t capture;
     struct CUstream_st *next;
 };
@@ -120,5 +121,11 @@ CUresult load_function(CUfunction function);
 /* ---- memory.c ---- */
 
 void free_block(void *memory);
+
+/* What a sync does to a GPU's pool. */
+void apply_release_threshold(int gpu);
+
+/* With no concurrent managed access, managed memory is out of the host's reach from a launch until a sync. */
+void protect_managed_memory(bool is_protected);
 
 #endif

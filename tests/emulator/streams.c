@@ -60,11 +60,19 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     return CALL_ANYWAY(destroy_stream(stream));
 }
 
+static bool is_any_stream_busy(void) {
+    cudaStream_t stream = streams;
+    while (stream && (!stream->last || stream->last->done)) stream = stream->next;
+    return stream != NULL;
+}
+
 static cudaError_t reach(work *point, bool waits) {
     cudaError_t error = check_safe();
     if (error) return error;
     emulator.host_waits += waits;
     if (waits) run_work(point);
+    if (waits) apply_release_threshold(current_gpu());
+    if (waits && machine_has("wsl")) protect_managed_memory(is_any_stream_busy());
     return !point || point->done ? cudaSuccess : cudaErrorNotReady;
 }
 

@@ -38,7 +38,10 @@ static struct {
 
 static unsigned long long offers[2][MOST_THREADS];
 
-static ucontext_t launcher, contexts[MOST_THREADS];
+/* For __builtin_setjmp. Unlike swapcontext it makes no system call, which would be most of the tests' time.
+ */
+typedef void *context[5];
+static context launcher, contexts[MOST_THREADS];
 static char stacks[MOST_THREADS][STACK_BYTES];
 
 /* The next unfinished thread after this one among `count` from `first`, or this one. */
@@ -51,32 +54,54 @@ static unsigned next_among(unsigned first, unsigned count) {
     return own;
 }
 
-/* Threads that never wait follow one another on one stack, which is far quicker than switching. */
-static void run_threads(void) {
-    unsigned next;
-    do {
-        block.states[emulated_position.thread.x] = WAITING;
-        block.kernel->run(block.parameters);
-        block.states[emulated_position.thread.x] = FINISHED;
-        next = emulated_position.thread.x = next_among(0, emulated_position.block_size.x);
-    } while (block.states[next] == UNSTARTED);
-    setcontext(block.states[next] == WAITING ? &contexts[next] : &launcher);
+__attribute__((noinline, noreturn)) static void resume(context to) {
+    __builtin_longjmp(to, 1);
 }
 
-static void switch_to(unsigned thread, ucontext_t *from) {
-    emulated_position.thread.x = thread;
-    if (block.states[thread] == UNSTARTED) {
-        getcontext(&contexts[thread]);
-        contexts[thread].uc_stack = (stack_t){.ss_sp = stacks[thread], .ss_size = STACK_BYTES};
-        makecontext(&contexts[thread], run_threads, 0);
+__attribute__((noinline)) static void switch_context(context from, context to) {
+    if (!__builtin_setjmp(from)) resume(to);
+}
+
+/* Coroutines that are not in use, each parked in run_threads. */
+static context parked[MOST_THREADS];
+static unsigned idle[MOST_THREADS], idle_count, made_count;
+
+/* Threads that never wait follow one another on one stack, which is far quicker than switching. */
+static void run_threads(void) {
+    for (unsigned own = made_count++, next;;) {
+        do {
+            block.states[emulated_position.thread.x] = WAITING;
+            block.kernel->run(block.parameters);
+            block.states[emulated_position.thread.x] = FINISHED;
+            next = emulated_position.thread.x = next_among(0, emulated_position.block_size.x);
+        } while (block.states[next] == UNSTARTED);
+        idle[idle_count++] = own;
+        switch_context(parked[own], block.states[next] == WAITING ? contexts[next] : launcher);
     }
-    swapcontext(from, &contexts[thread]);
+}
+
+__attribute__((noinline)) static void start_coroutine(void) {
+    static ucontext_t fresh;
+    getcontext(&fresh);
+    fresh.uc_stack = (stack_t){.ss_sp = stacks[made_count], .ss_size = STACK_BYTES};
+    makecontext(&fresh, run_threads, 0);
+    setcontext(&fresh);
+}
+
+static void switch_to(unsigned thread, context from) {
+    emulated_position.thread.x = thread;
+    if (block.states[thread] != UNSTARTED)
+        switch_context(from, contexts[thread]);
+    else if (idle_count > 0)
+        switch_context(from, parked[idle[--idle_count]]);
+    else if (!__builtin_setjmp(from))
+        start_coroutine();
 }
 
 static void wait_at(barrier *gate, unsigned first, unsigned count) {
     unsigned round = gate->round, own = emulated_position.thread.x;
     if (++gate->arrived == count) *gate = (barrier){0, round + 1};
-    while (gate->round == round) switch_to(next_among(first, count), &contexts[own]);
+    while (gate->round == round) switch_to(next_among(first, count), contexts[own]);
 }
 
 unsigned long long emulator_exchange(unsigned long long value, unsigned distance) {
@@ -103,7 +128,7 @@ bool emulator_launch(const emulated_kernel *kernel, unsigned blocks, unsigned th
         block.kernel = kernel;
         block.parameters = parameters;
         emulated_position = (emulated_indices){{0}, {number}, {threads}, {blocks}};
-        switch_to(0, &launcher);
+        switch_to(0, launcher);
         for (size_t i = 0; i < GUARD_BYTES; i++)
             if ((unsigned char)emulated_shared_memory[shared_bytes + i] != POISON) return false;
     }

@@ -48,8 +48,11 @@ static void perform(work *item) {
     switch (item->kind) {
     case NOTHING: break;
     case KERNEL:
+        emulator.kernels_run++;
+        protect_managed_memory(false);
         if (!emulator_launch(item->kernel, item->blocks, item->threads, item->bytes, item->parameters))
             abort(); /* it wrote past its shared memory */
+        protect_managed_memory(true);
         break;
     case COPY: memcpy(item->to, item->from, item->bytes); break;
     case FILL: memset(item->to, item->value, item->bytes); break;
@@ -90,6 +93,7 @@ cudaError_t enqueue(cudaStream_t stream, work *item) {
     bool is_ready = stream->waiting == 0 && (!item->after[1] || item->after[1]->done);
     item->after[0] = stream->last;
     stream->last = item;
+    if (item->kind == KERNEL) protect_managed_memory(true);
     bool takes_no_time = item->kind == NOTHING || item->kind == STAMP || item->kind == FREE;
     if (!emulator.lazy || stream->waiting == LONGEST_QUEUE || (is_ready && takes_no_time)) run_work(item);
     return cudaSuccess;

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
 
 #include "../emulator/controls.h"
 
@@ -32,7 +34,6 @@ static bool fails(fault_kind kind, const char *function) {
 }
 
 static int fail_in_emulator(const char *function) {
-    if (strncmp(function, "nvrtc", 5) == 0) return fails(NVRTC, function);
     if (fails(STICKY, function)) return ILLEGAL_ADDRESS;
     return !fails(CUDA, function) ? 0 : strstr(function, "lloc") ? OUT_OF_MEMORY : UNKNOWN;
 }
@@ -42,6 +43,16 @@ void arm(fault_kind kind, size_t first_to_fail, bool for_good) {
     plan.countdown = first_to_fail;
     plan.for_good = for_good;
     emulator.fault = fail_in_emulator;
+    if (kind != NVRTC && kind != CRASHES) return;
+    emulator.compiler->countdown = first_to_fail;
+    emulator.compiler->for_good = for_good;
+    emulator.compiler->is_fatal = kind == CRASHES;
+}
+
+void disarm(void) {
+    plan.first = first_fault();
+    plan.pauses++;
+    *emulator.compiler = (emulated_compiler){0};
 }
 
 void pause_faults(void) {
@@ -53,7 +64,7 @@ void resume_faults(void) {
 }
 
 const char *first_fault(void) {
-    return plan.first;
+    return !plan.first && emulator.compiler->has_failed ? "NVRTC" : plan.first;
 }
 
 /* Addresses are kept inverted, so that they hide no leak from a sanitizer. */
@@ -87,7 +98,7 @@ size_t allocations_made(void) {
 /* clang-format off */
 #define REAL(name) extern __typeof__(name) __real_##name;
 REAL(malloc) REAL(calloc) REAL(realloc) REAL(aligned_alloc) REAL(posix_memalign) REAL(strdup) REAL(free)
-REAL(tsearch) REAL(newlocale) REAL(pthread_create)
+REAL(tsearch) REAL(newlocale) REAL(pthread_create) REAL(socketpair) REAL(memfd_create) REAL(send) REAL(recv)
     /* clang-format on */
 
     void *__wrap_malloc(size_t bytes) {
@@ -136,4 +147,30 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
                           void *argument) {
     return fails(THREADS, "pthread_create") ? EAGAIN
                                             : __real_pthread_create(thread, attributes, work, argument);
+}
+
+/* What it takes to start the helper process and talk to it. */
+#define FAIL_WITH(error, name, ...) \
+    (!emulator_is_calling && fails(PROCESSES, #name) ? (errno = (error), -1) : __real_##name(__VA_ARGS__))
+
+int __real___clone(int (*run)(void *), void *stack, int flags, void *argument);
+
+int __wrap___clone(int (*run)(void *), void *stack, int flags, void *argument) {
+    return FAIL_WITH(EAGAIN, __clone, run, stack, flags, argument);
+}
+
+int __wrap_socketpair(int domain, int type, int protocol, int ends[2]) {
+    return FAIL_WITH(EMFILE, socketpair, domain, type, protocol, ends);
+}
+
+int __wrap_memfd_create(const char *name, unsigned flags) {
+    return FAIL_WITH(EMFILE, memfd_create, name, flags);
+}
+
+ssize_t __wrap_send(int socket, const void *bytes, size_t size, int flags) {
+    return FAIL_WITH(ENOMEM, send, socket, bytes, size, flags);
+}
+
+ssize_t __wrap_recv(int socket, void *bytes, size_t size, int flags) {
+    return FAIL_WITH(ENOMEM, recv, socket, bytes, size, flags);
 }

@@ -1,4 +1,4 @@
-/* usage: gpuvec-faults allocations|threads|cuda|sticky|nvrtc [SCENARIO]
+/* usage: gpuvec-faults KIND [SCENARIO...]
  *
  * Fails the Nth call of that kind, once and then for good, for every N, until a run injects nothing. Each run
  * is a process that has never used the library, so first uses are covered too. */
@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "../emulator/controls.h"
+#include "cuda/bodies.h"
 #include "inject.h"
 #include "scenarios.h"
 
@@ -90,7 +91,7 @@ static void run_once(const scenario *trial, int device, fault_kind kind, size_t 
     gv_set_log_callback(read_log, NULL);
     if (n > 0) arm(kind, n, for_good);
     trial->run(device);
-    pause_faults();
+    disarm();
     shared->was_injected = first_fault() != NULL;
     shared->injected += shared->was_injected;
     shared->reported += has_failed;
@@ -154,23 +155,66 @@ static bool an_op_allocates_nothing(int device) {
     return right;
 }
 
+static size_t choices_made;
+
+__typeof__(gvi_choose_bodies) __real_gvi_choose_bodies, __wrap_gvi_choose_bodies;
+
+gv_status __wrap_gvi_choose_bodies(gvi_choice *choice, gvi_bodies *bodies, const gvi_call *call) {
+    choices_made++;
+    return __real_gvi_choose_bodies(choice, bodies, call);
+}
+
+/* Its one pass is too costly to be compiled unasked. */
+static bool a_plan_does_not_choose_kernels_again(void) {
+    char source[512], *end = stpcpy(source, "x = 0");
+    for (int i = 1; i <= GVI_DEAREST_UNASKED / GVI_COST_VAST + 1; i++)
+        end += sprintf(end, " + lgamma(x + %d)", i);
+    gv_stream *stream;
+    gv_vec *x;
+    gv_plan *plan;
+    gv_stream_create(&stream, 0);
+    gv_vec_from_host(&x, stream, GV_F32, 2, (float[]){1, 2});
+    gv_record_begin(stream);
+    GV_EVAL(source, x);
+    gv_record_end(stream, &plan);
+    gv_plan_run(plan);
+    size_t before = choices_made;
+    for (int run = 0; run < 10; run++) gv_plan_run(plan);
+    bool right = choices_made == before && before > 0 && gv_take_error(NULL) == GV_OK;
+    if (!right) fputs("a plan that cannot be compiled walks its calls as it runs, or fails\n", stderr);
+    gv_plan_free(plan);
+    gv_vec_free(x);
+    gv_stream_free(stream);
+    return right;
+}
+
+static bool is_named(const char *name, char **names) {
+    for (char **each = names; *each; each++)
+        if (strcmp(*each, name) == 0) return true;
+    return !*names;
+}
+
 int main(int argc, char **argv) {
-    static const char *const kinds[] = {"allocations", "threads", "cuda", "sticky", "nvrtc"};
+    static const char *const kinds[] = {"allocations", "threads", "cuda",     "sticky",
+                                        "nvrtc",       "crashes", "processes"};
     fault_kind kind = ALLOCATIONS;
     while (argc > 1 && kind < FAULT_KINDS && strcmp(argv[1], kinds[kind]) != 0) kind++;
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (argc < 2 || kind == FAULT_KINDS || shared == MAP_FAILED) {
-        fputs("usage: gpuvec-faults allocations|threads|cuda|sticky|nvrtc [SCENARIO]\n", stderr);
+        fputs("usage: gpuvec-faults allocations|threads|cuda|sticky|nvrtc|crashes|processes [SCENARIO...]\n",
+              stderr);
         return EXIT_FAILURE;
     }
     setenv("GV_CPU_THREADS", "4", 1);
-    emulator.lazy = emulator.builds_kernels = true;
+    emulator.lazy = true;
     bool right = true;
     for (const scenario *trial = scenarios; trial < scenarios + scenario_count; trial++)
-        for (int device = kind <= THREADS ? GV_DEVICE_CPU : 0;
-             device <= 0 && (argc < 3 || strcmp(argv[2], trial->name) == 0); device++)
+        for (int device = kind <= THREADS ? GV_DEVICE_CPU : 0; device <= 0 && is_named(trial->name, argv + 2);
+             device++)
             right &= try_every_call(trial, device, kind);
-    if (kind == ALLOCATIONS) right &= an_op_allocates_nothing(GV_DEVICE_CPU) && an_op_allocates_nothing(0);
+    if (kind == ALLOCATIONS)
+        right &= an_op_allocates_nothing(GV_DEVICE_CPU) && an_op_allocates_nothing(0) &&
+                 a_plan_does_not_choose_kernels_again();
     printf("%s: %zu runs had faults; %zu gave a status and the rest a right result; %zu lost memory on the "
            "GPU and said so\n",
            kinds[kind], shared->injected, shared->reported, shared->lost);

@@ -1,5 +1,6 @@
 wrapping = []
-foreach name : 'aligned_alloc calloc free malloc newlocale posix_memalign pthread_create realloc strdup tsearch'.split()
+foreach name : ['aligned_alloc', 'calloc', 'free', 'malloc', 'newlocale', 'posix_memalign', 'pthread_create', 'realloc',
+                'strdup', 'tsearch', '__clone', 'memfd_create', 'recv', 'send', 'socketpair', 'gvi_choose_bodies']
   wrapping += '-Wl,--wrap=' + name
 endforeach
 faults = executable('gpuvec-faults', 'inject.c', 'main.c', 'scenarios.c',
@@ -9,6 +10,16 @@ faults = executable('gpuvec-faults', 'inject.c', 'main.c', 'scenarios.c',
   include_directories: private_include,
   link_args: wrapping,
 )
-foreach kind : ['allocations', 'cuda', 'nvrtc', 'sticky', 'threads']
-  test(kind, faults, args: kind, suite: 'faults', env: with_stand_in, depends: stand_in_nvrtc, timeout: 2400, priority: 1)
+# Each kind of fault, with the scenario that stands for the whole sweep in a quick run.
+foreach kind, sample : {
+  'allocations': 'named_ops',
+  'crashes': 'background',
+  'cuda': 'named_ops',
+  'nvrtc': 'background',
+  'processes': 'background',
+  'sticky': 'streams',
+  'threads': 'threads',
+}
+  test(kind, faults, args: [kind, sample], suite: 'faults', env: with_stand_in, depends: stand_in_nvrtc, timeout: 600)
+  test(kind, faults, args: kind, suite: 'sweep', env: with_stand_in, depends: stand_in_nvrtc, timeout: 2400, priority: 1)
 endforeach

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "../support/dlpack.h"
 #include "cuda/kernels/tuning.h"
@@ -333,6 +334,36 @@ static void hot_calls(int device) {
     end();
 }
 
+/* The kernel is compiled while a plan goes on running. Its calls launch nothing, but count towards compiling.
+ */
+static void background(int device) {
+    if (device == GV_DEVICE_CPU || !begin(device)) return;
+    enum { CALLS = GVI_PLAN_CHECK_NANOSECONDS / GVI_LAUNCH_NANOSECONDS, MAX_RUNS = 10000 };
+    static bool is_compiled; /* by an earlier run in this process */
+    static const char source[] = "y = y * 2 + 1";
+    gv_vec *y = create(stream, GV_F32, N), *none = slice(y, 0, 0, 1);
+    gv_plan *plan = NULL;
+    DO(gv_copy(y, x));
+    pause_faults();
+    bool has_plan = !has_failed && gv_record_begin(stream) == GV_OK;
+    for (int call = 0; call < CALLS && has_plan; call++) DO(GV_EVAL(source, gv_arg_vec("y", none)));
+    if (has_plan) DO(gv_record_end(stream, &plan));
+    resume_faults();
+    size_t before = gv_compile_count();
+    for (int run = 0; plan && !is_compiled && gv_compile_count() == before && !first_fault(); run++) {
+        CHECK(run < MAX_RUNS);
+        DO(gv_plan_run(plan));
+        DO(gv_sync(stream));
+        usleep(2000);
+    }
+    gv_plan_free(plan);
+    DO(GV_PREPARE(source, y)); /* which leaves nothing with the helper */
+    DO(GV_EVAL(source, y));
+    is_compiled = true;
+    CHECK(has_failed || is_ramp(y, 1, 2));
+    end();
+}
+
 /* Long enough for the workers. */
 static void threads(int device) {
     if (device != GV_DEVICE_CPU || !begin(device)) return;
@@ -350,5 +381,5 @@ static void threads(int device) {
 const scenario scenarios[] = {ROW(devices),        ROW(named_ops),   ROW(sequences), ROW(choices),
                               ROW(streams),        ROW(expressions), ROW(copies),    ROW(host_vectors),
                               ROW(across_devices), ROW(plans),       ROW(tensors),   ROW(capture),
-                              ROW(hot_calls),      ROW(threads)};
+                              ROW(hot_calls),      ROW(background),  ROW(threads)};
 const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];

@@ -2,26 +2,39 @@
 #ifndef TESTS_BODIES_H
 #define TESTS_BODIES_H
 
+#include <unistd.h>
+
 #include "../emulator/controls.h"
 #include "support.h"
-
-/* A loop test's index is its gv_jit_mode: never, and on a real GPU always too. */
-static inline void add_test_for_each_body(TCase *tests, const TTest *test) {
-    tcase_add_loop_test(tests, test, on_real_gpu() ? GV_JIT_ALWAYS : GV_JIT_NEVER, GV_JIT_NEVER + 1);
-}
 
 static inline bool has_nvrtc(void) {
     const gv_device_props *props;
     return gv_device_info(test_device, &props) == GV_OK && props->nvrtc_version != 0;
 }
 
-/* Whether generated kernels can run here. The emulator is told to build them, which takes the stand-in. */
-static inline bool enable_generated_kernels(void) {
-    if (!has_nvrtc()) return false;
-    if (!is_emulated()) return true;
-    emulator.builds_kernels =
-        is_opted_in("GV_NVRTC", "to the stand-in for NVRTC, whose kernels the emulator can run");
-    return emulator.builds_kernels;
+/* The emulator runs only what the stand-in for NVRTC makes. What the real one makes loads, but has no kernel.
+ */
+static inline bool runs_generated_kernels(void) {
+    static int known = -1;
+    if (known < 0)
+        known = on_gpu() && has_nvrtc() &&
+                (!is_emulated() ||
+                 is_opted_in("GV_NVRTC", "to the stand-in for NVRTC, whose kernels the emulator can run"));
+    return known;
+}
+
+/* A loop test's index is its gv_jit_mode: never, and always too where generated kernels run. */
+static inline void add_test_for_each_body(TCase *tests, const TTest *test) {
+    tcase_add_loop_test(tests, test, runs_generated_kernels() ? GV_JIT_ALWAYS : GV_JIT_NEVER,
+                        GV_JIT_NEVER + 1);
+}
+
+/* For loops that go on until a kernel has come from the background. It fails the test after far longer than
+ * that takes, and gives the helper the processor once the first calls have set it to work. */
+static inline void keep_trying(long *rounds) {
+    enum { BRISK_ROUNDS = 10000, MAX_ROUNDS = BRISK_ROUNDS + 120000 };
+    EXPECT(++*rounds < MAX_ROUNDS, "the kernel has not come");
+    if (*rounds > BRISK_ROUNDS) usleep(1000);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/host_memory.h"
 #include "support.h"
 
 enum { MOST_OUTPUT = 16384 };
@@ -67,7 +68,19 @@ const char *run_child(const char *scenario, const char *const *settings) {
     return output;
 }
 
+bool has_ended(int process) {
+    char path[64], state[64], threads[64];
+    snprintf(path, sizeof path, "/proc/%d/status", process);
+    return !gvi_read_proc_field(path, "State", state, sizeof state) ||
+           !gvi_read_proc_field(path, "Threads", threads, sizeof threads) ||
+           (*state == 'Z' && strcmp(threads, "1") == 0);
+}
+
 int play_scenario(const char *scenario) {
+    if (strncmp(scenario, "helper ", 7) == 0 && play_helper_scenario)
+        return play_helper_scenario(scenario + 7);
+    if (strncmp(scenario, "machine ", 8) == 0 && play_machine_scenario)
+        return play_machine_scenario(scenario + 8);
     if (strcmp(scenario, "choose") == 0) return choose_a_device();
     if (strcmp(scenario, "scale") == 0) return scale_twice();
     if (strcmp(scenario, "stage") == 0) return stage_host_data();

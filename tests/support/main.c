@@ -1,4 +1,4 @@
-/* usage: gpuvec-tests cpu|gpu [SUITE...]
+/* usage: gpuvec-tests cpu|gpu [SUITE...], or gpuvec-tests list, which names the suites that run on a backend
  * Check's own forking is off, since CUDA does not survive a fork. */
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -44,7 +44,11 @@ void emulate_lazily(void) {
 }
 
 static void begin_test(void) {
-    if (emulated) emulator.lazy = false;
+    if (emulated) {
+        emulator.lazy = emulator.skips_building = false;
+        emulator.fault = NULL;
+        *emulator.compiler = (emulated_compiler){0};
+    }
     gv_stream_set_progress(test_stream, NULL, NULL);
     seed_random(seed);
     gv_set_jit(GV_JIT_AUTO);
@@ -78,7 +82,14 @@ static int run_suites(int count, char **names) {
     return failed > 0 || chosen < count ? EXIT_FAILURE : run == 0 ? EXIT_SKIP : EXIT_SUCCESS;
 }
 
+static int list_backend_suites(void) {
+    for (size_t i = 0; i < COUNT_OF(suites); i++)
+        if (suites[i].on_backend) puts(suites[i].name);
+    return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv) {
+    if (argc == 2 && strcmp(argv[1], "list") == 0) return list_backend_suites();
     if (argc == 3 && strcmp(argv[1], "child") == 0) return play_scenario(argv[2]);
     if (argc < 2 || (strcmp(argv[1], "cpu") != 0 && strcmp(argv[1], "gpu") != 0)) {
         fputs("usage: gpuvec-tests cpu|gpu [SUITE...]\n", stderr);
