@@ -85,7 +85,7 @@ static void *work(void *argument) {
         gv_vec_create(&y, stream, GV_I64, length());
         bool right = evaluate(self, y, round) && go_through_the_host(stream, y, host) &&
                      use_a_plan_and_a_tensor(own, self->common);
-        if (self->plan) gv_plan_run(self->plan);
+        gv_plan_run(self->plan);
         if (round % 7 == self->number) gv_pool_trim(test_device);
         gv_stream_free(own);
         gv_vec_free(y);
@@ -99,12 +99,9 @@ static void *work(void *argument) {
 
 START_TEST(sixteen_threads_get_right_answers) {
     gv_vec *common = new_vector(GV_I64, length()), *counter = VECTOR(GV_I64, 0);
-    gv_plan *plan = NULL;
+    gv_plan *plan;
     OK(gv_arange(common, 0, 1));
-    /* Only a GPU's stream puts the calls of different threads in an order. */
-    if (on_gpu())
-        OK(gv_record_begin(test_stream) || GV_EVAL("counter += 1", counter) ||
-           gv_record_end(test_stream, &plan));
+    OK(gv_record_begin(test_stream) || GV_EVAL("counter += 1", counter) || gv_record_end(test_stream, &plan));
     worker *workers = scratch(THREADS * sizeof *workers);
     pthread_t threads[THREADS];
     void *finished[THREADS];
@@ -116,7 +113,7 @@ START_TEST(sixteen_threads_get_right_answers) {
     gv_plan_free(plan);
     for (int i = 0; i < THREADS; i++)
         ck_assert_msg(finished[i] && !workers[i].problem[0], "thread %d: %s", i, workers[i].problem);
-    HOLDS(counter, plan ? THREADS * rounds() : 0);
+    HOLDS(counter, THREADS * rounds());
 }
 END_TEST
 

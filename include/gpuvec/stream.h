@@ -7,7 +7,8 @@
 GV_BEGIN_DECLS
 
 /* A queue of work on one device. Wherever a stream is taken, NULL means the library's default stream on
- * GV_DEVICE_AUTO. A GPU call returns once its work is queued; a CPU call has finished when it returns. */
+ * GV_DEVICE_AUTO. A GPU call returns once its work is queued; a CPU call has finished when it returns.
+ * Threads may share a stream, which orders their calls. CPU calls on unrelated memory run side by side. */
 typedef struct gv_stream gv_stream;
 
 GV_API gv_status gv_stream_create(gv_stream **stream, int device);
@@ -29,10 +30,10 @@ GV_API void *gv_stream_native(gv_stream *stream);
 GV_API gv_status gv_stream_device(gv_stream *stream, int *device);
 
 /* Makes later work on `stream` wait for what is now queued on `other`, without blocking the host. Calls
- * that mix vectors of several streams do this by themselves. */
+ * that mix vectors of several streams do this by themselves. Where either is on the CPU, it waits now. */
 GV_API gv_status gv_stream_wait(gv_stream *stream, gv_stream *other);
 
-/* Waits for all that is queued on the stream. */
+/* Waits for all that is queued on the stream: on the CPU, the calls that other threads have under way. */
 GV_API gv_status gv_sync(gv_stream *stream);
 
 /* Sets `*idle` to 1 if all that was queued has finished, else to 0. It never waits. */

@@ -1,5 +1,6 @@
 /* gv_copy, the one call that crosses devices. */
 #include "api/named.h"
+#include "api/ordering.h"
 #include "api/transfer.h"
 
 static bool are_alike(const gv_vec *a, const gv_vec *b) {
@@ -63,8 +64,15 @@ static gv_status copy(gv_vec *out, const gv_vec *x) {
     GVI_TRY(gvi_check_input_length(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
     GVI_TRY(gvi_require_live(out->stream, "copy between devices"));
     GVI_TRY(gvi_require_live(x->stream, "copy between devices"));
-    return gvi_is_host_memory(out) || gvi_is_host_memory(x) ? copy_with_host(out, x)
-                                                            : copy_between_gpus(out, x);
+    if (!gvi_is_host_memory(out) && !gvi_is_host_memory(x)) return copy_between_gpus(out, x);
+    gvi_footprint footprint;
+    gvi_clear_footprint(&footprint);
+    gvi_add_vector(&footprint, out, true);
+    gvi_add_vector(&footprint, x, false);
+    gvi_range_lock *lock = gvi_lock_footprint(&footprint);
+    gv_status status = copy_with_host(out, x);
+    gvi_unlock_ranges(lock);
+    return status;
 }
 
 gv_status gv_copy(gv_vec *out, const gv_vec *x) {

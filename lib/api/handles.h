@@ -4,6 +4,7 @@
 
 #include "api/storage.h"
 #include "base/error.h"
+#include "base/range_lock.h"
 #include "cuda/trace.h"
 #include "program/backend.h"
 #include "program/overlap.h"
@@ -13,6 +14,7 @@ struct gv_stream {
     bool is_default;
     atomic_bool is_given_up; /* by gv_stream_free, so no gv_sync can be counted on */
     gvi_queue *queue;
+    gvi_lock_group callers; /* of a CPU stream: see ordering.h */
     /* These change under GVI_LOCK_HANDLES. They are atomic so that the usual NULL can be seen without it. */
     _Atomic(gv_progress_callback) progress;
     void *progress_user;
@@ -56,8 +58,19 @@ gv_status gvi_stream_follow(gv_stream *stream, gv_stream *other);
 /* A CPU stream for the library's own work on host memory. */
 gv_stream *gvi_host_stream(void);
 
+static inline bool gvi_is_cpu(const gv_stream *stream) {
+    return stream->queue->device == GV_DEVICE_CPU;
+}
+
+/* `progress` calls the user's callback with the call's lock suspended, since that may use the library. */
+typedef struct {
+    gvi_progress progress;
+    gv_progress_callback callback;
+    void *user;
+} gvi_reporter;
+
 /* False if the stream has no callback. */
-bool gvi_progress_of(gv_stream *stream, gvi_progress *progress);
+bool gvi_progress_of(gv_stream *stream, gvi_reporter *reporter);
 
 gv_status gvi_check_shape(gv_dtype dtype, size_t n);
 gv_status gvi_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n);
@@ -73,7 +86,7 @@ static inline bool gvi_is_packed(const gv_vec *vec) {
 }
 
 static inline bool gvi_is_host_memory(const gv_vec *vec) {
-    return vec->on_host || vec->stream->queue->device == GV_DEVICE_CPU;
+    return vec->on_host || gvi_is_cpu(vec->stream);
 }
 
 /* Waits for the stream of a vector in host memory, and gives it as a vector of `stream`. Like a part, that

@@ -9,6 +9,7 @@ sources += files(
   'named.c',
   'named_programs.c',
   'ops.c',
+  'ordering.c',
   'pinned.c',
   'plan.c',
   'recording.c',

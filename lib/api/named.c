@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/named_programs.h"
+#include "api/ordering.h"
 #include "base/float_mode.h"
 
 gv_status gvi_check_input_length(const gvi_bound *input, const gvi_bound *out) {
@@ -61,22 +62,35 @@ GVI_RARE static gv_status copy_aside(gv_vec **copy, gv_vec *in_its_place, const 
     return input->on_host ? gvi_lend(in_its_place, *copy, input->stream) : GV_OK;
 }
 
-/* An op acts as if it had read its inputs first, so one that the output would run over is copied aside. */
-static gv_status submit_around_overlaps(gvi_call *call, gvi_bound *bound, unsigned count) {
+/* On the CPU one lock covers the copies and the op, so no other thread's call comes between them. */
+GVI_RARE static gv_status submit_with_copies(gvi_call *call, const gvi_bound *bound, unsigned count) {
     const gv_vec *out = bound[0].vec;
+    gvi_footprint footprint;
+    gvi_clear_footprint(&footprint);
+    for (unsigned i = 0; i < count; i++) gvi_add_vector(&footprint, bound[i].vec, i == 0);
+    gvi_range_lock *lock = gvi_lock_footprint(&footprint);
     gv_vec *copies[1 + GVI_MAX_ARITY] = {NULL}, stand_ins[1 + GVI_MAX_ARITY];
+    gvi_bound apart[1 + GVI_MAX_ARITY] = {bound[0]};
     gv_status status = GV_OK;
     for (unsigned i = 1; i < count && status == GV_OK; i++) {
+        apart[i] = bound[i];
         if (gvi_compare_views(&out->view, &bound[i].vec->view) != GVI_OVERLAPPING) continue;
         status = copy_aside(&copies[i], &stand_ins[i], bound[i].vec, out->stream);
-        bound[i].vec = &stand_ins[i];
+        apart[i].vec = &stand_ins[i];
     }
-    if (status == GV_OK) status = gvi_submit(out->stream, call, bound);
-    for (unsigned i = 1; i < count; i++) {
-        if (copies[i]) gv_vec_free(copies[i]);
-        bound[i].vec = NULL;
-    }
+    if (status == GV_OK) status = gvi_submit(out->stream, call, apart);
+    gvi_unlock_ranges(lock);
+    for (unsigned i = 1; i < count; i++) gv_vec_free(copies[i]);
     return status;
+}
+
+/* An op acts as if it had read its inputs first, so one that the output would run over is copied aside. */
+static gv_status submit_around_overlaps(gvi_call *call, const gvi_bound *bound, unsigned count) {
+    const gv_vec *out = bound[0].vec;
+    for (unsigned i = 1; i < count; i++)
+        if (gvi_compare_views(&out->view, &bound[i].vec->view) == GVI_OVERLAPPING)
+            return submit_with_copies(call, bound, count);
+    return gvi_submit(out->stream, call, bound);
 }
 
 gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {

@@ -1,13 +1,22 @@
 /* Makes plans of recordings, and runs them. */
+#include "api/ordering.h"
 #include "api/recording.h"
 #include "api/submit.h"
 #include "program/saved_call.h"
+
+/* All that a plan on the CPU uses. It is locked for the whole run, as a graph is one item in its stream. */
+typedef struct {
+    gvi_ranges ranges;
+    size_t group_count;
+    gvi_lock_group *groups[];
+} footprint;
 
 struct gv_plan {
     gv_stream *stream;
     gvi_script script;
     gv_vec *temporaries;
-    void *quick; /* the backend's own form, or NULL */
+    void *quick;     /* the backend's own form, or NULL */
+    footprint *uses; /* NULL on a GPU */
 };
 
 static gv_status require_own_stream(const gv_stream *stream) {
@@ -29,7 +38,30 @@ void gv_plan_free(gv_plan *plan) {
     gv_vec_free(plan->temporaries);
     gvi_free_script(&plan->script);
     gvi_stream_release(plan->stream);
+    free(plan->uses);
     free(plan);
+}
+
+static gv_status find_footprint(gv_plan *plan) {
+    const gvi_script *script = &plan->script;
+    size_t bytes = sizeof(footprint) + (1 + script->others.count) * sizeof(gvi_lock_group *);
+    footprint *uses = plan->uses = calloc(1, bytes);
+    if (!uses) return gvi_out_of_host_memory(bytes, "a plan");
+    uses->groups[uses->group_count++] = gvi_add_stream(&uses->ranges, plan->stream);
+    for (size_t i = 0; i < script->others.count; i++)
+        if (gvi_is_cpu(script->others.items[i]))
+            uses->groups[uses->group_count++] = gvi_add_stream(&uses->ranges, script->others.items[i]);
+    if (plan->temporaries) gvi_add_view(&uses->ranges, &plan->temporaries->view, true);
+    for (size_t i = 0; i < script->calls.count; i++) {
+        const gvi_call *call = &script->calls.items[i];
+        for (unsigned j = 0; j < call->program->variable_count; j++) {
+            gvi_place place = call->program->variables[j];
+            gvi_operand operand = call->operands[j];
+            gvi_add_view(&uses->ranges, &(gvi_view){operand, operand.stride ? call->length : 1, place.dtype},
+                         place.written);
+        }
+    }
+    return GV_OK;
 }
 
 static gv_status complete(gv_plan *plan) {
@@ -41,6 +73,7 @@ static gv_status complete(gv_plan *plan) {
     }
     if (most > 0) GVI_TRY(gvi_vec_create(&plan->temporaries, plan->stream, GV_U8, most));
     for (size_t i = 0; i < count; i++) gvi_place_temporaries(&calls[i], gv_vec_data(plan->temporaries));
+    if (gvi_is_cpu(plan->stream)) GVI_TRY(find_footprint(plan));
     gvi_queue *queue = plan->stream->queue;
     return queue->backend->create_plan ? queue->backend->create_plan(queue, calls, count, &plan->quick)
                                        : GV_OK;
@@ -80,14 +113,22 @@ static gv_status launch(const gv_plan *plan) {
     return gvi_run_saved_calls(queue, plan->script.calls.items, plan->script.calls.count, gvi_new_report());
 }
 
+static gv_status launch_among_others(const gv_plan *plan) {
+    GVI_TRY(gvi_wait_for_others(plan->stream, plan->script.others.items, plan->script.others.count));
+    return gvi_let_others_follow(plan->stream, plan->script.others.items, plan->script.others.count,
+                                 launch(plan));
+}
+
 static gv_status run(gv_plan *plan) {
     GVI_TRY(gvi_require(plan, "plan"));
     bool recorded = false;
     if (plan->stream->recording) GVI_TRY(gvi_record(plan->stream, &plan->script, &recorded));
     if (recorded) return GV_OK;
-    GVI_TRY(gvi_wait_for_others(plan->stream, plan->script.others.items, plan->script.others.count));
-    return gvi_let_others_follow(plan->stream, plan->script.others.items, plan->script.others.count,
-                                 launch(plan));
+    const footprint *uses = plan->uses;
+    gvi_range_lock *lock = uses ? gvi_lock_ranges(&uses->ranges, uses->groups, uses->group_count) : NULL;
+    gv_status status = launch_among_others(plan);
+    gvi_unlock_ranges(lock);
+    return status;
 }
 
 gv_status gv_plan_run(gv_plan *plan) {

@@ -97,6 +97,7 @@ gv_status gvi_require_live(gv_stream *stream, const char *action) {
 
 gv_status gvi_sync(gv_stream *stream) {
     GVI_TRY(gvi_refuse_while_recording(stream, "be waited for"));
+    if (gvi_is_cpu(stream)) gvi_wait_for_group(&stream->callers);
     return stream->queue->backend->sync(stream->queue);
 }
 
@@ -117,7 +118,7 @@ static gv_status query(gv_stream *stream, int *idle) {
     GVI_TRY(gvi_require(idle, "idle"));
     GVI_TRY(gvi_resolve_stream(&stream));
     GVI_TRY(stream->queue->backend->query(stream->queue, NULL, &reached));
-    *idle = reached;
+    *idle = reached && gvi_is_group_idle(&stream->callers);
     return GV_OK;
 }
 
@@ -128,7 +129,8 @@ gv_status gv_stream_query(gv_stream *stream, int *idle) {
 gv_status gvi_stream_wait(gv_stream *stream, gv_stream *other) {
     const gvi_backend *backend = stream->queue->backend;
     GVI_TRY(gvi_refuse_while_recording(other, "be ordered with work that is not recorded"));
-    return backend == other->queue->backend ? backend->wait(stream->queue, other->queue) : gvi_sync(other);
+    return backend == other->queue->backend && backend->wait ? backend->wait(stream->queue, other->queue)
+                                                             : gvi_sync(other);
 }
 
 gv_status gvi_stream_follow(gv_stream *stream, gv_stream *other) {
@@ -164,10 +166,19 @@ gv_status gv_stream_set_progress(gv_stream *stream, gv_progress_callback callbac
     return GV_OK;
 }
 
-bool gvi_progress_of(gv_stream *stream, gvi_progress *progress) {
+static int report(size_t done, size_t total, void *context) {
+    const gvi_reporter *reporter = context;
+    gvi_range_lock *lock = gvi_suspend_ranges();
+    int answer = reporter->callback(done, total, reporter->user);
+    gvi_resume_ranges(lock);
+    return answer;
+}
+
+bool gvi_progress_of(gv_stream *stream, gvi_reporter *reporter) {
     if (!stream->progress || gvi_is_in_progress_callback()) return false;
     gvi_lock(GVI_LOCK_HANDLES);
-    *progress = (gvi_progress){.callback = stream->progress, .user = stream->progress_user};
+    *reporter =
+        (gvi_reporter){{.callback = report, .user = reporter}, stream->progress, stream->progress_user};
     gvi_unlock(GVI_LOCK_HANDLES);
-    return progress->callback != NULL;
+    return reporter->callback != NULL;
 }

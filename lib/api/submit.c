@@ -1,5 +1,6 @@
 #include "api/submit.h"
 
+#include "api/ordering.h"
 #include "api/recording.h"
 #include "program/run.h"
 
@@ -55,8 +56,9 @@ GVI_RARE static gv_status record(gv_stream *stream, gvi_call *call, const gvi_bo
     return gvi_record(stream, &script, recorded);
 }
 
-GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_progress *progress) {
-    if (!gvi_progress_of(stream, progress)) return GV_OK;
+GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_reporter *reporter) {
+    if (!gvi_progress_of(stream, reporter)) return GV_OK;
+    gvi_progress *progress = &reporter->progress;
     for (unsigned i = 0; i < call->program->pass_count; i++)
         if (!call->program->passes[i].single) progress->total += call->length;
     call->progress = progress;
@@ -66,15 +68,50 @@ GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_
 GVI_RARE static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream *const *others,
                                     unsigned count) {
     GVI_TRY(gvi_wait_for_others(stream, others, count));
-    gvi_progress progress;
+    gvi_reporter reporter;
     gvi_report own = {0}, *last = call->report; /* which a callback's calls would overwrite */
     call->report = &own;
-    gv_status status = call->on_host ? start_progress(stream, call, &progress) : GV_OK;
+    gv_status status = call->on_host ? start_progress(stream, call, &reporter) : GV_OK;
     if (status == GV_OK) status = gvi_run(stream->queue, call);
     call->progress = NULL;
     call->report = last;
     *last = own;
     return gvi_let_others_follow(stream, others, count, status);
+}
+
+static gv_status run(gv_stream *stream, gvi_call *call, gv_stream *const *others, unsigned other_count) {
+    return other_count || call->on_host ? run_among(stream, call, others, other_count)
+                                        : gvi_run(stream->queue, call);
+}
+
+/* An alias is the same view as a variable, so it adds only its stream. */
+__attribute__((noinline)) static gv_status lock_vectors_and_run(gv_stream *stream, gvi_call *call,
+                                                                const gvi_bound *bound, unsigned count,
+                                                                gv_stream *const *others,
+                                                                unsigned other_count) {
+    gvi_footprint footprint;
+    gvi_clear_footprint(&footprint);
+    footprint.groups[footprint.group_count++] = gvi_add_stream(&footprint.ranges, stream);
+    for (unsigned i = 0; i < count; i++)
+        if (bound[i].vec)
+            gvi_add_vector(&footprint, bound[i].vec,
+                           i < call->program->variable_count && call->program->variables[i].written);
+    gvi_range_lock *lock = gvi_lock_footprint(&footprint);
+    gv_status status = run(stream, call, others, other_count);
+    gvi_unlock_ranges(lock);
+    return status;
+}
+
+static gv_status run_in_order(gv_stream *stream, gvi_call *call, const gvi_bound *bound, unsigned count,
+                              gv_stream *const *others, unsigned other_count) {
+    if (!gvi_is_cpu(stream)) return run(stream, call, others, other_count);
+    gvi_range_lock *lock;
+    if (other_count || call->on_host || call->length > GVI_BRIEF_LENGTH ||
+        !gvi_try_lock_group(&lock, &stream->callers))
+        return lock_vectors_and_run(stream, call, bound, count, others, other_count);
+    gv_status status = gvi_run(stream->queue, call);
+    gvi_unlock_ranges(lock);
+    return status;
 }
 
 static _Thread_local gvi_report last_report;
@@ -114,9 +151,7 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
     if (stream->recording)
         status = record(stream, call, bound, count,
                         (gvi_script){.calls = {call, 1}, .others = {others, other_count}}, &recorded);
-    if (status == GV_OK && !recorded)
-        status = other_count || call->on_host ? run_among(stream, call, others, other_count)
-                                              : gvi_run(stream->queue, call);
+    if (status == GV_OK && !recorded) status = run_in_order(stream, call, bound, count, others, other_count);
     call->operands = NULL;
     return status;
 }

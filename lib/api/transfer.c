@@ -2,6 +2,7 @@
 #include "api/transfer.h"
 
 #include "api/named.h"
+#include "api/ordering.h"
 #include "api/recording.h"
 #include "program/run.h"
 
@@ -53,6 +54,33 @@ static gv_status move_packed_or_not(const transfer *job) {
     return status;
 }
 
+static gv_status move_and_report(gv_stream *stream, transfer job) {
+    gvi_reporter reporter;
+    if (job.vec.on_host) GVI_TRY(gvi_lend(&job.vec, &job.vec, gvi_host_stream()));
+    if (job.waits && gvi_progress_of(stream, &reporter)) {
+        reporter.progress.total = job.vec.view.length;
+        GVI_TRY(gvi_note_progress(job.progress = &reporter.progress, 0));
+    }
+    gv_status status = move_packed_or_not(&job);
+    if (status != GV_OK && job.pinned && job.waits)
+        gvi_drain(stream->queue); /* the memory goes back to the caller */
+    return status;
+}
+
+/* The array counts too, since another vector may wrap it. */
+static gvi_range_lock *lock_both_sides(gvi_footprint *footprint, const transfer *job) {
+    const gvi_view *view = &job->vec.view;
+    gvi_range_lock *lock;
+    if (!gvi_is_cpu(job->vec.stream)) return NULL;
+    if (view->length <= GVI_BRIEF_LENGTH && !job->vec.stream->progress &&
+        gvi_try_lock_group(&lock, &job->vec.stream->callers))
+        return lock;
+    gvi_clear_footprint(footprint);
+    gvi_add_vector(footprint, &job->vec, job->uploads);
+    gvi_add_view(&footprint->ranges, &(gvi_view){{job->host, 1}, view->length, view->dtype}, !job->uploads);
+    return gvi_lock_footprint(footprint);
+}
+
 static gv_status move(const gv_vec *vec, size_t n, transfer job, const char *host_name) {
     GVI_TRY(job.waits ? gvi_require_live(vec->stream, "wait for a copy to or from the host")
                       : gvi_refuse_while_recording(vec->stream, "copy to or from the host"));
@@ -66,14 +94,10 @@ static gv_status move(const gv_vec *vec, size_t n, transfer job, const char *hos
                         host_name, facts.device);
     job.vec = gvi_part_of(vec, 0, n);
     job.pinned = facts.kind != GVI_PAGEABLE && !vec->on_host;
-    if (vec->on_host) GVI_TRY(gvi_lend(&job.vec, &job.vec, gvi_host_stream()));
-    gvi_progress progress;
-    if (job.waits && gvi_progress_of(vec->stream, &progress)) {
-        progress.total = n;
-        GVI_TRY(gvi_note_progress(job.progress = &progress, 0));
-    }
-    gv_status status = move_packed_or_not(&job);
-    if (status != GV_OK && job.pinned && job.waits) gvi_drain(queue); /* the memory goes back to the caller */
+    gvi_footprint footprint;
+    gvi_range_lock *lock = lock_both_sides(&footprint, &job);
+    gv_status status = move_and_report(vec->stream, job);
+    gvi_unlock_ranges(lock);
     return status;
 }
 

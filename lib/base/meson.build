@@ -9,6 +9,7 @@ sources += files(
   'log.c',
   'moves.c',
   'op.c',
+  'range_lock.c',
   'settings.c',
   'text.c',
   'workers.c',

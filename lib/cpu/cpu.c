@@ -54,11 +54,6 @@ static gv_status sync_queue(gvi_queue *queue) {
     return GV_OK;
 }
 
-static gv_status wait_for_queue(gvi_queue *queue, gvi_queue *other) {
-    (void)queue;
-    return sync_queue(other);
-}
-
 static gv_status query(gvi_queue *queue, void *mark, bool *reached) {
     (void)queue, (void)mark;
     *reached = true;
@@ -139,7 +134,6 @@ const gvi_backend gvi_cpu_backend = {
     .create_queue = create_queue,
     .destroy_queue = destroy_queue,
     .sync = sync_queue,
-    .wait = wait_for_queue,
     .query = query,
     .allocate = allocate,
     .release = release,

@@ -63,7 +63,7 @@ struct gvi_backend {
     gv_status (*create_queue)(int device, gvi_queue_options options, gvi_queue **queue);
     void (*destroy_queue)(gvi_queue *queue);
     gv_status (*sync)(gvi_queue *queue);
-    gv_status (*wait)(gvi_queue *queue, gvi_queue *other);           /* of the same backend */
+    gv_status (*wait)(gvi_queue *queue, gvi_queue *other); /* of the same backend; NULL to wait on the host */
     gv_status (*query)(gvi_queue *queue, void *mark, bool *reached); /* a NULL mark is the queue's end */
 
     /* For other code on the same device. All five are NULL in a backend whose calls end before they return.

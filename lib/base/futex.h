@@ -1,0 +1,21 @@
+/* Sleeping on a word. Unlike a condition variable it needs no lock, and has no state for a fork to copy. */
+#ifndef GVI_FUTEX_H
+#define GVI_FUTEX_H
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Sleeps if `*word` is still `value`. It may return early. A NULL `limit` is no limit. */
+static inline void gvi_futex_wait(atomic_uint *word, unsigned value, const struct timespec *limit) {
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, limit, NULL, 0);
+}
+
+static inline void gvi_futex_wake_all(atomic_uint *word) {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+#endif
