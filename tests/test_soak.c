@@ -107,7 +107,7 @@ START_TEST(a_compiled_kernel_can_be_dropped_and_compiled_again) {
         ck_assert(gv_compile_count() == compiled + 1 && gv_last_bodies() == GV_BODY_GENERATED);
         gv_vec *result = y;
         y = VECTOR(GV_I32, 0, 0);
-        for (long number = 1; number < 3000; number++) one_expression(number);
+        for (long number = 1; number < 10000; number++) one_expression(number);
         y = result;
     }
     HOLDS(y, 8, 16);

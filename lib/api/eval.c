@@ -7,8 +7,14 @@
 #include "base/cache.h"
 #include "program/run.h"
 
-/* In roughly bytes: about two thousand short expressions, or thirty of the longest. */
-enum { CACHE_CAPACITY = 16 << 20, WEIGHT_A_PASS = 8 << 10, WEIGHT_AN_INSTRUCTION = 96 };
+/* Weights are roughly bytes. A short expression, of up to two passes and 64 instructions, counts as one
+ * entry. */
+enum {
+    CACHE_ENTRIES = 2048,
+    WEIGHT_AN_ENTRY = 24 << 10,
+    WEIGHT_A_PASS = 8 << 10,
+    WEIGHT_AN_INSTRUCTION = 96
+};
 
 static void retain_program(void *program) {
     gvi_program_retain(program);
@@ -19,14 +25,16 @@ static void release_program(void *program) {
 }
 
 static gvi_cache cache = {.lock = GVI_LOCK_PROGRAMS,
-                          .capacity = CACHE_CAPACITY,
+                          .capacity = (size_t)CACHE_ENTRIES * WEIGHT_AN_ENTRY,
                           .retain = retain_program,
                           .release = release_program};
 
 static size_t weight_of(const gvi_program *program, size_t key_bytes) {
     size_t instructions = program->step_count;
     for (unsigned i = 0; i < program->pass_count; i++) instructions += program->passes[i].length;
-    return key_bytes + (size_t)program->pass_count * WEIGHT_A_PASS + instructions * WEIGHT_AN_INSTRUCTION;
+    size_t weight =
+        key_bytes + (size_t)program->pass_count * WEIGHT_A_PASS + instructions * WEIGHT_AN_INSTRUCTION;
+    return weight < WEIGHT_AN_ENTRY ? WEIGHT_AN_ENTRY : weight;
 }
 
 enum { MOST_SIGNATURE_BYTES = 2 + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
@@ -44,14 +52,15 @@ static size_t write_key(char *key, const gvi_arguments *sorted) {
     return (size_t)(end - key);
 }
 
-static gv_status find_program(gvi_program **program, const gvi_arguments *sorted) {
+/* If `*pin` is NULL, the program is a reference of the caller's own. */
+static gv_status find_program(gvi_program **program, gvi_cache_pin **pin, const gvi_arguments *sorted) {
     char usual[MOST_SIGNATURE_BYTES + 4096];
     size_t most = MOST_SIGNATURE_BYTES + sorted->source_bytes;
     char *key = most <= sizeof usual ? usual : malloc(most);
     if (!key) return gvi_out_of_host_memory(most, "the source");
     size_t bytes = write_key(key, sorted);
     gv_status status = GV_OK;
-    if (!(*program = gvi_cache_find(&cache, key, bytes)) &&
+    if (!(*program = gvi_cache_borrow(&cache, key, bytes, pin)) &&
         (status = gvi_compile(program, &sorted->source, NULL)) == GV_OK)
         gvi_cache_add(&cache, key, bytes, *program, weight_of(*program, bytes));
     if (key != usual) free(key);
@@ -117,16 +126,20 @@ static gv_status run(gv_stream *stream, gvi_program *program, const gvi_argument
 static gv_status evaluate(const char *source, const gv_arg *args, size_t count, bool runs) {
     gvi_arguments sorted;
     gvi_program *program;
+    gvi_cache_pin *pin;
     gv_stream *stream;
     GVI_TRY(gvi_sort_arguments(&sorted, source, args, count));
-    GVI_TRY(find_program(&program, &sorted));
+    GVI_TRY(find_program(&program, &pin, &sorted));
     gv_status status = check_overlaps(program, sorted.bound);
     if (status == GV_OK) status = choose_stream(&stream, program, &sorted);
     if (status == GV_OK)
         status = runs ? run(stream, program, &sorted)
                       : stream->queue->backend->prepare(
                             stream->queue, &(gvi_call){.program = program, .length = sorted.length});
-    gvi_program_release(program);
+    if (pin)
+        gvi_cache_unpin(pin);
+    else
+        gvi_program_release(program);
     return status;
 }
 
