@@ -2,16 +2,17 @@
 #ifndef GVI_CPU_LIMIT_H
 #define GVI_CPU_LIMIT_H
 
+#include <sched.h>
+
 enum { GVI_MAX_THREADS = 256 };
 
 /* $GV_CPU_THREADS if set, else the usable cores. Read once. */
 int gvi_thread_limit(void);
 
-/* The lesser of the affinity mask and the cgroup quota. */
-int gvi_usable_cores(const char *root);
+/* The cores that were counted for that, whichever threads have been pinned since. */
+const cpu_set_t *gvi_worker_cores(void);
 
-/* The tightest CPU quota on this process's cgroup and those above it, rounded up to whole cores; 0 if there
- * is none. /proc and /sys are looked for under `root`. */
-int gvi_cgroup_cores(const char *root);
+/* The lesser of the affinity mask and the cgroup quota. /proc and /sys are looked for under `root`. */
+int gvi_usable_cores(const char *root);
 
 #endif

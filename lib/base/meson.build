@@ -1,5 +1,6 @@
 sources += files(
   'cache.c',
+  'cgroup.c',
   'cpu_limit.c',
   'dtype.c',
   'error.c',
