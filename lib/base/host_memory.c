@@ -7,9 +7,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/cgroup.h"
 #include "base/error.h"
 
-enum { HUGE_PAGE = 2 << 20 };
+enum {
+    HUGE_PAGE = 2 << 20,
+    SMALLEST_CHECKED = 1 << 20,  /* against limits, which are read once */
+    SMALLEST_MEASURED = 32 << 20 /* against the cgroup's present use: little beside touching so many pages */
+};
 
 bool gvi_read_proc_field(const char *path, const char *key, char *value, size_t size) {
     FILE *file = fopen(path, "re");
@@ -31,17 +36,33 @@ static size_t bytes_in_pages(int name) {
     return (size_t)sysconf(name) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
-size_t gvi_host_available_bytes(void) {
-    char kibibytes[256];
-    if (!gvi_read_proc_field("/proc/meminfo", "MemAvailable", kibibytes, sizeof kibibytes))
-        return bytes_in_pages(_SC_AVPHYS_PAGES);
-    return (size_t)strtoull(kibibytes, NULL, 10) * 1024;
+static _Atomic(const char *) cgroup_root = "";
+static atomic_size_t physical_bytes, total_bytes;
+
+void gvi_find_memory_limit(const char *root) {
+    size_t limit = gvi_cgroup_memory_limit(root), physical = bytes_in_pages(_SC_PHYS_PAGES);
+    cgroup_root = root;
+    physical_bytes = physical;
+    total_bytes = limit < physical ? limit : physical;
 }
 
 size_t gvi_host_total_bytes(void) {
-    static atomic_size_t known; /* asking is a system call */
-    if (!known) known = bytes_in_pages(_SC_PHYS_PAGES);
-    return known;
+    if (!total_bytes) gvi_find_memory_limit("");
+    return total_bytes;
+}
+
+static bool is_limited(void) {
+    size_t total = gvi_host_total_bytes();
+    return total < physical_bytes;
+}
+
+size_t gvi_host_available_bytes(void) {
+    char kibibytes[256];
+    size_t room = is_limited() ? gvi_cgroup_memory_room(cgroup_root) : SIZE_MAX;
+    size_t unused = gvi_read_proc_field("/proc/meminfo", "MemAvailable", kibibytes, sizeof kibibytes)
+                        ? (size_t)strtoull(kibibytes, NULL, 10) * 1024
+                        : bytes_in_pages(_SC_AVPHYS_PAGES);
+    return room < unused ? room : unused;
 }
 
 size_t gvi_host_cache_bytes(void) {
@@ -49,12 +70,30 @@ size_t gvi_host_cache_bytes(void) {
     return bytes > 0 ? (size_t)bytes : 0;
 }
 
-gv_status gvi_host_allocate(size_t bytes, void **memory) {
-    /* The kernel may promise more than exists, and then kill the process when it is touched. */
-    if (bytes > gvi_host_total_bytes() || posix_memalign(memory, GVI_CACHE_LINE, bytes) != 0) {
-        *memory = NULL;
+/* The kernel may promise more than exists, and then kill the process when it is touched. */
+static bool fits(size_t bytes, size_t held) {
+    if (bytes < SMALLEST_CHECKED) return true;
+    if (bytes > gvi_host_total_bytes()) return false;
+    return !is_limited() || (held <= total_bytes - bytes &&
+                             (bytes < SMALLEST_MEASURED || bytes <= gvi_cgroup_memory_room(cgroup_root)));
+}
+
+GVI_RARE static gv_status refuse(size_t bytes, size_t held) {
+    size_t total = gvi_host_total_bytes(), available = gvi_host_available_bytes();
+    if (!is_limited())
         return gvi_fail(GV_ERR_NO_MEMORY, "the host has no room for %zu bytes: %zu of its %zu are free",
-                        bytes, gvi_host_available_bytes(), gvi_host_total_bytes());
+                        bytes, available, total);
+    size_t unclaimed = held < total ? total - held : 0;
+    return gvi_fail(
+        GV_ERR_NO_MEMORY,
+        "the host has no room for %zu bytes: %zu of the %zu that the cgroup's limit allows are free", bytes,
+        unclaimed < available ? unclaimed : available, total);
+}
+
+gv_status gvi_host_allocate_beside(size_t held, size_t bytes, void **memory) {
+    if (!fits(bytes, held) || posix_memalign(memory, GVI_CACHE_LINE, bytes) != 0) {
+        *memory = NULL;
+        return refuse(bytes, held);
     }
     if (bytes >= 2 * (size_t)HUGE_PAGE) { /* advice only, so its failure does not matter */
         size_t lead = -(uintptr_t)*memory % HUGE_PAGE;

@@ -1,5 +1,6 @@
 #include "cpu/cpu.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,8 @@
 #include "cpu/host.h"
 #include "cpu/run.h"
 
-static atomic_size_t bytes_in_use;
+/* It has a cache line to itself, or each new vector would slow the threads that read its neighbours. */
+static struct { alignas(GVI_CACHE_LINE) atomic_size_t bytes; } in_use;
 
 static gv_status describe(int device, const gv_device_props **props) {
     (void)device;
@@ -21,9 +23,9 @@ static gv_status describe(int device, const gv_device_props **props) {
 static gv_status measure_memory(int device, gv_memory_figure figure, size_t *bytes) {
     (void)device;
     switch (figure) {
-    case GV_MEMORY_TOTAL: *bytes = gvi_host_props()->memory_bytes; break;
+    case GV_MEMORY_TOTAL: *bytes = gvi_host_total_bytes(); break;
     case GV_MEMORY_FREE: *bytes = gvi_host_available_bytes(); break;
-    case GV_MEMORY_IN_USE: *bytes = bytes_in_use; break;
+    case GV_MEMORY_IN_USE: *bytes = in_use.bytes; break;
     case GV_MEMORY_POOLED:
     case GV_MEMORY_STAGING: *bytes = 0; break;
     }
@@ -62,14 +64,14 @@ static gv_status query(gvi_queue *queue, void *mark, bool *reached) {
 
 static gv_status allocate(gvi_queue *queue, size_t bytes, void **memory) {
     (void)queue;
-    GVI_TRY(gvi_host_allocate(bytes, memory));
-    bytes_in_use += bytes;
+    GVI_TRY(gvi_host_allocate_beside(in_use.bytes, bytes, memory));
+    in_use.bytes += bytes;
     return GV_OK;
 }
 
 static void release(gvi_queue *queue, void *memory, size_t bytes) {
     (void)queue;
-    bytes_in_use -= bytes;
+    in_use.bytes -= bytes;
     free(memory);
 }
 

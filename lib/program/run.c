@@ -89,9 +89,13 @@ GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call)
     if (!temporaries) return gvi_out_of_host_memory(count * sizeof *temporaries, "temporaries");
     bool on_host = call->temporaries_on_host = has_long_host_vector(call);
     gv_status status = GV_OK;
-    for (unsigned i = 0; i < count && status == GV_OK; i++)
-        status = on_host ? gvi_host_allocate(gvi_temporary_bytes(call, i), &temporaries[i])
-                         : queue->backend->allocate(queue, gvi_temporary_bytes(call, i), &temporaries[i]);
+    size_t held = 0;
+    for (unsigned i = 0; i < count && status == GV_OK; i++) {
+        size_t bytes = gvi_temporary_bytes(call, i);
+        status = on_host ? gvi_host_allocate_beside(held, bytes, &temporaries[i])
+                         : queue->backend->allocate(queue, bytes, &temporaries[i]);
+        held += bytes;
+    }
     call->temporaries = temporaries;
     if (status == GV_OK) status = queue->backend->run(queue, call);
     for (unsigned i = 0; i < count && temporaries[i]; i++) {
