@@ -1,5 +1,5 @@
 """Runs clang-tidy over every source file that git tracks, but for the benchmark's calls into CUB, which clang
-cannot parse from a toolkit newer than itself.
+cannot parse from a toolkit newer than itself, and for the copy of the released examples.
 
 usage: tidy.py CONFIGURED_BUILD_FOLDER [FILE...]
 """
@@ -46,7 +46,8 @@ def check(file: str, build: Path) -> bool:
 
 def main() -> None:
     build = Path(sys.argv[1])
-    files = sys.argv[2:] or subprocess.check_output(["git", "ls-files", "*.c", "lib/*.cu"], text=True).split()
+    listing = ["git", "ls-files", "*.c", "lib/*.cu", ":!tests/abi/released"]
+    files = sys.argv[2:] or subprocess.check_output(listing, text=True).split()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         clean = list(pool.map(lambda file: check(file, build), files))
     print(f"clang-tidy: {sum(clean)} of {len(files)} files are clean")

@@ -1,4 +1,6 @@
-"""Compares the library's binary interface with the committed baseline. Additions pass; all else fails.
+"""Compares the library's binary interface with two committed baselines. Additions pass; all else fails.
+
+One is the released interface, which never changes. The other has the additions since, and --update writes it.
 
 libabigail compares the functions and the types that they reach. It does not see constants that no signature
 names, so those and the offsets of fields are printed by a program and compared too.
@@ -14,7 +16,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 INCLUDE = HERE.parents[1] / "include"
-BASELINE, CONSTANTS = HERE / "baseline.xml", HERE / "constants.txt"
+RELEASED = HERE / "baseline.xml", HERE / "constants.txt"
+LATEST = HERE / "latest.xml", HERE / "latest-constants.txt"
 PROPS = re.compile(r"(<class-decl name='gv_device_props'[^>]*>)(.*?)</class-decl>", re.S)
 
 
@@ -63,6 +66,11 @@ def breaks(old: tuple[str, str], new: tuple[str, str], folder: Path) -> str:
     return (done.stdout + done.stderr if done.returncode else "") + "".join(f"no longer: {line}\n" for line in lost)
 
 
+def compare(baseline: tuple[Path, Path], current: tuple[str, str], folder: Path) -> None:
+    if report := breaks((baseline[0].read_text(), baseline[1].read_text()), current, folder):
+        sys.exit(f"{report}This breaks {baseline[0].name} or {baseline[1].name}. The interface may only grow.")
+
+
 def check_the_check(current: tuple[str, str], folder: Path) -> None:
     """Each older interface lacks or differs in one thing. Going to it must fail, and from it only if it differs."""
     xml, constants = current
@@ -91,15 +99,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         current = describe(sys.argv[-1]), list_constants(folder)
+        compare(RELEASED, current, folder)
         if "--update" in sys.argv:
-            BASELINE.write_text(current[0])
-            CONSTANTS.write_text(current[1])
-        if report := breaks((BASELINE.read_text(), CONSTANTS.read_text()), current, folder):
-            sys.exit(f"{report}The interface may only grow.")
+            LATEST[0].write_text(current[0])
+            LATEST[1].write_text(current[1])
+        compare(LATEST, current, folder)
         check_the_check(current, folder)
     if strangers := [name for name in re.findall(r"<elf-symbol name='([^']*)'", current[0]) if name[:3] != "gv_"]:
         sys.exit(f"these are exported: {strangers}")
-    print("The interface is compatible with the baseline.")
+    print("The interface is compatible with both baselines.")
 
 
 if __name__ == "__main__":
