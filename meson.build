@@ -19,13 +19,6 @@ add_project_arguments(
   language: 'c',
 )
 
-# A subproject inherits its parent's build type, and Meson's default of -O0 makes the CPU loops 100 times slower.
-# A level in CFLAGS comes after this one, and so still holds.
-inherits_debug = meson.is_subproject() and get_option('optimization') == '0' and get_option('buildtype') != 'plain'
-if inherits_debug and get_option('optimize_subproject') and not get_option('b_coverage')
-  add_project_arguments('-O3', language: 'c')
-endif
-
 is_sanitized = get_option('b_sanitize') != 'none'
 math_dep = cc.find_library('m')
 threads_dep = dependency('threads')
@@ -45,17 +38,15 @@ if not meson.is_subproject()
     subdir('tests')
   elif get_option('tests').auto()
     # Before Meson 1.7 an install builds whatever a test needs. So the suites are defined by the first `meson test`.
-    show_output = {}
+    enable_and_run = [
+      '-c', '"$0" setup --reconfigure -Dtests=enabled "$1" "$2" && "$0" test -C "$1" --print-errorlogs --logbase suites',
+      find_program('meson').full_path(), meson.project_build_root(), meson.project_source_root(),
+    ]
     if meson.version().version_compare('>=0.62.0')
-      show_output = {'verbose': true}
+      test('all', find_program('sh'), args: enable_and_run, is_parallel: false, timeout: 0, verbose: true)
+    else
+      test('all', find_program('sh'), args: enable_and_run, is_parallel: false, timeout: 0)
     endif
-    enable_and_run = '"$0" setup --reconfigure -Dtests=enabled "$1" "$2" && "$0" test -C "$1" --print-errorlogs --logbase suites'
-    test('all', find_program('sh'),
-      args: ['-c', enable_and_run, find_program('meson').full_path(), meson.project_build_root(), meson.project_source_root()],
-      is_parallel: false,
-      timeout: 0,
-      kwargs: show_output,
-    )
   endif
 endif
 

@@ -6,6 +6,13 @@ private_include = [public_include, include_directories('.')]
 library_args = ['-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd']
 # Some ops have no vector form, and clang would warn of each.
 library_args += cc.get_supported_arguments('-Wno-pass-failed')
+# Before Meson 1.9 a subproject inherits its parent's default of -O0, which makes the CPU loops 100 times slower.
+inherits_level = meson.is_subproject() and meson.version().version_compare('<1.9')
+level_is_asked_for = (get_option('optimization') != '0' or get_option('buildtype') == 'plain' or get_option('b_coverage')
+  or ' '.join([''] + get_option('c_args')).contains(' -O') or not get_option('optimize_subproject'))
+if inherits_level and not level_is_asked_for
+  library_args += '-O3'
+endif
 library_deps = [math_dep, threads_dep]
 # nvcc refuses -pthread.
 static_link_flags = ['-lm', '-lpthread']
