@@ -34,8 +34,7 @@ static void build(const char *source, const char *library) {
     snprintf(draft, sizeof draft, "%s.%d", library, getpid());
     FILE *file = fopen(input, "w");
     if (!file || fputs(source, file) < 0 || fclose(file) != 0) abort();
-    const char *command[] = {KERNEL_COMPILER, "-w",  "-O0", "-shared", "-Wl,-Bsymbolic", "-o",
-                             draft,           input, NULL};
+    const char *command[] = {KERNEL_COMPILER, "-shared", "-Wl,-Bsymbolic", "-o", draft, input, NULL};
     pid_t child;
     int status = 1;
     if (posix_spawnp(&child, command[0], NULL, NULL, (char **)command, environ) == 0)
