@@ -1,42 +1,49 @@
 /* Chooses among the compiled sets of loops. */
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/settings.h"
 #include "cpu/loops.h"
 
-enum { PORTABLE, AVX2, AVX512, COUNT };
-static const char *const names[COUNT] = {"portable", "avx2", "avx512"};
-
-static gvi_loops best;
+static const char *const names[GVI_INSTRUCTION_SETS] = {"portable", "avx2", "avx512"};
 
 static int supported(void) {
 #ifdef __x86_64__
     __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return PORTABLE;
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return GVI_PORTABLE;
     bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
-    return has_avx512 ? AVX512 : AVX2;
+    return has_avx512 ? GVI_AVX512 : GVI_AVX2;
 #else
-    return PORTABLE;
+    return GVI_PORTABLE;
 #endif
 }
 
-#define USE(isa) \
-    (gvi_add_op_loops_##isa(&best), gvi_add_reduce_loops_##isa(&best), gvi_add_libmvec_loops_##isa(&best))
+#define ADD(file, isa) gvi_add_##file##_loops_##isa(loops);
+
+void gvi_choose_loops(gvi_loops *loops, int instruction_set) {
+    int level = supported();
+    if (instruction_set < level) level = instruction_set;
+    loops->name = names[level];
+    switch (level) {
+#ifdef __x86_64__
+    case GVI_AVX512: GVI_LOOP_FILES(ADD, avx512) break;
+    case GVI_AVX2: GVI_LOOP_FILES(ADD, avx2) break;
+#endif
+    default: GVI_LOOP_FILES(ADD, portable) break;
+    }
+}
+
+static gvi_loops best;
+static atomic_bool is_chosen;
 
 static void choose(void) {
-    int allowed = gvi_read_choice("GV_CPU_ISA", names, COUNT, AVX512), level = supported();
-    if (allowed < level) level = allowed;
-    best.name = names[level];
-    if (level == PORTABLE) USE(portable);
-#ifdef __x86_64__
-    if (level == AVX2) USE(avx2);
-    if (level == AVX512) USE(avx512);
-#endif
+    gvi_choose_loops(&best, gvi_read_choice("GV_CPU_ISA", names, GVI_INSTRUCTION_SETS, GVI_AVX512));
+    is_chosen = true;
 }
 
 const gvi_loops *gvi_best_loops(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, choose);
+    if (!is_chosen) pthread_once(&once, choose);
     return &best;
 }

@@ -4,23 +4,21 @@
 
 #include "config.h"
 #include "cpu/loops.h"
+#include "cpu/simd.h"
 
 #if defined(__AVX512F__)
-#define REGISTER_BYTES 64
 #define SYMBOL_f32(name, arguments) _ZGVeN16##arguments##_##name##f
 #define SYMBOL_f64(name, arguments) _ZGVeN8##arguments##_##name
 #elif defined(__AVX2__)
-#define REGISTER_BYTES 32
 #define SYMBOL_f32(name, arguments) _ZGVdN8##arguments##_##name##f
 #define SYMBOL_f64(name, arguments) _ZGVdN4##arguments##_##name
 #else
-#define REGISTER_BYTES 16
 #define SYMBOL_f32(name, arguments) _ZGVbN4##arguments##_##name##f
 #define SYMBOL_f64(name, arguments) _ZGVbN2##arguments##_##name
 #endif
 
-typedef gvi_f32 register_f32 __attribute__((vector_size(REGISTER_BYTES)));
-typedef gvi_f64 register_f64 __attribute__((vector_size(REGISTER_BYTES)));
+typedef gvi_f32 register_f32 __attribute__((vector_size(GVI_REGISTER_BYTES)));
+typedef gvi_f64 register_f64 __attribute__((vector_size(GVI_REGISTER_BYTES)));
 
 #define EACH_v(of) of(0)
 #define EACH_vv(of) of(0), of(1)
@@ -35,12 +33,12 @@ typedef gvi_f64 register_f64 __attribute__((vector_size(REGISTER_BYTES)));
     static void name##_##type(void *out, const gvi_column *args, size_t groups) {                    \
         const size_t group_bytes = GVI_GROUP * sizeof(gvi_##type);                                   \
         for (size_t group = 0; group < groups; group++) {                                            \
-            for (size_t at = 0; at < group_bytes; at += REGISTER_BYTES) {                            \
+            for (size_t at = 0; at < group_bytes; at += GVI_REGISTER_BYTES) {                        \
                 register_##type in[COUNT_##arguments];                                               \
                 for (int i = 0; i < COUNT_##arguments; i++)                                          \
-                    memcpy(&in[i], args[i].data + group * args[i].step + at, REGISTER_BYTES);        \
+                    memcpy(&in[i], args[i].data + group * args[i].step + at, GVI_REGISTER_BYTES);    \
                 register_##type result = SYMBOL_##type(name, arguments)(EACH_##arguments(ARGUMENT)); \
-                memcpy((char *)out + group * group_bytes + at, &result, REGISTER_BYTES);             \
+                memcpy((char *)out + group * group_bytes + at, &result, GVI_REGISTER_BYTES);         \
             }                                                                                        \
         }                                                                                            \
     }

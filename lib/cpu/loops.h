@@ -12,7 +12,7 @@
  * on its position. */
 enum { GVI_GROUP = 16 };
 
-/* A block of values. With a step of 0, one group stands for all. */
+/* A block of values. With a step of 0, one group stands for all, and its lanes are equal. */
 typedef struct {
     const char *data;
     size_t step; /* bytes from one group to the next */
@@ -37,16 +37,21 @@ typedef struct {
 } gvi_loops;
 
 /* Each fills the table with its loops, over those that are there. */
-#define GVI_DECLARE_LOOPS(isa)                         \
-    void gvi_add_op_loops_##isa(gvi_loops *loops);     \
-    void gvi_add_reduce_loops_##isa(gvi_loops *loops); \
-    void gvi_add_libmvec_loops_##isa(gvi_loops *loops);
+#define GVI_LOOP_FILES(X, isa) \
+    X(op, isa) X(memory, isa) X(reduce, isa) X(division, isa) X(random, isa) X(libmvec, isa)
+#define GVI_DECLARE_LOOP_FILE(file, isa) void gvi_add_##file##_loops_##isa(gvi_loops *loops);
+#define GVI_DECLARE_LOOPS(isa) GVI_LOOP_FILES(GVI_DECLARE_LOOP_FILE, isa)
 GVI_DECLARE_LOOPS(portable)
 GVI_DECLARE_LOOPS(avx2)
 GVI_DECLARE_LOOPS(avx512)
 
 /* Tells the compiler that lanes are independent, so that it needs no run-time check for aliasing. */
 #define GVI_EACH_LANE _Pragma("omp simd")
+
+enum { GVI_PORTABLE, GVI_AVX2, GVI_AVX512, GVI_INSTRUCTION_SETS };
+
+/* Fills the table with that set, or with the best one that this processor has if that is older. */
+void gvi_choose_loops(gvi_loops *loops, int instruction_set);
 
 /* The best set that this processor has and $GV_CPU_ISA allows. */
 const gvi_loops *gvi_best_loops(void);

@@ -29,7 +29,8 @@ config.set('GVI_LIBMVEC_FUNCTIONS(X)', libmvec_functions)
 
 cpu_loops = []
 foreach name, flags : instruction_sets
-  cpu_loops += static_library('loops_' + name, 'libmvec_loops.c', 'op_loops.c', 'reduce_loops.c',
+  cpu_loops += static_library('loops_' + name,
+    'division_loops.c', 'libmvec_loops.c', 'memory_loops.c', 'op_loops.c', 'random_loops.c', 'reduce_loops.c',
     c_args: library_args + flags + ['-DGVI_ISA=' + name],
     gnu_symbol_visibility: 'hidden',
     include_directories: private_include,

@@ -1,0 +1,141 @@
+/* Loads and stores. A compiler vectorises a stride only if it is a constant, so the usual ones have a loop
+ * each. Those move bits, and any conversion is a second loop over packed elements. */
+#include "cpu/loops.h"
+#include "cpu/simd.h"
+
+#include "base/scalar/storage.h"
+
+enum { BATCH = 256, MAX_VECTORISED_STRIDE = 4 };
+
+/* The elements in between may be another thread's, so a stride of 2 needs stores that leave them alone. AVX2
+ * has those too, but on some processors they are slower than storing one element at a time. */
+#ifdef __AVX512F__
+enum { HAS_MASKED_STORES = 1 };
+
+/* Stores half a register's worth at every other place. */
+GVI_INLINE void store_alternate(void *to, const void *from, size_t size) {
+    __m256i half = _mm256_loadu_si256(from);
+    if (size == 1) _mm512_mask_storeu_epi8(to, 0x5555555555555555U, _mm512_cvtepu8_epi16(half));
+    if (size == 2) _mm512_mask_storeu_epi16(to, 0x55555555U, _mm512_cvtepu16_epi32(half));
+    if (size == 4) _mm512_mask_storeu_epi32(to, 0x5555U, _mm512_cvtepu32_epi64(half));
+    if (size == 8)
+        _mm512_mask_storeu_epi64(to, 0x55U, _mm512_maskz_expand_epi64(0x55U, _mm512_zextsi256_si512(half)));
+}
+#else
+enum { HAS_MASKED_STORES = 0 };
+#define store_alternate(to, from, size) (void)0
+#endif
+
+static bool loads_vectorise(gvi_i64 stride) {
+    return stride >= -MAX_VECTORISED_STRIDE && stride <= MAX_VECTORISED_STRIDE;
+}
+
+static bool stores_vectorise(gvi_i64 stride) {
+    return stride == -1 || (stride == 2 && HAS_MASKED_STORES);
+}
+
+/* These take those strides alone, and at most BATCH elements. */
+#define DEFINE_STRIDED(size, type)                                                                      \
+    typedef type __attribute__((may_alias)) bits_##size;                                                \
+    static void reverse_##size(bits_##size *restrict to, const bits_##size *restrict last, gvi_i64 n) { \
+        for (gvi_i64 i = 0; i < n; i++) to[i] = last[-i];                                               \
+    }                                                                                                   \
+    static void load_forward_##size(bits_##size *restrict to, const bits_##size *restrict from,         \
+                                    gvi_i64 stride, gvi_i64 n) {                                        \
+        if (stride == 2)                                                                                \
+            for (gvi_i64 i = 0; i < n; i++) to[i] = from[2 * i];                                        \
+        else if (stride == 3)                                                                           \
+            for (gvi_i64 i = 0; i < n; i++) to[i] = from[3 * i];                                        \
+        else                                                                                            \
+            for (gvi_i64 i = 0; i < n; i++) to[i] = from[4 * i];                                        \
+    }                                                                                                   \
+    static void load_strided_##size(void *to, const void *from, gvi_i64 stride, gvi_i64 n) {            \
+        bits_##size forward[BATCH];                                                                     \
+        if (stride > 0) {                                                                               \
+            load_forward_##size(to, from, stride, n);                                                   \
+        } else if (stride == -1) {                                                                      \
+            reverse_##size(to, from, n);                                                                \
+        } else {                                                                                        \
+            load_forward_##size(forward, (const bits_##size *)from + (n - 1) * stride, -stride, n);     \
+            reverse_##size(to, forward + n - 1, n);                                                     \
+        }                                                                                               \
+    }                                                                                                   \
+    static void store_strided_##size(void *to, gvi_i64 stride, const void *from, gvi_i64 n) {           \
+        bits_##size *strided = to;                                                                      \
+        const bits_##size *packed = from;                                                               \
+        if (stride == -1) {                                                                             \
+            reverse_##size(strided - (n - 1), packed + n - 1, n);                                       \
+            return;                                                                                     \
+        }                                                                                               \
+        gvi_i64 i = 0, each = GVI_REGISTER_BYTES / 2 / (size);                                          \
+        for (; HAS_MASKED_STORES && i + each <= n; i += each)                                           \
+            store_alternate(strided + 2 * i, packed + i, size);                                         \
+        for (; i < n; i++) strided[2 * i] = packed[i];                                                  \
+    }
+DEFINE_STRIDED(1, gvi_u8)
+DEFINE_STRIDED(2, gvi_u16)
+DEFINE_STRIDED(4, gvi_u32)
+DEFINE_STRIDED(8, gvi_u64)
+
+#define BY_SIZE(name, size) \
+    ((size) == 1 ? name##_1 : (size) == 2 ? name##_2 : (size) == 4 ? name##_4 : name##_8)
+
+#define UNROLLED _Pragma("GCC unroll 4")
+
+#define DEFINE_MOVES(dtype, constant, name, c_type, wide, ...)                                           \
+    _Static_assert(sizeof(gvi_##dtype) <= 8, "BY_SIZE needs another size");                              \
+    static void load_##dtype(void *values, gvi_operand from, size_t count) {                             \
+        gvi_##wide *restrict out = values;                                                               \
+        const gvi_##dtype *restrict in = (const void *)from.data;                                        \
+        const gvi_i64 total = (gvi_i64)count;                                                            \
+        if (from.stride == 0) {                                                                          \
+            for (gvi_i64 i = 0; i < total; i++) out[i] = gvi_widen_##dtype(in[0]);                       \
+        } else if (from.stride == 1) {                                                                   \
+            for (gvi_i64 i = 0; i < total; i++) out[i] = gvi_widen_##dtype(in[i]);                       \
+        } else if (!loads_vectorise(from.stride)) {                                                      \
+            for (gvi_i64 i = 0; i < total; i++) out[i] = gvi_widen_##dtype(in[i * from.stride]);         \
+        } else {                                                                                         \
+            gvi_##dtype packed[BATCH];                                                                   \
+            const bool widens = sizeof *in != sizeof *out;                                               \
+            for (gvi_i64 done = 0; done < total; done += BATCH) {                                        \
+                gvi_i64 n = GVI_SMALLER(total - done, BATCH);                                            \
+                BY_SIZE(load_strided, sizeof *in)                                                        \
+                (widens ? (void *)packed : out + done, in + done * from.stride, from.stride, n);         \
+                for (gvi_i64 i = 0; widens && i < n; i++) out[done + i] = gvi_widen_##dtype(packed[i]);  \
+            }                                                                                            \
+        }                                                                                                \
+    }                                                                                                    \
+    static void store_##dtype(gvi_operand to, gvi_column values, size_t count) {                         \
+        gvi_##dtype *out = (void *)to.data;                                                              \
+        const gvi_##wide *in = (const void *)values.data;                                                \
+        const gvi_i64 total = (gvi_i64)count;                                                            \
+        gvi_##dtype first = gvi_narrow_##dtype(in[0]);                                                   \
+        if (values.step == 0 && (to.stride == 1 || to.stride == -1)) {                                   \
+            if (to.stride == -1) out -= total - 1;                                                       \
+            for (gvi_i64 i = 0; i < total; i++) out[i] = first;                                          \
+        } else if (to.stride == 1) {                                                                     \
+            for (gvi_i64 i = 0; i < total; i++) out[i] = gvi_narrow_##dtype(in[i]);                      \
+        } else if (values.step == 0) {                                                                   \
+            UNROLLED for (gvi_i64 i = 0; i < total; i++) out[i * to.stride] = first;                     \
+        } else if (!stores_vectorise(to.stride)) {                                                       \
+            UNROLLED for (gvi_i64 i = 0; i < total; i++) out[i * to.stride] = gvi_narrow_##dtype(in[i]); \
+        } else {                                                                                         \
+            gvi_##dtype packed[BATCH];                                                                   \
+            const bool narrows = sizeof *in != sizeof *out;                                              \
+            for (gvi_i64 done = 0; done < total; done += BATCH) {                                        \
+                gvi_i64 n = GVI_SMALLER(total - done, BATCH);                                            \
+                for (gvi_i64 i = 0; narrows && i < n; i++) packed[i] = gvi_narrow_##dtype(in[done + i]); \
+                BY_SIZE(store_strided, sizeof *out)                                                      \
+                (out + done * to.stride, to.stride, narrows ? (const void *)packed : in + done, n);      \
+            }                                                                                            \
+        }                                                                                                \
+    }
+GVI_DTYPES(DEFINE_MOVES)
+
+#define ADD_MOVES(dtype, constant, ...)        \
+    loops->load[GV_##constant] = load_##dtype; \
+    loops->store[GV_##constant] = store_##dtype;
+
+void GVI_JOIN(gvi_add_memory_loops_, GVI_ISA)(gvi_loops *loops) {
+    GVI_DTYPES(ADD_MOVES)
+}
