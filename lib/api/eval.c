@@ -47,7 +47,8 @@ static size_t write_key(char *key, const gvi_arguments *sorted) {
          binding < sorted->bindings + sorted->source.binding_count; binding++) {
         for (const char *name = binding->name; (*end++ = *name++);) {
         }
-        end = mempcpy(end, (uint8_t[]){binding->kind, binding->dtype, binding->number, binding->is_const}, 4);
+        memcpy(end, (uint8_t[]){binding->kind, binding->dtype, binding->number, binding->is_const}, 4);
+        end += 4;
     }
     return (size_t)(end - key);
 }
@@ -71,8 +72,7 @@ static gv_status check_overlaps(const gvi_program *program, const gvi_bound *bou
     for (unsigned i = 0; i < program->variable_count; i++) {
         for (unsigned j = 0; j < program->variable_count && program->variables[i].written && bound[i].vec;
              j++) {
-            if (j == i || !bound[j].vec ||
-                gvi_compare_views(&bound[i].vec->view, &bound[j].vec->view) == GVI_APART)
+            if (j == i || !bound[j].vec || gvi_compare_vectors(bound[i].vec, bound[j].vec) == GVI_APART)
                 continue;
             return gvi_fail(
                 GV_ERR_OVERLAP,

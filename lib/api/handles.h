@@ -85,6 +85,12 @@ static inline bool gvi_is_packed(const gv_vec *vec) {
     return vec->view.operand.stride == 1 || vec->view.length == 1;
 }
 
+/* Memory that the library allocated for two vectors is always apart. */
+static inline gvi_overlap gvi_compare_vectors(const gv_vec *a, const gv_vec *b) {
+    if (a->storage != b->storage && a->storage->memory && b->storage->memory) return GVI_APART;
+    return gvi_compare_views(&a->view, &b->view);
+}
+
 static inline bool gvi_is_host_memory(const gv_vec *vec) {
     return vec->on_host || gvi_is_cpu(vec->stream);
 }

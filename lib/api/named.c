@@ -62,6 +62,10 @@ GVI_RARE static gv_status copy_aside(gv_vec **copy, gv_vec *in_its_place, const 
     return input->on_host ? gvi_lend(in_its_place, *copy, input->stream) : GV_OK;
 }
 
+static inline bool partly_overlap(const gv_vec *a, const gv_vec *b) {
+    return a != b && gvi_compare_vectors(a, b) == GVI_OVERLAPPING;
+}
+
 /* On the CPU one lock covers the copies and the op, so no other thread's call comes between them. */
 GVI_RARE static gv_status submit_with_copies(gvi_call *call, const gvi_bound *bound, unsigned count) {
     const gv_vec *out = bound[0].vec;
@@ -74,7 +78,7 @@ GVI_RARE static gv_status submit_with_copies(gvi_call *call, const gvi_bound *bo
     gv_status status = GV_OK;
     for (unsigned i = 1; i < count && status == GV_OK; i++) {
         apart[i] = bound[i];
-        if (gvi_compare_views(&out->view, &bound[i].vec->view) != GVI_OVERLAPPING) continue;
+        if (!partly_overlap(out, bound[i].vec)) continue;
         status = copy_aside(&copies[i], &stand_ins[i], bound[i].vec, out->stream);
         apart[i].vec = &stand_ins[i];
     }
@@ -85,11 +89,10 @@ GVI_RARE static gv_status submit_with_copies(gvi_call *call, const gvi_bound *bo
 }
 
 /* An op acts as if it had read its inputs first, so one that the output would run over is copied aside. */
-static gv_status submit_around_overlaps(gvi_call *call, const gvi_bound *bound, unsigned count) {
+static inline gv_status submit_around_overlaps(gvi_call *call, const gvi_bound *bound, unsigned count) {
     const gv_vec *out = bound[0].vec;
     for (unsigned i = 1; i < count; i++)
-        if (gvi_compare_views(&out->view, &bound[i].vec->view) == GVI_OVERLAPPING)
-            return submit_with_copies(call, bound, count);
+        if (partly_overlap(out, bound[i].vec)) return submit_with_copies(call, bound, count);
     return gvi_submit(out->stream, call, bound);
 }
 
@@ -104,6 +107,7 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
     gvi_bound bound[1 + GVI_MAX_ARITY] = {out};
     gvi_value arguments[GVI_MAX_ARITY];
     unsigned count = 1, scalars = 0;
+    bool mixes_streams = false;
     for (int i = 0; i < facts->arity; i++) {
         const gvi_input *input = &inputs[i];
         if (input->is_scalar) {
@@ -118,9 +122,10 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
                                              : gvi_check_dtype(&input->bound, dtype, leader));
         GVI_TRY(gvi_check_input_length(&input->bound, &out));
         bound[count++] = input->bound;
+        mixes_streams |= input->bound.vec->stream != out.vec->stream;
     }
     GVI_TRY(gvi_check_domain(leader, facts->domain, facts->name));
-    GVI_TRY(gvi_check_one_device(bound, count, &out));
+    if (mixes_streams) GVI_TRY(gvi_check_one_device(bound, count, &out));
     gvi_call call = {.length = out.vec->view.length, .arguments = arguments};
     GVI_TRY(gvi_op_program(&call.program, op, dtype, scalars));
     return submit_around_overlaps(&call, bound, count);

@@ -225,8 +225,9 @@ static inline bool repeat_last_lock(thread_locks *thread, const gvi_range *range
     return lists(own, ranges, count) && try_take(own, state, RUNNING);
 }
 
-static void start_new_lock(thread_locks *thread, const gvi_range *ranges, unsigned count,
-                           gvi_lock_group *const *groups, size_t group_count) {
+__attribute__((noinline)) static void start_new_lock(thread_locks *thread, const gvi_range *ranges,
+                                                     unsigned count, gvi_lock_group *const *groups,
+                                                     size_t group_count) {
     take_free_slot(thread);
     list(thread->usual, ranges, count);
     for (size_t i = 0; i < group_count; i++) {
@@ -252,15 +253,19 @@ gvi_range_lock *gvi_lock_ranges(const gvi_ranges *ranges, gvi_lock_group *const 
     return thread->held = own;
 }
 
+__attribute__((noinline)) static void start_lock_of_group(thread_locks *thread, gvi_lock_group *group) {
+    gvi_range range = whole(group);
+    start_new_lock(thread, &range, 1, &group, 1);
+}
+
 bool gvi_try_lock_group(gvi_range_lock **lock, gvi_lock_group *group) {
     thread_locks *thread = &this_thread;
     __asm__("" : "+r"(thread)); /* or the compiler looks the address up again at each use */
     *lock = NULL;
     if (thread->held) return true;
     if (group->count > 1 || thread->suspended) return false;
-    gvi_range range = whole(group);
-    if (!repeat_last_lock(thread, &range, 1, &group, 1))
-        start_new_lock(thread, (gvi_range[]){range}, 1, (gvi_lock_group *[]){group}, 1);
+    if (!repeat_last_lock(thread, (gvi_range[]){whole(group)}, 1, (gvi_lock_group *[]){group}, 1))
+        start_lock_of_group(thread, group);
     slot *own = thread->usual;
     if (group->count > 1) {
         free_slot(own);

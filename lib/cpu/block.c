@@ -101,7 +101,7 @@ static bool apply(block *here, unsigned position) {
         args[i] = value_of(here, step->args[i]);
         varies |= args[i].step;
     }
-    if (here->run->pass->length >= SHORTEST_PREFETCHING_PASS)
+    if (here->groups > 1 && here->run->pass->length >= SHORTEST_PREFETCHING_PASS)
         prefetch_until(here, here->count * (position + 2) / here->run->pass->length);
     char *out = slot_of(here, step);
     bool stores = false;

@@ -11,6 +11,8 @@
 #include "cpu/host.h"
 #include "cpu/run.h"
 
+enum { LONGEST_PLAIN_COPY = 4096 }; /* bytes: far too few for threads */
+
 /* It has a cache line to itself, or each new vector would slow the threads that read its neighbours. */
 static struct { alignas(GVI_CACHE_LINE) atomic_size_t bytes; } in_use;
 
@@ -93,7 +95,8 @@ static gv_status inspect(gvi_queue *queue, const void *start, size_t bytes, gvi_
 
 static gv_status copy(gvi_queue *queue, void *to, const void *from, size_t bytes) {
     (void)queue;
-    if ((uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes)
+    if (bytes <= LONGEST_PLAIN_COPY || (uintptr_t)to - (uintptr_t)from < bytes ||
+        (uintptr_t)from - (uintptr_t)to < bytes)
         memmove(to, from, bytes);
     else
         gvi_make_moves(&(gvi_move){{to, 1}, {(char *)from, 1}, bytes, 1, bytes >= GVI_TOO_BIG_TO_CACHE}, 1);

@@ -90,6 +90,7 @@ static void run_task(void *context, size_t task, int worker) {
 static gvi_partial total_of(const job *work, unsigned number) {
     const gvi_pass *pass = work->run.pass;
     gvi_family family = gvi_family_of(pass, number);
+    if (work->tasks == 1) return work->partials[number];
     gvi_partial stack[16] = {{0, 0}};
     for (size_t task = 0; task < work->tasks; task++)
         gvi_push_partial(family, stack, task, work->partials[task * pass->reduction_count + number]);

@@ -114,7 +114,7 @@ gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
     gvi_value *scalars = bytes <= sizeof few ? few : malloc(bytes);
     if (!scalars) return gvi_out_of_host_memory(bytes, "scalars");
     gvi_float_mode callers = gvi_enter_float_mode();
-    gv_status status = gvi_work_out_scalars(scalars, call);
+    gv_status status = bytes || call->length == 0 ? gvi_work_out_scalars(scalars, call) : GV_OK;
     call->scalars = scalars;
     if (status == GV_OK)
         status = call->program->temporary_count ? run_with_temporaries(queue, call)
