@@ -85,7 +85,8 @@ GVI_INLINE gvi_f64 gvi_sum_of_deviations(gvi_partial partial) {
 
 GVI_INLINE int gvi_deviation_needs_scaling(gvi_f64 deviation) {
     const gvi_u32 least = GVI_HIGH_WORD_OF_POWER(-300), limit = GVI_HIGH_WORD_OF_POWER(300);
-    return (gvi_high_word(deviation) - least >= limit - least) & (gvi_bits_of_f64(deviation) << 1 != 0);
+    int outside = gvi_high_word(deviation) - least >= limit - least;
+    return outside & (gvi_bits_of_f64(deviation) << 1 != 0);
 }
 
 GVI_INLINE gvi_partial gvi_unscaled_deviation(gvi_f64 deviation) {
