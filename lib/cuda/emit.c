@@ -180,10 +180,12 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
         gvi_append(text, "      columns%u.push(stacks.of(%u), tile, step);\n", i, i);
     gvi_append(text, "    });\n    finish_reductions(grid, parameters.header.reducing, stacks, "
                      "parameters.orders, [&]([[maybe_unused]] unsigned i) {\n");
-    if (pass->reduction_count == 1)
-        gvi_append(text, "        return gvi_family(%u);\n    });\n", gvi_family_of(pass, 0));
-    else
-        gvi_append(text, "        return gvi_family(parameters.orders[i].family);\n    });\n");
+    /* Constants, so that the kernel has no code for other families. */
+    gvi_append(text, "        return gvi_family(");
+    for (unsigned i = 1; i < pass->reduction_count; i++)
+        if (gvi_family_of(pass, i) != gvi_family_of(pass, 0))
+            gvi_append(text, "i == %u ? %u : ", i, gvi_family_of(pass, i));
+    gvi_append(text, "%u);\n    });\n", gvi_family_of(pass, 0));
 }
 
 gvi_kernel_name gvi_name_kernel(gvi_passes passes) {
