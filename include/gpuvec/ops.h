@@ -140,7 +140,7 @@ GV_API gv_status gv_silu(gv_vec *out, const gv_vec *x);      /* x * sigmoid(x) *
 GV_API gv_status gv_gelu(gv_vec *out, const gv_vec *x);      /* x * normcdf(x) */
 GV_API gv_status gv_gelu_tanh(gv_vec *out, const gv_vec *x); /* its usual approximation by tanh */
 
-/* Evenly spaced values from `start` to `stop`, both included. A single element is `start`. */
+/* Evenly spaced values from `start` to `stop`, both included and finite. A single element is `start`. */
 GV_API gv_status gv_linspace(gv_vec *out, double start, double stop);
 
 /* Uniform in [0, 1), and standard normal. Element i depends on `seed` and i alone. Not for cryptography. */

@@ -78,22 +78,24 @@ gv_status gvi_statistic_program(gvi_program **program, gvi_statistic statistic, 
 }
 
 /* Integers count in 64 bits, where an f64 would skip. */
-static gvi_node_id build_ramp(gvi_graph *graph, gv_dtype dtype) {
+static gvi_node_id build_ramp(gvi_graph *graph, gv_dtype dtype, bool is_scaled) {
     gv_dtype type = gvi_is_float(dtype) ? GV_F64 : GV_I64;
     gvi_node_id start = gvi_cast(graph, gvi_argument(graph, GV_F64, 0), dtype == GV_U64 ? GV_U64 : type);
     gvi_node_id step = gvi_cast(graph, gvi_argument(graph, GV_F64, 1), type);
-    return GVI_APPLY_TO(graph, axpy, step, gvi_cast(graph, gvi_index(graph), type),
-                        gvi_cast(graph, start, type));
+    gvi_node_id ramp = GVI_APPLY_TO(graph, axpy, step, gvi_cast(graph, gvi_index(graph), type),
+                                    gvi_cast(graph, start, type));
+    return is_scaled ? GVI_APPLY_TO(graph, mul, ramp, gvi_argument(graph, GV_F64, 2)) : ramp;
 }
 
 static gvi_node_id build_sequence(gvi_graph *graph, gvi_sequence sequence, gv_dtype dtype) {
-    if (sequence == GVI_ARANGE) return build_ramp(graph, dtype);
-    if (sequence == GVI_LINSPACE) {
+    if (sequence == GVI_ARANGE || sequence == GVI_SCALED_ARANGE)
+        return build_ramp(graph, dtype, sequence == GVI_SCALED_ARANGE);
+    if (sequence == GVI_LINSPACE || sequence == GVI_SCALED_LINSPACE) {
         gvi_node_id last =
             GVI_APPLY_TO(graph, sub, gvi_length(graph), gvi_constant(graph, GV_I64, (gvi_value){.i64 = 1}));
-        gvi_node_id ramp = build_ramp(graph, dtype),
+        gvi_node_id ramp = build_ramp(graph, dtype, sequence == GVI_SCALED_LINSPACE),
                     is_last = GVI_APPLY_TO(graph, equal, gvi_index(graph), last);
-        return GVI_APPLY_TO(graph, where, is_last, gvi_argument(graph, GV_F64, 2), ramp);
+        return GVI_APPLY_TO(graph, where, is_last, gvi_argument(graph, GV_F64, 3), ramp);
     }
     gvi_op op = sequence == GVI_NORMAL ? (dtype == GV_F64 ? GVI_OP_normal : GVI_OP_normalf)
                 : dtype == GV_F64      ? GVI_OP_uniform

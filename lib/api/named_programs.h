@@ -14,8 +14,17 @@ gv_status gvi_copy_program(gvi_program **program, gv_dtype to, gv_dtype from);
 /* Variable 0 is the result, in its compute type, and the inputs follow. Argument 0 is the correction. */
 gv_status gvi_statistic_program(gvi_program **program, gvi_statistic statistic, gv_dtype dtype);
 
-/* Variable 0 is the output. The arguments are f64 (start, step), f64 (start, step, stop), and the seed. */
-typedef enum { GVI_ARANGE, GVI_LINSPACE, GVI_UNIFORM, GVI_NORMAL, GVI_SEQUENCE_COUNT } gvi_sequence;
+/* Variable 0 is the output. The arguments of a ramp are f64: start, step, a unit that the scaled ones
+ * multiply by, and for linspace stop. That of a generator is the seed. */
+typedef enum {
+    GVI_ARANGE,
+    GVI_SCALED_ARANGE,
+    GVI_LINSPACE,
+    GVI_SCALED_LINSPACE,
+    GVI_UNIFORM,
+    GVI_NORMAL,
+    GVI_SEQUENCE_COUNT
+} gvi_sequence;
 gv_status gvi_sequence_program(gvi_program **program, gvi_sequence sequence, gv_dtype dtype);
 
 #endif

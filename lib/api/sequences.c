@@ -1,4 +1,5 @@
 /* The public functions whose elements depend on their index alone. */
+#include <float.h>
 #include <math.h>
 
 #include "api/named.h"
@@ -20,6 +21,11 @@ static gv_status arange(gv_vec *out, double start, double step) {
     GVI_TRY(check_output(out, GVI_DOMAIN_NUMBER, "arange"));
     GVI_TRY(gvi_check_scalar(start, "start", out->view.dtype));
     if (!gvi_is_float(out->view.dtype)) GVI_TRY(gvi_check_scalar(step, "step", GV_I64));
+    /* i * step may overflow where start + i * step does not. Halving numbers this large changes no bits. */
+    const double large = 0x1p900;
+    if (isgreater(fabs(start), large) && isgreater(fabs(step), large))
+        return generate(out, GVI_SCALED_ARANGE,
+                        (gvi_value[]){{.f64 = start / 2}, {.f64 = step / 2}, {.f64 = 2}});
     return generate(out, GVI_ARANGE, (gvi_value[]){{.f64 = start}, {.f64 = step}});
 }
 
@@ -32,13 +38,15 @@ static gv_status linspace(gv_vec *out, double start, double stop) {
     if (out->view.length <= 1)
         return gvi_named_op(GVI_OP_positive, (gvi_bound){out, "out"},
                             (gvi_input[GVI_MAX_ARITY]){GVI_SCALAR_INPUT(start)});
-    double gaps = (double)(out->view.length - 1);
-    if (!isfinite(stop - start))
-        return gvi_fail(GV_ERR_INVALID,
-                        "start is %g and stop is %g, but the distance between them must be finite", start,
-                        stop);
-    return generate(out, GVI_LINSPACE,
-                    (gvi_value[]){{.f64 = start}, {.f64 = (stop - start) / gaps}, {.f64 = stop}});
+    if (!isfinite(start) || !isfinite(stop))
+        return gvi_fail(GV_ERR_INVALID, "start is %g and stop is %g, but both must be finite", start, stop);
+    /* The distance may overflow, and a subnormal step has too few digits. Both are worked out at another
+     * scale. */
+    double gaps = (double)(out->view.length - 1), distance = fabs(stop - start);
+    double unit = isinf(distance) ? 2 : distance != 0 && distance / gaps < DBL_MIN ? 0x1p-200 : 1;
+    double first = start / unit, step = (stop / unit - first) / gaps;
+    return generate(out, unit == 1 ? GVI_LINSPACE : GVI_SCALED_LINSPACE,
+                    (gvi_value[]){{.f64 = first}, {.f64 = step}, {.f64 = unit}, {.f64 = stop}});
 }
 
 gv_status gv_linspace(gv_vec *out, double start, double stop) {
