@@ -19,14 +19,38 @@ static size_t list_places(gvi_text *text, const gvi_pass *pass, const gvi_argume
     return bytes;
 }
 
+static const char *name_of_step(const gvi_instruction *step) {
+    return step->kind == GVI_APPLY ? gvi_ops[step->op].name : gvi_reductions[step->op].name;
+}
+
+static bool uses_f64(const gvi_instruction *step) {
+    if (step->kind == GVI_REDUCE) return step->type == GV_F64 || gvi_reductions[step->op].result == GV_F64;
+    bool goes_through_f64 = step->op == GVI_OP_to_f32_odd && gvi_size_of(step->type) == 8;
+    return step->kind == GVI_APPLY && (step->type == GV_F64 || step->result == GV_F64 || goes_through_f64);
+}
+
+/* Steps on single values are not repeated for each element, so they are left out. */
+static void list_f64_steps(gvi_text *text, const gvi_pass *pass) {
+    bool varies[GVI_MAX_LIVE_VALUES] = {false}; /* by slot */
+    size_t count = 0;
+    for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++) {
+        bool differs = step->kind == GVI_LOAD || step->kind == GVI_INDEX;
+        for (unsigned i = 0; i < step->arity; i++) differs |= varies[pass->code[step->args[i]].slot];
+        if (step->result) varies[step->slot] = differs;
+        if (differs && uses_f64(step))
+            gvi_append(text, "%s%s", count++ ? ", " : "  uses f64 in ", name_of_step(step));
+    }
+    if (count) gvi_append(text, ", which consumer GPUs run at 1/32 or 1/64 of the rate of f32\n");
+}
+
 static size_t describe_pass(gvi_text *text, const gvi_pass *pass, const gvi_arguments *sorted) {
     size_t bytes = list_places(text, pass, sorted, false), count = 0;
     for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++)
         if (step->kind == GVI_APPLY || step->kind == GVI_REDUCE)
-            gvi_append(text, "%s%s %s", count++ ? ", " : "  computes ",
-                       (step->kind == GVI_APPLY ? gvi_ops[step->op].name : gvi_reductions[step->op].name),
+            gvi_append(text, "%s%s %s", count++ ? ", " : "  computes ", name_of_step(step),
                        gvi_name_of(step->type));
     if (count) gvi_append(text, "\n");
+    list_f64_steps(text, pass);
     bytes += list_places(text, pass, sorted, true);
     if (!pass->single) gvi_append(text, "  moves %zu bytes for each element\n", bytes);
     return bytes;
