@@ -61,8 +61,23 @@ GV_DEFINE_BINDER_(arg_in, gv_arg, (GV_CAST_(void, gv_name_), gv_value_))
 
 #ifdef __cplusplus
 
+/* Whatever cannot be bound ends up in one of these two, and gets one short error. They are templates, so they
+ * lose to the binders above for a class that converts by itself. */
+template <class Type>
+struct gv_refuse_ {
+    static_assert(sizeof(Type *) == 0, "GV_EVAL binds a gv_vec *, a number, a pointer to a number or a gv_arg; "
+                                       "for a smart pointer p, write gv_arg_vec(\"p\", p.get())");
+};
+struct gv_other_ {
+    template <class Type>
+    gv_other_(const Type &) { gv_refuse_<Type>(); } /* NOLINT(google-explicit-constructor) */
+};
+template <class = void>
+static inline gv_arg gv_bind_(const char *, gv_other_) { return gv_arg(); }
+
 /* Without this, any other pointer would quietly become a bool. */
-gv_arg gv_bind_(const char *, const volatile void *) = delete;
+template <class Type = void>
+static inline gv_arg gv_bind_(const char *, const volatile void *) { return gv_refuse_<Type>(), gv_arg(); }
 
 template <size_t Count>
 static inline gv_status gv_call_(gv_status (*function)(const char *, const gv_arg *, size_t), const char *source,
