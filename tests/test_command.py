@@ -52,7 +52,7 @@ class Command(unittest.TestCase):
     def test_a_wrong_device_fails(self):
         info, bench = gpuvec("info", "--json", GV_DEVICE='t"pü\udcff'), gpuvec("bench", GV_DEVICE="tpu")
         self.assertEqual((info.returncode, bench.returncode), (1, 1))
-        self.assertIn('t"pü\ufffd', json.loads(info.stdout)["default_problem"])
+        self.assertIn('t"pü\\xff', json.loads(info.stdout)["default_problem"])
         self.assertIn("write cpu, gpu or gpu:N", bench.stderr)
 
     def test_explain_shows_types_passes_and_traffic(self):
@@ -68,6 +68,15 @@ class Command(unittest.TestCase):
     def test_explain_shows_the_kernel_that_joins_passes(self):
         text = gpuvec("explain", "--cuda", "x = x - max(x)", "x:f32").stdout
         self.assertIn("__syncthreads", text.split("// Passes 1 to 2 joined")[1])
+
+    def test_explain_points_out_f64_work(self):
+        self.assertIn("uses f64 in to_f64, sqrt, to_f32,", gpuvec("explain", "y = sqrt(k)", "k:u8", "y:f32").stdout)
+        softmax = gpuvec("explain", "x = x / sum(x)", "x:f32").stdout.split("Pass 2")
+        self.assertEqual(["uses f64" in text for text in softmax], [True, False])
+
+    def test_the_log_escapes_a_setting(self):
+        done = gpuvec("info", GV_CPU_THREADS="4\x1b[0m\n\udcff")
+        self.assertIn(r"GV_CPU_THREADS=4\x1b[0m\x0a\xff;", done.stderr)
 
     def test_explain_reports_a_bad_source(self):
         done = gpuvec("explain", "y = x^2", "x:f32", "y:f32")

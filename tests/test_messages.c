@@ -158,9 +158,21 @@ START_TEST(bad_arguments) {
 }
 END_TEST
 
+START_TEST(a_name_is_escaped) {
+    gv_vec *x = VECTOR(GV_F32, 1, 2);
+    FAILS(GV_EVAL("x = 1", gv_arg_vec("é\x1b[2J\n\xff\xc2\x9b\xed\xa0\x80", x)), GV_ERR_INVALID,
+          "'é\\x1b[2J\\x0a\\xff\\xc2\\x9b\\xed\\xa0\\x80'");
+    char name[200] = {0};
+    memset(name, '\r', sizeof name - 1);
+    FAILS(GV_EVAL("x = 1", gv_arg_vec(name, x)), GV_ERR_INVALID, "'\\x0d\\x0d");
+    ck_assert(!strchr(gv_last_error(), '\r'));
+}
+END_TEST
+
 void add_messages_tests(TCase *tests) {
     tcase_add_test(tests, spellings_of_one_source);
     tcase_add_loop_test(tests, a_slip_is_named, 0, (int)COUNT_OF(slips));
     tcase_add_test(tests, the_caret_points_at_the_cause);
     tcase_add_test(tests, bad_arguments);
+    tcase_add_test(tests, a_name_is_escaped);
 }

@@ -3,9 +3,11 @@
 #ifndef GVI_ERROR_H
 #define GVI_ERROR_H
 
+#include <stdbool.h>
+
 #include "gpuvec.h"
 
-enum { GVI_MESSAGE_SIZE = 768 };
+enum { GVI_MESSAGE_SIZE = 768, GVI_EXCERPT_SIZE = 384 };
 
 #define GVI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
@@ -18,10 +20,23 @@ enum { GVI_MESSAGE_SIZE = 768 };
         if (tried != GV_OK) return tried; \
     } while (0)
 
-/* Words this thread's pending failure, and gives `status`. The arguments may include gvi_pending(). */
+/* The bytes of the UTF-8 character at `at`, or 0 if it is malformed. */
+size_t gvi_character_bytes(const char *at);
+
+/* Control characters and malformed UTF-8 would upset a terminal or a log. */
+bool gvi_is_printable(const char *at);
+
+/* Copies as much as fits, with each byte that is not printable as \xNN. Doing so again changes nothing. */
+void gvi_escape(char *into, size_t room, const char *from);
+
+/* Words this thread's pending failure as one escaped line, and gives `status`. The arguments may include
+ * gvi_pending(). */
 #define gvi_fail(status, ...) (gvi_word_failure(__VA_ARGS__), (gv_status)(status))
 GVI_RARE void gvi_word_failure(const char *format, ...) GVI_PRINTF(1);
 const char *gvi_pending(void);
+
+/* Lines that are published after the pending failure as they are, unless it is worded again. */
+void gvi_attach_excerpt(const char *excerpt);
 
 static inline gv_status gvi_require(const void *pointer, const char *name) {
     return pointer ? GV_OK : gvi_fail(GV_ERR_INVALID, "%s is NULL", name);

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/lock.h"
 
@@ -15,12 +16,12 @@ void gv_set_log_callback(gv_log_callback callback, void *user) {
     gvi_unlock(GVI_LOCK_LOG);
 }
 
-void gvi_log(gv_log_level level, const char *format, ...) {
-    char message[2 * GVI_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+enum { LONGEST_LINE = 2 * GVI_MESSAGE_SIZE };
+
+void gvi_log_with_excerpt(gv_log_level level, const char *words, const char *excerpt) {
+    char message[LONGEST_LINE + GVI_EXCERPT_SIZE];
+    gvi_escape(message, LONGEST_LINE, words);
+    (void)snprintf(message + strlen(message), GVI_EXCERPT_SIZE, "%s", excerpt);
 
     gvi_lock(GVI_LOCK_LOG);
     if (user_callback)
@@ -28,6 +29,15 @@ void gvi_log(gv_log_level level, const char *format, ...) {
     else if (level == GV_LOG_WARNING)
         (void)fprintf(stderr, "gpuvec: warning: %s\n", message);
     gvi_unlock(GVI_LOCK_LOG);
+}
+
+void gvi_log(gv_log_level level, const char *format, ...) {
+    char words[LONGEST_LINE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    gvi_log_with_excerpt(level, words, "");
 }
 
 void gvi_log_if_failed(gv_status status) {

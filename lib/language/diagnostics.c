@@ -1,6 +1,11 @@
 #include "language/diagnostics.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
+
+#include "base/hash.h"
+#include "base/log.h"
 
 enum { SHOWN_BEFORE = 48, SHOWN_AFTER = 24, LONGEST_GUESSED = 32 };
 
@@ -8,38 +13,26 @@ static bool is_line_break(char character) {
     return character == '\n' || character == '\r';
 }
 
-/* The bytes of the UTF-8 character at `at`, or 0 if it is malformed. */
-static size_t character_bytes(const char *at) {
-    unsigned char lead = (unsigned char)*at;
-    size_t bytes = lead < 0x80   ? 1
-                   : lead < 0xc2 ? 0
-                   : lead < 0xe0 ? 2
-                   : lead < 0xf0 ? 3
-                   : lead < 0xf5 ? 4
-                                 : 0;
-    for (size_t i = 1; i < bytes; i++)
-        if (((unsigned char)at[i] & 0xc0) != 0x80) return 0;
-    return bytes;
-}
-
 static const char *next_character(const char *at) {
-    return at + (character_bytes(at) ? character_bytes(at) : 1);
+    return at + (gvi_character_bytes(at) ? gvi_character_bytes(at) : 1);
 }
 
-/* Control characters and broken UTF-8 would upset a terminal, or the caret's place. */
+/* Each takes one column, which keeps the caret in its place. */
 static size_t show_character(char *shown, const char *at) {
-    size_t bytes = character_bytes(at);
-    bool is_control = (unsigned char)*at < ' ' || *at == 0x7f ||
-                      ((unsigned char)*at == 0xc2 && (unsigned char)at[1] < 0xa0);
-    if (bytes == 0 || is_control) {
+    if (!gvi_is_printable(at)) {
         *shown = *at == '\t' ? ' ' : '?';
         return 1;
     }
-    memcpy(shown, at, bytes);
-    return bytes;
+    memcpy(shown, at, gvi_character_bytes(at));
+    return gvi_character_bytes(at);
 }
 
-void gvi_point_at(const char *text, size_t offset) {
+typedef struct {
+    size_t line, column;
+    char excerpt[GVI_EXCERPT_SIZE]; /* the line, and a caret under it */
+} location;
+
+static location locate(const char *text, size_t offset) {
     const char *target = text + offset,
                *at = text + (offset >= 3 && strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), *line_start = at;
     size_t line = 1, column = 0;
@@ -55,9 +48,49 @@ void gvi_point_at(const char *text, size_t offset) {
     for (at = line_start; *at && !is_line_break(*at) && count < column + SHOWN_AFTER; at = next_character(at))
         if (count++ >= skipped) used += show_character(shown + used, at);
     shown[used] = '\0';
-    gvi_word_failure("line %zu, column %zu: %.380s\n    %s%s%s\n    %*s", line, column + 1, gvi_pending(),
-                     skipped ? "..." : "", shown, *at && !is_line_break(*at) ? "..." : "",
-                     (int)(column - skipped + (skipped ? 4 : 1)), "^");
+    location found = {line, column + 1, ""};
+    (void)snprintf(found.excerpt, sizeof found.excerpt, "\n    %s%s%s\n    %*s", skipped ? "..." : "", shown,
+                   *at && !is_line_break(*at) ? "..." : "",
+                   (int)GVI_SMALLER(column, SHOWN_BEFORE) + (skipped ? 4 : 1), "^");
+    return found;
+}
+
+void gvi_point_at(const char *text, size_t offset) {
+    location found = locate(text, offset);
+    gvi_word_failure("line %zu, column %zu: %s", found.line, found.column, gvi_pending());
+    gvi_attach_excerpt(found.excerpt);
+}
+
+void gvi_note_warning(gvi_warning *warning, size_t offset, const char *format, ...) {
+    if (warning->words[0]) return;
+    warning->offset = offset;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(warning->words, sizeof warning->words, format, arguments);
+    va_end(arguments);
+}
+
+/* A source is compiled again for other dtypes, and after the cache has dropped it. So the hashes of the
+ * latest sources that were warned of are kept, a few in each bucket. */
+static bool is_first_warning(const char *text) {
+    enum { BUCKETS = 256, WAYS = 8 };
+    static _Atomic uint64_t warned[BUCKETS][WAYS];
+    uint64_t hash = gvi_hash(text, strlen(text)) | 1;
+    _Atomic uint64_t *bucket = warned[(hash >> 32) % BUCKETS];
+    for (int way = 0; way < WAYS; way++) {
+        uint64_t found = 0;
+        if (atomic_compare_exchange_strong(&bucket[way], &found, hash)) return true;
+        if (found == hash) return false;
+    }
+    return atomic_exchange(&bucket[(hash >> 1) % WAYS], hash) != hash;
+}
+
+void gvi_log_warning(const gvi_warning *warning, const char *text) {
+    if (!warning->words[0] || !is_first_warning(text)) return;
+    location found = locate(text, warning->offset);
+    char words[GVI_MESSAGE_SIZE];
+    (void)snprintf(words, sizeof words, "line %zu, column %zu: %s", found.line, found.column, warning->words);
+    gvi_log_with_excerpt(GV_LOG_WARNING, words, found.excerpt);
 }
 
 gvi_word gvi_word_of(const char *text) {
@@ -74,6 +107,12 @@ bool gvi_word_is(gvi_word word, const char *text) {
 
 static bool alike(char a, char b) {
     return (a | 0x20) == (b | 0x20);
+}
+
+bool gvi_word_is_like(gvi_word word, const char *text) {
+    size_t same = 0;
+    while (same < word.length && text[same] && alike(word.start[same], text[same])) same++;
+    return same == word.length && !text[same];
 }
 
 /* Edits, with a swap of neighbours as one and a change of case as none. */
@@ -102,4 +141,20 @@ void gvi_consider(gvi_guess *guess, gvi_word candidate) {
     if (distance > allowed || (guess->best.start && distance >= guess->distance)) return;
     guess->best = candidate;
     guess->distance = distance;
+}
+
+/* Fortran's and MATLAB's. */
+static const char *const dotted_operators[][2] = {
+    {".gt.", ">"},    {".ge.", ">="}, {".lt.", "<"},  {".le.", "<="},  {".eq.", "=="},   {".ne.", "!="},
+    {".and.", "&&"},  {".or.", "||"}, {".not.", "!"}, {".eqv.", "=="}, {".neqv.", "!="}, {".true.", "1"},
+    {".false.", "0"}, {".^", "**"},   {".*", "*"},    {"./", "/"}};
+
+gv_status gvi_check_dotted_operator(const char *text, const char *at) {
+    for (size_t i = 0; i < sizeof dotted_operators / sizeof dotted_operators[0] && *at == '.'; i++) {
+        gvi_word typed = {at, strnlen(at, strlen(dotted_operators[i][0]))};
+        if (gvi_word_is_like(typed, dotted_operators[i][0]))
+            return gvi_fail_at(text, (size_t)(at - text), GV_ERR_SYNTAX, "there is no '%.*s'; write %s",
+                               GVI_SHOW(typed), dotted_operators[i][1]);
+    }
+    return GV_OK;
 }

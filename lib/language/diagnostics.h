@@ -1,4 +1,4 @@
-/* Failures that point into the source, and suggestions for misspelt names. */
+/* Failures and warnings that point into the source, and suggestions for misspelt names. */
 #ifndef GVI_LANGUAGE_DIAGNOSTICS_H
 #define GVI_LANGUAGE_DIAGNOSTICS_H
 
@@ -6,6 +6,17 @@
 
 #define gvi_fail_at(text, offset, status, ...) \
     (gvi_word_failure(__VA_ARGS__), gvi_point_at(text, offset), (status))
+
+/* The first likely mistake in a source that is legal. */
+typedef struct {
+    size_t offset;
+    char words[256]; /* empty if there is none */
+} gvi_warning;
+
+void gvi_note_warning(gvi_warning *warning, size_t offset, const char *format, ...) GVI_PRINTF(3);
+
+/* Logs it, if there is one and this source has not been warned of. */
+void gvi_log_warning(const gvi_warning *warning, const char *text);
 
 /* A stretch of text that need not end with a zero. In messages it is cut short, as "%.*s" with GVI_SHOW. */
 typedef struct {
@@ -18,6 +29,7 @@ typedef struct {
 gvi_word gvi_word_of(const char *text);
 bool gvi_same_word(gvi_word a, gvi_word b);
 bool gvi_word_is(gvi_word word, const char *text);
+bool gvi_word_is_like(gvi_word word, const char *text); /* in either case */
 
 /* The best of the candidates so far for a word that was not found. `best.start` is NULL while none is near.
  */
@@ -27,5 +39,8 @@ typedef struct {
 } gvi_guess;
 
 void gvi_consider(gvi_guess *guess, gvi_word candidate);
+
+/* Fails if another language's operator, such as .gt. or .^, starts at `at` in `text`. */
+gv_status gvi_check_dotted_operator(const char *text, const char *at);
 
 #endif
