@@ -1,5 +1,7 @@
 /* Particular values that similar libraries have got wrong, and the ops that take scalars. */
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "support/numbers.h"
 #include "support/reference.h"
@@ -159,6 +161,72 @@ START_TEST(linspace_includes_both_ends) {
 }
 END_TEST
 
+START_TEST(sequences_reach_both_ends_of_the_range) {
+    const long double least = (long double)DBL_TRUE_MIN, most = (long double)DBL_MAX;
+    gv_vec *x = new_vector(GV_F64, 13), *three = new_vector(GV_F64, 3), *four = new_vector(GV_F64, 4);
+    OK(gv_linspace(x, 0, 1.5e-323));
+    for (size_t i = 0; i < 13; i++) ck_assert(element_at(x, i) == rintl((long double)i / 4) * least);
+    OK(gv_linspace(x, 0, 18 * DBL_TRUE_MIN)); /* a rounded step would overshoot */
+    for (size_t i = 0; i < 13; i++) ck_assert(element_at(x, i) == rintl((long double)i * 1.5L) * least);
+    OK(gv_linspace(three, -DBL_MAX, DBL_MAX));
+    HOLDS(three, -most, 0, most);
+    OK(gv_linspace(three, DBL_MAX, DBL_MAX));
+    HOLDS(three, most, most, most);
+    OK(gv_linspace(three, DBL_TRUE_MIN, DBL_MAX));
+    HOLDS(three, least, most / 2, most);
+    OK(gv_arange(four, DBL_MAX, -DBL_MAX));
+    HOLDS(four, most, 0, -most, -INF);
+    OK(gv_arange(three, DBL_TRUE_MIN, DBL_MAX));
+    HOLDS(three, least, most, INF);
+}
+END_TEST
+
+START_TEST(a_weak_value_is_compared_in_the_narrow_dtype) {
+    const char *const values[] = {"0.3", "a", "(index() < 9 ? 0.3 : 1)", "mean(x) * (1 + 1e-5)"};
+    gv_vec *x = new_vector((gv_dtype)_i, 2), *y = new_vector(GV_BOOL, 2);
+    const double a = 0.3;
+    OK(gv_fill(x, a));
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        char source[256];
+        snprintf(source, sizeof source,
+                 "v = %s; y = x == v && v == x && x <= v && v <= x && x >= v && v >= x && a > 0 && "
+                 "!(x != v || v != x || x < v || v < x || x > v || v > x)",
+                 values[i]);
+        OK(GV_EVAL(source, x, y, a));
+        HOLDS(y, 1, 1);
+    }
+    OK(gv_fill(x, 2049) || GV_EVAL("y = equal(x, 2049) && x < 1e39 && x != f32(2049) && x != 2100", x, y));
+    HOLDS(y, 1, 1);
+}
+END_TEST
+
+/* These are computed in f32, and must give what f64 would, for every input. */
+START_TEST(small_integers_need_no_f64) {
+    enum { N = 1 << 16 };
+    static const struct {
+        const char *source;
+        double divisor;
+    } cases[] = {{"y = k", 1}, {"y = k / 255", 255}, {"y = k / 4095.0", 4095}};
+    gv_dtype to = (gv_dtype)(GV_F16 + _i % 3);
+    gv_vec *k = new_vector(_i < 3 ? GV_I16 : GV_U16, N), *y = new_vector(to, N);
+    const int first = _i < 3 ? INT16_MIN : 0;
+    OK(gv_arange(k, first, 1));
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        gv_arg args[] = {gv_arg_vec("k", k), gv_arg_vec("y", y)};
+        char *text;
+        OK(gv_eval(cases[c].source, args, 2) || gv_explain(&text, cases[c].source, args, 2, 0));
+        bool has_f64 = strstr(text, "uses f64");
+        free(text);
+        ck_assert(!has_f64);
+        const void *got = downloaded(y);
+        for (int i = 0; i < N; i++)
+            EXPECT(same_value(read_element(to, got, (size_t)i),
+                              rounded_to(to, (long double)((first + i) / cases[c].divisor))),
+                   "%s for %d", cases[c].source, first + i);
+    }
+}
+END_TEST
+
 START_TEST(a_copy_within_a_dtype_keeps_every_bit) {
     uint16_t bits[] = {0x7c01, 0xfe55, 0x8000}; /* NaNs with payloads */
     gv_vec *out = new_vector(GV_F16, 3);
@@ -197,6 +265,9 @@ void add_values_tests(TCase *tests) {
     tcase_add_test(tests, scalars_that_integers_cannot_hold);
     tcase_add_test(tests, bool_operands);
     tcase_add_test(tests, linspace_includes_both_ends);
+    tcase_add_test(tests, sequences_reach_both_ends_of_the_range);
+    tcase_add_loop_test(tests, a_weak_value_is_compared_in_the_narrow_dtype, GV_F16, GV_BF16 + 1);
+    tcase_add_loop_test(tests, small_integers_need_no_f64, 0, 6);
     tcase_add_test(tests, a_copy_within_a_dtype_keeps_every_bit);
     tcase_add_loop_test(tests, host_helpers_convert_16_bit_floats, GV_F16, GV_BF16 + 1);
 }

@@ -115,6 +115,16 @@ static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position)
     return GV_OK;
 }
 
+/* A mistake in the source comes first, since it may be why these vectors are bound together. */
+GVI_RARE static gv_status refuse_lengths(gvi_arguments *sorted, const gvi_bound *vector, const char *leader) {
+    sorted->source.length = GVI_LENGTH_OTHER;
+    gv_status status = gvi_compile(NULL, &sorted->source, NULL);
+    if (status == GV_ERR_SYNTAX || status == GV_ERR_TYPE) return status;
+    return gvi_fail(GV_ERR_LENGTH,
+                    "%s has %zu elements, but %s has %zu; the vectors of a call have one length, or 1",
+                    vector->name, gv_vec_length(vector->vec), leader, sorted->length);
+}
+
 static gv_status find_length(gvi_arguments *sorted) {
     const char *leader = sorted->range ? "the range" : NULL;
     bool known = sorted->range;
@@ -126,11 +136,7 @@ static gv_status find_length(gvi_arguments *sorted) {
         size_t length = gv_vec_length(vector->vec);
         known |= vector->vec != NULL;
         if (!vector->vec || length == 1 || (leader && length == sorted->length)) continue;
-        if (leader)
-            return gvi_fail(
-                GV_ERR_LENGTH,
-                "%s has %zu elements, but %s has %zu; the vectors of a call have one length, or 1",
-                vector->name, length, leader, sorted->length);
+        if (leader) return refuse_lengths(sorted, vector, leader);
         leader = vector->name;
         sorted->length = length;
     }

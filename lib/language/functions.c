@@ -32,13 +32,17 @@ enum { FUNCTION_COUNT = sizeof functions / sizeof functions[0] };
 
 /* Other languages' names that spelling alone would not lead from. */
 static const char *const foreign_names[][2] = {
-    {"ln", "log"},        {"power", "pow"},     {"fabs", "abs"},      {"absolute", "abs"},
-    {"clamp", "clip"},    {"mod", "remainder"}, {"rint", "round"},    {"arcsin", "asin"},
-    {"arccos", "acos"},   {"arctan", "atan"},   {"arctan2", "atan2"}, {"arcsinh", "asinh"},
-    {"arccosh", "acosh"}, {"arctanh", "atanh"}, {"float", "f32"},     {"double", "f64"},
-    {"int", "i32"},       {"float32", "f32"},   {"float64", "f64"},   {"rand", "uniform"},
-    {"randn", "normal"},  {"average", "mean"},  {"arange", "index"},  {"gamma", "tgamma"},
-    {"neg", "negative"},  {"expit", "sigmoid"}, {"linspace", "index"}};
+    {"ln", "log"},        {"power", "pow"},     {"fabs", "abs"},       {"absolute", "abs"},
+    {"clamp", "clip"},    {"mod", "remainder"}, {"rint", "round"},     {"arcsin", "asin"},
+    {"arccos", "acos"},   {"arctan", "atan"},   {"arctan2", "atan2"},  {"arcsinh", "asinh"},
+    {"arccosh", "acosh"}, {"arctanh", "atanh"}, {"float", "f32"},      {"double", "f64"},
+    {"int", "i32"},       {"float32", "f32"},   {"float64", "f64"},    {"rand", "uniform"},
+    {"randn", "normal"},  {"average", "mean"},  {"arange", "index"},   {"gamma", "tgamma"},
+    {"neg", "negative"},  {"expit", "sigmoid"}, {"linspace", "index"}, {"if", "where"},
+    {"iif", "where"},     {"ifelse", "where"},  {"stdev", "std"},      {"ceiling", "ceil"}};
+
+/* What the language leaves out. A near spelling, such as sqrt for sort, would be no help. */
+static const char *const absent_names[] = {"sort", "sorted", "argsort", "median", "fft", "matmul"};
 
 bool gvi_find_function(gvi_word name, gvi_function *function) {
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {
@@ -50,6 +54,15 @@ bool gvi_find_function(gvi_word name, gvi_function *function) {
 }
 
 gv_status gvi_refuse_function(gvi_typer *typer, gvi_site site) {
+    if (gvi_word_is_like(site.spelling, "pi"))
+        return gvi_fail_in(typer, site.offset, GV_ERR_SYNTAX,
+                           "there is no function '%.*s'; write pi, with no parentheses",
+                           GVI_SHOW(site.spelling));
+    for (size_t i = 0; i < sizeof absent_names / sizeof absent_names[0]; i++)
+        if (gvi_word_is_like(site.spelling, absent_names[i]))
+            return gvi_fail_in(typer, site.offset, GV_ERR_SYNTAX,
+                               "there is no %s; expressions only work element by element, and reduce",
+                               absent_names[i]);
     gvi_guess guess = {.wanted = site.spelling};
     gvi_word stem = site.spelling; /* sinf is C's sin for floats */
     stem.length -= stem.start[stem.length - 1] == 'f' && stem.length > 1;
@@ -57,7 +70,9 @@ gv_status gvi_refuse_function(gvi_typer *typer, gvi_site site) {
     for (size_t i = 0; i < FUNCTION_COUNT; i++) gvi_consider(&guess, gvi_word_of(functions[i].name));
     if (gvi_find_function(stem, &unused)) guess.best = stem;
     for (size_t i = 0; i < sizeof foreign_names / sizeof foreign_names[0]; i++)
-        if (gvi_word_is(stem, foreign_names[i][0])) guess.best = gvi_word_of(foreign_names[i][1]);
+        if (gvi_word_is_like(stem, foreign_names[i][0]) ||
+            gvi_word_is_like(site.spelling, foreign_names[i][0]))
+            guess.best = gvi_word_of(foreign_names[i][1]);
     if (!guess.best.start)
         return gvi_fail_in(typer, site.offset, GV_ERR_SYNTAX, "there is no function '%.*s'",
                            GVI_SHOW(site.spelling));

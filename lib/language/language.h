@@ -26,7 +26,8 @@ typedef struct {
     gvi_length_class length;
 } gvi_source;
 
-/* Unless `types` is NULL, it gets a line for each statement. */
+/* Unless `types` is NULL, it gets a line for each statement. If `program` is NULL, the source is only
+ * checked. */
 gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text *types);
 
 /* Puts the line and column of `offset` before the pending failure, and the line with a caret after it. */

@@ -31,16 +31,31 @@ size_t gvi_name_length(const char *text) {
     return length;
 }
 
+/* Of a backslash, any blanks that an editor left after it, and the line's end. It is 0 if more follows. */
+static size_t continuation_length(const char *at) {
+    size_t length = 1 + strspn(at + 1, " \t");
+    if (starts_with(at + length, "\r\n")) return length + 2;
+    return at[length] == '\r' || at[length] == '\n' ? length + 1 : at[length] ? 0 : length;
+}
+
 /* Spaces include those that come with pasted text: no-break, thin, zero-width, ideographic and a byte-order
  * mark. */
 static const char *skip_spaces(const char *at, bool line_breaks_too) {
-    static const char *const spaces[] = {
-        " ",        "\t",           "\f",           "\v",           "\\\r\n",       "\\\n",
-        "\xc2\xa0", "\xe2\x80\x89", "\xe2\x80\xaf", "\xe2\x80\x8b", "\xe3\x80\x80", "\xef\xbb\xbf"};
+    static const char *const spaces[] = {" ",
+                                         "\t",
+                                         "\f",
+                                         "\v",
+                                         "\xc2\xa0",
+                                         "\xe2\x80\x89",
+                                         "\xe2\x80\xaf",
+                                         "\xe2\x80\x8b",
+                                         "\xe3\x80\x80",
+                                         "\xef\xbb\xbf"};
     for (const char *before = NULL; at != before;) {
         before = at;
         for (size_t i = 0; i < sizeof spaces / sizeof spaces[0]; i++)
             if (*at == spaces[i][0] && starts_with(at, spaces[i])) at += strlen(spaces[i]);
+        if (*at == '\\') at += continuation_length(at);
         if (*at == '#') at += strcspn(at, "\r\n");
         if (line_breaks_too) at += strspn(at, "\r\n");
     }
@@ -54,6 +69,7 @@ static gv_status refuse_character(const gvi_lexer *lexer) {
         if (starts_with(at, lookalikes[i].typed))
             return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%s' is not ASCII; write %s",
                                lookalikes[i].typed, lookalikes[i].meant);
+    GVI_TRY(gvi_check_dotted_operator(lexer->text, at));
     if (*at == '.' && gvi_name_length(at + 1) && gvi_name_length(lexer->previous.start)) {
         gvi_word member = {at + 1, gvi_name_length(at + 1)};
         if (starts_with(member.start + member.length, "()"))

@@ -1,4 +1,5 @@
 sources += files(
+  'advice.c',
   'diagnostics.c',
   'functions.c',
   'lexer.c',

@@ -1,6 +1,7 @@
 /* Reads statements, and builds their graph as it goes. */
 #include <stdlib.h>
 
+#include "language/advice.h"
 #include "language/functions.h"
 #include "language/lexer.h"
 #include "language/scope.h"
@@ -54,6 +55,7 @@ typedef struct {
     gvi_lexer lexer;
     gvi_typer typer;
     gvi_scope scope;
+    gvi_word last_divider; /* the statement's latest // or %, which may have been meant to start a comment */
     unsigned depth, term_count, operator_count;
     gvi_term terms[MOST_WAITING];
     waiting_operator operators[MOST_WAITING];
@@ -72,31 +74,14 @@ static const operator_row *operator_here(const parser *state, const operator_row
     return rows->symbol ? rows : NULL;
 }
 
-static const char *hint_for(const parser *state) {
-    const gvi_lexer *lexer = &state->lexer;
-    gvi_word word = lexer->token.word;
-    if (at(state, ",") && gvi_is_digit(word.start[1]) && lexer->previous.length &&
-        gvi_is_digit(lexer->previous.start[0]))
-        return "; a decimal point is written as in 1.5";
-    if (at(state, ",") && lexer->open_parentheses == 0)
-        return "; statements are separated by ; or a new line";
-    if (at(state, "=")) return "; to compare, write ==, and the only updates are += -= *= /=";
-    if (at(state, "//")) return "; comments start with #";
-    if (gvi_word_is(word, "and") || gvi_word_is(word, "or")) return "; for logic, write && and ||";
-    if (gvi_word_is(word, "if") || gvi_word_is(lexer->previous, "if"))
-        return "; to choose, write condition ? a : b";
-    if (gvi_word_is(lexer->previous, "\n") || gvi_word_is(lexer->previous, "\r"))
-        return "; to continue a line, end the one before with its operator";
-    return "";
-}
-
 static gv_status expected(parser *state, const char *what) {
     const gvi_token *token = &state->lexer.token;
     if (token->kind <= GVI_TOKEN_NEWLINE)
-        return gvi_fail_in(&state->typer, here(state).offset, GV_ERR_SYNTAX, "expected %s, but the %s ends",
-                           what, token->kind == GVI_TOKEN_END ? "source" : "line");
+        return gvi_fail_in(&state->typer, here(state).offset, GV_ERR_SYNTAX, "expected %s, but the %s ends%s",
+                           what, token->kind == GVI_TOKEN_END ? "source" : "line",
+                           gvi_hint_for(&state->lexer));
     return gvi_fail_in(&state->typer, here(state).offset, GV_ERR_SYNTAX, "expected %s, but found '%.*s'%s",
-                       what, GVI_SHOW(token->word), hint_for(state));
+                       what, GVI_SHOW(token->word), gvi_hint_for(&state->lexer));
 }
 
 static gv_status skip(parser *state, const char *symbol, const char *what) {
@@ -149,7 +134,7 @@ static gv_status parse_call(parser *state, gvi_site site) {
     GVI_TRY(gvi_advance(&state->lexer));
     unsigned count = 0;
     for (const char *hint = ""; !at(state, ")"); count++) {
-        if (count > 0 && at(state, ",") && !*hint) hint = hint_for(state);
+        if (count > 0 && at(state, ",") && !*hint) hint = gvi_hint_for(&state->lexer);
         if (count > 0) GVI_TRY(skip(state, ",", "',' or ')'"));
         if (count == function.most) return refuse_count(state, site, function, hint);
         GVI_TRY(nested(state, parse_expression));
@@ -171,11 +156,14 @@ static gv_status parse_primary(parser *state) {
         return gvi_advance(&state->lexer);
     }
     if (token->kind == GVI_TOKEN_NAME) {
-        const char *hint =
-            gvi_word_is(state->lexer.previous, "//") ? "; if this is a comment, start it with #" : "";
+        gvi_word before = state->lexer.previous;
         GVI_TRY(gvi_advance(&state->lexer));
-        return at(state, "(") ? parse_call(state, site)
-                              : gvi_read_name(&state->scope, site, hint, &state->terms[state->term_count++]);
+        if (at(state, "(")) return parse_call(state, site);
+        gv_status status =
+            gvi_read_name(&state->scope, site, gvi_word_is(before, "//") ? GVI_COMMENT_HINT : "",
+                          &state->terms[state->term_count++]);
+        if (status == GV_ERR_SYNTAX) gvi_advise_on_name(&state->lexer, before);
+        return status;
     }
     GVI_TRY(skip(state, "(", "a name, a number or '('"));
     GVI_TRY(nested(state, parse_expression));
@@ -228,12 +216,23 @@ static gv_status apply_waiting(parser *state, unsigned floor, const operator_row
     return GV_OK;
 }
 
+static bool works_on_bits(gvi_op op) {
+    return op == GVI_OP_bitwise_and || op == GVI_OP_bitwise_left_shift || op == GVI_OP_bitwise_right_shift;
+}
+
 static gv_status parse_expression(parser *state) {
     for (unsigned floor = state->operator_count;;) {
         GVI_TRY(parse_unary(state));
         const operator_row *row = operator_here(state, binary_operators);
+        bool follows_bit_operator = state->operator_count > floor &&
+                                    works_on_bits(state->operators[state->operator_count - 1].row->op);
         GVI_TRY(apply_waiting(state, floor, row));
         if (!row) break;
+        if (row->op == GVI_OP_floor_divide || row->op == GVI_OP_remainder)
+            state->last_divider = state->lexer.token.word;
+        if (row->op == GVI_OP_remainder) gvi_note_percentage(&state->typer.warning, &state->lexer);
+        if (row->op == GVI_OP_bitwise_xor && !follows_bit_operator)
+            gvi_note_xor_as_power(&state->typer.warning, &state->lexer);
         state->operators[state->operator_count++] = (waiting_operator){row, here(state)};
         GVI_TRY(gvi_advance(&state->lexer));
     }
@@ -283,7 +282,10 @@ static gv_status parse_source(parser *state, gvi_text *types) {
     for (bool any = false;; any = true) {
         while (at_separator(state)) GVI_TRY(gvi_advance(&state->lexer));
         if (any && state->lexer.token.kind == GVI_TOKEN_END) return gvi_check_all_used(&state->scope);
-        GVI_TRY(parse_statement(state, types));
+        state->last_divider = (gvi_word){0};
+        gv_status status = parse_statement(state, types);
+        if (status == GV_ERR_SYNTAX) gvi_advise_on_comment(&state->lexer, state->last_divider);
+        GVI_TRY(status);
     }
 }
 
@@ -292,7 +294,8 @@ gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text 
     if (!state) return gvi_out_of_host_memory(sizeof *state, "the parser");
     state->typer.source = source;
     gv_status status = parse_source(state, types);
-    if (status == GV_OK) status = gvi_schedule(program, state->typer.graph);
+    if (status == GV_OK && program) status = gvi_schedule(program, state->typer.graph);
+    if (status == GV_OK && program) gvi_log_warning(&state->typer.warning, source->text);
     free(state->scope.names);
     free(state->typer.graph);
     free(state);

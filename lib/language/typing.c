@@ -44,7 +44,8 @@ static gv_status settle_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype, i
         else if (gvi_require_fit(node.constant, term->dtype, dtype) != GV_OK)
             return gvi_fail_in(typer, term->offset, GV_ERR_TYPE, "%s", gvi_pending());
     }
-    term->node = gvi_cast(graph, term->node, gvi_compute_type(dtype));
+    term->node = gvi_is_float(dtype) ? gvi_convert(graph, term->node, dtype)
+                                     : gvi_cast(graph, term->node, gvi_compute_type(dtype));
     return GV_OK;
 }
 
@@ -133,11 +134,34 @@ gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2
                        base->i64, exponent->i64, base->i64);
 }
 
+/* An f16 vector that was filled with 0.3 must equal 0.3, so the weak side is rounded as the fill was. */
+static gv_status narrow_weak_side(gvi_typer *typer, gvi_term args[2]) {
+    gvi_term *weak = &args[args[1].weak], other = args[!args[1].weak];
+    if (!weak->weak || (other.dtype != GV_F16 && other.dtype != GV_BF16)) return GV_OK;
+    GVI_TRY(gvi_settle(typer, weak, other.dtype));
+    weak->dtype = other.dtype;
+    weak->weak = false;
+    return GV_OK;
+}
+
+static void note_negative_power(gvi_typer *typer, gvi_site site, const gvi_term args[2]) {
+    const gvi_value *exponent = gvi_literal_of(typer, args[1], GV_I64);
+    if (exponent && exponent->i64 < 0 && !gvi_is_float(args[0].dtype) &&
+        !gvi_literal_of(typer, args[0], GV_I64))
+        gvi_note_warning(
+            &typer->warning, site.offset,
+            "a negative power of an integer truncates, nearly always to 0; for a float, write the "
+            "exponent as %lld.0",
+            exponent->i64);
+}
+
 gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args) {
     const gvi_op_facts *facts = &gvi_ops[op];
     unsigned arity = (unsigned)facts->arity, conditions = op == GVI_OP_where;
     gv_dtype first = args[0].dtype;
     if (op == GVI_OP_pow) GVI_TRY(gvi_check_power(typer, site, args));
+    if (op == GVI_OP_pow) note_negative_power(typer, site, args);
+    if (op >= GVI_OP_equal && op <= GVI_OP_greater_equal) GVI_TRY(narrow_weak_side(typer, args));
     if (conditions) GVI_TRY(gvi_unify(typer, site, GVI_DOMAIN_BOOL, args, 1));
     GVI_TRY(gvi_unify(typer, site, facts->domain, args + conditions, arity - conditions));
     gvi_term common = args[arity - 1];

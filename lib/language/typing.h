@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     gvi_graph *graph;
     const gvi_source *source;
+    gvi_warning warning;
 } gvi_typer;
 
 /* `offset` and `spelling` are the operator's or function's, for messages. */
@@ -37,7 +38,7 @@ const gvi_value *gvi_literal_of(const gvi_typer *typer, gvi_term term, gv_dtype 
 /* Whoever writes 10**-3 or 10**20 means a float, and would otherwise get 0 or a wrapped integer. */
 gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2]);
 
-/* Gives a weak term a compute type. A weak integer that `dtype` cannot hold is an error. */
+/* Gives a weak term the compute type of `dtype`. A weak integer that `dtype` cannot hold is an error. */
 gv_status gvi_settle(gvi_typer *typer, gvi_term *term, gv_dtype dtype);
 
 static inline gvi_extent gvi_extent_of(const gvi_typer *typer, gvi_term term) {

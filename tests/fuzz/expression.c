@@ -35,7 +35,12 @@ static size_t bind(gv_arg *args, const char *source) {
     return count;
 }
 
+static void ignore(gv_log_level level, const char *message, void *user) {
+    (void)level, (void)message, (void)user;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    gv_set_log_callback(ignore, NULL);
     char *source = strndup((const char *)data, size), *text;
     if (!source) return 0;
     gv_arg args[12];
