@@ -1,6 +1,8 @@
 /* Reduces one tile, in the order that reduction_table.h lays down. */
 #include "cpu/loops.h"
 
+#include <string.h>
+
 #include "base/scalar/ops.h"
 
 /* The two words of each partial are kept apart, so that loops over them vectorise. */
@@ -125,34 +127,51 @@ GVI_INLINE void add_unscaled_fours(partials *restrict into, const partials *rest
                 gvi_add_unscaled_deviations(get(family, from, 4 * i + 2), get(family, from, 4 * i + 3))));
 }
 
-/* With no test between its additions the loop vectorises. The rare tile that needed scaling is done again. */
-static gvi_partial scaled_var_where_needed(const gvi_column args[2], size_t count) {
-    if (count < GVI_TILE || !args[0].step) return scaled_var_f64(args, count);
+static gvi_partial unscaled_deviations(const gvi_f64 tile[GVI_TILE], gvi_f64 mean) {
     const gvi_family family = GVI_FAMILY_DEVIATIONS;
-    const gvi_f64 *x = (const void *)args[0].data, mean = *(const gvi_f64 *)(const void *)args[1].data;
     partials columns, fewer;
-    gvi_u64 scaled[GVI_GROUP] = {0}, any_scaled = 0;
     for (size_t group = 0; group < GVI_TILE_COLUMNS; group += GVI_GROUP) {
-        prefetch_share(x, sizeof *x, group);
+        prefetch_share(tile, sizeof *tile, group);
         GVI_EACH_LANE
         for (size_t lane = 0; lane < GVI_GROUP; lane++) {
-            gvi_partial down = gvi_identity(family);
+            size_t column = group + lane;
+            gvi_partial down = gvi_unscaled_deviation(tile[column] - mean);
             GVI_UNROLL
-            for (size_t row = 0; row < GVI_TILE_ROWS; row++) {
-                gvi_f64 deviation = x[row * GVI_TILE_COLUMNS + group + lane] - mean;
-                scaled[lane] |= gvi_deviation_needs_scaling(deviation) ? 1U : 0U;
-                gvi_partial next = gvi_unscaled_deviation(deviation);
-                down = row == 0 ? next : gvi_add_unscaled_deviations(down, next);
-            }
-            put(family, &columns, group + lane, down);
+            for (size_t row = 1; row < GVI_TILE_ROWS; row++)
+                down = gvi_add_unscaled_deviations(
+                    down, gvi_unscaled_deviation(tile[row * GVI_TILE_COLUMNS + column] - mean));
+            put(family, &columns, column, down);
         }
     }
-    for (size_t lane = 0; lane < GVI_GROUP; lane++) any_scaled |= scaled[lane];
-    if (any_scaled) return scaled_var_f64(args, count);
     add_unscaled_fours(&fewer, &columns, GVI_TILE_COLUMNS / 4);
     add_unscaled_fours(&columns, &fewer, GVI_TILE_COLUMNS / 16);
     add_unscaled_fours(&fewer, &columns, GVI_TILE_COLUMNS / 64);
     return gvi_add_unscaled_deviations(get(family, &fewer, 0), get(family, &fewer, 1));
+}
+
+/* A deviation is 0, or no less than 2^-54 of the mean. So only a tiny mean calls for a search. */
+static bool has_tiny_deviation(const gvi_f64 tile[GVI_TILE], gvi_f64 mean) {
+    if (fabs(mean) > 0x1p-240) return false;
+    gvi_u64 found = 0;
+    for (size_t i = 0; i < GVI_TILE; i++) {
+        gvi_f64 size = fabs(tile[i] - mean);
+        found |= size < 0x1p-300 ? gvi_bits_of_f64(size) : 0;
+    }
+    return found != 0;
+}
+
+/* With no test for scale the loop vectorises. A deviation that was too large shows in the sum of squares. */
+static gvi_partial scaled_var_where_needed(const gvi_column args[2], size_t count) {
+    if (!args[0].step) return scaled_var_f64(args, count);
+    const gvi_f64 *tile = (const void *)args[0].data, mean = *(const gvi_f64 *)(const void *)args[1].data;
+    gvi_f64 padded[GVI_TILE];
+    if (count < GVI_TILE) {
+        for (size_t i = count; i < GVI_TILE; i++) padded[i] = mean;
+        tile = memcpy(padded, tile, count * sizeof *tile);
+    }
+    gvi_partial plain = unscaled_deviations(tile, mean);
+    bool fits = gvi_from_bits_f64(plain.value) < 0x1p600 && !has_tiny_deviation(tile, mean);
+    return fits ? plain : scaled_var_f64(args, count);
 }
 
 #define ADD_FOR_TYPE(type, constant, name) loops->reduce[GVI_REDUCTION_##name][GV_##constant] = name##_##type;
