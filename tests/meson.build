@@ -5,9 +5,9 @@ endif
 
 # Suites that run once on each backend, and suites that need none.
 backend_suites = [
-  'accuracy', 'bad_input', 'compiler', 'devices', 'dlpack', 'exhaustive', 'expressions', 'host_vectors', 'large',
-  'layout', 'limits', 'messages', 'numpy_sets', 'plans', 'process', 'programs', 'progress', 'random', 'reductions',
-  'sequences', 'soak', 'streams', 'threads', 'transfers', 'values', 'vectors',
+  'accuracy', 'advice', 'bad_input', 'compiler', 'devices', 'dlpack', 'exhaustive', 'expressions', 'host_vectors',
+  'large', 'layout', 'limits', 'messages', 'numpy_sets', 'ordering', 'plans', 'process', 'programs', 'progress',
+  'random', 'reductions', 'sequences', 'soak', 'statistics', 'streams', 'threads', 'transfers', 'values', 'vectors',
 ]
 gpu_suites = [
   'across_devices', 'background', 'capture', 'cuda_users', 'foreign_streams', 'helper', 'joined', 'machines',
@@ -15,14 +15,7 @@ gpu_suites = [
 ]
 # These spend their time in kernels, which a sanitizer does not instrument.
 kernel_suites = ['accuracy', 'layout', 'numpy_sets', 'random', 'reductions', 'values']
-host_suites = ['cpu_limit', 'overlap', 'profiler']
-fs = import('fs')
-foreach name : ['cache', 'cpu_loops', 'memory_limit', 'workers']
-  host_suites += fs.exists('test_' + name + '.c') ? name : []
-endforeach
-foreach name : ['advice', 'ordering', 'statistics']
-  backend_suites += fs.exists('test_' + name + '.c') ? name : []
-endforeach
+host_suites = ['cache', 'cpu_limit', 'cpu_loops', 'memory_limit', 'overlap', 'profiler', 'workers']
 if have_cuda
   host_suites += 'diagnosis'
   backend_suites += gpu_suites
@@ -98,13 +91,9 @@ endif
 
 test('command', python, args: [files('test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
 
-foreach name : ['architectures', 'bench_driver']
-  if fs.exists('test_' + name + '.py')
-    test(name, python, args: ['-B', files('test_' + name + '.py')], suite: 'host')
-  endif
+foreach name : ['architectures', 'bench_driver', 'bench_report']
+  test(name, python, args: ['-B', files('test_' + name + '.py')], suite: 'host')
 endforeach
-
-test('bench_report', python, args: ['-B', files('test_bench_report.py')], suite: 'host')
 
 test('file_statistics', python, args: [files('test_file_statistics.py'), file_statistics], suite: 'examples', timeout: 300)
 

@@ -6,8 +6,6 @@
 #include "cuda/retire.h"
 #include "cuda/scratch.h"
 
-enum { MAX_POOL_QUEUES = 128 };
-
 static gv_status adopt_stream(gvi_gpu_queue *queue, cudaStream_t stream) {
     if (stream == cudaStreamPerThread)
         return gvi_fail(GV_ERR_UNSUPPORTED,
@@ -34,7 +32,7 @@ gv_status gvi_open_queue(gvi_gpu_queue *queue, gvi_queue_options options) {
     GVI_TRY(options.wraps ? adopt_stream(queue, options.native) : create_stream(queue, options.priority));
     pthread_mutex_lock(&gpu->lock);
     queue->id = ++gpu->queues_opened;
-    queue->uses_pool = gpu->pool_queue_count < MAX_POOL_QUEUES || !gpu->pool;
+    queue->uses_pool = gpu->pool_queue_count < GVI_POOL_QUEUES || !gpu->pool;
     gpu->pool_queue_count += queue->uses_pool;
     queue->next = gpu->queues;
     queue->link = &gpu->queues;

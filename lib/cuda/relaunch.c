@@ -1,8 +1,5 @@
 #include "cuda/relaunch.h"
 
-/* The driver launches one graph at a time, but plain launches of several threads overlap. */
-enum { MAX_THREADS_FOR_GRAPHS = 2 };
-
 /* Whether the card is done with the call sooner than the host can launch it. */
 static bool is_short(const gvi_call *call, const gvi_choice *choice) {
     const gvi_program *program = call->program;
@@ -18,7 +15,7 @@ static bool is_short(const gvi_call *call, const gvi_choice *choice) {
 static bool fits_a_graph(const gvi_launch_list *list, const gvi_call *call, const gvi_choice *choice) {
     return !(choice->bodies & GV_BODY_INTERPRETER) && !choice->is_joined && call->length > 0 &&
            list->count > 0 && list->count <= GVI_HOT_PASSES && gvi_driver.version >= GVI_GRAPHS_FROM_DRIVER &&
-           gvi_threads_in_cuda() <= MAX_THREADS_FOR_GRAPHS;
+           gvi_threads_in_cuda() <= GVI_GRAPH_THREADS;
 }
 
 static gv_status make_graph(gvi_hot_call *place, const gvi_launch_list *list, gvi_gpu *gpu) {

@@ -40,6 +40,7 @@ gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, un
                                   gvi_value *cells, gvi_value *results) {
     const gvi_pass_reduction *reduction = &pass->reductions[number];
     gvi_finish_order order = {.divisor = call->scalars[pass->scalars[reduction->divisor]].f64,
+                              .count = (double)gvi_pass_length(call, pass),
                               .reduction = reduction->op,
                               .family = (gvi_u8)gvi_family_of(pass, number),
                               .type = reduction->type};

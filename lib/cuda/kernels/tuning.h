@@ -32,6 +32,9 @@ enum {
     GVI_HOT_CALLS                 = 16,        /* H100, H200  for a queue; each graph holds about 100 KB of the card */
     GVI_HOT_PASSES                = 3,         /* H200        the most in a graph */
     GVI_GRAPHS_FROM_DRIVER        = 13000,     /* H100, H200  older drivers have not been timed */
+    GVI_GRAPH_THREADS             = 2,         /* H100, H200  graph launches take turns, while plain ones overlap */
+
+    GVI_POOL_QUEUES               = 128,       /* H100, H200  each stream that has used the pool slows every allocation */
 
     GVI_BRANCHES                  = 8,         /* H200        over which a plan spreads independent calls */
     GVI_BRANCH_FROM               = 16,        /* H200        calls, from which the fork and join pay */
