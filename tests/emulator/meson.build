@@ -31,7 +31,7 @@ compiled_prelude = custom_target('prelude.h.gch',
   input: prelude,
   output: 'prelude.h.gch',
   depfile: 'prelude.d',
-  command: [cxx] + kernel_flags + ['-x', 'c++-header', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
+  command: [cxx] + kernel_flags + ['-x', 'c++-header', '-c', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
 )
 
 words = []
