@@ -146,7 +146,7 @@ START_TEST(a_graph_keeps_a_kernel_that_the_caches_have_dropped) {
     OK(GV_EVAL("x = x * x + (x << 4)", x));
     ck_assert_uint_eq(gv_last_bodies(), GV_BODY_GENERATED);
     cudaGraphExec_t runnable = end_capture(test_stream);
-    for (int i = 0; i < 2500; i++)
+    for (int i = 0; i < SOURCES_TO_FLUSH_CACHES; i++)
         OK(GV_EVAL(source_numbered(i).text, gv_arg_vec("x", spare), gv_arg_vec("y", spare)));
     launch_and_destroy(test_stream, runnable, 1);
     HOLDS(x, 17, 36);

@@ -86,7 +86,8 @@ END_TEST
 /* Makes more expressions than the caches of programs and kernels hold, on that vector's stream. */
 static void flood_the_caches(gv_vec *beside) {
     gv_vec *x = ones_beside(beside, 2), *y = ones_beside(beside, 2);
-    for (long number = 1; number < 3000; number++) OK(GV_EVAL(source_numbered(number).text, y, x));
+    for (long number = 1; number <= SOURCES_TO_FLUSH_CACHES; number++)
+        OK(GV_EVAL(source_numbered(number).text, y, x));
 }
 
 START_TEST(a_graph_keeps_a_kernel_that_the_caches_have_dropped) {

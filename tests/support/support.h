@@ -76,6 +76,9 @@ typedef struct {
 } numbered_source;
 numbered_source source_numbered(long number);
 
+/* The caches forget at random, but after this many new sources nothing that lay unused is left. */
+enum { SOURCES_TO_FLUSH_CACHES = 9000 };
+
 /* Runs `work` on a thread with only that much stack, and gives its result. */
 void *run_with_stack(size_t bytes, void *(*work)(void *), void *argument);
 
