@@ -33,7 +33,8 @@ static void ignore(gv_log_level level, const char *message, void *user) {
     (void)level, (void)message, (void)user;
 }
 
-/* The emulator would start a C++ compiler as a child. Without that a module has no kernel, which is logged. */
+/* The emulator would start a C++ compiler as a child. Without that a module has no kernel, which is logged.
+ */
 static bool begin(void) {
     program = getpid();
     if (&emulator) emulator.skips_building = true, gv_set_log_callback(ignore, NULL);
@@ -44,8 +45,10 @@ static int each_socket(void (*act)(int descriptor)) {
     int count = 0;
     for (int descriptor = STDERR_FILENO + 1; descriptor < 1024; descriptor++) {
         struct ucred peer;
-        /* The driver has sockets too, but none that this process is at the other end of. */
-        if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+        struct sockaddr name;
+        /* The driver has sockets too, but none that is connected to this process. */
+        if (getpeername(descriptor, &name, &(socklen_t){sizeof name}) != 0 ||
+            getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
             peer.pid != program)
             continue;
         count++;

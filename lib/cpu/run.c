@@ -159,7 +159,7 @@ static gv_status run_passes(const gvi_call *call, workspace *space) {
             run_elements(partials, call, pass, space, 0, gvi_pass_length(call, pass));
         for (unsigned number = 0; number < pass->reduction_count; number++) {
             gvi_finish_order order = gvi_order_finish(call, pass, number, space->cells, call->results);
-            gvi_finish_reduction(&order, partials[number]);
+            gvi_finish_reduction(order.family, &order, partials[number]);
         }
     }
     return GV_OK;

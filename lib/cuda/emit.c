@@ -179,13 +179,13 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
     for (unsigned i = 0; i < pass->reduction_count; i++)
         gvi_append(text, "      columns%u.push(stacks.of(%u), tile, step);\n", i, i);
     gvi_append(text, "    });\n    finish_reductions(grid, parameters.header.reducing, stacks, "
-                     "parameters.orders, [&]([[maybe_unused]] unsigned i) {\n");
-    /* Constants, so that the kernel has no code for other families. */
-    gvi_append(text, "        return gvi_family(");
+                     "parameters.orders,\n"
+                     "        []([[maybe_unused]] unsigned i, auto work) GVI_INLINE_LAMBDA {\n");
     for (unsigned i = 1; i < pass->reduction_count; i++)
         if (gvi_family_of(pass, i) != gvi_family_of(pass, 0))
-            gvi_append(text, "i == %u ? %u : ", i, gvi_family_of(pass, i));
-    gvi_append(text, "%u);\n    });\n", gvi_family_of(pass, 0));
+            gvi_append(text, "        if (i == %u) return work(gvi_family(%u));\n", i,
+                       gvi_family_of(pass, i));
+    gvi_append(text, "        work(gvi_family(%u));\n    });\n", gvi_family_of(pass, 0));
 }
 
 gvi_kernel_name gvi_name_kernel(gvi_passes passes) {

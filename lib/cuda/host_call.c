@@ -159,7 +159,7 @@ static gv_status finish_reduction(host_call *job, unsigned number) {
         on_device[i] = order.targets[i];
         order.targets[i] = &for_device[i];
     }
-    gvi_finish_reduction(&order, gvi_total(&job->totals, number));
+    gvi_finish_reduction(order.family, &order, gvi_total(&job->totals, number));
     for (int i = 0; i < 2; i++)
         if (on_device[i])
             GVI_TRY(gvi_copy_pageable(job->queue, on_device[i], (char *)&for_device[i],

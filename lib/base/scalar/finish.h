@@ -28,49 +28,47 @@ GVI_INLINE gvi_f64 gvi_squares_about_true_mean(gvi_partial partial, gvi_f64 coun
 }
 
 /* Divides a sum, takes any root, and undoes any scaling. */
-GVI_INLINE gvi_f64 gvi_result_of_sum(const gvi_finish_order *order, gvi_partial partial) {
+GVI_INLINE gvi_f64 gvi_result_of_sum(gvi_family family, const gvi_finish_order *order, gvi_partial partial) {
     gvi_f64 sum = gvi_from_bits_f64(partial.value), unit = 1;
-    if (order->family == GVI_FAMILY_UNBOUNDED_ADD && partial.extra) unit = 0x1p64;
-    if (order->family == GVI_FAMILY_SCALED_ADD && partial.extra != 1)
-        unit = partial.extra ? 0x1p600 : 0x1p-600;
-    if (order->family == GVI_FAMILY_DEVIATIONS) {
+    if (family == GVI_FAMILY_UNBOUNDED_ADD && partial.extra) unit = 0x1p64;
+    if (family == GVI_FAMILY_SCALED_ADD && partial.extra != 1) unit = partial.extra ? 0x1p600 : 0x1p-600;
+    if (family == GVI_FAMILY_DEVIATIONS) {
         sum = gvi_squares_about_true_mean(partial, order->count);
         if (partial.extra & GVI_SCALE_BITS) unit = partial.extra & GVI_SCALED_DOWN ? 0x1p600 : 0x1p-600;
     }
-    gvi_f64 quotient = (sum + 0) / order->divisor; /* adding 0 turns the identity, -0, into 0 */
-    switch (order->reduction) {
-    case GVI_REDUCTION_root_of_squares:
-    case GVI_REDUCTION_scaled_norm:
-    case GVI_REDUCTION_scaled_std: return sqrt(quotient) * unit;
-    case GVI_REDUCTION_scaled_var: return quotient * unit * unit;
-    default: return quotient * unit;
-    }
+    sum += 0; /* which turns the identity, -0, into 0 */
+    if (order->divisor != 1) sum /= order->divisor;
+    if (family == GVI_FAMILY_SCALED_ADD ||
+        (family == GVI_FAMILY_ADD && order->reduction == GVI_REDUCTION_root_of_squares) ||
+        (family == GVI_FAMILY_DEVIATIONS && order->reduction == GVI_REDUCTION_scaled_std))
+        return sqrt(sum) * unit;
+    return family == GVI_FAMILY_DEVIATIONS ? sum * unit * unit : sum * unit;
 }
 
-GVI_INLINE gvi_value gvi_result_of(const gvi_finish_order *order, gvi_partial partial) {
+GVI_INLINE gvi_value gvi_result_of(gvi_family family, const gvi_finish_order *order, gvi_partial partial) {
     gvi_value result = {partial.value};
-    switch (order->reduction) {
-    case GVI_REDUCTION_sum:
-    case GVI_REDUCTION_dot:
-    case GVI_REDUCTION_root_of_squares:
-    case GVI_REDUCTION_scaled_norm:
-    case GVI_REDUCTION_scaled_sum:
-    case GVI_REDUCTION_scaled_var:
-    case GVI_REDUCTION_scaled_std: result.f64 = gvi_result_of_sum(order, partial); break;
-    case GVI_REDUCTION_min:
-    case GVI_REDUCTION_max:
-        return gvi_unrank(order->type, partial.value, order->reduction == GVI_REDUCTION_min);
-    case GVI_REDUCTION_argmin:
-    case GVI_REDUCTION_argmax: result.u64 = partial.extra; break;
-    case GVI_REDUCTION_all: result.u64 = !partial.value; break;
-    default: break;
+    switch (family) {
+    case GVI_FAMILY_ADD:
+    case GVI_FAMILY_SCALED_ADD:
+    case GVI_FAMILY_UNBOUNDED_ADD:
+    case GVI_FAMILY_DEVIATIONS: result.f64 = gvi_result_of_sum(family, order, partial); break;
+    case GVI_FAMILY_GREATEST:
+        if (order->reduction == GVI_REDUCTION_min || order->reduction == GVI_REDUCTION_max)
+            return gvi_unrank(order->type, partial.value, order->reduction == GVI_REDUCTION_min);
+        if (order->reduction == GVI_REDUCTION_all) result.u64 = !partial.value;
+        break;
+    case GVI_FAMILY_FIRST_GREATEST: result.u64 = partial.extra; break;
+    case GVI_FAMILY_MULTIPLY:
+    case GVI_FAMILY_INTEGER_ADD:
+    case GVI_FAMILY_INTEGER_MULTIPLY: break;
     }
     return result;
 }
 
-GVI_INLINE void gvi_finish_reduction(const gvi_finish_order *order, gvi_partial partial) {
+/* `family` is the order's own. Callers that pass a constant get only its code. */
+GVI_INLINE void gvi_finish_reduction(gvi_family family, const gvi_finish_order *order, gvi_partial partial) {
     if (order->forms[0] == GVI_WRITE_PARTIAL) *(gvi_partial *)order->targets[0] = partial;
-    gvi_value result = gvi_result_of(order, partial);
+    gvi_value result = gvi_result_of(family, order, partial);
     for (int i = 0; i < 2; i++) {
         void *target = order->targets[i];
         if (order->forms[i] == GVI_WRITE_8_BYTES) *(gvi_u64 *)target = result.u64;

@@ -95,7 +95,7 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
         columns.push(stacks.of(0), tile, step);
     });
     finish_reductions(parameters.grid, parameters.reducing, stacks, &parameters.order,
-                      [](unsigned) { return Family; });
+                      [](unsigned, auto work) GVI_INLINE_LAMBDA { work(Family); });
 }
 
 } // namespace gv

@@ -173,6 +173,14 @@ GVI_DEVICE TreeTile opaque(TreeTile tile) {
     return tile;
 }
 
+// Only f64 values are ever scaled.
+template <class Work, int Family = (sizeof(Word) == 8 ? GVI_FAMILY_DEVIATIONS : GVI_FAMILY_FIRST_GREATEST)>
+GVI_DEVICE void with_family(int family, Work work) {
+    if constexpr (Family > 0)
+        if (family != Family) return with_family<Work, Family - 1>(family, work);
+    work(static_cast<gvi_family>(Family));
+}
+
 GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
     const Stacks stacks(parameters.grid, parameters.reduction_count);
     const Slots<Word> slots{stacks.bytes() + warp() * parameters.slot_count * Slots<Word>::bytes +
@@ -202,7 +210,7 @@ GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
     const gvi_u64 *words = parameters.stashed_words ? parameters.stashed_words : parameters.words;
     const auto *orders = reinterpret_cast<const gvi_finish_order *>(words + parameters.orders_at);
     finish_reductions(parameters.grid, parameters.reducing, stacks, orders,
-                      [&](unsigned i) { return static_cast<gvi_family>(orders[i].family); });
+                      [&](unsigned i, auto work) GVI_INLINE_LAMBDA { with_family(orders[i].family, work); });
 }
 
 } // namespace

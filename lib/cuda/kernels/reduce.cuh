@@ -39,33 +39,44 @@ GVI_DEVICE gvi_partial butterfly(gvi_family family, gvi_partial partial, unsigne
     return partial;
 }
 
-// An overflow is never undone, so an unbounded sum is first tried as a plain one, which is quicker. This is
-// its term there: infinite if it is held scaled.
-GVI_DEVICE gvi_partial as_plain(gvi_partial partial) {
-    return gvi_make_partial(partial.extra ? 0x7ff0000000000000U : partial.value, 0);
+template <int Count>
+GVI_DEVICE gvi_partial in_pairs(gvi_family family, const gvi_partial *partials) {
+    if constexpr (Count == 1)
+        return *partials;
+    else
+        return gvi_combine(family, in_pairs<Count / 2>(family, partials),
+                           in_pairs<Count / 2>(family, partials + Count / 2));
 }
 
-// Each group of `lanes` lanes must hold the same partials, so that the whole warp branches alike.
-GVI_DEVICE gvi_partial across_lanes(gvi_family family, gvi_partial partial, unsigned lanes = GVI_WARP) {
-    if (family == GVI_FAMILY_UNBOUNDED_ADD) {
-        gvi_partial plain = butterfly(GVI_FAMILY_ADD, as_plain(partial), lanes);
-        if (gvi_is_finite(gvi_from_bits_f64(plain.value))) return plain;
+template <int Count>
+struct Partials {
+    gvi_partial at[Count];
+};
+
+// It is rare, and a short kernel that had to jump over it would wait for its next instructions.
+template <int Count>
+__device__ __noinline__ gvi_partial add_after_overflow(Partials<Count> own, unsigned lanes) {
+    return butterfly(GVI_FAMILY_UNBOUNDED_ADD, in_pairs<Count>(GVI_FAMILY_UNBOUNDED_ADD, own.at), lanes);
+}
+
+// Combines each lane's partials, and then the lanes. Each group of `lanes` lanes must hold the same ones, so
+// that the whole warp branches alike.
+template <int Count>
+GVI_DEVICE gvi_partial across_lanes(gvi_family family, const gvi_partial (&own)[Count],
+                                    gvi_u64 first_index = 0, unsigned lanes = GVI_WARP) {
+    if (family != GVI_FAMILY_UNBOUNDED_ADD)
+        return butterfly(family, gvi_place_tile(family, in_pairs<Count>(family, own), first_index), lanes);
+
+    // An overflow is never undone, so an unbounded sum is first tried as a plain one, which is quicker.
+    constexpr gvi_u64 infinity = 0x7ff0000000000000U;
+    Partials<Count> plain, exact;
+    GVI_UNROLL
+    for (int i = 0; i < Count; i++) {
+        exact.at[i] = own[i];
+        plain.at[i] = gvi_make_partial(own[i].extra ? infinity : own[i].value, 0);
     }
-    return butterfly(family, partial, lanes);
-}
-
-GVI_DEVICE gvi_partial two_pairs(gvi_family family, gvi_partial a, gvi_partial b, gvi_partial c,
-                                 gvi_partial d) {
-    return gvi_combine(family, gvi_combine(family, a, b), gvi_combine(family, c, d));
-}
-
-GVI_DEVICE gvi_partial in_pairs(gvi_family family, const gvi_partial *four) {
-    if (family == GVI_FAMILY_UNBOUNDED_ADD) {
-        gvi_partial plain = two_pairs(GVI_FAMILY_ADD, as_plain(four[0]), as_plain(four[1]), as_plain(four[2]),
-                                      as_plain(four[3]));
-        if (gvi_is_finite(gvi_from_bits_f64(plain.value))) return plain;
-    }
-    return two_pairs(family, four[0], four[1], four[2], four[3]);
+    gvi_partial total = butterfly(GVI_FAMILY_ADD, in_pairs<Count>(GVI_FAMILY_ADD, plain.at), lanes);
+    return gvi_is_finite(gvi_from_bits_f64(total.value)) ? total : add_after_overflow(exact, lanes);
 }
 
 template <class, class>
@@ -138,8 +149,7 @@ struct Columns {
     }
 
     GVI_DEVICE void push(gvi_partial *stack, const TreeTile &tile, unsigned step) const {
-        gvi_partial own = gvi_place_tile(Family, in_pairs(Family, sums), static_cast<gvi_u64>(tile.first));
-        gvi_partial total = across_lanes(Family, own);
+        gvi_partial total = across_lanes(Family, sums, static_cast<gvi_u64>(tile.first));
         if (lane() == 0) gvi_push_partial(Family, stack, step, total);
     }
 
@@ -209,8 +219,8 @@ GVI_DEVICE gvi_partial across_warps(gvi_family family, const Stacks &stacks, uns
                                     unsigned level) {
     constexpr unsigned most_warps = GVI_MOST_THREADS / GVI_WARP;
     const unsigned owner = lane() % most_warps;
-    return across_lanes(family, owner < warps() ? stacks.of(reduction, owner)[level] : gvi_identity(family),
-                        most_warps);
+    const gvi_partial own[] = {owner < warps() ? stacks.of(reduction, owner)[level] : gvi_identity(family)};
+    return across_lanes(family, own, 0, most_warps);
 }
 
 // Each warp pushes 2^level runs of the blocks' partials. The loads are volatile, since other blocks wrote
@@ -229,21 +239,21 @@ GVI_DEVICE void push_blocks(gvi_family family, const volatile gvi_partials *from
             if (first + i < gridDim.x && gvi_has_extra(family))
                 own[i].extra = from->of[reduction].extras[first + i];
         }
-        gvi_partial total =
-            across_lanes(family, gvi_combine(family, in_pairs(family, own), in_pairs(family, own + 4)));
+        gvi_partial total = across_lanes(family, own);
         if (lane() == 0) gvi_push_partial(family, stacks.of(reduction), run, total);
     }
 }
 
 // Leaves this block's partials for the last block, and returns whether this is that one.
-template <class FamilyOf>
+template <class WithFamily>
 GVI_DEVICE bool hand_over(const gvi_grid &grid, gvi_partials *partials, const Stacks &stacks,
-                          FamilyOf family_of) {
-    for (unsigned i = 0; i < stacks.count && warp() == 0; i++) {
-        gvi_partial total = across_warps(family_of(i), stacks, i, grid.tiles_log2);
-        if (lane() == 0) partials->of[i].values[block(grid)] = total.value;
-        if (lane() == 0 && gvi_has_extra(family_of(i))) partials->of[i].extras[block(grid)] = total.extra;
-    }
+                          WithFamily with_family) {
+    for (unsigned i = 0; i < stacks.count && warp() == 0; i++)
+        with_family(i, [&](gvi_family family) GVI_INLINE_LAMBDA {
+            gvi_partial total = across_warps(family, stacks, i, grid.tiles_log2);
+            if (lane() == 0) partials->of[i].values[block(grid)] = total.value;
+            if (lane() == 0 && gvi_has_extra(family)) partials->of[i].extras[block(grid)] = total.extra;
+        });
     bool last = false;
     if (threadIdx.x == 0) {
         __threadfence();
@@ -253,23 +263,27 @@ GVI_DEVICE bool hand_over(const gvi_grid &grid, gvi_partials *partials, const St
     return __syncthreads_or(last);
 }
 
-// Every thread calls this after its last tile. family_of(i) is the family of reduction i.
-template <class FamilyOf>
+// Every thread calls this after its last tile. with_family(i, work) calls work with the family of reduction
+// i, as a constant, so that no other family's code lies in the way.
+template <class WithFamily>
 GVI_DEVICE void finish_reductions(const gvi_grid &grid, const gvi_reducing &reducing, const Stacks &stacks,
-                                  const gvi_finish_order *orders, FamilyOf family_of) {
+                                  const gvi_finish_order *orders, WithFamily with_family) {
     __syncthreads();
     unsigned level = grid.tiles_log2;
     if (gridDim.x > 1) {
-        if (!hand_over(grid, reducing.partials, stacks, family_of)) return;
+        if (!hand_over(grid, reducing.partials, stacks, with_family)) return;
         for (level = 0; warps() * partials_per_run << level < gridDim.x;) level++;
         for (unsigned i = 0; i < stacks.count; i++)
-            push_blocks(family_of(i), reducing.partials, stacks, i, level);
+            with_family(i, [&](gvi_family family) GVI_INLINE_LAMBDA {
+                push_blocks(family, reducing.partials, stacks, i, level);
+            });
         __syncthreads();
     }
-    for (unsigned i = 0; i < stacks.count && warp() == 0; i++) {
-        gvi_partial total = across_warps(family_of(i), stacks, i, level);
-        if (lane() == 0) gvi_finish_reduction(&orders[i], total);
-    }
+    for (unsigned i = 0; i < stacks.count && warp() == 0; i++)
+        with_family(i, [&](gvi_family family) GVI_INLINE_LAMBDA {
+            gvi_partial total = across_warps(family, stacks, i, level);
+            if (lane() == 0) gvi_finish_reduction(family, &orders[i], total);
+        });
     if (threadIdx.x == 0 && reducing.signal) {
         __threadfence_system();
         *static_cast<volatile gvi_u32 *>(reducing.signal) = reducing.ticket;
