@@ -69,6 +69,7 @@ GVI_INLINE gvi_value gvi_result_of(gvi_family family, const gvi_finish_order *or
 GVI_INLINE void gvi_finish_reduction(gvi_family family, const gvi_finish_order *order, gvi_partial partial) {
     if (order->forms[0] == GVI_WRITE_PARTIAL) *(gvi_partial *)order->targets[0] = partial;
     gvi_value result = gvi_result_of(family, order, partial);
+    GVI_ROLLED /* a short kernel's time goes on fetching its instructions */
     for (int i = 0; i < 2; i++) {
         void *target = order->targets[i];
         if (order->forms[i] == GVI_WRITE_8_BYTES) *(gvi_u64 *)target = result.u64;

@@ -6,12 +6,15 @@
 #ifdef __CUDACC__
 #define GVI_INLINE static __device__ __forceinline__
 #define GVI_UNROLL _Pragma("unroll")
+#define GVI_ROLLED _Pragma("unroll 1")
 #elif defined(__OPTIMIZE__)
 #define GVI_INLINE static inline __attribute__((always_inline))
 #define GVI_UNROLL _Pragma("GCC unroll 32")
+#define GVI_ROLLED
 #else /* one copy of each function, for debuggers and coverage */
 #define GVI_INLINE static inline
 #define GVI_UNROLL
+#define GVI_ROLLED
 #endif
 
 /* X(token, CONSTANT, name, C type in memory, token and CONSTANT of the type it is computed in).

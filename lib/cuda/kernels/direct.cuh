@@ -76,6 +76,16 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
             if constexpr (reads_two) load(b, parameters.args[1]);
         });
         auto term = [&](int row, int column, int i) { return (i && reads_two ? b : a).get(row, column); };
+        // With the whole tile at hand, one test for overflow at its end will do.
+        if constexpr (Family == GVI_FAMILY_UNBOUNDED_ADD) {
+            Columns<GVI_FAMILY_ADD> plain;
+            plain.add_rows<gvi_lift_sum_f64>(tile, 0, term);
+            const gvi_partial total = across_lanes(GVI_FAMILY_ADD, plain.sums);
+            if (gvi_is_finite(gvi_from_bits_f64(total.value))) {
+                if (lane() == 0) gvi_push_partial(Family, stacks.of(0), step, total);
+                return;
+            }
+        }
         Columns<Family> columns;
         if constexpr (Reduction == GVI_REDUCTION_min || Reduction == GVI_REDUCTION_max) {
             columns.template add_winner<(Reduction == GVI_REDUCTION_min ? Minimum : Maximum), Lift>(

@@ -6,7 +6,6 @@
 #define GVI_DEVICE __device__ __forceinline__
 
 #define GVI_INLINE_LAMBDA __attribute__((always_inline)) // a large one would otherwise become a call
-#define GVI_ROLLED _Pragma("unroll 1")
 
 #ifndef GVI_KERNEL // the tests' emulator has its own
 #define GVI_KERNEL(name, Parameters, ...)                     \

@@ -75,7 +75,8 @@ __device__ __noinline__ void apply_in_slots(Slots<Word> slots, gvi_bytecode step
     }
 }
 
-template <class Word, class T, gvi_reduction Reduction, gvi_family Family, auto Lift>
+template <class Word, class T, gvi_reduction Reduction, gvi_family Family, auto Lift, auto Minimum,
+          auto Maximum>
 __device__ __noinline__ void reduce_in_slots(Slots<Word> slots, gvi_bytecode step, TreeTile tile,
                                              unsigned tile_number, gvi_partial *stack) {
     Columns<Family> columns;
@@ -87,7 +88,10 @@ __device__ __noinline__ void reduce_in_slots(Slots<Word> slots, gvi_bytecode ste
                 slots.at(step.args[i], row * (tree_width / slots.per_chunk) + column / slots.per_chunk)
                     .words[column % slots.per_chunk]);
         };
-        if constexpr (sums_products(Reduction) && is_same<T, gvi_f32>)
+        if constexpr (Reduction == GVI_REDUCTION_min || Reduction == GVI_REDUCTION_max)
+            columns.template add_winner<(Reduction == GVI_REDUCTION_min ? Minimum : Maximum), Lift>(
+                part, row, [&](int, int column) { return term(0, column, 0); });
+        else if constexpr (sums_products(Reduction) && is_same<T, gvi_f32>)
             columns.template add_exact_products<Lift>(part, row, term);
         else
             columns.template add_rows<Lift>(part, row, term);
@@ -115,11 +119,12 @@ GVI_DEVICE void apply(Slots<Word> slots, gvi_bytecode step) {
     }
 }
 
-#define GVI_REDUCE_CASE(type, constant, name, family)                                         \
-    case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_TYPE_##constant):                           \
-        if constexpr (fits<Word, gvi_##type>)                                                 \
-            reduce_in_slots<Word, gvi_##type, GVI_REDUCTION_##name, GVI_FAMILY_##family,      \
-                            gvi_lift_##name##_##type>(slots, step, tile, tile_number, stack); \
+#define GVI_REDUCE_CASE(type, constant, name, family)                                          \
+    case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_TYPE_##constant):                            \
+        if constexpr (fits<Word, gvi_##type>)                                                  \
+            reduce_in_slots<Word, gvi_##type, GVI_REDUCTION_##name, GVI_FAMILY_##family,       \
+                            gvi_lift_##name##_##type, gvi_minimum_##type, gvi_maximum_##type>( \
+                slots, step, tile, tile_number, stack);                                        \
         break;
 #define GVI_REDUCE_CASES(name, arguments, domain, family, result) \
     GVI_TYPES_##domain(GVI_REDUCE_CASE, name, family)
