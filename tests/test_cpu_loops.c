@@ -90,7 +90,7 @@ static gvi_value as_type(gv_dtype type, double value) {
 
 static double hard_float(void) {
     static const double special[] = {
-        0,       1,       0.1,          3,         0x1p24,         0x1p53,   INFINITY, NAN,
+        0,       1,       0.1,          3,         0x1p24,         0x1p53,   HUGE_VAL, (double)NAN,
         DBL_MAX, DBL_MIN, DBL_TRUE_MIN, 0x3p-1074, 0x1.fffffep127, 0x1p-126, 0x1p-149, 0x3p-149};
     int reach = (int[]){4, 150, 1075}[random_below(3)];
     double value = random_below(3) ? ldexp(1 + random_unit(), (int)random_below(2 * (size_t)reach) - reach)

@@ -34,6 +34,6 @@ static inline gvi_range_lock *gvi_lock_footprint(const gvi_footprint *footprint)
 }
 
 /* Up to this many elements, a call on one stream may as well lock all of it. */
-enum { GVI_BRIEF_LENGTH = 1024 };
+enum { GVI_BRIEF_LENGTH = 16384 };
 
 #endif

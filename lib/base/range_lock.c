@@ -130,13 +130,11 @@ static void free_slot(slot *own) {
 }
 
 static void await_change(slot *other, unsigned state) {
-    for (int64_t until = gvi_nanoseconds() + SPIN_NANOSECONDS; other->state == state;) {
-        gvi_pause();
-        if (gvi_nanoseconds() < until) continue;
-        if (atomic_compare_exchange_strong(&other->state, &state, state | HAS_SLEEPERS))
-            gvi_futex_wait(&other->state, state | HAS_SLEEPERS, &(struct timespec){.tv_nsec = 10000000});
-        return;
-    }
+    const unsigned flagged = state | HAS_SLEEPERS;
+    int64_t until = gvi_nanoseconds() + SPIN_NANOSECONDS;
+    for (; ((state = other->state) | HAS_SLEEPERS) == flagged; gvi_pause())
+        if (gvi_nanoseconds() >= until && atomic_compare_exchange_strong(&other->state, &state, flagged))
+            gvi_futex_wait(&other->state, flagged, &(struct timespec){.tv_nsec = 10000000});
 }
 
 static slot *take_lowest(uint64_t *bits, unsigned word) {
@@ -174,7 +172,8 @@ static void wait_for_turn(slot *own, bool is_nested) {
     static _Atomic uint64_t tickets;
     unsigned state;
     if (!find_blocker(own, is_nested ? NO_TICKET & ~NOT_NESTED : NO_TICKET, &state)) return;
-    uint64_t ticket = own->ticket = ++tickets | (is_nested ? 0 : NOT_NESTED);
+    uint64_t ticket = (atomic_fetch_add(&tickets, 1) + 1) | (is_nested ? 0 : NOT_NESTED);
+    own->ticket = ticket;
     do {
         set_phase(own, QUEUED);
         for (slot *blocker; (blocker = find_blocker(own, ticket, &state));) await_change(blocker, state);
@@ -202,7 +201,7 @@ static void take_free_slot(thread_locks *thread) {
     unsigned usable = GVI_LOCK_SLOTS - (thread->suspended ? 0 : RESERVED_SLOTS), number = threads++ % usable;
     for (unsigned tries = 1; !try_take(&slots[number], slots[number].state, PREPARING); tries++) {
         number = (number + 1) % usable;
-        if (tries % usable == 0) nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        if (tries % usable == 0) nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
     thread->usual = &slots[number];
     thread->word = number / 64;
