@@ -140,6 +140,7 @@ static void uniform_with_bits(gvi_f32 *results, const gvi_column *args, size_t g
             const gvi_u64 *counters = group_of(args[1], done + i);
             GVI_EACH_LANE
             for (size_t lane = 0; lane < GVI_GROUP; lane++) {
+                /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): `count` is whole groups */
                 gvi_u32 even = (gvi_u32)halves[i + lane], odd = (gvi_u32)(halves[i + lane] >> 32);
                 results[done + i + lane] =
                     (gvi_f32)(gvi_i32)(((gvi_u32)counters[lane] & 1 ? odd : even) >> (32 - bits)) * scale;
