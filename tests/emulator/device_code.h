@@ -68,6 +68,11 @@ inline unsigned long long __shfl_xor_sync(unsigned, unsigned long long value, in
     return emulator_exchange(value, static_cast<unsigned>(distance));
 }
 
+inline bool __all_sync(unsigned mask, bool vote) {
+    for (int distance = 1; distance < 32; distance *= 2) vote &= __shfl_xor_sync(mask, vote, distance) != 0;
+    return vote;
+}
+
 inline bool __syncthreads_or(bool vote) {
     return emulator_barrier(vote);
 }

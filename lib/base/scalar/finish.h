@@ -30,7 +30,7 @@ GVI_INLINE gvi_f64 gvi_squares_about_true_mean(gvi_partial partial, gvi_f64 coun
 /* Divides a sum, takes any root, and undoes any scaling. */
 GVI_INLINE gvi_f64 gvi_result_of_sum(gvi_family family, const gvi_finish_order *order, gvi_partial partial) {
     gvi_f64 sum = gvi_from_bits_f64(partial.value), unit = 1;
-    if (family == GVI_FAMILY_UNBOUNDED_ADD && partial.extra) unit = 0x1p64;
+    if (family == GVI_FAMILY_UNBOUNDED_ADD && partial.extra) sum = gvi_scaled_down(partial), unit = 0x1p64;
     if (family == GVI_FAMILY_SCALED_ADD && partial.extra != 1) unit = partial.extra ? 0x1p600 : 0x1p-600;
     if (family == GVI_FAMILY_DEVIATIONS) {
         sum = gvi_squares_about_true_mean(partial, order->count);

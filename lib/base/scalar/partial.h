@@ -7,7 +7,7 @@
 
 typedef struct {
     gvi_u64 value; /* the bits of an f64, an integer, or a rank */
-    gvi_u64 extra; /* an index, a scale class, or a sum of deviations */
+    gvi_u64 extra; /* an index, a scale class, a scaled sum, or a sum of deviations */
 } gvi_partial;
 
 GVI_INLINE gvi_partial gvi_make_partial(gvi_u64 value, gvi_u64 extra) {
@@ -59,14 +59,18 @@ GVI_INLINE int gvi_is_finite(gvi_f64 x) {
     return gvi_high_word(x) < GVI_HIGH_WORD_OF_POWER(1024);
 }
 
-/* Adds as an f64 would if its exponent had no upper limit. A sum that is too large for an f64 is held scaled
- * by 2^-64, and has 1 as its second word. */
+/* Adds as an f64 would if its exponent had no upper limit. A sum that is too large for an f64 is infinite,
+ * and has its true value, scaled by 2^-64, as its second word. */
+GVI_INLINE gvi_f64 gvi_scaled_down(gvi_partial sum) {
+    return sum.extra ? gvi_from_bits_f64(sum.extra) : gvi_from_bits_f64(sum.value) * 0x1p-64;
+}
+
 GVI_INLINE gvi_partial gvi_add_unbounded(gvi_partial a, gvi_partial b) {
-    gvi_f64 x = gvi_from_bits_f64(a.value), y = gvi_from_bits_f64(b.value);
-    if (((a.extra | b.extra) == 0) & gvi_is_finite(x + y)) return gvi_make_partial(gvi_bits_of_f64(x + y), 0);
-    gvi_f64 scaled = x * (a.extra ? 1 : 0x1p-64) + y * (b.extra ? 1 : 0x1p-64);
-    int fits = gvi_is_finite(scaled * 0x1p64);
-    return gvi_make_partial(gvi_bits_of_f64(fits ? scaled * 0x1p64 : scaled), !fits);
+    gvi_f64 sum = gvi_from_bits_f64(a.value) + gvi_from_bits_f64(b.value);
+    if (gvi_is_finite(sum)) return gvi_make_partial(gvi_bits_of_f64(sum), 0);
+    gvi_f64 scaled = gvi_scaled_down(a) + gvi_scaled_down(b);
+    sum = scaled * 0x1p64;
+    return gvi_make_partial(gvi_bits_of_f64(sum), gvi_is_finite(sum) ? 0 : gvi_bits_of_f64(scaled));
 }
 
 /* A partial of deviations from a mean holds the sum of their squares, and then their sum, which later takes

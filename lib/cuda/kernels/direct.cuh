@@ -81,7 +81,7 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
             Columns<GVI_FAMILY_ADD> plain;
             plain.add_rows<gvi_lift_sum_f64>(tile, 0, term);
             const gvi_partial total = across_lanes(GVI_FAMILY_ADD, plain.sums);
-            if (gvi_is_finite(gvi_from_bits_f64(total.value))) {
+            if (is_finite_in_all_lanes(total)) {
                 if (lane() == 0) gvi_push_partial(Family, stacks.of(0), step, total);
                 return;
             }

@@ -59,8 +59,12 @@ __device__ __noinline__ gvi_partial add_after_overflow(Partials<Count> own, unsi
     return butterfly(GVI_FAMILY_UNBOUNDED_ADD, in_pairs<Count>(GVI_FAMILY_UNBOUNDED_ADD, own.at), lanes);
 }
 
-// Combines each lane's partials, and then the lanes. Each group of `lanes` lanes must hold the same ones, so
-// that the whole warp branches alike.
+// Without the vote, the compiler would guard every later shuffle against a divided warp.
+GVI_DEVICE bool is_finite_in_all_lanes(gvi_partial sum) {
+    return __all_sync(~0U, gvi_is_finite(gvi_from_bits_f64(sum.value)));
+}
+
+// Combines each lane's partials, and then the lanes.
 template <int Count>
 GVI_DEVICE gvi_partial across_lanes(gvi_family family, const gvi_partial (&own)[Count],
                                     gvi_u64 first_index = 0, unsigned lanes = GVI_WARP) {
@@ -68,15 +72,12 @@ GVI_DEVICE gvi_partial across_lanes(gvi_family family, const gvi_partial (&own)[
         return butterfly(family, gvi_place_tile(family, in_pairs<Count>(family, own), first_index), lanes);
 
     // An overflow is never undone, so an unbounded sum is first tried as a plain one, which is quicker.
-    constexpr gvi_u64 infinity = 0x7ff0000000000000U;
-    Partials<Count> plain, exact;
+    const gvi_partial total = butterfly(GVI_FAMILY_ADD, in_pairs<Count>(GVI_FAMILY_ADD, own), lanes);
+    if (is_finite_in_all_lanes(total)) return total;
+    Partials<Count> copies;
     GVI_UNROLL
-    for (int i = 0; i < Count; i++) {
-        exact.at[i] = own[i];
-        plain.at[i] = gvi_make_partial(own[i].extra ? infinity : own[i].value, 0);
-    }
-    gvi_partial total = butterfly(GVI_FAMILY_ADD, in_pairs<Count>(GVI_FAMILY_ADD, plain.at), lanes);
-    return gvi_is_finite(gvi_from_bits_f64(total.value)) ? total : add_after_overflow(exact, lanes);
+    for (int i = 0; i < Count; i++) copies.at[i] = own[i];
+    return add_after_overflow(copies, lanes);
 }
 
 template <class, class>
@@ -164,7 +165,7 @@ struct Columns {
         GVI_UNROLL
         for (int column = 0; column < tree_width; column++) {
             gvi_partial down = sums[column];
-            fits &= first_row == 0 || (down.extra & GVI_SCALE_BITS) == 0;
+            fits &= is_sum || first_row == 0 || (down.extra & GVI_SCALE_BITS) == 0;
             GVI_UNROLL
             for (int row = 0; row < Part::rows; row++) {
                 const gvi_f64 x = is_sum ? term(row, column, 0) : term(row, column, 0) - term(row, column, 1);
@@ -217,10 +218,8 @@ struct Columns {
 // Combines the entry at `level` of each warp's stack. Only warp 0 calls it.
 GVI_DEVICE gvi_partial across_warps(gvi_family family, const Stacks &stacks, unsigned reduction,
                                     unsigned level) {
-    constexpr unsigned most_warps = GVI_MOST_THREADS / GVI_WARP;
-    const unsigned owner = lane() % most_warps;
-    const gvi_partial own[] = {owner < warps() ? stacks.of(reduction, owner)[level] : gvi_identity(family)};
-    return across_lanes(family, own, 0, most_warps);
+    const gvi_partial own[] = {lane() < warps() ? stacks.of(reduction, lane())[level] : gvi_identity(family)};
+    return across_lanes(family, own, 0, GVI_MOST_THREADS / GVI_WARP);
 }
 
 // Each warp pushes 2^level runs of the blocks' partials. The loads are volatile, since other blocks wrote
