@@ -3,6 +3,8 @@
 #define GVI_HOST_MEMORY_H
 
 #include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "gpuvec.h"
 
@@ -26,6 +28,13 @@ gv_status gvi_host_allocate_beside(size_t held, size_t bytes, void **memory);
 
 static inline gv_status gvi_host_allocate(size_t bytes, void **memory) {
     return gvi_host_allocate_beside(0, bytes, memory);
+}
+
+/* For a struct that ends in arrays far longer than most uses need: zeroing those would be most of the work.
+ */
+static inline void *gvi_calloc_head(size_t bytes, size_t zeroed_bytes) {
+    void *memory = malloc(bytes);
+    return memory ? memset(memory, 0, zeroed_bytes) : NULL;
 }
 
 /* Finds the first line "key : value" of a file in /proc. */

@@ -1,6 +1,7 @@
 /* Reads statements, and builds their graph as it goes. */
 #include <stdlib.h>
 
+#include "base/host_memory.h"
 #include "language/advice.h"
 #include "language/functions.h"
 #include "language/lexer.h"
@@ -290,7 +291,7 @@ static gv_status parse_source(parser *state, gvi_text *types) {
 }
 
 gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text *types) {
-    parser *state = calloc(1, sizeof *state);
+    parser *state = gvi_calloc_head(sizeof *state, offsetof(parser, terms));
     if (!state) return gvi_out_of_host_memory(sizeof *state, "the parser");
     state->typer.source = source;
     gv_status status = parse_source(state, types);

@@ -6,9 +6,10 @@
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/hash.h"
+#include "base/host_memory.h"
 
 gv_status gvi_graph_create(gvi_graph **graph) {
-    *graph = calloc(1, sizeof **graph);
+    *graph = gvi_calloc_head(sizeof **graph, offsetof(gvi_graph, nodes));
     return *graph ? GV_OK : gvi_out_of_host_memory(sizeof **graph, "a program");
 }
 

@@ -31,7 +31,7 @@ typedef struct {
         uint16_t gathered_in, written_in; /* phase + 1 */
         uint16_t position;                /* its instruction, or for a node on the host its scalar */
     } nodes[GVI_MAX_INSTRUCTIONS];
-    gvi_node_id order[GVI_MAX_INSTRUCTIONS];
+    gvi_node_id order[GVI_MAX_INSTRUCTIONS]; /* from here on, nothing need start as zeros */
     gvi_instruction code[GVI_MAX_PASS_LENGTH];
     gvi_place operands[2 * GVI_MAX_GOALS];
     uint16_t scalars[GVI_MAX_INSTRUCTIONS];

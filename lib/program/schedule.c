@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/host_memory.h"
 #include "program/pass_writer.h"
 
 typedef struct {
@@ -109,7 +110,7 @@ gv_status gvi_schedule(gvi_program **program, const gvi_graph *graph) {
     gvi_program *made = calloc(1, sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a program");
     made->references = 1;
-    workspace *space = calloc(1, sizeof *space);
+    workspace *space = gvi_calloc_head(sizeof *space, offsetof(workspace, writer.order));
     if (space) space->writer.graph = graph;
     gv_status status =
         space ? fill_program(made, space) : gvi_out_of_host_memory(sizeof *space, "scheduling");
