@@ -12,9 +12,9 @@ enum { GV_DEVICE_CPU = -1, GV_DEVICE_AUTO = -2 };
 
 /* The library owns this struct and may add to its end. Fields that don't apply are 0 or "". */
 typedef struct {
-    const char *name; /* the card or the processor model */
-    int device;       /* what GV_DEVICE_AUTO resolved to */
-    size_t memory_bytes;
+    const char *name;             /* the card or the processor model */
+    int device;                   /* what GV_DEVICE_AUTO resolved to */
+    size_t memory_bytes;          /* on the CPU, within the cgroup's limit */
     double peak_bytes_per_second; /* from the memory clock and bus width; 0 where unknown */
 
     int cpu_threads;             /* what affinity, the cgroup quota and $GV_CPU_THREADS allow */

@@ -55,9 +55,9 @@ GV_API gv_arg gv_arg_range(gv_stream *stream, size_t n);
  * that is assigned, else of the first vector. GV_EVAL is the short way to call this. */
 GV_API gv_status gv_eval(const char *source, const gv_arg *args, size_t count);
 
-/* Checks the same call and compiles its kernels now, but runs nothing. They serve every length, but only a
- * call on short vectors compiles the one that joins all its passes. Where they cannot be compiled it still
- * succeeds, and logs why. */
+/* Checks the same call and waits for its kernels to compile, but runs nothing. They serve every length, but
+ * only a call on short vectors compiles the one that joins all its passes. Where they cannot be compiled it
+ * still succeeds, and logs why. */
 GV_API gv_status gv_prepare(const char *source, const gv_arg *args, size_t count);
 
 /* Describes the same call's types, passes and memory traffic, and with GV_EXPLAIN_CUDA its generated kernels.
@@ -70,7 +70,7 @@ GV_API gv_status gv_explain(char **text, const char *source, const gv_arg *args,
 /* When passes without a built-in kernel are compiled, for the whole process. It never changes a result. The
  * mode starts as $GV_JIT: auto, always or never. */
 typedef enum GV_GROWS_ {
-    GV_JIT_AUTO,   /* once interpreting a pass has taken as long as compiling it would */
+    GV_JIT_AUTO,   /* once a pass is hot, while calls go on interpreting it */
     GV_JIT_ALWAYS, /* on first use, which then waits */
     GV_JIT_NEVER
 } gv_jit_mode;

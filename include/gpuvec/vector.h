@@ -73,7 +73,8 @@ GV_API gv_stream *gv_vec_stream(const gv_vec *vec);
 GV_API void *gv_vec_data(gv_vec *vec);
 GV_API ptrdiff_t gv_vec_step(const gv_vec *vec);
 
-/* Gives up the handle. Work that is still queued on the vector is not disturbed. */
+/* Gives up the handle. Work that is still queued on the vector is not disturbed. It waits only if more than
+ * an eighth of a card would be left idle in the pool. */
 GV_API void gv_vec_free(gv_vec *vec);
 
 /* Copies `n` packed elements to the start of `dst`, and returns when `src` may be reused. */

@@ -37,7 +37,7 @@ if toolkit[0].version_compare('<13.0') and wanted_architectures.length() == 0
   compile_module = nvcc + ['-fatbin']
 endif
 
-# Each module is a source file and its definitions. A program loads only those that it uses.
+# Each module is a source file and its definitions.
 module_recipes = {
   'interpreter64': [files('interpreter.cu'), ['-DGVI_WORD_BITS=64']],
   'interpreter32': [files('interpreter.cu'), ['-DGVI_WORD_BITS=32']],
