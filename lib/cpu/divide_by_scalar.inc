@@ -1,5 +1,6 @@
 /* Integer division by one divisor, read once for each width. U is the unsigned type, and V a register of it.
- * The method is from Granlund and Montgomery, "Division by invariant integers using multiplication" (1994). */
+ * The method is from Granlund and Montgomery, "Division by invariant integers using multiplication" (1994).
+ */
 
 #define U GVI_JOIN(gvi_, UNSIGNED)
 #define V GVI_JOIN(lanes_, UNSIGNED)
@@ -16,7 +17,8 @@ GVI_INLINE OF_WIDTH(divisor) OF_WIDTH(prepare)(U magnitude) {
     unsigned shift = 63 - (unsigned)__builtin_clzll(magnitude);
     U excess = ((U)2 << shift) - magnitude; /* of the next power of two, which may wrap to 0 */
     bool is_power = (magnitude & (magnitude - 1)) == 0;
-    return (OF_WIDTH(divisor)){magnitude, is_power ? 0 : (U)(((DOUBLE_WIDTH)excess << (TOP_BIT + 1)) / magnitude + 1), shift};
+    return (OF_WIDTH(divisor)){
+        magnitude, is_power ? 0 : (U)(((DOUBLE_WIDTH)excess << (TOP_BIT + 1)) / magnitude + 1), shift};
 }
 
 GVI_INLINE V OF_WIDTH(unsigned_quotient)(V a, OF_WIDTH(divisor) by, bool is_power) {
@@ -46,8 +48,8 @@ GVI_INLINE V OF_WIDTH(divide)(V a, OF_WIDTH(divisor) by, bool is_power, gvi_op o
 }
 
 /* `value` is not 0, and the dividends are packed. */
-GVI_INLINE void OF_WIDTH(divide_by_scalar)(char *out, const char *dividends, size_t groups, U value, gvi_op op,
-                                           bool is_signed) {
+GVI_INLINE void OF_WIDTH(divide_by_scalar)(char *out, const char *dividends, size_t groups, U value,
+                                           gvi_op op, bool is_signed) {
     U flip = is_signed ? 0 - (value >> TOP_BIT) : 0;
     OF_WIDTH(divisor) by = OF_WIDTH(prepare)((value ^ flip) - flip);
     for (size_t at = 0; at < groups * GVI_GROUP * sizeof(U); at += sizeof(V)) {

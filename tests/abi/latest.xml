@@ -64,6 +64,8 @@
     <elf-symbol name='gv_floor' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_floor_divide' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_fma' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_fmax' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_fmin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_fmod' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_gelu' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_gelu_tanh' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -176,7 +178,7 @@
     <elf-symbol name='gv_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_where' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
-  <abi-instr address-size='64' path='../lib/api/arguments.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/arguments.c' language='LANG_C11'>
     <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
     <enum-decl name='gv_dtype' naming-typedef-id='39db1e7e' id='efe09722'>
       <underlying-type type-id='9cac1fee'/>
@@ -286,14 +288,14 @@
     <class-decl name='gv_stream' is-struct='yes' visibility='default' is-declaration-only='yes' id='0ccad905'/>
     <class-decl name='gv_vec' is-struct='yes' visibility='default' is-declaration-only='yes' id='834a4d05'/>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/copy.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/copy.c' language='LANG_C11'>
     <function-decl name='gv_copy' mangled-name='gv_copy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_copy'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='x'/>
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/device.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/device.c' language='LANG_C11'>
     <enum-decl name='gv_memory_figure' naming-typedef-id='fc6d487e' id='14b7ed22'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='GV_MEMORY_TOTAL' value='1'/>
@@ -415,7 +417,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/dlpack.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/dlpack.c' language='LANG_C11'>
     <typedef-decl name='dl_tensor' type-id='9089c088' id='a85ec3e8'/>
     <typedef-decl name='intptr_t' type-id='95e97e5f' id='33dbba72'/>
     <pointer-type-def type-id='a85ec3e8' size-in-bits='64' id='d5d14e9f'/>
@@ -435,7 +437,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/eval.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/eval.c' language='LANG_C11'>
     <qualified-type-def type-id='196c942e' const='yes' id='719ca51e'/>
     <pointer-type-def type-id='719ca51e' size-in-bits='64' id='0d9810dc'/>
     <function-decl name='gv_eval' mangled-name='gv_eval' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_eval'>
@@ -451,7 +453,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/explain.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/explain.c' language='LANG_C11'>
     <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
     <pointer-type-def type-id='26a90f95' size-in-bits='64' id='9b23c9ad'/>
@@ -464,7 +466,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/half.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/half.c' language='LANG_C11'>
     <type-decl name='float' size-in-bits='32' id='a6c45d85'/>
     <typedef-decl name='__uint16_t' type-id='f0981eed' id='253c2d2a'/>
     <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
@@ -500,7 +502,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/ops.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/ops.c' language='LANG_C11'>
     <function-decl name='gv_abs' mangled-name='gv_abs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_abs'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='x'/>
@@ -652,6 +654,18 @@
       <return type-id='1f215a70'/>
     </function-decl>
     <function-decl name='gv_floor_divide' mangled-name='gv_floor_divide' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_floor_divide'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='a'/>
+      <parameter type-id='9ea25d12' name='b'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_fmax' mangled-name='gv_fmax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_fmax'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='a'/>
+      <parameter type-id='9ea25d12' name='b'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_fmin' mangled-name='gv_fmin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_fmin'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='a'/>
       <parameter type-id='9ea25d12' name='b'/>
@@ -987,7 +1001,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/pinned.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/pinned.c' language='LANG_C11'>
     <pointer-type-def type-id='eaa32e2f' size-in-bits='64' id='63e171df'/>
     <function-decl name='gv_pinned_alloc' mangled-name='gv_pinned_alloc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_pinned_alloc'>
       <parameter type-id='63e171df' name='memory'/>
@@ -1001,7 +1015,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/plan.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/plan.c' language='LANG_C11'>
     <typedef-decl name='gv_plan' type-id='d76693b2' id='56a808f5'/>
     <pointer-type-def type-id='56a808f5' size-in-bits='64' id='9e67e1c0'/>
     <pointer-type-def type-id='9e67e1c0' size-in-bits='64' id='4788a35e'/>
@@ -1024,7 +1038,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/reductions.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/reductions.c' language='LANG_C11'>
     <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
     <function-decl name='gv_sum' mangled-name='gv_sum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_sum'>
       <parameter type-id='7408d286' name='result'/>
@@ -1095,7 +1109,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/sequences.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/sequences.c' language='LANG_C11'>
     <function-decl name='gv_arange' mangled-name='gv_arange' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arange'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='a0eb0f08' name='start'/>
@@ -1119,7 +1133,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/stream.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/stream.c' language='LANG_C11'>
     <typedef-decl name='gv_progress_callback' type-id='455f222d' id='30b18ebd'/>
     <pointer-type-def type-id='1fa69d85' size-in-bits='64' id='824a3a7d'/>
     <pointer-type-def type-id='c36016b9' size-in-bits='64' id='455f222d'/>
@@ -1180,7 +1194,7 @@
       <return type-id='95e97e5e'/>
     </function-type>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/submit.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/submit.c' language='LANG_C11'>
     <function-decl name='gv_last_bodies' mangled-name='gv_last_bodies' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_last_bodies'>
       <return type-id='f0981eec'/>
     </function-decl>
@@ -1188,7 +1202,7 @@
       <return type-id='b59d7dce'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/timer.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/timer.c' language='LANG_C11'>
     <typedef-decl name='gv_timer' type-id='3a08de42' id='a1296b8f'/>
     <pointer-type-def type-id='a1296b8f' size-in-bits='64' id='bde85160'/>
     <pointer-type-def type-id='bde85160' size-in-bits='64' id='3eb7f77e'/>
@@ -1216,7 +1230,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/transfer.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/transfer.c' language='LANG_C11'>
     <function-decl name='gv_upload' mangled-name='gv_upload' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_upload'>
       <parameter type-id='88640025' name='dst'/>
       <parameter type-id='eaa32e2f' name='src'/>
@@ -1250,7 +1264,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/vector.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/vector.c' language='LANG_C11'>
     <typedef-decl name='ptrdiff_t' type-id='95e97e5f' id='fc84bffe'/>
     <function-decl name='gv_dtype_name' mangled-name='gv_dtype_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_dtype_name'>
       <parameter type-id='39db1e7e' name='dtype'/>
@@ -1300,7 +1314,7 @@
       <return type-id='fc84bffe'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/api/wrap.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/api/wrap.c' language='LANG_C11'>
     <function-decl name='gv_vec_wrap' mangled-name='gv_vec_wrap' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_wrap'>
       <parameter type-id='c46c179d' name='vec'/>
       <parameter type-id='1fa69d85' name='stream'/>
@@ -1320,7 +1334,7 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/base/error.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/base/error.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <enum-decl name='gv_status' naming-typedef-id='1f215a70' id='8b0cb20c'>
       <underlying-type type-id='9cac1fee'/>
@@ -1354,7 +1368,7 @@
       <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/base/jit_mode.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/base/jit_mode.c' language='LANG_C11'>
     <enum-decl name='gv_jit_mode' naming-typedef-id='00a57011' id='1e5dd925'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='GV_JIT_AUTO' value='0'/>
@@ -1375,7 +1389,7 @@
       <return type-id='b59d7dce'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../lib/base/log.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='../../lib/base/log.c' language='LANG_C11'>
     <enum-decl name='gv_log_level' naming-typedef-id='9c4676c9' id='39307e4d'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='GV_LOG_WARNING' value='1'/>
