@@ -205,15 +205,29 @@ START_TEST(only_calls_on_the_same_memory_wait) {
     background *stopped = start_and_stop(front);
     OK(increment(back) || gv_copy(elsewhere, back) || sync_its_stream(elsewhere) ||
        gv_stream_query(test_stream, &idle));
-    background *same = start(increment, x), *sync = start(sync_its_stream, x);
+    background *same = start(increment, x);
     usleep(30000);
-    bool waited = !same->finished && !sync->finished;
+    bool waited = !same->finished;
     sem_post(&may_go_on);
-    finish(stopped), finish(same), finish(sync);
+    finish(stopped), finish(same);
     ck_assert(waited && !idle);
     OK(gv_stream_query(test_stream, &idle));
     ck_assert(idle);
     HOLDS(x, 2, 2, 2, 2);
+}
+END_TEST
+
+START_TEST(a_sync_waits_for_another_threads_call) {
+    enum { N = 1 << 24 };
+    gv_vec *x = new_vector(GV_I32, N);
+    const int32_t *values = gv_vec_data(x);
+    OK(gv_fill(x, 0));
+    background *job = start(increment, x);
+    for (int idle = 1; idle && !job->finished;) OK(gv_stream_query(test_stream, &idle));
+    OK(gv_sync(test_stream));
+    bool has_ended = values[0] == 1 && values[N / 2] == 1 && values[N - 1] == 1;
+    finish(job);
+    ck_assert(has_ended);
 }
 END_TEST
 
@@ -274,6 +288,7 @@ void add_ordering_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_op_and_the_copy_of_its_input_are_one_call, 0, 2);
     tcase_add_loop_test(tests, calls_that_mix_streams_in_opposite_orders_do_not_deadlock, 0, 2);
     tcase_add_test(tests, only_calls_on_the_same_memory_wait);
+    tcase_add_test(tests, a_sync_waits_for_another_threads_call);
     tcase_add_test(tests, callbacks_that_use_the_library_do_not_deadlock);
     tcase_add_test(tests, a_forked_child_does_not_wait_for_its_parents_threads);
     tcase_add_test(tests, a_plan_of_many_vectors_is_ordered_with_the_last);

@@ -1,4 +1,5 @@
 /* Reports of progress, and what a cancel leaves. */
+#include <pthread.h>
 #include <stdio.h>
 
 #include "support/numbers.h"
@@ -111,6 +112,25 @@ START_TEST(the_callback_may_use_the_same_stream) {
 }
 END_TEST
 
+static void *sync_and_return_status(void *status) {
+    *(gv_status *)status = gv_sync(test_stream);
+    return NULL;
+}
+
+static int wait_for_a_thread_that_syncs(size_t done, size_t total, void *status) {
+    (void)done, (void)total;
+    pthread_t thread;
+    return pthread_create(&thread, NULL, sync_and_return_status, status) || pthread_join(thread, NULL);
+}
+
+START_TEST(the_callback_may_wait_for_a_thread_that_syncs_the_stream) {
+    gv_vec *x = host_zeros(GV_F32, MANY);
+    gv_status synced = GV_ERR_INVALID;
+    OK(gv_stream_set_progress(test_stream, wait_for_a_thread_that_syncs, &synced) || gv_fill(x, 1));
+    ck_assert_int_eq(synced, GV_OK);
+}
+END_TEST
+
 START_TEST(the_callback_goes_with_the_streams_handle) {
     gv_stream *stream;
     gv_vec *x;
@@ -131,4 +151,5 @@ void add_progress_tests(TCase *tests) {
     tcase_add_test(tests, the_callback_goes_with_the_streams_handle);
     tcase_add_test(tests, copies_report_and_can_be_cancelled);
     tcase_add_test(tests, the_callback_may_use_the_same_stream);
+    tcase_add_test(tests, the_callback_may_wait_for_a_thread_that_syncs_the_stream);
 }

@@ -308,13 +308,11 @@ static bool is_busy_in(const slot *other, unsigned state, const gvi_lock_group *
 
 void gvi_wait_for_group(gvi_lock_group *group) {
     if (this_thread.held) return;
-    bool is_nested = this_thread.suspended != NULL;
     for (unsigned word = 0; word < WORDS; word++) {
         for (uint64_t bits = group->slots[word]; bits;) {
             slot *other = take_lowest(&bits, word);
             for (unsigned state = other->state, use = state / ONE_USE;
-                 state / ONE_USE == use && is_busy_in(other, state, group) &&
-                 (!is_nested || (state & PHASE) == RUNNING);
+                 state / ONE_USE == use && is_busy_in(other, state, group) && (state & PHASE) == RUNNING;
                  state = other->state)
                 await_change(other, state);
         }

@@ -55,7 +55,8 @@ static inline void gvi_unlock_ranges(gvi_range_lock *lock) {
 gvi_range_lock *gvi_suspend_ranges(void);
 void gvi_resume_ranges(gvi_range_lock *lock);
 
-/* Waits for the locks that are now held or asked for in the group, unless this thread holds one. */
+/* Waits for the locks that are now held in the group, unless this thread holds one. It passes over suspended
+ * locks and those queued behind them, since the user's code may be waiting for this thread. */
 void gvi_wait_for_group(gvi_lock_group *group);
 bool gvi_is_group_idle(gvi_lock_group *group);
 
