@@ -28,6 +28,19 @@ START_TEST(idle_memory_stays_within_an_eighth_of_the_card_with_no_sync) {
 }
 END_TEST
 
+/* A small vector keeps its whole page in the pool. */
+START_TEST(pages_that_small_vectors_kept_go_back_once_those_are_freed) {
+    enum { PAGE = 32 << 20, SMALL = 1 << 20 };
+    size_t count = 2 * eighth() / PAGE;
+    gv_vec **small = scratch(count * sizeof(gv_vec *)), **large = scratch(count * sizeof(gv_vec *));
+    for (size_t i = 0; i < count; i++) large[i] = used_block(PAGE - SMALL), small[i] = used_block(SMALL);
+    for (size_t i = 0; i < count; i++) gv_vec_free(large[i]);
+    for (size_t i = 0; i < count; i++) gv_vec_free(small[i]);
+    OK(gv_sync(test_stream));
+    ck_assert_uint_le(memory_figure(GV_MEMORY_POOLED), eighth());
+}
+END_TEST
+
 START_TEST(a_sync_keeps_idle_memory_however_much_is_in_use) {
     kept(used_block(2 * eighth()));
     OK(gv_pool_trim(test_device));
@@ -148,6 +161,7 @@ void add_pool_tests(TCase *tests) {
     if (is_brief()) return;
     tcase_add_test(tests, idle_memory_stays_within_an_eighth_of_the_card_with_no_sync);
     tcase_add_test(tests, a_sync_keeps_idle_memory_however_much_is_in_use);
+    if (on_real_gpu()) tcase_add_test(tests, pages_that_small_vectors_kept_go_back_once_those_are_freed);
     if (on_real_gpu()) tcase_add_test(tests, streams_can_be_made_from_what_the_pool_holds_of_a_full_card);
     if (is_emulated() && runs_generated_kernels())
         tcase_add_loop_test(tests, whatever_takes_device_memory_trims_and_tries_again, 0,

@@ -85,7 +85,7 @@ static gv_status wait_on_host(gvi_gpu_queue *queue) {
     GVI_TRY(gvi_refuse_in_capture(queue, "be waited for"));
     GVI_TRY_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
     if (queue->gpu->has_garbage) gvi_collect(queue->gpu);
-    return GV_OK;
+    return gvi_trim_after_sync(queue->gpu, queue->stream);
 }
 
 static gv_status sync_queue(gvi_queue *queue) {

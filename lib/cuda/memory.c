@@ -100,24 +100,38 @@ static gv_status allocate(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void 
     return status;
 }
 
-/* CUDA hands back only what the host has seen freed, so this has to wait for the stream. It trims well below
- * the bound, or the next free would wait again. */
+static size_t idle_bound(const gvi_gpu *gpu) {
+    return gpu->memory_bytes / POOL_SHARE;
+}
+
+/* It trims well below the bound, or the next free would have to trim again. */
+static gv_status trim_to_bound(gvi_gpu *gpu, pool_usage *usage) {
+    size_t bound = idle_bound(gpu), margin = bound / 16;
+    GVI_TRY_CUDA(gpu, cudaMemPoolTrimTo(gpu->pool, usage->used + bound - 4 * margin));
+    GVI_TRY(measure_pool(gpu, usage));
+    gpu->untrimmable_bytes = usage->idle + margin > bound ? usage->idle : 0;
+    return GV_OK;
+}
+
+/* CUDA hands back only what the host has seen freed, so a pool that has grown has to wait for the stream. */
 static gv_status bound_idle_memory(gvi_gpu *gpu, cudaStream_t stream) {
-    size_t bound = gpu->memory_bytes / POOL_SHARE, margin = bound / 16;
+    size_t bound = idle_bound(gpu), margin = bound / 16, untrimmable = gpu->untrimmable_bytes;
     pool_usage usage;
     GVI_TRY(measure_pool(gpu, &usage));
-    size_t untrimmable = gpu->untrimmable_bytes;
-    if (usage.idle < untrimmable) untrimmable = usage.idle;
     if (usage.idle + margin > GVI_LARGER(bound, untrimmable + bound / 2)) {
         GVI_TRY_CUDA(gpu, cudaStreamSynchronize(stream));
-        GVI_TRY_CUDA(gpu, cudaMemPoolTrimTo(gpu->pool, usage.used + bound - 4 * margin));
-        GVI_TRY(measure_pool(gpu, &usage));
-        untrimmable = usage.idle + margin > bound ? usage.idle : 0;
+        GVI_TRY(trim_to_bound(gpu, &usage));
+    } else if (untrimmable) { /* even a small free may have emptied a page */
+        GVI_TRY(trim_to_bound(gpu, &usage));
+        if (gpu->untrimmable_bytes > untrimmable) gpu->untrimmable_bytes = untrimmable;
     }
-    gpu->untrimmable_bytes = untrimmable;
     gpu->frees_until_check =
-        (long long)GVI_LARGER(bound, untrimmable + bound / 2) - (long long)(usage.idle + margin / 2);
+        gpu->untrimmable_bytes ? 0 : (long long)bound - (long long)(usage.idle + margin / 2);
     return GV_OK;
+}
+
+gv_status gvi_trim_after_sync(gvi_gpu *gpu, cudaStream_t stream) {
+    return gpu->untrimmable_bytes ? bound_idle_memory(gpu, stream) : GV_OK;
 }
 
 static void release(gvi_gpu *gpu, cudaStream_t stream, void *memory, size_t bytes) {

@@ -8,6 +8,9 @@ gv_status gvi_create_pool(gvi_gpu *gpu);
 gv_status gvi_trim_pool(gvi_gpu *gpu);
 gv_status gvi_measure_gpu_memory(gvi_gpu *gpu, gv_memory_figure figure, size_t *bytes);
 
+/* For after a wait for `stream`: pages that could not be handed back may now be empty. */
+gv_status gvi_trim_after_sync(gvi_gpu *gpu, cudaStream_t stream);
+
 /* For any stream to use at once. */
 gv_status gvi_allocate_now(gvi_gpu *gpu, size_t bytes, void **memory);
 
