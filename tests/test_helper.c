@@ -12,6 +12,7 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -105,6 +106,18 @@ static int lose_the_socket(void) {
     return fclose(file);
 }
 
+static int run_out_of_descriptors(void) {
+    struct rlimit limit;
+    if (!begin() || getrlimit(RLIMIT_NOFILE, &limit) != 0) return 1;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max});
+    bool without = compiles(1);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    bool later = compiles(1);
+    printf("compiles %d, then %d, NVRTC %s\n", without, later,
+           dl_iterate_phdr(is_nvrtc, NULL) ? "here" : "elsewhere");
+    return 0;
+}
+
 static void *compile_for_ever(void *unused) {
     for (long number = 1;; number++) compiles(number);
     return unused;
@@ -170,6 +183,7 @@ int play_helper_scenario(const char *scenario) {
     if (strcmp(scenario, "unseen") == 0) return stay_unseen(false);
     if (strcmp(scenario, "unseen by a reaper") == 0) return stay_unseen(true);
     if (strcmp(scenario, "closed") == 0) return lose_the_socket();
+    if (strcmp(scenario, "no descriptors") == 0) return run_out_of_descriptors();
     if (strcmp(scenario, "sandbox") == 0) return compile_in_a_sandbox();
     return exit_from_a_thread(scenario);
 }
@@ -182,6 +196,11 @@ END_TEST
 
 START_TEST(a_socket_that_the_program_has_closed_is_not_written_to) {
     ck_assert_str_eq(RUN_CHILD("helper closed", NULL), "replaced 1, compiles 1, written 0\n");
+}
+END_TEST
+
+START_TEST(a_passing_want_of_descriptors_does_not_end_the_use_of_the_helper) {
+    ck_assert_str_eq(RUN_CHILD("helper no descriptors", NULL), "compiles 0, then 1, NVRTC elsewhere\n");
 }
 END_TEST
 
@@ -205,6 +224,7 @@ void add_helper_tests(TCase *tests) {
     if (!on_gpu() || !has_nvrtc()) return;
     tcase_add_loop_test(tests, the_program_sees_no_child_and_keeps_its_descriptors, 0, 2);
     tcase_add_test(tests, a_socket_that_the_program_has_closed_is_not_written_to);
+    tcase_add_test(tests, a_passing_want_of_descriptors_does_not_end_the_use_of_the_helper);
     tcase_add_loop_test(tests, any_thread_may_exit_during_a_compilation_and_the_helper_ends_too, 0, 4);
     tcase_add_test(tests, where_no_helper_can_run_a_call_compiles_at_most_once);
 }

@@ -57,7 +57,7 @@ static void do_without_helper(void) {
     nvrtc_version = UNKNOWN;
 }
 
-/* Starts the helper, or loads NVRTC here. It fails only for want of memory. */
+/* Starts the helper, or loads NVRTC here. It fails only for a want that may pass. */
 static gv_status start(void) {
     static bool watches_forks;
     if (!watches_forks && pthread_atfork(NULL, NULL, close_socket_in_child) != 0)
@@ -76,22 +76,27 @@ static gv_status start(void) {
     return status == GV_ERR_UNSUPPORTED ? GV_OK : status;
 }
 
-static void receive_version(void) {
+static gv_status lose_helper(void) {
+    gvi_stop_helper(&helper);
+    return gvi_fail(GV_ERR_NO_MEMORY, "the compiler's process ended early, perhaps for want of memory");
+}
+
+static gv_status receive_version(void) {
+    static bool has_ever_run;
     int version = 0;
     bool has_run = gvi_has_socket(&helper) && gvi_receive_all(helper.socket, &version, sizeof version);
     is_starting = false;
     if (version == 0) gvi_stop_helper(&helper);
     if (has_run) {
+        has_ever_run = true;
         note_version(version);
+    } else if (has_ever_run) {
+        return lose_helper();
     } else {
         gvi_word_failure("it ended as it started, as where programs in memory may not be run");
         do_without_helper();
     }
-}
-
-static gv_status lose_helper(void) {
-    gvi_stop_helper(&helper);
-    return gvi_fail(GV_ERR_NO_MEMORY, "the compiler's process ended early, perhaps for want of memory");
+    return GV_OK;
 }
 
 static gv_status read_reply(gvi_nvrtc_output *output) {
@@ -155,7 +160,7 @@ static gv_status submit(gvi_compilation *compilation) {
 static void take_step(gvi_compilation *compilation) {
     gv_status status = GV_OK;
     if (is_starting)
-        receive_version();
+        status = receive_version();
     else if (in_helper)
         receive_reply();
     else if (nvrtc_version == UNKNOWN || (nvrtc_version != 0 && !is_in_process && !helper.socket))
@@ -192,12 +197,8 @@ gv_status gvi_nvrtc_version(int *version) {
     gv_status status = GV_OK;
     pthread_mutex_lock(&lock);
     bool was_running = helper.socket != 0;
-    while (status == GV_OK && (*version = nvrtc_version) == UNKNOWN) {
-        if (is_starting)
-            receive_version();
-        else
-            status = start();
-    }
+    while (status == GV_OK && (*version = nvrtc_version) == UNKNOWN)
+        status = is_starting ? receive_version() : start();
     if (!was_running) gvi_stop_helper(&helper); /* many programs ask, and never compile */
     pthread_mutex_unlock(&lock);
     return status;

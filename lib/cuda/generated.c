@@ -101,6 +101,8 @@ static gv_status check_parameters_fit(gvi_passes passes) {
 
 static gv_status load(gvi_generated *generated, gvi_passes passes, const char *cubin) {
     gvi_gpu *gpu = generated->gpu;
+    if (gvi_driver_gone())
+        return gvi_fail(GV_ERR_CANCELLED, "the process began to exit during a compilation");
     gvi_free_retired(gpu, true);
     CUmodule module = generated->module;
     if (!module) GVI_TRY(GVI_CUDA_RETRYING(gpu, gvi_driver.cuModuleLoadData(&module, cubin)));

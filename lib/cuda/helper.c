@@ -16,6 +16,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "base/lock.h"
 #include "cuda/embedded.h"
 #include "cuda/helper_protocol.h"
 
@@ -62,7 +63,9 @@ static bool adopts_orphans(void) {
 
 static gv_status cannot(const char *action) {
     char reason[128];
-    return gvi_fail(GV_ERR_UNSUPPORTED, "%s failed (%s)", action, strerror_r(errno, reason, sizeof reason));
+    bool may_pass = errno == ENOMEM || errno == EAGAIN || errno == EMFILE || errno == ENFILE;
+    return gvi_fail(may_pass ? GV_ERR_NO_MEMORY : GV_ERR_UNSUPPORTED, "%s failed (%s)", action,
+                    strerror_r(errno, reason, sizeof reason));
 }
 
 static void reap(pid_t parent) {
@@ -122,7 +125,7 @@ static gv_status keep_socket(gvi_helper *helper, int end) {
     return GV_OK;
 }
 
-gv_status gvi_start_helper(gvi_helper *helper, const gvi_paths *nvrtc_paths) {
+static gv_status start_with_socket(gvi_helper *helper, const gvi_paths *nvrtc_paths) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return cannot("socketpair");
     startup start = {.executable = -1, .socket = ends[1]};
@@ -133,6 +136,14 @@ gv_status gvi_start_helper(gvi_helper *helper, const gvi_paths *nvrtc_paths) {
     close(ends[0]);
     close(ends[1]);
     if (status != GV_OK) gvi_stop_helper(helper);
+    return status;
+}
+
+/* A child forked meanwhile would hold the helper's end of the socket, and so hide the helper's death. */
+gv_status gvi_start_helper(gvi_helper *helper, const gvi_paths *nvrtc_paths) {
+    gvi_lock(GVI_LOCK_HELPER);
+    gv_status status = start_with_socket(helper, nvrtc_paths);
+    gvi_unlock(GVI_LOCK_HELPER);
     return status;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
     pid_t parent; /* of the helper, if that is still to be reaped */
 } gvi_helper;
 
-/* There is one at a time. If the executable cannot be run, that shows as a socket that has ended. */
+/* There is one at a time. GV_ERR_NO_MEMORY is a want of memory, processes or descriptors, which may pass. If
+ * the executable cannot be run, that shows as a socket that has ended. */
 gv_status gvi_start_helper(gvi_helper *helper, const gvi_paths *nvrtc_paths);
 
 /* False if the program has closed the socket, whose number may then be another file's. */

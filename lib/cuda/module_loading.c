@@ -4,7 +4,7 @@
 #include "cuda/retire.h"
 
 /* After this long with no idle moment, one wait for the card costs less than interpreting on. */
-enum { PATIENCE_NANOSECONDS = 1000000000, EVENT_NANOSECONDS = 100000 };
+enum { PATIENCE_NANOSECONDS = 1000000000, EVENT_NANOSECONDS = 100000, JOIN_SHARE = 16 };
 
 static bool is_idle_by(cudaStream_t stream, int64_t deadline) {
     CUresult state;
@@ -21,7 +21,10 @@ bool gvi_is_time_to_load(gvi_gpu_queue *queue, gvi_load_attempts *attempts, int6
     if (now - attempts->first_try > PATIENCE_NANOSECONDS) return true;
     /* A loop that is ahead of the card gives up its lead a little at each call. The card stays busy. */
     if (!is_idle_by(queue->stream, *deadline)) return false;
-    attempts->next_try = gvi_nanoseconds() + GVI_LOADING_NANOSECONDS;
-    return gvi_gather_queues(queue->gpu, &(bool){false}) != GV_OK ||
-           is_idle_by(queue->gpu->aside, gvi_nanoseconds() + EVENT_NANOSECONDS);
+    int64_t began = gvi_nanoseconds();
+    bool is_joined = gvi_gather_queues(queue->gpu, &(bool){false}) == GV_OK;
+    int64_t ended = gvi_nanoseconds();
+    /* With thousands of streams that takes long, so it may take only a share of the thread's time. */
+    attempts->next_try = ended + GVI_LARGER((int64_t)GVI_LOADING_NANOSECONDS, (ended - began) * JOIN_SHARE);
+    return !is_joined || is_idle_by(queue->gpu->aside, ended + EVENT_NANOSECONDS);
 }
