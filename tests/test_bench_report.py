@@ -7,16 +7,35 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent / "bench"))
 import publish
+import raw_results
 import report
 
 PEAK = 4.8e12
 
 
+def cell(work="add", group="grid", log2=10, **outcomes):
+    where = {"group": group, "work": work, "dtype": "f32", "log2": log2, "buffers": "reused", "threads": 0}
+    return where | {"bytes": 12 << log2, "outcomes": outcomes}
+
+
 def verdict(shares_of_peak, log2=28):
-    moved = 12 << log2
-    cell = {"group": "grid", "work": "add", "dtype": "f32", "log2": log2, "buffers": "reused", "bytes": moved}
-    timings = [{**cell, "who": who, "seconds": moved / (share * PEAK)} for who, share in shares_of_peak.items()]
-    return report.slow_card(report.cells_of(timings), PEAK)
+    times = {who: (12 << log2) / (share * PEAK) for who, share in shares_of_peak.items()}
+    return report.slow_card(report.cells_of([cell(log2=log2, plain=times)]), PEAK)
+
+
+class Pairings(unittest.TestCase):
+    def test_each_sets_its_own_modes_against_each_other(self):
+        plain, replay = {"gpuvec": 2, "CUB": 6, "JAX": 40}, {"gpuvec": 4, "CUB": 1}
+        found = report.Cell(**cell(plain=plain, replay=replay, interpreter={"gpuvec": 8}))
+        self.assertEqual(found.ratios(report.PLAIN), {"CUB": 3, "JAX": 20})
+        self.assertEqual(found.ratios(report.REPLAY), {"CUB": 0.25})
+        self.assertEqual(found.ratios(report.PLAIN_AGAINST_ANY), {"CUB": 3, "JAX": 20, "CUB replayed": 0.5})
+        self.assertEqual(found.ratio(report.INTERPRETER), 0.75)
+
+    def test_our_own_failure_gives_no_ratio(self):
+        found = report.Cell(**cell(plain={"gpuvec": "it gave a wrong answer", "CUB": 6}))
+        self.assertIsNone(found.ratio(report.PLAIN))
+        self.assertEqual(found.failures(), ["grid:add f32 2^10, gpuvec, plain: it gave a wrong answer"])
 
 
 class SlowCard(unittest.TestCase):
@@ -106,34 +125,65 @@ class Stalls(unittest.TestCase):
         self.assertEqual(rows, [["stalls:add", "median", "4 µs", ""], ["stalls:add", "stopped", "", "failed"]])
 
 
+def run(started, cells=(), figures=(), problems=(), card="NVIDIA H100"):
+    devices = [
+        {"device": -1, "name": "Xeon", "cpu_threads": 16},
+        {"device": 0, "name": card, "peak_bytes_per_second": PEAK},
+    ]
+    measured = {"cells": list(cells), "figures": list(figures), "problems": list(problems)}
+    return raw_results.new({"version": "1", "devices": devices}) | {"started": started} | measured
+
+
+def published(*runs):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for number, results in enumerate(runs):
+            raw_results.write(results, folder / f"{number}.json")
+        publish.publish(folder, folder)
+        return (folder / "results.md").read_text(encoding="utf-8")
+
+
 class Publishing(unittest.TestCase):
-    def published(self, former, timings=(), figures=()):
-        devices = [
-            {"device": -1, "name": "Xeon"},
-            {"device": 0, "name": "NVIDIA H100 80GB", "peak_bytes_per_second": PEAK},
-        ]
-        results = {"machine": {"devices": devices}, "problems": [], "timings": timings, "figures": figures}
-        with tempfile.TemporaryDirectory() as docs:
-            (Path(docs) / "results.md").write_text(former)
-            publish.publish([results], Path(docs))
-            return (Path(docs) / "results.md").read_text()
+    def test_the_page_is_what_the_committed_results_give(self):
+        with tempfile.TemporaryDirectory() as folder:
+            publish.publish(publish.HERE / "results", Path(folder))
+            for made in Path(folder).iterdir():
+                self.assertEqual(made.read_bytes(), (publish.DOCS / made.name).read_bytes(), "run publish.py")
+            self.assertTrue((Path(folder) / "results.md").exists())
 
-    def test_stalls_alone_replace_only_their_table(self):
-        former = "# Results\n\n## Plans\n\nkept\n"
-        once = self.published(former, figures=[figure(7)])
-        twice = self.published(once, figures=[figure(4), figure(2000, who=report.OTHER)])
-        self.assertTrue(twice.startswith(f"{former}\n## Stalls and cliffs\n"))
-        self.assertTrue(
-            twice.endswith("| Row | Figure | H100 |\n| --- | --- | --- |\n| stalls:add | median | 4 µs |\n")
-        )
-        self.assertEqual(twice, once.replace("7 µs", "4 µs"))
+    def test_the_grid_has_a_table_for_each_pairing(self):
+        page = published(run("1", [cell(plain={"gpuvec": 2, "CUB": 6}, replay={"gpuvec": 0.5, "CUB": 1})]))
+        rows = [line for line in page.splitlines() if line.startswith("| add")]
+        self.assertEqual(rows, [f"| add | f32 | {words} |" for words in ("3.00", "**0.500** CUB replayed", "2.00")])
 
-    def test_a_run_without_stalls_keeps_their_table(self):
-        cell = {"group": "grid", "work": "add", "dtype": "f32", "buffers": "reused", "bytes": 1, "seconds": 1}
-        timings = [cell | {"log2": log2, "who": who} for log2 in (10, 28) for who in [report.OURS, *publish.COLOURS]]
-        page = self.published("outdated\n\n## Stalls and cliffs\n\nkept\n", timings)
-        self.assertNotIn("outdated", page)
-        self.assertTrue(page.endswith("|\n\n## Stalls and cliffs\n\nkept\n"))
+    def test_a_later_run_replaces_a_whole_cell_and_no_other(self):
+        old = [cell(work, plain={"gpuvec": 1, "CUB": 2, "JAX": 3}) for work in ("add", "exp")]
+        page = published(run("2", [cell(plain={"gpuvec": 1, "JAX": 7})]), run("1", old))
+        self.assertIn("| add | f32 | 7.00 |\n| exp | f32 | 2.00 |\n", page)
+
+    def test_a_later_run_replaces_a_row_of_stalls_and_keeps_the_other_tables(self):
+        first = run("1", [cell(plain={"gpuvec": 1, "CUB": 2})], [figure(None, label="stopped")], ["stalls: it hung"])
+        page = published(first, run("2", figures=[figure(4), figure(2000, who=report.OTHER)]))
+        self.assertIn("| --- |\n| stalls:add | median | 4 µs |\n\n", page)
+        self.assertIn("| add | f32 | 2.00 |", page)
+        self.assertNotIn("it hung", page)
+
+    def test_failures_are_listed_and_marked(self):
+        cells = [cell(plain={"gpuvec": 1, "CUB": "error 2", "JAX": 9})]
+        page = published(run("1", cells, problems=["ops: no time was left"]))
+        self.assertIn("| ops: no time was left |\n| grid:add f32 2^10, CUB, plain: error 2 |", page)
+        self.assertIn("| add | f32 | 9.00 † |", page)
+
+    def test_the_first_call_the_interpreter_and_the_compiled_kernel_are_apart(self):
+        first = cell("chain", "first-call", 20, plain={"gpuvec": 5e-4, "JAX": 0.1}, compiling={"gpuvec": 0.3})
+        plain = {"gpuvec": 4e-6, "PyTorch eager": 80e-6, "CUB": 6e-6}
+        page = published(run("1", [first, cell("chain", log2=20, plain=plain, interpreter={"gpuvec": 8e-6})]))
+        self.assertIn("| chain | 500 | 300000 | JAX 200 |", page)
+        self.assertIn("| chain | 2^20 | 8.00 | 10.0 | 0.75 | 4.00 | 20.0 | 1.50 |", page)
+
+    def test_runs_from_two_cards_are_refused(self):
+        with self.assertRaisesRegex(SystemExit, "not NVIDIA H100 and NVIDIA H200"):
+            published(run("1", [cell()]), run("2", [cell("exp")], card="NVIDIA H200"))
 
 
 if __name__ == "__main__":

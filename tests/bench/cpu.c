@@ -1,5 +1,6 @@
 /* The CPU backend beside a plain threaded loop, which is built with -O3 -march=native -fopenmp. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "race.h"
@@ -20,14 +21,19 @@ static void with_loop(void *context) {
     const float *a = gv_vec_data(on->a), *b = gv_vec_data(on->b);
     float *c = gv_vec_data(on->c);
     size_t n = on->n;
+    if (on->threads == 1) { /* even a team of one costs more than a short loop */
+        for (size_t i = 0; i < n; i++) c[i] = a[i] + b[i];
+        return;
+    }
 #pragma omp parallel for simd num_threads(on->threads)
     for (size_t i = 0; i < n; i++) c[i] = a[i] + b[i];
 }
 
 /* OpenMP's idle threads spin for some milliseconds, and would take the next contender's cores. */
 static void reset(void *context) {
-    if (((operands *)context)->n > 1 << 16) usleep(50000);
-    gv_fill(((operands *)context)->c, 0);
+    const operands *on = context;
+    if (on->threads > 1) usleep(50000);
+    memset(gv_vec_data(on->c), 0, on->n * sizeof(float));
 }
 
 static bool is_right(void *context) {
@@ -48,9 +54,9 @@ static void race_add(int log2, int threads) {
     gv_vec_create(&on.c, NULL, GV_F32, on.n);
     free(values);
     exit_on_library_error();
-    race(&(event){"add on the CPU", log2, 12 * (double)on.n, &on, reset, is_right, no_wait,
-                  .resets_each_round = true},
-         (const contender[]){{"gpuvec", ours}, {"C loop", log2 > 16 ? with_loop : NULL}}, 2);
+    race(&(event){"gv_add", log2, 12 * (double)on.n, &on, reset, is_right, no_wait, .resets_each_round = true,
+                  .threads = threads},
+         (const contender[]){{"gpuvec", ours}, {"C loop", with_loop}}, 2);
     gv_vec_free(on.a);
     gv_vec_free(on.b);
     gv_vec_free(on.c);
@@ -63,7 +69,8 @@ int main(int argc, char **argv) {
     setenv("GV_DEVICE", "cpu", 1);
     const gv_device_props *cpu;
     if (gv_device_info(GV_DEVICE_CPU, &cpu) != GV_OK) return EXIT_FAILURE;
-    race_add(4, cpu->cpu_threads);
+    if (cpu->cpu_threads == 1) race_add(4, 1);
+    race_add(20, cpu->cpu_threads);
     race_add(24, cpu->cpu_threads);
     return 0;
 }

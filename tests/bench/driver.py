@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import importlib.util
 import json
+import math
 import os
 import shutil
 import signal
@@ -16,9 +17,9 @@ from typing import Any, NamedTuple
 
 import grid_works
 import programs
+import raw_results
 import report
 import selection
-import workloads
 from programs import HERE, WORK
 
 NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions", "plans", "host", "break-even"]
@@ -33,11 +34,13 @@ PYTHON_GROUPS = {
 # The other groups are asked for their rows. These would take long to import what they need.
 KNOWN_ROWS = {
     "grid": [work.name for work in grid_works.WORKS],
-    "first-call": [work.name for work in workloads.WORKLOADS],
+    "first-call": grid_works.FIRST_CALLS,
     "optimizer": ["adamw"],
 }
 STALL_GROUPS = ["stalls", "cpu-stalls"]
-GROUPS = [*NATIVE_GPU_GROUPS, *PYTHON_GROUPS, "cpu", *STALL_GROUPS]
+GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "cpu", *STALL_GROUPS]
+THREADED_GROUPS = ["cpu", "cpu-grid"]  # these run with one thread, and then with all
+THREAD_VARIABLES = ["GV_CPU_THREADS", "OPENBLAS_NUM_THREADS", "NUMEXPR_NUM_THREADS", "NUMEXPR_MAX_THREADS"]
 AGAINST_GROUPS = ["elementwise", "reductions", "expressions", "plans", "cpu"]
 TIME_LIMIT = 45  # seconds, for a row of stalls or one process of a race between builds
 
@@ -61,7 +64,9 @@ def program_of(group: str, is_against: bool) -> str | None:
 def build(groups: list[str], builds: Builds, architecture: str | None) -> None:
     """The race between builds is quick to compile, and is always there for a later --no-build."""
     needed = {"against", *(program_of(group, bool(builds.other)) for group in groups)}
-    for program in ("against", "cpu-stalls"):
+    if PYTHON_GROUPS.keys() & groups:
+        needed.add("host_loops.so")
+    for program in ("against", "cpu-stalls", "host_loops.so"):
         if program in needed:
             programs.build_for_cpu(program, builds.ours)
     for program in ("stalls", "gpu", "loops.so"):
@@ -72,7 +77,7 @@ def build(groups: list[str], builds: Builds, architecture: str | None) -> None:
 def command_for(group: str, builds: Builds) -> list[str | Path]:
     program = program_of(group, bool(builds.other))
     if group in PYTHON_GROUPS:
-        return [sys.executable, HERE / PYTHON_GROUPS[group][0], *([WORK / program] if program else [])]
+        return [sys.executable, HERE / PYTHON_GROUPS[group][0]]
     if program == "against":
         return [WORK / program, group, builds.ours, str(builds.other)]
     return [WORK / "gpu", group] if program == "gpu" else [WORK / group]
@@ -103,10 +108,10 @@ def run_with_limit(command: list[str | Path], environment: dict[str, str], secon
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+", errors="replace") as errors:
         process = subprocess.Popen(command, env=environment, stdout=output, stderr=errors, start_new_session=True)
         try:
-            code = process.wait(seconds)
+            code = process.wait(None if math.isinf(seconds) else seconds)
             problem = f"it ended with {f'signal {-code}' if code < 0 else f'status {code}'}" if code else ""
         except subprocess.TimeoutExpired:
-            problem = f"it was stopped after {seconds:g} s"
+            problem = f"it was stopped after {seconds:.3g} s"
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -117,7 +122,11 @@ def run_with_limit(command: list[str | Path], environment: dict[str, str], secon
         sys.stderr.write(messages)
         if problem and messages.strip():
             problem += f" ({messages.strip().splitlines()[-1]})"
-        return [json.loads(line) for line in output if line.endswith("\n")], problem
+        return [json.loads(line) for line in output if line.startswith("{") and line.endswith("\n")], problem
+
+
+def left_until(end: float) -> float:
+    return max(0.0, end - time.monotonic())
 
 
 def throttling() -> str:
@@ -131,28 +140,34 @@ def throttling() -> str:
     return "the card was slowing itself down" if "Active" in state.stdout.replace("Not Active", "") else ""
 
 
-# Each of these three adds a group's measurements to the results, and gives its problems.
+# Each of these three adds a group's measurements to the results, and gives its problems. `end` is when to stop.
 
 
-def race_peers(group: str, rows: list[str], builds: Builds, results: dict[str, Any]) -> list[str]:
-    command = [*command_for(group, builds), *rows]
-    done = subprocess.run(command, env=builds.environment(), stdout=subprocess.PIPE, text=True, check=False)
-    measured = [json.loads(line) | {"group": group} for line in done.stdout.splitlines()]
-    results["timings"] += measured
-    if done.returncode or not measured:
-        return ["it failed" if done.returncode else "none of those rows has those dtypes"]
-    peak = next((gpu["peak_bytes_per_second"] for gpu in results["machine"]["devices"] if gpu["device"] == 0), 0)
-    return [report.slow_card(report.cells_of(measured), peak)]
+def race_peers(group: str, rows: list[str], builds: Builds, results: dict[str, Any], end: float) -> list[str]:
+    devices = {device["device"]: device for device in results["machine"]["devices"]}
+    counts = sorted({1, devices[-1]["cpu_threads"]}) if group in THREADED_GROUPS else []
+    measured, problems = [], []
+    for threads in [dict.fromkeys(THREAD_VARIABLES, str(count)) for count in counts] or [{}]:
+        command = [*command_for(group, builds), *rows]
+        lines, problem = run_with_limit(command, builds.environment() | threads, left_until(end))
+        measured += [{"group": group} | line for line in lines]
+        problems.append(problem or ("" if lines else "none of those rows has those dtypes"))
+    results["cells"] += measured
+    return [*problems, report.slow_card(report.cells_of(measured), devices.get(0, {}).get("peak_bytes_per_second", 0))]
 
 
-def race_builds(group: str, rows: list[str], builds: Builds, results: dict[str, Any]) -> list[str]:
+def race_builds(group: str, rows: list[str], builds: Builds, results: dict[str, Any], end: float) -> list[str]:
     environment = os.environ | {"GV_DEVICE": "cpu" if group == "cpu" else "gpu:0"}
     problems: list[str] = []
 
     def race(names: list[str]) -> list[report.Comparison]:
         """Twice, since the build that is loaded first gets other addresses and another queue on the card."""
         runs = [
-            run_with_limit([WORK / "against", group, str(first), str(second), *names], environment, TIME_LIMIT)
+            run_with_limit(
+                [WORK / "against", group, str(first), str(second), *names],
+                environment,
+                min(TIME_LIMIT, left_until(end)),
+            )
             for first, second in (builds, reversed(builds))
         ]
         problems.extend(problem for _, problem in runs)
@@ -165,7 +180,7 @@ def race_builds(group: str, rows: list[str], builds: Builds, results: dict[str, 
     return problems + [f"{report.name_of(each)}: {each['problem']}" for each in comparisons if each["has_failed"]]
 
 
-def find_stalls(group: str, rows: list[str], builds: Builds, results: dict[str, Any]) -> list[str]:
+def find_stalls(group: str, rows: list[str], builds: Builds, results: dict[str, Any], end: float) -> list[str]:
     """A row that only the other build cannot finish is a finding, and no failure of the run."""
     problems = []
     for row in rows or rows_of(group, builds):
@@ -173,7 +188,7 @@ def find_stalls(group: str, rows: list[str], builds: Builds, results: dict[str, 
             if not library:
                 continue
             environment = os.environ | {"LD_PRELOAD": str(library), "GV_DEVICE": "gpu:0"}
-            figures, problem = run_with_limit([WORK / group, row], environment, TIME_LIMIT)
+            figures, problem = run_with_limit([WORK / group, row], environment, min(TIME_LIMIT, left_until(end)))
             if problem:
                 figures.append({"label": problem, "value": None, "unit": ""})
             results["figures"] += [{"group": group, "row": row, "who": who} | figure for figure in figures]
@@ -182,23 +197,26 @@ def find_stalls(group: str, rows: list[str], builds: Builds, results: dict[str, 
     return problems
 
 
-def measure(chosen: dict[str, list[str]], builds: Builds, machine: dict[str, Any], output: Path) -> dict[str, Any]:
+def measure(
+    chosen: dict[str, list[str]], builds: Builds, machine: dict[str, Any], output: Path, end: float
+) -> dict[str, Any]:
     """The results are written after each group, and one that fails does not stop the rest."""
-    results: dict[str, Any] = {"machine": machine, "problems": [], "timings": [], "comparisons": [], "figures": []}
+    results = raw_results.new(machine)
     for group, rows in chosen.items():
         start = time.monotonic()
         method = find_stalls if group in STALL_GROUPS else race_builds if builds.other else race_peers
-        problems = [problem for problem in [*method(group, rows, builds, results), throttling()] if problem]
+        found = [*method(group, rows, builds, results, end), throttling()] if start < end else ["no time was left"]
+        problems = [problem for problem in found if problem]
         results["problems"] += [f"{group}: {problem}" for problem in problems]
-        output.write_text(json.dumps(results, indent=0))
+        raw_results.write(results, output)
         print(f"{group}: {time.monotonic() - start:.0f} s{', with problems' if problems else ''}", file=sys.stderr)
     return results
 
 
 def print_results(results: dict[str, Any]) -> None:
     print(*(device["name"] for device in results["machine"]["devices"]), sep="; ")
-    if cells := report.cells_of(results["timings"]):
-        print(report.table(cells), *(f"{what}: {figure}" for what, figure in report.summary(cells).items()), sep="\n")
+    if cells := report.cells_of(results["cells"]):
+        print(report.table(cells), *report.summary(cells), sep="\n")
     if results["figures"]:
         print(report.figure_table(results["figures"]))
     if results["comparisons"]:
@@ -215,11 +233,13 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("--arch", help="the compute capability to build for (default: this machine's card)")
     parser.add_argument("--build-only", action="store_true")
     parser.add_argument("--no-build", action="store_true", help="use what --build-only left")
+    parser.add_argument("--time-limit", type=float, default=math.inf, metavar="SECONDS", help="for the whole run")
     parser.add_argument("--output", type=Path, default=WORK / "results.json", help="where the figures go")
     return parser
 
 
 def run(arguments: argparse.Namespace) -> None:
+    end = time.monotonic() + arguments.time_limit
     other = arguments.against and arguments.against.resolve()
     if other and not other.is_file():
         sys.exit(f"There is no library at {arguments.against}")
@@ -256,9 +276,10 @@ def run(arguments: argparse.Namespace) -> None:
             chosen[group] = names
     if arguments.list:
         return
-    results = measure(chosen, builds, machine, arguments.output)
+    results = measure(chosen, builds, machine, arguments.output, end)
     print_results(results)
-    sys.exit("\n".join(results["problems"]) or None)
+    failures = [failure for cell in report.cells_of(results["cells"]) for failure in cell.failures()]
+    sys.exit("\n".join(failures + results["problems"]) or None)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The first call of each fused workload, beside PyTorch eager, torch.compile, cupy.fuse and jax.jit.
+"""The first call of each fused workload, beside PyTorch eager, torch.compile, CuPy and JAX.
 
 usage: first_call.py [WORKLOAD...]
 """
@@ -7,114 +7,73 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-# No peer may find its kernels on the disk from an earlier run.
-CACHES = tempfile.TemporaryDirectory()
-os.environ |= dict.fromkeys(["TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR", "CUPY_CACHE_DIR"], CACHES.name)
+from array_libraries import CACHE_VARIABLES
+
+CACHES = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+os.environ |= dict.fromkeys(CACHE_VARIABLES, CACHES.name)
+# Its pool of compilers is for graphs of many kernels, and would be starting up during the others' turns.
+os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
 
 # ruff: noqa: E402
-import cupy
-import cupyx.scipy.special
-import jax
 import torch
-from array_libraries import functions_of, jax_copy, torch_step, updated
-from binding import Vector, expression, report, time_loop
-from torch_memory import tensor_of
-from workloads import WORKLOADS, Workload
+from grid_arrays import Answer, Arrays
+from grid_peers import Peers
+from grid_works import FIRST_CALLS, WORKS, Work
+from library_loops import JIT_ALWAYS, Expression
+from timing import Contender, Loop, Race, time_loop, turn_order
 
-Run = Callable[[], Any]
-
-TORCH = functions_of(torch, erf=torch.erf, widen=lambda x: x.float(), narrow=lambda x: x.bfloat16())
-CUPY = functions_of(cupy, erf=cupyx.scipy.special.erf)
-JAX = functions_of(
-    jax.numpy, erf=jax.lax.erf, widen=lambda x: x.astype("float32"), narrow=lambda x: x.astype("bfloat16")
-)
+# First calls are timed on a device that each contender has already used, for an elementwise op and a sum.
+WARM_UPS = [
+    Work("warm_up", "y = x*x - x", "x", ["y"], lambda xp, x: (x * x - x,), 2, (lambda xp, x, y: y.copy_(x * x - x),)),
+    next(work for work in WORKS if work.name == "sum"),
+]
 
 
-def with_torch(work: Workload, inputs: list[Any], compiled: bool) -> Run:
-    own, step = [tensor.clone() for tensor in inputs], torch_step(work, TORCH)
+def race_work(work: Work, log2: int, number: int) -> Race:
+    arrays, race = Arrays(work, "f32", 1 << log2), Race(torch.cuda.synchronize, work.name, "f32", log2, 0)
     torch.compiler.reset()
-    chosen = torch.compile(step, dynamic=False, fullgraph=True) if compiled else step
-    return lambda: chosen(*own)
+    peers, answer, ours = Peers(work), Answer(work, arrays), Expression(work.source, [arrays.views])
 
+    def warm_eager() -> Loop:
+        """A program that is under way has already loaded the kernels of PyTorch's ops."""
+        loop = peers.eager(0, [arrays])
+        loop(1)
+        return loop
 
-def with_cupy(work: Workload, inputs: list[Any]) -> Run:
-    own = [cupy.asarray(tensor) for tensor in inputs]
-    several = len(work.outputs) > 1
+    def first_call(contender: Contender, loop: Loop) -> bool:
+        results: list[Any] = []
+        answer.reset()
+        seconds = time_loop(lambda calls: results.append(loop(calls)), torch.cuda.synchronize, 1)
+        if is_right := answer.matches(contender.who, results[0]):
+            race.seconds[contender] = seconds
+        return is_right
 
-    @cupy.fuse(kernel_name=work.name)  # type: ignore[misc,untyped-decorator,unused-ignore]
-    def fused(*arrays: Any) -> Any:
-        results = work.function(CUPY, *arrays)
-        return results if several else results[0]
-
-    return (lambda: fused(*own)) if several else (lambda: (fused(*own),))
-
-
-def with_jax(work: Workload, inputs: list[Any]) -> Run:
-    own, targets = list(map(jax_copy, inputs)), updated(work)
-    jitted = jax.jit(lambda *arrays: work.function(JAX, *arrays), donate_argnums=targets)
-
-    def step() -> Any:
-        latest[:] = jitted(*own)
-        for at, result in zip(targets, latest, strict=False):
-            own[at] = result
-        return latest
-
-    return step
-
-
-latest: list[Any] = []  # JAX queues its work from a thread of its own, so it is waited for by its results
-
-
-def wait() -> None:
-    jax.block_until_ready(latest)
-    torch.cuda.synchronize()
-
-
-def first_call(work: Workload, who: str, run: Run, truth: list[Any]) -> float:
-    """Times it, and checks its answer."""
-    results: list[Any] = []
-    seconds = time_loop(lambda _: results.extend(run()), wait, 1)
-    for result, want in zip(results, truth, strict=True):
-        got = (result if torch.is_tensor(result) else torch.from_dlpack(result)).reshape(-1)[::257]
-        tolerance = 1e-2 if got.dtype == torch.bfloat16 else 1e-3
-        if not torch.allclose(got.double(), want, tolerance, 1e-5 * want.abs().max().item()):
-            sys.exit(f"{who} gave a wrong answer for {work.name}")
-    return seconds
-
-
-def race_workload(work: Workload, log2: int) -> None:
-    n = 1 << log2
-    vectors = {name: Vector(dtype, n) for name, dtype in work.inputs.items()}
-    inputs = [tensor_of(vector).uniform_(0.5, 1.5) for vector in vectors.values()]
-    vectors |= {name: Vector("f32", 1 if name == "total" else n) for name in work.outputs if name not in vectors}
-    truth = [result.reshape(-1)[::257].double() for result in work.function(TORCH, *inputs)]
-    outputs = [tensor_of(vectors[name]) for name in work.outputs]
-    contenders = {
-        "eager": with_torch(work, inputs, False),
-        "torch.compile": with_torch(work, inputs, True),
-        "jax.jit": with_jax(work, inputs),
-    }
-    if work.name not in ("softmax", "adamw"):  # it has no bf16, and fuses nothing after a reduction
-        contenders["cupy.fuse"] = with_cupy(work, inputs)
-    ours = expression("eval", work.source, vectors)
-    first = {who: first_call(work, who, run, truth) for who, run in contenders.items()}
-    first["gpuvec"] = first_call(work, "gpuvec", lambda: (ours(), outputs)[1], truth)
-    for who, seconds in first.items() if work in WORKLOADS else []:
-        report(work.name, "f32", log2, 0, who, seconds)
+    makers: list[dict[Contender, Callable[[], Loop]]] = [
+        {Contender("PyTorch eager"): warm_eager},
+        {Contender("torch.compile"): partial(peers.compiled, [arrays])},
+        {Contender("CuPy"): partial(peers.with_cupy, [arrays])},
+        {Contender("JAX"): partial(peers.with_jax, peers.jitted, [arrays])},
+        {  # in this order, or the first would find its kernel compiled
+            Contender("gpuvec"): lambda: partial(ours.repeat, 0),
+            Contender("gpuvec", "compiling"): lambda: partial(ours.repeat_under, JIT_ALWAYS, 0),
+        },
+    ]
+    for at in turn_order(number, len(makers)):
+        for contender, make in makers[at].items():
+            answer.reset()
+            race.enter(contender, make, partial(first_call, contender))
+    return race
 
 
 def main() -> None:
-    chosen = [work for work in WORKLOADS if work.name in sys.argv[1:] or len(sys.argv) == 1]
-    # First calls are timed on a device that each contender has already used, for an elementwise op and a sum.
-    for source, output, function in (
-        ("y = x*x - x", "y", lambda xp, x: (x * x - x,)),
-        ("total = sum(x)", "total", lambda xp, x: (xp.sum(x),)),
-    ):
-        race_workload(Workload("warm_up", source, {"x": "f32"}, [output], function), 12)
-    for work in chosen:
-        race_workload(work, 20)
+    for work in WARM_UPS:
+        race_work(work, 12, 0)
+    chosen = [work for work in WORKS if work.name in (sys.argv[1:] or FIRST_CALLS)]
+    for number, work in enumerate(chosen):
+        race_work(work, 20, number).report()
 
 
 if __name__ == "__main__":

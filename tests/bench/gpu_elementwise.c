@@ -15,6 +15,8 @@ typedef struct {
     size_t n, offsets[3];
     gv_vec *vectors[3]; /* a, b and c; only ADD writes c, and the others write b */
     float *a, *b, *c;
+    gv_plan *plan;
+    cudaGraphExec_t graphs[3];
 } operands;
 
 static gv_vec *storage[3];
@@ -57,6 +59,22 @@ static void with_cublas(void *context) {
                          : cublasSaxpy(blas, (int)on->n, &factor, on->a, 1, on->b, 1));
 }
 
+static void ours_replayed(void *context) {
+    replay_ours(&((operands *)context)->plan, ours, context);
+}
+
+static void cub_replayed(void *context) {
+    replay_peer(&((operands *)context)->graphs[0], with_cub, context);
+}
+
+static void cublas_replayed(void *context) {
+    replay_peer(&((operands *)context)->graphs[1], with_cublas, context);
+}
+
+static void textbook_replayed(void *context) {
+    replay_peer(&((operands *)context)->graphs[2], with_textbook, context);
+}
+
 static void reset(void *context) {
     ((operands *)context)->factor = alpha;
     gv_copy(storage[0], pristine[0]);
@@ -89,7 +107,7 @@ typedef enum { PLAIN, MISALIGNED, VARYING } variant;
 static void race_op(const char *row, const char *work, operation op, int log2, variant kind) {
     if (!starts_row(row)) return;
     for (size_t i = 0; i < 3; i++)
-        if (!storage[i]) gv_vec_create(&storage[i], NULL, GV_F32, gv_vec_length(pristine[0]));
+        if (!storage[i]) gv_vec_create(&storage[i], our_stream, GV_F32, gv_vec_length(pristine[0]));
     operands on = {.op = op, .varies = kind == VARYING, .n = (size_t)1 << log2};
     for (size_t i = 0; i < 3; i++) {
         on.offsets[i] = kind == MISALIGNED ? i + 1 : 0;
@@ -98,12 +116,19 @@ static void race_op(const char *row, const char *work, operation op, int log2, v
     on.a = gv_vec_data(on.vectors[0]);
     on.b = gv_vec_data(on.vectors[1]);
     on.c = gv_vec_data(on.vectors[2]);
+    bool replays = log2 <= MAX_REPLAYED_LOG2 && !on.varies; /* a recording would keep its first factor */
     const contender contenders[] = {{"gpuvec", ours},
                                     {"CUB", with_cub},
                                     {"cuBLAS", op == ADD ? NULL : with_cublas},
-                                    {"textbook", with_textbook}};
+                                    {"textbook", with_textbook},
+                                    {"gpuvec", replays ? ours_replayed : NULL, REPLAY},
+                                    {"CUB", replays ? cub_replayed : NULL, REPLAY},
+                                    {"cuBLAS", replays && op != ADD ? cublas_replayed : NULL, REPLAY},
+                                    {"textbook", replays ? textbook_replayed : NULL, REPLAY}};
     double bytes = (op == SCALE ? 2 : 3) * (double)(on.n * sizeof(float));
     race(&(event){work, log2, bytes, &on, reset, is_right, wait_for_gpu}, contenders, COUNT_OF(contenders));
+    gv_plan_free(on.plan);
+    free_graphs(on.graphs, COUNT_OF(on.graphs));
     for (size_t i = 0; i < 3; i++) gv_vec_free(on.vectors[i]);
 }
 
@@ -116,9 +141,16 @@ static void create_and_free(void *context) {
     gv_vec_free(vec);
 }
 
+static void cuda_pool_and_free(void *context) {
+    (void)context;
+    void *memory = NULL;
+    MUST(cudaMallocAsync(&memory, sizeof(float) << ALLOCATION_LOG2, peer_stream));
+    MUST(cudaFreeAsync(memory, peer_stream));
+}
+
 static void cuda_malloc_and_free(void *context) {
     (void)context;
-    void *memory;
+    void *memory = NULL;
     MUST(cudaMalloc(&memory, sizeof(float) << ALLOCATION_LOG2));
     MUST(cudaFree(memory));
 }
@@ -136,6 +168,12 @@ void race_elementwise(void) {
         race_op("new-factor", "axpy, a new factor each call", AXPY, log2, VARYING);
     for (size_t i = 0; i < 3; i++) gv_vec_free(storage[i]);
     if (!starts_row("create")) return;
+    cudaMemPool_t pool = NULL; /* it keeps its memory across waits, as ours does */
+    MUST(cudaDeviceGetDefaultMemPool(&pool, 0));
+    MUST(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &(uint64_t){UINT64_MAX}));
     race(&(event){.work = "create and free", .log2 = ALLOCATION_LOG2, .wait = wait_for_gpu},
-         (const contender[]){{"gpuvec", create_and_free}, {"cudaMalloc", cuda_malloc_and_free}}, 2);
+         (const contender[]){{"gpuvec", create_and_free},
+                             {"cudaMalloc", cuda_malloc_and_free},
+                             {"cudaMallocAsync", cuda_pool_and_free}},
+         3);
 }

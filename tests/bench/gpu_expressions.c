@@ -1,4 +1,4 @@
-/* The library's own bodies and entry points beside one another. */
+/* The library's own kinds of kernel and entry points beside one another. */
 #include <math.h>
 
 #include "gpu.h"
@@ -68,11 +68,11 @@ FORMULA(eight_ops, ((a + b) * (a - 2 * b) + 3) * a - b * b)
 FORMULA(twelve_ops, (((a + b) * (a - 2 * b) + 3) * a - b * b) * (a * 5 + b) - 7)
 
 void race_expressions(void) {
-    const contender interpreter = {"gpuvec", interpreted}, compiled = {"generated", generated};
+    const contender interpreter = {"gpuvec", interpreted, INTERPRETER}, compiled = {"gpuvec", generated};
     if (starts_row("interpreter")) {
-        race_source("interpreter, 4 ops", LARGEST_LOG2, four_ops, interpreter, compiled);
-        race_source("interpreter, 8 ops", LARGEST_LOG2, eight_ops, interpreter, compiled);
-        race_source("interpreter, 12 ops", LARGEST_LOG2, twelve_ops, interpreter, compiled);
+        race_source("4 ops", LARGEST_LOG2, four_ops, interpreter, compiled);
+        race_source("8 ops", LARGEST_LOG2, eight_ops, interpreter, compiled);
+        race_source("12 ops", LARGEST_LOG2, twelve_ops, interpreter, compiled);
     }
     if (starts_row("eval"))
         race_source("gv_eval of c = a + b", 10, one_op, (contender){"gpuvec", evaluate},

@@ -115,8 +115,11 @@ static void use_length(arrays *on, size_t n) {
 
 static void race_two(arrays *on, const char *work, int log2, int streams, bool (*is_right)(void *),
                      contender ours, contender peer) {
+    const gv_device_props *host = NULL;
+    gv_device_info(GV_DEVICE_CPU, &host);
     use_length(on, (size_t)1 << log2);
-    race(&(event){work, log2, (double)(on->n * sizeof(float)) * streams, on, reset, is_right, wait_for_gpu},
+    race(&(event){work, log2, (double)(on->n * sizeof(float)) * streams, on, reset, is_right, wait_for_gpu,
+                  .threads = peer.run == on_the_cpu ? host->cpu_threads : 0},
          (const contender[]){ours, peer}, 2);
 }
 
@@ -135,10 +138,6 @@ static void race_pageable(void) {
     for (int log2 = 10; log2 <= LARGEST_LOG2; log2 += log2 < 20 ? 2 : 4) race_copies(&on, log2);
     race_two(&on, "pageable add", LARGEST_LOG2, 3, has_added, (contender){"gpuvec", our_add},
              (contender){"copy, kernel, copy", copy_kernel_copy});
-    use_length(&on, on.n / 10);
-    race(&(event){"pageable add, a tenth of", LARGEST_LOG2, 12 * (double)on.n, &on, reset, has_added,
-                  wait_for_gpu},
-         &(contender){"gpuvec", our_add}, 1);
     use_length(&on, 0);
     free(on.c);
 }

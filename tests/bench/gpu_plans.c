@@ -1,20 +1,23 @@
-/* Plans, beside the same work as cuBLAS calls. */
+/* Sequences of calls, plain and replayed, beside the same work in cuBLAS and CUB. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "gpu.h"
 
-static gv_stream *stream;
+/* The recordings of the race that is under way. */
 static gv_plan *plan;
+static cudaGraphExec_t cublas_graph, cub_graph;
 
-static void run_plan(void *context) {
-    (void)context;
-    gv_plan_run(plan);
+static void free_recordings(void) {
+    gv_plan_free(plan);
+    free_graphs((cudaGraphExec_t[]){cublas_graph, cub_graph}, 2);
+    plan = NULL;
+    cublas_graph = cub_graph = NULL;
 }
 
 static gv_vec *new_vector(gv_dtype dtype, size_t n) {
     gv_vec *vec;
-    gv_vec_create(&vec, stream, dtype, n);
+    gv_vec_create(&vec, our_stream, dtype, n);
     return vec;
 }
 
@@ -23,12 +26,40 @@ static gv_vec *new_vector(gv_dtype dtype, size_t n) {
 enum { OPS = 100, OPS_LOG2 = 10, OPS_N = 1 << OPS_LOG2 };
 static const float half = 0.5F;
 
+static void our_ops(void *context) {
+    gv_vec **on = context;
+    for (int i = 0; i < OPS; i += 2) {
+        gv_axpy(on[1], (double)half, on[0]);
+        gv_scale(on[1], on[1], (double)half);
+    }
+}
+
+static void ops_with_cub(void *context) {
+    gv_vec **on = context;
+    for (int i = 0; i < OPS; i += 2) {
+        MUST(cub_axpy(gv_vec_data(on[1]), half, gv_vec_data(on[0]), OPS_N, peer_stream));
+        MUST(cub_scale(gv_vec_data(on[1]), half, OPS_N, peer_stream));
+    }
+}
+
 static void ops_with_cublas(void *context) {
     gv_vec **on = context;
     for (int i = 0; i < OPS; i += 2) {
         MUST(cublasSaxpy(blas, OPS_N, &half, gv_vec_data(on[0]), 1, gv_vec_data(on[1]), 1));
         MUST(cublasSscal(blas, OPS_N, &half, gv_vec_data(on[1]), 1));
     }
+}
+
+static void our_ops_replayed(void *context) {
+    replay_ours(&plan, our_ops, context);
+}
+
+static void cub_ops_replayed(void *context) {
+    replay_peer(&cub_graph, ops_with_cub, context);
+}
+
+static void cublas_ops_replayed(void *context) {
+    replay_peer(&cublas_graph, ops_with_cublas, context);
 }
 
 static void reset_ops(void *context) {
@@ -47,15 +78,15 @@ static bool ops_are_right(void *context) {
 
 static void race_ops(void) {
     gv_vec *on[] = {new_vector(GV_F32, OPS_N), new_vector(GV_F32, OPS_N)};
-    gv_record_begin(stream);
-    for (int i = 0; i < OPS; i += 2) {
-        gv_axpy(on[1], (double)half, on[0]);
-        gv_scale(on[1], on[1], (double)half);
-    }
-    gv_record_end(stream, &plan);
-    race(&(event){"plan of 100 ops", OPS_LOG2, 0, on, reset_ops, ops_are_right, wait_for_gpu},
-         (const contender[]){{"gpuvec", run_plan}, {"cuBLAS", ops_with_cublas}}, 2);
-    gv_plan_free(plan);
+    const contender contenders[] = {{"gpuvec", our_ops},
+                                    {"CUB", ops_with_cub},
+                                    {"cuBLAS", ops_with_cublas},
+                                    {"gpuvec", our_ops_replayed, REPLAY},
+                                    {"CUB", cub_ops_replayed, REPLAY},
+                                    {"cuBLAS", cublas_ops_replayed, REPLAY}};
+    race(&(event){"100 ops", OPS_LOG2, 0, on, reset_ops, ops_are_right, wait_for_gpu}, contenders,
+         COUNT_OF(contenders));
+    free_recordings();
     for (int i = 0; i < 2; i++) gv_vec_free(on[i]);
 }
 
@@ -74,7 +105,7 @@ static float *data(const solver *s, int which) {
     return gv_vec_data(s->v[which]);
 }
 
-static void record_iteration(const solver *s, gv_vec *rr, gv_vec *next) {
+static void iterate(const solver *s, gv_vec *rr, gv_vec *next) {
     gv_vec *p = s->v[P], *left = s->v[LEFT], *right = s->v[RIGHT], *up = s->v[UP], *down = s->v[DOWN],
            *inside = s->v[INSIDE], *x = s->v[X], *r = s->v[R], *q = s->v[Q], *pq = s->v[PQ];
     GV_EVAL("q = inside ? 4*p - left - right - up - down : 0; pq = sum(p * q)", q, inside, p, left, right, up,
@@ -83,11 +114,16 @@ static void record_iteration(const solver *s, gv_vec *rr, gv_vec *next) {
     GV_EVAL("x += rr / pq * p; p = r + next / rr * p", x, rr, pq, p, r, next);
 }
 
+static void our_solve(void *context) {
+    const solver *s = context;
+    for (int i = 0; i < ITERATIONS; i++) iterate(s, s->v[i % 2 ? NEXT : RR], s->v[i % 2 ? RR : NEXT]);
+}
+
 /* As in the CUDA samples' solver: each dot product comes to the host. */
 static void solve_with_cublas(void *context) {
     const solver *s = context;
     static const float one = 1;
-    float *p = data(s, P), *q = data(s, Q), *r = data(s, R), rr, pq, next;
+    float *p = data(s, P), *q = data(s, Q), *r = data(s, R), rr = 0, pq = 0, next = 0;
     MUST(cudaMemcpy(&rr, data(s, RR), sizeof rr, cudaMemcpyDeviceToHost));
     for (int i = 0; i < ITERATIONS; i++) {
         MUST(textbook_stencil(q, p, s->side, peer_stream));
@@ -122,6 +158,14 @@ static void solve_with_device_scalars(void *context) {
     MUST(cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_HOST));
 }
 
+static void our_solve_replayed(void *context) {
+    replay_ours(&plan, our_solve, context);
+}
+
+static void cublas_solve_replayed(void *context) {
+    replay_peer(&cublas_graph, solve_with_device_scalars, context);
+}
+
 static void reset_solver(void *context) {
     const solver *s = context;
     gv_vec *p = s->v[P], *inside = s->v[INSIDE], *x = s->v[X], *r = s->v[R], *rr = s->v[RR];
@@ -146,24 +190,22 @@ static void race_solver(int log2) {
     for (int i = INSIDE; i < VECTORS; i++)
         s.v[i] = new_vector(i == INSIDE ? GV_BOOL : GV_F32, i <= Q ? n : i == FACTORS ? 3 : 1);
     gv_set_jit(GV_JIT_ALWAYS); /* the steady state, which a long solve reaches by itself */
-    gv_record_begin(stream);
-    for (int i = 0; i < ITERATIONS; i++) record_iteration(&s, s.v[i % 2 ? NEXT : RR], s.v[i % 2 ? RR : NEXT]);
-    gv_record_end(stream, &plan);
-    gv_set_jit(GV_JIT_AUTO);
+    const contender contenders[] = {{"gpuvec", our_solve},
+                                    {"cuBLAS", solve_with_cublas},
+                                    {"cuBLAS with device scalars", solve_with_device_scalars},
+                                    {"gpuvec", our_solve_replayed, REPLAY},
+                                    {"cuBLAS with device scalars", cublas_solve_replayed, REPLAY}};
     race(&(event){"10 iterations of CG", log2, 41.0 * ITERATIONS * (double)n, &s, reset_solver, solvers_agree,
                   wait_for_gpu, .resets_each_round = true},
-         (const contender[]){{"gpuvec", run_plan},
-                             {"cuBLAS", solve_with_cublas},
-                             {"cuBLAS, device scalars", solve_with_device_scalars}},
-         3);
-    gv_plan_free(plan);
+         contenders, COUNT_OF(contenders));
+    gv_set_jit(GV_JIT_AUTO);
+    free_recordings();
     for (int i = 0; i < VECTORS; i++) gv_vec_free(s.v[i]);
 }
 
 void race_plans(void) {
-    bool has_ops = starts_row("ops"), has_solver = starts_row("solver");
-    if (has_ops || has_solver) gv_stream_create(&stream, 0);
-    if (has_ops) race_ops();
-    for (int log2 = 16; has_solver && log2 <= 24; log2 += 8) race_solver(log2);
-    gv_stream_free(stream);
+    if (starts_row("ops")) race_ops();
+    if (!starts_row("solver")) return;
+    race_solver(16);
+    race_solver(24);
 }

@@ -1,5 +1,5 @@
-// The contenders that are native code, as loops that grid.py times through ctypes, so that Python's cost is
-// in none of them. Each call takes the next of several sets of arrays.
+// CUB and cuBLAS, as loops that the grid times through ctypes, so that Python's cost is in none of them. Each
+// call takes the next of several sets of arrays.
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_transform.cuh>
 #include <cublas_v2.h>
@@ -8,31 +8,28 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 
+#include <limits>
 #include <string_view>
 #include <type_traits>
 
 namespace {
 
 constexpr int no_idiom = -1;
-constexpr size_t scratch_bytes = 1 << 20;
+constexpr size_t scratch_bytes = 1 << 20, workspace_bytes = 32 << 20;
 
 cudaStream_t stream;
 cublasHandle_t blas;
-void *scratch;
+void *scratch, *workspace, *normalizer;
 
+// Without a workspace of its own, cuBLAS would put an allocation into each graph.
 bool start() {
     return scratch || (!cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) && !cublasCreate(&blas) &&
-                       !cublasSetStream(blas, stream) && !cudaMalloc(&scratch, scratch_bytes));
-}
-
-template <class Set, class Call>
-int repeat(Set *sets, int width, int count, int calls, Call call) {
-    static unsigned turn;
-    int error = 0;
-    for (int i = 0; i < calls && !error; i++) error = call(sets + turn++ % count * width);
-    return error;
+                       !cublasSetStream(blas, stream) && !cudaMalloc(&workspace, workspace_bytes) &&
+                       !cublasSetWorkspace(blas, workspace, workspace_bytes) &&
+                       !cudaMalloc(&normalizer, 2 * sizeof(double)) && !cudaMalloc(&scratch, scratch_bytes));
 }
 
 template <class T>
@@ -48,11 +45,49 @@ int transform(int n, Out out, Op op, Inputs... inputs) {
     return cub::DeviceTransform::Transform(cuda::std::make_tuple(inputs...), out, n, op, stream);
 }
 
+template <class Out, class Input, class Combine, class Op, class Value>
+int reduce(int n, Out out, Input input, Combine combine, Op op, Value first) {
+    size_t bytes = scratch_bytes;
+    return cub::DeviceReduce::TransformReduce(scratch, bytes, input, out, n, combine, op, first, stream);
+}
+
 template <class W, class Input, class Op>
 int sum_of(int n, W *total, Input input, Op op) {
-    size_t bytes = scratch_bytes;
-    return cub::DeviceReduce::TransformReduce(scratch, bytes, input, total, n, cuda::std::plus<>{}, op, W{0},
-                                              stream);
+    return reduce(n, total, input, cuda::std::plus<>{}, op, W{0});
+}
+
+template <class W>
+struct SquareRoot {
+    __host__ __device__ W operator()(W x) const { return sqrt(x); }
+};
+
+template <class W>
+struct Normalizer {
+    W max, sum; // the sum is of exp(x - max)
+};
+
+template <class W>
+struct MergeNormalizers {
+    __device__ Normalizer<W> operator()(Normalizer<W> a, Normalizer<W> b) const {
+        const Normalizer<W> high = a.max > b.max ? a : b, low = a.max > b.max ? b : a;
+        return {high.max, high.sum + low.sum * exp(low.max - high.max)};
+    }
+};
+
+// The online form finds the maximum and the sum in one pass, so it reads x twice and not three times.
+template <class T>
+int softmax(int n, const T *x, T *y, bool is_online) {
+    using W = Wide<T>;
+    constexpr W lowest = std::numeric_limits<W>::lowest();
+    auto *found = static_cast<Normalizer<W> *>(normalizer);
+    const auto alone = [] __host__ __device__(T v) -> Normalizer<W> { return {static_cast<W>(v), 1}; };
+    const auto widen = [] __host__ __device__(T v) -> W { return static_cast<W>(v); };
+    const auto term = [found] __host__ __device__(T v) -> W { return exp(static_cast<W>(v) - found->max); };
+    const auto share = [found] __device__(T v) -> T { return exp(wide(v) - found->max) / found->sum; };
+    int error = is_online ? reduce(n, found, x, MergeNormalizers<W>{}, alone, Normalizer<W>{lowest, 0})
+                          : reduce(n, &found->max, x, cuda::maximum<>{}, widen, lowest);
+    if (!error && !is_online) error = sum_of(n, &found->sum, x, term);
+    return error ? error : transform(n, y, share, x);
 }
 
 template <class T>
@@ -125,6 +160,12 @@ int with_cub(std::string_view work, void **arrays, int n) {
     if (work == "sum")
         return sum_of(n, static_cast<W *>(arrays[1]), a,
                       [] __host__ __device__(T x) -> W { return static_cast<W>(x); });
+    if (work == "norm")
+        return reduce(
+            n, thrust::make_transform_output_iterator(static_cast<W *>(arrays[1]), SquareRoot<W>{}), a,
+            cuda::std::plus<>{},
+            [] __host__ __device__(T x) -> W { return static_cast<W>(x) * static_cast<W>(x); }, W{0});
+    if (work == "softmax" || work == "online softmax") return softmax(n, a, at(1), work != "softmax");
     if (work == "dot")
         return sum_of(n, static_cast<W *>(arrays[2]), indices, [a, b] __host__ __device__(int i) -> W {
             return static_cast<W>(a[i]) * static_cast<W>(b[i]);
@@ -137,7 +178,7 @@ int with_cub(std::string_view work, void **arrays, int n) {
     return no_idiom;
 }
 
-// Its results for bf16 are bf16, which grid.py reads from the start of the same place.
+// Its results for bf16 are bf16, which the grid reads from the start of the same place.
 template <class T>
 int with_cublas(std::string_view work, void **arrays, int n) {
     constexpr cudaDataType wide_type = std::is_same_v<T, double> ? CUDA_R_64F : CUDA_R_32F,
@@ -155,7 +196,7 @@ int with_cublas(std::string_view work, void **arrays, int n) {
 } // namespace
 
 extern "C" int repeat_peer(const char *peer, const char *name, int dtype, int n, void **sets, int width,
-                           int count, int calls) {
+                           int count, int first, int calls) {
     if (!start()) return 1;
     const std::string_view work = name;
     const bool is_cub = std::string_view(peer) == "CUB";
@@ -164,10 +205,29 @@ extern "C" int repeat_peer(const char *peer, const char *name, int dtype, int n,
     const auto call = dtype == GV_F64   ? (is_cub ? with_cub<double> : with_cublas<double>)
                       : dtype == GV_F32 ? (is_cub ? with_cub<float> : with_cublas<float>)
                                         : (is_cub ? with_cub<__nv_bfloat16> : with_cublas<__nv_bfloat16>);
-    return repeat(sets, width, count, calls, [&](void **arrays) { return call(work, arrays, n); });
+    int error = 0;
+    for (int i = first; i < first + calls && !error; i++) error = call(work, sets + i % count * width, n);
+    return error;
 }
 
-extern "C" int repeat_gpuvec(const char *source, const gv_arg *sets, int width, int count, int calls) {
-    return repeat(sets, width, count, calls,
-                  [&](const gv_arg *args) { return gv_eval(source, args, static_cast<size_t>(width)); });
+// Makes a graph of one call for each set. The peer must have run plainly first. The graphs last as long as
+// the process.
+extern "C" int capture_peer(const char *peer, const char *name, int dtype, int n, void **sets, int width,
+                            int count, cudaGraphExec_t *graphs) {
+    for (int i = 0; i < count; i++) {
+        cudaGraph_t graph;
+        if (const int error = cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal)) return error;
+        const int call_error = repeat_peer(peer, name, dtype, n, sets, width, count, i, 1);
+        if (const int error = cudaStreamEndCapture(stream, &graph)) return error;
+        const int error = call_error ? call_error : cudaGraphInstantiate(&graphs[i], graph);
+        cudaGraphDestroy(graph);
+        if (error) return error;
+    }
+    return 0;
+}
+
+extern "C" int repeat_graphs(cudaGraphExec_t *graphs, int count, int first, int calls) {
+    int error = 0;
+    for (int i = first; i < first + calls && !error; i++) error = cudaGraphLaunch(graphs[i % count], stream);
+    return error;
 }

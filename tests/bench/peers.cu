@@ -20,6 +20,10 @@ struct Axpy {
     __device__ float operator()(float x, float y) const { return alpha * x + y; }
 };
 
+struct Square {
+    __device__ float operator()(float x) const { return x * x; }
+};
+
 struct Product {
     const float *a, *b;
     __device__ float operator()(int i) const { return a[i] * b[i]; }
@@ -89,18 +93,15 @@ cudaError_t textbook_axpy(float *y, float alpha, const float *x, size_t n, cudaS
     return textbook(Axpy{alpha}, n, stream, y, x, y);
 }
 
-// CUB gets its best case: scratch made once, and a result written straight to pinned memory.
+// CUB gets its best case: scratch made once.
 cudaError_t cub_sum_of_products(float *result, const float *a, const float *b, int n, cudaStream_t stream) {
     static void *scratch;
-    static float *pinned;
     size_t scratch_bytes = 1 << 20;
-    if (!scratch && (cudaMalloc(&scratch, scratch_bytes) || cudaMallocHost(&pinned, sizeof *pinned)))
-        return cudaGetLastError();
-    cudaError_t error =
-        b ? cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, thrust::counting_iterator<int>(0),
-                                               pinned, n, cuda::std::plus<>{}, Product{a, b}, 0.0F, stream)
-          : cub::DeviceReduce::Sum(scratch, scratch_bytes, a, pinned, n, stream);
-    if (error == cudaSuccess) error = cudaStreamSynchronize(stream);
-    *result = *pinned;
-    return error;
+    if (!scratch && cudaMalloc(&scratch, scratch_bytes)) return cudaGetLastError();
+    if (!b) return cub::DeviceReduce::Sum(scratch, scratch_bytes, a, result, n, stream);
+    if (a == b)
+        return cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, a, result, n, cuda::std::plus<>{},
+                                                  Square{}, 0.0F, stream);
+    return cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, thrust::counting_iterator<int>(0),
+                                              result, n, cuda::std::plus<>{}, Product{a, b}, 0.0F, stream);
 }

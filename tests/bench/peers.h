@@ -12,7 +12,7 @@ cudaError_t cub_add(float *out, const float *a, const float *b, size_t n, cudaSt
 cudaError_t cub_scale(float *x, float alpha, size_t n, cudaStream_t stream);
 cudaError_t cub_axpy(float *y, float alpha, const float *x, size_t n, cudaStream_t stream);
 
-/* The sum of a[i] * b[i], or of a[i] if `b` is NULL. It waits for the result. */
+/* The sum of a[i] * b[i], or of a[i] if `b` is NULL. The GPU writes `result`. The first call allocates. */
 cudaError_t cub_sum_of_products(float *result, const float *a, const float *b, int n, cudaStream_t stream);
 
 cudaError_t textbook_add(float *out, const float *a, const float *b, size_t n, cudaStream_t stream);

@@ -48,6 +48,7 @@ def build_for_cpu(program: str, library: Path) -> None:
     recipes: dict[str, list[str | Path]] = {
         "against": ["-O2", *sources("against.c", "against_rows.c"), "-ldl"],
         "cpu-stalls": ["-O2", "-pthread", *sources("race.c", "stalls.c", "stalls_cpu.c"), library],
+        "host_loops.so": ["-O2", "-shared", "-fPIC", HERE / "library_loops.c", HERE / "blas_loops.c", library],
         "cpu": ["-O3", "-march=native", "-fopenmp", *sources("race.c", "cpu.c"), library],
     }
     run(*CC, *recipes[program], "-lm", "-o", WORK / program)
@@ -59,7 +60,7 @@ def build_for_gpu(program: str, library: Path, architecture: str) -> None:
     nvcc = [compiler, "-O3", "-arch=native" if architecture == "native" else f"-arch=sm_{architecture}"]
     if program == "loops.so":
         options = ["--extended-lambda", "-shared", "-Xcompiler=-fPIC", f"-I{ROOT}/include"]
-        run(*nvcc, *options, HERE / "loops.cu", "-o", WORK / program, f"-Xlinker={library}", "-lcublas")
+        run(*nvcc, *options, HERE / "loops.cu", "-o", WORK / program, "-lcublas")
         return
     if program == "gpu":
         kernels, files = "peers", sources("race.c", *sorted(file.name for file in HERE.glob("gpu*.c")))

@@ -4,96 +4,118 @@ from statistics import geometric_mean
 from typing import Any, NamedTuple, TypedDict
 
 OURS, OTHER = "gpuvec", "other build"
-PYTHON_PEERS = {"PyTorch eager", "torch.compile", "CuPy", "JAX", "foreach=True", "fused=True"}
-HEADLINE_GROUPS = {"grid", "plans", "optimizer", "host"}
 SHORTFALL = 0.97
 NOISY_GAP = 1.05  # between the ratios of the two orders in which builds are loaded
 LEAST_SHARE_OF_PEAK = 2 / 3  # for a peer's large add, which reaches about 90% on a sound card
 
 
-class Timing(TypedDict):
-    group: str
-    work: str
-    dtype: str
-    log2: int
-    buffers: str
-    bytes: float
-    who: str
-    seconds: float
+class Pairing(NamedTuple):
+    """Which of our times is set against which of the peers'. Each is a mode of a cell's outcomes."""
+
+    title: str
+    ours: str
+    peers: tuple[str, ...]
+
+
+PLAIN = Pairing("Plain calls against plain calls", "plain", ("plain",))
+REPLAY = Pairing("Replay against replay", "replay", ("replay",))
+PLAIN_AGAINST_ANY = Pairing("Our plain calls against peers, plain or replayed", "plain", ("plain", "replay"))
+INTERPRETER = Pairing("The interpreter against plain calls", "interpreter", ("plain",))
+PAIRINGS = [PLAIN, PLAIN_AGAINST_ANY, REPLAY, INTERPRETER]
 
 
 class Cell(NamedTuple):
+    """One line of a program's output: all the contenders on one piece of work, in the same rounds."""
+
     group: str
     work: str
     dtype: str
     log2: int
     buffers: str
+    threads: int  # that each contender on the CPU may use, or 0
     bytes: float
-    seconds: float  # ours
-    ratios: dict[str, float]  # each peer's time over ours
+    outcomes: dict[str, dict[str, float | str]]  # for each mode and contender, seconds a call, or why it failed
 
     @property
-    def fastest(self) -> str:
-        return min(self.ratios, key=self.ratios.__getitem__)
+    def name(self) -> str:
+        threads = f" on {self.threads} thread{'s' * (self.threads > 1)}" if self.threads else ""
+        return f"{self.group}:{self.work} {self.dtype} 2^{self.log2}{' fresh' * (self.buffers == 'fresh')}{threads}"
 
-    @property
-    def ratio(self) -> float:
-        return self.ratios[self.fastest]
+    def times(self, mode: str) -> dict[str, float]:
+        return {who: time for who, time in self.outcomes.get(mode, {}).items() if not isinstance(time, str)}
 
+    def ours(self, mode: str = "plain") -> float | None:
+        return self.times(mode).get(OURS)
 
-def cells_of(timings: list[Timing]) -> list[Cell]:
-    found: dict[tuple[str, str, str, int, str, float], dict[str, float]] = {}
-    for t in timings:
-        found.setdefault((t["group"], t["work"], t["dtype"], t["log2"], t["buffers"], t["bytes"]), {})[t["who"]] = t[
-            "seconds"
+    def ratios(self, pairing: Pairing) -> dict[str, float]:
+        """Each peer's time over ours."""
+        ours = self.ours(pairing.ours)
+        return {
+            who if mode == pairing.peers[0] else f"{who} replayed": time / ours
+            for mode in pairing.peers
+            for who, time in self.times(mode).items()
+            if ours and who != OURS
+        }
+
+    def ratio(self, pairing: Pairing) -> float | None:
+        """Against the fastest peer."""
+        return min(self.ratios(pairing).values(), default=None)
+
+    def has(self, pairing: Pairing) -> bool:
+        """Whether peers were entered in all of its modes."""
+        return all(self.outcomes.get(mode) for mode in pairing.peers)
+
+    def failures(self) -> list[str]:
+        return [
+            f"{self.name}, {who}, {mode}: {why}"
+            for mode, outcomes in self.outcomes.items()
+            for who, why in outcomes.items()
+            if isinstance(why, str)
         ]
-    return [
-        Cell(*key, times[OURS], {who: time / times[OURS] for who, time in times.items() if who != OURS})
-        for key, times in found.items()
-    ]
+
+
+def cells_of(lines: list[dict[str, Any]]) -> list[Cell]:
+    return [Cell(**line) for line in lines]
 
 
 def slow_card(cells: list[Cell], peak: float) -> str:
     """Judged by the peers alone, so that a slow library is never blamed on the card."""
-    adds = [cell for cell in cells if (cell.work, cell.dtype, cell.log2) == ("add", "f32", 28) and cell.ratios]
-    for cell in adds:
-        speed = cell.bytes / (cell.seconds * cell.ratio)
+    for cell in (cell for cell in cells if (cell.work, cell.dtype, cell.log2) == ("add", "f32", 28)):
+        speed = max((cell.bytes / time for who, time in cell.times("plain").items() if who != OURS), default=peak)
         if speed < LEAST_SHARE_OF_PEAK * peak:
             return f"the card was slow or shared: the best peer's large add ran at {speed / peak:.0%} of the peak"
     return ""
 
 
 def table(cells: list[Cell]) -> str:
-    lines = [f"{'work':30}{'dtype':6}{'n':6}{'buffers':8}{'µs':>10}{'GB/s':>8}  each peer's time over ours"]
+    lines = [f"{'cell':50}{'mode':12}{'our µs':>10}{'GB/s':>8}  each peer's time over ours, in that mode"]
     for cell in cells:
-        speed = f"{cell.bytes / cell.seconds / 1e9:.0f}" if cell.bytes else ""
-        ratios = ", ".join(f"{who} {ratio:.3f}" for who, ratio in cell.ratios.items())
-        name = f"{cell.work:30}{cell.dtype:6}2^{cell.log2:<4}{cell.buffers:8}"
-        lines.append(f"{name}{cell.seconds * 1e6:10.3f}{speed:>8}  {ratios}")
+        for mode in cell.outcomes:
+            if seconds := cell.ours(mode):
+                speed = f"{cell.bytes / seconds / 1e9:.0f}" if cell.bytes else ""
+                ratios = ", ".join(
+                    f"{who} {time / seconds:.3f}" for who, time in cell.times(mode).items() if who != OURS
+                )
+                lines.append(f"{cell.name:50}{mode:12}{seconds * 1e6:10.3f}{speed:>8}  {ratios}")
     return "\n".join(lines)
 
 
-def mean_against(cells: list[Cell], python: bool) -> str:
-    ratios = [[r for who, r in cell.ratios.items() if (who in PYTHON_PEERS) == python] for cell in cells]
-    return mean_of([min(some) for some in ratios if some])
+def mean_of(cells: list[Cell], pairing: Pairing) -> str:
+    ratios = [ratio for cell in cells if (ratio := cell.ratio(pairing))]
+    if not ratios:
+        return ""
+    short = sum(ratio < SHORTFALL for ratio in ratios)
+    return f"{geometric_mean(ratios):.2f} ({short} of {len(ratios)} under {SHORTFALL})"
 
 
-def mean_of(ratios: list[float]) -> str:
-    return f"{geometric_mean(ratios):.2f} ({len(ratios)} cells)" if ratios else "not measured"
-
-
-def summary(all_cells: list[Cell]) -> dict[str, str]:
-    cells = [cell for cell in all_cells if cell.group in HEADLINE_GROUPS and cell.ratios]
-    grid = [cell for cell in cells if cell.group == "grid"]
-    return {
-        "Geometric mean against the fastest peer of each cell": mean_of([cell.ratio for cell in cells]),
-        "The same for the grid on reused buffers": mean_of([cell.ratio for cell in grid if cell.buffers == "reused"]),
-        "The same for the grid on fresh buffers": mean_of([cell.ratio for cell in grid if cell.buffers == "fresh"]),
-        "The same for the grid at 2^28": mean_of([cell.ratio for cell in grid if cell.log2 == 28]),
-        "Against the native peers alone": mean_against(cells, False),
-        "Against the Python peers alone": mean_against(cells, True),
-        f"Cells under {SHORTFALL}": str(sum(cell.ratio < SHORTFALL for cell in cells)) if cells else "not measured",
-    }
+def summary(cells: list[Cell]) -> list[str]:
+    """For each group, the geometric mean against the fastest peer of each cell."""
+    return [
+        f"{group}. {pairing.title}: {mean}"
+        for group in dict.fromkeys(cell.group for cell in cells)
+        for pairing in PAIRINGS
+        if (mean := mean_of([cell for cell in cells if cell.group == group and cell.has(pairing)], pairing))
+    ]
 
 
 class Comparison(TypedDict):

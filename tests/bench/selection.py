@@ -6,7 +6,7 @@ import grid_works
 
 PARTS = {"grid": grid_works.PARTS}
 # These narrow a group's rows, and are not rows themselves.
-DTYPES = {"grid": ["f32", "f64", "bf16"], "ops": ["f32", "f64", "f16", "bf16", "i32", "u8", "bool"]}
+DTYPES = {"grid": grid_works.DTYPES, "ops": ["f32", "f64", "f16", "bf16", "i8", "i16", "i32", "i64", "u8", "bool"]}
 
 
 class UnknownName(Exception):

@@ -10,7 +10,10 @@ TORCH_DTYPES = {
     "f64": torch.float64,
     "f16": torch.float16,
     "bf16": torch.bfloat16,
+    "i8": torch.int8,
+    "i16": torch.int16,
     "i32": torch.int32,
+    "i64": torch.int64,
     "u8": torch.uint8,
     "bool": torch.bool,
 }

@@ -4,17 +4,21 @@ usage: torch_ops.py [--list | OP_OR_DTYPE...]
 """
 
 import ctypes
+import math
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
-from binding import Vector, call, race, report
+from binding import Vector, call
+from timing import Contender, Loop, Race, looped
 from torch_memory import TORCH_DTYPES, tensor_of
 
 LOG2 = 28
 N = 1 << LOG2
-FLOATS, INTEGERS = ("f32", "f64", "f16", "bf16"), ("i32", "u8")
+SIGNED = ("i8", "i16", "i32", "i64")
+FLOATS, INTEGERS = ("f32", "f64", "f16", "bf16"), (*SIGNED, "u8")
 NUMBERS = FLOATS + INTEGERS
 aten = torch.ops.aten
 
@@ -28,6 +32,7 @@ class Op(NamedTuple):
     peer: Callable[..., object] | None = None  # called as peer(*inputs, out=out); by default torch's op of that name
     scalars: tuple[Any, ...] = ()
     out: str | None = None
+    without_out: Callable[..., object] | None = None  # also timed, where out= costs PyTorch a copy
 
 
 def each(names: str, dtypes: tuple[str, ...], inputs: str, out: str | None = None) -> list[Op]:
@@ -51,14 +56,14 @@ OPS = [
     *each("logical_and logical_or logical_xor", ("bool",), "cc"),
     *each("logical_not", ("bool",), "c"),
     *each("where", NUMBERS, "caa"),
-    *[
-        Op(name, FLOATS, "a", lambda x, out, n=name: getattr(torch, n)(x), out="bool")
-        for name in ("isnan", "isinf", "isfinite")
-    ],
+    # These three, and relu, take no out=. PyTorch makes them of other ops, which do.
+    Op("isnan", FLOATS, "a", lambda x, out: torch.ne(x, x, out=out), out="bool"),
+    Op("isinf", FLOATS, "a", lambda x, out: torch.eq(x.abs(), math.inf, out=out), out="bool"),
+    Op("isfinite", FLOATS, "a", lambda x, out: torch.lt(x.abs(), math.inf, out=out), out="bool"),
     Op("equal", NUMBERS, "aa", torch.eq, out="bool"),
     Op("bitwise_invert", INTEGERS, "a", torch.bitwise_not),
-    Op("relu", NUMBERS, "a", lambda x, out: torch.relu(x)),
-    Op("normcdf", FLOATS, "a", lambda x, out: torch.special.ndtr(x)),
+    Op("relu", NUMBERS, "a", lambda x, out: torch.clamp_min(x, 0, out=out)),
+    Op("normcdf", FLOATS, "a", torch.special.ndtr, without_out=torch.special.ndtr),
     Op("softplus", FLOATS, "a", aten.softplus.out),
     Op("silu", FLOATS, "a", aten.silu.out),
     Op("gelu", FLOATS, "a", aten.gelu.out),
@@ -68,10 +73,10 @@ OPS = [
     Op("clip", NUMBERS, "a", lambda x, out: torch.clamp(x, 0, 1, out=out), (0.0, 1.0)),
     Op("scale", NUMBERS, "a", lambda x, out: torch.mul(x, 3, out=out), (3.0,)),
     Op("copy", NUMBERS, "a", lambda x, out: out.copy_(x)),
-    Op("copy", ("f16", "bf16", "f64", "i32", "u8"), "a", lambda x, out: out.copy_(x), out="f32"),
-    *[Op("copy", ("f32",), "a", lambda x, out: out.copy_(x), out=to) for to in ("f16", "bf16", "f64", "i32")],
+    Op("copy", ("f16", "bf16", "f64", *INTEGERS), "a", lambda x, out: out.copy_(x), out="f32"),
+    *[Op("copy", ("f32",), "a", lambda x, out: out.copy_(x), out=to) for to in ("f16", "bf16", "f64", *SIGNED)],
     Op("fill", NUMBERS, "", lambda out: out.fill_(3), (3.0,)),
-    Op("arange", ("f32", "f64", "i32"), "", lambda out: torch.arange(0, N, 1, out=out), (0.0, 1.0)),
+    Op("arange", ("f32", "f64", "i32", "i64"), "", lambda out: torch.arange(0, N, 1, out=out), (0.0, 1.0)),
     Op("linspace", ("f32", "f64"), "", lambda out: torch.linspace(0, 1, N, out=out), (0.0, 1.0)),
     Op("uniform", FLOATS, "", lambda out: out.uniform_(), SEED),
     Op("normal", FLOATS, "", lambda out: out.normal_(), SEED),
@@ -84,7 +89,7 @@ def random_input(kind: str, dtype: str) -> Vector:
     if kind == "c":
         tensor.random_()
     elif dtype in INTEGERS:
-        tensor.random_(*{"a": (0, 256) if dtype == "u8" else (-(2**31), 2**31), "p": (1, 100), "s": (0, 8)}[kind])
+        tensor.random_(*{"a": (torch.iinfo(tensor.dtype).min, None), "p": (1, 100), "s": (0, 8)}[kind])
     elif kind == "a":
         tensor.normal_()
     else:
@@ -92,16 +97,15 @@ def random_input(kind: str, dtype: str) -> Vector:
     return vector
 
 
-def check_agreement(op: Op, dtype: str, ours: Any, theirs: Any) -> None:
+def agree(op: Op, dtype: str, ours: Any, theirs: Any) -> bool:
     """PyTorch rounds some halves at each step, so a few elements may differ by more than the tolerance."""
+    if dtype not in FLOATS:
+        return bool(torch.equal(ours, theirs))
     ours, theirs = ours.double(), theirs.double()
     if op.scalars is SEED:
-        agrees = abs(ours.mean() - theirs.mean()) < 0.01 and abs(ours.std() - theirs.std()) < 0.01
-    else:
-        tolerance = 8 * torch.finfo(TORCH_DTYPES[dtype]).eps if dtype in FLOATS else 0
-        agrees = torch.isclose(ours, theirs, tolerance, tolerance, equal_nan=True).double().mean() > 0.99
-    if not agrees:
-        sys.exit(f"PyTorch disagrees on {op.name} in {dtype}")
+        return bool(abs(ours.mean() - theirs.mean()) < 0.01 and abs(ours.std() - theirs.std()) < 0.01)
+    tolerance = 8 * torch.finfo(TORCH_DTYPES[dtype]).eps
+    return bool(torch.isclose(ours, theirs, tolerance, tolerance, equal_nan=True).double().mean() > 0.99)
 
 
 def race_op(op: Op, dtype: str, pool: dict[str, Vector]) -> None:
@@ -112,20 +116,29 @@ def race_op(op: Op, dtype: str, pool: dict[str, Vector]) -> None:
         pool[out_dtype] = Vector(out_dtype, N)
     vectors = [pool[out_dtype], *(pool[key] for key in keys)]
     out, *inputs = map(tensor_of, vectors)
-    peer = op.peer or getattr(torch, op.name)
-    ours = call(op.name, *vectors, *op.scalars)
-    sample = slice(None, None, 257)
-    theirs = peer(*inputs, out=out)[sample].clone()  # type: ignore[index]
-    out.zero_()
-    torch.cuda.synchronize()
-    ours()
-    torch.cuda.synchronize()
-    check_agreement(op, dtype, out[sample], theirs)
+    peer = partial(op.peer or getattr(torch, op.name), *inputs, out=out)
     work = f"copy to {op.out}" if op.name == "copy" and op.out else op.name
-    for who, seconds in race(
-        {"gpuvec": ours, "PyTorch": lambda: peer(*inputs, out=out)}, torch.cuda.synchronize, 3
-    ).items():
-        report(work, dtype, LOG2, sum(vector.bytes for vector in vectors), who, seconds)
+    race = Race(torch.cuda.synchronize, work, dtype, LOG2, sum(vector.bytes for vector in vectors))
+    samples = []
+
+    def agrees_with_the_first(loop: Loop) -> bool:
+        out.view(torch.uint8).fill_(0x55)
+        torch.cuda.synchronize()
+        loop(1)
+        torch.cuda.synchronize()
+        samples.append(out[::257].clone())
+        return agree(op, dtype, samples[-1], samples[0])
+
+    race.enter(Contender("PyTorch eager"), lambda: looped(peer), agrees_with_the_first)
+    race.enter(Contender("gpuvec"), lambda: looped(call(op.name, *vectors, *op.scalars)), agrees_with_the_first)
+    if op.without_out:
+        allocating = partial(op.without_out, *inputs)
+        race.enter(
+            Contender("PyTorch eager", idiom=1),
+            lambda: looped(allocating),
+            lambda _: agree(op, dtype, torch.as_tensor(allocating())[::257], samples[0]),
+        )
+    race.run(4)
 
 
 def main() -> None:
