@@ -7,6 +7,7 @@ project('gpuvec', 'c',
 
 cc = meson.get_compiler('c')
 python = find_program('python3')
+tools = meson.project_source_root() / 'tools'
 
 add_project_arguments(
   '-D_GNU_SOURCE',

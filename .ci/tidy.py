@@ -16,11 +16,12 @@ from pathlib import Path
 def flags_for(file: str, build: Path) -> list[str]:
     """One set of flags serves every file, also those that this build leaves out."""
     commands = json.loads((build / "compile_commands.json").read_text())
-    words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith("cuda/driver.c")))
+    words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith("driver/entry_points.c")))
     toolkit = [words[at + 1] if word == "-isystem" else word[8:] for at, word in enumerate(words) if "-isystem" in word]
     flags = [
         "-Iinclude",
         "-Ilib",
+        "-Itests",
         f"-I{build}/lib",
         f"-I{build}/tests",
         f"-I{build}/tests/emulator",

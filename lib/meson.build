@@ -18,12 +18,9 @@ library_deps = [math_dep, threads_dep]
 static_link_flags = ['-lm', '-lpthread']
 
 sources = []
-subdir('base')
-subdir('program')
-subdir('language')
-subdir('cpu')
-subdir('cuda')
-subdir('api')
+foreach folder : ['scalar', 'base', 'ir', 'language', 'backend', 'cpu', 'cuda', 'runtime', 'api']
+  subdir(folder)
+endforeach
 configure_file(output: 'config.h', configuration: config)
 
 # The tests link this too, to reach what the shared library hides.

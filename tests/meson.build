@@ -3,23 +3,31 @@ if not check_dep.found()
   subdir_done()
 endif
 
-# Suites that run once on each backend, and suites that need none.
-backend_suites = [
-  'accuracy', 'advice', 'bad_input', 'compiler', 'devices', 'dlpack', 'exhaustive', 'expressions', 'host_vectors',
-  'large', 'layout', 'limits', 'messages', 'numpy_sets', 'ordering', 'plans', 'process', 'programs', 'progress',
-  'random', 'reductions', 'sequences', 'soak', 'statistics', 'streams', 'threads', 'transfers', 'values', 'vectors',
-]
-gpu_suites = [
-  'across_devices', 'background', 'capture', 'cuda_users', 'foreign_streams', 'helper', 'joined', 'machines',
-  'miscompiles', 'pool', 'relaunch', 'staging', 'waits',
-]
+# Each suite is <folder>/test_<name>.c.
+suite_folders = {
+  'api': [
+    'across_devices', 'bad_input', 'devices', 'dlpack', 'host_vectors', 'large', 'ordering', 'plans', 'process',
+    'profiler', 'progress', 'random_calls', 'soak', 'streams', 'threads', 'transfers', 'vectors',
+  ],
+  'numerics': ['accuracy', 'exhaustive', 'layout', 'numpy_sets', 'random', 'reductions', 'statistics', 'values'],
+  'language': ['advice', 'expressions', 'limits', 'messages', 'random_programs'],
+  'cuda': [
+    'allocator', 'background_jit', 'capture', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
+    'miscompiles', 'relaunch', 'single_block', 'staging', 'waits',
+  ],
+  'unit': ['cache', 'cpu_limit', 'cpu_loops', 'diagnosis', 'memory_limit', 'overlap', 'workers'],
+}
+# The others run once on each backend.
+host_suites = ['profiler']
+gpu_suites = ['across_devices']
+foreach name : suite_folders['cuda']
+  gpu_suites += name == 'jit' ? [] : name # which also checks that the CPU ignores those settings
+endforeach
+foreach name : suite_folders['unit']
+  host_suites += name == 'diagnosis' and not have_cuda ? [] : name
+endforeach
 # These spend their time in kernels, which a sanitizer does not instrument.
 kernel_suites = ['accuracy', 'layout', 'numpy_sets', 'random', 'reductions', 'values']
-host_suites = ['cache', 'cpu_limit', 'cpu_loops', 'memory_limit', 'overlap', 'profiler', 'workers']
-if have_cuda
-  host_suites += 'diagnosis'
-  backend_suites += gpu_suites
-endif
 
 test_sources = files(
   'support/child.c',
@@ -32,9 +40,16 @@ test_sources = files(
   'support/reference.c',
 )
 suite_list = ''
-foreach name : backend_suites + host_suites
-  test_sources += files('test_' + name + '.c')
-  suite_list += 'X(@0@, @1@) '.format(name, name in backend_suites ? 1 : 0)
+backend_suites = []
+foreach folder, names : suite_folders
+  foreach name : names
+    if not have_cuda and name in gpu_suites + ['diagnosis']
+      continue
+    endif
+    backend_suites += name in host_suites ? [] : name
+    test_sources += files(folder / 'test_' + name + '.c')
+    suite_list += 'X(@0@, @1@) '.format(name, name in host_suites ? 0 : 1)
+  endforeach
 endforeach
 configure_file(output: 'suite_list.h', configuration: {
   'SUITES(X)': suite_list,
@@ -52,7 +67,7 @@ if have_cuda
     if name not in ['exhaustive', 'large']
       test(name, emulated_runner, args: ['gpu', name], timeout: 1200, depends: stand_in_nvrtc,
         suite: name in kernel_suites ? ['emulated', 'emulated-kernels'] : 'emulated',
-        env: name in ['compiler', 'process'] ? {} : with_stand_in) # those two are about the real NVRTC
+        env: name in ['jit', 'process'] ? {} : with_stand_in) # those two are about the real NVRTC
     endif
   endforeach
   test('helper-with-nvrtc', emulated_runner, args: ['gpu', 'helper'], suite: 'emulated', timeout: 1200)
@@ -79,23 +94,24 @@ foreach name : backend_suites
 endforeach
 # The runs above use the best instruction set. These reach the others, and an odd number of threads.
 foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', 'avx2'] : []
-  test(instruction_set, runner, args: ['cpu', 'accuracy', 'layout', 'programs', 'random', 'reductions'], suite: 'cpu', timeout: 1200,
+  test(instruction_set, runner, args: ['cpu', 'accuracy', 'layout', 'random_programs', 'random', 'reductions'], suite: 'cpu', timeout: 1200,
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
 
 if get_option('default_library') != 'static' and not is_sanitized and not meson.is_cross_build()
-  test('loader', executable('loader', 'loader.c', include_directories: public_include, dependencies: [threads_dep, cc.find_library('dl')]),
+  test('loader', executable('loader', 'api/loader.c', include_directories: public_include, dependencies: [threads_dep, cc.find_library('dl')]),
     args: shared_gpuvec, suite: 'host', timeout: 300)
-  test('docs', python, args: [files('test_docs.py'), shared_gpuvec], suite: 'host', timeout: 300)
+  test('docs', python, args: [files('unit/test_docs.py'), shared_gpuvec], suite: 'host', timeout: 300)
 endif
 
-test('command', python, args: [files('test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
+test('command', python, args: [files('api/test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
 
-foreach name : ['architectures', 'bench_driver', 'bench_report']
+test('architectures', python, args: ['-B', files('unit/test_architectures.py')], suite: 'host')
+foreach name : ['bench_driver', 'bench_report']
   test(name, python, args: ['-B', files('test_' + name + '.py')], suite: 'host')
 endforeach
 
-test('file_statistics', python, args: [files('test_file_statistics.py'), file_statistics], suite: 'examples', timeout: 300)
+test('file_statistics', python, args: [files('api/test_file_statistics.py'), file_statistics], suite: 'examples', timeout: 300)
 
 if '-fsanitize=fuzzer-no-link' in get_option('c_args')
   executable('fuzz-expression', 'fuzz/expression.c', objects: core_objects, dependencies: library_deps,

@@ -2,8 +2,8 @@
 #ifndef GVI_API_ARGUMENTS_H
 #define GVI_API_ARGUMENTS_H
 
-#include "api/submit.h"
 #include "language/language.h"
+#include "runtime/submit.h"
 
 enum { GVI_LONGEST_NAME = 127 };
 

@@ -1,13 +1,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "api/handles.h"
 #include "base/lock.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "config.h"
-#include "cpu/cpu.h"
-#include "cuda/gpu.h"
+#include "cpu/backend.h"
+#include "cuda/backend.h"
+#include "runtime/handles.h"
 
 const char *gv_version(void) {
     return GVI_VERSION;

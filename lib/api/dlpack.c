@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "api/recording.h"
+#include "runtime/recording.h"
 
 enum { MAJOR = 1, READ_ONLY = 1 };
 enum { ON_CPU = 1, ON_CUDA = 2, ON_CUDA_HOST = 3, ON_CUDA_MANAGED = 13 };

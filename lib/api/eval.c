@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "api/arguments.h"
-#include "api/named_programs.h"
+#include "backend/call.h"
 #include "base/cache.h"
-#include "program/run.h"
+#include "ir/named_programs.h"
 
 /* Weights are roughly bytes. A short expression, of up to two passes and 64 instructions, counts as one
  * entry. */

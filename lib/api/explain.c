@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "api/arguments.h"
-#include "cuda/emit.h"
+#include "cuda/jit/emit.h"
 
 static size_t list_places(gvi_text *text, const gvi_pass *pass, const gvi_arguments *sorted, bool written) {
     size_t bytes = 0, count = 0;

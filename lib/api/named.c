@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "api/named_programs.h"
-#include "api/ordering.h"
 #include "base/float_mode.h"
+#include "ir/named_programs.h"
+#include "runtime/ordering.h"
 
 gv_status gvi_check_input_length(const gvi_bound *input, const gvi_bound *out) {
     size_t have = input->vec->view.length, want = out->vec->view.length;

@@ -2,7 +2,7 @@
 #ifndef GVI_API_NAMED_H
 #define GVI_API_NAMED_H
 
-#include "api/submit.h"
+#include "runtime/submit.h"
 
 /* An argument of a named op: a vector, or a scalar. */
 typedef struct {

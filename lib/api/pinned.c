@@ -3,8 +3,8 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "api/handles.h"
 #include "base/lock.h"
+#include "runtime/handles.h"
 
 typedef struct {
     void *memory;

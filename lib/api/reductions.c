@@ -1,7 +1,7 @@
 /* The public reductions. */
 #include "api/named.h"
-#include "api/named_programs.h"
 #include "base/float_mode.h"
+#include "ir/named_programs.h"
 
 typedef struct {
     gvi_value value;

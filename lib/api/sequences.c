@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "api/named.h"
-#include "api/named_programs.h"
 #include "base/float_mode.h"
+#include "ir/named_programs.h"
 
 static gv_status check_output(const gv_vec *out, unsigned domain, const char *name) {
     GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));

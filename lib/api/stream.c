@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "api/recording.h"
 #include "base/lock.h"
-#include "cpu/cpu.h"
+#include "cpu/backend.h"
+#include "runtime/recording.h"
 
 gv_status gvi_stream_create(gv_stream **stream, int device, gvi_queue_options options) {
     const gvi_backend *backend;

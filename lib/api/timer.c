@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "api/recording.h"
+#include "runtime/recording.h"
 
 typedef enum { UNSTARTED, RUNNING, STOPPED } timer_state;
 

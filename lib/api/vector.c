@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "api/handles.h"
+#include "runtime/handles.h"
 
 const char *gv_dtype_name(gv_dtype dtype) {
     return gvi_dtype_valid(dtype) ? gvi_name_of(dtype) : "invalid";

@@ -1,7 +1,7 @@
 /* A bounded map from bytes to counted references. When it is full it forgets entries that have not been used
  * lately, at random: forgetting the oldest would miss every time on a cycle that is one entry too long. */
-#ifndef GVI_CACHE_H
-#define GVI_CACHE_H
+#ifndef GVI_BASE_CACHE_H
+#define GVI_BASE_CACHE_H
 
 #include <stdalign.h>
 #include <stdatomic.h>

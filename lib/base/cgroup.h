@@ -1,7 +1,7 @@
 /* The limits that control groups, of version 1 or 2, put on this process. /proc and /sys are looked for under
  * `root`. */
-#ifndef GVI_CGROUP_H
-#define GVI_CGROUP_H
+#ifndef GVI_BASE_CGROUP_H
+#define GVI_BASE_CGROUP_H
 
 #include <stddef.h>
 

@@ -1,5 +1,5 @@
-#ifndef GVI_CLOCK_H
-#define GVI_CLOCK_H
+#ifndef GVI_BASE_CLOCK_H
+#define GVI_BASE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

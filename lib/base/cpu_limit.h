@@ -1,6 +1,6 @@
 /* How many threads this process can keep busy. */
-#ifndef GVI_CPU_LIMIT_H
-#define GVI_CPU_LIMIT_H
+#ifndef GVI_BASE_CPU_LIMIT_H
+#define GVI_BASE_CPU_LIMIT_H
 
 #include <sched.h>
 

@@ -1,7 +1,7 @@
 /* Failures. Code that meets one words it with gvi_fail; the public function publishes it with gvi_finish.
  * So a failure that the library recovers from never reaches the user's gv_last_error. */
-#ifndef GVI_ERROR_H
-#define GVI_ERROR_H
+#ifndef GVI_BASE_ERROR_H
+#define GVI_BASE_ERROR_H
 
 #include <stdbool.h>
 

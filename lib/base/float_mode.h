@@ -1,7 +1,7 @@
 /* Results must not depend on the caller's rounding mode, flush-to-zero setting or enabled traps, and the
  * caller's exception flags must not show the library's work. */
-#ifndef GVI_FLOAT_MODE_H
-#define GVI_FLOAT_MODE_H
+#ifndef GVI_BASE_FLOAT_MODE_H
+#define GVI_BASE_FLOAT_MODE_H
 
 #ifdef __x86_64__
 

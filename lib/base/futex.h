@@ -1,7 +1,7 @@
 /* Sleeping on a word. Unlike with a condition variable, waking takes no lock and never waits for a sleeper,
  * and there is no state for a fork to copy. */
-#ifndef GVI_FUTEX_H
-#define GVI_FUTEX_H
+#ifndef GVI_BASE_FUTEX_H
+#define GVI_BASE_FUTEX_H
 
 #include <limits.h>
 #include <linux/futex.h>

@@ -1,5 +1,5 @@
-#ifndef GVI_HASH_H
-#define GVI_HASH_H
+#ifndef GVI_BASE_HASH_H
+#define GVI_BASE_HASH_H
 
 #include <stdint.h>
 #include <string.h>

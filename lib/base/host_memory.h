@@ -1,6 +1,6 @@
 /* Large blocks of the host's own memory. */
-#ifndef GVI_HOST_MEMORY_H
-#define GVI_HOST_MEMORY_H
+#ifndef GVI_BASE_HOST_MEMORY_H
+#define GVI_BASE_HOST_MEMORY_H
 
 #include <stdbool.h>
 #include <stdlib.h>

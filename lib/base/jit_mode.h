@@ -1,6 +1,6 @@
 /* The settings and the count of run-time compilation. */
-#ifndef GVI_JIT_MODE_H
-#define GVI_JIT_MODE_H
+#ifndef GVI_BASE_JIT_MODE_H
+#define GVI_BASE_JIT_MODE_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* Arrays that grow at their end. */
-#ifndef GVI_LIST_H
-#define GVI_LIST_H
+#ifndef GVI_BASE_LIST_H
+#define GVI_BASE_LIST_H
 
 #include <stdlib.h>
 #include <string.h>

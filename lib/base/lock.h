@@ -1,6 +1,6 @@
 /* The process-wide locks, kept together so that a fork finds none of them held. */
-#ifndef GVI_LOCK_H
-#define GVI_LOCK_H
+#ifndef GVI_BASE_LOCK_H
+#define GVI_BASE_LOCK_H
 
 /* A thread that holds one may only take those listed after it. */
 typedef enum {

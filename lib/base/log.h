@@ -1,5 +1,5 @@
-#ifndef GVI_LOG_H
-#define GVI_LOG_H
+#ifndef GVI_BASE_LOG_H
+#define GVI_BASE_LOG_H
 
 #include "base/error.h"
 

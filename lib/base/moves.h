@@ -1,9 +1,9 @@
 /* Copies within the host's memory, on as many threads as they are worth. */
-#ifndef GVI_MOVES_H
-#define GVI_MOVES_H
+#ifndef GVI_BASE_MOVES_H
+#define GVI_BASE_MOVES_H
 
-#include "base/dtype.h"
 #include "base/uncached.h"
+#include "scalar/dtype.h"
 
 /* `count` elements of `size` bytes, at any alignment. No move's target overlaps any move's source. */
 typedef struct {

@@ -3,8 +3,8 @@
  *
  * A lock is taken in one or more groups, and two locks are compared only if they share one. Each lock also
  * reads its groups' own addresses, so one that writes that address has the group to itself. */
-#ifndef GVI_RANGE_LOCK_H
-#define GVI_RANGE_LOCK_H
+#ifndef GVI_BASE_RANGE_LOCK_H
+#define GVI_BASE_RANGE_LOCK_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

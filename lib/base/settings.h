@@ -1,6 +1,6 @@
 /* Environment variables, read the way people type them: in any letter case, with stray spaces. */
-#ifndef GVI_SETTINGS_H
-#define GVI_SETTINGS_H
+#ifndef GVI_BASE_SETTINGS_H
+#define GVI_BASE_SETTINGS_H
 
 #include <stdbool.h>
 

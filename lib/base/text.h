@@ -1,6 +1,6 @@
 /* Text that grows as it is written. A failure to grow is kept, so writers check once, at the end. */
-#ifndef GVI_TEXT_H
-#define GVI_TEXT_H
+#ifndef GVI_BASE_TEXT_H
+#define GVI_BASE_TEXT_H
 
 #include <stdbool.h>
 

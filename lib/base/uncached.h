@@ -1,7 +1,7 @@
 /* Stores that go past the cache. An ordinary store would first read the line that it is about to overwrite.
  */
-#ifndef GVI_UNCACHED_H
-#define GVI_UNCACHED_H
+#ifndef GVI_BASE_UNCACHED_H
+#define GVI_BASE_UNCACHED_H
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* A pool of threads that starts on first use and starts afresh in a forked child. */
-#ifndef GVI_WORKERS_H
-#define GVI_WORKERS_H
+#ifndef GVI_BASE_WORKERS_H
+#define GVI_BASE_WORKERS_H
 
 #include <stddef.h>
 

@@ -2,8 +2,8 @@
 #ifndef GVI_CPU_BLOCK_H
 #define GVI_CPU_BLOCK_H
 
+#include "backend/backend.h"
 #include "cpu/loops.h"
-#include "program/backend.h"
 
 typedef struct {
     const gvi_loops *loops;

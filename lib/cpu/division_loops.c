@@ -4,7 +4,7 @@
 #include "cpu/loops.h"
 #include "cpu/simd.h"
 
-#include "base/scalar/ops.h"
+#include "scalar/ops.h"
 
 typedef gvi_register_u32 lanes_u32;
 

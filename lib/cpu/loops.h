@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "base/host_memory.h"
-#include "base/op.h"
-#include "base/scalar/partial.h"
+#include "scalar/op.h"
+#include "scalar/partial.h"
 
 /* Loops work in whole groups of this many elements. With no scalar tail, an element's result cannot depend
  * on its position. */

@@ -3,7 +3,7 @@
 #include "cpu/loops.h"
 #include "cpu/simd.h"
 
-#include "base/scalar/storage.h"
+#include "scalar/storage.h"
 
 enum { BATCH = 256, MAX_VECTORISED_STRIDE = 4 };
 

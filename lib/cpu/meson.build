@@ -1,4 +1,4 @@
-sources += files('block.c', 'cpu.c', 'host.c', 'instruction_set.c', 'run.c')
+sources += files('backend.c', 'block.c', 'host.c', 'instruction_set.c', 'tasks.c')
 
 instruction_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'

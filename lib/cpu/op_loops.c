@@ -1,7 +1,7 @@
 /* Elementwise loops, left to the compiler to vectorise. */
 #include "cpu/loops.h"
 
-#include "base/scalar/ops.h"
+#include "scalar/ops.h"
 
 #define LANE(type, column) ((const GVI_JOIN(gvi_, type) *)(const void *)in[column].data)[lane]
 

@@ -4,7 +4,7 @@
 #include "cpu/loops.h"
 #include "cpu/simd.h"
 
-#include "base/scalar/random_ops.h"
+#include "scalar/random_ops.h"
 
 enum {
     LANES = GVI_REGISTER_BYTES / sizeof(gvi_u64),

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "base/scalar/ops.h"
+#include "scalar/ops.h"
 
 /* The two words of each partial are kept apart, so that loops over them vectorise. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef GVI_CPU_SIMD_H
 #define GVI_CPU_SIMD_H
 
-#include "base/scalar/types.h"
+#include "scalar/types.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

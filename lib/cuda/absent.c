@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "cuda/gpu.h"
+#include "cuda/backend.h"
 
 int gvi_cuda_count(void) {
     return 0;

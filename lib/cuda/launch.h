@@ -2,11 +2,11 @@
 #ifndef GVI_CUDA_LAUNCH_H
 #define GVI_CUDA_LAUNCH_H
 
-#include "cuda/code.h"
+#include "backend/totals.h"
+#include "cuda/driver/mailbox.h"
+#include "cuda/driver/modules.h"
+#include "cuda/driver/scratch.h"
 #include "cuda/launch_list.h"
-#include "cuda/mailbox.h"
-#include "cuda/scratch.h"
-#include "program/totals.h"
 
 /* Some elements of a pass whose operands are not all in the device's memory. */
 typedef struct {

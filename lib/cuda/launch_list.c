@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cuda/memory.h"
+#include "cuda/driver/allocator.h"
 
 typedef struct {
     const gvi_kernel *kernel;

@@ -5,7 +5,7 @@
 
 #include <stdalign.h>
 
-#include "cuda/queue.h"
+#include "cuda/driver/queue.h"
 
 typedef struct {
     unsigned blocks, threads, shared_bytes;

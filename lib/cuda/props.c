@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/lock.h"
-#include "cuda/compiler.h"
-#include "cuda/device.h"
+#include "cuda/driver/device.h"
+#include "cuda/jit/compiler.h"
 
 typedef struct {
     gv_device_props props; /* complete once it has a name */

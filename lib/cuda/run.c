@@ -1,10 +1,10 @@
 #include "cuda/run.h"
 
-#include "cuda/capture.h"
-#include "cuda/copies.h"
-#include "cuda/host_call.h"
-#include "cuda/relaunch.h"
-#include "program/run.h"
+#include "backend/call.h"
+#include "cuda/driver/capture.h"
+#include "cuda/graph/relaunch.h"
+#include "cuda/transfer/copies.h"
+#include "cuda/transfer/host_call.h"
 
 typedef struct {
     gvi_gpu_queue *queue;

@@ -1,7 +1,7 @@
 #include "language/functions.h"
 
-#include "program/convert.h"
-#include "program/statistics.h"
+#include "ir/convert.h"
+#include "ir/statistics.h"
 
 #define STATISTIC(name) {#name, {GVI_CALLS_STATISTIC, GVI_STATISTIC_##name, 1, 1}},
 #define GENERATOR(name) {#name, {GVI_CALLS_GENERATOR, GVI_OP_##name, 1, 2}},

@@ -1,9 +1,9 @@
 /* The expression language: from source text to a program. docs/expressions.md describes it. */
-#ifndef GVI_LANGUAGE_H
-#define GVI_LANGUAGE_H
+#ifndef GVI_LANGUAGE_LANGUAGE_H
+#define GVI_LANGUAGE_LANGUAGE_H
 
 #include "base/text.h"
-#include "program/program.h"
+#include "ir/program.h"
 
 enum { GVI_MAX_SOURCE_BYTES = 65536, GVI_MAX_NESTING = 256 };
 

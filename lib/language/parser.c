@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "base/host_memory.h"
+#include "ir/lower.h"
 #include "language/advice.h"
 #include "language/functions.h"
 #include "language/lexer.h"
 #include "language/scope.h"
-#include "program/schedule.h"
 
 enum { COMPARISON = 3, TIGHTEST = 9 };
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "ir/convert.h"
 #include "language/functions.h"
-#include "program/convert.h"
 
 static const struct {
     const char *name;

@@ -1,7 +1,7 @@
 #include "language/typing.h"
 
-#include "program/convert.h"
-#include "program/run.h"
+#include "backend/call.h"
+#include "ir/convert.h"
 
 static gv_dtype wider_of(gv_dtype a, gv_dtype b) {
     return gvi_size_of(a) >= gvi_size_of(b) ? a : b;

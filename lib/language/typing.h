@@ -2,8 +2,8 @@
 #ifndef GVI_LANGUAGE_TYPING_H
 #define GVI_LANGUAGE_TYPING_H
 
+#include "ir/graph.h"
 #include "language/diagnostics.h"
-#include "program/graph.h"
 
 typedef struct {
     gvi_node_id node;

@@ -56,7 +56,7 @@ def build_for_cpu(program: str, library: Path) -> None:
 
 def build_for_gpu(program: str, library: Path, architecture: str) -> None:
     compiler = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
-    _, includes, libraries = run(sys.executable, ROOT / "lib/cuda/find_toolkit.py", compiler).splitlines()
+    _, includes, libraries = run(sys.executable, ROOT / "tools/find_toolkit.py", compiler).splitlines()
     nvcc = [compiler, "-O3", "-arch=native" if architecture == "native" else f"-arch=sm_{architecture}"]
     if program == "loops.so":
         options = ["--extended-lambda", "-shared", "-Xcompiler=-fPIC", f"-I{ROOT}/include"]

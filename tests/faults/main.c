@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "../emulator/controls.h"
-#include "cuda/bodies.h"
+#include "cuda/dispatch.h"
 #include "inject.h"
 #include "scenarios.h"
 

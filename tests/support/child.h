@@ -20,7 +20,7 @@ int play_helper_scenario(const char *scenario)
     __attribute__((weak)); /* in test_helper.c; it needs the toolkit */
 int play_machine_scenario(const char *scenario) __attribute__((weak)); /* in test_machines.c; likewise */
 int choose_a_device(void);                                             /* in test_devices.c */
-int scale_twice(void);                                                 /* in test_compiler.c */
+int scale_twice(void);                                                 /* in test_jit.c */
 int stage_host_data(void);                                             /* in test_transfers.c */
 int meet_each_limit(void);                                             /* in test_limits.c */
 int outlive_a_reset(void) __attribute__((weak)); /* in test_cuda_users.c, which needs the toolkit */

@@ -1,8 +1,8 @@
 // Moves a thread's elements between memory and registers, at any alignment and stride.
 #pragma once
 
-#include "base/scalar/storage.h"
-#include "cuda/kernels/skeleton.cuh"
+#include "cuda/kernels/tile.cuh"
+#include "scalar/storage.h"
 
 namespace gv {
 

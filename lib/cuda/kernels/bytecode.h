@@ -1,7 +1,7 @@
 /* The interpreter's machine, which the host module assembles for. Each thread has 16 elements of one value in
  * an accumulator, and other values in slots of shared memory. */
-#ifndef GVI_KERNELS_BYTECODE_H
-#define GVI_KERNELS_BYTECODE_H
+#ifndef GVI_CUDA_KERNELS_BYTECODE_H
+#define GVI_CUDA_KERNELS_BYTECODE_H
 
 #include "cuda/kernels/parameters.h"
 

@@ -1,7 +1,7 @@
 /* Which direct kernels exist. The host module and the kernels both read this file. A kernel's form has a
  * letter for each argument of its op: v for a vector, s for a scalar, i for the index. */
-#ifndef GVI_KERNELS_DIRECT_LIST_H
-#define GVI_KERNELS_DIRECT_LIST_H
+#ifndef GVI_CUDA_KERNELS_DIRECT_LIST_H
+#define GVI_CUDA_KERNELS_DIRECT_LIST_H
 
 /* Each of these has a module of its own, with every reduction, every public op on vectors, and the forms
  * below. The interpreter keeps up with memory on the other dtypes' usual work. */

@@ -1,7 +1,7 @@
 // A unary op on 16-bit floats has only 65,536 results. For a long packed vector each block puts them all in
 // shared memory, and then looks its elements up there.
-#include "base/scalar/ops.h"
 #include "cuda/kernels/access.cuh"
+#include "scalar/ops.h"
 
 namespace gv {
 namespace {

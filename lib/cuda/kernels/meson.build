@@ -6,7 +6,7 @@ foreach wanted : get_option('gpu_arch')
   endif
   wanted_architectures += wanted
 endforeach
-choice = run_command(python, files('architectures.py'), nvcc_program, host_machine.cpu_family(), wanted_architectures,
+choice = run_command(python, files(tools / 'architectures.py'), nvcc_program, host_machine.cpu_family(), wanted_architectures,
   check: false)
 if choice.returncode() != 0
   error(choice.stderr().strip())
@@ -31,7 +31,7 @@ if get_option('werror')
   nvcc_flags += ['-Werror', 'all-warnings']
 endif
 
-compile_module = [python, files('compile_module.py')] + nvcc
+compile_module = [python, files(tools / 'compile_module.py')] + nvcc
 # Without that compression, line information for every architecture would take the library past 16 MB.
 if toolkit[0].version_compare('<13.0') and wanted_architectures.length() == 0
   compile_module = nvcc + ['-fatbin']

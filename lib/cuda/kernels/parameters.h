@@ -1,9 +1,9 @@
 /* What the host tells a kernel. The C host module and the kernels both read this file. */
-#ifndef GVI_KERNELS_PARAMETERS_H
-#define GVI_KERNELS_PARAMETERS_H
+#ifndef GVI_CUDA_KERNELS_PARAMETERS_H
+#define GVI_CUDA_KERNELS_PARAMETERS_H
 
-#include "base/scalar/reduction_table.h"
 #include "cuda/kernels/tuning.h"
+#include "scalar/reduction_table.h"
 
 enum {
     GVI_WARP = 32,

@@ -2,8 +2,8 @@
 // its warp, along the warp's tiles, across the block, and in the last block to finish, across all blocks.
 #pragma once
 
-#include "base/scalar/finish.h"
-#include "cuda/kernels/skeleton.cuh"
+#include "cuda/kernels/tile.cuh"
+#include "scalar/epilogue.h"
 
 namespace gv {
 

@@ -1,9 +1,9 @@
 /* Every number that was chosen by timing, with the card that it was timed on. None changes a result, and all
  * cards use the same ones. The host module and the kernels both read this file. */
-#ifndef GVI_KERNELS_TUNING_H
-#define GVI_KERNELS_TUNING_H
+#ifndef GVI_CUDA_KERNELS_TUNING_H
+#define GVI_CUDA_KERNELS_TUNING_H
 
-#include "base/scalar/op_table.h"
+#include "scalar/op_table.h"
 
 /* clang-format off */
 enum {

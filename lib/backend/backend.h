@@ -1,0 +1,141 @@
+/* What a device must provide. A backend is one folder that fills one of these tables. Its callers have
+ * validated everything, and it knows no public function. */
+#ifndef GVI_BACKEND_BACKEND_H
+#define GVI_BACKEND_BACKEND_H
+
+#include "backend/progress.h"
+#include "base/error.h"
+#include "ir/program.h"
+
+typedef struct gvi_backend gvi_backend;
+
+/* The start of a backend's own stream structure. */
+typedef struct {
+    const gvi_backend *backend;
+    int device;
+} gvi_queue;
+
+typedef struct {
+    unsigned bodies; /* of gv_body */
+    size_t launches;
+} gvi_report;
+
+/* A program with everything that one run of it needs. */
+typedef struct {
+    gvi_program *program;
+    size_t length;
+    const gvi_operand *operands; /* by variable */
+    const gvi_value *arguments;
+    gvi_value *results;     /* by variable; NULL if there is none, else the run waits and fills them */
+    uint64_t on_host;       /* a bit for each variable that is in host memory; with any, the run waits */
+    gvi_progress *progress; /* or NULL */
+    /* gvi_run provides these for the backend. */
+    const gvi_value *scalars; /* by host step */
+    void *const *temporaries;
+    bool temporaries_on_host;
+    /* What came of it. */
+    gvi_report *report;                 /* the backend adds to it */
+    const gvi_instruction *faulty_step; /* the check that failed, if one did */
+} gvi_call;
+
+typedef enum { GVI_PAGEABLE, GVI_PINNED, GVI_ON_DEVICE, GVI_MANAGED } gvi_memory_kind;
+
+/* What a queue's backend knows of a range of addresses. Host memory that is pinned only in part is pageable.
+ */
+typedef struct {
+    gvi_memory_kind kind;
+    int device;        /* that holds it, for GVI_ON_DEVICE */
+    char *address;     /* of its start for the queue's device, unless it is pageable */
+    size_t bytes_left; /* from its start to the end of its allocation; SIZE_MAX if that is not known */
+} gvi_memory_facts;
+
+typedef struct {
+    int priority;
+    bool wraps;
+    void *native; /* the stream that it wraps */
+} gvi_queue_options;
+
+struct gvi_backend {
+    gv_status (*describe)(int device, const gv_device_props **props);
+    gv_status (*measure_memory)(int device, gv_memory_figure figure, size_t *bytes);
+    gv_status (*trim)(int device);
+
+    gv_status (*create_queue)(int device, gvi_queue_options options, gvi_queue **queue);
+    void (*destroy_queue)(gvi_queue *queue);
+    gv_status (*sync)(gvi_queue *queue);
+    gv_status (*wait)(gvi_queue *queue, gvi_queue *other); /* of the same backend; NULL to wait on the host */
+    gv_status (*query)(gvi_queue *queue, void *mark, bool *reached); /* a NULL mark is the queue's end */
+
+    /* For other code on the same device. All five are NULL in a backend whose calls end before they return.
+     */
+    void *(*expose)(gvi_queue *queue);
+    gv_status (*hand_over)(gvi_queue *queue, void *native);    /* makes that stream wait for the queue */
+    gv_status (*wait_for_device)(gvi_queue *queue);            /* GV_ERR_UNSUPPORTED means not now */
+    gv_status (*find_capture)(gvi_queue *queue, uint64_t *id); /* 0 unless the user is capturing it */
+    /* If it is being captured, sets the flag until that graph has gone. */
+    gv_status (*hold_for_graph)(gvi_queue *queue, atomic_bool *held);
+
+    /* Host memory that the device reaches by itself. `bytes` is never 0, here and below. */
+    gv_status (*pin)(gvi_queue *queue, size_t bytes, void **memory);
+    void (*unpin)(gvi_queue *queue, void *memory);
+    gv_status (*inspect)(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_facts *facts);
+
+    /* All in queue order. */
+    gv_status (*allocate)(gvi_queue *queue, size_t bytes, void **memory);
+    void (*release)(gvi_queue *queue, void *memory, size_t bytes);
+    /* Between device and pinned memory, with no wait. */
+    gv_status (*copy)(gvi_queue *queue, void *to, const void *from, size_t bytes);
+    /* From another device of the same backend, with no wait; NULL where there is only one. */
+    gv_status (*fetch)(gvi_queue *queue, void *to, const void *from, int from_device, size_t bytes);
+    /* For pageable memory, which is the caller's again when these return. */
+    gv_status (*upload)(gvi_queue *queue, void *memory, const void *host, size_t bytes);
+    gv_status (*download)(gvi_queue *queue, void *host, const void *memory, size_t bytes);
+
+    gv_status (*run)(gvi_queue *queue, const gvi_call *call);
+    /* Does now what would make later runs faster. The call has only its program and length. */
+    gv_status (*prepare)(gvi_queue *queue, const gvi_call *call);
+
+    /* A quicker way to repeat calls, which outlive it. All three are NULL where there is none. */
+    gv_status (*create_plan)(gvi_queue *queue, const gvi_call *calls, size_t count, void **plan);
+    gv_status (*run_plan)(gvi_queue *queue, void *plan, gvi_report *report);
+    void (*destroy_plan)(gvi_queue *queue, void *plan);
+
+    /* Points in a queue. */
+    gv_status (*create_mark)(gvi_queue *queue, void **mark);
+    void (*destroy_mark)(gvi_queue *queue, void *mark);
+    gv_status (*set_mark)(gvi_queue *queue, void *mark);
+    gv_status (*seconds_between)(gvi_queue *queue, void *start, void *stop, double *seconds);
+};
+
+static inline const char *gvi_reason_to_wait(const gvi_call *call) {
+    return call->on_host ? "work on host vectors" : "wait for a host result";
+}
+
+/* `action` completes "it cannot ...". */
+static inline gv_status gvi_refuse_captured(const char *action) {
+    return gvi_fail(GV_ERR_UNSUPPORTED,
+                    "a stream of this call is being captured into a CUDA graph, so it cannot %s; do that "
+                    "after cudaStreamEndCapture",
+                    action);
+}
+
+/* Where a pass's operand is in this call, given the backend's own memory for cells and results. */
+static inline gvi_operand gvi_locate(const gvi_call *call, gvi_place place, gvi_value *cells,
+                                     gvi_value *results) {
+    switch (place.role) {
+    case GVI_RESULT: return (gvi_operand){(char *)&results[place.number], 0};
+    case GVI_CELL: return (gvi_operand){(char *)&cells[place.number], 0};
+    case GVI_TEMPORARY: return (gvi_operand){call->temporaries[place.number], 1};
+    default: return call->operands[place.number];
+    }
+}
+
+/* How to finish one of a pass's reductions in this call. */
+gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, unsigned number,
+                                  gvi_value *cells, gvi_value *results);
+
+static inline size_t gvi_pass_length(const gvi_call *call, const gvi_pass *pass) {
+    return pass->single ? 1 : call->length;
+}
+
+#endif

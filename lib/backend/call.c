@@ -1,0 +1,133 @@
+#include "backend/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/float_mode.h"
+#include "base/host_memory.h"
+
+gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype) {
+    bool negative = type == GV_I64 && value.i64 < 0;
+    gvi_u64 magnitude = negative ? 0 - value.u64 : value.u64;
+    if (gvi_integer_fits(dtype, negative, magnitude)) return GV_OK;
+    return gvi_fail(GV_ERR_TYPE,
+                    "the integer %s%llu does not fit in %s; to wrap it write %s(...), or widen what it meets",
+                    negative ? "-" : "", magnitude, gvi_name_of(dtype), gvi_name_of(dtype));
+}
+
+static gv_status evaluate_host_steps(gvi_value *scalars, gvi_call *call) {
+    for (unsigned at = 0; at < call->program->step_count; at++) {
+        const gvi_host_step *host = &call->program->steps[at];
+        const gvi_instruction *step = &host->instruction;
+        gvi_value args[GVI_MAX_ARITY] = {{0}};
+        for (unsigned i = 0; i < step->arity; i++) args[i] = scalars[step->args[i]];
+        switch (step->kind) {
+        case GVI_CONSTANT: scalars[at] = host->constant; break;
+        case GVI_ARGUMENT: scalars[at] = call->arguments[step->source]; break;
+        case GVI_LENGTH: scalars[at].u64 = call->length; break;
+        case GVI_CHECK_FIT:
+            call->faulty_step = step;
+            GVI_TRY(gvi_require_fit(scalars[at] = args[0], step->type, step->op));
+            break;
+        default: scalars[at] = gvi_evaluate(step->op, step->type, args); break;
+        }
+    }
+    call->faulty_step = NULL;
+    return GV_OK;
+}
+
+gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, unsigned number,
+                                  gvi_value *cells, gvi_value *results) {
+    const gvi_pass_reduction *reduction = &pass->reductions[number];
+    gvi_finish_order order = {.divisor = call->scalars[pass->scalars[reduction->divisor]].f64,
+                              .count = (double)gvi_pass_length(call, pass),
+                              .reduction = reduction->op,
+                              .family = (gvi_u8)gvi_family_of(pass, number),
+                              .type = reduction->type};
+    for (int i = 0; i < 2; i++) {
+        if (reduction->targets[i] == GVI_NONE) continue;
+        gvi_place place = pass->operands[reduction->targets[i]];
+        order.targets[i] = gvi_locate(call, place, cells, results).data;
+        order.forms[i] = place.dtype != reduction->result ? GVI_WRITE_AS_F32
+                         : gvi_size_of(place.dtype) == 8  ? GVI_WRITE_8_BYTES
+                                                          : GVI_WRITE_4_BYTES;
+    }
+    return order;
+}
+
+GVI_RARE static gv_status check_empty_reductions(const gvi_program *program) {
+    for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
+        for (unsigned i = 0; i < pass->reduction_count && !pass->single; i++) {
+            gvi_reduction reduction = pass->reductions[i].op;
+            if (reduction >= GVI_REDUCTION_min && reduction <= GVI_REDUCTION_argmax)
+                return gvi_fail(GV_ERR_LENGTH, "the length is 0, but %s needs at least one element",
+                                gvi_reductions[reduction].name);
+        }
+    }
+    return GV_OK;
+}
+
+gv_status gvi_work_out_scalars(gvi_value *scalars, gvi_call *call) {
+    if (call->length == 0) GVI_TRY(check_empty_reductions(call->program));
+    return evaluate_host_steps(scalars, call);
+}
+
+size_t gvi_temporary_bytes(const gvi_call *call, unsigned number) {
+    size_t size = gvi_size_of(call->program->temporary_dtypes[number]);
+    return call->length == 0 ? size : call->length > PTRDIFF_MAX / size ? PTRDIFF_MAX : call->length * size;
+}
+
+/* Where host vectors set the length, that may be more than the device could hold. */
+static bool has_long_host_vector(const gvi_call *call) {
+    for (unsigned i = 0; i < call->program->variable_count; i++)
+        if (call->on_host >> i & 1 && call->operands[i].stride != 0) return true;
+    return false;
+}
+
+GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call) {
+    unsigned count = call->program->temporary_count;
+    void **temporaries = calloc(count, sizeof *temporaries);
+    if (!temporaries) return gvi_out_of_host_memory(count * sizeof *temporaries, "temporaries");
+    bool on_host = call->temporaries_on_host = has_long_host_vector(call);
+    gv_status status = GV_OK;
+    size_t held = 0;
+    for (unsigned i = 0; i < count && status == GV_OK; i++) {
+        size_t bytes = gvi_temporary_bytes(call, i);
+        status = on_host ? gvi_host_allocate_beside(held, bytes, &temporaries[i])
+                         : queue->backend->allocate(queue, bytes, &temporaries[i]);
+        held += bytes;
+    }
+    call->temporaries = temporaries;
+    if (status == GV_OK) status = queue->backend->run(queue, call);
+    for (unsigned i = 0; i < count && temporaries[i]; i++) {
+        if (on_host)
+            free(temporaries[i]);
+        else
+            queue->backend->release(queue, temporaries[i], gvi_temporary_bytes(call, i));
+    }
+    free(temporaries);
+    return status;
+}
+
+gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
+    gvi_value few[128];
+    size_t bytes = call->program->step_count * sizeof *few;
+    gvi_value *scalars = bytes <= sizeof few ? few : malloc(bytes);
+    if (!scalars) return gvi_out_of_host_memory(bytes, "scalars");
+    gvi_float_mode callers = gvi_enter_float_mode();
+    gv_status status = bytes || call->length == 0 ? gvi_work_out_scalars(scalars, call) : GV_OK;
+    call->scalars = scalars;
+    if (status == GV_OK)
+        status = call->program->temporary_count ? run_with_temporaries(queue, call)
+                                                : queue->backend->run(queue, call);
+    call->scalars = NULL;
+    gvi_leave_float_mode(callers);
+    if (scalars != few) free(scalars);
+    return status;
+}
+
+void gvi_drain(gvi_queue *queue) {
+    char words[GVI_MESSAGE_SIZE];
+    memcpy(words, gvi_pending(), sizeof words);
+    if (queue->backend->sync(queue) != GV_OK) gvi_word_failure("%s", words);
+}

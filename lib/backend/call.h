@@ -1,0 +1,21 @@
+#ifndef GVI_BACKEND_CALL_H
+#define GVI_BACKEND_CALL_H
+
+#include "backend/backend.h"
+#include "base/error.h"
+
+/* Works out the call's scalars, finds memory for its temporaries, and hands it to the queue's backend. */
+gv_status gvi_run(gvi_queue *queue, gvi_call *call);
+
+/* The parts of that which a saved call does too. The first checks the call, and needs the default float mode.
+ */
+gv_status gvi_work_out_scalars(gvi_value *scalars, gvi_call *call);
+size_t gvi_temporary_bytes(const gvi_call *call, unsigned number);
+
+/* After a failure, waits for what is already queued, and keeps that failure's words. */
+GVI_RARE void gvi_drain(gvi_queue *queue);
+
+/* Fails unless `dtype` holds `value`, which is an i64 or a u64. */
+gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype);
+
+#endif

@@ -1,0 +1,1 @@
+sources += files('call.c', 'overlap.c', 'progress.c', 'saved_call.c')

@@ -1,0 +1,89 @@
+#include "backend/saved_call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/call.h"
+#include "backend/overlap.h"
+#include "base/float_mode.h"
+
+enum { ALIGNMENT = 256 };
+
+/* One block holds the operands, the scalars and the temporaries' addresses. */
+gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
+    gvi_program *program = call->program;
+    size_t operand_bytes = program->variable_count * sizeof(gvi_operand),
+           scalar_bytes = program->step_count * sizeof(gvi_value),
+           bytes = operand_bytes + scalar_bytes + (program->temporary_count + 1) * sizeof(void *);
+    gvi_operand *operands = malloc(bytes);
+    if (!operands) return gvi_out_of_host_memory(bytes, "a recorded call");
+    gvi_value *scalars = mempcpy(operands, call->operands, operand_bytes);
+    if (call->scalars) memcpy(scalars, call->scalars, scalar_bytes);
+    gvi_float_mode callers = gvi_enter_float_mode();
+    gv_status status = call->scalars ? GV_OK : gvi_work_out_scalars(scalars, call);
+    gvi_leave_float_mode(callers);
+    if (status != GV_OK) {
+        free(operands);
+        return status;
+    }
+    gvi_program_retain(program);
+    *saved = (gvi_call){program, call->length, operands, .scalars = scalars,
+                        .temporaries = (void *)(scalars + program->step_count)};
+    return GV_OK;
+}
+
+void gvi_free_saved_call(gvi_call *saved) {
+    gvi_program_release(saved->program);
+    free((void *)saved->operands);
+}
+
+size_t gvi_place_temporaries(gvi_call *saved, char *memory) {
+    size_t end = 0;
+    for (unsigned i = 0; i < saved->program->temporary_count && end < PTRDIFF_MAX / 2; i++) {
+        if (memory) ((void **)saved->temporaries)[i] = memory + end;
+        end += (gvi_temporary_bytes(saved, i) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    }
+    return end;
+}
+
+static bool needs_scratch(const gvi_program *program) {
+    return program->pass_count != 1 || program->passes[0].reduction_count > 0;
+}
+
+static gvi_view view_of(const gvi_call *call, unsigned variable) {
+    gvi_operand operand = call->operands[variable];
+    return (gvi_view){operand, operand.stride ? call->length : 1, call->program->variables[variable].dtype};
+}
+
+static bool conflict(const gvi_call *a, const gvi_call *b) {
+    for (unsigned i = 0; i < a->program->variable_count; i++) {
+        for (unsigned j = 0; j < b->program->variable_count; j++) {
+            gvi_view one = view_of(a, i), other = view_of(b, j);
+            if ((a->program->variables[i].written || b->program->variables[j].written) &&
+                gvi_compare_views(&one, &other) != GVI_APART)
+                return true;
+        }
+    }
+    return false;
+}
+
+size_t gvi_count_independent(const gvi_call *saved, size_t count) {
+    enum { MOST = 256 }; /* every pair is compared */
+    size_t found = 0;
+    for (; found < count && found < MOST && !needs_scratch(saved[found].program); found++)
+        for (size_t i = 0; i < found; i++)
+            if (conflict(&saved[i], &saved[found])) return found;
+    return found;
+}
+
+gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count, gvi_report *report) {
+    gvi_float_mode callers = gvi_enter_float_mode();
+    gv_status status = GV_OK;
+    for (size_t i = 0; i < count && status == GV_OK; i++) {
+        gvi_call call = saved[i];
+        call.report = report;
+        status = queue->backend->run(queue, &call);
+    }
+    gvi_leave_float_mode(callers);
+    return status;
+}

@@ -1,0 +1,179 @@
+/* Cuts each pass into tasks for the worker threads, and each task into blocks. */
+#include "cpu/tasks.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+#include "backend/totals.h"
+#include "base/cpu_limit.h"
+#include "base/error.h"
+#include "base/uncached.h"
+#include "base/workers.h"
+#include "cpu/block.h"
+
+#include "scalar/epilogue.h"
+
+enum {
+    BLOCK = 1024,
+    MOST_TASKS = 512,
+    CHUNK = 1 << 22,           /* elements between two reports of progress */
+    WORK_PER_THREAD = 1 << 17, /* in the op table's units: with less, waking a thread does not pay */
+    WORK_OF_THE_TREE = 3,      /* what a reduction adds for each element */
+    STACK_SLOTS = 48 << 10,    /* bytes; with these two, no named op or reduction needs the heap */
+    STACK_PARTIALS = MOST_TASKS
+};
+
+typedef struct {
+    gvi_cpu_pass run;
+    size_t first, length;
+    size_t task_length, tasks; /* tasks are 2^k tiles, so that each is a branch of the tree */
+    int threads;
+    char *heap_slots;
+    gvi_partial *partials; /* by task, then reduction */
+} job;
+
+GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells, size_t length) {
+    job work = {.run = {gvi_best_loops(), call, pass, cells, BLOCK * sizeof(gvi_value), 0},
+                .length = length,
+                .task_length = 4 * (size_t)BLOCK,
+                .tasks = 1,
+                .threads = 1};
+    if (work.length < BLOCK)
+        work.run.slot_bytes = (work.length / GVI_GROUP + 1) * GVI_GROUP * sizeof(gvi_value);
+    if (work.length <= work.task_length) return work;
+    work.run.uncached = gvi_choose_uncached(call, pass);
+    while (work.length / work.task_length >= MOST_TASKS) work.task_length *= 2;
+    work.tasks = (work.length - 1) / work.task_length + 1;
+    size_t cost = pass->cost + (size_t)WORK_OF_THE_TREE * pass->reduction_count;
+    size_t worthwhile = work.length / (WORK_PER_THREAD / cost + 1), limit = (size_t)gvi_thread_limit();
+    if (worthwhile > 1) work.threads = (int)(worthwhile < limit ? worthwhile : limit);
+    return work;
+}
+
+static size_t slots_bytes(const job *work) {
+    return work->run.pass->slot_count * work->run.slot_bytes;
+}
+
+static size_t heap_slots_bytes(const job *work) {
+    return slots_bytes(work) > STACK_SLOTS ? slots_bytes(work) * (size_t)work->threads : 0;
+}
+
+static size_t heap_partials_bytes(const job *work) {
+    size_t count = work->tasks * work->run.pass->reduction_count;
+    return count > STACK_PARTIALS ? count * sizeof(gvi_partial) : 0;
+}
+
+static void run_task(void *context, size_t task, int worker) {
+    const job *work = context;
+    const gvi_pass *pass = work->run.pass;
+    alignas(GVI_CACHE_LINE) char stack_slots[STACK_SLOTS];
+    char *slots =
+        heap_slots_bytes(work) ? work->heap_slots + (size_t)worker * slots_bytes(work) : stack_slots;
+    gvi_task_partials partials;
+    size_t first = partials.first = work->first + task * work->task_length, end = work->first + work->length;
+    if (end - first > work->task_length) end = first + work->task_length;
+    if (end - first > BLOCK &&
+        gvi_runs_in_place(&work->run)) { /* pauses between blocks would idle the memory */
+        size_t count = (end - first) / GVI_GROUP * GVI_GROUP;
+        gvi_run_block(&work->run, slots, &partials, first, count);
+        first += count;
+    }
+    for (; first < end; first += BLOCK)
+        gvi_run_block(&work->run, slots, &partials, first, end - first < BLOCK ? end - first : BLOCK);
+    if (work->run.uncached) gvi_finish_uncached_stores();
+    size_t tiles = (end - partials.first + GVI_TILE - 1) / GVI_TILE;
+    for (unsigned i = 0; i < pass->reduction_count; i++)
+        work->partials[task * pass->reduction_count + i] =
+            gvi_collapse_stack(gvi_family_of(pass, i), partials.stacks[i], tiles);
+}
+
+static gvi_partial total_of(const job *work, unsigned number) {
+    const gvi_pass *pass = work->run.pass;
+    gvi_family family = gvi_family_of(pass, number);
+    if (work->tasks == 1) return work->partials[number];
+    gvi_partial stack[16] = {{0, 0}};
+    for (size_t task = 0; task < work->tasks; task++)
+        gvi_push_partial(family, stack, task, work->partials[task * pass->reduction_count + number]);
+    return gvi_collapse_stack(family, stack, work->tasks);
+}
+
+/* The most that any pass needs. It is allocated before the first runs, so that a failure changes nothing. */
+static size_t heap_bytes(const gvi_call *call) {
+    size_t most = 0;
+    for (unsigned i = 0; i < call->program->pass_count; i++) {
+        const gvi_pass *pass = &call->program->passes[i];
+        if (pass->slot_count * sizeof(gvi_value) * BLOCK <= STACK_SLOTS && pass->reduction_count <= 1)
+            continue;
+        job work = plan(call, pass, NULL, gvi_pass_length(call, pass));
+        if (call->progress) work.tasks = MOST_TASKS; /* a short last chunk may have more than the whole */
+        size_t bytes = heap_slots_bytes(&work) + heap_partials_bytes(&work);
+        if (bytes > most) most = bytes;
+    }
+    return (most + GVI_CACHE_LINE - 1) / GVI_CACHE_LINE * GVI_CACHE_LINE;
+}
+
+typedef struct {
+    gvi_value cells[GVI_MAX_INSTRUCTIONS];
+    gvi_partial stack_partials[STACK_PARTIALS];
+    char *heap;
+} workspace;
+
+/* Gives each reduction's partial for those elements. */
+GVI_INLINE void run_elements(gvi_partial *partials, const gvi_call *call, const gvi_pass *pass,
+                             workspace *space, size_t first, size_t length) {
+    job work = plan(call, pass, space->cells, length);
+    work.first = first;
+    work.heap_slots = space->heap;
+    work.partials = space->heap && heap_partials_bytes(&work)
+                        ? (void *)(space->heap + heap_slots_bytes(&work))
+                        : space->stack_partials;
+    if (work.tasks == 1)
+        run_task(&work, 0, 0);
+    else
+        gvi_run_tasks(run_task, &work, work.tasks, work.threads);
+    for (unsigned number = 0; number < pass->reduction_count; number++)
+        partials[number] = total_of(&work, number);
+}
+
+GVI_RARE static gv_status run_in_chunks(gvi_partial *partials, const gvi_call *call, const gvi_pass *pass,
+                                        workspace *space) {
+    gvi_totals totals = {.pass = pass};
+    for (size_t first = 0; first < call->length; first += CHUNK) {
+        size_t count = GVI_SMALLER(call->length - first, (size_t)CHUNK);
+        run_elements(partials, call, pass, space, first, count);
+        gvi_add_chunk(&totals, partials);
+        GVI_TRY(gvi_note_progress(call->progress, count));
+    }
+    for (unsigned number = 0; number < pass->reduction_count; number++)
+        partials[number] = gvi_total(&totals, number);
+    return GV_OK;
+}
+
+static gv_status run_passes(const gvi_call *call, workspace *space) {
+    for (unsigned i = 0; i < call->program->pass_count; i++) {
+        const gvi_pass *pass = &call->program->passes[i];
+        gvi_partial partials[GVI_MAX_PASS_REDUCTIONS];
+        if (call->progress && !pass->single)
+            GVI_TRY(run_in_chunks(partials, call, pass, space));
+        else
+            run_elements(partials, call, pass, space, 0, gvi_pass_length(call, pass));
+        for (unsigned number = 0; number < pass->reduction_count; number++) {
+            gvi_finish_order order = gvi_order_finish(call, pass, number, space->cells, call->results);
+            gvi_finish_reduction(order.family, &order, partials[number]);
+        }
+    }
+    return GV_OK;
+}
+
+gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
+    (void)queue;
+    workspace space; /* no initialiser, which would clear it all */
+    size_t bytes = heap_bytes(call);
+    space.heap = bytes ? aligned_alloc(GVI_CACHE_LINE, bytes) : NULL;
+    if (bytes && !space.heap) return gvi_out_of_host_memory(bytes, "the expression's values");
+    gv_status status = run_passes(call, &space);
+    if (space.heap) free(space.heap);
+    call->report->bodies |= GV_BODY_CPU;
+    call->report->launches += call->program->pass_count;
+    return status;
+}

@@ -1,0 +1,1 @@
+sources += files('direct.c', 'lookup.c')

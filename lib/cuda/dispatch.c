@@ -1,0 +1,204 @@
+#include "cuda/dispatch.h"
+
+#include <stdlib.h>
+
+#include "base/jit_mode.h"
+#include "cuda/aot/direct.h"
+#include "cuda/aot/lookup.h"
+#include "cuda/driver/capture.h"
+
+typedef struct {
+    gvi_kernel direct, lookup;
+    _Atomic(gvi_generated *) generated;
+    _Atomic(gvi_generated *) joined; /* the whole program's, which its first pass keeps */
+} kernels_on_gpu;
+
+typedef struct {
+    gvi_translation base;
+    gvi_direct direct;
+    gvi_assembly assembly; /* unless there is a direct kernel */
+    kernels_on_gpu gpus[];
+} translation;
+
+static void destroy_translation(gvi_translation *base) {
+    translation *dead = (translation *)base;
+    for (int i = 0; i < gvi_driver.gpu_count; i++) {
+        gvi_release_generated(dead->gpus[i].generated);
+        gvi_release_generated(dead->gpus[i].joined);
+    }
+    free(dead->assembly.code);
+    free(dead);
+}
+
+static translation *translation_of(const gvi_pass *pass) {
+    return (translation *)pass->translation;
+}
+
+GVI_RARE static gv_status translate(gvi_pass *pass) {
+    size_t bytes = sizeof(translation) + (size_t)gvi_driver.gpu_count * sizeof(kernels_on_gpu);
+    translation *made = calloc(1, bytes);
+    if (!made) return gvi_out_of_host_memory(bytes, "a program");
+    made->base.destroy = destroy_translation;
+    made->direct = gvi_match_direct(pass);
+    gv_status status = made->direct.module ? GV_OK : gvi_assemble(&made->assembly, pass);
+    gvi_translation *none = NULL; /* another thread may have been quicker */
+    if (status != GV_OK || !atomic_compare_exchange_strong(&pass->translation, &none, &made->base))
+        destroy_translation(&made->base);
+    return status;
+}
+
+static gv_status translate_passes(gvi_program *program) {
+    for (gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++)
+        if (!pass->translation) GVI_TRY(translate(pass));
+    return GV_OK;
+}
+
+enum { DIRECT, LOOKUP, GENERATED, INTERPRETER };
+
+static kernels_on_gpu *kernels_of(const gvi_pass *pass, const gvi_gpu *gpu) {
+    return &translation_of(pass)->gpus[gpu->number];
+}
+
+static gvi_passes passes_of(const gvi_program *program) {
+    return (gvi_passes){program->passes, program->passes + program->pass_count};
+}
+
+void gvi_start_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, gvi_occasion occasion) {
+    gv_jit_mode mode = gvi_jit_mode();
+    gvi_urgency urgency = mode == GV_JIT_NEVER                                ? GVI_INTERPRET
+                          : mode == GV_JIT_ALWAYS && occasion != GVI_CAPTURED ? GVI_COMPILE_NOW
+                          : occasion == GVI_RUNS                              ? GVI_COMPILE_IF_IT_PAYS
+                                                                              : GVI_COMPILE_NOTHING;
+    *bodies = (gvi_bodies){.jit = {queue, urgency, .runs = 1}};
+}
+
+/* Gives how far the kernel that joins the call's passes has come. */
+static gvi_readiness try_to_join(gvi_bodies *bodies, const gvi_call *call) {
+    gvi_passes passes = passes_of(call->program);
+    if (call->program->pass_count < 2 || call->on_host || !gvi_is_worth_joining(passes, call->length))
+        return GVI_WILL_NOT_COMPILE;
+    gvi_readiness readiness = gvi_maybe_compile(&bodies->jit, passes, call->length,
+                                                &kernels_of(passes.first, bodies->jit.queue->gpu)->joined);
+    bodies->uncompiled += readiness != GVI_COMPILED;
+    return readiness;
+}
+
+static gv_status choose_direct(uint8_t *kind, gvi_gpu *gpu, const gvi_call *call, const gvi_pass *pass) {
+    const gvi_direct *direct = &translation_of(pass)->direct;
+    kernels_on_gpu *kernels = kernels_of(pass, gpu);
+    bool looks_up = call->operands && gvi_may_look_up(gpu, direct, gvi_pass_length(call, pass)) &&
+                    gvi_can_look_up(call, pass, direct);
+    *kind = looks_up ? LOOKUP : DIRECT;
+    return looks_up
+               ? gvi_find_built_in(gpu, "lookup", direct->lookup_name, GVI_LOOKUP_BYTES, &kernels->lookup)
+               : gvi_find_built_in(gpu, direct->module, direct->name, 0, &kernels->direct);
+}
+
+static gv_status choose_pass(uint8_t *kind, gvi_bodies *bodies, const gvi_call *call, const gvi_pass *pass) {
+    gvi_gpu *gpu = bodies->jit.queue->gpu;
+    const translation *translated = translation_of(pass);
+    if (translated->direct.module) return choose_direct(kind, gpu, call, pass);
+    gvi_readiness readiness =
+        gvi_maybe_compile(&bodies->jit, (gvi_passes){pass, pass + 1}, gvi_pass_length(call, pass),
+                          &kernels_of(pass, gpu)->generated);
+    *kind = readiness == GVI_COMPILED ? GENERATED : INTERPRETER;
+    if (*kind == GENERATED) return GV_OK;
+    bodies->uncompiled++;
+    gvi_size_overflow(&bodies->overflow, call, pass, &translated->assembly);
+    return gvi_find_interpreter(gpu, &translated->assembly);
+}
+
+static gv_status choose_each_pass(gvi_choice *choice, gvi_bodies *bodies, const gvi_call *call) {
+    static const gv_body body_of[] = {[DIRECT] = GV_BODY_DIRECT,
+                                      [LOOKUP] = GV_BODY_DIRECT,
+                                      [GENERATED] = GV_BODY_GENERATED,
+                                      [INTERPRETER] = GV_BODY_INTERPRETER};
+    const gvi_program *program = call->program;
+    if (program->pass_count > sizeof choice->few && !(choice->kinds = malloc(program->pass_count)))
+        return gvi_out_of_host_memory(program->pass_count, "a call's kernels");
+    for (unsigned i = 0; i < program->pass_count; i++) {
+        GVI_TRY(choose_pass(&choice->kinds[i], bodies, call, &program->passes[i]));
+        if (gvi_pass_length(call, &program->passes[i]) > 0 || program->passes[i].reduction_count > 0)
+            choice->bodies |= body_of[choice->kinds[i]];
+    }
+    return GV_OK;
+}
+
+static void size_scratch(gvi_bodies *bodies, const gvi_program *program) {
+    gvi_scratch_size *size = &bodies->scratch_size;
+    size->cells = GVI_LARGER(size->cells, program->cell_count);
+    for (unsigned i = 0; i < program->pass_count; i++)
+        size->reductions = GVI_LARGER(size->reductions, program->passes[i].reduction_count);
+    bodies->need_scratch = size->cells > 0 || size->reductions > 0;
+}
+
+gv_status gvi_choose_bodies(gvi_choice *choice, gvi_bodies *bodies, const gvi_call *call) {
+    *choice = (gvi_choice){.kinds = choice->few};
+    GVI_TRY(translate_passes(call->program));
+    size_scratch(bodies, call->program);
+    gvi_readiness joined = try_to_join(bodies, call);
+    if (joined == GVI_COMPILED) {
+        choice->is_joined = true;
+        choice->bodies = GV_BODY_GENERATED;
+        return GV_OK;
+    }
+    gvi_urgency urgency = bodies->jit.urgency;
+    /* The passes' own kernels would soon go unused. */
+    if (joined == GVI_MAY_COMPILE && urgency == GVI_COMPILE_IF_IT_PAYS)
+        bodies->jit.urgency = GVI_COMPILE_NOTHING;
+    gv_status status = choose_each_pass(choice, bodies, call);
+    bodies->jit.urgency = urgency;
+    return status;
+}
+
+void gvi_free_choice(gvi_choice *choice) {
+    if (choice->kinds != choice->few) free(choice->kinds);
+}
+
+gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, const gvi_call *call) {
+    gvi_capture capture;
+    gvi_bodies bodies;
+    GVI_TRY(gvi_capture_of(queue, &capture));
+    GVI_TRY(translate_passes(call->program));
+    gvi_start_bodies(&bodies, queue, GVI_CAPTURED);
+    if (bodies.jit.urgency != GVI_INTERPRET && !capture.id) bodies.jit.urgency = GVI_COMPILE_NOW;
+    for (unsigned i = 0; i < call->program->pass_count; i++)
+        GVI_TRY(choose_pass(&(uint8_t){0}, &bodies, call, &call->program->passes[i]));
+    try_to_join(&bodies, call);
+    return GV_OK;
+}
+
+gv_status gvi_reserve_bodies(gvi_bodies *bodies) {
+    gvi_overflow *overflow = &bodies->overflow;
+    if (overflow->word_bytes && !(overflow->host_words = malloc(overflow->word_bytes)))
+        return gvi_out_of_host_memory(overflow->word_bytes, "a long program");
+    size_t bytes = overflow->spill_bytes + overflow->word_bytes;
+    return bytes ? gvi_allocate_on(bodies->jit.queue, bytes, (void **)&overflow->device) : GV_OK;
+}
+
+void gvi_release_bodies(gvi_bodies *bodies) {
+    const gvi_overflow *overflow = &bodies->overflow;
+    if (overflow->device)
+        gvi_release_on(bodies->jit.queue, overflow->device, overflow->spill_bytes + overflow->word_bytes);
+    if (overflow->host_words) free(overflow->host_words);
+}
+
+gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_bodies *bodies) {
+    if (gvi_launch_length(launch) == 0 && launch->pass->reduction_count == 0) return GV_OK;
+    const translation *translated = translation_of(launch->pass);
+    const kernels_on_gpu *kernels = kernels_of(launch->pass, launch->gpu);
+    switch (choice->kinds[launch->pass - launch->call->program->passes]) {
+    case DIRECT: return gvi_launch_direct(launch, &translated->direct, &kernels->direct);
+    case LOOKUP: return gvi_launch_lookup(launch, &translated->direct, &kernels->lookup);
+    case GENERATED: return gvi_launch_generated(launch, kernels->generated);
+    default: return gvi_launch_interpreter(launch, &translated->assembly, &bodies->overflow);
+    }
+}
+
+gv_status gvi_list_call(gvi_launch launch, const gvi_choice *choice, const gvi_bodies *bodies) {
+    gvi_passes passes = passes_of(launch.call->program);
+    launch.pass = passes.first;
+    if (choice->is_joined) return gvi_launch_generated(&launch, kernels_of(passes.first, launch.gpu)->joined);
+    for (; launch.pass < passes.end; launch.pass++) GVI_TRY(gvi_list_pass(&launch, choice, bodies));
+    return GV_OK;
+}

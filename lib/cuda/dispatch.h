@@ -1,0 +1,47 @@
+/* Chooses each pass's kernel, once, and writes a call's launches from that choice. Another thread may compile
+ * a kernel at any moment, so nothing after the choice looks again. All of these run during a visit, under no
+ * lock. */
+#ifndef GVI_CUDA_DISPATCH_H
+#define GVI_CUDA_DISPATCH_H
+
+#include "cuda/interpreter/interpreter.h"
+#include "cuda/jit/generated.h"
+
+/* What one call runs. It may not be moved. */
+typedef struct {
+    unsigned bodies; /* of gv_body */
+    bool is_joined;  /* one kernel runs all its passes */
+    uint8_t *kinds;  /* else that of each pass */
+    uint8_t few[19];
+} gvi_choice;
+
+/* What the calls that have been chosen for need, all together. */
+typedef struct {
+    gvi_jit_request jit;
+    bool need_scratch;
+    gvi_scratch_size scratch_size;
+    gvi_overflow overflow;
+    size_t uncompiled; /* passes and calls that a kernel which is not yet compiled would make faster */
+} gvi_bodies;
+
+typedef enum { GVI_RUNS, GVI_PLANNED, GVI_CAPTURED } gvi_occasion;
+
+void gvi_start_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, gvi_occasion occasion);
+
+/* The choice is to be freed even if this fails. */
+gv_status gvi_choose_bodies(gvi_choice *choice, gvi_bodies *bodies, const gvi_call *call);
+void gvi_free_choice(gvi_choice *choice);
+
+/* The memory for `overflow`. */
+gv_status gvi_reserve_bodies(gvi_bodies *bodies);
+void gvi_release_bodies(gvi_bodies *bodies);
+
+/* Adds the launch's pass to its list, or every pass of its call. */
+gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_bodies *bodies);
+gv_status gvi_list_call(gvi_launch launch, const gvi_choice *choice, const gvi_bodies *bodies);
+
+/* Loads the call's kernels. It compiles those passes that have no direct kernel, and for a short call the
+ * kernel that joins them, if that is possible and allowed. */
+gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, const gvi_call *call);
+
+#endif

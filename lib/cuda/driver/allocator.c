@@ -1,0 +1,204 @@
+#include "cuda/driver/allocator.h"
+
+#include <string.h>
+
+#include "cuda/driver/pending_frees.h"
+#include "cuda/transfer/staging.h"
+
+/* The pool keeps at most this share of the card idle, so that other libraries and programs are not starved.
+ */
+enum { POOL_SHARE = 8 };
+
+/* Queues that keep away from the pool do so for blocks up to this size. */
+enum { SMALL_BYTES = 2 << 20 };
+
+gv_status gvi_create_pool(gvi_gpu *gpu) {
+    int supported;
+    GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, gpu->number));
+    GVI_TRY(gvi_measure_gpu_memory(gpu, GV_MEMORY_TOTAL, &gpu->memory_bytes));
+    if (!supported) return GV_OK;
+    if (!gpu->pool) {
+        struct cudaMemPoolProps props = {.allocType = cudaMemAllocationTypePinned,
+                                         .location = {.type = cudaMemLocationTypeDevice, .id = gpu->number}};
+        cudaMemPool_t pool;
+        GVI_TRY_CUDA(gpu, cudaMemPoolCreate(&pool, &props));
+        gpu->pool = pool;
+    }
+    /* CUDA's own threshold counts memory that is in use too, and acts only at a sync. */
+    uint64_t threshold = UINT64_MAX;
+    return GVI_CUDA(gpu, cudaMemPoolSetAttribute(gpu->pool, cudaMemPoolAttrReleaseThreshold, &threshold));
+}
+
+gv_status gvi_trim_pool(gvi_gpu *gpu) {
+    GVI_TRY(gvi_gather_queues(gpu, &(bool){false})); /* frees that are still queued cannot be handed back */
+    GVI_TRY_CUDA(gpu, cudaStreamSynchronize(gpu->aside));
+    return gpu->pool ? GVI_CUDA(gpu, cudaMemPoolTrimTo(gpu->pool, 0)) : GV_OK;
+}
+
+bool gvi_trim_for_retry(gvi_gpu *gpu) {
+    /* A program that shares this runtime would otherwise take the error for its own. */
+    if (cudaPeekAtLastError() == cudaErrorMemoryAllocation) cudaGetLastError();
+    return gvi_trim_pool(gpu) == GV_OK;
+}
+
+typedef struct {
+    size_t used, idle;
+} pool_usage;
+
+static gv_status measure_pool(gvi_gpu *gpu, pool_usage *usage) {
+    uint64_t reserved = 0, used = 0;
+    if (gpu->pool) {
+        GVI_TRY_CUDA(gpu, cudaMemPoolGetAttribute(gpu->pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
+        GVI_TRY_CUDA(gpu, cudaMemPoolGetAttribute(gpu->pool, cudaMemPoolAttrUsedMemCurrent, &used));
+    }
+    *usage = (pool_usage){used, reserved > used ? reserved - used : 0};
+    return GV_OK;
+}
+
+gv_status gvi_measure_gpu_memory(gvi_gpu *gpu, gv_memory_figure figure, size_t *bytes) {
+    if (figure == GV_MEMORY_IN_USE) {
+        *bytes = gpu->bytes_in_use;
+    } else if (figure == GV_MEMORY_STAGING) {
+        *bytes = gvi_staging_bytes();
+    } else if (figure == GV_MEMORY_POOLED) {
+        pool_usage usage;
+        GVI_TRY(measure_pool(gpu, &usage));
+        *bytes = usage.idle;
+    } else {
+        size_t free_bytes, total_bytes;
+        GVI_TRY_CUDA(gpu, cudaMemGetInfo(&free_bytes, &total_bytes));
+        *bytes = figure == GV_MEMORY_FREE ? free_bytes : total_bytes;
+    }
+    return GV_OK;
+}
+
+static gv_status try_to_allocate(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void **memory) {
+    return gpu->pool ? GVI_CUDA(gpu, cudaMallocFromPoolAsync(memory, bytes, gpu->pool, stream))
+                     : GVI_CUDA(gpu, cudaMalloc(memory, bytes));
+}
+
+static gv_status allocate_with_retry(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void **memory) {
+    /* A pool would first take all that the card has, and only then find that it is not enough. */
+    gv_status status =
+        bytes > gpu->memory_bytes ? GV_ERR_NO_MEMORY : try_to_allocate(gpu, stream, bytes, memory);
+    if (status == GV_ERR_NO_MEMORY && bytes <= gpu->memory_bytes) {
+        GVI_TRY(gvi_trim_pool(gpu));
+        status = try_to_allocate(gpu, stream, bytes, memory);
+        if (status == GV_ERR_NO_MEMORY) GVI_TRY(gvi_trim_pool(gpu));
+    }
+    if (status != GV_ERR_NO_MEMORY) return status;
+    size_t free_bytes;
+    GVI_TRY(gvi_measure_gpu_memory(gpu, GV_MEMORY_FREE, &free_bytes));
+    return gvi_fail(
+        status, "GPU %d has no room for %zu bytes: %zu of its %zu are free, and libgpuvec's vectors hold %zu",
+        gpu->number, bytes, free_bytes, gpu->memory_bytes, (size_t)gpu->bytes_in_use);
+}
+
+static gv_status allocate(gvi_gpu *gpu, cudaStream_t stream, size_t bytes, void **memory) {
+    gv_status status = allocate_with_retry(gpu, stream, bytes, memory);
+    if (status != GV_OK) *memory = NULL;
+    return status;
+}
+
+static size_t idle_bound(const gvi_gpu *gpu) {
+    return gpu->memory_bytes / POOL_SHARE;
+}
+
+/* It trims well below the bound, or the next free would have to trim again. */
+static gv_status trim_to_bound(gvi_gpu *gpu, pool_usage *usage) {
+    size_t bound = idle_bound(gpu), margin = bound / 16;
+    GVI_TRY_CUDA(gpu, cudaMemPoolTrimTo(gpu->pool, usage->used + bound - 4 * margin));
+    GVI_TRY(measure_pool(gpu, usage));
+    gpu->untrimmable_bytes = usage->idle + margin > bound ? usage->idle : 0;
+    return GV_OK;
+}
+
+/* CUDA hands back only what the host has seen freed, so a pool that has grown has to wait for the stream. */
+static gv_status bound_idle_memory(gvi_gpu *gpu, cudaStream_t stream) {
+    size_t bound = idle_bound(gpu), margin = bound / 16, untrimmable = gpu->untrimmable_bytes;
+    pool_usage usage;
+    GVI_TRY(measure_pool(gpu, &usage));
+    if (usage.idle + margin > GVI_LARGER(bound, untrimmable + bound / 2)) {
+        GVI_TRY_CUDA(gpu, cudaStreamSynchronize(stream));
+        GVI_TRY(trim_to_bound(gpu, &usage));
+    } else if (untrimmable) { /* even a small free may have emptied a page */
+        GVI_TRY(trim_to_bound(gpu, &usage));
+        if (gpu->untrimmable_bytes > untrimmable) gpu->untrimmable_bytes = untrimmable;
+    }
+    gpu->frees_until_check =
+        gpu->untrimmable_bytes ? 0 : (long long)bound - (long long)(usage.idle + margin / 2);
+    return GV_OK;
+}
+
+gv_status gvi_trim_after_sync(gvi_gpu *gpu, cudaStream_t stream) {
+    return gpu->untrimmable_bytes ? bound_idle_memory(gpu, stream) : GV_OK;
+}
+
+static void release(gvi_gpu *gpu, cudaStream_t stream, void *memory, size_t bytes) {
+    if (!gpu->pool) { /* cudaFree is not promised to wait for a stream that does not block */
+        GVI_CLEAN_UP(gpu, cudaStreamSynchronize(stream));
+        GVI_CLEAN_UP(gpu, cudaFree(memory));
+        return;
+    }
+    GVI_CLEAN_UP(gpu, cudaFreeAsync(memory, stream));
+    if (atomic_fetch_sub(&gpu->frees_until_check, (long long)bytes) >= (long long)bytes) return;
+    char words[GVI_MESSAGE_SIZE]; /* of a failure that may be on its way to the caller */
+    memcpy(words, gvi_pending(), sizeof words);
+    if (bound_idle_memory(gpu, stream) != GV_OK) gvi_word_failure("%s", words);
+}
+
+gv_status gvi_allocate_now(gvi_gpu *gpu, size_t bytes, void **memory) {
+    GVI_TRY(allocate(gpu, gpu->idle, bytes, memory));
+    gv_status status = GVI_CUDA(gpu, cudaStreamSynchronize(gpu->idle));
+    if (status != GV_OK) {
+        release(gpu, gpu->idle, *memory, bytes);
+        *memory = NULL;
+    }
+    return status;
+}
+
+static bool avoids_pool(const gvi_gpu_queue *queue, size_t bytes) {
+    return !queue->uses_pool && bytes <= SMALL_BYTES;
+}
+
+gv_status gvi_allocate_in_order(gvi_gpu_queue *queue, size_t bytes, void **memory) {
+    return avoids_pool(queue, bytes) ? gvi_allocate_now(queue->gpu, bytes, memory)
+                                     : allocate(queue->gpu, queue->stream, bytes, memory);
+}
+
+void gvi_free_in_order(gvi_gpu_queue *queue, void *memory, size_t bytes) {
+    gvi_gpu *gpu = queue->gpu;
+    bool goes_aside = avoids_pool(queue, bytes), captured = false;
+    if (goes_aside) {
+        pthread_mutex_lock(&gpu->lock);
+        goes_aside = gvi_gather_queue(queue, &captured) == GV_OK && !captured;
+        pthread_mutex_unlock(&gpu->lock);
+    }
+    release(gpu, goes_aside ? gpu->aside : queue->stream, memory, bytes);
+}
+
+void gvi_free_aside(gvi_gpu *gpu, void *memory, size_t bytes) {
+    release(gpu, gpu->aside, memory, bytes);
+}
+
+gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_facts *facts) {
+    unsigned type = 0, managed = 0;
+    char *address = NULL, *range = NULL;
+    size_t range_bytes = 0;
+    *facts = (gvi_memory_facts){.kind = GVI_PAGEABLE};
+    CUpointer_attribute questions[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    void *answers[] = {&type, &managed, &facts->device, &address, &range, &range_bytes};
+    GVI_TRY_CUDA(gpu, gvi_driver.cuPointerGetAttributes(sizeof answers / sizeof answers[0], questions,
+                                                        answers, (uintptr_t)start));
+    size_t offset = (uintptr_t)start - (uintptr_t)range;
+    facts->bytes_left = offset < range_bytes ? range_bytes - offset : SIZE_MAX;
+    if (managed || type == CU_MEMORYTYPE_DEVICE)
+        facts->kind = managed ? GVI_MANAGED : GVI_ON_DEVICE;
+    else if (type == CU_MEMORYTYPE_HOST && address && offset < range_bytes && bytes <= facts->bytes_left)
+        facts->kind = GVI_PINNED;
+    if (facts->kind != GVI_PAGEABLE) facts->address = address;
+    return GV_OK;
+}

@@ -1,0 +1,32 @@
+#include "cuda/graph/hot_calls.h"
+
+/* A call earns several times what a newcomer takes, or a loop with more calls than places would only churn.
+ */
+enum { CREDIT_A_CALL = 4, FULL_CREDIT = CREDIT_A_CALL * GVI_HOT_FROM };
+
+void gvi_forget_call(gvi_hot_call *place, gvi_gpu *gpu) {
+    if (gpu && place->made.runnable) GVI_CLEAN_UP(gpu, cudaGraphExecDestroy(place->made.runnable));
+    if (gpu && place->made.graph) GVI_CLEAN_UP(gpu, cudaGraphDestroy(place->made.graph));
+    if (place->made.graph) gvi_program_release(place->program);
+    *place = (gvi_hot_call){0};
+}
+
+void gvi_forget_calls(gvi_hot_calls *hot, gvi_gpu *gpu) {
+    for (int i = 0; i < GVI_HOT_CALLS; i++) gvi_forget_call(&hot->calls[i], gpu);
+}
+
+gvi_hot_call *gvi_count_call(gvi_hot_calls *hot, gvi_gpu *gpu, const gvi_call *call) {
+    for (gvi_hot_call *place = hot->calls; place < hot->calls + GVI_HOT_CALLS; place++) {
+        if (place->program != call->program || place->length != call->length) continue;
+        if (place->credit < FULL_CREDIT) place->credit += CREDIT_A_CALL;
+        return place->made.graph || place->credit >= FULL_CREDIT ? place : NULL;
+    }
+    gvi_hot_call *fading = &hot->calls[hot->next_to_fade++ % GVI_HOT_CALLS];
+    if (fading->credit > 1) {
+        fading->credit--;
+    } else {
+        gvi_forget_call(fading, gpu);
+        *fading = (gvi_hot_call){.program = call->program, .length = call->length, .credit = CREDIT_A_CALL};
+    }
+    return NULL;
+}

@@ -1,0 +1,37 @@
+/* The calls that a queue makes most, each with a graph once it has earned one. The queue is locked, or about
+ * to go. */
+#ifndef GVI_CUDA_GRAPH_HOT_CALLS_H
+#define GVI_CUDA_GRAPH_HOT_CALLS_H
+
+#include "backend/backend.h"
+#include "cuda/driver/device.h"
+#include "cuda/kernels/tuning.h"
+
+/* A node for each pass. */
+typedef struct {
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+    cudaGraphNode_t nodes[GVI_HOT_PASSES];
+} gvi_call_graph;
+
+/* A program at one length, since changing a node's kernel or grid costs more than a plain launch. */
+typedef struct {
+    gvi_program *program; /* retained while there is a graph, which keeps its kernels loaded */
+    size_t length;
+    unsigned credit; /* its own calls add to this, and those that find no place take from it */
+    gvi_call_graph made;
+} gvi_hot_call;
+
+typedef struct {
+    gvi_hot_call calls[GVI_HOT_CALLS];
+    unsigned next_to_fade;
+} gvi_hot_calls;
+
+/* Counts the call, and gives its place if that has a graph or has earned one. */
+gvi_hot_call *gvi_count_call(gvi_hot_calls *hot, gvi_gpu *gpu, const gvi_call *call);
+
+/* Launches that are still queued carry on. `gpu` is NULL if it cannot be visited. */
+void gvi_forget_call(gvi_hot_call *place, gvi_gpu *gpu);
+void gvi_forget_calls(gvi_hot_calls *hot, gvi_gpu *gpu);
+
+#endif

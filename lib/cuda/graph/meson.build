@@ -1,0 +1,1 @@
+sources += files('hot_calls.c', 'plan.c', 'relaunch.c')

@@ -1,0 +1,208 @@
+#include "cuda/graph/plan.h"
+
+#include <stdlib.h>
+
+#include "backend/saved_call.h"
+#include "base/jit_mode.h"
+#include "cuda/dispatch.h"
+#include "cuda/driver/allocator.h"
+#include "cuda/driver/capture.h"
+
+/* One build of the graph. A plan runs only on its queue, so it shares that queue's scratch. */
+typedef struct {
+    cudaGraphExec_t runnable;
+    gvi_bodies bodies;
+    unsigned bodies_used; /* of gv_body */
+} build;
+
+struct gvi_gpu_plan {
+    gvi_gpu_queue *queue;
+    const gvi_call *calls;
+    size_t count;
+    build current; /* it changes under both the queue's lock and `is_checking` */
+
+    /* For a plan that compiled kernels would make faster: */
+    atomic_bool can_improve;
+    atomic_bool is_checking; /* the one thread that has set this may use what follows */
+    uint64_t runs, runs_until_check;
+    size_t compile_count;
+    gv_jit_mode mode;
+};
+
+static void release_build(build *dead, gvi_gpu *gpu) {
+    if (dead->runnable) GVI_CLEAN_UP(gpu, cudaGraphExecDestroy(dead->runnable));
+    gvi_release_bodies(&dead->bodies);
+}
+
+typedef struct {
+    const gvi_gpu_plan *plan;
+    const gvi_bodies *bodies;
+    const gvi_choice *choices; /* by call */
+    const gvi_scratch *scratch;
+} builder;
+
+static gv_status add_call(gvi_chain *chain, const builder *work, size_t number) {
+    gvi_gpu_queue *queue = work->plan->queue;
+    gvi_launch_list list;
+    gvi_start_launches(&list, queue);
+    gvi_launch launch = {queue->gpu, &work->plan->calls[number], .scratch = work->scratch, .list = &list};
+    gv_status status = gvi_list_call(launch, &work->choices[number], work->bodies);
+    if (status == GV_OK) status = gvi_add_to_graph(&list, queue->gpu, chain, NULL);
+    gvi_note_direction(&list, queue);
+    gvi_free_launches(&list);
+    return status;
+}
+
+/* One after another, each short kernel would leave the memory idle as it starts and ends. */
+static gv_status add_side_by_side(gvi_chain *chain, const builder *work, size_t first, size_t count) {
+    enum { ELEMENTS_A_LAUNCH = 1 << 18 };
+    gvi_chain branches[GVI_BRANCHES], joined = {.graph = chain->graph};
+    size_t loads[GVI_BRANCHES] = {0};
+    for (int i = 0; i < GVI_BRANCHES; i++) {
+        branches[i] = *chain;
+        branches[i].has_begun = false;
+    }
+    for (size_t number = first; number < first + count; number++) {
+        int lightest = 0;
+        for (int i = 1; i < GVI_BRANCHES; i++)
+            if (loads[i] < loads[lightest]) lightest = i;
+        loads[lightest] += ELEMENTS_A_LAUNCH + work->plan->calls[number].length;
+        GVI_TRY(add_call(&branches[lightest], work, number));
+    }
+    for (int i = 0; i < GVI_BRANCHES; i++)
+        if (branches[i].has_begun) joined.ends[joined.end_count++] = branches[i].ends[0];
+    if (joined.end_count > 0) *chain = joined;
+    return GV_OK;
+}
+
+static gv_status add_nodes(gvi_chain *chain, const builder *work) {
+    const gvi_gpu_plan *plan = work->plan;
+    for (size_t done = 0, count; done < plan->count; done += count) {
+        /* Calls that overflow share that memory. */
+        count =
+            work->bodies->overflow.device ? 0 : gvi_count_independent(plan->calls + done, plan->count - done);
+        if (count < GVI_BRANCH_FROM) count = 1;
+        GVI_TRY(count > 1 ? add_side_by_side(chain, work, done, count) : add_call(chain, work, done));
+    }
+    return GV_OK;
+}
+
+static gv_status instantiate(build *made, const gvi_gpu_plan *plan, const gvi_choice *choices) {
+    gvi_gpu_queue *queue = plan->queue;
+    builder work = {plan, &made->bodies, choices, NULL};
+    GVI_TRY(gvi_reserve_bodies(&made->bodies));
+    if (made->bodies.need_scratch)
+        GVI_TRY(gvi_need_scratch(&queue->scratch, queue, false, made->bodies.scratch_size, &work.scratch));
+    gvi_chain chain = {0};
+    GVI_TRY_CUDA(queue->gpu, cudaGraphCreate(&chain.graph, 0));
+    gv_status status = add_nodes(&chain, &work);
+    free(made->bodies.overflow.host_words); /* the nodes have their own copies */
+    made->bodies.overflow.host_words = NULL;
+    cudaGraphExec_t runnable = NULL;
+    if (status == GV_OK)
+        status = GVI_CUDA_RETRYING(queue->gpu, cudaGraphInstantiateWithFlags(&runnable, chain.graph, 0));
+    if (status == GV_OK) made->runnable = runnable;
+    GVI_CLEAN_UP(queue->gpu, cudaGraphDestroy(chain.graph));
+    return status;
+}
+
+/* It is to be released even if this fails. */
+static gv_status make_build(build *made, const gvi_gpu_plan *plan) {
+    *made = (build){0};
+    gvi_start_bodies(&made->bodies, plan->queue, GVI_PLANNED);
+    gvi_choice *choices = calloc(plan->count + 1, sizeof *choices);
+    if (!choices) return gvi_out_of_host_memory(plan->count * sizeof *choices, "a plan's kernels");
+    gv_status status = GV_OK;
+    for (size_t i = 0; i < plan->count && status == GV_OK; i++) {
+        status = gvi_choose_bodies(&choices[i], &made->bodies, &plan->calls[i]);
+        made->bodies_used |= choices[i].bodies;
+    }
+    if (status == GV_OK) status = instantiate(made, plan, choices);
+    for (size_t i = 0; i < plan->count; i++) gvi_free_choice(&choices[i]);
+    free(choices);
+    return status;
+}
+
+gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_call *calls, size_t count,
+                              gvi_gpu_plan **plan) {
+    GVI_TRY(gvi_refuse_in_capture(queue, "make a plan"));
+    gvi_gpu_plan *made = malloc(sizeof *made);
+    if (!made) return gvi_out_of_host_memory(sizeof *made, "a plan");
+    *made = (gvi_gpu_plan){.queue = queue, .calls = calls, .count = count};
+    gv_status status = make_build(&made->current, made);
+    if (status != GV_OK) {
+        release_build(&made->current, queue->gpu);
+        free(made);
+        return status;
+    }
+    made->can_improve = made->current.bodies.uncompiled > 0;
+    *plan = made;
+    return GV_OK;
+}
+
+static gv_status build_again(gvi_gpu_plan *plan) {
+    build spare;
+    gv_status status = make_build(&spare, plan);
+    if (status == GV_OK) {
+        pthread_mutex_lock(&plan->queue->lock);
+        build former = plan->current;
+        plan->current = spare;
+        pthread_mutex_unlock(&plan->queue->lock);
+        spare = former;
+        plan->can_improve = plan->current.bodies.uncompiled > 0;
+    }
+    release_build(&spare, plan->queue->gpu);
+    return status;
+}
+
+/* Runs count towards compiling as plain calls do. The graph is built again when kernels have come of that and
+ * no more are on their way. */
+static gv_status check_kernels(gvi_gpu_plan *plan) {
+    gvi_bodies now;
+    gvi_start_bodies(&now, plan->queue, GVI_RUNS);
+    now.jit.runs = plan->runs;
+    plan->runs = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        gvi_choice choice;
+        gv_status status = gvi_choose_bodies(&choice, &now, &plan->calls[i]);
+        gvi_free_choice(&choice);
+        GVI_TRY(status);
+    }
+    uint64_t nanoseconds = now.jit.interpreted_nanoseconds;
+    plan->runs_until_check = now.jit.is_waiting_to_load ? 1
+                             : nanoseconds              ? GVI_PLAN_CHECK_NANOSECONDS / nanoseconds
+                                                        : UINT64_MAX;
+    return now.uncompiled < plan->current.bodies.uncompiled && !now.jit.is_compiling ? build_again(plan)
+                                                                                     : GV_OK;
+}
+
+/* A check walks every call, so it is made only when time has passed for a kernel that may yet be compiled, or
+ * something has changed. If it fails, the old graph carries on. */
+static void count_run(gvi_gpu_plan *plan) {
+    enum { RUNS_AFTER_A_FAILURE = 64 };
+    gv_jit_mode mode = gvi_jit_mode();
+    size_t compile_count = gv_compile_count();
+    if (mode == GV_JIT_NEVER ||
+        (++plan->runs < plan->runs_until_check && mode == plan->mode && compile_count == plan->compile_count))
+        return;
+    plan->mode = mode;
+    plan->compile_count = compile_count;
+    if (check_kernels(plan) != GV_OK) plan->runs_until_check = RUNS_AFTER_A_FAILURE;
+}
+
+gv_status gvi_run_gpu_plan(gvi_gpu_plan *plan, gvi_report *report) {
+    if (plan->can_improve && !atomic_exchange(&plan->is_checking, true)) {
+        count_run(plan);
+        plan->is_checking = false;
+    }
+    pthread_mutex_lock(&plan->queue->lock);
+    *report = (gvi_report){plan->current.bodies_used, 1};
+    gv_status status =
+        GVI_CUDA_RETRYING(plan->queue->gpu, cudaGraphLaunch(plan->current.runnable, plan->queue->stream));
+    pthread_mutex_unlock(&plan->queue->lock);
+    return status;
+}
+
+void gvi_close_gpu_plan(gvi_gpu_plan *plan) {
+    release_build(&plan->current, plan->queue->gpu);
+}

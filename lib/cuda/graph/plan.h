@@ -1,0 +1,17 @@
+/* A plan's calls as a CUDA graph. It is built node by node, since a capture would make the program's own
+ * waits for the device fail meanwhile. All of these run during a visit. */
+#ifndef GVI_CUDA_GRAPH_PLAN_H
+#define GVI_CUDA_GRAPH_PLAN_H
+
+#include "cuda/driver/queue.h"
+
+typedef struct gvi_gpu_plan gvi_gpu_plan;
+
+/* The calls outlive the plan. */
+gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_call *calls, size_t count, gvi_gpu_plan **plan);
+gv_status gvi_run_gpu_plan(gvi_gpu_plan *plan, gvi_report *report);
+
+/* Frees what the plan holds on the GPU. The plan itself is then for free(). */
+void gvi_close_gpu_plan(gvi_gpu_plan *plan);
+
+#endif

@@ -1,0 +1,58 @@
+#include "cuda/graph/relaunch.h"
+
+/* Whether the card is done with the call sooner than the host can launch it. */
+static bool is_short(const gvi_call *call, const gvi_choice *choice) {
+    const gvi_program *program = call->program;
+    bool is_one_reduction = program->pass_count == 1 && program->passes->reduction_count > 0;
+    if (call->length > (is_one_reduction ? GVI_SHORT_REDUCTION : GVI_SHORT_LENGTH) || choice->is_joined)
+        return false;
+    size_t cost = 0;
+    for (unsigned i = 0; i < program->pass_count; i++) cost += program->passes[i].cost;
+    return call->length * cost <= GVI_SHORT_WORK;
+}
+
+/* Such a call has one launch for each pass, whichever kernels are chosen, so it always fits its graph. */
+static bool fits_a_graph(const gvi_launch_list *list, const gvi_call *call, const gvi_choice *choice) {
+    return !(choice->bodies & GV_BODY_INTERPRETER) && !choice->is_joined && call->length > 0 &&
+           list->count > 0 && list->count <= GVI_HOT_PASSES && gvi_driver.version >= GVI_GRAPHS_FROM_DRIVER &&
+           gvi_threads_in_cuda() <= GVI_GRAPH_THREADS;
+}
+
+static gv_status make_graph(gvi_hot_call *place, const gvi_launch_list *list, gvi_gpu *gpu) {
+    gvi_chain chain = {0};
+    cudaGraphExec_t runnable;
+    GVI_TRY_CUDA(gpu, cudaGraphCreate(&chain.graph, 0));
+    place->made.graph = chain.graph;
+    gvi_program_retain(place->program);
+    GVI_TRY(gvi_add_to_graph(list, gpu, &chain, place->made.nodes));
+    GVI_TRY_CUDA(gpu, cudaGraphInstantiateWithFlags(&runnable, place->made.graph, 0));
+    place->made.runnable = runnable;
+    return GV_OK;
+}
+
+/* Whether the graph took the call, with the outcome in `status`. If not, nothing was launched. */
+static bool try_graph(gvi_hot_call *place, const gvi_launch_list *list, gvi_gpu_queue *queue,
+                      gv_status *status) {
+    if ((place->made.graph ? gvi_update_graph(list, queue->gpu, &place->made)
+                           : make_graph(place, list, queue->gpu)) != GV_OK)
+        return false;
+    *status = GVI_CUDA(queue->gpu, cudaGraphLaunch(place->made.runnable, queue->stream));
+    /* Short vectors stay in L2 either way, and a graph is quickest when its parameters have not changed. */
+    if (place->length > GVI_SHORT_LENGTH) gvi_note_direction(list, queue);
+    return *status != GV_ERR_NO_MEMORY;
+}
+
+gv_status gvi_launch_or_relaunch(const gvi_launch_list *list, gvi_gpu_queue *queue, const gvi_call *call,
+                                 const gvi_choice *choice, bool is_awaited) {
+    /* A graph overlaps neither the kernel before it nor the one after. That costs nothing only while the card
+     * is waiting for the host: among short calls, and those whose result the host waits for. */
+    bool was_waiting = queue->awaits_host;
+    queue->awaits_host = is_awaited || is_short(call, choice);
+    gvi_hot_call *place = was_waiting && queue->awaits_host && fits_a_graph(list, call, choice)
+                              ? gvi_count_call(&queue->hot, queue->gpu, call)
+                              : NULL;
+    gv_status status = GV_OK;
+    if (place && try_graph(place, list, queue, &status)) return status;
+    if (place) gvi_forget_call(place, queue->gpu);
+    return gvi_launch_on_stream(list, queue, true); /* which meets any failure that matters */
+}

@@ -1,0 +1,200 @@
+#include "cuda/interpreter/assembler.h"
+
+#include <stdlib.h>
+
+#include "cuda/launch.h"
+
+/* What one warp's slots may take. The rest of a block's shared memory is enough for its deepest stacks. */
+enum { SLOTS_BYTES = 40 << 10, MOST_SLOTS = SLOTS_BYTES / (GVI_TILE * 4), MOST_CODES_A_STEP = 16 };
+
+/* A value is the position of the instruction that gave it. Its own slot number in the pass, which no other
+ * live value has, says where it is spilled. */
+typedef struct {
+    const gvi_pass *pass;
+    gvi_assembly *out;
+    unsigned at; /* the instruction being translated */
+    unsigned capacity, scalars_at;
+    uint16_t accumulator;                  /* a value, or GVI_NONE */
+    uint16_t slots[MOST_SLOTS];            /* likewise */
+    uint16_t spilled[GVI_MAX_LIVE_VALUES]; /* likewise */
+} assembler;
+
+static const gvi_instruction *step_of(const assembler *work, unsigned value) {
+    return &work->pass->code[value];
+}
+
+static bool is_scalar(const assembler *work, unsigned value) {
+    return step_of(work, value)->kind == GVI_SCALAR;
+}
+
+static bool is_wanted(const assembler *work, unsigned value, unsigned from) {
+    return value != GVI_NONE && step_of(work, value)->last_use >= from;
+}
+
+static bool is_argument(const assembler *work, unsigned value) {
+    const gvi_instruction *step = step_of(work, work->at);
+    for (unsigned i = 0; i < step->arity; i++)
+        if (step->args[i] == value) return true;
+    return false;
+}
+
+/* Each instruction costs a dispatch, so a bare fetch becomes part of the one after it. */
+static void emit(assembler *work, unsigned code, unsigned arg, unsigned source) {
+    gvi_bytecode step = {(gvi_u16)code, GVI_NO_SLOT, {(gvi_u8)arg, GVI_NO_SLOT}, (gvi_u16)source},
+                 *end = work->out->code + work->out->length;
+    if (work->out->length > 0 && end[-1].code == GVI_CODE_NOTHING && end[-1].keep == GVI_NO_SLOT)
+        step.args[1] = work->out->code[--work->out->length].args[1];
+    work->out->code[work->out->length++] = step;
+}
+
+static void emit_fetch(assembler *work, unsigned slot) {
+    emit(work, GVI_CODE_NOTHING, 0, 0);
+    work->out->code[work->out->length - 1].args[1] = (gvi_u8)slot;
+}
+
+static unsigned slot_holding(const assembler *work, unsigned value) {
+    for (unsigned slot = 0; slot < work->capacity; slot++)
+        if (work->slots[slot] == value) return slot;
+    return GVI_NO_SLOT;
+}
+
+/* A slot whose value is dead from instruction `from` on, or failing that the one wanted for longest. */
+static unsigned vacate_slot(assembler *work, unsigned from) {
+    unsigned victim = GVI_NO_SLOT;
+    for (unsigned slot = 0; slot < work->capacity; slot++) {
+        unsigned value = work->slots[slot];
+        if (!is_wanted(work, value, from)) {
+            if (slot >= work->out->slot_count) work->out->slot_count = slot + 1;
+            return slot;
+        }
+        if (!is_argument(work, value) &&
+            (victim == GVI_NO_SLOT ||
+             step_of(work, value)->last_use > step_of(work, work->slots[victim])->last_use))
+            victim = slot;
+    }
+    unsigned place = step_of(work, work->slots[victim])->slot;
+    if (work->spilled[place] != work->slots[victim]) emit(work, GVI_CODE_SPILL, victim, place);
+    work->spilled[place] = work->slots[victim];
+    work->out->spill_count = work->pass->slot_count;
+    return victim;
+}
+
+/* Whatever was emitted last left the accumulator as it is now, so it can do the keeping too. */
+static unsigned keep_accumulator(assembler *work) {
+    unsigned slot = slot_holding(work, work->accumulator);
+    if (slot != GVI_NO_SLOT) return slot;
+    slot = vacate_slot(work, work->at);
+    work->out->code[work->out->length - 1].keep = (gvi_u8)slot;
+    work->slots[slot] = work->accumulator;
+    return slot;
+}
+
+/* Before the accumulator is overwritten: saves its value if instruction `from` or a later one wants it. */
+static void give_up_accumulator(assembler *work, unsigned from) {
+    unsigned value = work->accumulator;
+    if (is_wanted(work, value, from) && !is_scalar(work, value) &&
+        work->spilled[step_of(work, value)->slot] != value)
+        keep_accumulator(work);
+    work->accumulator = GVI_NONE;
+}
+
+static void into_accumulator(assembler *work, unsigned value) {
+    if (work->accumulator == value) return;
+    give_up_accumulator(work, work->at);
+    unsigned slot = slot_holding(work, value);
+    if (is_scalar(work, value))
+        emit(work, GVI_CODE_SCALAR, 0, work->scalars_at + step_of(work, value)->source);
+    else if (slot != GVI_NO_SLOT)
+        emit_fetch(work, slot);
+    else
+        emit(work, GVI_CODE_RELOAD, 0, step_of(work, value)->slot);
+    work->accumulator = (uint16_t)value;
+}
+
+static unsigned into_slot(assembler *work, unsigned value) {
+    unsigned slot = slot_holding(work, value);
+    if (slot != GVI_NO_SLOT) return slot;
+    into_accumulator(work, value);
+    return keep_accumulator(work);
+}
+
+static bool is_quick(const gvi_instruction *step) {
+    return gvi_is_float(step->type) && (step->op == GVI_OP_add || step->op == GVI_OP_sub ||
+                                        step->op == GVI_OP_mul || step->op == GVI_OP_square);
+}
+
+static void translate_quick(assembler *work, const gvi_instruction *step) {
+    unsigned own = step->args[0], other = step->args[step->arity - 1];
+    bool swapped = is_scalar(work, own) || (work->accumulator == other && own != other);
+    if (swapped) other = own, own = step->args[step->arity - 1];
+    bool squares = step->op != GVI_OP_add && step->op != GVI_OP_sub && own == other;
+    unsigned quick = squares                  ? GVI_QUICK_SQUARE
+                     : step->op == GVI_OP_add ? GVI_QUICK_ADD
+                     : step->op == GVI_OP_mul ? GVI_QUICK_MUL
+                     : swapped                ? GVI_QUICK_SUB_FROM
+                                              : GVI_QUICK_SUB;
+    bool needs_slot = !squares && !is_scalar(work, other);
+    unsigned slot = needs_slot ? into_slot(work, other) : 0;
+    into_accumulator(work, own);
+    give_up_accumulator(work, work->at + 1);
+    emit(work, GVI_QUICK_CODE(quick, step->type == GV_F64, !needs_slot), slot,
+         is_scalar(work, other) ? work->scalars_at + step_of(work, other)->source : 0);
+    work->accumulator = (uint16_t)work->at;
+}
+
+static void translate_in_slots(assembler *work, const gvi_instruction *step) {
+    gvi_u8 args[GVI_MAX_ARITY] = {0};
+    for (unsigned i = 0; i < step->arity; i++) args[i] = (gvi_u8)into_slot(work, step->args[i]);
+    give_up_accumulator(work, work->at + 1);
+    bool reduces = step->kind == GVI_REDUCE;
+    unsigned slot = reduces ? args[0] : vacate_slot(work, work->at + 1);
+    unsigned code = (reduces ? GVI_CODE_REDUCE : GVI_CODE_APPLY) + GVI_TYPED_CODE(step->op + 0U, step->type);
+    work->out->code[work->out->length++] = (gvi_bytecode){
+        (gvi_u16)code, (gvi_u8)slot, {args[0], args[1], args[2]}, reduces ? step->source : args[3]};
+    if (!reduces) work->slots[slot] = (uint16_t)work->at;
+    work->accumulator = work->slots[slot];
+}
+
+static void translate(assembler *work, const gvi_instruction *step) {
+    if (step->kind == GVI_APPLY || step->kind == GVI_REDUCE) {
+        (step->kind == GVI_APPLY && is_quick(step) ? translate_quick : translate_in_slots)(work, step);
+    } else if (step->kind == GVI_STORE) {
+        into_accumulator(work, step->args[0]);
+        if (step->type == GV_F16 || step->type == GV_BF16) give_up_accumulator(work, work->at + 1);
+        emit(work, GVI_CODE_STORE, step->type, step->source);
+    } else if (step->kind != GVI_SCALAR) {
+        give_up_accumulator(work, work->at);
+        emit(work, step->kind == GVI_INDEX ? GVI_CODE_INDEX : GVI_CODE_LOAD, step->type, step->source);
+        work->accumulator = (uint16_t)work->at;
+    }
+}
+
+static void prefetch_later_loads(assembler *work) {
+    bool first = true;
+    for (const gvi_instruction *step = work->pass->code; step < work->pass->code + work->pass->length;
+         step++) {
+        if (step->kind != GVI_LOAD) continue;
+        if (!first) emit(work, GVI_CODE_PREFETCH, (unsigned)gvi_size_of(step->type), step->source);
+        first = false;
+    }
+}
+
+gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass) {
+    size_t bytes = sizeof(gvi_bytecode) * MOST_CODES_A_STEP * pass->length;
+    *assembly = (gvi_assembly){.code = malloc(bytes), .word_bytes = 4};
+    if (!assembly->code) return gvi_out_of_host_memory(bytes, "a program");
+    for (unsigned at = 0; at < pass->length; at++)
+        if (gvi_size_of(pass->code[at].result) == 8) assembly->word_bytes = 8;
+    assembler work = {.pass = pass,
+                      .out = assembly,
+                      .capacity = SLOTS_BYTES / (GVI_TILE * assembly->word_bytes),
+                      .scalars_at = gvi_lay_out_words(pass).scalars_at,
+                      .accumulator = GVI_NONE};
+    for (unsigned i = 0; i < MOST_SLOTS; i++) work.slots[i] = GVI_NONE;
+    for (unsigned i = 0; i < GVI_MAX_LIVE_VALUES; i++) work.spilled[i] = GVI_NONE;
+    prefetch_later_loads(&work);
+    for (; work.at < pass->length; work.at++) translate(&work, &pass->code[work.at]);
+    gvi_bytecode *fitted = realloc(assembly->code, sizeof(gvi_bytecode) * (assembly->length + 1));
+    if (fitted) assembly->code = fitted;
+    return GV_OK;
+}

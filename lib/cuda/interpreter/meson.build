@@ -1,0 +1,1 @@
+sources += files('assembler.c', 'interpreter.c')

@@ -1,0 +1,41 @@
+sources += files(
+  'compiler.c',
+  'generated.c',
+  'helper.c',
+  'module_loading.c',
+  'nvrtc.c',
+  'nvrtc_in_process.c',
+  'nvrtc_paths.c',
+)
+
+# What generated kernels include.
+header_files = []
+header_arguments = []
+foreach folder, names : {
+  'scalar': 'activation_ops.inc common_ops.inc epilogue.h float_ops.inc integer_ops.inc narrow_ops.h op_table.h ops.h partial.h random_ops.h reduction_table.h storage.h types.h',
+  'cuda/kernels': 'access.cuh parameters.h reduce.cuh tile.cuh tuning.h',
+}
+  foreach name : names.split()
+    header_files += files('../..' / folder / name)
+    header_arguments += folder / name + '=' + meson.project_source_root() / 'lib' / folder / name
+  endforeach
+endforeach
+kernel_headers = custom_target('kernel_headers.c',
+  input: header_files,
+  output: 'kernel_headers.c',
+  command: embed + ['gvi_kernel_headers', '.rodata'] + header_arguments,
+)
+
+# It runs in a process of its own, so it takes no part in a build's instrumentation.
+helper = executable('gpuvec-nvrtc', 'helper_main.c', 'nvrtc.c', kernel_headers,
+  c_args: cc.get_supported_arguments('-fno-sanitize=all'),
+  dependencies: [threads_dep, cc.find_library('dl')],
+  include_directories: private_include,
+  link_args: '-s',
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+)
+sources += [kernel_headers, custom_target('helper_executable.c',
+  input: helper,
+  output: 'helper_executable.c',
+  command: embed + ['gvi_helper_executable', '.rodata', 'gpuvec-nvrtc=@INPUT@'],
+)]

@@ -1,0 +1,11 @@
+#ifndef GVI_CUDA_TRANSFER_HOST_CALL_H
+#define GVI_CUDA_TRANSFER_HOST_CALL_H
+
+#include "cuda/dispatch.h"
+
+/* Runs a call that has operands in host memory, pass by pass and chunk by chunk, and waits for it. Runs
+ * during a visit, and locks the queue only for each launch. */
+gv_status gvi_run_host_call(gvi_gpu_queue *queue, gvi_launch launch, const gvi_choice *choice,
+                            const gvi_bodies *bodies, gvi_visit *visit);
+
+#endif

@@ -1,0 +1,1 @@
+sources += files('copies.c', 'host_call.c', 'pipeline.c', 'staging.c')

@@ -1,0 +1,146 @@
+#include "cuda/transfer/pipeline.h"
+
+#include <stdlib.h>
+
+#include "backend/call.h"
+#include "base/host_memory.h"
+#include "cuda/driver/allocator.h"
+
+enum {
+    LANE_ALIGNMENT = 256,
+    LONGEST_CHUNK = 1 << 24, /* where nothing is staged, this only spaces the reports of progress */
+    LAG = GVI_SLOTS - 1
+};
+
+static size_t place_lanes(gvi_pipeline *pipeline) {
+    size_t end = 0;
+    for (gvi_lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
+        size_t bytes =
+            lane->size * (lane->host.stride ? GVI_SMALLER(pipeline->chunk_length, pipeline->length) : 1);
+        lane->offset = end;
+        end += (bytes + LANE_ALIGNMENT - 1) / LANE_ALIGNMENT * LANE_ALIGNMENT;
+    }
+    return end;
+}
+
+void gvi_lay_out(gvi_pipeline *pipeline, size_t slot_limit) {
+    for (pipeline->chunk_length = LONGEST_CHUNK;; pipeline->chunk_length /= 2) {
+        pipeline->slot_bytes = place_lanes(pipeline);
+        bool overlaps_enough =
+            pipeline->slot_bytes <= GVI_SPLIT_FROM_BYTES || gvi_chunks_of(pipeline) >= GVI_ENOUGH_CHUNKS;
+        if (pipeline->chunk_length == GVI_TILE || (pipeline->slot_bytes <= slot_limit && overlaps_enough))
+            return;
+    }
+}
+
+gv_status gvi_open_stage(gvi_stage *stage, unsigned most_lanes) {
+    gvi_gpu *gpu = stage->queue->gpu;
+    size_t bytes = (2 * (size_t)most_lanes + 1) * sizeof *stage->moves;
+    if (!(stage->moves = malloc(bytes))) return gvi_out_of_host_memory(bytes, "a list of copies");
+    for (int i = 0; i < GVI_SLOTS; i++) {
+        cudaEvent_t event;
+        GVI_TRY(GVI_CUDA_RETRYING(gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming)));
+        stage->ended[i] = event;
+    }
+    if (stage->ring || stage->slot_bytes == 0) return GV_OK;
+    GVI_TRY(gvi_host_allocate(GVI_SLOTS * stage->slot_bytes, (void **)&stage->plain));
+    return gvi_allocate_in_order(stage->queue, stage->slot_bytes, (void **)&stage->twin);
+}
+
+void gvi_close_stage(gvi_stage *stage) {
+    gvi_gpu *gpu = stage->queue->gpu;
+    for (int i = 0; i < GVI_SLOTS && stage->ended[i]; i++)
+        GVI_CLEAN_UP(gpu, cudaEventDestroy(stage->ended[i]));
+    if (stage->ring) stage->ring->taken = false;
+    if (stage->twin) gvi_free_in_order(stage->queue, stage->twin, stage->slot_bytes);
+    free(stage->plain);
+    free(stage->moves);
+}
+
+typedef struct {
+    size_t first, count;
+    char *slot;
+    cudaEvent_t ended;
+} chunk;
+
+static chunk chunk_at(const gvi_stage *stage, const gvi_pipeline *pipeline, size_t number) {
+    size_t first = number * pipeline->chunk_length, slot = number % GVI_SLOTS;
+    return (chunk){first, GVI_SMALLER(pipeline->chunk_length, pipeline->length - first),
+                   stage->ring    ? stage->ring->slots[slot]
+                   : stage->plain ? stage->plain + slot * stage->slot_bytes
+                                  : NULL,
+                   stage->ended[slot]};
+}
+
+static size_t count_in(const gvi_lane *lane, chunk part) {
+    return lane->host.stride ? part.count : 1;
+}
+
+/* A device reads the last-level cache faster than memory, but what is still in a core's own cache at half the
+ * speed. So a slot is filled through the cache only if it is too big for the one and the ring fits in the
+ * other. */
+static bool bypasses_cache(const gvi_pipeline *pipeline, const gvi_lane *lane, bool in) {
+    if (!lane->host.stride) return false;
+    if (!in) return pipeline->length * lane->size >= GVI_TOO_BIG_TO_CACHE;
+    return pipeline->slot_bytes < GVI_SLOT_BYTES / 2 ||
+           gvi_host_cache_bytes() < (size_t)GVI_SLOTS * GVI_SLOT_BYTES;
+}
+
+static gvi_move *list_moves(gvi_move *end, const gvi_pipeline *pipeline, chunk part, bool in) {
+    for (const gvi_lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
+        if (!(in ? lane->in : lane->out)) continue;
+        gvi_operand host = lane->host, packed = {part.slot + lane->offset, 1};
+        host.data += (gvi_i64)(part.first * lane->size) * host.stride;
+        *end++ = (gvi_move){in ? packed : host, in ? host : packed, count_in(lane, part), lane->size,
+                            bypasses_cache(pipeline, lane, in)};
+    }
+    return end;
+}
+
+static gv_status copy_with_twin(const gvi_stage *stage, const gvi_pipeline *pipeline, chunk part, bool in) {
+    for (const gvi_lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
+        if (!(in ? lane->in : lane->out)) continue;
+        char *host = part.slot + lane->offset, *device = stage->twin + lane->offset;
+        GVI_TRY_CUDA(stage->queue->gpu, cudaMemcpyAsync(in ? device : host, in ? host : device,
+                                                        count_in(lane, part) * lane->size, cudaMemcpyDefault,
+                                                        stage->queue->stream));
+    }
+    return GV_OK;
+}
+
+static gv_status start(const gvi_stage *stage, const gvi_pipeline *pipeline, chunk part) {
+    if (stage->twin) GVI_TRY(copy_with_twin(stage, pipeline, part, true));
+    GVI_TRY(
+        pipeline->start(pipeline->context, part.first, part.count, stage->twin ? stage->twin : part.slot));
+    if (stage->twin) GVI_TRY(copy_with_twin(stage, pipeline, part, false));
+    return GVI_CUDA(stage->queue->gpu, cudaEventRecord(part.ended, stage->queue->stream));
+}
+
+static gv_status run_chunks(const gvi_stage *stage, const gvi_pipeline *pipeline) {
+    gv_status outcome = GV_OK;
+    for (size_t started = 0, ended = 0, wanted = gvi_chunks_of(pipeline); ended < wanted;) {
+        bool starts = started < wanted, ends = !starts || started - ended == LAG;
+        chunk newest = chunk_at(stage, pipeline, starts ? started : ended),
+              oldest = chunk_at(stage, pipeline, ended);
+        gvi_move *end = stage->moves;
+        if (ends) GVI_TRY_CUDA(stage->queue->gpu, cudaEventSynchronize(oldest.ended));
+        if (ends) end = list_moves(end, pipeline, oldest, false);
+        if (starts) end = list_moves(end, pipeline, newest, true);
+        gvi_make_moves(stage->moves, (size_t)(end - stage->moves));
+        if (starts) GVI_TRY(start(stage, pipeline, newest));
+        started += starts;
+        ended += ends;
+        if (ends && pipeline->end) outcome = pipeline->end(pipeline->context, oldest.count);
+        if (outcome == GV_ERR_CANCELLED)
+            wanted = started;
+        else
+            GVI_TRY(outcome);
+    }
+    return outcome;
+}
+
+gv_status gvi_run_pipeline(const gvi_stage *stage, const gvi_pipeline *pipeline) {
+    gv_status status = run_chunks(stage, pipeline);
+    if (status != GV_OK && status != GV_ERR_CANCELLED) gvi_drain(&stage->queue->base);
+    return status;
+}

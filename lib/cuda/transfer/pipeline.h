@@ -1,0 +1,58 @@
+/* Takes host memory through the device in chunks. The workers pack one chunk into a slot and unpack an
+ * earlier one while the device works on the one between. Only the calling thread calls CUDA, during its
+ * visit. */
+#ifndef GVI_CUDA_TRANSFER_PIPELINE_H
+#define GVI_CUDA_TRANSFER_PIPELINE_H
+
+#include "base/moves.h"
+#include "cuda/driver/queue.h"
+#include "cuda/transfer/staging.h"
+
+/* One array of the host that passes through the slots. With stride 0 its only element goes with every chunk.
+ */
+typedef struct {
+    gvi_operand host;
+    size_t size;
+    bool in, out;
+    size_t offset; /* within a slot; gvi_lay_out fills it */
+} gvi_lane;
+
+typedef struct {
+    gvi_lane *lanes;
+    unsigned lane_count;
+    size_t length;
+    size_t chunk_length, slot_bytes; /* gvi_lay_out fills these */
+    void *context;
+    /* Queues the device's work on a chunk, whose lanes it finds at `slot`. */
+    gv_status (*start)(void *context, size_t first, size_t count, char *slot);
+    /* Called in order, once a chunk is back on the host. If it cancels, chunks that have started still end.
+     */
+    gv_status (*end)(void *context, size_t count);
+} gvi_pipeline;
+
+/* Chooses a chunk of 2^k tiles that fits in `slot_limit` bytes, if one tile does. */
+void gvi_lay_out(gvi_pipeline *pipeline, size_t slot_limit);
+
+static inline size_t gvi_chunks_of(const gvi_pipeline *pipeline) {
+    return (pipeline->length + pipeline->chunk_length - 1) / pipeline->chunk_length;
+}
+
+/* The slots that pipelines run through: a ring, which the device reads in place, or else ordinary memory with
+ * a twin on the device. */
+typedef struct {
+    gvi_gpu_queue *queue;
+    gvi_ring *ring;
+    char *plain, *twin;
+    size_t slot_bytes;
+    cudaEvent_t ended[GVI_SLOTS];
+    gvi_move *moves;
+} gvi_stage;
+
+/* The caller has set `queue`, `ring` (or NULL) and `slot_bytes`, and closes the stage even if this fails. */
+gv_status gvi_open_stage(gvi_stage *stage, unsigned most_lanes);
+void gvi_close_stage(gvi_stage *stage);
+
+/* The device has finished with the host's memory when this returns, even after a failure. */
+gv_status gvi_run_pipeline(const gvi_stage *stage, const gvi_pipeline *pipeline);
+
+#endif

@@ -1,0 +1,98 @@
+#include "cuda/transfer/staging.h"
+
+#include "base/host_memory.h"
+#include "base/log.h"
+#include "cuda/driver/allocator.h"
+
+enum { RINGS = 2, MOST_BYTES = 256 << 20 };
+
+static gvi_ring rings[RINGS];
+static atomic_size_t pinned_bytes;
+
+size_t gvi_staging_bytes(void) {
+    return pinned_bytes;
+}
+
+gv_status gvi_pin(gvi_gpu *gpu, size_t bytes, void **memory) {
+    gv_status status =
+        bytes > gvi_host_total_bytes()
+            ? GV_ERR_NO_MEMORY
+            : GVI_CUDA_RETRYING(gpu,
+                                cudaHostAlloc(memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped));
+    if (status == GV_OK) return GV_OK;
+    *memory = NULL;
+    if (status != GV_ERR_NO_MEMORY) return status;
+    return gvi_fail(status, "the host cannot pin %zu bytes: %zu of its %zu are free", bytes,
+                    gvi_host_available_bytes(), gvi_host_total_bytes());
+}
+
+static bool need(gvi_gpu *gpu, char **memory, size_t bytes) {
+    static atomic_bool warned;
+    if (*memory) return true;
+    if (atomic_fetch_add(&pinned_bytes, bytes) + bytes <= MOST_BYTES &&
+        gvi_pin(gpu, bytes, (void **)memory) != GV_OK && !atomic_exchange(&warned, true))
+        gvi_log(GV_LOG_WARNING, "copies will be slower, because %s", gvi_pending());
+    if (!*memory) pinned_bytes -= bytes;
+    return *memory != NULL;
+}
+
+static void give_up(gvi_gpu *gpu, char **memory, size_t bytes) {
+    if (!*memory) return;
+    GVI_CLEAN_UP(gpu, cudaFreeHost(*memory));
+    pinned_bytes -= bytes;
+    *memory = NULL;
+}
+
+static bool take(gvi_ring *ring) {
+    if (atomic_exchange(&ring->taken, true)) return false;
+    for (int i = 0; i < GVI_SLOTS; i++) {
+        if (!ring->slots[i] || !gvi_was_reset(ring->pinners[i])) continue;
+        ring->slots[i] = NULL;
+        pinned_bytes -= GVI_SLOT_BYTES;
+    }
+    return true;
+}
+
+gvi_ring *gvi_take_ring(gvi_gpu *gpu, size_t slots) {
+    for (gvi_ring *ring = rings; ring < rings + RINGS; ring++) {
+        if (!take(ring)) continue;
+        size_t ready = 0;
+        for (; ready < slots; ready++) {
+            if (!ring->slots[ready]) ring->pinners[ready] = gpu;
+            if (!need(gpu, &ring->slots[ready], GVI_SLOT_BYTES)) break;
+        }
+        if (ready == slots) return ring;
+        ring->taken = false;
+        break;
+    }
+    return NULL;
+}
+
+static bool is_empty(gvi_gpu *gpu, gvi_tray *tray) {
+    if (tray->emptied) return gvi_driver.cuEventQuery(tray->emptied) == CUDA_SUCCESS;
+    cudaEvent_t event;
+    if (GVI_CUDA(gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming)) == GV_OK)
+        tray->emptied = event;
+    return tray->emptied != NULL;
+}
+
+gvi_tray *gvi_take_tray(gvi_gpu *gpu) {
+    gvi_tray *tray = &gpu->trays[gpu->next_tray % GVI_TRAYS];
+    if (atomic_exchange(&tray->taken, true)) return NULL;
+    if (is_empty(gpu, tray) && need(gpu, &tray->memory, GVI_TRAY_BYTES)) return tray;
+    tray->taken = false;
+    return NULL;
+}
+
+void gvi_trim_staging(gvi_gpu *gpu) {
+    for (gvi_ring *ring = rings; ring < rings + RINGS; ring++) {
+        if (!take(ring)) continue;
+        for (int i = 0; i < GVI_SLOTS; i++) give_up(gpu, &ring->slots[i], GVI_SLOT_BYTES);
+        ring->taken = false;
+    }
+    for (gvi_tray *tray = gpu->trays; tray < gpu->trays + GVI_TRAYS; tray++) {
+        if (atomic_exchange(&tray->taken, true)) continue;
+        if (tray->memory && is_empty(gpu, tray)) give_up(gpu, &tray->memory, GVI_TRAY_BYTES);
+        tray->taken = false;
+    }
+}

@@ -1,0 +1,111 @@
+#include "ir/convert.h"
+
+#include "base/float_mode.h"
+
+static gvi_node_id apply_unary(gvi_graph *graph, gvi_op op, gvi_node_id value) {
+    return gvi_apply(graph, op, (const gvi_node_id[GVI_MAX_ARITY]){value});
+}
+
+static bool gives_bool(const gvi_graph *graph, gvi_node_id value) {
+    const gvi_instruction *step = &graph->nodes[value].instruction;
+    if (step->kind == GVI_APPLY)
+        return gvi_ops[step->op].result == GV_BOOL || gvi_ops[step->op].domain == GVI_DOMAIN_BOOL;
+    return step->type == GV_BOOL;
+}
+
+/* The integer or bool of at most 16 bits that an f64 was made from, or GVI_NONE. */
+static gvi_node_id small_integer_behind(const gvi_graph *graph, gvi_node_id value) {
+    const gvi_instruction *cast = &graph->nodes[value].instruction;
+    if (cast->kind != GVI_APPLY || cast->op != GVI_OP_to_f64 || cast->type != GV_I32) return GVI_NONE;
+    const gvi_instruction *step = &graph->nodes[cast->args[0]].instruction;
+    bool is_small = step->kind == GVI_APPLY ? step->op >= GVI_OP_wrap_i8 && step->op <= GVI_OP_wrap_u16
+                                            : step->kind != GVI_REDUCE && gvi_size_of(step->type) <= 2;
+    return is_small ? cast->args[0] : GVI_NONE;
+}
+
+/* An f64 as an f32, if it is known to be one exactly, else GVI_NONE. */
+static gvi_node_id exactly_f32(gvi_graph *graph, gvi_node_id value) {
+    gvi_node_id integer = small_integer_behind(graph, value);
+    if (integer != GVI_NONE) return apply_unary(graph, GVI_OP_to_f32, integer);
+    if (graph->nodes[value].instruction.kind != GVI_CONSTANT) return GVI_NONE;
+    gvi_node_id narrow = apply_unary(graph, GVI_OP_to_f32, value);
+    return apply_unary(graph, GVI_OP_to_f64, narrow) == value ? narrow : GVI_NONE;
+}
+
+/* A small integer over a whole number up to 4096 is never within an f32's rounding error of a tie between two
+ * 16-bit floats, unless it is that tie. */
+static bool avoids_ties(const gvi_graph *graph, const gvi_instruction *step) {
+    const gvi_node *divisor = &graph->nodes[step->args[1]];
+    if (step->op != GVI_OP_div || divisor->instruction.kind != GVI_CONSTANT) return false;
+    gvi_float_mode callers = gvi_enter_float_mode();
+    gvi_i32 whole = gvi_evaluate(GVI_OP_to_i32, GV_F64, &divisor->constant).i32;
+    gvi_leave_float_mode(callers);
+    return whole > 0 && whole <= 4096 && (gvi_value){.f64 = whole}.u64 == divisor->constant.u64;
+}
+
+/* Most cards are slow at f64, which `bytes / 255` is computed in. One + - * or / of two f32 values gives the
+ * same f32 with or without a rounding to f64 on the way. Returns that f32 for `dtype` to narrow, or GVI_NONE.
+ */
+static gvi_node_id without_f64(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
+    const gvi_instruction step = graph->nodes[value].instruction;
+    if (step.kind != GVI_APPLY || step.type != GV_F64 || step.op < GVI_OP_add || step.op > GVI_OP_div ||
+        graph->nodes[value].extent != GVI_EACH_ELEMENT || (dtype != GV_F32 && !avoids_ties(graph, &step)))
+        return GVI_NONE;
+    gvi_node_id args[GVI_MAX_ARITY] = {0};
+    if (small_integer_behind(graph, step.args[0]) == GVI_NONE &&
+        small_integer_behind(graph, step.args[1]) == GVI_NONE)
+        return GVI_NONE;
+    for (int i = 0; i < 2; i++)
+        if ((args[i] = exactly_f32(graph, step.args[i])) == GVI_NONE) return GVI_NONE;
+    return gvi_apply(graph, step.op, args);
+}
+
+gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type) {
+    static const gvi_op casts[GVI_DTYPE_END] = {
+        [GV_BOOL] = GVI_OP_to_bool, [GV_I32] = GVI_OP_to_i32, [GV_U32] = GVI_OP_to_u32,
+        [GV_I64] = GVI_OP_to_i64,   [GV_U64] = GVI_OP_to_u64, [GV_F32] = GVI_OP_to_f32,
+        [GV_F64] = GVI_OP_to_f64};
+    bool done = type == GV_BOOL ? gives_bool(graph, value) : gvi_type_of(graph, value) == type;
+    if (done) return value;
+    gvi_node_id cheaper = type == GV_F32 ? without_f64(graph, value, type) : GVI_NONE;
+    return cheaper != GVI_NONE ? cheaper : apply_unary(graph, casts[type], value);
+}
+
+/* A value that a store's own narrowing takes the rest of the way. */
+static gvi_node_id ready_to_narrow(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
+    gv_dtype from = gvi_type_of(graph, value), compute = gvi_compute_type(dtype);
+    if (dtype == GV_BOOL || dtype == compute) return gvi_cast(graph, value, dtype);
+    if (gvi_is_float(dtype)) {
+        gvi_node_id in_f32 = from == GV_F32 ? value : without_f64(graph, value, dtype);
+        return in_f32 != GVI_NONE ? in_f32 : apply_unary(graph, GVI_OP_to_f32_odd, value);
+    }
+    gvi_node_id whole = gvi_cast(graph, value, GV_I32);
+    if (!gvi_is_float(from)) return whole;
+    gvi_i32 greatest = (gvi_i32)gvi_greatest_of(dtype),
+            least = gvi_dtype_in(dtype, GVI_DOMAIN_SIGNED) ? -greatest - 1 : 0;
+    gvi_node_id low = gvi_constant(graph, GV_I32, (gvi_value){.i32 = least});
+    return GVI_APPLY_TO(graph, clip, whole, low, gvi_constant(graph, GV_I32, (gvi_value){.i32 = greatest}));
+}
+
+static gvi_node_id through_memory(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
+    static const gvi_op steps[GVI_DTYPE_END] = {
+        [GV_I8] = GVI_OP_wrap_i8,   [GV_I16] = GVI_OP_wrap_i16,  [GV_U8] = GVI_OP_wrap_u8,
+        [GV_U16] = GVI_OP_wrap_u16, [GV_F16] = GVI_OP_round_f16, [GV_BF16] = GVI_OP_round_bf16};
+    return dtype == GV_BOOL || dtype == gvi_compute_type(dtype) ? value
+                                                                : apply_unary(graph, steps[dtype], value);
+}
+
+gvi_node_id gvi_convert(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
+    return through_memory(graph, ready_to_narrow(graph, value, dtype), dtype);
+}
+
+void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value) {
+    gv_dtype dtype = graph->variables[variable].place.dtype;
+    gvi_node_id stored = ready_to_narrow(graph, value, dtype);
+    gvi_write(graph, variable, stored, through_memory(graph, stored, dtype));
+}
+
+void gvi_store_result(gvi_graph *graph, unsigned variable, gvi_node_id value) {
+    graph->variables[variable].place.dtype = (uint8_t)gvi_type_of(graph, value);
+    gvi_write(graph, variable, value, value);
+}

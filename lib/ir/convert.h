@@ -1,0 +1,19 @@
+/* Conversions between dtypes, as nodes of a graph. */
+#ifndef GVI_IR_CONVERT_H
+#define GVI_IR_CONVERT_H
+
+#include "ir/graph.h"
+
+/* `value` as a plain C cast would give it in a compute type, or in bool. */
+gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type);
+
+/* What a store into `dtype` and a load would make of `value`. */
+gvi_node_id gvi_convert(gvi_graph *graph, gvi_node_id value, gv_dtype dtype);
+
+/* Converts `value` to the variable's dtype and stores it. */
+void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value);
+
+/* Makes a GVI_RESULT variable receive `value` in its own compute type. The host does any conversion. */
+void gvi_store_result(gvi_graph *graph, unsigned variable, gvi_node_id value);
+
+#endif

@@ -1,0 +1,143 @@
+#include "ir/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "base/hash.h"
+#include "base/host_memory.h"
+
+gv_status gvi_graph_create(gvi_graph **graph) {
+    *graph = gvi_calloc_head(sizeof **graph, offsetof(gvi_graph, nodes));
+    return *graph ? GV_OK : gvi_out_of_host_memory(sizeof **graph, "a program");
+}
+
+static gvi_node_id intern(gvi_graph *graph, gvi_node node) {
+    if (graph->full) return 0;
+    const size_t buckets = sizeof graph->buckets / sizeof graph->buckets[0];
+    size_t bucket =
+        gvi_mix(gvi_hash(&node.instruction, sizeof node.instruction), node.constant.u64) % buckets;
+    for (; graph->buckets[bucket]; bucket = (bucket + 1) % buckets) {
+        gvi_node_id known = (gvi_node_id)(graph->buckets[bucket] - 1);
+        if (memcmp(&graph->nodes[known].instruction, &node.instruction, sizeof node.instruction) == 0 &&
+            graph->nodes[known].constant.u64 == node.constant.u64)
+            return known;
+    }
+    graph->full = graph->count == GVI_MAX_INSTRUCTIONS;
+    if (graph->full) return 0;
+    graph->nodes[graph->count++] = node;
+    graph->buckets[bucket] = (uint16_t)graph->count;
+    return (gvi_node_id)(graph->count - 1);
+}
+
+static gvi_node leaf(gvi_kind kind, gv_dtype dtype, unsigned source, gvi_extent extent) {
+    return (gvi_node){.instruction = {.kind = (uint8_t)kind,
+                                      .type = (uint8_t)dtype,
+                                      .result = (uint8_t)gvi_compute_type(dtype),
+                                      .source = (uint16_t)source},
+                      .extent = (uint8_t)extent};
+}
+
+unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype) {
+    unsigned number = graph->variable_count++;
+    gvi_place place = {.role = (uint8_t)role, .dtype = (uint8_t)dtype, .number = (uint16_t)number};
+    graph->variables[number] = (gvi_variable){place, GVI_NONE, GVI_NONE, GVI_NONE};
+    return number;
+}
+
+gvi_node_id gvi_read(gvi_graph *graph, unsigned variable) {
+    gvi_variable *read = &graph->variables[variable];
+    if (read->current != GVI_NONE) return read->current;
+    read->initial = intern(graph, read->place.role == GVI_VECTOR
+                                      ? leaf(GVI_LOAD, read->place.dtype, variable, GVI_EACH_ELEMENT)
+                                      : leaf(GVI_LOAD_ONE, read->place.dtype, variable, GVI_ONE_VALUE));
+    return read->initial;
+}
+
+static gvi_node application(const gvi_graph *graph, gvi_op op, const gvi_node_id *args, gvi_extent least) {
+    const gvi_op_facts *facts = &gvi_ops[op];
+    gvi_node node = leaf(GVI_APPLY, gvi_type_of(graph, args[facts->arity - 1]), 0, GVI_ON_HOST);
+    node.instruction.op = (uint8_t)op;
+    node.instruction.arity = (uint8_t)facts->arity;
+    if (facts->result) node.instruction.result = (uint8_t)gvi_compute_type(facts->result);
+    for (int i = 0; i < facts->arity; i++) {
+        node.instruction.args[i] = args[i];
+        if (graph->nodes[args[i]].extent > node.extent) node.extent = graph->nodes[args[i]].extent;
+    }
+    if (least > node.extent)
+        node.instruction.source = node.extent = (uint8_t)least; /* which makes it another node */
+    return node;
+}
+
+void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node_id current) {
+    gvi_variable *written = &graph->variables[variable];
+    written->stored = stored;
+    /* One value reads back from every element of a vector, so a sum of that has more than one term. */
+    bool spreads = written->place.role == GVI_VECTOR && graph->nodes[current].extent != GVI_EACH_ELEMENT;
+    written->current =
+        spreads ? intern(graph, application(graph, GVI_OP_positive, (gvi_node_id[GVI_MAX_ARITY]){current},
+                                            GVI_EACH_ELEMENT))
+                : current;
+}
+
+gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value) {
+    gvi_node node = leaf(GVI_CONSTANT, type, 0, GVI_ON_HOST);
+    memcpy(&node.constant, &value, gvi_size_of(type));
+    return intern(graph, node);
+}
+
+gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number) {
+    return intern(graph, leaf(GVI_ARGUMENT, type, number, GVI_ON_HOST));
+}
+
+gvi_node_id gvi_length(gvi_graph *graph) {
+    return intern(graph, leaf(GVI_LENGTH, GV_I64, 0, GVI_ON_HOST));
+}
+
+gvi_node_id gvi_index(gvi_graph *graph) {
+    return intern(graph, leaf(GVI_INDEX, GV_I64, 0, GVI_EACH_ELEMENT));
+}
+
+static bool is_foldable(const gvi_graph *graph, const gvi_instruction *step) {
+    for (unsigned i = 0; i < step->arity; i++)
+        if (graph->nodes[step->args[i]].instruction.kind != GVI_CONSTANT) return false;
+    return !graph->full;
+}
+
+static gvi_node_id fold(gvi_graph *graph, const gvi_instruction *step) {
+    gvi_value args[GVI_MAX_ARITY];
+    for (unsigned i = 0; i < step->arity; i++) args[i] = graph->nodes[step->args[i]].constant;
+    gvi_float_mode callers = gvi_enter_float_mode();
+    gvi_value value = gvi_evaluate(step->op, step->type, args);
+    gvi_leave_float_mode(callers);
+    return gvi_constant(graph, step->result, value);
+}
+
+gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
+    gvi_node node = application(graph, op, args, GVI_ON_HOST);
+    return is_foldable(graph, &node.instruction) ? fold(graph, &node.instruction) : intern(graph, node);
+}
+
+gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
+    return intern(graph, application(graph, op, args, GVI_ONE_VALUE));
+}
+
+gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset) {
+    gvi_node node = leaf(GVI_CHECK_FIT, gvi_type_of(graph, value), source_offset, GVI_ON_HOST);
+    node.instruction.op = (uint8_t)dtype;
+    node.instruction.arity = 1;
+    node.instruction.args[0] = value;
+    return intern(graph, node);
+}
+
+gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_node_id a, gvi_node_id b,
+                       gvi_node_id divisor, gv_dtype result) {
+    gvi_node node = leaf(GVI_REDUCE, gvi_type_of(graph, a), 0, GVI_ONE_VALUE);
+    node.instruction.op = (uint8_t)reduction;
+    node.instruction.arity = 3;
+    memcpy(node.instruction.args, (gvi_node_id[]){a, b, divisor}, 3 * sizeof a);
+    if (!result) result = gvi_reductions[reduction].result;
+    if (result) node.instruction.result = (uint8_t)gvi_compute_type(result);
+    return intern(graph, node);
+}

@@ -1,0 +1,65 @@
+/* The values that a call computes, before they are scheduled. Equal values are one node. */
+#ifndef GVI_IR_GRAPH_H
+#define GVI_IR_GRAPH_H
+
+#include "ir/program.h"
+
+typedef uint16_t gvi_node_id;
+
+/* Where a value varies. A value's extent is the widest of its arguments'. */
+typedef enum { GVI_ON_HOST, GVI_ONE_VALUE, GVI_EACH_ELEMENT } gvi_extent;
+
+/* A GVI_REDUCE node's arguments are two values and a divisor from the host. */
+typedef struct {
+    gvi_instruction instruction;
+    gvi_value constant;
+    uint8_t extent;
+} gvi_node;
+
+typedef struct {
+    gvi_place place;
+    gvi_node_id initial; /* its load, or GVI_NONE until someone reads it */
+    gvi_node_id stored;  /* what goes to memory in the end, or GVI_NONE */
+    gvi_node_id current; /* what a load would give after that store, or GVI_NONE */
+} gvi_variable;
+
+typedef struct {
+    unsigned count, variable_count;
+    bool full; /* a node did not fit: the ids given since then mean nothing */
+    gvi_variable variables[GVI_MAX_VARIABLES];
+    uint16_t buckets[2 * GVI_MAX_INSTRUCTIONS]; /* node + 1, by hash */
+    gvi_node nodes[GVI_MAX_INSTRUCTIONS];
+} gvi_graph;
+
+/* The graph is one block, for free(). */
+gv_status gvi_graph_create(gvi_graph **graph);
+
+unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype);
+gvi_node_id gvi_read(gvi_graph *graph, unsigned variable);
+/* `stored` narrows into the variable's dtype, and later reads give `current`. */
+void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node_id current);
+
+gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value);
+gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number);
+gvi_node_id gvi_length(gvi_graph *graph);
+gvi_node_id gvi_index(gvi_graph *graph);
+
+/* The arguments already have the types that the op takes. */
+gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args);
+/* The same, but never on the host, whose math library may differ from the device's in the last bits. */
+gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *args);
+#define GVI_APPLY_TO(graph, name, ...) \
+    gvi_apply(graph, GVI_OP_##name, (const gvi_node_id[GVI_MAX_ARITY]){__VA_ARGS__})
+
+/* Passes on an i64 or u64 of the host, and fails the call if `dtype` cannot hold it. */
+gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset);
+
+/* A unary reduction is given `a` twice. `result` is 0 for the table's own type. */
+gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_node_id a, gvi_node_id b,
+                       gvi_node_id divisor, gv_dtype result);
+
+static inline gv_dtype gvi_type_of(const gvi_graph *graph, gvi_node_id node) {
+    return (gv_dtype)graph->nodes[node].instruction.result;
+}
+
+#endif

@@ -1,0 +1,123 @@
+#include "ir/lower.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/host_memory.h"
+#include "ir/pass_writer.h"
+
+typedef struct {
+    gvi_pass_writer writer;
+    gvi_goal goals[GVI_MAX_GOALS];
+    uint16_t temporary_busy_until[GVI_MAX_INSTRUCTIONS];
+} workspace;
+
+static void list_host_steps(gvi_program *program, gvi_pass_writer *writer) {
+    for (unsigned id = 0; id < writer->graph->count; id++) {
+        const gvi_node *node = &writer->graph->nodes[id];
+        if (node->extent != GVI_ON_HOST || !writer->table.nodes[id].live) continue;
+        gvi_host_step step = {node->instruction, node->constant};
+        for (unsigned i = 0; i < step.instruction.arity; i++)
+            step.instruction.args[i] = writer->host_steps[step.instruction.args[i]];
+        writer->host_steps[id] = (uint16_t)program->step_count;
+        program->steps[program->step_count++] = step;
+    }
+}
+
+static int by_phase_then_node(const void *left, const void *right) {
+    const gvi_goal *a = left, *b = right;
+    if (a->phase != b->phase) return a->phase - b->phase;
+    return a->node != b->node ? a->node - b->node : a->place.number - b->place.number;
+}
+
+static unsigned list_goals(gvi_goal *goals, gvi_pass_writer *writer) {
+    const gvi_graph *graph = writer->graph;
+    unsigned count = 0;
+    for (unsigned i = 0; i < graph->variable_count; i++)
+        if (writer->table.store_phases[i] != GVI_NONE)
+            goals[count++] = (gvi_goal){writer->table.store_phases[i], graph->variables[i].stored, false,
+                                        graph->variables[i].place};
+    for (unsigned id = 0; id < graph->count; id++) {
+        const gvi_timing *timing = &writer->table.nodes[id];
+        const gvi_node *node = &graph->nodes[id];
+        if (timing->holder != GVI_NONE) {
+            writer->saved_at[id] = graph->variables[timing->holder].place;
+        } else if (timing->saved_in != GVI_NONE) {
+            gvi_place place = {.role = node->extent == GVI_EACH_ELEMENT ? GVI_TEMPORARY : GVI_CELL,
+                               .dtype = node->instruction.result,
+                               .number = GVI_NONE};
+            goals[count++] =
+                (gvi_goal){timing->saved_in, (gvi_node_id)id, node->instruction.kind == GVI_REDUCE, place};
+        }
+    }
+    qsort(goals, count, sizeof *goals, by_phase_then_node);
+    return count;
+}
+
+/* Temporaries are as long as the call's vectors, so one that has been read for the last time is used again.
+ */
+static uint16_t temporary_for(gvi_program *program, workspace *space, const gvi_goal *goal) {
+    unsigned number = 0;
+    while (number < program->temporary_count && (program->temporary_dtypes[number] != goal->place.dtype ||
+                                                 space->temporary_busy_until[number] >= goal->phase))
+        number++;
+    if (number == program->temporary_count)
+        program->temporary_dtypes[program->temporary_count++] = goal->place.dtype;
+    space->temporary_busy_until[number] = space->writer.table.nodes[goal->node].needed;
+    return (uint16_t)number;
+}
+
+static void number_places(gvi_program *program, workspace *space, unsigned goal_count) {
+    for (gvi_goal *goal = space->goals; goal < space->goals + goal_count; goal++) {
+        if (goal->place.number != GVI_NONE) continue;
+        goal->place.number = goal->place.role == GVI_CELL ? (uint16_t)program->cell_count++
+                                                          : temporary_for(program, space, goal);
+        space->writer.saved_at[goal->node] = goal->place;
+    }
+}
+
+static void list_variables(gvi_program *program, const gvi_graph *graph) {
+    program->variable_count = graph->variable_count;
+    for (unsigned i = 0; i < program->variable_count; i++) {
+        const gvi_variable *variable = &graph->variables[i];
+        program->variables[i] = variable->place;
+        program->variables[i].written = variable->stored != GVI_NONE;
+    }
+}
+
+static gv_status fill_program(gvi_program *program, workspace *space) {
+    gvi_pass_writer *writer = &space->writer;
+    gvi_make_timetable(&writer->table, writer->graph);
+    unsigned goal_count = list_goals(space->goals, writer);
+    program->steps = calloc(writer->graph->count + 1U, sizeof *program->steps);
+    program->passes = calloc(writer->table.phase_count, sizeof *program->passes);
+    program->temporary_dtypes = calloc(goal_count + 1U, 1);
+    if (!program->steps || !program->passes || !program->temporary_dtypes)
+        return gvi_out_of_host_memory(writer->table.phase_count * sizeof *program->passes, "a program");
+    list_variables(program, writer->graph);
+    list_host_steps(program, writer);
+    number_places(program, space, goal_count);
+    for (unsigned first = 0, end = 0; first < goal_count; first = end) {
+        while (end < goal_count && space->goals[end].phase == space->goals[first].phase) end++;
+        GVI_TRY(gvi_write_pass(&program->passes[program->pass_count++], writer, &space->goals[first],
+                               end - first));
+    }
+    return GV_OK;
+}
+
+gv_status gvi_schedule(gvi_program **program, const gvi_graph *graph) {
+    *program = NULL;
+    gvi_program *made = calloc(1, sizeof *made);
+    if (!made) return gvi_out_of_host_memory(sizeof *made, "a program");
+    made->references = 1;
+    workspace *space = gvi_calloc_head(sizeof *space, offsetof(workspace, writer.order));
+    if (space) space->writer.graph = graph;
+    gv_status status =
+        space ? fill_program(made, space) : gvi_out_of_host_memory(sizeof *space, "scheduling");
+    free(space);
+    if (status == GV_OK)
+        *program = made;
+    else
+        gvi_program_release(made);
+    return status;
+}

@@ -1,0 +1,10 @@
+/* Turns a graph into a program. */
+#ifndef GVI_IR_LOWER_H
+#define GVI_IR_LOWER_H
+
+#include "ir/graph.h"
+
+/* The graph is not full. The caller owns the program's one reference. */
+gv_status gvi_schedule(gvi_program **program, const gvi_graph *graph);
+
+#endif

@@ -1,0 +1,10 @@
+sources += files(
+  'convert.c',
+  'graph.c',
+  'lower.c',
+  'named_programs.c',
+  'pass_writer.c',
+  'program.c',
+  'schedule.c',
+  'statistics.c',
+)

@@ -1,0 +1,117 @@
+#include "ir/named_programs.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "ir/convert.h"
+#include "ir/lower.h"
+
+typedef _Atomic(gvi_program *) shelf;
+
+/* Schedules and frees the graph, and gives what is then on the shelf. */
+static gv_status shelve(gvi_program **program, shelf *place, gvi_graph *graph) {
+    gvi_program *made;
+    gv_status status = gvi_schedule(&made, graph);
+    free(graph);
+    GVI_TRY(status);
+    if (atomic_compare_exchange_strong(place, program, made))
+        *program = made;
+    else
+        gvi_program_release(made); /* another thread was quicker */
+    return GV_OK;
+}
+
+static gvi_node_id read_new_vector(gvi_graph *graph, gv_dtype dtype) {
+    return gvi_read(graph, gvi_add_variable(graph, GVI_VECTOR, dtype));
+}
+
+GVI_RARE static void build_op(gvi_graph *graph, gvi_op op, gv_dtype dtype, unsigned scalars) {
+    /* A GPU drops the sign of a NaN that it converts, so these two take 16-bit floats as bits. */
+    if (op == GVI_OP_signbit && dtype == GV_F16) dtype = GV_BF16;
+    if (op == GVI_OP_copysign && gvi_size_of(dtype) == 2) op = GVI_OP_copysign_16_bits, dtype = GV_U16;
+    unsigned out = gvi_add_variable(graph, GVI_VECTOR, gvi_ops[op].result ? gvi_ops[op].result : dtype);
+    if (op == GVI_OP_positive && scalars) { /* a fill rounds once, straight to the dtype */
+        gvi_store(graph, out, gvi_argument(graph, GV_F64, 0));
+        return;
+    }
+    gvi_node_id args[GVI_MAX_ARITY] = {0};
+    for (unsigned i = 0; i < (unsigned)gvi_ops[op].arity; i++)
+        args[i] = scalars >> i & 1 ? gvi_cast(graph, gvi_argument(graph, GV_F64, i), gvi_compute_type(dtype))
+                                   : read_new_vector(graph, op == GVI_OP_where && i == 0 ? GV_BOOL : dtype);
+    gvi_node_id value = gvi_apply(graph, gvi_op_for_dtype(op, dtype), args);
+    gvi_write(graph, out, value, value);
+}
+
+gv_status gvi_op_program(gvi_program **program, gvi_op op, gv_dtype dtype, unsigned scalars) {
+    static shelf programs[GVI_PUBLIC_OP_COUNT][GVI_DTYPE_END][2];
+    shelf *place = &programs[op][dtype][scalars != 0];
+    if ((*program = *place)) return GV_OK;
+    gvi_graph *graph;
+    GVI_TRY(gvi_graph_create(&graph));
+    build_op(graph, op, dtype, scalars);
+    return shelve(program, place, graph);
+}
+
+gv_status gvi_copy_program(gvi_program **program, gv_dtype to, gv_dtype from) {
+    static shelf programs[GVI_DTYPE_END][GVI_DTYPE_END];
+    static const gv_dtype plain_bits[] = {[1] = GV_U8, [2] = GV_U16, [4] = GV_U32, [8] = GV_U64};
+    if (to == from) to = from = plain_bits[gvi_size_of(to)];
+    if ((*program = programs[to][from])) return GV_OK;
+    gvi_graph *graph;
+    GVI_TRY(gvi_graph_create(&graph));
+    unsigned out = gvi_add_variable(graph, GVI_VECTOR, to);
+    gvi_store(graph, out, read_new_vector(graph, from));
+    return shelve(program, &programs[to][from], graph);
+}
+
+gv_status gvi_statistic_program(gvi_program **program, gvi_statistic statistic, gv_dtype dtype) {
+    static shelf programs[GVI_STATISTIC_COUNT][GVI_DTYPE_END];
+    if ((*program = programs[statistic][dtype])) return GV_OK;
+    gvi_graph *graph;
+    GVI_TRY(gvi_graph_create(&graph));
+    unsigned out = gvi_add_variable(graph, GVI_RESULT, GV_F64);
+    gvi_node_id x = read_new_vector(graph, dtype);
+    gvi_node_id second =
+        statistic == GVI_STATISTIC_dot ? read_new_vector(graph, dtype) : gvi_argument(graph, GV_F64, 0);
+    gvi_store_result(graph, out, gvi_build_statistic(graph, statistic, dtype, x, second));
+    return shelve(program, &programs[statistic][dtype], graph);
+}
+
+/* Integers count in 64 bits, where an f64 would skip. */
+static gvi_node_id build_ramp(gvi_graph *graph, gv_dtype dtype, bool is_scaled) {
+    gv_dtype type = gvi_is_float(dtype) ? GV_F64 : GV_I64;
+    gvi_node_id start = gvi_cast(graph, gvi_argument(graph, GV_F64, 0), dtype == GV_U64 ? GV_U64 : type);
+    gvi_node_id step = gvi_cast(graph, gvi_argument(graph, GV_F64, 1), type);
+    gvi_node_id ramp = GVI_APPLY_TO(graph, axpy, step, gvi_cast(graph, gvi_index(graph), type),
+                                    gvi_cast(graph, start, type));
+    return is_scaled ? GVI_APPLY_TO(graph, mul, ramp, gvi_argument(graph, GV_F64, 2)) : ramp;
+}
+
+static gvi_node_id build_sequence(gvi_graph *graph, gvi_sequence sequence, gv_dtype dtype) {
+    if (sequence == GVI_ARANGE || sequence == GVI_SCALED_ARANGE)
+        return build_ramp(graph, dtype, sequence == GVI_SCALED_ARANGE);
+    if (sequence == GVI_LINSPACE || sequence == GVI_SCALED_LINSPACE) {
+        gvi_node_id last =
+            GVI_APPLY_TO(graph, sub, gvi_length(graph), gvi_constant(graph, GV_I64, (gvi_value){.i64 = 1}));
+        gvi_node_id ramp = build_ramp(graph, dtype, sequence == GVI_SCALED_LINSPACE),
+                    is_last = GVI_APPLY_TO(graph, equal, gvi_index(graph), last);
+        return GVI_APPLY_TO(graph, where, is_last, gvi_argument(graph, GV_F64, 3), ramp);
+    }
+    gvi_op op = sequence == GVI_NORMAL ? (dtype == GV_F64 ? GVI_OP_normal : GVI_OP_normalf)
+                : dtype == GV_F64      ? GVI_OP_uniform
+                : dtype == GV_F32      ? GVI_OP_uniformf
+                : dtype == GV_F16      ? GVI_OP_uniform_f16
+                                       : GVI_OP_uniform_bf16;
+    gvi_node_id seed = gvi_argument(graph, GV_I64, 0);
+    return gvi_apply(graph, op, (gvi_node_id[GVI_MAX_ARITY]){seed, gvi_index(graph)});
+}
+
+gv_status gvi_sequence_program(gvi_program **program, gvi_sequence sequence, gv_dtype dtype) {
+    static shelf programs[GVI_SEQUENCE_COUNT][GVI_DTYPE_END];
+    if ((*program = programs[sequence][dtype])) return GV_OK;
+    gvi_graph *graph;
+    GVI_TRY(gvi_graph_create(&graph));
+    unsigned out = gvi_add_variable(graph, GVI_VECTOR, dtype);
+    gvi_store(graph, out, build_sequence(graph, sequence, dtype));
+    return shelve(program, &programs[sequence][dtype], graph);
+}

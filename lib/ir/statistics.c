@@ -1,0 +1,64 @@
+#include "ir/statistics.h"
+
+#include <math.h>
+
+#include "ir/convert.h"
+
+static gvi_node_id f64_constant(gvi_graph *graph, double value) {
+    return gvi_constant(graph, GV_F64, (gvi_value){.f64 = value});
+}
+
+static gvi_node_id count_of(gvi_graph *graph, gvi_node_id x) {
+    return graph->nodes[x].extent == GVI_EACH_ELEMENT ? gvi_cast(graph, gvi_length(graph), GV_F64)
+                                                      : f64_constant(graph, 1);
+}
+
+/* Only sums of f64 can overflow. */
+static gvi_reduction sum_for(gv_dtype dtype) {
+    return dtype == GV_F64 ? GVI_REDUCTION_scaled_sum : GVI_REDUCTION_sum;
+}
+
+static gvi_node_id mean_of(gvi_graph *graph, gvi_node_id x) {
+    return gvi_reduce(graph, sum_for(gvi_type_of(graph, x)), x, x, count_of(graph, x), 0);
+}
+
+/* Two passes, since the one-pass formula cancels. With no degrees of freedom the result is NaN. */
+static gvi_node_id spread_of(gvi_graph *graph, bool takes_root, gv_dtype dtype, gvi_node_id x,
+                             gvi_node_id correction) {
+    gvi_node_id mean = mean_of(graph, x), wide = gvi_cast(graph, x, GV_F64);
+    gvi_node_id freedom = GVI_APPLY_TO(graph, sub, count_of(graph, x), correction);
+    gvi_node_id has_any = GVI_APPLY_TO(graph, greater, freedom, f64_constant(graph, 0));
+    gvi_node_id divisor = GVI_APPLY_TO(graph, where, has_any, freedom, f64_constant(graph, (double)NAN));
+    /* An f64 has range and digits to spare for values of up to 24 bits, so their plain squares will do. */
+    if (dtype != GV_F32 && gvi_size_of(dtype) >= 4)
+        return gvi_reduce(graph, takes_root ? GVI_REDUCTION_scaled_std : GVI_REDUCTION_scaled_var, wide, mean,
+                          divisor, 0);
+    gvi_node_id deviation = GVI_APPLY_TO(graph, sub, wide, mean);
+    return gvi_reduce(graph, takes_root ? GVI_REDUCTION_root_of_squares : GVI_REDUCTION_dot, deviation,
+                      deviation, divisor, 0);
+}
+
+gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gv_dtype dtype, gvi_node_id x,
+                                gvi_node_id second) {
+    static const gvi_reduction of_floats[GVI_STATISTIC_COUNT] = {
+        [GVI_STATISTIC_sum] = GVI_REDUCTION_sum,       [GVI_STATISTIC_prod] = GVI_REDUCTION_prod,
+        [GVI_STATISTIC_min] = GVI_REDUCTION_min,       [GVI_STATISTIC_max] = GVI_REDUCTION_max,
+        [GVI_STATISTIC_argmin] = GVI_REDUCTION_argmin, [GVI_STATISTIC_argmax] = GVI_REDUCTION_argmax,
+        [GVI_STATISTIC_any] = GVI_REDUCTION_any,       [GVI_STATISTIC_all] = GVI_REDUCTION_all,
+        [GVI_STATISTIC_dot] = GVI_REDUCTION_dot,       [GVI_STATISTIC_norm] = GVI_REDUCTION_root_of_squares};
+    if (statistic == GVI_STATISTIC_mean) return mean_of(graph, x);
+    if (statistic == GVI_STATISTIC_var || statistic == GVI_STATISTIC_std)
+        return spread_of(graph, statistic == GVI_STATISTIC_std, dtype, x, second);
+
+    gvi_reduction reduction = of_floats[statistic];
+    if (statistic == GVI_STATISTIC_sum) reduction = sum_for(dtype);
+    if (statistic == GVI_STATISTIC_norm && dtype == GV_F64) reduction = GVI_REDUCTION_scaled_norm;
+    if (!gvi_is_float(dtype))
+        reduction = statistic == GVI_STATISTIC_sum    ? GVI_REDUCTION_wrapping_sum
+                    : statistic == GVI_STATISTIC_prod ? GVI_REDUCTION_wrapping_prod
+                    : statistic == GVI_STATISTIC_dot  ? GVI_REDUCTION_wrapping_dot
+                                                      : reduction;
+    bool is_unsigned = reduction != of_floats[statistic] && gvi_dtype_in(dtype, GVI_DOMAIN_UNSIGNED);
+    return gvi_reduce(graph, reduction, x, statistic == GVI_STATISTIC_dot ? second : x,
+                      f64_constant(graph, 1), is_unsigned ? GV_U64 : 0);
+}

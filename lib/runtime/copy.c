@@ -1,0 +1,80 @@
+/* gv_copy, the one call that crosses devices. */
+#include "api/named.h"
+#include "runtime/ordering.h"
+#include "runtime/transfer.h"
+
+static bool are_alike(const gv_vec *a, const gv_vec *b) {
+    return a->view.dtype == b->view.dtype && a->view.length == b->view.length;
+}
+
+/* Both are packed and alike. The source's stream waits too, so that its later work cannot overtake the copy.
+ */
+static gv_status send(const gv_vec *to, const gv_vec *from) {
+    gvi_queue *queue = to->stream->queue;
+    GVI_TRY(gvi_stream_wait(to->stream, from->stream));
+    GVI_TRY(queue->backend->fetch(queue, to->view.operand.data, from->view.operand.data,
+                                  from->stream->queue->device,
+                                  from->view.length * gvi_size_of(from->view.dtype)));
+    return gvi_stream_follow(from->stream, to->stream);
+}
+
+/* Each buffer is NULL where its side needs none. */
+static gv_status send_in_pieces(gv_vec *out, const gv_vec *x, gv_vec *leaving, gv_vec *arriving,
+                                size_t piece) {
+    for (size_t start = 0, n = x->view.length; start < n; start += piece) {
+        size_t count = GVI_SMALLER(piece, n - start);
+        gv_vec from = gvi_part_of(x, start, count), to = n == 1 ? *out : gvi_part_of(out, start, count);
+        gv_vec sent = leaving ? gvi_part_of(leaving, 0, count) : from;
+        gv_vec landed = arriving ? gvi_part_of(arriving, 0, count) : to;
+        if (leaving) GVI_TRY(gvi_copy_on_device(&sent, &from));
+        GVI_TRY(send(&landed, &sent));
+        if (arriving) GVI_TRY(gvi_copy_on_device(&to, &landed));
+    }
+    return GV_OK;
+}
+
+static gv_status copy_between_gpus(gv_vec *out, const gv_vec *x) {
+    bool packs = !gvi_is_packed(x), unpacks = !gvi_is_packed(out) || !are_alike(out, x);
+    size_t n = x->view.length,
+           piece = packs || unpacks ? GVI_SMALLER(n, GVI_PIECE_BYTES / gvi_size_of(x->view.dtype)) : n;
+    gv_vec *leaving = NULL, *arriving = NULL;
+    gv_status status = packs ? gvi_vec_create(&leaving, x->stream, x->view.dtype, piece) : GV_OK;
+    if (status == GV_OK && unpacks) status = gvi_vec_create(&arriving, out->stream, x->view.dtype, piece);
+    if (status == GV_OK) status = send_in_pieces(out, x, leaving, arriving, piece);
+    gv_vec_free(leaving);
+    gv_vec_free(arriving);
+    return status;
+}
+
+/* One of them is host memory, which then serves as a host vector of the other's stream. */
+static gv_status copy_with_host(gv_vec *out, const gv_vec *x) {
+    bool uploads = gvi_is_host_memory(x), both = uploads && gvi_is_host_memory(out);
+    gv_vec lent;
+    GVI_TRY(uploads ? gvi_lend(&lent, x, out->stream) : gvi_lend(&lent, out, x->stream));
+    if (both || !are_alike(out, x) || !gvi_is_packed(&lent))
+        return uploads ? gvi_copy_on_device(out, &lent) : gvi_copy_on_device(&lent, x);
+    char *host = lent.view.operand.data;
+    return uploads ? gvi_upload(out, host, x->view.length) : gvi_download(host, x, x->view.length);
+}
+
+static gv_status copy(gv_vec *out, const gv_vec *x) {
+    if (!out || !x || out->stream->queue->device == x->stream->queue->device)
+        return gvi_copy_on_device(out, x);
+    GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
+    GVI_TRY(gvi_check_input_length(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
+    GVI_TRY(gvi_require_live(out->stream, "copy between devices"));
+    GVI_TRY(gvi_require_live(x->stream, "copy between devices"));
+    if (!gvi_is_host_memory(out) && !gvi_is_host_memory(x)) return copy_between_gpus(out, x);
+    gvi_footprint footprint;
+    gvi_clear_footprint(&footprint);
+    gvi_add_vector(&footprint, out, true);
+    gvi_add_vector(&footprint, x, false);
+    gvi_range_lock *lock = gvi_lock_footprint(&footprint);
+    gv_status status = copy_with_host(out, x);
+    gvi_unlock_ranges(lock);
+    return status;
+}
+
+gv_status gv_copy(gv_vec *out, const gv_vec *x) {
+    return GVI_TRACED(copy(out, x));
+}

@@ -1,0 +1,9 @@
+sources += files(
+  'copy.c',
+  'ordering.c',
+  'plan.c',
+  'recording.c',
+  'storage.c',
+  'submit.c',
+  'transfer.c',
+)

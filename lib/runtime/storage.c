@@ -1,0 +1,125 @@
+#include "runtime/storage.h"
+
+#include <stdlib.h>
+
+#include "base/lock.h"
+#include "base/log.h"
+#include "cuda/backend.h"
+#include "runtime/handles.h"
+
+static void destroy(gvi_storage *storage) {
+    gvi_queue *queue = storage->stream->queue;
+    if (storage->memory) queue->backend->release(queue, storage->memory, storage->bytes);
+    if (storage->last_use) queue->backend->destroy_mark(queue, storage->last_use);
+    if (storage->give_back) storage->give_back(storage->owner);
+    free(storage);
+}
+
+static gv_status mark_last_use(gvi_storage *storage) {
+    gvi_queue *queue = storage->stream->queue;
+    void *mark;
+    GVI_TRY(queue->backend->create_mark(queue, &mark));
+    gv_status status = queue->backend->set_mark(queue, mark);
+    if (status == GV_OK)
+        storage->last_use = mark;
+    else
+        queue->backend->destroy_mark(queue, mark);
+    return status;
+}
+
+/* The library's own memory is freed in stream order. Another's must be idle before it is given back. */
+static gv_status find_out_if_unused(gvi_storage *storage, bool *unused) {
+    gvi_queue *queue = storage->stream->queue;
+    if (storage->exported) GVI_TRY(queue->backend->wait_for_device(queue));
+    storage->exported = false;
+    *unused = !storage->give_back;
+    if (!*unused) GVI_TRY(queue->backend->query(queue, storage->last_use, unused));
+    return *unused || storage->last_use ? GV_OK : mark_last_use(storage);
+}
+
+/* On a stream that has been given up it waits, since no gv_sync will come, and the tensor itself may be
+ * keeping the stream alive. So it does after a failure, as the best that can be done. A capture forbids both.
+ */
+static bool may_go(gvi_storage *storage) {
+    bool unused = false;
+    gv_status status = storage->held_by_graph ? GV_ERR_UNSUPPORTED : find_out_if_unused(storage, &unused);
+    if (status == GV_OK && unused) return true;
+    if (status == GV_ERR_UNSUPPORTED || (status == GV_OK && !storage->stream->is_given_up)) return false;
+    gvi_queue *queue = storage->stream->queue;
+    status = storage->exported ? queue->backend->wait_for_device(queue) : GV_OK;
+    if (status == GV_ERR_UNSUPPORTED || queue->backend->sync(queue) == GV_ERR_UNSUPPORTED) return false;
+    if (status == GV_OK || !storage->memory) return true;
+    storage->memory = NULL; /* better lost than reused under a reader */
+    if (status != GV_ERR_NO_DEVICE) gvi_log_if_failed(status);
+    return true;
+}
+
+/* For each GPU, a stream of the library's own that takes in what cannot stay with its own. */
+static _Atomic(gv_stream *) refuges[GVI_MAX_GPUS];
+static atomic_bool has_refuges;
+
+static gv_status move_to_refuge(gvi_storage *storage) {
+    int device = storage->stream->queue->device;
+    if (storage->stream == refuges[device]) return GV_OK;
+    if (!refuges[device]) {
+        gv_stream *made, *none = NULL;
+        GVI_TRY(gvi_stream_create(&made, device, (gvi_queue_options){0}));
+        made->is_given_up = true;
+        if (!atomic_compare_exchange_strong(&refuges[device], &none, made)) gvi_stream_release(made);
+    }
+    has_refuges = true;
+    storage->stream = refuges[device];
+    storage->exported = true; /* so that the work of its former stream is waited for */
+    return GV_OK;
+}
+
+static void go_or_wait(gvi_storage *storage) {
+    if (may_go(storage)) {
+        destroy(storage);
+        return;
+    }
+    gvi_lock(GVI_LOCK_HANDLES);
+    bool stays = !storage->stream->is_given_up;
+    if (stays) storage->next = atomic_exchange(&storage->stream->leaving, storage);
+    gvi_unlock(GVI_LOCK_HANDLES);
+    if (stays) return;
+    gv_status status = move_to_refuge(storage);
+    gvi_log_if_failed(status);
+    if (status != GV_OK) return;
+    gvi_lock(GVI_LOCK_HANDLES);
+    storage->next = atomic_exchange(&storage->stream->leaving, storage);
+    gvi_unlock(GVI_LOCK_HANDLES);
+}
+
+void gvi_see_off(gv_stream *stream) {
+    if (!stream->leaving && !stream->is_given_up) return;
+    gvi_lock(GVI_LOCK_HANDLES);
+    gvi_storage *waiting = atomic_exchange(&stream->leaving, NULL);
+    gvi_unlock(GVI_LOCK_HANDLES);
+    for (gvi_storage *next; waiting; waiting = next) {
+        next = waiting->next;
+        go_or_wait(waiting);
+    }
+}
+
+bool gvi_see_off_stranded(void) {
+    for (int device = 0; device < GVI_MAX_GPUS && has_refuges; device++)
+        if (refuges[device]) gvi_see_off(refuges[device]);
+    return has_refuges;
+}
+
+void gvi_storage_release(gvi_storage *storage) {
+    if (atomic_fetch_sub(&storage->references, 1) != 1) return;
+    gv_stream *stream = storage->stream;
+    if (storage->exported || storage->give_back) {
+        const gvi_backend *backend = stream->queue->backend;
+        gv_status status =
+            backend->hold_for_graph ? backend->hold_for_graph(stream->queue, &storage->held_by_graph) : GV_OK;
+        if (storage->held_by_graph) gvi_log_if_failed(status);
+        gvi_see_off(stream);
+        go_or_wait(storage);
+    } else {
+        destroy(storage);
+    }
+    gvi_stream_release(stream);
+}

@@ -1,0 +1,1 @@
+sources += files('dtype.c', 'op.c')

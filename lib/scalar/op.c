@@ -1,0 +1,46 @@
+#include "scalar/op.h"
+
+#include <math.h>
+
+#include "scalar/ops.h"
+
+#define GV_SAME 0
+#define FACTS(name, arguments, domain, result, cost) \
+    {#name, GVI_ARITY_##arguments, GVI_DOMAIN_##domain, GV_##result, GVI_COST_##cost},
+const gvi_op_facts gvi_ops[GVI_OP_COUNT] = {GVI_OPS(FACTS)};
+
+#define REDUCTION_FACTS(name, arguments, domain, family, result) \
+    {#name, GVI_ARITY_##arguments, GVI_FAMILY_##family, GV_##result},
+const gvi_reduction_facts gvi_reductions[GVI_REDUCTION_COUNT] = {GVI_REDUCTIONS(REDUCTION_FACTS)};
+
+bool gvi_is_inexact(gvi_op op, gv_dtype type) {
+    gv_dtype result = gvi_ops[op].result ? gvi_ops[op].result : type; /* generators take integers */
+    return gvi_ops[op].cost >= GVI_COST_INEXACT && gvi_is_float(result);
+}
+
+gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype) {
+    if (op == GVI_OP_bitwise_invert && dtype == GV_BOOL) return GVI_OP_logical_not;
+    if (op == GVI_OP_nextafter && dtype == GV_F16) return GVI_OP_nextafter_f16;
+    if (op == GVI_OP_nextafter && dtype == GV_BF16) return GVI_OP_nextafter_bf16;
+    return op;
+}
+
+#define DEFINE_FOR_TYPE(type, constant, name, arguments, result)                                         \
+    static gvi_value evaluate_##name##_##type(const gvi_value *args) {                                   \
+        gvi_value value = {0};                                                                           \
+        value.GVI_RESULT_##result(type) =                                                                \
+            GVI_CALL_##arguments(gvi_##name##_##type, args[0].GVI_FIRST_##arguments(type), args[1].type, \
+                                 args[2].type, args[3].type);                                            \
+        return value;                                                                                    \
+    }
+#define DEFINE(name, arguments, domain, result, cost) \
+    GVI_TYPES_##domain(DEFINE_FOR_TYPE, name, arguments, result)
+GVI_OPS(DEFINE)
+
+#define LIST_FOR_TYPE(type, constant, name) [GVI_OP_##name][GV_##constant] = evaluate_##name##_##type,
+#define LIST(name, arguments, domain, ...) GVI_TYPES_##domain(LIST_FOR_TYPE, name)
+static gvi_value (*const evaluators[GVI_OP_COUNT][GVI_DTYPE_END])(const gvi_value *) = {GVI_OPS(LIST)};
+
+gvi_value gvi_evaluate(gvi_op op, gv_dtype type, const gvi_value *args) {
+    return evaluators[op][type](args);
+}

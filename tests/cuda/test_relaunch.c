@@ -1,0 +1,225 @@
+/* Short or awaited calls that a stream keeps making go through graphs, with the results of plain launches. */
+#include "cuda/driver/queue.h"
+#include "emulator/controls.h"
+#include "runtime/handles.h"
+#include "support/bodies.h"
+#include "support/cuda.h"
+
+enum { CALLS = 2 * GVI_HOT_FROM };
+
+static int graphs_of(const gv_vec *vec) {
+    const gvi_hot_calls *hot = &gvi_gpu_queue_of(vec->stream->queue)->hot;
+    int count = 0;
+    for (int i = 0; i < GVI_HOT_CALLS; i++) count += hot->calls[i].made.runnable != NULL;
+    return count;
+}
+
+/* On a stream that has made no call that counts. */
+static gv_vec *filled(size_t n, double value) {
+    gv_vec *vec = on_a_new_stream(GV_I32, n);
+    OK(gv_fill(vec, value));
+    return vec;
+}
+
+static gv_vec *ones_beside(gv_vec *other, size_t n) {
+    gv_vec *vec;
+    OK(gv_vec_create(&vec, gv_vec_stream(other), GV_I32, n) || gv_fill(vec, 1));
+    return kept(vec);
+}
+
+/* The views move, so their alignment and the number of blocks change too. */
+START_TEST(queued_calls_keep_their_order_vectors_and_scalars) {
+    enum { N = 512, PLACES = 37 };
+    uint32_t want[N + PLACES];
+    gv_vec *y = filled(N + PLACES, 1), *ones = ones_beside(y, N);
+    for (size_t i = 0; i < COUNT_OF(want); i++) want[i] = 1;
+    fill_slowly(ones, 1);
+    for (uint32_t call = 0; call < CALLS; call++) {
+        size_t start = call % PLACES, other = call * 7 % PLACES;
+        OK(gv_scale(slice_of(y, start, N, 1), slice_of(y, start, N, 1), 2 * call + 3));
+        OK(gv_axpy(slice_of(y, other + N - 1, N, -1), call, ones));
+        for (size_t i = 0; i < N; i++) want[start + i] *= 2 * call + 3;
+        for (size_t i = 0; i < N; i++) want[other + i] += call;
+    }
+    ck_assert(graphs_of(y) > 0 && gv_last_launches() == 1);
+    ck_assert_mem_eq(downloaded(y), want, sizeof want);
+}
+END_TEST
+
+START_TEST(each_awaited_result_is_its_own) {
+    size_t n = _i ? 4 * GVI_SHORT_REDUCTION + 1 : 5;
+    gv_vec *x = filled(n, 0);
+    for (int call = 1; call <= CALLS; call++) {
+        double sum = 0;
+        OK(gv_fill(x, call) || gv_sum(&sum, x));
+        EXPECT(sum == (double)n * call, "call %d gave %g", call, sum);
+    }
+    ck_assert(graphs_of(x) == 2 && gv_last_bodies() == GV_BODY_DIRECT);
+}
+END_TEST
+
+/* It has three passes, with a temporary and reductions between them. */
+START_TEST(the_passes_of_a_call_stay_in_order) {
+    enum { N = GVI_JOINED_LENGTH + 1 };
+    static const char source[] = "old = x; x = x + k; top = max(x); x = old + min(x - top + 1) * k";
+    gv_vec *x = filled(N, 5);
+    gv_set_jit(GV_JIT_ALWAYS);
+    for (unsigned k = 1; k <= CALLS; k++) OK(GV_EVAL(source, x, k));
+    ck_assert(graphs_of(x) == 1 && gv_last_launches() == 3 && gv_last_bodies() == GV_BODY_GENERATED);
+    const uint32_t *got = downloaded(x);
+    for (size_t i = 0; i < N; i++) EXPECT(got[i] == 5 + CALLS * (CALLS + 1) / 2, "x[%zu] is %u", i, got[i]);
+}
+END_TEST
+
+START_TEST(a_change_of_mode_reaches_a_hot_call) {
+    gv_vec *x = filled(1, 0);
+    for (int round = 0; round < 4; round++) {
+        gv_set_jit(round % 2 ? GV_JIT_NEVER : GV_JIT_ALWAYS);
+        for (int call = 0; call < CALLS; call++) OK(GV_EVAL("x = (x ^ 0) + 1", x));
+        ck_assert_uint_eq(gv_last_bodies(), round % 2 ? GV_BODY_INTERPRETER : GV_BODY_GENERATED);
+    }
+    ck_assert_int_eq(graphs_of(x), 1);
+    HOLDS(x, 4 * CALLS);
+}
+END_TEST
+
+/* Makes more expressions than the caches of programs and kernels hold, on that vector's stream. */
+static void flood_the_caches(gv_vec *beside) {
+    gv_vec *x = ones_beside(beside, 2), *y = ones_beside(beside, 2);
+    for (long number = 1; number <= SOURCES_TO_FLUSH_CACHES; number++)
+        OK(GV_EVAL(source_numbered(number).text, y, x));
+}
+
+START_TEST(a_graph_keeps_a_kernel_that_the_caches_have_dropped) {
+    gv_vec *y = filled(2, 0);
+    for (int round = 0; round < 2; round++) {
+        size_t compiled = gv_compile_count();
+        OK(GV_PREPARE("y = (y | 0) + 3", y));
+        ck_assert_uint_eq(gv_compile_count(), compiled + 1);
+        for (int call = 0; call < CALLS; call++) OK(GV_EVAL("y = (y | 0) + 3", y));
+        flood_the_caches(y);
+    }
+    ck_assert_int_eq(graphs_of(y), 2);
+    HOLDS(y, 6 * CALLS, 6 * CALLS);
+}
+END_TEST
+
+static void add_at_each_length(gv_vec *y, size_t shortest, size_t longest, int rounds) {
+    gv_vec *views[2 * GVI_HOT_CALLS], *ones[2 * GVI_HOT_CALLS];
+    for (size_t n = shortest; n <= longest; n++) {
+        views[n - shortest] = slice_of(y, 0, n, 1);
+        ones[n - shortest] = ones_beside(y, n);
+    }
+    for (int round = 0; round < rounds; round++)
+        for (size_t i = 0; i <= longest - shortest; i++) OK(gv_add(views[i], views[i], ones[i]));
+}
+
+START_TEST(new_calls_take_the_places_of_old_ones) {
+    enum { CROWD = GVI_HOT_CALLS + 2, LAST = CROWD + GVI_HOT_CALLS + 1 };
+    gv_vec *y = filled(LAST, 0);
+    add_at_each_length(y, 2, CROWD + 1, CALLS);
+    ck_assert_int_eq(graphs_of(y), GVI_HOT_CALLS);
+    add_at_each_length(y, CROWD + 2, LAST, 4 * CALLS);
+    const gvi_hot_calls *hot = &gvi_gpu_queue_of(y->stream->queue)->hot;
+    for (int i = 0; i < GVI_HOT_CALLS; i++)
+        ck_assert(hot->calls[i].length > CROWD + 1 && hot->calls[i].made.runnable);
+    ck_assert(element_at(y, 0) == (CROWD + 4 * GVI_HOT_CALLS) * CALLS &&
+              element_at(y, LAST - 1) == 4 * CALLS);
+}
+END_TEST
+
+START_TEST(a_short_call_among_long_ones_is_launched_plainly) {
+    gv_vec *few = filled(2, 0), *many = ones_beside(few, GVI_SHORT_REDUCTION + 1), *top = ones_beside(few, 1),
+           *step = ones_beside(few, 2);
+    for (int call = 0; call < CALLS; call++)
+        OK(GV_EVAL("top = max(many)", top, many) || gv_add(few, few, step));
+    ck_assert_int_eq(graphs_of(few), 0);
+    HOLDS(few, CALLS, CALLS);
+}
+END_TEST
+
+START_TEST(a_hot_call_can_be_captured_and_another_stream_goes_on) {
+    gv_vec *y = filled(1, 0), *one = ones_beside(y, 1), *elsewhere = filled(1, 0);
+    gv_stream *stream = gv_vec_stream(y);
+    for (int call = 0; call < CALLS; call++) OK(gv_add(y, y, one));
+    begin_capture(stream);
+    for (int call = 0; call < 3; call++) OK(gv_add(y, y, one));
+    add_at_each_length(elsewhere, 1, 1, CALLS);
+    launch_and_destroy(stream, end_capture(stream), 2);
+    ck_assert(graphs_of(y) == 1 && graphs_of(elsewhere) == 1);
+    HOLDS(y, CALLS + 6);
+    HOLDS(elsewhere, CALLS);
+}
+END_TEST
+
+START_TEST(calls_outlive_their_stream_and_its_graphs) {
+    uint32_t *memory, got = 0, want = 1;
+    gv_stream *stream;
+    gv_vec *y;
+    CUDA_OK(cudaMalloc((void **)&memory, sizeof *memory));
+    OK(gv_stream_wrap(&stream, test_device, NULL) ||
+       gv_vec_wrap(&y, stream, GV_I32, 1, memory, GV_WRAP_DEVICE));
+    fill_slowly(y, 1);
+    for (uint32_t factor = 1; factor < 2 * CALLS; factor += 2) {
+        OK(gv_scale(y, y, factor));
+        want *= factor;
+    }
+    ck_assert_int_eq(graphs_of(y), 1);
+    gv_vec_free(y);
+    gv_stream_free(stream);
+    CUDA_OK(cudaMemcpyAsync(&got, memory, sizeof got, cudaMemcpyDefault, cudaStreamLegacy));
+    CUDA_OK(cudaStreamSynchronize(cudaStreamLegacy));
+    CUDA_OK(cudaFree(memory));
+    ck_assert_uint_eq(got, want);
+}
+END_TEST
+
+static int refuse_memory_to_graphs(const char *function) {
+    return strcmp(function, "cudaGraphLaunch") == 0 ? cudaErrorMemoryAllocation : 0;
+}
+
+START_TEST(a_graph_with_no_room_gives_way_to_plain_launches) {
+    gv_vec *y = filled(1, 0);
+    emulator.fault = refuse_memory_to_graphs;
+    add_at_each_length(y, 1, 1, CALLS + 1);
+    emulator.fault = NULL;
+    ck_assert_int_eq(graphs_of(y), 0);
+    HOLDS(y, CALLS + 1);
+}
+END_TEST
+
+/* The graph is the last to hold the kernel, and unloading that would wait for every stream. */
+START_TEST(an_op_that_takes_a_graphs_place_does_not_wait) {
+    gv_vec *y = filled(2 * GVI_HOT_CALLS + 1, 0), *x = ones_beside(y, 2);
+    OK(GV_PREPARE("x = (x | 0) + 5", x));
+    for (int call = 0; call < CALLS; call++) OK(GV_EVAL("x = (x | 0) + 5", x));
+    flood_the_caches(y);
+    OK(gv_pool_trim(test_device));
+    size_t waits = emulator.host_waits, unloaded = emulator.modules_unloaded;
+    add_at_each_length(y, 2, 2 * GVI_HOT_CALLS + 1, 4 * CALLS);
+    ck_assert(emulator.host_waits == waits && emulator.modules_unloaded == unloaded);
+    OK(gv_pool_trim(test_device));
+    ck_assert_uint_eq(emulator.modules_unloaded, unloaded + 1);
+}
+END_TEST
+
+static void add_generated_tests(TCase *tests) {
+    if (!runs_generated_kernels()) return;
+    if (is_emulated()) tcase_add_test(tests, an_op_that_takes_a_graphs_place_does_not_wait);
+    tcase_add_test(tests, the_passes_of_a_call_stay_in_order);
+    tcase_add_test(tests, a_change_of_mode_reaches_a_hot_call);
+    if (!is_brief()) tcase_add_test(tests, a_graph_keeps_a_kernel_that_the_caches_have_dropped);
+}
+
+void add_relaunch_tests(TCase *tests) {
+    if (!on_gpu() || gvi_driver.version < GVI_GRAPHS_FROM_DRIVER) return;
+    tcase_add_checked_fixture(tests, use_cuda, NULL);
+    tcase_add_test(tests, queued_calls_keep_their_order_vectors_and_scalars);
+    tcase_add_loop_test(tests, each_awaited_result_is_its_own, 0, 2);
+    tcase_add_test(tests, new_calls_take_the_places_of_old_ones);
+    tcase_add_test(tests, a_short_call_among_long_ones_is_launched_plainly);
+    tcase_add_test(tests, a_hot_call_can_be_captured_and_another_stream_goes_on);
+    tcase_add_test(tests, calls_outlive_their_stream_and_its_graphs);
+    if (is_emulated()) tcase_add_test(tests, a_graph_with_no_room_gives_way_to_plain_launches);
+    add_generated_tests(tests);
+}
