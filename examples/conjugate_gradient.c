@@ -4,7 +4,7 @@
 
 #include "poisson.h"
 
-enum { ITERATIONS_A_PLAN = 10, MOST_ITERATIONS = 2000 };
+enum { ITERATIONS_A_PLAN = 10, MAX_ITERATIONS = 2000 };
 
 /* Three kernels. `rr` holds the squared residual, and `next` receives the new one. */
 static void iterate(const band *b, gv_vec *pq, gv_vec *rr, gv_vec *next) {
@@ -30,7 +30,7 @@ int main(void) {
     gv_record_end(stream, &plan);
 
     int iterations = 0;
-    for (double residual = 1; residual > 1e-24 && iterations < MOST_ITERATIONS;
+    for (double residual = 1; residual > 1e-24 && iterations < MAX_ITERATIONS;
          iterations += ITERATIONS_A_PLAN)
         if (gv_plan_run(plan) != GV_OK || gv_download(&residual, rr[0], 1) != GV_OK) break;
     double error = greatest_error(&whole);

@@ -6,7 +6,7 @@
 
 #include "poisson.h"
 
-enum { MOST_ITERATIONS = 2000 };
+enum { MAX_ITERATIONS = 2000 };
 
 static int rank, ranks;
 
@@ -57,7 +57,7 @@ static int solve(const band *b, size_t rows) {
     gv_vec *x = b->x, *r = b->r, *p = b->p, *q = b->q;
     double share = 0;
     gv_dot(&share, r, r);
-    for (double rr = sum_over_ranks(share); rr > 1e-24 && iterations < MOST_ITERATIONS; iterations++) {
+    for (double rr = sum_over_ranks(share); rr > 1e-24 && iterations < MAX_ITERATIONS; iterations++) {
         pass_row(b->padded, 1, above, rows + 1, below);
         pass_row(b->padded, rows, below, 0, above);
         apply_stencil(b, gv_arg_out("pq", GV_F64, &share));

@@ -56,8 +56,8 @@ GV_API gv_arg gv_arg_range(gv_stream *stream, size_t n);
 GV_API gv_status gv_eval(const char *source, const gv_arg *args, size_t count);
 
 /* Checks the same call and waits for its kernels to compile, but runs nothing. They serve every length, but
- * only a call on short vectors compiles the one that joins all its passes. Where they cannot be compiled it
- * still succeeds, and logs why. */
+ * only a call on short vectors compiles the single-block kernel for all its passes. Where they cannot be
+ * compiled it still succeeds, and logs why. */
 GV_API gv_status gv_prepare(const char *source, const gv_arg *args, size_t count);
 
 /* Describes the same call's types, passes and memory traffic, and with GV_EXPLAIN_CUDA its generated kernels.

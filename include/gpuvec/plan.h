@@ -13,8 +13,8 @@ typedef struct gv_plan gv_plan;
  * of length 1.
  *
  * A call that would wait is GV_ERR_UNSUPPORTED: one with a host result or a host vector, a copy to or from
- * the host or another device, gv_sync, gv_pinned_free, or a timer's mark. So is one that would make another
- * stream wait for this one, by using its vectors, or through gv_stream_wait or gv_vec_to_dlpack. */
+ * the host or another device, gv_sync, gv_pinned_free, or a timer's start or stop. So is one that would make
+ * another stream wait for this one, by using its vectors, or through gv_stream_wait or gv_vec_to_dlpack. */
 GV_API gv_status gv_record_begin(gv_stream *stream);
 
 /* Ends the recording, whatever it returns. If any call has failed meanwhile, on the thread that began it or

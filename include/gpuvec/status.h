@@ -43,7 +43,7 @@ typedef enum GV_GROWS_ {
     GV_ERR_TYPE,        /* dtypes differ, or the op or value does not suit the dtype */
     GV_ERR_LENGTH,      /* lengths differ, or a count or slice reaches past the end */
     GV_ERR_OVERLAP,     /* an output of an expression partly overlaps another vector */
-    GV_ERR_SYNTAX,      /* an expression cannot be read, or a name or draw in it is a slip */
+    GV_ERR_SYNTAX,      /* an expression cannot be read, or a name or draw in it is a likely mistake */
     GV_ERR_LIMIT,       /* a size overflows, or an expression passes a documented limit */
     GV_ERR_NO_MEMORY,   /* host or device memory ran out; free some and try again */
     GV_ERR_NO_DEVICE,   /* the device does not exist or cannot be used */

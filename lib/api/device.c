@@ -35,7 +35,8 @@ static gv_status choose_named_device(const char *name, int *device) {
         return gvi_fail(GV_ERR_INVALID, "GV_DEVICE is \"%s\"; write cpu, gpu or gpu:N, or leave it unset",
                         name);
     gv_status status = try_gpu(*device);
-    return status == GV_OK ? status : gvi_fail(status, "GV_DEVICE is \"%s\", but %s", name, gvi_pending());
+    return status == GV_OK ? status
+                           : gvi_fail(status, "GV_DEVICE is \"%s\", but %s", name, gvi_pending_error());
 }
 
 static gv_status choose_device(int *device) {
@@ -45,7 +46,7 @@ static gv_status choose_device(int *device) {
     bool installed = gvi_cuda_driver_installed();
     *device = try_gpu(0) == GV_OK ? 0 : GV_DEVICE_CPU;
     if (*device == GV_DEVICE_CPU)
-        gvi_log(installed ? GV_LOG_WARNING : GV_LOG_INFO, "using the CPU, because %s", gvi_pending());
+        gvi_log(installed ? GV_LOG_WARNING : GV_LOG_INFO, "using the CPU, because %s", gvi_pending_error());
     return GV_OK;
 }
 
@@ -105,7 +106,7 @@ static gv_status trim(int device) {
     const gvi_backend *backend;
     GVI_TRY(gvi_resolve_device(&device, &backend));
     GVI_TRY(backend->trim(device));
-    return gvi_see_off_stranded() ? backend->trim(device) : GV_OK;
+    return gvi_reclaim_orphaned() ? backend->trim(device) : GV_OK;
 }
 
 gv_status gv_pool_trim(int device) {

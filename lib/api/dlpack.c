@@ -110,7 +110,7 @@ static gv_status import(gv_vec **vec, gv_stream *stream, dl_tensor *tensor) {
     GVI_TRY(read_place(&flags, tensor, stream->queue->device));
     GVI_TRY(read_dtype(&view.dtype, tensor));
     GVI_TRY(read_length(&view.length, tensor));
-    GVI_TRY(gvi_check_shape(view.dtype, view.length));
+    GVI_TRY(gvi_check_size(view.dtype, view.length));
     GVI_TRY(read_stride(&view, tensor));
     if (tensor->byte_offset > PTRDIFF_MAX / 2)
         return gvi_fail(GV_ERR_LIMIT,

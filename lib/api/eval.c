@@ -30,14 +30,14 @@ static gvi_cache cache = {.lock = GVI_LOCK_PROGRAMS,
                           .release = release_program};
 
 static size_t weight_of(const gvi_program *program, size_t key_bytes) {
-    size_t instructions = program->step_count;
+    size_t instructions = program->host_code_length;
     for (unsigned i = 0; i < program->pass_count; i++) instructions += program->passes[i].length;
     size_t weight =
         key_bytes + (size_t)program->pass_count * WEIGHT_A_PASS + instructions * WEIGHT_AN_INSTRUCTION;
     return weight < WEIGHT_AN_ENTRY ? WEIGHT_AN_ENTRY : weight;
 }
 
-enum { MOST_SIGNATURE_BYTES = 2 + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
+enum { MAX_SIGNATURE_BYTES = 2 + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
 
 /* All that the program depends on. Scalars' values and vectors' addresses and lengths are not part of it. */
 static size_t write_key(char *key, const gvi_arguments *sorted) {
@@ -55,8 +55,8 @@ static size_t write_key(char *key, const gvi_arguments *sorted) {
 
 /* If `*pin` is NULL, the program is a reference of the caller's own. */
 static gv_status find_program(gvi_program **program, gvi_cache_pin **pin, const gvi_arguments *sorted) {
-    char usual[MOST_SIGNATURE_BYTES + 4096];
-    size_t most = MOST_SIGNATURE_BYTES + sorted->source_bytes;
+    char usual[MAX_SIGNATURE_BYTES + 4096];
+    size_t most = MAX_SIGNATURE_BYTES + sorted->source_bytes;
     char *key = most <= sizeof usual ? usual : malloc(most);
     if (!key) return gvi_out_of_host_memory(most, "the source");
     size_t bytes = write_key(key, sorted);
@@ -117,7 +117,7 @@ static gv_status run(gv_stream *stream, gvi_program *program, const gvi_argument
                                  program->variables[i].dtype));
     }
     gv_status status = gvi_submit_with_aliases(stream, &call, sorted->bound, sorted->alias_count);
-    if (call.faulty_step) gvi_point_at(sorted->source.text, call.faulty_step->source);
+    if (call.faulty_instruction) gvi_point_at(sorted->source.text, call.faulty_instruction->source);
     for (unsigned i = 0; i < sorted->variable_count && status == GV_OK; i++)
         if (conversions[i]) status = deliver(conversions[i], sorted->outputs[i]->as.ptr, &results[i]);
     return status;

@@ -49,7 +49,7 @@ gv_status gvi_check_dtype(const gvi_bound *vector, gv_dtype wanted, const gvi_bo
 
 /* Host memory is copied on the host, since the device may have no room for it. `*copy` is for gv_vec_free,
  * and `*in_its_place` for the call. */
-GVI_RARE static gv_status copy_aside(gv_vec **copy, gv_vec *in_its_place, const gv_vec *input,
+GVI_RARE static gv_status copy_input(gv_vec **copy, gv_vec *in_its_place, const gv_vec *input,
                                      gv_stream *stream) {
     gv_vec source = *input;
     if (input->on_host) GVI_TRY(gvi_lend(&source, input, gvi_host_stream()));
@@ -79,7 +79,7 @@ GVI_RARE static gv_status submit_with_copies(gvi_call *call, const gvi_bound *bo
     for (unsigned i = 1; i < count && status == GV_OK; i++) {
         apart[i] = bound[i];
         if (!partly_overlap(out, bound[i].vec)) continue;
-        status = copy_aside(&copies[i], &stand_ins[i], bound[i].vec, out->stream);
+        status = copy_input(&copies[i], &stand_ins[i], bound[i].vec, out->stream);
         apart[i].vec = &stand_ins[i];
     }
     if (status == GV_OK) status = gvi_submit(out->stream, call, apart);
@@ -88,7 +88,7 @@ GVI_RARE static gv_status submit_with_copies(gvi_call *call, const gvi_bound *bo
     return status;
 }
 
-/* An op acts as if it had read its inputs first, so one that the output would run over is copied aside. */
+/* An op acts as if it had read its inputs first, so one that the output would run over is copied first. */
 static inline gv_status submit_around_overlaps(gvi_call *call, const gvi_bound *bound, unsigned count) {
     const gv_vec *out = bound[0].vec;
     for (unsigned i = 1; i < count; i++)
@@ -97,18 +97,18 @@ static inline gv_status submit_around_overlaps(gvi_call *call, const gvi_bound *
 }
 
 gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
-    const gvi_op_facts *facts = &gvi_ops[op];
+    const gvi_op_info *info = &gvi_ops[op];
     GVI_TRY(gvi_require_output(out));
-    const gvi_bound *leader = facts->result ? &inputs[0].bound : &out; /* the vector that sets the dtype */
+    const gvi_bound *leader = info->result ? &inputs[0].bound : &out; /* the vector that sets the dtype */
     GVI_TRY(gvi_require(leader->vec, leader->name));
     gv_dtype dtype = leader->vec->view.dtype;
-    if (facts->result) GVI_TRY(gvi_check_dtype(&out, GV_BOOL, NULL));
+    if (info->result) GVI_TRY(gvi_check_dtype(&out, GV_BOOL, NULL));
 
     gvi_bound bound[1 + GVI_MAX_ARITY] = {out};
     gvi_value arguments[GVI_MAX_ARITY];
     unsigned count = 1, scalars = 0;
     bool mixes_streams = false;
-    for (int i = 0; i < facts->arity; i++) {
+    for (int i = 0; i < info->arity; i++) {
         const gvi_input *input = &inputs[i];
         if (input->is_scalar) {
             GVI_TRY(gvi_check_scalar(input->scalar, input->bound.name,
@@ -124,7 +124,7 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
         bound[count++] = input->bound;
         mixes_streams |= input->bound.vec->stream != out.vec->stream;
     }
-    GVI_TRY(gvi_check_domain(leader, facts->domain, facts->name));
+    GVI_TRY(gvi_check_domain(leader, info->domain, info->name));
     if (mixes_streams) GVI_TRY(gvi_check_one_device(bound, count, &out));
     gvi_call call = {.length = out.vec->view.length, .arguments = arguments};
     GVI_TRY(gvi_op_program(&call.program, op, dtype, scalars));

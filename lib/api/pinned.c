@@ -43,7 +43,7 @@ static gv_stream *look_up(void *memory, bool unlists) {
 static gv_status allocate(void **memory, gv_stream *stream, gv_dtype dtype, size_t n) {
     GVI_TRY(gvi_require(memory, "memory"));
     *memory = NULL;
-    GVI_TRY(gvi_check_shape(dtype, n));
+    GVI_TRY(gvi_check_size(dtype, n));
     GVI_TRY(gvi_resolve_stream(&stream));
     if (n == 0) return GV_OK;
     void *made;

@@ -53,7 +53,7 @@ void gv_stream_free(gv_stream *stream) {
     if (stream->recording) gv_record_end(stream, NULL);
     gv_stream_set_progress(stream, NULL, NULL);
     stream->is_given_up = true;
-    gvi_see_off(stream);
+    gvi_reclaim(stream);
     gvi_stream_release(stream);
 }
 
@@ -101,16 +101,16 @@ gv_status gvi_sync(gv_stream *stream) {
     return stream->queue->backend->sync(stream->queue);
 }
 
-static gv_status sync_and_see_off(gv_stream *stream) {
+static gv_status sync_and_reclaim(gv_stream *stream) {
     GVI_TRY(gvi_resolve_stream(&stream));
     GVI_TRY(gvi_sync(stream));
-    gvi_see_off(stream);
-    gvi_see_off_stranded();
+    gvi_reclaim(stream);
+    gvi_reclaim_orphaned();
     return GV_OK;
 }
 
 gv_status gv_sync(gv_stream *stream) {
-    return GVI_TRACED(sync_and_see_off(stream));
+    return GVI_TRACED(sync_and_reclaim(stream));
 }
 
 static gv_status query(gv_stream *stream, int *idle) {

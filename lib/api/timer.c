@@ -13,16 +13,16 @@ struct gv_timer {
 void gv_timer_free(gv_timer *timer) {
     if (!timer) return;
     gvi_queue *queue = timer->stream->queue;
-    if (timer->start) queue->backend->destroy_mark(queue, timer->start);
-    if (timer->stop) queue->backend->destroy_mark(queue, timer->stop);
+    if (timer->start) queue->backend->destroy_event(queue, timer->start);
+    if (timer->stop) queue->backend->destroy_event(queue, timer->stop);
     gvi_stream_release(timer->stream);
     free(timer);
 }
 
-static gv_status create_mark(gvi_queue *queue, void **mark) {
+static gv_status create_event(gvi_queue *queue, void **event) {
     void *made;
-    GVI_TRY(queue->backend->create_mark(queue, &made));
-    *mark = made;
+    GVI_TRY(queue->backend->create_event(queue, &made));
+    *event = made;
     return GV_OK;
 }
 
@@ -34,8 +34,8 @@ static gv_status create(gv_timer **timer, gv_stream *stream) {
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a timer");
     gvi_stream_retain(stream);
     made->stream = stream;
-    gv_status status = create_mark(stream->queue, &made->start);
-    if (status == GV_OK) status = create_mark(stream->queue, &made->stop);
+    gv_status status = create_event(stream->queue, &made->start);
+    if (status == GV_OK) status = create_event(stream->queue, &made->stop);
     if (status == GV_OK)
         *timer = made;
     else
@@ -53,7 +53,7 @@ static gv_status move_to(gv_timer *timer, timer_state state) {
         return gvi_fail(GV_ERR_INVALID, "timer has not been started; call gv_timer_start first");
     gvi_queue *queue = timer->stream->queue;
     GVI_TRY(gvi_refuse_while_recording(timer->stream, "be timed"));
-    GVI_TRY(queue->backend->set_mark(queue, state == RUNNING ? timer->start : timer->stop));
+    GVI_TRY(queue->backend->record_event(queue, state == RUNNING ? timer->start : timer->stop));
     timer->state = state;
     return GV_OK;
 }

@@ -10,7 +10,7 @@ size_t gv_dtype_size(gv_dtype dtype) {
     return gvi_dtype_valid(dtype) ? gvi_size_of(dtype) : 0;
 }
 
-gv_status gvi_check_shape(gv_dtype dtype, size_t n) {
+gv_status gvi_check_size(gv_dtype dtype, size_t n) {
     if (!gvi_dtype_valid(dtype))
         return gvi_fail(GV_ERR_TYPE, "dtype is %d, which is no gv_dtype", (int)dtype);
     if (n > PTRDIFF_MAX / gvi_size_of(dtype))
@@ -38,7 +38,7 @@ gv_status gvi_vec_around(gv_vec **vec, gv_stream *stream, gvi_view view) {
 gv_status gvi_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n) {
     GVI_TRY(gvi_require(vec, "vec"));
     *vec = NULL;
-    GVI_TRY(gvi_check_shape(dtype, n));
+    GVI_TRY(gvi_check_size(dtype, n));
     GVI_TRY(gvi_resolve_stream(&stream));
     gvi_queue *queue = stream->queue;
     void *memory = NULL;
@@ -46,7 +46,7 @@ gv_status gvi_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t
     gv_status status = n > 0 ? queue->backend->allocate(queue, bytes, &memory) : GV_OK;
     if (status != GV_OK)
         return gvi_fail(status, "cannot make a vector of n = %zu %s elements, because %s", n,
-                        gvi_name_of(dtype), gvi_pending());
+                        gvi_name_of(dtype), gvi_pending_error());
     status = gvi_vec_around(vec, stream, (gvi_view){{memory, 1}, n, dtype});
     if (status != GV_OK) {
         if (memory) queue->backend->release(queue, memory, bytes);

@@ -12,18 +12,18 @@ static gv_status check_place(gvi_queue *queue, gvi_view view, unsigned flags, co
                         name);
     if (queue->device == GV_DEVICE_CPU) return GV_OK; /* where the host's memory is the device's */
     const char *start = view.operand.data - ((uintptr_t)view.operand.data - lowest);
-    gvi_memory_facts facts;
-    GVI_TRY(queue->backend->inspect(queue, start, bytes, &facts));
-    if (facts.kind == GVI_ON_DEVICE && flags == GV_WRAP_HOST)
+    gvi_memory_info info;
+    GVI_TRY(queue->backend->inspect(queue, start, bytes, &info));
+    if (info.kind == GVI_ON_DEVICE && flags == GV_WRAP_HOST)
         return gvi_fail(GV_ERR_INVALID, "%s is on GPU %d, not on the host; wrap it with GV_WRAP_DEVICE", name,
-                        facts.device);
-    if (facts.kind == GVI_ON_DEVICE && facts.device != queue->device)
-        return gvi_fail(GV_ERR_INVALID, "%s is on GPU %d, but the stream is on GPU %d", name, facts.device,
+                        info.device);
+    if (info.kind == GVI_ON_DEVICE && info.device != queue->device)
+        return gvi_fail(GV_ERR_INVALID, "%s is on GPU %d, but the stream is on GPU %d", name, info.device,
                         queue->device);
-    if (facts.kind != GVI_PAGEABLE && bytes > facts.bytes_left)
+    if (info.kind != GVI_PAGEABLE && bytes > info.bytes_left)
         return gvi_fail(GV_ERR_LENGTH, "%zu elements from %s reach past the end of its allocation",
                         view.length, name);
-    if (flags == GV_WRAP_DEVICE && (facts.kind == GVI_PAGEABLE || facts.address != start))
+    if (flags == GV_WRAP_DEVICE && (info.kind == GVI_PAGEABLE || info.address != start))
         return gvi_fail(GV_ERR_INVALID, "%s is not memory of GPU %d; wrap host memory with GV_WRAP_HOST",
                         name, queue->device);
     return GV_OK;
@@ -42,7 +42,7 @@ gv_status gvi_vec_wrap(gv_vec **vec, gv_stream *stream, gvi_view view, unsigned 
 static gv_status wrap(gv_vec **vec, gv_stream *stream, gvi_view view, unsigned flags, bool read_only) {
     GVI_TRY(gvi_require(vec, "vec"));
     *vec = NULL;
-    GVI_TRY(gvi_check_shape(view.dtype, view.length));
+    GVI_TRY(gvi_check_size(view.dtype, view.length));
     if (flags != GV_WRAP_HOST && flags != GV_WRAP_DEVICE)
         return gvi_fail(GV_ERR_INVALID, "flags is %u; pass GV_WRAP_HOST or GV_WRAP_DEVICE", flags);
     GVI_TRY(gvi_resolve_stream(&stream));

@@ -16,7 +16,7 @@ typedef struct {
 } gvi_queue;
 
 typedef struct {
-    unsigned bodies; /* of gv_body */
+    unsigned kernel_kinds; /* of gv_body */
     size_t launches;
 } gvi_report;
 
@@ -30,12 +30,12 @@ typedef struct {
     uint64_t on_host;       /* a bit for each variable that is in host memory; with any, the run waits */
     gvi_progress *progress; /* or NULL */
     /* gvi_run provides these for the backend. */
-    const gvi_value *scalars; /* by host step */
+    const gvi_value *scalars; /* by host instruction */
     void *const *temporaries;
     bool temporaries_on_host;
     /* What came of it. */
-    gvi_report *report;                 /* the backend adds to it */
-    const gvi_instruction *faulty_step; /* the check that failed, if one did */
+    gvi_report *report;                        /* the backend adds to it */
+    const gvi_instruction *faulty_instruction; /* the check that failed, if one did */
 } gvi_call;
 
 typedef enum { GVI_PAGEABLE, GVI_PINNED, GVI_ON_DEVICE, GVI_MANAGED } gvi_memory_kind;
@@ -47,7 +47,7 @@ typedef struct {
     int device;        /* that holds it, for GVI_ON_DEVICE */
     char *address;     /* of its start for the queue's device, unless it is pageable */
     size_t bytes_left; /* from its start to the end of its allocation; SIZE_MAX if that is not known */
-} gvi_memory_facts;
+} gvi_memory_info;
 
 typedef struct {
     int priority;
@@ -64,7 +64,7 @@ struct gvi_backend {
     void (*destroy_queue)(gvi_queue *queue);
     gv_status (*sync)(gvi_queue *queue);
     gv_status (*wait)(gvi_queue *queue, gvi_queue *other); /* of the same backend; NULL to wait on the host */
-    gv_status (*query)(gvi_queue *queue, void *mark, bool *reached); /* a NULL mark is the queue's end */
+    gv_status (*query)(gvi_queue *queue, void *event, bool *reached); /* a NULL event is the queue's end */
 
     /* For other code on the same device. All five are NULL in a backend whose calls end before they return.
      */
@@ -78,7 +78,7 @@ struct gvi_backend {
     /* Host memory that the device reaches by itself. `bytes` is never 0, here and below. */
     gv_status (*pin)(gvi_queue *queue, size_t bytes, void **memory);
     void (*unpin)(gvi_queue *queue, void *memory);
-    gv_status (*inspect)(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_facts *facts);
+    gv_status (*inspect)(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_info *info);
 
     /* All in queue order. */
     gv_status (*allocate)(gvi_queue *queue, size_t bytes, void **memory);
@@ -100,10 +100,10 @@ struct gvi_backend {
     gv_status (*run_plan)(gvi_queue *queue, void *plan, gvi_report *report);
     void (*destroy_plan)(gvi_queue *queue, void *plan);
 
-    /* Points in a queue. */
-    gv_status (*create_mark)(gvi_queue *queue, void **mark);
-    void (*destroy_mark)(gvi_queue *queue, void *mark);
-    gv_status (*set_mark)(gvi_queue *queue, void *mark);
+    /* Events, which are points in a queue. */
+    gv_status (*create_event)(gvi_queue *queue, void **event);
+    void (*destroy_event)(gvi_queue *queue, void *event);
+    gv_status (*record_event)(gvi_queue *queue, void *event);
     gv_status (*seconds_between)(gvi_queue *queue, void *start, void *stop, double *seconds);
 };
 
@@ -131,8 +131,8 @@ static inline gvi_operand gvi_locate(const gvi_call *call, gvi_place place, gvi_
 }
 
 /* How to finish one of a pass's reductions in this call. */
-gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, unsigned number,
-                                  gvi_value *cells, gvi_value *results);
+gvi_epilogue gvi_make_epilogue(const gvi_call *call, const gvi_pass *pass, unsigned number, gvi_value *cells,
+                               gvi_value *results);
 
 static inline size_t gvi_pass_length(const gvi_call *call, const gvi_pass *pass) {
     return pass->single ? 1 : call->length;

@@ -15,44 +15,44 @@ gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype) {
                     negative ? "-" : "", magnitude, gvi_name_of(dtype), gvi_name_of(dtype));
 }
 
-static gv_status evaluate_host_steps(gvi_value *scalars, gvi_call *call) {
-    for (unsigned at = 0; at < call->program->step_count; at++) {
-        const gvi_host_step *host = &call->program->steps[at];
-        const gvi_instruction *step = &host->instruction;
+static gv_status run_host_code(gvi_value *scalars, gvi_call *call) {
+    for (unsigned at = 0; at < call->program->host_code_length; at++) {
+        const gvi_host_instruction *host = &call->program->host_code[at];
+        const gvi_instruction *instruction = &host->instruction;
         gvi_value args[GVI_MAX_ARITY] = {{0}};
-        for (unsigned i = 0; i < step->arity; i++) args[i] = scalars[step->args[i]];
-        switch (step->kind) {
+        for (unsigned i = 0; i < instruction->arity; i++) args[i] = scalars[instruction->args[i]];
+        switch (instruction->kind) {
         case GVI_CONSTANT: scalars[at] = host->constant; break;
-        case GVI_ARGUMENT: scalars[at] = call->arguments[step->source]; break;
+        case GVI_ARGUMENT: scalars[at] = call->arguments[instruction->source]; break;
         case GVI_LENGTH: scalars[at].u64 = call->length; break;
         case GVI_CHECK_FIT:
-            call->faulty_step = step;
-            GVI_TRY(gvi_require_fit(scalars[at] = args[0], step->type, step->op));
+            call->faulty_instruction = instruction;
+            GVI_TRY(gvi_require_fit(scalars[at] = args[0], instruction->type, instruction->op));
             break;
-        default: scalars[at] = gvi_evaluate(step->op, step->type, args); break;
+        default: scalars[at] = gvi_evaluate(instruction->op, instruction->type, args); break;
         }
     }
-    call->faulty_step = NULL;
+    call->faulty_instruction = NULL;
     return GV_OK;
 }
 
-gvi_finish_order gvi_order_finish(const gvi_call *call, const gvi_pass *pass, unsigned number,
-                                  gvi_value *cells, gvi_value *results) {
+gvi_epilogue gvi_make_epilogue(const gvi_call *call, const gvi_pass *pass, unsigned number, gvi_value *cells,
+                               gvi_value *results) {
     const gvi_pass_reduction *reduction = &pass->reductions[number];
-    gvi_finish_order order = {.divisor = call->scalars[pass->scalars[reduction->divisor]].f64,
-                              .count = (double)gvi_pass_length(call, pass),
-                              .reduction = reduction->op,
-                              .family = (gvi_u8)gvi_family_of(pass, number),
-                              .type = reduction->type};
+    gvi_epilogue epilogue = {.divisor = call->scalars[pass->scalars[reduction->divisor]].f64,
+                             .count = (double)gvi_pass_length(call, pass),
+                             .reduction = reduction->op,
+                             .combiner = (gvi_u8)gvi_combiner_of(pass, number),
+                             .type = reduction->type};
     for (int i = 0; i < 2; i++) {
         if (reduction->targets[i] == GVI_NONE) continue;
         gvi_place place = pass->operands[reduction->targets[i]];
-        order.targets[i] = gvi_locate(call, place, cells, results).data;
-        order.forms[i] = place.dtype != reduction->result ? GVI_WRITE_AS_F32
-                         : gvi_size_of(place.dtype) == 8  ? GVI_WRITE_8_BYTES
-                                                          : GVI_WRITE_4_BYTES;
+        epilogue.targets[i] = gvi_locate(call, place, cells, results).data;
+        epilogue.forms[i] = place.dtype != reduction->result ? GVI_WRITE_AS_F32
+                            : gvi_size_of(place.dtype) == 8  ? GVI_WRITE_8_BYTES
+                                                             : GVI_WRITE_4_BYTES;
     }
-    return order;
+    return epilogue;
 }
 
 GVI_RARE static gv_status check_empty_reductions(const gvi_program *program) {
@@ -69,7 +69,7 @@ GVI_RARE static gv_status check_empty_reductions(const gvi_program *program) {
 
 gv_status gvi_work_out_scalars(gvi_value *scalars, gvi_call *call) {
     if (call->length == 0) GVI_TRY(check_empty_reductions(call->program));
-    return evaluate_host_steps(scalars, call);
+    return run_host_code(scalars, call);
 }
 
 size_t gvi_temporary_bytes(const gvi_call *call, unsigned number) {
@@ -111,7 +111,7 @@ GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call)
 
 gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
     gvi_value few[128];
-    size_t bytes = call->program->step_count * sizeof *few;
+    size_t bytes = call->program->host_code_length * sizeof *few;
     gvi_value *scalars = bytes <= sizeof few ? few : malloc(bytes);
     if (!scalars) return gvi_out_of_host_memory(bytes, "scalars");
     gvi_float_mode callers = gvi_enter_float_mode();
@@ -127,7 +127,7 @@ gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
 }
 
 void gvi_drain(gvi_queue *queue) {
-    char words[GVI_MESSAGE_SIZE];
-    memcpy(words, gvi_pending(), sizeof words);
-    if (queue->backend->sync(queue) != GV_OK) gvi_word_failure("%s", words);
+    char message[GVI_MESSAGE_SIZE];
+    memcpy(message, gvi_pending_error(), sizeof message);
+    if (queue->backend->sync(queue) != GV_OK) gvi_set_error("%s", message);
 }

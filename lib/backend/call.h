@@ -12,7 +12,7 @@ gv_status gvi_run(gvi_queue *queue, gvi_call *call);
 gv_status gvi_work_out_scalars(gvi_value *scalars, gvi_call *call);
 size_t gvi_temporary_bytes(const gvi_call *call, unsigned number);
 
-/* After a failure, waits for what is already queued, and keeps that failure's words. */
+/* After a failure, waits for what is already queued, and keeps that failure's message. */
 GVI_RARE void gvi_drain(gvi_queue *queue);
 
 /* Fails unless `dtype` holds `value`, which is an i64 or a u64. */

@@ -13,7 +13,7 @@ enum { ALIGNMENT = 256 };
 gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
     gvi_program *program = call->program;
     size_t operand_bytes = program->variable_count * sizeof(gvi_operand),
-           scalar_bytes = program->step_count * sizeof(gvi_value),
+           scalar_bytes = program->host_code_length * sizeof(gvi_value),
            bytes = operand_bytes + scalar_bytes + (program->temporary_count + 1) * sizeof(void *);
     gvi_operand *operands = malloc(bytes);
     if (!operands) return gvi_out_of_host_memory(bytes, "a recorded call");
@@ -28,7 +28,7 @@ gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
     }
     gvi_program_retain(program);
     *saved = (gvi_call){program, call->length, operands, .scalars = scalars,
-                        .temporaries = (void *)(scalars + program->step_count)};
+                        .temporaries = (void *)(scalars + program->host_code_length)};
     return GV_OK;
 }
 
@@ -68,9 +68,9 @@ static bool conflict(const gvi_call *a, const gvi_call *b) {
 }
 
 size_t gvi_count_independent(const gvi_call *saved, size_t count) {
-    enum { MOST = 256 }; /* every pair is compared */
+    enum { MAX_COUNT = 256 }; /* every pair is compared */
     size_t found = 0;
-    for (; found < count && found < MOST && !needs_scratch(saved[found].program); found++)
+    for (; found < count && found < MAX_COUNT && !needs_scratch(saved[found].program); found++)
         for (size_t i = 0; i < found; i++)
             if (conflict(&saved[i], &saved[found])) return found;
     return found;

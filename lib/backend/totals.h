@@ -16,12 +16,12 @@ typedef struct {
 
 static inline void gvi_add_chunk(gvi_totals *totals, const gvi_partial *partials) {
     for (unsigned i = 0; i < totals->pass->reduction_count; i++)
-        gvi_push_partial(gvi_family_of(totals->pass, i), totals->stacks[i], totals->chunks, partials[i]);
+        gvi_push_partial(gvi_combiner_of(totals->pass, i), totals->stacks[i], totals->chunks, partials[i]);
     totals->chunks++;
 }
 
 static inline gvi_partial gvi_total(const gvi_totals *totals, unsigned reduction) {
-    return gvi_collapse_stack(gvi_family_of(totals->pass, reduction), totals->stacks[reduction],
+    return gvi_collapse_stack(gvi_combiner_of(totals->pass, reduction), totals->stacks[reduction],
                               totals->chunks);
 }
 

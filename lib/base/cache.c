@@ -25,7 +25,7 @@ typedef struct gvi_cache_entry {
 
 /* A pin is held only during a call, so a thread that exits has nothing to give back. */
 static struct { alignas(2 * GVI_CACHE_LINE) gvi_cache_pin pin; } pins[PINS];
-static atomic_uint pins_dealt;
+static atomic_uint pins_taken;
 
 /* It is odd, unlike an entry's address. */
 static const void *name_of(_Atomic(entry *) *bucket) {
@@ -48,7 +48,7 @@ static gvi_cache_pin *take_pin(const void *target) {
     for (int tries = 0; tries <= PINS; tries++) {
         const void *none = NULL;
         if (pin && atomic_compare_exchange_strong(pin, &none, target)) return pin;
-        pin = usual = &pins[pins_dealt++ % PINS].pin;
+        pin = usual = &pins[pins_taken++ % PINS].pin;
     }
     return NULL;
 }

@@ -47,13 +47,13 @@ void gvi_escape(char *into, size_t room, const char *from) {
     *into = '\0';
 }
 
-void gvi_word_failure(const char *format, ...) {
-    char words[GVI_MESSAGE_SIZE];
+void gvi_set_error(const char *format, ...) {
+    char message[GVI_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(words, sizeof words, format, arguments);
+    (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    gvi_escape(failures.pending, sizeof failures.pending, words);
+    gvi_escape(failures.pending, sizeof failures.pending, message);
     failures.excerpt[0] = '\0';
 }
 
@@ -61,7 +61,7 @@ void gvi_attach_excerpt(const char *excerpt) {
     (void)snprintf(failures.excerpt, sizeof failures.excerpt, "%s", excerpt);
 }
 
-const char *gvi_pending(void) {
+const char *gvi_pending_error(void) {
     return failures.pending;
 }
 

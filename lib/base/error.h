@@ -1,5 +1,5 @@
-/* Failures. Code that meets one words it with gvi_fail; the public function publishes it with gvi_finish.
- * So a failure that the library recovers from never reaches the user's gv_last_error. */
+/* Failures. Code that meets one sets its message with gvi_fail; the public function publishes it with
+ * gvi_finish. So a failure that the library recovers from never reaches the user's gv_last_error. */
 #ifndef GVI_BASE_ERROR_H
 #define GVI_BASE_ERROR_H
 
@@ -29,13 +29,13 @@ bool gvi_is_printable(const char *at);
 /* Copies as much as fits, with each byte that is not printable as \xNN. Doing so again changes nothing. */
 void gvi_escape(char *into, size_t room, const char *from);
 
-/* Words this thread's pending failure as one escaped line, and gives `status`. The arguments may include
- * gvi_pending(). */
-#define gvi_fail(status, ...) (gvi_word_failure(__VA_ARGS__), (gv_status)(status))
-GVI_RARE void gvi_word_failure(const char *format, ...) GVI_PRINTF(1);
-const char *gvi_pending(void);
+/* Sets this thread's pending error, as one escaped line, and gives `status`. The arguments may include
+ * gvi_pending_error(). */
+#define gvi_fail(status, ...) (gvi_set_error(__VA_ARGS__), (gv_status)(status))
+GVI_RARE void gvi_set_error(const char *format, ...) GVI_PRINTF(1);
+const char *gvi_pending_error(void);
 
-/* Lines that are published after the pending failure as they are, unless it is worded again. */
+/* Lines that are published after the pending failure as they are, unless it is set again. */
 void gvi_attach_excerpt(const char *excerpt);
 
 static inline gv_status gvi_require(const void *pointer, const char *name) {

@@ -18,9 +18,9 @@ void gv_set_log_callback(gv_log_callback callback, void *user) {
 
 enum { LONGEST_LINE = 2 * GVI_MESSAGE_SIZE };
 
-void gvi_log_with_excerpt(gv_log_level level, const char *words, const char *excerpt) {
+void gvi_log_with_excerpt(gv_log_level level, const char *line, const char *excerpt) {
     char message[LONGEST_LINE + GVI_EXCERPT_SIZE];
-    gvi_escape(message, LONGEST_LINE, words);
+    gvi_escape(message, LONGEST_LINE, line);
     (void)snprintf(message + strlen(message), GVI_EXCERPT_SIZE, "%s", excerpt);
 
     gvi_lock(GVI_LOCK_LOG);
@@ -32,14 +32,14 @@ void gvi_log_with_excerpt(gv_log_level level, const char *words, const char *exc
 }
 
 void gvi_log(gv_log_level level, const char *format, ...) {
-    char words[LONGEST_LINE];
+    char message[LONGEST_LINE];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(words, sizeof words, format, arguments);
+    (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    gvi_log_with_excerpt(level, words, "");
+    gvi_log_with_excerpt(level, message, "");
 }
 
 void gvi_log_if_failed(gv_status status) {
-    if (status != GV_OK) gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending());
+    if (status != GV_OK) gvi_log(GV_LOG_WARNING, "while cleaning up, %s", gvi_pending_error());
 }

@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 
-/* The words are escaped into one line. An excerpt follows them as it is. */
+/* The message is escaped into one line. An excerpt follows it as it is. */
 void gvi_log(gv_log_level level, const char *format, ...) GVI_PRINTF(2);
-void gvi_log_with_excerpt(gv_log_level level, const char *words, const char *excerpt);
+void gvi_log_with_excerpt(gv_log_level level, const char *line, const char *excerpt);
 
 /* For clean-up, which has no caller to tell: a failure goes to the log. */
 void gvi_log_if_failed(gv_status status);

@@ -7,10 +7,10 @@
 #include "base/workers.h"
 
 /* Beyond 16 threads the memory or the link is the limit. */
-enum { PREFETCH_BYTES = 2048, TASK_BYTES = 64 << 10, BYTES_A_THREAD = 128 << 10, MOST_THREADS = 16 };
+enum { PREFETCH_BYTES = 2048, TASK_BYTES = 64 << 10, BYTES_A_THREAD = 128 << 10, MAX_THREADS = 16 };
 
 static void copy_past_the_cache(char *to, const char *from, size_t bytes) {
-    size_t done = GVI_SMALLER(-(uintptr_t)to % GVI_CACHE_LINE, bytes);
+    size_t done = GVI_MIN(-(uintptr_t)to % GVI_CACHE_LINE, bytes);
     memcpy(to, from, done);
     for (; bytes - done >= GVI_CACHE_LINE; done += GVI_CACHE_LINE) {
         if (bytes - done > PREFETCH_BYTES) __builtin_prefetch(from + done + PREFETCH_BYTES, 0, 2);
@@ -54,7 +54,7 @@ static void run_task(void *context, size_t task, int worker) {
     size_t length = TASK_BYTES / part.size, first = task * length;
     part.to.data += (gvi_i64)(first * part.size) * part.to.stride;
     part.from.data += (gvi_i64)(first * part.size) * part.from.stride;
-    part.count = GVI_SMALLER(length, part.count - first);
+    part.count = GVI_MIN(length, part.count - first);
     make_move(part);
 }
 
@@ -64,7 +64,7 @@ void gvi_make_moves(const gvi_move *moves, size_t count) {
         bytes += moves[i].count * moves[i].size;
         tasks += tasks_of(&moves[i]);
     }
-    size_t threads = GVI_SMALLER(bytes / BYTES_A_THREAD, (size_t)MOST_THREADS);
-    if (threads > 1) threads = GVI_SMALLER(threads, (size_t)gvi_thread_limit());
+    size_t threads = GVI_MIN(bytes / BYTES_A_THREAD, (size_t)MAX_THREADS);
+    if (threads > 1) threads = GVI_MIN(threads, (size_t)gvi_thread_limit());
     gvi_run_tasks(run_task, (void *)moves, tasks, (int)threads);
 }

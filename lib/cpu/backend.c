@@ -58,8 +58,8 @@ static gv_status sync_queue(gvi_queue *queue) {
     return GV_OK;
 }
 
-static gv_status query(gvi_queue *queue, void *mark, bool *reached) {
-    (void)queue, (void)mark;
+static gv_status query(gvi_queue *queue, void *event, bool *reached) {
+    (void)queue, (void)event;
     *reached = true;
     return GV_OK;
 }
@@ -87,9 +87,9 @@ static void unpin(gvi_queue *queue, void *memory) {
     free(memory);
 }
 
-static gv_status inspect(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_facts *facts) {
+static gv_status inspect(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_info *info) {
     (void)queue, (void)start, (void)bytes;
-    *facts = (gvi_memory_facts){.kind = GVI_PAGEABLE};
+    *info = (gvi_memory_info){.kind = GVI_PAGEABLE};
     return GV_OK;
 }
 
@@ -109,20 +109,20 @@ static gv_status prepare(gvi_queue *queue, const gvi_call *call) {
     return GV_OK;
 }
 
-static gv_status create_mark(gvi_queue *queue, void **mark) {
+static gv_status create_event(gvi_queue *queue, void **event) {
     (void)queue;
-    *mark = malloc(sizeof(int64_t));
-    return *mark ? GV_OK : gvi_out_of_host_memory(sizeof(int64_t), "a timer");
+    *event = malloc(sizeof(int64_t));
+    return *event ? GV_OK : gvi_out_of_host_memory(sizeof(int64_t), "a timer");
 }
 
-static void destroy_mark(gvi_queue *queue, void *mark) {
+static void destroy_event(gvi_queue *queue, void *event) {
     (void)queue;
-    free(mark);
+    free(event);
 }
 
-static gv_status set_mark(gvi_queue *queue, void *mark) {
+static gv_status record_event(gvi_queue *queue, void *event) {
     (void)queue;
-    *(int64_t *)mark = gvi_nanoseconds();
+    *(int64_t *)event = gvi_nanoseconds();
     return GV_OK;
 }
 
@@ -150,8 +150,8 @@ const gvi_backend gvi_cpu_backend = {
     .download = copy,
     .run = gvi_cpu_run,
     .prepare = prepare,
-    .create_mark = create_mark,
-    .destroy_mark = destroy_mark,
-    .set_mark = set_mark,
+    .create_event = create_event,
+    .destroy_event = destroy_event,
+    .record_event = record_event,
     .seconds_between = seconds_between,
 };

@@ -14,8 +14,8 @@ typedef struct {
     gvi_column values[GVI_MAX_LIVE_VALUES]; /* by slot */
 } block;
 
-static char *slot_of(const block *here, const gvi_instruction *step) {
-    return here->slots + step->slot * here->run->slot_bytes;
+static char *slot_of(const block *here, const gvi_instruction *instruction) {
+    return here->slots + instruction->slot * here->run->slot_bytes;
 }
 
 static gvi_column packed(const char *data, gv_dtype type) {
@@ -26,12 +26,12 @@ static gvi_column value_of(const block *here, unsigned position) {
     return here->values[here->run->pass->code[position].slot];
 }
 
-GVI_INLINE gvi_operand operand_of(const block *here, const gvi_instruction *step) {
+GVI_INLINE gvi_operand operand_of(const block *here, const gvi_instruction *instruction) {
     const gvi_cpu_pass *run = here->run;
     gvi_operand operand =
-        gvi_locate(run->call, run->pass->operands[step->source], run->cells, run->call->results);
-    if (step->kind == GVI_LOAD_ONE) operand.stride = 0;
-    operand.data += (gvi_i64)here->first * operand.stride * (gvi_i64)gvi_size_of(step->type);
+        gvi_locate(run->call, run->pass->operands[instruction->source], run->cells, run->call->results);
+    if (instruction->kind == GVI_LOAD_ONE) operand.stride = 0;
+    operand.data += (gvi_i64)here->first * operand.stride * (gvi_i64)gvi_size_of(instruction->type);
     return operand;
 }
 
@@ -44,33 +44,33 @@ static bool is_uncached(const gvi_cpu_pass *run, unsigned operand) {
     return operand < UNCACHED_OPERANDS && run->uncached >> operand & 1;
 }
 
-static gvi_column load(const block *here, const gvi_instruction *step) {
-    gvi_operand from = operand_of(here, step);
-    if (usable_in_place(here, from, step->type) && !step->outlives_store)
-        return packed(from.data, step->result);
-    char *slot = slot_of(here, step);
-    gvi_load_loop *loop = here->run->loops->load[step->type];
+static gvi_column load(const block *here, const gvi_instruction *instruction) {
+    gvi_operand from = operand_of(here, instruction);
+    if (usable_in_place(here, from, instruction->type) && !instruction->outlives_store)
+        return packed(from.data, instruction->result);
+    char *slot = slot_of(here, instruction);
+    gvi_load_loop *loop = here->run->loops->load[instruction->type];
     if (from.stride == 0) {
         loop(slot, from, GVI_GROUP);
         return (gvi_column){slot, 0};
     }
     loop(slot, from, here->count);
     /* Padding repeats a real element, since 0 is a slow argument for some functions. */
-    loop(slot + here->count * gvi_size_of(step->result), (gvi_operand){from.data, 0},
+    loop(slot + here->count * gvi_size_of(instruction->result), (gvi_operand){from.data, 0},
          here->groups * GVI_GROUP - here->count);
-    return packed(slot, step->result);
+    return packed(slot, instruction->result);
 }
 
-static gvi_column scalar(const block *here, const gvi_instruction *step) {
-    gvi_value value = here->run->call->scalars[here->run->pass->scalars[step->source]];
-    void *slot = slot_of(here, step);
-    if (gvi_size_of(step->result) == sizeof value.u32) value.u64 = value.u32 * 0x100000001U;
+static gvi_column scalar(const block *here, const gvi_instruction *instruction) {
+    gvi_value value = here->run->call->scalars[here->run->pass->scalars[instruction->source]];
+    void *slot = slot_of(here, instruction);
+    if (gvi_size_of(instruction->result) == sizeof value.u32) value.u64 = value.u32 * 0x100000001U;
     for (int i = 0; i < GVI_GROUP; i++) memcpy((gvi_value *)slot + i, &value, sizeof value);
     return (gvi_column){slot, 0};
 }
 
-static gvi_column indices(const block *here, const gvi_instruction *step) {
-    gvi_u64 *slot = (void *)slot_of(here, step);
+static gvi_column indices(const block *here, const gvi_instruction *instruction) {
+    gvi_u64 *slot = (void *)slot_of(here, instruction);
     for (size_t i = 0, first = here->first, end = here->groups * GVI_GROUP; i < end; i++) slot[i] = first + i;
     return packed((char *)slot, GV_I64);
 }
@@ -94,36 +94,36 @@ static void prefetch_until(block *here, size_t until) {
 
 /* Returns whether it has also done the next instruction, by writing straight into the stored vector. */
 static bool apply(block *here, unsigned position) {
-    const gvi_instruction *step = &here->run->pass->code[position], *next = step + 1;
+    const gvi_instruction *instruction = &here->run->pass->code[position], *next = instruction + 1;
     gvi_column args[GVI_MAX_ARITY];
     size_t varies = 0;
-    for (unsigned i = 0; i < step->arity; i++) {
-        args[i] = value_of(here, step->args[i]);
+    for (unsigned i = 0; i < instruction->arity; i++) {
+        args[i] = value_of(here, instruction->args[i]);
         varies |= args[i].step;
     }
     if (here->groups > 1 && here->run->pass->length >= SHORTEST_PREFETCHING_PASS)
         prefetch_until(here, here->count * (position + 2) / here->run->pass->length);
-    char *out = slot_of(here, step);
+    char *out = slot_of(here, instruction);
     bool stores = false;
     if (varies && next->kind == GVI_STORE && next->args[0] == position) {
         gvi_operand to = operand_of(here, next);
         stores = usable_in_place(here, to, next->type) && !is_uncached(here->run, next->source);
         if (stores) out = to.data;
     }
-    here->run->loops->apply[step->op][step->type](out, args, varies ? here->groups : 1);
-    here->values[step->slot] = varies ? packed(out, step->result) : (gvi_column){out, 0};
+    here->run->loops->apply[instruction->op][instruction->type](out, args, varies ? here->groups : 1);
+    here->values[instruction->slot] = varies ? packed(out, instruction->result) : (gvi_column){out, 0};
     return stores;
 }
 
-static void store(block *here, const gvi_instruction *step) {
-    gvi_operand to = operand_of(here, step);
-    gvi_column values = value_of(here, step->args[0]);
-    if (!is_uncached(here->run, step->source) || !values.step ||
+static void store(block *here, const gvi_instruction *instruction) {
+    gvi_operand to = operand_of(here, instruction);
+    gvi_column values = value_of(here, instruction->args[0]);
+    if (!is_uncached(here->run, instruction->source) || !values.step ||
         here->count % ELEMENTS_BETWEEN_PREFETCHES != 0) {
-        here->run->loops->store[step->type](to, values, here->count);
+        here->run->loops->store[instruction->type](to, values, here->count);
         return;
     }
-    size_t size = gvi_size_of(step->type);
+    size_t size = gvi_size_of(instruction->type);
     for (size_t byte = 0, done = 0; done < here->count;) {
         done += ELEMENTS_BETWEEN_PREFETCHES;
         prefetch_until(here, done);
@@ -132,15 +132,15 @@ static void store(block *here, const gvi_instruction *step) {
     }
 }
 
-static void reduce(const block *here, const gvi_instruction *step, gvi_task_partials *partials) {
-    gvi_family family = gvi_reductions[step->op].family;
-    gvi_column args[2] = {value_of(here, step->args[0]), value_of(here, step->args[1])};
+static void reduce(const block *here, const gvi_instruction *instruction, gvi_task_partials *partials) {
+    gvi_combiner combiner = gvi_reductions[instruction->op].combiner;
+    gvi_column args[2] = {value_of(here, instruction->args[0]), value_of(here, instruction->args[1])};
     for (size_t done = 0; done < here->count; done += GVI_TILE) {
         size_t left = here->count - done, first = here->first + done;
-        gvi_partial tile =
-            here->run->loops->reduce[step->op][step->type](args, left < GVI_TILE ? left : GVI_TILE);
-        gvi_push_partial(family, partials->stacks[step->source], (first - partials->first) / GVI_TILE,
-                         gvi_place_tile(family, tile, first));
+        gvi_partial tile = here->run->loops->reduce[instruction->op][instruction->type](
+            args, left < GVI_TILE ? left : GVI_TILE);
+        gvi_push_partial(combiner, partials->stacks[instruction->source],
+                         (first - partials->first) / GVI_TILE, gvi_place_tile(combiner, tile, first));
         for (int i = 0; i < 2; i++) args[i].data += GVI_TILE / GVI_GROUP * args[i].step;
     }
 }
@@ -173,11 +173,13 @@ bool gvi_runs_in_place(const gvi_cpu_pass *run) {
     const block first_group = {.run = run, .count = GVI_GROUP};
     const gvi_instruction *code = run->pass->code, *last = &code[run->pass->length - 1];
     bool varies = false;
-    for (const gvi_instruction *step = code; step <= last; step++) {
-        if (step->kind == GVI_SCALAR || (step->kind == GVI_APPLY && step + 1 == last)) continue;
-        if (step->kind != (step == last ? GVI_STORE : GVI_LOAD)) return false;
-        if (!usable_in_place(&first_group, operand_of(&first_group, step), step->type)) return false;
-        varies |= step->kind == GVI_LOAD;
+    for (const gvi_instruction *instruction = code; instruction <= last; instruction++) {
+        if (instruction->kind == GVI_SCALAR || (instruction->kind == GVI_APPLY && instruction + 1 == last))
+            continue;
+        if (instruction->kind != (instruction == last ? GVI_STORE : GVI_LOAD)) return false;
+        if (!usable_in_place(&first_group, operand_of(&first_group, instruction), instruction->type))
+            return false;
+        varies |= instruction->kind == GVI_LOAD;
     }
     return varies && !run->uncached && last->args[0] == run->pass->length - 2;
 }
@@ -192,15 +194,15 @@ void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_task_partials *part
     here.prefetched = 0;
     here.groups = (count + GVI_GROUP - 1) / GVI_GROUP;
     for (unsigned at = 0; at < run->pass->length; at++) {
-        const gvi_instruction *step = &run->pass->code[at];
-        switch (step->kind) {
+        const gvi_instruction *instruction = &run->pass->code[at];
+        switch (instruction->kind) {
         case GVI_LOAD:
-        case GVI_LOAD_ONE: here.values[step->slot] = load(&here, step); break;
-        case GVI_SCALAR: here.values[step->slot] = scalar(&here, step); break;
-        case GVI_INDEX: here.values[step->slot] = indices(&here, step); break;
-        case GVI_REDUCE: reduce(&here, step, partials); break;
+        case GVI_LOAD_ONE: here.values[instruction->slot] = load(&here, instruction); break;
+        case GVI_SCALAR: here.values[instruction->slot] = scalar(&here, instruction); break;
+        case GVI_INDEX: here.values[instruction->slot] = indices(&here, instruction); break;
+        case GVI_REDUCE: reduce(&here, instruction, partials); break;
         case GVI_APPLY: at += apply(&here, at); break;
-        default: store(&here, step); break;
+        default: store(&here, instruction); break;
         }
     }
 }

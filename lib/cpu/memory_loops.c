@@ -98,7 +98,7 @@ DEFINE_STRIDED(8, gvi_u64)
             gvi_##dtype packed[BATCH];                                                                   \
             const bool widens = sizeof *in != sizeof *out;                                               \
             for (gvi_i64 done = 0; done < total; done += BATCH) {                                        \
-                gvi_i64 n = GVI_SMALLER(total - done, BATCH);                                            \
+                gvi_i64 n = GVI_MIN(total - done, BATCH);                                                \
                 BY_SIZE(load_strided, sizeof *in)                                                        \
                 (widens ? (void *)packed : out + done, in + done * from.stride, from.stride, n);         \
                 for (gvi_i64 i = 0; widens && i < n; i++) out[done + i] = gvi_widen_##dtype(packed[i]);  \
@@ -123,7 +123,7 @@ DEFINE_STRIDED(8, gvi_u64)
             gvi_##dtype packed[BATCH];                                                                   \
             const bool narrows = sizeof *in != sizeof *out;                                              \
             for (gvi_i64 done = 0; done < total; done += BATCH) {                                        \
-                gvi_i64 n = GVI_SMALLER(total - done, BATCH);                                            \
+                gvi_i64 n = GVI_MIN(total - done, BATCH);                                                \
                 for (gvi_i64 i = 0; narrows && i < n; i++) packed[i] = gvi_narrow_##dtype(in[done + i]); \
                 BY_SIZE(store_strided, sizeof *out)                                                      \
                 (out + done * to.stride, to.stride, narrows ? (const void *)packed : in + done, n);      \

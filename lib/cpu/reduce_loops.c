@@ -10,42 +10,43 @@ typedef struct {
     gvi_u64 values[GVI_TILE_COLUMNS], extras[GVI_TILE_COLUMNS];
 } partials;
 
-GVI_INLINE gvi_partial get(gvi_family family, const partials *from, size_t at) {
-    return gvi_make_partial(from->values[at], gvi_has_extra(family) ? from->extras[at] : 0);
+GVI_INLINE gvi_partial get(gvi_combiner combiner, const partials *from, size_t at) {
+    return gvi_make_partial(from->values[at], gvi_has_extra(combiner) ? from->extras[at] : 0);
 }
 
-GVI_INLINE void put(gvi_family family, partials *into, size_t at, gvi_partial partial) {
+GVI_INLINE void put(gvi_combiner combiner, partials *into, size_t at, gvi_partial partial) {
     into->values[at] = partial.value;
-    if (gvi_has_extra(family)) into->extras[at] = partial.extra;
+    if (gvi_has_extra(combiner)) into->extras[at] = partial.extra;
 }
 
-GVI_INLINE void combine_fours(gvi_family family, partials *restrict into, const partials *restrict from,
+GVI_INLINE void combine_fours(gvi_combiner combiner, partials *restrict into, const partials *restrict from,
                               size_t count) {
     for (size_t i = 0; i < count; i++)
-        put(family, into, i,
-            gvi_combine(family, gvi_combine(family, get(family, from, 4 * i), get(family, from, 4 * i + 1)),
-                        gvi_combine(family, get(family, from, 4 * i + 2), get(family, from, 4 * i + 3))));
+        put(combiner, into, i,
+            gvi_combine(
+                combiner, gvi_combine(combiner, get(combiner, from, 4 * i), get(combiner, from, 4 * i + 1)),
+                gvi_combine(combiner, get(combiner, from, 4 * i + 2), get(combiner, from, 4 * i + 3))));
 }
 
-/* One copy for each family serves all its reductions and types. */
-#define DEFINE_FAMILY(name)                                                         \
-    static gvi_partial combine_columns_##name(partials *columns) {                  \
-        const gvi_family family = GVI_FAMILY_##name;                                \
-        partials fewer;                                                             \
-        combine_fours(family, &fewer, columns, GVI_TILE_COLUMNS / 4);               \
-        combine_fours(family, columns, &fewer, GVI_TILE_COLUMNS / 16);              \
-        combine_fours(family, &fewer, columns, GVI_TILE_COLUMNS / 64);              \
-        return gvi_combine(family, get(family, &fewer, 0), get(family, &fewer, 1)); \
+/* One copy for each combiner serves all its reductions and types. */
+#define DEFINE_COMBINER(name)                                                             \
+    static gvi_partial combine_columns_##name(partials *columns) {                        \
+        const gvi_combiner combiner = GVI_COMBINER_##name;                                \
+        partials fewer;                                                                   \
+        combine_fours(combiner, &fewer, columns, GVI_TILE_COLUMNS / 4);                   \
+        combine_fours(combiner, columns, &fewer, GVI_TILE_COLUMNS / 16);                  \
+        combine_fours(combiner, &fewer, columns, GVI_TILE_COLUMNS / 64);                  \
+        return gvi_combine(combiner, get(combiner, &fewer, 0), get(combiner, &fewer, 1)); \
     }
-DEFINE_FAMILY(ADD)
-DEFINE_FAMILY(MULTIPLY)
-DEFINE_FAMILY(INTEGER_ADD)
-DEFINE_FAMILY(INTEGER_MULTIPLY)
-DEFINE_FAMILY(GREATEST)
-DEFINE_FAMILY(FIRST_GREATEST)
-DEFINE_FAMILY(SCALED_ADD)
-DEFINE_FAMILY(UNBOUNDED_ADD)
-DEFINE_FAMILY(DEVIATIONS)
+DEFINE_COMBINER(ADD)
+DEFINE_COMBINER(MULTIPLY)
+DEFINE_COMBINER(INTEGER_ADD)
+DEFINE_COMBINER(INTEGER_MULTIPLY)
+DEFINE_COMBINER(GREATEST)
+DEFINE_COMBINER(FIRST_GREATEST)
+DEFINE_COMBINER(SCALED_ADD)
+DEFINE_COMBINER(UNBOUNDED_ADD)
+DEFINE_COMBINER(DEVIATIONS)
 
 /* A processor's own prefetcher loses track of four rows read side by side. So each group of columns asks for
  * its share of a later tile. */
@@ -61,9 +62,9 @@ GVI_INLINE void prefetch_share(const void *tile, size_t element_bytes, size_t co
 
 #define LIFT(name, type, at, a_at, b_at) gvi_lift_##name##_##type(a[a_at], b[b_at], (gvi_u32)(at))
 
-#define DEFINE_FOR_TYPE(type, constant, name, arguments, family_name)                                 \
+#define DEFINE_FOR_TYPE(type, constant, name, arguments, combiner_name)                               \
     static gvi_partial name##_##type(const gvi_column args[2], size_t count) {                        \
-        const gvi_family family = GVI_FAMILY_##family_name;                                           \
+        const gvi_combiner combiner = GVI_COMBINER_##combiner_name;                                   \
         const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;            \
         partials columns;                                                                             \
         if (count == GVI_TILE && args[0].step && args[1].step) {                                      \
@@ -77,23 +78,23 @@ GVI_INLINE void prefetch_share(const void *tile, size_t element_bytes, size_t co
                     GVI_UNROLL                                                                        \
                     for (size_t row = 1; row < GVI_TILE_ROWS; row++) {                                \
                         size_t at = row * GVI_TILE_COLUMNS + column;                                  \
-                        down = gvi_combine(family, down, LIFT(name, type, at, at, at));               \
+                        down = gvi_combine(combiner, down, LIFT(name, type, at, at, at));             \
                     }                                                                                 \
-                    put(family, &columns, column, down);                                              \
+                    put(combiner, &columns, column, down);                                            \
                 }                                                                                     \
             }                                                                                         \
         } else {                                                                                      \
             for (size_t column = 0; column < GVI_TILE_COLUMNS; column++)                              \
-                put(family, &columns, column, gvi_identity(family));                                  \
+                put(combiner, &columns, column, gvi_identity(combiner));                              \
             for (size_t at = 0; at < count; at++)                                                     \
-                put(family, &columns, at % GVI_TILE_COLUMNS,                                          \
-                    gvi_combine(family, get(family, &columns, at % GVI_TILE_COLUMNS),                 \
+                put(combiner, &columns, at % GVI_TILE_COLUMNS,                                        \
+                    gvi_combine(combiner, get(combiner, &columns, at % GVI_TILE_COLUMNS),             \
                                 LIFT(name, type, at, args[0].step ? at : 0, args[1].step ? at : 0))); \
         }                                                                                             \
-        return combine_columns_##family_name(&columns);                                               \
+        return combine_columns_##combiner_name(&columns);                                             \
     }
-#define DEFINE(name, arguments, domain, family, result) \
-    GVI_TYPES_##domain(DEFINE_FOR_TYPE, name, arguments, family)
+#define DEFINE(name, arguments, domain, combiner, result) \
+    GVI_TYPES_##domain(DEFINE_FOR_TYPE, name, arguments, combiner)
 GVI_REDUCTIONS(DEFINE)
 
 /* A 0 adds nothing in any class. */
@@ -119,16 +120,16 @@ static gvi_partial scaled_sum_where_needed(const gvi_column args[2], size_t coun
 }
 
 GVI_INLINE void add_unscaled_fours(partials *restrict into, const partials *restrict from, size_t count) {
-    const gvi_family family = GVI_FAMILY_DEVIATIONS;
+    const gvi_combiner combiner = GVI_COMBINER_DEVIATIONS;
     for (size_t i = 0; i < count; i++)
-        put(family, into, i,
+        put(combiner, into, i,
             gvi_add_unscaled_deviations(
-                gvi_add_unscaled_deviations(get(family, from, 4 * i), get(family, from, 4 * i + 1)),
-                gvi_add_unscaled_deviations(get(family, from, 4 * i + 2), get(family, from, 4 * i + 3))));
+                gvi_add_unscaled_deviations(get(combiner, from, 4 * i), get(combiner, from, 4 * i + 1)),
+                gvi_add_unscaled_deviations(get(combiner, from, 4 * i + 2), get(combiner, from, 4 * i + 3))));
 }
 
 static gvi_partial unscaled_deviations(const gvi_f64 tile[GVI_TILE], gvi_f64 mean) {
-    const gvi_family family = GVI_FAMILY_DEVIATIONS;
+    const gvi_combiner combiner = GVI_COMBINER_DEVIATIONS;
     partials columns, fewer;
     for (size_t group = 0; group < GVI_TILE_COLUMNS; group += GVI_GROUP) {
         prefetch_share(tile, sizeof *tile, group);
@@ -140,13 +141,13 @@ static gvi_partial unscaled_deviations(const gvi_f64 tile[GVI_TILE], gvi_f64 mea
             for (size_t row = 1; row < GVI_TILE_ROWS; row++)
                 down = gvi_add_unscaled_deviations(
                     down, gvi_unscaled_deviation(tile[row * GVI_TILE_COLUMNS + column] - mean));
-            put(family, &columns, column, down);
+            put(combiner, &columns, column, down);
         }
     }
     add_unscaled_fours(&fewer, &columns, GVI_TILE_COLUMNS / 4);
     add_unscaled_fours(&columns, &fewer, GVI_TILE_COLUMNS / 16);
     add_unscaled_fours(&fewer, &columns, GVI_TILE_COLUMNS / 64);
-    return gvi_add_unscaled_deviations(get(family, &fewer, 0), get(family, &fewer, 1));
+    return gvi_add_unscaled_deviations(get(combiner, &fewer, 0), get(combiner, &fewer, 1));
 }
 
 /* A deviation is 0, or no less than 2^-54 of the mean. So only a tiny mean calls for a search. */

@@ -15,12 +15,12 @@
 
 enum {
     BLOCK = 1024,
-    MOST_TASKS = 512,
+    MAX_TASKS = 512,
     CHUNK = 1 << 22,           /* elements between two reports of progress */
     WORK_PER_THREAD = 1 << 17, /* in the op table's units: with less, waking a thread does not pay */
     WORK_OF_THE_TREE = 3,      /* what a reduction adds for each element */
     STACK_SLOTS = 48 << 10,    /* bytes; with these two, no named op or reduction needs the heap */
-    STACK_PARTIALS = MOST_TASKS
+    STACK_PARTIALS = MAX_TASKS
 };
 
 typedef struct {
@@ -42,7 +42,7 @@ GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells
         work.run.slot_bytes = (work.length / GVI_GROUP + 1) * GVI_GROUP * sizeof(gvi_value);
     if (work.length <= work.task_length) return work;
     work.run.uncached = gvi_choose_uncached(call, pass);
-    while (work.length / work.task_length >= MOST_TASKS) work.task_length *= 2;
+    while (work.length / work.task_length >= MAX_TASKS) work.task_length *= 2;
     work.tasks = (work.length - 1) / work.task_length + 1;
     size_t cost = pass->cost + (size_t)WORK_OF_THE_TREE * pass->reduction_count;
     size_t worthwhile = work.length / (WORK_PER_THREAD / cost + 1), limit = (size_t)gvi_thread_limit();
@@ -84,17 +84,17 @@ static void run_task(void *context, size_t task, int worker) {
     size_t tiles = (end - partials.first + GVI_TILE - 1) / GVI_TILE;
     for (unsigned i = 0; i < pass->reduction_count; i++)
         work->partials[task * pass->reduction_count + i] =
-            gvi_collapse_stack(gvi_family_of(pass, i), partials.stacks[i], tiles);
+            gvi_collapse_stack(gvi_combiner_of(pass, i), partials.stacks[i], tiles);
 }
 
 static gvi_partial total_of(const job *work, unsigned number) {
     const gvi_pass *pass = work->run.pass;
-    gvi_family family = gvi_family_of(pass, number);
+    gvi_combiner combiner = gvi_combiner_of(pass, number);
     if (work->tasks == 1) return work->partials[number];
     gvi_partial stack[16] = {{0, 0}};
     for (size_t task = 0; task < work->tasks; task++)
-        gvi_push_partial(family, stack, task, work->partials[task * pass->reduction_count + number]);
-    return gvi_collapse_stack(family, stack, work->tasks);
+        gvi_push_partial(combiner, stack, task, work->partials[task * pass->reduction_count + number]);
+    return gvi_collapse_stack(combiner, stack, work->tasks);
 }
 
 /* The most that any pass needs. It is allocated before the first runs, so that a failure changes nothing. */
@@ -105,7 +105,7 @@ static size_t heap_bytes(const gvi_call *call) {
         if (pass->slot_count * sizeof(gvi_value) * BLOCK <= STACK_SLOTS && pass->reduction_count <= 1)
             continue;
         job work = plan(call, pass, NULL, gvi_pass_length(call, pass));
-        if (call->progress) work.tasks = MOST_TASKS; /* a short last chunk may have more than the whole */
+        if (call->progress) work.tasks = MAX_TASKS; /* a short last chunk may have more than the whole */
         size_t bytes = heap_slots_bytes(&work) + heap_partials_bytes(&work);
         if (bytes > most) most = bytes;
     }
@@ -139,7 +139,7 @@ GVI_RARE static gv_status run_in_chunks(gvi_partial *partials, const gvi_call *c
                                         workspace *space) {
     gvi_totals totals = {.pass = pass};
     for (size_t first = 0; first < call->length; first += CHUNK) {
-        size_t count = GVI_SMALLER(call->length - first, (size_t)CHUNK);
+        size_t count = GVI_MIN(call->length - first, (size_t)CHUNK);
         run_elements(partials, call, pass, space, first, count);
         gvi_add_chunk(&totals, partials);
         GVI_TRY(gvi_note_progress(call->progress, count));
@@ -158,8 +158,8 @@ static gv_status run_passes(const gvi_call *call, workspace *space) {
         else
             run_elements(partials, call, pass, space, 0, gvi_pass_length(call, pass));
         for (unsigned number = 0; number < pass->reduction_count; number++) {
-            gvi_finish_order order = gvi_order_finish(call, pass, number, space->cells, call->results);
-            gvi_finish_reduction(order.family, &order, partials[number]);
+            gvi_epilogue epilogue = gvi_make_epilogue(call, pass, number, space->cells, call->results);
+            gvi_run_epilogue(epilogue.combiner, &epilogue, partials[number]);
         }
     }
     return GV_OK;
@@ -173,7 +173,7 @@ gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
     if (bytes && !space.heap) return gvi_out_of_host_memory(bytes, "the expression's values");
     gv_status status = run_passes(call, &space);
     if (space.heap) free(space.heap);
-    call->report->bodies |= GV_BODY_CPU;
+    call->report->kernel_kinds |= GV_BODY_CPU;
     call->report->launches += call->program->pass_count;
     return status;
 }

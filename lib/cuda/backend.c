@@ -1,4 +1,4 @@
-/* The backend table. Each entry visits the GPU, and leaves the work to the rest of this folder. */
+/* The backend table. Each entry takes a context guard, and leaves the work to the rest of this folder. */
 #include "cuda/backend.h"
 
 #include <stdlib.h>
@@ -15,14 +15,14 @@
 
 static const gvi_backend backend_table;
 
-/* The one place where a visit is paired with its end. */
-#define RETURN_FROM_VISIT(gpu, work)         \
+/* The one place where a guard is paired with its end. */
+#define RETURN_UNDER_GUARD(gpu, work)        \
     do {                                     \
-        gvi_visit visit;                     \
-        GVI_TRY(gvi_enter_gpu(gpu, &visit)); \
-        gv_status visited = (work);          \
-        gvi_leave_gpu(&visit);               \
-        return visited;                      \
+        gvi_context_guard guard;             \
+        GVI_TRY(gvi_enter_gpu(gpu, &guard)); \
+        gv_status guarded_status = (work);   \
+        gvi_leave_gpu(&guard);               \
+        return guarded_status;               \
     } while (0)
 
 static gvi_gpu *gpu_of(gvi_queue *queue) {
@@ -35,7 +35,7 @@ static cudaStream_t stream_of(gvi_queue *queue) {
 static gv_status measure_memory(int device, gv_memory_figure figure, size_t *bytes) {
     gvi_gpu *gpu;
     GVI_TRY(gvi_open_gpu(device, &gpu));
-    RETURN_FROM_VISIT(gpu, gvi_measure_gpu_memory(gpu, figure, bytes));
+    RETURN_UNDER_GUARD(gpu, gvi_measure_gpu_memory(gpu, figure, bytes));
 }
 
 static gv_status trim_all(gvi_gpu *gpu) {
@@ -49,22 +49,22 @@ static gv_status trim_all(gvi_gpu *gpu) {
 static gv_status trim(int device) {
     gvi_gpu *gpu;
     GVI_TRY(gvi_open_gpu(device, &gpu));
-    RETURN_FROM_VISIT(gpu, trim_all(gpu));
+    RETURN_UNDER_GUARD(gpu, trim_all(gpu));
 }
 
 static void destroy_queue(gvi_queue *base) {
     gvi_gpu_queue *queue = gvi_gpu_queue_of(base);
-    gvi_visit visit;
-    bool is_visited = gvi_enter_to_clean_up(queue->gpu, &visit);
-    if (!is_visited && gvi_driver_gone())
+    gvi_context_guard guard;
+    bool is_guarded = gvi_enter_to_clean_up(queue->gpu, &guard);
+    if (!is_guarded && gvi_driver_gone())
         return; /* the GPU's list may be in use, or its lock held for good */
-    gvi_close_queue(queue, is_visited);
-    if (is_visited) gvi_leave_gpu(&visit);
+    gvi_close_queue(queue, is_guarded);
+    if (is_guarded) gvi_leave_gpu(&guard);
     free(queue);
 }
 
 static gv_status open_queue(gvi_gpu_queue *queue, gvi_queue_options options) {
-    RETURN_FROM_VISIT(queue->gpu, gvi_open_queue(queue, options));
+    RETURN_UNDER_GUARD(queue->gpu, gvi_open_queue(queue, options));
 }
 
 static gv_status create_queue(int device, gvi_queue_options options, gvi_queue **queue) {
@@ -89,7 +89,7 @@ static gv_status wait_on_host(gvi_gpu_queue *queue) {
 }
 
 static gv_status sync_queue(gvi_queue *queue) {
-    RETURN_FROM_VISIT(gpu_of(queue), wait_on_host(gvi_gpu_queue_of(queue)));
+    RETURN_UNDER_GUARD(gpu_of(queue), wait_on_host(gvi_gpu_queue_of(queue)));
 }
 
 static gv_status wait_for_queue(gvi_queue *queue, gvi_queue *other) {
@@ -98,18 +98,18 @@ static gv_status wait_for_queue(gvi_queue *queue, gvi_queue *other) {
 }
 
 /* The runtime's forms would leave "not ready" as the thread's last error. */
-static gv_status ask(gvi_gpu_queue *queue, cudaEvent_t mark, bool *reached) {
-    if (!mark) GVI_TRY(gvi_refuse_in_capture(queue, "be queried"));
-    CUresult error = mark ? gvi_driver.cuEventQuery(mark) : gvi_driver.cuStreamQuery(queue->stream);
+static gv_status ask(gvi_gpu_queue *queue, cudaEvent_t event, bool *reached) {
+    if (!event) GVI_TRY(gvi_refuse_in_capture(queue, "be queried"));
+    CUresult error = event ? gvi_driver.cuEventQuery(event) : gvi_driver.cuStreamQuery(queue->stream);
     *reached = error == CUDA_SUCCESS;
     return error == CUDA_ERROR_NOT_READY
                ? GV_OK
-               : gvi_check_cuda(queue->gpu, (int)error, mark ? "cuEventQuery" : "cuStreamQuery", __FILE__,
+               : gvi_check_cuda(queue->gpu, (int)error, event ? "cuEventQuery" : "cuStreamQuery", __FILE__,
                                 __LINE__);
 }
 
-static gv_status query(gvi_queue *queue, void *mark, bool *reached) {
-    RETURN_FROM_VISIT(gpu_of(queue), ask(gvi_gpu_queue_of(queue), mark, reached));
+static gv_status query(gvi_queue *queue, void *event, bool *reached) {
+    RETURN_UNDER_GUARD(gpu_of(queue), ask(gvi_gpu_queue_of(queue), event, reached));
 }
 
 static void *expose(gvi_queue *queue) {
@@ -124,11 +124,11 @@ static gv_status hand_over(gvi_queue *queue, void *native) {
 }
 
 static gv_status wait_for_device(gvi_queue *queue) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_wait_for_device(gvi_gpu_queue_of(queue)));
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_wait_for_device(gvi_gpu_queue_of(queue)));
 }
 
 static gv_status look_for_capture(gvi_queue *queue, gvi_capture *capture) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_capture_of(gvi_gpu_queue_of(queue), capture));
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_capture_of(gvi_gpu_queue_of(queue), capture));
 }
 
 static gv_status find_capture(gvi_queue *queue, uint64_t *id) {
@@ -139,11 +139,11 @@ static gv_status find_capture(gvi_queue *queue, uint64_t *id) {
 }
 
 static gv_status hold_for_graph(gvi_queue *queue, atomic_bool *held) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_hold_for_graph(gvi_gpu_queue_of(queue), held));
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_hold_for_graph(gvi_gpu_queue_of(queue), held));
 }
 
 static gv_status allocate_uncounted(gvi_queue *queue, size_t bytes, void **memory) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_allocate_on(gvi_gpu_queue_of(queue), bytes, memory));
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_allocate_on(gvi_gpu_queue_of(queue), bytes, memory));
 }
 
 static gv_status allocate(gvi_queue *queue, size_t bytes, void **memory) {
@@ -154,94 +154,95 @@ static gv_status allocate(gvi_queue *queue, size_t bytes, void **memory) {
 
 static void release(gvi_queue *queue, void *memory, size_t bytes) {
     gpu_of(queue)->bytes_in_use -= bytes;
-    gvi_visit visit;
-    if (!gvi_enter_to_clean_up(gpu_of(queue), &visit)) return;
+    gvi_context_guard guard;
+    if (!gvi_enter_to_clean_up(gpu_of(queue), &guard)) return;
     gvi_release_on(gvi_gpu_queue_of(queue), memory, bytes);
-    gvi_leave_gpu(&visit);
+    gvi_leave_gpu(&guard);
 }
 
 static gv_status pin(gvi_queue *queue, size_t bytes, void **memory) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_pin(gpu_of(queue), bytes, memory));
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_pin(gpu_of(queue), bytes, memory));
 }
 
 static void unpin(gvi_queue *queue, void *memory) {
-    gvi_visit visit;
-    if (!gvi_enter_to_clean_up(gpu_of(queue), &visit)) return;
+    gvi_context_guard guard;
+    if (!gvi_enter_to_clean_up(gpu_of(queue), &guard)) return;
     GVI_CLEAN_UP(gpu_of(queue), cudaStreamSynchronize(stream_of(queue)));
     GVI_CLEAN_UP(gpu_of(queue), cudaFreeHost(memory));
-    gvi_leave_gpu(&visit);
+    gvi_leave_gpu(&guard);
 }
 
-static gv_status inspect(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_facts *facts) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_inspect_memory(gpu_of(queue), start, bytes, facts));
+static gv_status inspect(gvi_queue *queue, const void *start, size_t bytes, gvi_memory_info *info) {
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_inspect_memory(gpu_of(queue), start, bytes, info));
 }
 
 static gv_status copy(gvi_queue *queue, void *to, const void *from, size_t bytes) {
-    RETURN_FROM_VISIT(
+    RETURN_UNDER_GUARD(
         gpu_of(queue),
         GVI_CUDA(gpu_of(queue), cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(queue))));
 }
 
 static gv_status fetch(gvi_queue *queue, void *to, const void *from, int from_device, size_t bytes) {
-    RETURN_FROM_VISIT(gpu_of(queue),
-                      GVI_CUDA(gpu_of(queue), cudaMemcpyPeerAsync(to, queue->device, from, from_device, bytes,
-                                                                  stream_of(queue))));
+    RETURN_UNDER_GUARD(gpu_of(queue),
+                       GVI_CUDA(gpu_of(queue), cudaMemcpyPeerAsync(to, queue->device, from, from_device,
+                                                                   bytes, stream_of(queue))));
 }
 
 static gv_status upload(gvi_queue *queue, void *memory, const void *host, size_t bytes) {
-    RETURN_FROM_VISIT(gpu_of(queue),
-                      gvi_copy_pageable(gvi_gpu_queue_of(queue), memory, (char *)host, bytes, true));
+    RETURN_UNDER_GUARD(gpu_of(queue),
+                       gvi_copy_pageable(gvi_gpu_queue_of(queue), memory, (char *)host, bytes, true));
 }
 
 static gv_status download(gvi_queue *queue, void *host, const void *memory, size_t bytes) {
-    RETURN_FROM_VISIT(gpu_of(queue),
-                      gvi_copy_pageable(gvi_gpu_queue_of(queue), (char *)memory, host, bytes, false));
+    RETURN_UNDER_GUARD(gpu_of(queue),
+                       gvi_copy_pageable(gvi_gpu_queue_of(queue), (char *)memory, host, bytes, false));
 }
 
 static gv_status run(gvi_queue *queue, const gvi_call *call) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_run(gvi_gpu_queue_of(queue), call, &visit));
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_gpu_run(gvi_gpu_queue_of(queue), call, &guard));
 }
 
 static gv_status prepare(gvi_queue *queue, const gvi_call *call) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_gpu_prepare(gvi_gpu_queue_of(queue), call));
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_gpu_prepare(gvi_gpu_queue_of(queue), call));
 }
 
 static gv_status create_plan(gvi_queue *queue, const gvi_call *calls, size_t count, void **plan) {
-    RETURN_FROM_VISIT(gpu_of(queue),
-                      gvi_create_gpu_plan(gvi_gpu_queue_of(queue), calls, count, (gvi_gpu_plan **)plan));
+    RETURN_UNDER_GUARD(gpu_of(queue),
+                       gvi_create_gpu_plan(gvi_gpu_queue_of(queue), calls, count, (gvi_gpu_plan **)plan));
 }
 
 static gv_status run_plan(gvi_queue *queue, void *plan, gvi_report *report) {
-    RETURN_FROM_VISIT(gpu_of(queue), gvi_run_gpu_plan(plan, report));
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_run_gpu_plan(plan, report));
 }
 
 static void destroy_plan(gvi_queue *queue, void *plan) {
-    gvi_visit visit;
-    if (gvi_enter_to_clean_up(gpu_of(queue), &visit)) {
+    gvi_context_guard guard;
+    if (gvi_enter_to_clean_up(gpu_of(queue), &guard)) {
         gvi_close_gpu_plan(plan);
-        gvi_leave_gpu(&visit);
+        gvi_leave_gpu(&guard);
     }
     free(plan);
 }
 
-static gv_status create_mark(gvi_queue *queue, void **mark) {
-    RETURN_FROM_VISIT(gpu_of(queue), GVI_CUDA_RETRYING(gpu_of(queue), cudaEventCreate((cudaEvent_t *)mark)));
+static gv_status create_event(gvi_queue *queue, void **event) {
+    RETURN_UNDER_GUARD(gpu_of(queue),
+                       GVI_CUDA_RETRYING(gpu_of(queue), cudaEventCreate((cudaEvent_t *)event)));
 }
 
-static void destroy_mark(gvi_queue *queue, void *mark) {
-    gvi_visit visit;
-    if (!gvi_enter_to_clean_up(gpu_of(queue), &visit)) return;
-    GVI_CLEAN_UP(gpu_of(queue), cudaEventDestroy(mark));
-    gvi_leave_gpu(&visit);
+static void destroy_event(gvi_queue *queue, void *event) {
+    gvi_context_guard guard;
+    if (!gvi_enter_to_clean_up(gpu_of(queue), &guard)) return;
+    GVI_CLEAN_UP(gpu_of(queue), cudaEventDestroy(event));
+    gvi_leave_gpu(&guard);
 }
 
-static gv_status record_mark(gvi_gpu_queue *queue, cudaEvent_t mark) {
+static gv_status record_unless_captured(gvi_gpu_queue *queue, cudaEvent_t event) {
     GVI_TRY(gvi_refuse_in_capture(queue, "be timed"));
-    return GVI_CUDA(queue->gpu, cudaEventRecord(mark, queue->stream));
+    return GVI_CUDA(queue->gpu, cudaEventRecord(event, queue->stream));
 }
 
-static gv_status set_mark(gvi_queue *queue, void *mark) {
-    RETURN_FROM_VISIT(gpu_of(queue), record_mark(gvi_gpu_queue_of(queue), mark));
+static gv_status record_event(gvi_queue *queue, void *event) {
+    RETURN_UNDER_GUARD(gpu_of(queue), record_unless_captured(gvi_gpu_queue_of(queue), event));
 }
 
 static gv_status read_events(gvi_gpu *gpu, cudaEvent_t start, cudaEvent_t stop, double *seconds) {
@@ -253,7 +254,7 @@ static gv_status read_events(gvi_gpu *gpu, cudaEvent_t start, cudaEvent_t stop, 
 }
 
 static gv_status seconds_between(gvi_queue *queue, void *start, void *stop, double *seconds) {
-    RETURN_FROM_VISIT(gpu_of(queue), read_events(gpu_of(queue), start, stop, seconds));
+    RETURN_UNDER_GUARD(gpu_of(queue), read_events(gpu_of(queue), start, stop, seconds));
 }
 
 static const gvi_backend backend_table = {
@@ -284,9 +285,9 @@ static const gvi_backend backend_table = {
     .create_plan = create_plan,
     .run_plan = run_plan,
     .destroy_plan = destroy_plan,
-    .create_mark = create_mark,
-    .destroy_mark = destroy_mark,
-    .set_mark = set_mark,
+    .create_event = create_event,
+    .destroy_event = destroy_event,
+    .record_event = record_event,
     .seconds_between = seconds_between,
 };
 

@@ -10,7 +10,7 @@
 typedef struct {
     gvi_kernel direct, lookup;
     _Atomic(gvi_generated *) generated;
-    _Atomic(gvi_generated *) joined; /* the whole program's, which its first pass keeps */
+    _Atomic(gvi_generated *) single_block; /* the whole program's, which its first pass keeps */
 } kernels_on_gpu;
 
 typedef struct {
@@ -24,7 +24,7 @@ static void destroy_translation(gvi_translation *base) {
     translation *dead = (translation *)base;
     for (int i = 0; i < gvi_driver.gpu_count; i++) {
         gvi_release_generated(dead->gpus[i].generated);
-        gvi_release_generated(dead->gpus[i].joined);
+        gvi_release_generated(dead->gpus[i].single_block);
     }
     free(dead->assembly.code);
     free(dead);
@@ -63,23 +63,24 @@ static gvi_passes passes_of(const gvi_program *program) {
     return (gvi_passes){program->passes, program->passes + program->pass_count};
 }
 
-void gvi_start_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, gvi_occasion occasion) {
+void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasion occasion) {
     gv_jit_mode mode = gvi_jit_mode();
     gvi_urgency urgency = mode == GV_JIT_NEVER                                ? GVI_INTERPRET
                           : mode == GV_JIT_ALWAYS && occasion != GVI_CAPTURED ? GVI_COMPILE_NOW
                           : occasion == GVI_RUNS                              ? GVI_COMPILE_IF_IT_PAYS
                                                                               : GVI_COMPILE_NOTHING;
-    *bodies = (gvi_bodies){.jit = {queue, urgency, .runs = 1}};
+    *dispatch = (gvi_dispatch){.jit = {queue, urgency, .runs = 1}};
 }
 
-/* Gives how far the kernel that joins the call's passes has come. */
-static gvi_readiness try_to_join(gvi_bodies *bodies, const gvi_call *call) {
+/* Gives how far the call's single-block kernel has come. */
+static gvi_readiness try_single_block(gvi_dispatch *dispatch, const gvi_call *call) {
     gvi_passes passes = passes_of(call->program);
-    if (call->program->pass_count < 2 || call->on_host || !gvi_is_worth_joining(passes, call->length))
+    if (call->program->pass_count < 2 || call->on_host || !gvi_single_block_pays(passes, call->length))
         return GVI_WILL_NOT_COMPILE;
-    gvi_readiness readiness = gvi_maybe_compile(&bodies->jit, passes, call->length,
-                                                &kernels_of(passes.first, bodies->jit.queue->gpu)->joined);
-    bodies->uncompiled += readiness != GVI_COMPILED;
+    gvi_readiness readiness =
+        gvi_maybe_compile(&dispatch->jit, passes, call->length,
+                          &kernels_of(passes.first, dispatch->jit.queue->gpu)->single_block);
+    dispatch->uncompiled += readiness != GVI_COMPILED;
     return readiness;
 }
 
@@ -94,60 +95,61 @@ static gv_status choose_direct(uint8_t *kind, gvi_gpu *gpu, const gvi_call *call
                : gvi_find_built_in(gpu, direct->module, direct->name, 0, &kernels->direct);
 }
 
-static gv_status choose_pass(uint8_t *kind, gvi_bodies *bodies, const gvi_call *call, const gvi_pass *pass) {
-    gvi_gpu *gpu = bodies->jit.queue->gpu;
+static gv_status choose_pass(uint8_t *kind, gvi_dispatch *dispatch, const gvi_call *call,
+                             const gvi_pass *pass) {
+    gvi_gpu *gpu = dispatch->jit.queue->gpu;
     const translation *translated = translation_of(pass);
     if (translated->direct.module) return choose_direct(kind, gpu, call, pass);
     gvi_readiness readiness =
-        gvi_maybe_compile(&bodies->jit, (gvi_passes){pass, pass + 1}, gvi_pass_length(call, pass),
+        gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1}, gvi_pass_length(call, pass),
                           &kernels_of(pass, gpu)->generated);
     *kind = readiness == GVI_COMPILED ? GENERATED : INTERPRETER;
     if (*kind == GENERATED) return GV_OK;
-    bodies->uncompiled++;
-    gvi_size_overflow(&bodies->overflow, call, pass, &translated->assembly);
+    dispatch->uncompiled++;
+    gvi_size_overflow(&dispatch->overflow, call, pass, &translated->assembly);
     return gvi_find_interpreter(gpu, &translated->assembly);
 }
 
-static gv_status choose_each_pass(gvi_choice *choice, gvi_bodies *bodies, const gvi_call *call) {
-    static const gv_body body_of[] = {[DIRECT] = GV_BODY_DIRECT,
-                                      [LOOKUP] = GV_BODY_DIRECT,
-                                      [GENERATED] = GV_BODY_GENERATED,
-                                      [INTERPRETER] = GV_BODY_INTERPRETER};
+static gv_status choose_each_pass(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call) {
+    static const gv_body public_kinds[] = {[DIRECT] = GV_BODY_DIRECT,
+                                           [LOOKUP] = GV_BODY_DIRECT,
+                                           [GENERATED] = GV_BODY_GENERATED,
+                                           [INTERPRETER] = GV_BODY_INTERPRETER};
     const gvi_program *program = call->program;
     if (program->pass_count > sizeof choice->few && !(choice->kinds = malloc(program->pass_count)))
         return gvi_out_of_host_memory(program->pass_count, "a call's kernels");
     for (unsigned i = 0; i < program->pass_count; i++) {
-        GVI_TRY(choose_pass(&choice->kinds[i], bodies, call, &program->passes[i]));
+        GVI_TRY(choose_pass(&choice->kinds[i], dispatch, call, &program->passes[i]));
         if (gvi_pass_length(call, &program->passes[i]) > 0 || program->passes[i].reduction_count > 0)
-            choice->bodies |= body_of[choice->kinds[i]];
+            choice->kernel_kinds |= public_kinds[choice->kinds[i]];
     }
     return GV_OK;
 }
 
-static void size_scratch(gvi_bodies *bodies, const gvi_program *program) {
-    gvi_scratch_size *size = &bodies->scratch_size;
-    size->cells = GVI_LARGER(size->cells, program->cell_count);
+static void size_scratch(gvi_dispatch *dispatch, const gvi_program *program) {
+    gvi_scratch_size *size = &dispatch->scratch_size;
+    size->cells = GVI_MAX(size->cells, program->cell_count);
     for (unsigned i = 0; i < program->pass_count; i++)
-        size->reductions = GVI_LARGER(size->reductions, program->passes[i].reduction_count);
-    bodies->need_scratch = size->cells > 0 || size->reductions > 0;
+        size->reductions = GVI_MAX(size->reductions, program->passes[i].reduction_count);
+    dispatch->need_scratch = size->cells > 0 || size->reductions > 0;
 }
 
-gv_status gvi_choose_bodies(gvi_choice *choice, gvi_bodies *bodies, const gvi_call *call) {
+gv_status gvi_choose_kernels(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call) {
     *choice = (gvi_choice){.kinds = choice->few};
     GVI_TRY(translate_passes(call->program));
-    size_scratch(bodies, call->program);
-    gvi_readiness joined = try_to_join(bodies, call);
-    if (joined == GVI_COMPILED) {
-        choice->is_joined = true;
-        choice->bodies = GV_BODY_GENERATED;
+    size_scratch(dispatch, call->program);
+    gvi_readiness single_block = try_single_block(dispatch, call);
+    if (single_block == GVI_COMPILED) {
+        choice->is_single_block = true;
+        choice->kernel_kinds = GV_BODY_GENERATED;
         return GV_OK;
     }
-    gvi_urgency urgency = bodies->jit.urgency;
+    gvi_urgency urgency = dispatch->jit.urgency;
     /* The passes' own kernels would soon go unused. */
-    if (joined == GVI_MAY_COMPILE && urgency == GVI_COMPILE_IF_IT_PAYS)
-        bodies->jit.urgency = GVI_COMPILE_NOTHING;
-    gv_status status = choose_each_pass(choice, bodies, call);
-    bodies->jit.urgency = urgency;
+    if (single_block == GVI_MAY_COMPILE && urgency == GVI_COMPILE_IF_IT_PAYS)
+        dispatch->jit.urgency = GVI_COMPILE_NOTHING;
+    gv_status status = choose_each_pass(choice, dispatch, call);
+    dispatch->jit.urgency = urgency;
     return status;
 }
 
@@ -157,33 +159,33 @@ void gvi_free_choice(gvi_choice *choice) {
 
 gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, const gvi_call *call) {
     gvi_capture capture;
-    gvi_bodies bodies;
+    gvi_dispatch dispatch;
     GVI_TRY(gvi_capture_of(queue, &capture));
     GVI_TRY(translate_passes(call->program));
-    gvi_start_bodies(&bodies, queue, GVI_CAPTURED);
-    if (bodies.jit.urgency != GVI_INTERPRET && !capture.id) bodies.jit.urgency = GVI_COMPILE_NOW;
+    gvi_start_dispatch(&dispatch, queue, GVI_CAPTURED);
+    if (dispatch.jit.urgency != GVI_INTERPRET && !capture.id) dispatch.jit.urgency = GVI_COMPILE_NOW;
     for (unsigned i = 0; i < call->program->pass_count; i++)
-        GVI_TRY(choose_pass(&(uint8_t){0}, &bodies, call, &call->program->passes[i]));
-    try_to_join(&bodies, call);
+        GVI_TRY(choose_pass(&(uint8_t){0}, &dispatch, call, &call->program->passes[i]));
+    try_single_block(&dispatch, call);
     return GV_OK;
 }
 
-gv_status gvi_reserve_bodies(gvi_bodies *bodies) {
-    gvi_overflow *overflow = &bodies->overflow;
+gv_status gvi_reserve_overflow(gvi_dispatch *dispatch) {
+    gvi_overflow *overflow = &dispatch->overflow;
     if (overflow->word_bytes && !(overflow->host_words = malloc(overflow->word_bytes)))
         return gvi_out_of_host_memory(overflow->word_bytes, "a long program");
     size_t bytes = overflow->spill_bytes + overflow->word_bytes;
-    return bytes ? gvi_allocate_on(bodies->jit.queue, bytes, (void **)&overflow->device) : GV_OK;
+    return bytes ? gvi_allocate_on(dispatch->jit.queue, bytes, (void **)&overflow->device) : GV_OK;
 }
 
-void gvi_release_bodies(gvi_bodies *bodies) {
-    const gvi_overflow *overflow = &bodies->overflow;
+void gvi_release_overflow(gvi_dispatch *dispatch) {
+    const gvi_overflow *overflow = &dispatch->overflow;
     if (overflow->device)
-        gvi_release_on(bodies->jit.queue, overflow->device, overflow->spill_bytes + overflow->word_bytes);
+        gvi_release_on(dispatch->jit.queue, overflow->device, overflow->spill_bytes + overflow->word_bytes);
     if (overflow->host_words) free(overflow->host_words);
 }
 
-gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_bodies *bodies) {
+gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_dispatch *dispatch) {
     if (gvi_launch_length(launch) == 0 && launch->pass->reduction_count == 0) return GV_OK;
     const translation *translated = translation_of(launch->pass);
     const kernels_on_gpu *kernels = kernels_of(launch->pass, launch->gpu);
@@ -191,14 +193,15 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
     case DIRECT: return gvi_launch_direct(launch, &translated->direct, &kernels->direct);
     case LOOKUP: return gvi_launch_lookup(launch, &translated->direct, &kernels->lookup);
     case GENERATED: return gvi_launch_generated(launch, kernels->generated);
-    default: return gvi_launch_interpreter(launch, &translated->assembly, &bodies->overflow);
+    default: return gvi_launch_interpreter(launch, &translated->assembly, &dispatch->overflow);
     }
 }
 
-gv_status gvi_list_call(gvi_launch launch, const gvi_choice *choice, const gvi_bodies *bodies) {
+gv_status gvi_list_call(gvi_launch launch, const gvi_choice *choice, const gvi_dispatch *dispatch) {
     gvi_passes passes = passes_of(launch.call->program);
     launch.pass = passes.first;
-    if (choice->is_joined) return gvi_launch_generated(&launch, kernels_of(passes.first, launch.gpu)->joined);
-    for (; launch.pass < passes.end; launch.pass++) GVI_TRY(gvi_list_pass(&launch, choice, bodies));
+    if (choice->is_single_block)
+        return gvi_launch_generated(&launch, kernels_of(passes.first, launch.gpu)->single_block);
+    for (; launch.pass < passes.end; launch.pass++) GVI_TRY(gvi_list_pass(&launch, choice, dispatch));
     return GV_OK;
 }

@@ -1,6 +1,6 @@
 /* Chooses each pass's kernel, once, and writes a call's launches from that choice. Another thread may compile
- * a kernel at any moment, so nothing after the choice looks again. All of these run during a visit, under no
- * lock. */
+ * a kernel at any moment, so nothing after the choice looks again. All of these run under a context guard,
+ * and no lock. */
 #ifndef GVI_CUDA_DISPATCH_H
 #define GVI_CUDA_DISPATCH_H
 
@@ -9,9 +9,9 @@
 
 /* What one call runs. It may not be moved. */
 typedef struct {
-    unsigned bodies; /* of gv_body */
-    bool is_joined;  /* one kernel runs all its passes */
-    uint8_t *kinds;  /* else that of each pass */
+    unsigned kernel_kinds; /* of gv_body */
+    bool is_single_block;  /* one kernel runs all its passes */
+    uint8_t *kinds;        /* else that of each pass */
     uint8_t few[19];
 } gvi_choice;
 
@@ -22,26 +22,26 @@ typedef struct {
     gvi_scratch_size scratch_size;
     gvi_overflow overflow;
     size_t uncompiled; /* passes and calls that a kernel which is not yet compiled would make faster */
-} gvi_bodies;
+} gvi_dispatch;
 
 typedef enum { GVI_RUNS, GVI_PLANNED, GVI_CAPTURED } gvi_occasion;
 
-void gvi_start_bodies(gvi_bodies *bodies, gvi_gpu_queue *queue, gvi_occasion occasion);
+void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasion occasion);
 
 /* The choice is to be freed even if this fails. */
-gv_status gvi_choose_bodies(gvi_choice *choice, gvi_bodies *bodies, const gvi_call *call);
+gv_status gvi_choose_kernels(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call);
 void gvi_free_choice(gvi_choice *choice);
 
 /* The memory for `overflow`. */
-gv_status gvi_reserve_bodies(gvi_bodies *bodies);
-void gvi_release_bodies(gvi_bodies *bodies);
+gv_status gvi_reserve_overflow(gvi_dispatch *dispatch);
+void gvi_release_overflow(gvi_dispatch *dispatch);
 
 /* Adds the launch's pass to its list, or every pass of its call. */
-gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_bodies *bodies);
-gv_status gvi_list_call(gvi_launch launch, const gvi_choice *choice, const gvi_bodies *bodies);
+gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_dispatch *dispatch);
+gv_status gvi_list_call(gvi_launch launch, const gvi_choice *choice, const gvi_dispatch *dispatch);
 
 /* Loads the call's kernels. It compiles those passes that have no direct kernel, and for a short call the
- * kernel that joins them, if that is possible and allowed. */
+ * single-block kernel, if that is possible and allowed. */
 gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, const gvi_call *call);
 
 #endif

@@ -4,8 +4,7 @@
 
 enum { CACHE_LINE = 128, WIDEST_ACCESS = 16 };
 
-_Static_assert((int)GVI_MOST_REDUCTIONS == (int)GVI_MAX_PASS_REDUCTIONS,
-               "the kernels have room for any pass");
+_Static_assert((int)GVI_MAX_REDUCTIONS == (int)GVI_MAX_PASS_REDUCTIONS, "the kernels have room for any pass");
 
 static gvi_value *cells_of(const gvi_launch *launch) {
     return launch->scratch ? launch->scratch->cells : NULL;
@@ -34,13 +33,13 @@ gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number) {
     return gvi_locate(launch->call, launch->pass->operands[number], cells_of(launch), launch->results);
 }
 
-gvi_finish_order gvi_launch_order(const gvi_launch *launch, unsigned number) {
+gvi_epilogue gvi_launch_epilogue(const gvi_launch *launch, unsigned number) {
     if (!launch->chunk)
-        return gvi_order_finish(launch->call, launch->pass, number, cells_of(launch), launch->results);
-    return (gvi_finish_order){.divisor = 1,
-                              .targets = {&launch->chunk->partials[number]},
-                              .forms = {GVI_WRITE_PARTIAL},
-                              .family = (gvi_u8)gvi_family_of(launch->pass, number)};
+        return gvi_make_epilogue(launch->call, launch->pass, number, cells_of(launch), launch->results);
+    return (gvi_epilogue){.divisor = 1,
+                          .targets = {&launch->chunk->partials[number]},
+                          .forms = {GVI_WRITE_PARTIAL},
+                          .combiner = (gvi_u8)gvi_combiner_of(launch->pass, number)};
 }
 
 gvi_reducing gvi_launch_reducing(const gvi_launch *launch) {
@@ -54,9 +53,9 @@ gvi_reducing gvi_launch_reducing(const gvi_launch *launch) {
 #define WORDS_IN(type) ((unsigned)(sizeof(type) / sizeof(gvi_u64)))
 
 gvi_word_layout gvi_lay_out_words(const gvi_pass *pass) {
-    unsigned orders_at = pass->operand_count * WORDS_IN(gvi_operand);
-    unsigned scalars_at = orders_at + pass->reduction_count * WORDS_IN(gvi_finish_order);
-    return (gvi_word_layout){orders_at, scalars_at, scalars_at + pass->scalar_count};
+    unsigned epilogues_at = pass->operand_count * WORDS_IN(gvi_operand);
+    unsigned scalars_at = epilogues_at + pass->reduction_count * WORDS_IN(gvi_epilogue);
+    return (gvi_word_layout){epilogues_at, scalars_at, scalars_at + pass->scalar_count};
 }
 
 gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
@@ -64,9 +63,9 @@ gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
         gvi_operand operand = gvi_launch_operand(launch, i);
         memcpy(words, &operand, sizeof operand);
     }
-    for (unsigned i = 0; i < launch->pass->reduction_count; i++, words += WORDS_IN(gvi_finish_order)) {
-        gvi_finish_order order = gvi_launch_order(launch, i);
-        memcpy(words, &order, sizeof order);
+    for (unsigned i = 0; i < launch->pass->reduction_count; i++, words += WORDS_IN(gvi_epilogue)) {
+        gvi_epilogue epilogue = gvi_launch_epilogue(launch, i);
+        memcpy(words, &epilogue, sizeof epilogue);
     }
     for (unsigned i = 0; i < launch->pass->scalar_count; i++) *words++ = gvi_launch_scalar(launch, i).u64;
     return words;
@@ -99,16 +98,17 @@ static bool all_packed(const gvi_launch *launch, unsigned width, unsigned lead) 
     return true;
 }
 
-void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid, gvi_shape *shape) {
+void gvi_compute_grid(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
+                      gvi_launch_config *config) {
     launch->list->backwards = !launch->list->backwards;
     size_t length = gvi_launch_length(launch);
     unsigned lead = lead_of(launch);
     gvi_i64 first = (gvi_i64)first_index_of(launch);
     *grid = (gvi_grid){.length = first + (gvi_i64)length, .origin = first - lead};
-    size_t span = length + lead, most = shape->blocks                   ? shape->blocks
-                                        : launch->pass->reduction_count ? GVI_MOST_PARTIALS
+    size_t span = length + lead, most = config->blocks                  ? config->blocks
+                                        : launch->pass->reduction_count ? GVI_MAX_PARTIALS
                                                                         : INT32_MAX;
-    int per_tile_log2 = __builtin_ctz(shape->threads * tiling.width * tiling.rows); /* all powers of two */
+    int per_tile_log2 = __builtin_ctz(config->threads * tiling.width * tiling.rows); /* all powers of two */
     while (span > most << per_tile_log2 << grid->tiles_log2) grid->tiles_log2++;
     /* A reducing block ends with a fence and an atomic, so it gets several tiles if that leaves enough
      * blocks. */
@@ -118,11 +118,11 @@ void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid,
         grid->tiles_log2++;
     unsigned per_block_log2 = (unsigned)per_tile_log2 + grid->tiles_log2,
              whole_until = (unsigned)(span >> per_block_log2);
-    shape->blocks = span == 0 ? 1 : (unsigned)((span - 1) >> per_block_log2) + 1;
-    shape->shared_bytes += shape->threads / GVI_WARP * launch->pass->reduction_count *
-                           GVI_STACK_DEPTH(grid->tiles_log2) * GVI_PARTIAL_BYTES;
+    config->blocks = span == 0 ? 1 : (unsigned)((span - 1) >> per_block_log2) + 1;
+    config->shared_bytes += config->threads / GVI_WARP * launch->pass->reduction_count *
+                            GVI_STACK_DEPTH(grid->tiles_log2) * GVI_PARTIAL_BYTES;
     grid->block_log2 = per_block_log2;
-    grid->first_block = launch->list->backwards ? shape->blocks - 1 : 0;
+    grid->first_block = launch->list->backwards ? config->blocks - 1 : 0;
     grid->block_step = launch->list->backwards ? ~0U : 1;
     grid->packed_from = lead != 0;
     if (whole_until > grid->packed_from && all_packed(launch, tiling.width, lead))

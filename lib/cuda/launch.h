@@ -1,4 +1,4 @@
-/* Deals a pass's elements out to a grid, and writes its kernel's parameters. */
+/* Computes a pass's grid, and writes its kernel's parameters. */
 #ifndef GVI_CUDA_LAUNCH_H
 #define GVI_CUDA_LAUNCH_H
 
@@ -40,7 +40,7 @@ static inline gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned 
                                                       : gvi_locate_for_launch(launch, number);
 }
 
-gvi_finish_order gvi_launch_order(const gvi_launch *launch, unsigned number);
+gvi_epilogue gvi_launch_epilogue(const gvi_launch *launch, unsigned number);
 gvi_reducing gvi_launch_reducing(const gvi_launch *launch);
 
 static inline gvi_value gvi_launch_scalar(const gvi_launch *launch, unsigned number) {
@@ -49,13 +49,13 @@ static inline gvi_value gvi_launch_scalar(const gvi_launch *launch, unsigned num
 
 enum { GVI_PARTIAL_BYTES = 16 };
 
-/* Fills `grid`, and adds the blocks and the reductions' shared memory to `shape`. A limit on the blocks is
- * given in `shape`, or 0; it needs a kernel whose warps can take several tiles. */
-void gvi_deal_tiles(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid, gvi_shape *shape);
+/* Fills `grid`, and adds the blocks and the reductions' shared memory to `config`. A limit on the blocks is
+ * given in `config`, or 0; it needs a kernel whose warps can take several tiles. */
+void gvi_compute_grid(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *grid, gvi_launch_config *config);
 
 /* A pass's words, as the interpreter and generated kernels take them. */
 typedef struct {
-    unsigned orders_at, scalars_at, end;
+    unsigned epilogues_at, scalars_at, end;
 } gvi_word_layout;
 
 gvi_word_layout gvi_lay_out_words(const gvi_pass *pass);

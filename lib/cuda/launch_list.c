@@ -7,7 +7,7 @@
 
 typedef struct {
     const gvi_kernel *kernel;
-    gvi_shape shape;
+    gvi_launch_config config;
     unsigned bytes; /* to the next record */
     alignas(16) char parameters[];
 } record;
@@ -37,12 +37,12 @@ GVI_RARE static gv_status grow(gvi_launch_list *list) {
     return GV_OK;
 }
 
-gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_shape shape,
+gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_launch_config config,
                          const void *parameters, size_t bytes) {
     size_t record_bytes = (sizeof(record) + bytes + alignof(record) - 1) / alignof(record) * alignof(record);
     while (list->bytes + record_bytes > list->capacity) GVI_TRY(grow(list));
     record *added = record_at(list, list->bytes);
-    *added = (record){kernel, shape, (unsigned)record_bytes};
+    *added = (record){kernel, config, (unsigned)record_bytes};
     memcpy(added->parameters, parameters, bytes);
     list->bytes += record_bytes;
     list->count++;
@@ -56,31 +56,32 @@ gv_status gvi_launch_on_stream(const gvi_launch_list *list, gvi_gpu_queue *queue
         void *parameters = launch->parameters;
         CUlaunchAttribute dependent = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                        .value.programmaticStreamSerializationAllowed = 1};
-        CUlaunchConfig config = {.gridDimX = launch->shape.blocks,
-                                 .gridDimY = 1,
-                                 .gridDimZ = 1, /* generated kernels rely on a blockIdx.z of 0 */
-                                 .blockDimX = launch->shape.threads,
-                                 .blockDimY = 1,
-                                 .blockDimZ = 1,
-                                 .sharedMemBytes = launch->shape.shared_bytes,
-                                 .hStream = queue->stream,
-                                 .attrs = &dependent,
-                                 .numAttrs = is_dependent && launch->kernel->may_overlap};
-        GVI_TRY(GVI_CUDA_RETRYING(
-            queue->gpu, gvi_driver.cuLaunchKernelEx(&config, launch->kernel->function, &parameters, NULL)));
+        CUlaunchConfig cuda_config = {.gridDimX = launch->config.blocks,
+                                      .gridDimY = 1,
+                                      .gridDimZ = 1, /* generated kernels rely on a blockIdx.z of 0 */
+                                      .blockDimX = launch->config.threads,
+                                      .blockDimY = 1,
+                                      .blockDimZ = 1,
+                                      .sharedMemBytes = launch->config.shared_bytes,
+                                      .hStream = queue->stream,
+                                      .attrs = &dependent,
+                                      .numAttrs = is_dependent && launch->kernel->supports_dependent_launch};
+        GVI_TRY(
+            GVI_CUDA_RETRYING(queue->gpu, gvi_driver.cuLaunchKernelEx(&cuda_config, launch->kernel->function,
+                                                                      &parameters, NULL)));
     }
     return GV_OK;
 }
 
 static CUDA_KERNEL_NODE_PARAMS node_of(const record *launch, void **parameters) {
     return (CUDA_KERNEL_NODE_PARAMS){.func = launch->kernel->function,
-                                     .gridDimX = launch->shape.blocks,
+                                     .gridDimX = launch->config.blocks,
                                      .gridDimY = 1,
                                      .gridDimZ = 1,
-                                     .blockDimX = launch->shape.threads,
+                                     .blockDimX = launch->config.threads,
                                      .blockDimY = 1,
                                      .blockDimZ = 1,
-                                     .sharedMemBytes = launch->shape.shared_bytes,
+                                     .sharedMemBytes = launch->config.shared_bytes,
                                      .kernelParams = parameters};
 }
 
@@ -89,7 +90,8 @@ static gv_status add_node(gvi_gpu *gpu, gvi_chain *chain, record *launch) {
     void *parameters = launch->parameters;
     CUDA_KERNEL_NODE_PARAMS node = node_of(launch, &parameters);
     gvi_chain before = *chain;
-    bool is_dependent = before.has_begun && launch->kernel->may_overlap && gvi_driver.cuGraphAddDependencies;
+    bool is_dependent =
+        before.has_begun && launch->kernel->supports_dependent_launch && gvi_driver.cuGraphAddDependencies;
     *chain = (gvi_chain){before.graph, .end_count = 1, .has_begun = true};
     GVI_TRY_CUDA(gpu, gvi_driver.cuGraphAddKernelNode(chain->ends, chain->graph, before.ends,
                                                       is_dependent ? 0 : before.end_count, &node));

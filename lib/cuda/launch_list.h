@@ -1,5 +1,5 @@
 /* A call's launches, written out in full, and the three places that they can go: a stream, a new graph, or an
- * update of a graph. All of these run during a visit. */
+ * update of a graph. All of these run under a context guard. */
 #ifndef GVI_CUDA_LAUNCH_LIST_H
 #define GVI_CUDA_LAUNCH_LIST_H
 
@@ -9,7 +9,7 @@
 
 typedef struct {
     unsigned blocks, threads, shared_bytes;
-} gvi_shape;
+} gvi_launch_config;
 
 typedef struct {
     size_t count;
@@ -24,7 +24,7 @@ void gvi_start_launches(gvi_launch_list *list, const gvi_gpu_queue *queue);
 void gvi_free_launches(gvi_launch_list *list);
 
 /* Copies the parameters. */
-gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_shape shape,
+gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_launch_config config,
                          const void *parameters, size_t bytes);
 
 /* Has the queue's next list start at the end that this one leaves in L2. */

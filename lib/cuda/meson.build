@@ -44,7 +44,7 @@ config.set_quoted('GVI_TOOLKIT_LIBRARY_FOLDER', toolkit[2])
 subdir('kernels')
 config.set_quoted('GVI_GPU_ARCHITECTURES', ', '.join(gpu_architectures))
 
-assert(module_images.length() <= 16, 'there are more modules than GVI_MOST_MODULES')
+assert(module_images.length() <= 16, 'there are more modules than GVI_MAX_MODULES')
 embed = [python, files(tools / 'embed.py'), '@OUTPUT@']
 # Under this section's name, cuobjdump finds the kernels in the library.
 sources += custom_target('module_images.c',

@@ -16,12 +16,12 @@ static description descriptions[GVI_MAX_GPUS];
 /* CUDA's own range of priorities is known only to a context. */
 static gv_status read_priorities(int device, gv_device_props *props) {
     gvi_gpu *gpu;
-    gvi_visit visit;
+    gvi_context_guard guard;
     if (gvi_open_gpu(device, &gpu) != GV_OK) return GV_OK; /* a card that cannot be used is still described */
-    GVI_TRY(gvi_enter_gpu(gpu, &visit));
+    GVI_TRY(gvi_enter_gpu(gpu, &guard));
     gv_status status = GVI_CUDA(gpu, cudaDeviceGetStreamPriorityRange(&props->least_stream_priority,
                                                                       &props->greatest_stream_priority));
-    gvi_leave_gpu(&visit);
+    gvi_leave_gpu(&guard);
     return status;
 }
 

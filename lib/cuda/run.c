@@ -9,7 +9,7 @@
 typedef struct {
     gvi_gpu_queue *queue;
     gvi_capture capture;
-    gvi_bodies bodies;
+    gvi_dispatch dispatch;
     gvi_choice choice;
     gvi_launch launch;
 } job;
@@ -21,7 +21,7 @@ static gv_status launch_passes(job *work) {
     gvi_launch launch = work->launch;
     gvi_launch_list list;
     gvi_start_launches(launch.list = &list, queue);
-    gv_status status = gvi_list_call(launch, &work->choice, &work->bodies);
+    gv_status status = gvi_list_call(launch, &work->choice, &work->dispatch);
     if (status == GV_OK) {
         launch.call->report->launches += list.count;
         pthread_mutex_lock(&queue->lock);
@@ -67,33 +67,33 @@ static gv_status results_through_copy(job *work) {
     return status;
 }
 
-static gv_status run_chosen(job *work, gvi_visit *visit) {
+static gv_status run_chosen(job *work, gvi_context_guard *guard) {
     gvi_gpu_queue *queue = work->queue;
     const gvi_call *call = work->launch.call;
     _Atomic(gvi_scratch *) *scratch_list = &queue->scratch;
-    GVI_TRY(gvi_reserve_bodies(&work->bodies));
+    GVI_TRY(gvi_reserve_overflow(&work->dispatch));
     if (work->capture.id) GVI_TRY(gvi_keep_for_graph(queue, work->capture, call->program, &scratch_list));
-    if (work->bodies.need_scratch)
-        GVI_TRY(gvi_need_scratch(scratch_list, queue, work->capture.id, work->bodies.scratch_size,
+    if (work->dispatch.need_scratch)
+        GVI_TRY(gvi_need_scratch(scratch_list, queue, work->capture.id, work->dispatch.scratch_size,
                                  &work->launch.scratch));
-    call->report->bodies |= work->choice.bodies;
-    if (call->on_host) return gvi_run_host_call(queue, work->launch, &work->choice, &work->bodies, visit);
+    call->report->kernel_kinds |= work->choice.kernel_kinds;
+    if (call->on_host) return gvi_run_host_call(queue, work->launch, &work->choice, &work->dispatch, guard);
     if (!call->results) return launch_passes(work);
     gvi_mailbox *mailbox = gvi_take_mailbox(queue);
     return mailbox ? results_through_mailbox(work, mailbox) : results_through_copy(work);
 }
 
-gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_visit *visit) {
+gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_context_guard *guard) {
     job work; /* no initialiser, since each part is filled in turn */
     work.queue = queue;
     work.launch = (gvi_launch){.gpu = queue->gpu, .call = call};
     GVI_TRY(gvi_capture_of(queue, &work.capture));
     if (work.capture.id && (call->results || call->on_host))
         return gvi_refuse_captured(gvi_reason_to_wait(call));
-    gvi_start_bodies(&work.bodies, queue, work.capture.id ? GVI_CAPTURED : GVI_RUNS);
-    gv_status status = gvi_choose_bodies(&work.choice, &work.bodies, call);
-    if (status == GV_OK) status = run_chosen(&work, visit);
-    gvi_release_bodies(&work.bodies);
+    gvi_start_dispatch(&work.dispatch, queue, work.capture.id ? GVI_CAPTURED : GVI_RUNS);
+    gv_status status = gvi_choose_kernels(&work.choice, &work.dispatch, call);
+    if (status == GV_OK) status = run_chosen(&work, guard);
+    gvi_release_overflow(&work.dispatch);
     gvi_free_choice(&work.choice);
     return status;
 }

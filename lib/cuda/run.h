@@ -3,7 +3,8 @@
 
 #include "cuda/driver/queue.h"
 
-/* Chooses a body for each pass of the call, and launches it. Runs during a visit to the queue's GPU. */
-gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_visit *visit);
+/* Chooses a kernel for each pass of the call, and launches it. Runs under a context guard for the queue's
+ * GPU. */
+gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_context_guard *guard);
 
 #endif

@@ -7,19 +7,21 @@ static gvi_node_id apply_unary(gvi_graph *graph, gvi_op op, gvi_node_id value) {
 }
 
 static bool gives_bool(const gvi_graph *graph, gvi_node_id value) {
-    const gvi_instruction *step = &graph->nodes[value].instruction;
-    if (step->kind == GVI_APPLY)
-        return gvi_ops[step->op].result == GV_BOOL || gvi_ops[step->op].domain == GVI_DOMAIN_BOOL;
-    return step->type == GV_BOOL;
+    const gvi_instruction *instruction = &graph->nodes[value].instruction;
+    if (instruction->kind == GVI_APPLY)
+        return gvi_ops[instruction->op].result == GV_BOOL ||
+               gvi_ops[instruction->op].domain == GVI_DOMAIN_BOOL;
+    return instruction->type == GV_BOOL;
 }
 
 /* The integer or bool of at most 16 bits that an f64 was made from, or GVI_NONE. */
 static gvi_node_id small_integer_behind(const gvi_graph *graph, gvi_node_id value) {
     const gvi_instruction *cast = &graph->nodes[value].instruction;
     if (cast->kind != GVI_APPLY || cast->op != GVI_OP_to_f64 || cast->type != GV_I32) return GVI_NONE;
-    const gvi_instruction *step = &graph->nodes[cast->args[0]].instruction;
-    bool is_small = step->kind == GVI_APPLY ? step->op >= GVI_OP_wrap_i8 && step->op <= GVI_OP_wrap_u16
-                                            : step->kind != GVI_REDUCE && gvi_size_of(step->type) <= 2;
+    const gvi_instruction *instruction = &graph->nodes[cast->args[0]].instruction;
+    bool is_small = instruction->kind == GVI_APPLY
+                        ? instruction->op >= GVI_OP_wrap_i8 && instruction->op <= GVI_OP_wrap_u16
+                        : instruction->kind != GVI_REDUCE && gvi_size_of(instruction->type) <= 2;
     return is_small ? cast->args[0] : GVI_NONE;
 }
 
@@ -34,9 +36,9 @@ static gvi_node_id exactly_f32(gvi_graph *graph, gvi_node_id value) {
 
 /* A small integer over a whole number up to 4096 is never within an f32's rounding error of a tie between two
  * 16-bit floats, unless it is that tie. */
-static bool avoids_ties(const gvi_graph *graph, const gvi_instruction *step) {
-    const gvi_node *divisor = &graph->nodes[step->args[1]];
-    if (step->op != GVI_OP_div || divisor->instruction.kind != GVI_CONSTANT) return false;
+static bool avoids_ties(const gvi_graph *graph, const gvi_instruction *instruction) {
+    const gvi_node *divisor = &graph->nodes[instruction->args[1]];
+    if (instruction->op != GVI_OP_div || divisor->instruction.kind != GVI_CONSTANT) return false;
     gvi_float_mode callers = gvi_enter_float_mode();
     gvi_i32 whole = gvi_evaluate(GVI_OP_to_i32, GV_F64, &divisor->constant).i32;
     gvi_leave_float_mode(callers);
@@ -47,17 +49,18 @@ static bool avoids_ties(const gvi_graph *graph, const gvi_instruction *step) {
  * same f32 with or without a rounding to f64 on the way. Returns that f32 for `dtype` to narrow, or GVI_NONE.
  */
 static gvi_node_id without_f64(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
-    const gvi_instruction step = graph->nodes[value].instruction;
-    if (step.kind != GVI_APPLY || step.type != GV_F64 || step.op < GVI_OP_add || step.op > GVI_OP_div ||
-        graph->nodes[value].extent != GVI_EACH_ELEMENT || (dtype != GV_F32 && !avoids_ties(graph, &step)))
+    const gvi_instruction instruction = graph->nodes[value].instruction;
+    if (instruction.kind != GVI_APPLY || instruction.type != GV_F64 || instruction.op < GVI_OP_add ||
+        instruction.op > GVI_OP_div || graph->nodes[value].extent != GVI_EACH_ELEMENT ||
+        (dtype != GV_F32 && !avoids_ties(graph, &instruction)))
         return GVI_NONE;
     gvi_node_id args[GVI_MAX_ARITY] = {0};
-    if (small_integer_behind(graph, step.args[0]) == GVI_NONE &&
-        small_integer_behind(graph, step.args[1]) == GVI_NONE)
+    if (small_integer_behind(graph, instruction.args[0]) == GVI_NONE &&
+        small_integer_behind(graph, instruction.args[1]) == GVI_NONE)
         return GVI_NONE;
     for (int i = 0; i < 2; i++)
-        if ((args[i] = exactly_f32(graph, step.args[i])) == GVI_NONE) return GVI_NONE;
-    return gvi_apply(graph, step.op, args);
+        if ((args[i] = exactly_f32(graph, instruction.args[i])) == GVI_NONE) return GVI_NONE;
+    return gvi_apply(graph, instruction.op, args);
 }
 
 gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type) {
@@ -88,11 +91,11 @@ static gvi_node_id ready_to_narrow(gvi_graph *graph, gvi_node_id value, gv_dtype
 }
 
 static gvi_node_id through_memory(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
-    static const gvi_op steps[GVI_DTYPE_END] = {
+    static const gvi_op roundings[GVI_DTYPE_END] = {
         [GV_I8] = GVI_OP_wrap_i8,   [GV_I16] = GVI_OP_wrap_i16,  [GV_U8] = GVI_OP_wrap_u8,
         [GV_U16] = GVI_OP_wrap_u16, [GV_F16] = GVI_OP_round_f16, [GV_BF16] = GVI_OP_round_bf16};
     return dtype == GV_BOOL || dtype == gvi_compute_type(dtype) ? value
-                                                                : apply_unary(graph, steps[dtype], value);
+                                                                : apply_unary(graph, roundings[dtype], value);
 }
 
 gvi_node_id gvi_convert(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {

@@ -56,12 +56,12 @@ gvi_node_id gvi_read(gvi_graph *graph, unsigned variable) {
 }
 
 static gvi_node application(const gvi_graph *graph, gvi_op op, const gvi_node_id *args, gvi_extent least) {
-    const gvi_op_facts *facts = &gvi_ops[op];
-    gvi_node node = leaf(GVI_APPLY, gvi_type_of(graph, args[facts->arity - 1]), 0, GVI_ON_HOST);
+    const gvi_op_info *info = &gvi_ops[op];
+    gvi_node node = leaf(GVI_APPLY, gvi_type_of(graph, args[info->arity - 1]), 0, GVI_ON_HOST);
     node.instruction.op = (uint8_t)op;
-    node.instruction.arity = (uint8_t)facts->arity;
-    if (facts->result) node.instruction.result = (uint8_t)gvi_compute_type(facts->result);
-    for (int i = 0; i < facts->arity; i++) {
+    node.instruction.arity = (uint8_t)info->arity;
+    if (info->result) node.instruction.result = (uint8_t)gvi_compute_type(info->result);
+    for (int i = 0; i < info->arity; i++) {
         node.instruction.args[i] = args[i];
         if (graph->nodes[args[i]].extent > node.extent) node.extent = graph->nodes[args[i]].extent;
     }
@@ -99,19 +99,19 @@ gvi_node_id gvi_index(gvi_graph *graph) {
     return intern(graph, leaf(GVI_INDEX, GV_I64, 0, GVI_EACH_ELEMENT));
 }
 
-static bool is_foldable(const gvi_graph *graph, const gvi_instruction *step) {
-    for (unsigned i = 0; i < step->arity; i++)
-        if (graph->nodes[step->args[i]].instruction.kind != GVI_CONSTANT) return false;
+static bool is_foldable(const gvi_graph *graph, const gvi_instruction *instruction) {
+    for (unsigned i = 0; i < instruction->arity; i++)
+        if (graph->nodes[instruction->args[i]].instruction.kind != GVI_CONSTANT) return false;
     return !graph->full;
 }
 
-static gvi_node_id fold(gvi_graph *graph, const gvi_instruction *step) {
+static gvi_node_id fold(gvi_graph *graph, const gvi_instruction *instruction) {
     gvi_value args[GVI_MAX_ARITY];
-    for (unsigned i = 0; i < step->arity; i++) args[i] = graph->nodes[step->args[i]].constant;
+    for (unsigned i = 0; i < instruction->arity; i++) args[i] = graph->nodes[instruction->args[i]].constant;
     gvi_float_mode callers = gvi_enter_float_mode();
-    gvi_value value = gvi_evaluate(step->op, step->type, args);
+    gvi_value value = gvi_evaluate(instruction->op, instruction->type, args);
     gvi_leave_float_mode(callers);
-    return gvi_constant(graph, step->result, value);
+    return gvi_constant(graph, instruction->result, value);
 }
 
 gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {

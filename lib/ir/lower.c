@@ -8,37 +8,37 @@
 
 typedef struct {
     gvi_pass_writer writer;
-    gvi_goal goals[GVI_MAX_GOALS];
+    gvi_root roots[GVI_MAX_ROOTS];
     uint16_t temporary_busy_until[GVI_MAX_INSTRUCTIONS];
 } workspace;
 
-static void list_host_steps(gvi_program *program, gvi_pass_writer *writer) {
+static void list_host_code(gvi_program *program, gvi_pass_writer *writer) {
     for (unsigned id = 0; id < writer->graph->count; id++) {
         const gvi_node *node = &writer->graph->nodes[id];
-        if (node->extent != GVI_ON_HOST || !writer->table.nodes[id].live) continue;
-        gvi_host_step step = {node->instruction, node->constant};
-        for (unsigned i = 0; i < step.instruction.arity; i++)
-            step.instruction.args[i] = writer->host_steps[step.instruction.args[i]];
-        writer->host_steps[id] = (uint16_t)program->step_count;
-        program->steps[program->step_count++] = step;
+        if (node->extent != GVI_ON_HOST || !writer->schedule.nodes[id].live) continue;
+        gvi_host_instruction host = {node->instruction, node->constant};
+        for (unsigned i = 0; i < host.instruction.arity; i++)
+            host.instruction.args[i] = writer->host_positions[host.instruction.args[i]];
+        writer->host_positions[id] = (uint16_t)program->host_code_length;
+        program->host_code[program->host_code_length++] = host;
     }
 }
 
 static int by_phase_then_node(const void *left, const void *right) {
-    const gvi_goal *a = left, *b = right;
+    const gvi_root *a = left, *b = right;
     if (a->phase != b->phase) return a->phase - b->phase;
     return a->node != b->node ? a->node - b->node : a->place.number - b->place.number;
 }
 
-static unsigned list_goals(gvi_goal *goals, gvi_pass_writer *writer) {
+static unsigned list_roots(gvi_root *roots, gvi_pass_writer *writer) {
     const gvi_graph *graph = writer->graph;
     unsigned count = 0;
     for (unsigned i = 0; i < graph->variable_count; i++)
-        if (writer->table.store_phases[i] != GVI_NONE)
-            goals[count++] = (gvi_goal){writer->table.store_phases[i], graph->variables[i].stored, false,
+        if (writer->schedule.store_phases[i] != GVI_NONE)
+            roots[count++] = (gvi_root){writer->schedule.store_phases[i], graph->variables[i].stored, false,
                                         graph->variables[i].place};
     for (unsigned id = 0; id < graph->count; id++) {
-        const gvi_timing *timing = &writer->table.nodes[id];
+        const gvi_timing *timing = &writer->schedule.nodes[id];
         const gvi_node *node = &graph->nodes[id];
         if (timing->holder != GVI_NONE) {
             writer->saved_at[id] = graph->variables[timing->holder].place;
@@ -46,33 +46,33 @@ static unsigned list_goals(gvi_goal *goals, gvi_pass_writer *writer) {
             gvi_place place = {.role = node->extent == GVI_EACH_ELEMENT ? GVI_TEMPORARY : GVI_CELL,
                                .dtype = node->instruction.result,
                                .number = GVI_NONE};
-            goals[count++] =
-                (gvi_goal){timing->saved_in, (gvi_node_id)id, node->instruction.kind == GVI_REDUCE, place};
+            roots[count++] =
+                (gvi_root){timing->saved_in, (gvi_node_id)id, node->instruction.kind == GVI_REDUCE, place};
         }
     }
-    qsort(goals, count, sizeof *goals, by_phase_then_node);
+    qsort(roots, count, sizeof *roots, by_phase_then_node);
     return count;
 }
 
 /* Temporaries are as long as the call's vectors, so one that has been read for the last time is used again.
  */
-static uint16_t temporary_for(gvi_program *program, workspace *space, const gvi_goal *goal) {
+static uint16_t temporary_for(gvi_program *program, workspace *space, const gvi_root *root) {
     unsigned number = 0;
-    while (number < program->temporary_count && (program->temporary_dtypes[number] != goal->place.dtype ||
-                                                 space->temporary_busy_until[number] >= goal->phase))
+    while (number < program->temporary_count && (program->temporary_dtypes[number] != root->place.dtype ||
+                                                 space->temporary_busy_until[number] >= root->phase))
         number++;
     if (number == program->temporary_count)
-        program->temporary_dtypes[program->temporary_count++] = goal->place.dtype;
-    space->temporary_busy_until[number] = space->writer.table.nodes[goal->node].needed;
+        program->temporary_dtypes[program->temporary_count++] = root->place.dtype;
+    space->temporary_busy_until[number] = space->writer.schedule.nodes[root->node].needed;
     return (uint16_t)number;
 }
 
-static void number_places(gvi_program *program, workspace *space, unsigned goal_count) {
-    for (gvi_goal *goal = space->goals; goal < space->goals + goal_count; goal++) {
-        if (goal->place.number != GVI_NONE) continue;
-        goal->place.number = goal->place.role == GVI_CELL ? (uint16_t)program->cell_count++
-                                                          : temporary_for(program, space, goal);
-        space->writer.saved_at[goal->node] = goal->place;
+static void number_places(gvi_program *program, workspace *space, unsigned root_count) {
+    for (gvi_root *root = space->roots; root < space->roots + root_count; root++) {
+        if (root->place.number != GVI_NONE) continue;
+        root->place.number = root->place.role == GVI_CELL ? (uint16_t)program->cell_count++
+                                                          : temporary_for(program, space, root);
+        space->writer.saved_at[root->node] = root->place;
     }
 }
 
@@ -87,25 +87,25 @@ static void list_variables(gvi_program *program, const gvi_graph *graph) {
 
 static gv_status fill_program(gvi_program *program, workspace *space) {
     gvi_pass_writer *writer = &space->writer;
-    gvi_make_timetable(&writer->table, writer->graph);
-    unsigned goal_count = list_goals(space->goals, writer);
-    program->steps = calloc(writer->graph->count + 1U, sizeof *program->steps);
-    program->passes = calloc(writer->table.phase_count, sizeof *program->passes);
-    program->temporary_dtypes = calloc(goal_count + 1U, 1);
-    if (!program->steps || !program->passes || !program->temporary_dtypes)
-        return gvi_out_of_host_memory(writer->table.phase_count * sizeof *program->passes, "a program");
+    gvi_make_schedule(&writer->schedule, writer->graph);
+    unsigned root_count = list_roots(space->roots, writer);
+    program->host_code = calloc(writer->graph->count + 1U, sizeof *program->host_code);
+    program->passes = calloc(writer->schedule.phase_count, sizeof *program->passes);
+    program->temporary_dtypes = calloc(root_count + 1U, 1);
+    if (!program->host_code || !program->passes || !program->temporary_dtypes)
+        return gvi_out_of_host_memory(writer->schedule.phase_count * sizeof *program->passes, "a program");
     list_variables(program, writer->graph);
-    list_host_steps(program, writer);
-    number_places(program, space, goal_count);
-    for (unsigned first = 0, end = 0; first < goal_count; first = end) {
-        while (end < goal_count && space->goals[end].phase == space->goals[first].phase) end++;
-        GVI_TRY(gvi_write_pass(&program->passes[program->pass_count++], writer, &space->goals[first],
+    list_host_code(program, writer);
+    number_places(program, space, root_count);
+    for (unsigned first = 0, end = 0; first < root_count; first = end) {
+        while (end < root_count && space->roots[end].phase == space->roots[first].phase) end++;
+        GVI_TRY(gvi_write_pass(&program->passes[program->pass_count++], writer, &space->roots[first],
                                end - first));
     }
     return GV_OK;
 }
 
-gv_status gvi_schedule(gvi_program **program, const gvi_graph *graph) {
+gv_status gvi_lower(gvi_program **program, const gvi_graph *graph) {
     *program = NULL;
     gvi_program *made = calloc(1, sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a program");

@@ -5,6 +5,6 @@
 #include "ir/graph.h"
 
 /* The graph is not full. The caller owns the program's one reference. */
-gv_status gvi_schedule(gvi_program **program, const gvi_graph *graph);
+gv_status gvi_lower(gvi_program **program, const gvi_graph *graph);
 
 #endif

@@ -11,7 +11,7 @@ typedef _Atomic(gvi_program *) shelf;
 /* Schedules and frees the graph, and gives what is then on the shelf. */
 static gv_status shelve(gvi_program **program, shelf *place, gvi_graph *graph) {
     gvi_program *made;
-    gv_status status = gvi_schedule(&made, graph);
+    gv_status status = gvi_lower(&made, graph);
     free(graph);
     GVI_TRY(status);
     if (atomic_compare_exchange_strong(place, program, made))

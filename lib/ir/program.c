@@ -13,7 +13,7 @@ void gvi_program_release(gvi_program *program) {
         free(pass->scalars);
     }
     free(program->passes);
-    free(program->steps);
+    free(program->host_code);
     free(program->temporary_dtypes);
     free(program);
 }

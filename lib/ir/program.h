@@ -22,7 +22,7 @@ typedef enum {
     GVI_APPLY,    /* `op` of `args` */
     GVI_STORE,    /* args[0], narrowed, into operand `source` */
     GVI_REDUCE,   /* args[0] and args[1] into reduction `source` of the pass */
-    /* The rest are only found among the host's steps, beside GVI_APPLY. */
+    /* The rest are only found among the host's instructions, beside GVI_APPLY. */
     GVI_CONSTANT,
     GVI_ARGUMENT,  /* the call's scalar argument `source` */
     GVI_CHECK_FIT, /* args[0], if the dtype in `op` holds it; `source` is its offset in the text */
@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     gvi_instruction instruction;
     gvi_value constant;
-} gvi_host_step;
+} gvi_host_instruction;
 
 typedef enum {
     GVI_VECTOR,   /* a variable: a vector of the call's length */
@@ -81,13 +81,13 @@ typedef struct {
     unsigned cost; /* for each element, in the op table's units */
     gvi_instruction *code;
     gvi_place *operands;
-    uint16_t *scalars; /* the host step behind each */
+    uint16_t *scalars; /* the host instruction behind each */
     gvi_pass_reduction reductions[GVI_MAX_PASS_REDUCTIONS];
     _Atomic(struct gvi_translation *) translation;
 } gvi_pass;
 
-static inline gvi_family gvi_family_of(const gvi_pass *pass, unsigned reduction) {
-    return gvi_reductions[pass->reductions[reduction].op].family;
+static inline gvi_combiner gvi_combiner_of(const gvi_pass *pass, unsigned reduction) {
+    return gvi_reductions[pass->reductions[reduction].op].combiner;
 }
 
 /* The start of what a backend has worked out about a pass and keeps with it. */
@@ -97,9 +97,9 @@ typedef struct gvi_translation {
 
 typedef struct {
     atomic_uint references;
-    unsigned variable_count, step_count, pass_count, cell_count, temporary_count;
+    unsigned variable_count, host_code_length, pass_count, cell_count, temporary_count;
     gvi_place variables[GVI_MAX_VARIABLES];
-    gvi_host_step *steps;
+    gvi_host_instruction *host_code;
     gvi_pass *passes;
     uint8_t *temporary_dtypes;
 } gvi_program;

@@ -22,9 +22,9 @@ typedef struct {
     uint16_t store_phases[GVI_MAX_VARIABLES]; /* GVI_NONE if it is not stored, or a reduction writes it */
     gvi_timing nodes[GVI_MAX_INSTRUCTIONS];
     uint8_t reductions_in_phase[2 * GVI_MAX_INSTRUCTIONS + 4];
-} gvi_timetable;
+} gvi_schedule;
 
-/* `table` starts as zeros. */
-void gvi_make_timetable(gvi_timetable *table, const gvi_graph *graph);
+/* `schedule` starts as zeros. */
+void gvi_make_schedule(gvi_schedule *schedule, const gvi_graph *graph);
 
 #endif

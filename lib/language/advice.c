@@ -77,14 +77,14 @@ void gvi_advise_on_name(const gvi_lexer *lexer, gvi_word before) {
     if (cast && gvi_word_is(before, "(") && gvi_at_symbol(lexer, ")")) {
         gvi_word operand = word_at(end_of(lexer->token.word));
         if (operand.length == 0 || *end_of(operand) == '(') operand = gvi_word_of("...");
-        gvi_word_failure("a cast is written as a call; write %s(%.*s)", cast, GVI_SHOW(operand));
+        gvi_set_error("a cast is written as a call; write %s(%.*s)", cast, GVI_SHOW(operand));
     } else if ((cast && gvi_word_is(before, "(") && cast_for(lexer->token.word)) ||
                gvi_word_is(name, "static_cast")) {
-        gvi_word_failure("a cast is written as a call of the dtype, as in u8(x) or f64(x)");
+        gvi_set_error("a cast is written as a call of the dtype, as in u8(x) or f64(x)");
     } else if (gvi_word_is_like(name, "e") && (gvi_at_symbol(lexer, "^") || gvi_at_symbol(lexer, "**"))) {
-        gvi_word_failure("there is no constant e; for e to the power x, write exp(x)");
-    } else if (gvi_word_is(before, "%") && !strchr(gvi_pending(), '?')) {
-        gvi_word_failure("'%.*s' is neither bound nor assigned earlier" GVI_COMMENT_HINT, GVI_SHOW(name));
+        gvi_set_error("there is no constant e; for e to the power x, write exp(x)");
+    } else if (gvi_word_is(before, "%") && !strchr(gvi_pending_error(), '?')) {
+        gvi_set_error("'%.*s' is neither bound nor assigned earlier" GVI_COMMENT_HINT, GVI_SHOW(name));
     } else {
         return;
     }
@@ -98,8 +98,8 @@ void gvi_advise_on_comment(const gvi_lexer *lexer, gvi_word divider) {
     if (first.length == 0 || second.length == 0 || second.start == end_of(first) ||
         gvi_word_is(second, "if") || gvi_word_is(second, "and") || gvi_word_is(second, "or"))
         return;
-    gvi_word_failure("%.*s %s; comments start with #", GVI_SHOW(divider),
-                     divider.length == 1 ? "takes a remainder" : "divides");
+    gvi_set_error("%.*s %s; comments start with #", GVI_SHOW(divider),
+                  divider.length == 1 ? "takes a remainder" : "divides");
     gvi_point_at(lexer->text, offset_of(lexer, divider));
 }
 

@@ -9,7 +9,7 @@
 /* What follows the message when the current token was not expected. It may be empty. */
 const char *gvi_hint_for(const gvi_lexer *lexer);
 
-/* These word the pending failure again where they know better. The first is for an unknown name, which is the
+/* These replace the pending error where they know better. The first is for an unknown name, which is the
  * lexer's previous token and followed `before`. The second is for any syntax error in a statement whose
  * latest
  * // or % is `divider`, which may be empty. */

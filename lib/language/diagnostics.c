@@ -51,22 +51,22 @@ static location locate(const char *text, size_t offset) {
     location found = {line, column + 1, ""};
     (void)snprintf(found.excerpt, sizeof found.excerpt, "\n    %s%s%s\n    %*s", skipped ? "..." : "", shown,
                    *at && !is_line_break(*at) ? "..." : "",
-                   (int)GVI_SMALLER(column, SHOWN_BEFORE) + (skipped ? 4 : 1), "^");
+                   (int)GVI_MIN(column, SHOWN_BEFORE) + (skipped ? 4 : 1), "^");
     return found;
 }
 
 void gvi_point_at(const char *text, size_t offset) {
     location found = locate(text, offset);
-    gvi_word_failure("line %zu, column %zu: %s", found.line, found.column, gvi_pending());
+    gvi_set_error("line %zu, column %zu: %s", found.line, found.column, gvi_pending_error());
     gvi_attach_excerpt(found.excerpt);
 }
 
 void gvi_note_warning(gvi_warning *warning, size_t offset, const char *format, ...) {
-    if (warning->words[0]) return;
+    if (warning->message[0]) return;
     warning->offset = offset;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(warning->words, sizeof warning->words, format, arguments);
+    (void)vsnprintf(warning->message, sizeof warning->message, format, arguments);
     va_end(arguments);
 }
 
@@ -86,11 +86,12 @@ static bool is_first_warning(const char *text) {
 }
 
 void gvi_log_warning(const gvi_warning *warning, const char *text) {
-    if (!warning->words[0] || !is_first_warning(text)) return;
+    if (!warning->message[0] || !is_first_warning(text)) return;
     location found = locate(text, warning->offset);
-    char words[GVI_MESSAGE_SIZE];
-    (void)snprintf(words, sizeof words, "line %zu, column %zu: %s", found.line, found.column, warning->words);
-    gvi_log_with_excerpt(GV_LOG_WARNING, words, found.excerpt);
+    char message[GVI_MESSAGE_SIZE];
+    (void)snprintf(message, sizeof message, "line %zu, column %zu: %s", found.line, found.column,
+                   warning->message);
+    gvi_log_with_excerpt(GV_LOG_WARNING, message, found.excerpt);
 }
 
 gvi_word gvi_word_of(const char *text) {
@@ -122,12 +123,12 @@ static size_t edit_distance(gvi_word a, gvi_word b) {
         for (size_t j = 0; j <= b.length; j++) {
             table[i][j] = i + j;
             if (i == 0 || j == 0) continue;
-            size_t by_gap = GVI_SMALLER(table[i - 1][j], table[i][j - 1]) + 1,
+            size_t by_gap = GVI_MIN(table[i - 1][j], table[i][j - 1]) + 1,
                    by_change = table[i - 1][j - 1] + !alike(a.start[i - 1], b.start[j - 1]);
-            table[i][j] = GVI_SMALLER(by_gap, by_change);
+            table[i][j] = GVI_MIN(by_gap, by_change);
             if (i > 1 && j > 1 && alike(a.start[i - 1], b.start[j - 2]) &&
                 alike(a.start[i - 2], b.start[j - 1]))
-                table[i][j] = GVI_SMALLER(table[i][j], table[i - 2][j - 2] + 1);
+                table[i][j] = GVI_MIN(table[i][j], table[i - 2][j - 2] + 1);
         }
     }
     return table[a.length][b.length];

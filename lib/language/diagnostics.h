@@ -5,12 +5,12 @@
 #include "language/language.h"
 
 #define gvi_fail_at(text, offset, status, ...) \
-    (gvi_word_failure(__VA_ARGS__), gvi_point_at(text, offset), (status))
+    (gvi_set_error(__VA_ARGS__), gvi_point_at(text, offset), (status))
 
 /* The first likely mistake in a source that is legal. */
 typedef struct {
     size_t offset;
-    char words[256]; /* empty if there is none */
+    char message[256]; /* empty if there is none */
 } gvi_warning;
 
 void gvi_note_warning(gvi_warning *warning, size_t offset, const char *format, ...) GVI_PRINTF(3);

@@ -7,8 +7,8 @@
 
 typedef struct {
     enum { GVI_CALLS_OP, GVI_CALLS_CAST, GVI_CALLS_STATISTIC, GVI_CALLS_GENERATOR, GVI_CALLS_INDEX } kind;
-    unsigned code;         /* the op, dtype or statistic */
-    unsigned fewest, most; /* arguments */
+    unsigned code; /* the op, dtype or statistic */
+    unsigned min_args, max_args;
 } gvi_function;
 
 bool gvi_find_function(gvi_word name, gvi_function *function);

@@ -50,7 +50,7 @@ typedef struct {
 } waiting_operator;
 
 /* Terms and operators wait here rather than on the C stack, so that deep nesting suits a small thread. */
-enum { MOST_WAITING = (GVI_MAX_NESTING + 2) * (TIGHTEST + GVI_MAX_ARITY + 2) };
+enum { MAX_WAITING = (GVI_MAX_NESTING + 2) * (TIGHTEST + GVI_MAX_ARITY + 2) };
 
 typedef struct {
     gvi_lexer lexer;
@@ -58,8 +58,8 @@ typedef struct {
     gvi_scope scope;
     gvi_word last_divider; /* the statement's latest // or %, which may have been meant to start a comment */
     unsigned depth, term_count, operator_count;
-    gvi_term terms[MOST_WAITING];
-    waiting_operator operators[MOST_WAITING];
+    gvi_term terms[MAX_WAITING];
+    waiting_operator operators[MAX_WAITING];
 } parser;
 
 static gvi_site here(const parser *state) {
@@ -122,11 +122,12 @@ static gv_status nested(parser *state, gv_status (*parse)(parser *)) {
 }
 
 static gv_status refuse_count(parser *state, gvi_site site, gvi_function function, const char *hint) {
-    if (function.fewest == function.most)
+    if (function.min_args == function.max_args)
         return gvi_fail_in(&state->typer, site.offset, GV_ERR_SYNTAX, "%.*s takes %u argument%s%s",
-                           GVI_SHOW(site.spelling), function.most, function.most == 1 ? "" : "s", hint);
+                           GVI_SHOW(site.spelling), function.max_args, function.max_args == 1 ? "" : "s",
+                           hint);
     return gvi_fail_in(&state->typer, site.offset, GV_ERR_SYNTAX, "%.*s takes %u or %u arguments%s",
-                       GVI_SHOW(site.spelling), function.fewest, function.most, hint);
+                       GVI_SHOW(site.spelling), function.min_args, function.max_args, hint);
 }
 
 static gv_status parse_call(parser *state, gvi_site site) {
@@ -137,10 +138,10 @@ static gv_status parse_call(parser *state, gvi_site site) {
     for (const char *hint = ""; !at(state, ")"); count++) {
         if (count > 0 && at(state, ",") && !*hint) hint = gvi_hint_for(&state->lexer);
         if (count > 0) GVI_TRY(skip(state, ",", "',' or ')'"));
-        if (count == function.most) return refuse_count(state, site, function, hint);
+        if (count == function.max_args) return refuse_count(state, site, function, hint);
         GVI_TRY(nested(state, parse_expression));
     }
-    if (count < function.fewest) return refuse_count(state, site, function, "");
+    if (count < function.min_args) return refuse_count(state, site, function, "");
     state->term_count = state->term_count - count + 1;
     GVI_TRY(
         within_limit(state, site, gvi_call_function(&state->typer, site, function, top(state, 1), count)));
@@ -295,7 +296,7 @@ gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text 
     if (!state) return gvi_out_of_host_memory(sizeof *state, "the parser");
     state->typer.source = source;
     gv_status status = parse_source(state, types);
-    if (status == GV_OK && program) status = gvi_schedule(program, state->typer.graph);
+    if (status == GV_OK && program) status = gvi_lower(program, state->typer.graph);
     if (status == GV_OK && program) gvi_log_warning(&state->typer.warning, source->text);
     free(state->scope.names);
     free(state->typer.graph);

@@ -22,8 +22,8 @@ static gvi_name *place_of(const gvi_scope *scope, gvi_word word) {
 
 gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer) {
     const gvi_source *source = typer->source;
-    size_t most_names = source->binding_count + strlen(source->text) / strlen("t=1;") + 1;
-    *scope = (gvi_scope){typer, calloc(2 * most_names, sizeof(gvi_name)), 2 * most_names};
+    size_t max_names = source->binding_count + strlen(source->text) / strlen("t=1;") + 1;
+    *scope = (gvi_scope){typer, calloc(2 * max_names, sizeof(gvi_name)), 2 * max_names};
     if (!scope->names)
         return gvi_out_of_host_memory(scope->capacity * sizeof(gvi_name), "the expression's names");
     for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count;
@@ -119,9 +119,9 @@ gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term) {
     if (!name->word.start) name->word = site.spelling;
     if (binding) {
         GVI_TRY(check_assignable(scope->typer, site, binding, *term));
-        /* A float is not settled, since going by way of the compute type would round it twice. */
+        /* A float is not resolved, since going by way of the compute type would round it twice. */
         if (term->weak && !gvi_is_float(term->dtype) && gvi_dtype_in(binding->dtype, GVI_DOMAIN_INTEGER))
-            GVI_TRY(gvi_settle(scope->typer, term, binding->dtype));
+            GVI_TRY(gvi_resolve_weak(scope->typer, term, binding->dtype));
         if (binding->kind == GVI_BINDS_RESULT)
             gvi_store_result(graph, binding->number, term->node);
         else

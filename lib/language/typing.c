@@ -21,10 +21,10 @@ static gv_dtype promote(gv_dtype a, gv_dtype b) {
     return without == GV_U8 ? GV_I16 : without == GV_U16 ? GV_I32 : without == GV_U32 ? GV_I64 : 0;
 }
 
-/* `c ? 1.5 : 0.5` is weak but varies. Settling its branches keeps wide arithmetic, and unchecked integers,
+/* `c ? 1.5 : 0.5` is weak but varies. Resolving its branches keeps wide arithmetic, and unchecked integers,
  * out of the loop. */
 /* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
-static gv_status settle_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype, int depth) {
+static gv_status resolve_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype, int depth) {
     gvi_graph *graph = typer->graph;
     const gvi_node node = graph->nodes[term->node];
     if (depth > 0 && node.extent != GVI_ON_HOST && node.instruction.kind == GVI_APPLY &&
@@ -32,7 +32,7 @@ static gv_status settle_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype, i
         gvi_term branches[] = {*term, *term};
         for (int i = 0; i < 2; i++) {
             branches[i].node = node.instruction.args[1 + i];
-            GVI_TRY(settle_node(typer, &branches[i], dtype, depth - 1));
+            GVI_TRY(resolve_node(typer, &branches[i], dtype, depth - 1));
         }
         term->node = GVI_APPLY_TO(graph, where, node.instruction.args[0], branches[0].node, branches[1].node);
         return GV_OK;
@@ -42,16 +42,16 @@ static gv_status settle_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype, i
         if (node.instruction.kind != GVI_CONSTANT)
             term->node = gvi_check_fit(graph, term->node, dtype, term->offset);
         else if (gvi_require_fit(node.constant, term->dtype, dtype) != GV_OK)
-            return gvi_fail_in(typer, term->offset, GV_ERR_TYPE, "%s", gvi_pending());
+            return gvi_fail_in(typer, term->offset, GV_ERR_TYPE, "%s", gvi_pending_error());
     }
     term->node = gvi_is_float(dtype) ? gvi_convert(graph, term->node, dtype)
                                      : gvi_cast(graph, term->node, gvi_compute_type(dtype));
     return GV_OK;
 }
 
-gv_status gvi_settle(gvi_typer *typer, gvi_term *term, gv_dtype dtype) {
+gv_status gvi_resolve_weak(gvi_typer *typer, gvi_term *term, gv_dtype dtype) {
     enum { DEEPEST_CHOICE = 6 };
-    return settle_node(typer, term, dtype, DEEPEST_CHOICE);
+    return resolve_node(typer, term, dtype, DEEPEST_CHOICE);
 }
 
 static gv_status common_dtype(gvi_typer *typer, gvi_site site, const gvi_term *terms, unsigned count,
@@ -107,7 +107,7 @@ gv_status gvi_unify(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *
         if (common.dtype == GV_BOOL)
             term->node = term->dtype == GV_BOOL ? term->node : gvi_cast(typer->graph, term->node, GV_BOOL);
         else if (term->weak)
-            GVI_TRY(gvi_settle(typer, term, gvi_compute_type(common.dtype)));
+            GVI_TRY(gvi_resolve_weak(typer, term, gvi_compute_type(common.dtype)));
         else
             term->node = gvi_cast(typer->graph, term->node, gvi_compute_type(common.dtype));
         term->dtype = common.dtype;
@@ -138,7 +138,7 @@ gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2
 static gv_status narrow_weak_side(gvi_typer *typer, gvi_term args[2]) {
     gvi_term *weak = &args[args[1].weak], other = args[!args[1].weak];
     if (!weak->weak || (other.dtype != GV_F16 && other.dtype != GV_BF16)) return GV_OK;
-    GVI_TRY(gvi_settle(typer, weak, other.dtype));
+    GVI_TRY(gvi_resolve_weak(typer, weak, other.dtype));
     weak->dtype = other.dtype;
     weak->weak = false;
     return GV_OK;
@@ -156,14 +156,14 @@ static void note_negative_power(gvi_typer *typer, gvi_site site, const gvi_term 
 }
 
 gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args) {
-    const gvi_op_facts *facts = &gvi_ops[op];
-    unsigned arity = (unsigned)facts->arity, conditions = op == GVI_OP_where;
+    const gvi_op_info *info = &gvi_ops[op];
+    unsigned arity = (unsigned)info->arity, conditions = op == GVI_OP_where;
     gv_dtype first = args[0].dtype;
     if (op == GVI_OP_pow) GVI_TRY(gvi_check_power(typer, site, args));
     if (op == GVI_OP_pow) note_negative_power(typer, site, args);
     if (op >= GVI_OP_equal && op <= GVI_OP_greater_equal) GVI_TRY(narrow_weak_side(typer, args));
     if (conditions) GVI_TRY(gvi_unify(typer, site, GVI_DOMAIN_BOOL, args, 1));
-    GVI_TRY(gvi_unify(typer, site, facts->domain, args + conditions, arity - conditions));
+    GVI_TRY(gvi_unify(typer, site, info->domain, args + conditions, arity - conditions));
     gvi_term common = args[arity - 1];
     gvi_node_id nodes[GVI_MAX_ARITY] = {0};
     for (unsigned i = 0; i < arity; i++) nodes[i] = args[i].node;
@@ -172,8 +172,8 @@ gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args
     args[0] = (gvi_term){
         .node = (must_match_named_op ? gvi_apply_on_device : gvi_apply)(typer->graph, op, nodes),
         .dtype =
-            (uint8_t)(facts->result || common.dtype == GV_BOOL ? GV_BOOL : gvi_compute_type(common.dtype)),
-        .weak = common.weak && !facts->result,
+            (uint8_t)(info->result || common.dtype == GV_BOOL ? GV_BOOL : gvi_compute_type(common.dtype)),
+        .weak = common.weak && !info->result,
         .offset = args[0].offset < site.offset ? args[0].offset : site.offset};
     return GV_OK;
 }

@@ -19,16 +19,16 @@ static gv_status send(const gv_vec *to, const gv_vec *from) {
 }
 
 /* Each buffer is NULL where its side needs none. */
-static gv_status send_in_pieces(gv_vec *out, const gv_vec *x, gv_vec *leaving, gv_vec *arriving,
+static gv_status send_in_pieces(gv_vec *out, const gv_vec *x, gv_vec *source_buffer, gv_vec *target_buffer,
                                 size_t piece) {
     for (size_t start = 0, n = x->view.length; start < n; start += piece) {
-        size_t count = GVI_SMALLER(piece, n - start);
+        size_t count = GVI_MIN(piece, n - start);
         gv_vec from = gvi_part_of(x, start, count), to = n == 1 ? *out : gvi_part_of(out, start, count);
-        gv_vec sent = leaving ? gvi_part_of(leaving, 0, count) : from;
-        gv_vec landed = arriving ? gvi_part_of(arriving, 0, count) : to;
-        if (leaving) GVI_TRY(gvi_copy_on_device(&sent, &from));
+        gv_vec sent = source_buffer ? gvi_part_of(source_buffer, 0, count) : from;
+        gv_vec landed = target_buffer ? gvi_part_of(target_buffer, 0, count) : to;
+        if (source_buffer) GVI_TRY(gvi_copy_on_device(&sent, &from));
         GVI_TRY(send(&landed, &sent));
-        if (arriving) GVI_TRY(gvi_copy_on_device(&to, &landed));
+        if (target_buffer) GVI_TRY(gvi_copy_on_device(&to, &landed));
     }
     return GV_OK;
 }
@@ -36,13 +36,14 @@ static gv_status send_in_pieces(gv_vec *out, const gv_vec *x, gv_vec *leaving, g
 static gv_status copy_between_gpus(gv_vec *out, const gv_vec *x) {
     bool packs = !gvi_is_packed(x), unpacks = !gvi_is_packed(out) || !are_alike(out, x);
     size_t n = x->view.length,
-           piece = packs || unpacks ? GVI_SMALLER(n, GVI_PIECE_BYTES / gvi_size_of(x->view.dtype)) : n;
-    gv_vec *leaving = NULL, *arriving = NULL;
-    gv_status status = packs ? gvi_vec_create(&leaving, x->stream, x->view.dtype, piece) : GV_OK;
-    if (status == GV_OK && unpacks) status = gvi_vec_create(&arriving, out->stream, x->view.dtype, piece);
-    if (status == GV_OK) status = send_in_pieces(out, x, leaving, arriving, piece);
-    gv_vec_free(leaving);
-    gv_vec_free(arriving);
+           piece = packs || unpacks ? GVI_MIN(n, GVI_PIECE_BYTES / gvi_size_of(x->view.dtype)) : n;
+    gv_vec *source_buffer = NULL, *target_buffer = NULL;
+    gv_status status = packs ? gvi_vec_create(&source_buffer, x->stream, x->view.dtype, piece) : GV_OK;
+    if (status == GV_OK && unpacks)
+        status = gvi_vec_create(&target_buffer, out->stream, x->view.dtype, piece);
+    if (status == GV_OK) status = send_in_pieces(out, x, source_buffer, target_buffer, piece);
+    gv_vec_free(source_buffer);
+    gv_vec_free(target_buffer);
     return status;
 }
 

@@ -19,7 +19,7 @@ struct gv_stream {
     _Atomic(gv_progress_callback) progress;
     void *progress_user;
     _Atomic(struct gvi_recording *) recording;
-    _Atomic(gvi_storage *) leaving;
+    _Atomic(gvi_storage *) pending_frees;
 };
 
 struct gv_vec {
@@ -72,7 +72,7 @@ typedef struct {
 /* False if the stream has no callback. */
 bool gvi_progress_of(gv_stream *stream, gvi_reporter *reporter);
 
-gv_status gvi_check_shape(gv_dtype dtype, size_t n);
+gv_status gvi_check_size(gv_dtype dtype, size_t n);
 gv_status gvi_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n);
 
 /* A handle with new storage that owns nothing. */

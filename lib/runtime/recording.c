@@ -9,7 +9,7 @@ typedef struct gvi_recording {
     gvi_script script;
     GVI_LIST_OF(uint64_t) threads;
     gv_status failure;
-    char words[GVI_MESSAGE_SIZE];
+    char message[GVI_MESSAGE_SIZE];
 } recording;
 
 static recording *recordings; /* all of this is under GVI_LOCK_HANDLES */
@@ -27,10 +27,10 @@ static bool has_this_thread(const recording *each) {
     return false;
 }
 
-static void spoil(recording *spoilt, gv_status status, const char *words) {
+static void spoil(recording *spoilt, gv_status status, const char *message) {
     if (spoilt->failure != GV_OK) return;
     spoilt->failure = status;
-    memcpy(spoilt->words, words, strnlen(words, sizeof spoilt->words - 1));
+    memcpy(spoilt->message, message, strnlen(message, sizeof spoilt->message - 1));
 }
 
 static gv_status add_this_thread(recording *joined) {
@@ -39,7 +39,7 @@ static gv_status add_this_thread(recording *joined) {
     if (status == GV_OK)
         joined->threads.items[joined->threads.count++] = thread_number();
     else
-        spoil(joined, status, gvi_pending());
+        spoil(joined, status, gvi_pending_error());
     return status;
 }
 
@@ -68,7 +68,7 @@ gv_status gvi_begin_recording(gv_stream *stream) {
     gvi_watch_failures(note_failure);
     gvi_lock(GVI_LOCK_HANDLES);
     gv_status status = stream->recording ? GV_ERR_INVALID : add_this_thread(made);
-    if (status == GV_ERR_INVALID) gvi_word_failure("stream is already recording; call gv_record_end first");
+    if (status == GV_ERR_INVALID) gvi_set_error("stream is already recording; call gv_record_end first");
     if (status == GV_OK) {
         made->next = recordings;
         stream->recording = recordings = made;
@@ -89,7 +89,7 @@ gv_status gvi_end_recording(gv_stream *stream, gvi_script *script) {
     *script = ended->script;
     gv_status status = ended->failure;
     if (status != GV_OK)
-        gvi_word_failure("no plan was made, because a call failed during the recording: %s", ended->words);
+        gvi_set_error("no plan was made, because a call failed during the recording: %s", ended->message);
     free(ended->threads.items);
     free(ended);
     return status;

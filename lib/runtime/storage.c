@@ -10,20 +10,20 @@
 static void destroy(gvi_storage *storage) {
     gvi_queue *queue = storage->stream->queue;
     if (storage->memory) queue->backend->release(queue, storage->memory, storage->bytes);
-    if (storage->last_use) queue->backend->destroy_mark(queue, storage->last_use);
+    if (storage->last_use) queue->backend->destroy_event(queue, storage->last_use);
     if (storage->give_back) storage->give_back(storage->owner);
     free(storage);
 }
 
-static gv_status mark_last_use(gvi_storage *storage) {
+static gv_status record_last_use(gvi_storage *storage) {
     gvi_queue *queue = storage->stream->queue;
-    void *mark;
-    GVI_TRY(queue->backend->create_mark(queue, &mark));
-    gv_status status = queue->backend->set_mark(queue, mark);
+    void *event;
+    GVI_TRY(queue->backend->create_event(queue, &event));
+    gv_status status = queue->backend->record_event(queue, event);
     if (status == GV_OK)
-        storage->last_use = mark;
+        storage->last_use = event;
     else
-        queue->backend->destroy_mark(queue, mark);
+        queue->backend->destroy_event(queue, event);
     return status;
 }
 
@@ -34,7 +34,7 @@ static gv_status find_out_if_unused(gvi_storage *storage, bool *unused) {
     storage->exported = false;
     *unused = !storage->give_back;
     if (!*unused) GVI_TRY(queue->backend->query(queue, storage->last_use, unused));
-    return *unused || storage->last_use ? GV_OK : mark_last_use(storage);
+    return *unused || storage->last_use ? GV_OK : record_last_use(storage);
 }
 
 /* On a stream that has been given up it waits, since no gv_sync will come, and the tensor itself may be
@@ -55,20 +55,20 @@ static bool may_go(gvi_storage *storage) {
 }
 
 /* For each GPU, a stream of the library's own that takes in what cannot stay with its own. */
-static _Atomic(gv_stream *) refuges[GVI_MAX_GPUS];
-static atomic_bool has_refuges;
+static _Atomic(gv_stream *) orphan_streams[GVI_MAX_GPUS];
+static atomic_bool has_orphan_streams;
 
-static gv_status move_to_refuge(gvi_storage *storage) {
+static gv_status move_to_orphan_stream(gvi_storage *storage) {
     int device = storage->stream->queue->device;
-    if (storage->stream == refuges[device]) return GV_OK;
-    if (!refuges[device]) {
+    if (storage->stream == orphan_streams[device]) return GV_OK;
+    if (!orphan_streams[device]) {
         gv_stream *made, *none = NULL;
         GVI_TRY(gvi_stream_create(&made, device, (gvi_queue_options){0}));
         made->is_given_up = true;
-        if (!atomic_compare_exchange_strong(&refuges[device], &none, made)) gvi_stream_release(made);
+        if (!atomic_compare_exchange_strong(&orphan_streams[device], &none, made)) gvi_stream_release(made);
     }
-    has_refuges = true;
-    storage->stream = refuges[device];
+    has_orphan_streams = true;
+    storage->stream = orphan_streams[device];
     storage->exported = true; /* so that the work of its former stream is waited for */
     return GV_OK;
 }
@@ -80,21 +80,21 @@ static void go_or_wait(gvi_storage *storage) {
     }
     gvi_lock(GVI_LOCK_HANDLES);
     bool stays = !storage->stream->is_given_up;
-    if (stays) storage->next = atomic_exchange(&storage->stream->leaving, storage);
+    if (stays) storage->next = atomic_exchange(&storage->stream->pending_frees, storage);
     gvi_unlock(GVI_LOCK_HANDLES);
     if (stays) return;
-    gv_status status = move_to_refuge(storage);
+    gv_status status = move_to_orphan_stream(storage);
     gvi_log_if_failed(status);
     if (status != GV_OK) return;
     gvi_lock(GVI_LOCK_HANDLES);
-    storage->next = atomic_exchange(&storage->stream->leaving, storage);
+    storage->next = atomic_exchange(&storage->stream->pending_frees, storage);
     gvi_unlock(GVI_LOCK_HANDLES);
 }
 
-void gvi_see_off(gv_stream *stream) {
-    if (!stream->leaving && !stream->is_given_up) return;
+void gvi_reclaim(gv_stream *stream) {
+    if (!stream->pending_frees && !stream->is_given_up) return;
     gvi_lock(GVI_LOCK_HANDLES);
-    gvi_storage *waiting = atomic_exchange(&stream->leaving, NULL);
+    gvi_storage *waiting = atomic_exchange(&stream->pending_frees, NULL);
     gvi_unlock(GVI_LOCK_HANDLES);
     for (gvi_storage *next; waiting; waiting = next) {
         next = waiting->next;
@@ -102,10 +102,10 @@ void gvi_see_off(gv_stream *stream) {
     }
 }
 
-bool gvi_see_off_stranded(void) {
-    for (int device = 0; device < GVI_MAX_GPUS && has_refuges; device++)
-        if (refuges[device]) gvi_see_off(refuges[device]);
-    return has_refuges;
+bool gvi_reclaim_orphaned(void) {
+    for (int device = 0; device < GVI_MAX_GPUS && has_orphan_streams; device++)
+        if (orphan_streams[device]) gvi_reclaim(orphan_streams[device]);
+    return has_orphan_streams;
 }
 
 void gvi_storage_release(gvi_storage *storage) {
@@ -116,7 +116,7 @@ void gvi_storage_release(gvi_storage *storage) {
         gv_status status =
             backend->hold_for_graph ? backend->hold_for_graph(stream->queue, &storage->held_by_graph) : GV_OK;
         if (storage->held_by_graph) gvi_log_if_failed(status);
-        gvi_see_off(stream);
+        gvi_reclaim(stream);
         go_or_wait(storage);
     } else {
         destroy(storage);

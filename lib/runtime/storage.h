@@ -30,9 +30,9 @@ void gvi_storage_release(gvi_storage *storage);
 
 /* Lets go of the stream's waiting storage whose time has come. A stream that has been given up is left with
  * none. */
-void gvi_see_off(gv_stream *stream);
+void gvi_reclaim(gv_stream *stream);
 
 /* The same for storage that a capture has kept past its stream. False if there has never been any. */
-bool gvi_see_off_stranded(void);
+bool gvi_reclaim_orphaned(void);
 
 #endif

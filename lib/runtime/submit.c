@@ -122,7 +122,7 @@ gvi_report *gvi_new_report(void) {
 }
 
 unsigned gv_last_bodies(void) {
-    return last_report.bodies;
+    return last_report.kernel_kinds;
 }
 
 size_t gv_last_launches(void) {

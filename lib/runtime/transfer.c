@@ -29,7 +29,7 @@ static gv_status move_packed(const transfer *job, const gv_vec *packed, size_t s
 static gv_status move_in_pieces(const transfer *job, gv_vec *buffer, size_t piece) {
     gvi_queue *queue = job->vec.stream->queue;
     for (size_t start = 0, n = job->vec.view.length; start < n; start += piece) {
-        size_t count = GVI_SMALLER(piece, n - start);
+        size_t count = GVI_MIN(piece, n - start);
         gv_vec part = gvi_part_of(&job->vec, start, count),
                packed = buffer ? gvi_part_of(buffer, 0, count) : part;
         if (buffer && !job->uploads) GVI_TRY(gvi_copy_on_device(&packed, &part));
@@ -47,7 +47,7 @@ static gv_status move_packed_or_not(const transfer *job) {
     if (gvi_is_packed(&job->vec))
         return move_in_pieces(job, NULL, job->progress ? BYTES_BETWEEN_REPORTS / size : view->length);
     gv_vec *buffer;
-    size_t piece = GVI_SMALLER(view->length, GVI_PIECE_BYTES / size);
+    size_t piece = GVI_MIN(view->length, GVI_PIECE_BYTES / size);
     GVI_TRY(gvi_vec_create(&buffer, job->vec.stream, view->dtype, piece));
     gv_status status = move_in_pieces(job, buffer, piece);
     gv_vec_free(buffer);
@@ -86,14 +86,14 @@ static gv_status move(const gv_vec *vec, size_t n, transfer job, const char *hos
                       : gvi_refuse_while_recording(vec->stream, "copy to or from the host"));
     if (n == 0) return GV_OK;
     gvi_queue *queue = vec->stream->queue;
-    gvi_memory_facts facts;
-    GVI_TRY(queue->backend->inspect(queue, job.host, n * gvi_size_of(vec->view.dtype), &facts));
-    if (facts.kind == GVI_ON_DEVICE)
+    gvi_memory_info info;
+    GVI_TRY(queue->backend->inspect(queue, job.host, n * gvi_size_of(vec->view.dtype), &info));
+    if (info.kind == GVI_ON_DEVICE)
         return gvi_fail(GV_ERR_INVALID,
                         "%s is on GPU %d, not on the host; wrap it with GV_WRAP_DEVICE and use gv_copy",
-                        host_name, facts.device);
+                        host_name, info.device);
     job.vec = gvi_part_of(vec, 0, n);
-    job.pinned = facts.kind != GVI_PAGEABLE && !vec->on_host;
+    job.pinned = info.kind != GVI_PAGEABLE && !vec->on_host;
     gvi_footprint footprint;
     gvi_range_lock *lock = lock_both_sides(&footprint, &job);
     gv_status status = move_and_report(vec->stream, job);

@@ -1,8 +1,8 @@
 #include "scalar/dtype.h"
 
-#define FACTS(token, constant, name, c_type, wide, compute) \
+#define INFO(token, constant, name, c_type, wide, compute) \
     [GV_##constant] = {name, #token, sizeof(c_type), GV_##compute},
-const gvi_dtype_facts gvi_dtypes[GVI_DTYPE_END] = {GVI_DTYPES(FACTS)};
+const gvi_dtype_info gvi_dtypes[GVI_DTYPE_END] = {GVI_DTYPES(INFO)};
 
 _Static_assert((int)GVI_TYPE_F64 == (int)GV_F64 && (int)GVI_TYPE_U8 == (int)GV_U8,
                "the table follows gv_dtype");

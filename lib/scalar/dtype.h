@@ -1,4 +1,4 @@
-/* Facts about dtypes, from the table in scalar/types.h. */
+/* Information on dtypes, from the table in scalar/types.h. */
 #ifndef GVI_SCALAR_DTYPE_H
 #define GVI_SCALAR_DTYPE_H
 
@@ -9,16 +9,16 @@
 
 enum { GVI_DTYPE_END = GV_F64 + 1 };
 
-#define GVI_SMALLER(a, b) ((a) < (b) ? (a) : (b))
+#define GVI_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 typedef struct {
     const char *name;
     const char *token; /* as spelled in kernel names and generated code */
     size_t size;
     gv_dtype compute; /* what it widens to on load */
-} gvi_dtype_facts;
+} gvi_dtype_info;
 
-extern const gvi_dtype_facts gvi_dtypes[GVI_DTYPE_END];
+extern const gvi_dtype_info gvi_dtypes[GVI_DTYPE_END];
 
 #define GVI_DTYPE_BIT(dtype) (1U << (dtype))
 

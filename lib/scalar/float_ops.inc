@@ -155,13 +155,13 @@ GVI_INLINE gvi_f32 OP(to_f32_odd)(T x) {
 }
 
 /* A number that orders values from least to greatest, or the other way, and back. NaN is first both ways. */
-GVI_INLINE BITS OP(rank)(T x, int reversed) {
+GVI_INLINE BITS OP(ordered_key)(T x, int reversed) {
     BITS bits = OP(bits_of)(x), flip = (0 - (bits >> (WIDTH - 1))) | SIGN_BIT;
     return x != x ? ~(BITS)0 : bits ^ flip ^ (0 - (BITS)reversed);
 }
 
-GVI_INLINE T OP(unrank)(BITS rank, int reversed) {
-    BITS ascending = rank ^ (0 - (BITS)reversed);
+GVI_INLINE T OP(from_ordered_key)(BITS key, int reversed) {
+    BITS ascending = key ^ (0 - (BITS)reversed);
     return OP(from_bits)(ascending & SIGN_BIT ? ascending ^ SIGN_BIT : ~ascending);
 }
 

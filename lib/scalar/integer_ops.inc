@@ -145,11 +145,11 @@ GVI_INLINE gvi_f32 OP(to_f32_odd)(T x) {
 }
 
 /* A number that orders values from least to greatest, or the other way, and back. */
-GVI_INLINE BITS OP(rank)(T x, int reversed) {
+GVI_INLINE BITS OP(ordered_key)(T x, int reversed) {
     return (BITS)x ^ (IS_SIGNED ? SIGN_BIT : 0) ^ (0 - (BITS)reversed);
 }
-GVI_INLINE T OP(unrank)(BITS rank, int reversed) {
-    return (T)OP(rank)((T)rank, reversed);
+GVI_INLINE T OP(from_ordered_key)(BITS key, int reversed) {
+    return (T)OP(ordered_key)((T)key, reversed);
 }
 
 #include "scalar/common_ops.inc"

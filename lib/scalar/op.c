@@ -5,13 +5,13 @@
 #include "scalar/ops.h"
 
 #define GV_SAME 0
-#define FACTS(name, arguments, domain, result, cost) \
+#define INFO(name, arguments, domain, result, cost) \
     {#name, GVI_ARITY_##arguments, GVI_DOMAIN_##domain, GV_##result, GVI_COST_##cost},
-const gvi_op_facts gvi_ops[GVI_OP_COUNT] = {GVI_OPS(FACTS)};
+const gvi_op_info gvi_ops[GVI_OP_COUNT] = {GVI_OPS(INFO)};
 
-#define REDUCTION_FACTS(name, arguments, domain, family, result) \
-    {#name, GVI_ARITY_##arguments, GVI_FAMILY_##family, GV_##result},
-const gvi_reduction_facts gvi_reductions[GVI_REDUCTION_COUNT] = {GVI_REDUCTIONS(REDUCTION_FACTS)};
+#define REDUCTION_INFO(name, arguments, domain, combiner, result) \
+    {#name, GVI_ARITY_##arguments, GVI_COMBINER_##combiner, GV_##result},
+const gvi_reduction_info gvi_reductions[GVI_REDUCTION_COUNT] = {GVI_REDUCTIONS(REDUCTION_INFO)};
 
 bool gvi_is_inexact(gvi_op op, gv_dtype type) {
     gv_dtype result = gvi_ops[op].result ? gvi_ops[op].result : type; /* generators take integers */

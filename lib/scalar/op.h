@@ -1,4 +1,4 @@
-/* Facts about ops and reductions, from their tables, and the evaluation of ops on single values. */
+/* Information on ops and reductions, from their tables, and the evaluation of ops on single values. */
 #ifndef GVI_SCALAR_OP_H
 #define GVI_SCALAR_OP_H
 
@@ -12,18 +12,18 @@ typedef struct {
     unsigned domain; /* the dtypes that it accepts, as GVI_DTYPE_BITs */
     gv_dtype result; /* 0 where the result has the arguments' type */
     unsigned cost;
-} gvi_op_facts;
+} gvi_op_info;
 
-extern const gvi_op_facts gvi_ops[GVI_OP_COUNT];
+extern const gvi_op_info gvi_ops[GVI_OP_COUNT];
 
 typedef struct {
     const char *name;
     int arity;
-    gvi_family family;
+    gvi_combiner combiner;
     gv_dtype result; /* 0 where the result has the arguments' type */
-} gvi_reduction_facts;
+} gvi_reduction_info;
 
-extern const gvi_reduction_facts gvi_reductions[GVI_REDUCTION_COUNT];
+extern const gvi_reduction_info gvi_reductions[GVI_REDUCTION_COUNT];
 
 /* Whether the op's result on a compute type may differ between math libraries. */
 bool gvi_is_inexact(gvi_op op, gv_dtype type);

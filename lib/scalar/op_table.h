@@ -10,19 +10,19 @@
     X(abs,                 UNARY,      NUMBER,  SAME, CHEAP) \
     X(sign,                UNARY,      NUMBER,  SAME, CHEAP) \
     X(square,              UNARY,      NUMBER,  SAME, CHEAP) \
-    X(reciprocal,          UNARY,      FLOAT,   SAME, DEAR) \
+    X(reciprocal,          UNARY,      FLOAT,   SAME, EXPENSIVE) \
     X(add,                 BINARY,     NUMBER,  SAME, CHEAP) \
     X(sub,                 BINARY,     NUMBER,  SAME, CHEAP) \
     X(mul,                 BINARY,     NUMBER,  SAME, CHEAP) \
-    X(div,                 BINARY,     FLOAT,   SAME, DEAR) \
-    X(floor_divide,        BINARY,     NUMBER,  SAME, DEAR) \
-    X(remainder,           BINARY,     NUMBER,  SAME, DEAR) \
-    X(fmod,                BINARY,     NUMBER,  SAME, DEAR) \
+    X(div,                 BINARY,     FLOAT,   SAME, EXPENSIVE) \
+    X(floor_divide,        BINARY,     NUMBER,  SAME, EXPENSIVE) \
+    X(remainder,           BINARY,     NUMBER,  SAME, EXPENSIVE) \
+    X(fmod,                BINARY,     NUMBER,  SAME, EXPENSIVE) \
     X(fma,                 TERNARY,    FLOAT,   SAME, CHEAP) \
     X(axpy,                TERNARY,    NUMBER,  SAME, CHEAP) \
     X(axpby,               QUATERNARY, NUMBER,  SAME, CHEAP) \
     X(lerp,                TERNARY,    FLOAT,   SAME, CHEAP) \
-    X(sqrt,                UNARY,      FLOAT,   SAME, DEAR) \
+    X(sqrt,                UNARY,      FLOAT,   SAME, EXPENSIVE) \
     X(pow,                 BINARY,     NUMBER,  SAME, INEXACT) \
     X(rsqrt,               UNARY,      FLOAT,   SAME, INEXACT) \
     X(cbrt,                UNARY,      FLOAT,   SAME, INEXACT) \
@@ -47,8 +47,8 @@
     X(atanh,               UNARY,      FLOAT,   SAME, INEXACT) \
     X(erf,                 UNARY,      FLOAT,   SAME, INEXACT) \
     X(erfc,                UNARY,      FLOAT,   SAME, INEXACT) \
-    X(lgamma,              UNARY,      FLOAT,   SAME, VAST) \
-    X(tgamma,              UNARY,      FLOAT,   SAME, VAST) \
+    X(lgamma,              UNARY,      FLOAT,   SAME, VERY_EXPENSIVE) \
+    X(tgamma,              UNARY,      FLOAT,   SAME, VERY_EXPENSIVE) \
     X(normcdf,             UNARY,      FLOAT,   SAME, INEXACT) \
     X(sigmoid,             UNARY,      FLOAT,   SAME, INEXACT) \
     X(softplus,            UNARY,      FLOAT,   SAME, INEXACT) \
@@ -111,10 +111,10 @@
     X(nextafter_f16,       BINARY,     F32,     SAME, CHEAP) \
     X(nextafter_bf16,      BINARY,     F32,     SAME, CHEAP) \
     X(copysign_16_bits,    BINARY,     I32,     SAME, CHEAP) \
-    X(uniform,             BINARY,     I64,     F64,  DEAR) \
-    X(uniformf,            BINARY,     I64,     F32,  DEAR) \
-    X(uniform_f16,         BINARY,     I64,     F32,  DEAR) \
-    X(uniform_bf16,        BINARY,     I64,     F32,  DEAR) \
+    X(uniform,             BINARY,     I64,     F64,  EXPENSIVE) \
+    X(uniformf,            BINARY,     I64,     F32,  EXPENSIVE) \
+    X(uniform_f16,         BINARY,     I64,     F32,  EXPENSIVE) \
+    X(uniform_bf16,        BINARY,     I64,     F32,  EXPENSIVE) \
     X(normal,              BINARY,     I64,     F64,  INEXACT) \
     X(normalf,             BINARY,     I64,     F32,  INEXACT)
 /* clang-format on */
@@ -163,7 +163,7 @@
 #define GVI_RESULT_F64(type) f64
 
 /* Rough work for each element, in additions. gvi_is_inexact tells which results may differ by backend. */
-enum { GVI_COST_CHEAP = 1, GVI_COST_DEAR = 6, GVI_COST_INEXACT = 20, GVI_COST_VAST = 80 };
+enum { GVI_COST_CHEAP = 1, GVI_COST_EXPENSIVE = 6, GVI_COST_INEXACT = 20, GVI_COST_VERY_EXPENSIVE = 80 };
 
 #define GVI_OP_CONSTANT(name, ...) GVI_OP_##name,
 typedef enum { GVI_OPS(GVI_OP_CONSTANT) GVI_OP_COUNT, GVI_PUBLIC_OP_COUNT = GVI_OP_to_bool } gvi_op;

@@ -6,7 +6,7 @@
 #include "scalar/storage.h"
 
 typedef struct {
-    gvi_u64 value; /* the bits of an f64, an integer, or a rank */
+    gvi_u64 value; /* the bits of an f64, an integer, or an ordered key */
     gvi_u64 extra; /* an index, a scale class, a scaled sum, or a sum of deviations */
 } gvi_partial;
 
@@ -15,18 +15,18 @@ GVI_INLINE gvi_partial gvi_make_partial(gvi_u64 value, gvi_u64 extra) {
     return partial;
 }
 
-GVI_INLINE int gvi_has_extra(gvi_family family) {
-    return family >= GVI_FAMILY_FIRST_GREATEST;
+GVI_INLINE int gvi_has_extra(gvi_combiner combiner) {
+    return combiner >= GVI_COMBINER_FIRST_GREATEST;
 }
 
 /* It changes no bit of what it is combined with, so padding with it changes no result. */
-GVI_INLINE gvi_partial gvi_identity(gvi_family family) {
-    switch (family) {
-    case GVI_FAMILY_ADD:
-    case GVI_FAMILY_UNBOUNDED_ADD: return gvi_make_partial(gvi_bits_of_f64(-0.0), 0);
-    case GVI_FAMILY_MULTIPLY: return gvi_make_partial(gvi_bits_of_f64(1), 0);
-    case GVI_FAMILY_INTEGER_MULTIPLY: return gvi_make_partial(1, 0);
-    case GVI_FAMILY_FIRST_GREATEST: return gvi_make_partial(0, 1ULL << 62);
+GVI_INLINE gvi_partial gvi_identity(gvi_combiner combiner) {
+    switch (combiner) {
+    case GVI_COMBINER_ADD:
+    case GVI_COMBINER_UNBOUNDED_ADD: return gvi_make_partial(gvi_bits_of_f64(-0.0), 0);
+    case GVI_COMBINER_MULTIPLY: return gvi_make_partial(gvi_bits_of_f64(1), 0);
+    case GVI_COMBINER_INTEGER_MULTIPLY: return gvi_make_partial(1, 0);
+    case GVI_COMBINER_FIRST_GREATEST: return gvi_make_partial(0, 1ULL << 62);
     default: return gvi_make_partial(0, 0);
     }
 }
@@ -128,20 +128,20 @@ GVI_INLINE gvi_partial gvi_add_deviations(gvi_partial a, gvi_partial b) {
                                larger.extra & GVI_SCALE_BITS);
 }
 
-/* Commutative in every family. Callers that pass a constant `family` get only its code. */
-GVI_INLINE gvi_partial gvi_combine(gvi_family family, gvi_partial a, gvi_partial b) {
+/* Commutative in every combiner. Callers that pass a constant `combiner` get only its code. */
+GVI_INLINE gvi_partial gvi_combine(gvi_combiner combiner, gvi_partial a, gvi_partial b) {
     gvi_f64 x = gvi_from_bits_f64(a.value), y = gvi_from_bits_f64(b.value);
     int b_wins = (b.value > a.value) | ((b.value == a.value) & (b.extra < a.extra));
-    switch (family) {
-    case GVI_FAMILY_ADD: return gvi_make_partial(gvi_bits_of_f64(x + y), 0);
-    case GVI_FAMILY_MULTIPLY: return gvi_make_partial(gvi_bits_of_f64(x * y), 0);
-    case GVI_FAMILY_INTEGER_ADD: return gvi_make_partial(a.value + b.value, 0);
-    case GVI_FAMILY_INTEGER_MULTIPLY: return gvi_make_partial(a.value * b.value, 0);
-    case GVI_FAMILY_GREATEST: return gvi_make_partial(a.value > b.value ? a.value : b.value, 0);
-    case GVI_FAMILY_FIRST_GREATEST:
+    switch (combiner) {
+    case GVI_COMBINER_ADD: return gvi_make_partial(gvi_bits_of_f64(x + y), 0);
+    case GVI_COMBINER_MULTIPLY: return gvi_make_partial(gvi_bits_of_f64(x * y), 0);
+    case GVI_COMBINER_INTEGER_ADD: return gvi_make_partial(a.value + b.value, 0);
+    case GVI_COMBINER_INTEGER_MULTIPLY: return gvi_make_partial(a.value * b.value, 0);
+    case GVI_COMBINER_GREATEST: return gvi_make_partial(a.value > b.value ? a.value : b.value, 0);
+    case GVI_COMBINER_FIRST_GREATEST:
         return gvi_make_partial(b_wins ? b.value : a.value, b_wins ? b.extra : a.extra);
-    case GVI_FAMILY_UNBOUNDED_ADD: return gvi_add_unbounded(a, b);
-    case GVI_FAMILY_DEVIATIONS: return gvi_add_deviations(a, b);
+    case GVI_COMBINER_UNBOUNDED_ADD: return gvi_add_unbounded(a, b);
+    case GVI_COMBINER_DEVIATIONS: return gvi_add_deviations(a, b);
     default:
         return gvi_make_partial(gvi_bits_of_f64(gvi_in_class_of(a, b) + gvi_in_class_of(b, a)),
                                 a.extra > b.extra ? a.extra : b.extra);
@@ -149,22 +149,23 @@ GVI_INLINE gvi_partial gvi_combine(gvi_family family, gvi_partial a, gvi_partial
 }
 
 /* Indices are lifted relative to their tile, which keeps them in 32 bits until the tile is done. */
-GVI_INLINE gvi_partial gvi_place_tile(gvi_family family, gvi_partial partial, gvi_u64 first_index) {
+GVI_INLINE gvi_partial gvi_place_tile(gvi_combiner combiner, gvi_partial partial, gvi_u64 first_index) {
     return gvi_make_partial(partial.value,
-                            partial.extra + (family == GVI_FAMILY_FIRST_GREATEST ? first_index : 0));
+                            partial.extra + (combiner == GVI_COMBINER_FIRST_GREATEST ? first_index : 0));
 }
 
 /* Adds run `number` of a row of equal runs to a stack that has one entry for each set bit of their count. */
-GVI_INLINE void gvi_push_partial(gvi_family family, gvi_partial *stack, gvi_u64 number, gvi_partial partial) {
-    for (; number & 1; number >>= 1, stack++) partial = gvi_combine(family, *stack, partial);
+GVI_INLINE void gvi_push_partial(gvi_combiner combiner, gvi_partial *stack, gvi_u64 number,
+                                 gvi_partial partial) {
+    for (; number & 1; number >>= 1, stack++) partial = gvi_combine(combiner, *stack, partial);
     *stack = partial;
 }
 
 /* The result of all `count` runs that were pushed. */
-GVI_INLINE gvi_partial gvi_collapse_stack(gvi_family family, const gvi_partial *stack, gvi_u64 count) {
-    gvi_partial total = gvi_identity(family);
+GVI_INLINE gvi_partial gvi_collapse_stack(gvi_combiner combiner, const gvi_partial *stack, gvi_u64 count) {
+    gvi_partial total = gvi_identity(combiner);
     for (; count != 0; count >>= 1, stack++)
-        if (count & 1) total = gvi_combine(family, *stack, total);
+        if (count & 1) total = gvi_combine(combiner, *stack, total);
     return total;
 }
 

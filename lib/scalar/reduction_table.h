@@ -4,9 +4,9 @@
 
 #include "scalar/types.h"
 
-/* X(name, arguments, domain, family, result). Sums are divided by a divisor as they finish, which makes mean,
- * var and std of them. The scaled rows are for values whose sums or squares could leave the range of an f64.
- * The second argument of scaled_var and scaled_std is the mean. */
+/* X(name, arguments, domain, combiner, result). Sums are divided by a divisor as they finish, which makes
+ * mean, var and std of them. The scaled rows are for values whose sums or squares could leave the range of an
+ * f64. The second argument of scaled_var and scaled_std is the mean. */
 /* clang-format off */
 #define GVI_REDUCTIONS(X) \
     X(sum,             UNARY,  ANY,   ADD,          F64) \
@@ -33,16 +33,16 @@ typedef enum { GVI_REDUCTIONS(GVI_REDUCTION_CONSTANT) GVI_REDUCTION_COUNT } gvi_
 
 /* How two partial results combine. */
 typedef enum {
-    GVI_FAMILY_ADD,
-    GVI_FAMILY_MULTIPLY,
-    GVI_FAMILY_INTEGER_ADD,
-    GVI_FAMILY_INTEGER_MULTIPLY,
-    GVI_FAMILY_GREATEST,
-    GVI_FAMILY_FIRST_GREATEST, /* this and the rest use a partial's second word */
-    GVI_FAMILY_SCALED_ADD,
-    GVI_FAMILY_UNBOUNDED_ADD,
-    GVI_FAMILY_DEVIATIONS
-} gvi_family;
+    GVI_COMBINER_ADD,
+    GVI_COMBINER_MULTIPLY,
+    GVI_COMBINER_INTEGER_ADD,
+    GVI_COMBINER_INTEGER_MULTIPLY,
+    GVI_COMBINER_GREATEST,
+    GVI_COMBINER_FIRST_GREATEST, /* this and the rest use a partial's second word */
+    GVI_COMBINER_SCALED_ADD,
+    GVI_COMBINER_UNBOUNDED_ADD,
+    GVI_COMBINER_DEVIATIONS
+} gvi_combiner;
 
 /* The one order in which every backend combines. The elements are cut into tiles of 4 rows by 128 columns.
  * Each column is combined from top to bottom. Then neighbouring columns are combined in pairs, and those in
@@ -58,7 +58,7 @@ typedef struct {
     gvi_f64 count; /* of the elements */
     void *targets[2];
     gvi_u8 forms[2];
-    gvi_u8 reduction, family, type;
-} gvi_finish_order;
+    gvi_u8 reduction, combiner, type;
+} gvi_epilogue;
 
 #endif

@@ -1,4 +1,4 @@
-/* gpuvec info: one list of facts, written as a table or as JSON. */
+/* gpuvec info: one list of fields, written as a table or as JSON. */
 #include <gpuvec.h>
 #include <locale.h>
 #include <stdbool.h>
@@ -14,7 +14,7 @@ typedef struct {
     bool needs_comma;
 } writer;
 
-static void begin_fact(writer *out, const char *key, const char *label) {
+static void begin_field(writer *out, const char *key, const char *label) {
     if (out->json)
         printf("%s\"%s\": ", out->needs_comma ? ", " : "", key);
     else
@@ -44,7 +44,7 @@ static void put_json_string(const char *text) {
 /* A NULL text is null in JSON, and left out of the table. */
 static void put_text(writer *out, const char *key, const char *label, const char *text) {
     if (!text && !out->json) return;
-    begin_fact(out, key, label);
+    begin_field(out, key, label);
     if (!out->json)
         puts(text);
     else if (text)
@@ -56,7 +56,7 @@ static void put_text(writer *out, const char *key, const char *label, const char
 /* JSON has the plain number, and the table has it in `unit`s. */
 static void put_amount(writer *out, const char *key, const char *label, double value, double scale,
                        const char *unit) {
-    begin_fact(out, key, label);
+    begin_field(out, key, label);
     if (out->json)
         printf("%.0f", value);
     else
@@ -68,7 +68,7 @@ static void put_count(writer *out, const char *key, const char *label, int value
 }
 
 static void put_triple(writer *out, const char *key, const char *label, const int values[3]) {
-    begin_fact(out, key, label);
+    begin_field(out, key, label);
     printf(out->json ? "[%d, %d, %d]" : "%d x %d x %d\n", values[0], values[1], values[2]);
 }
 
@@ -78,7 +78,7 @@ static void put_version(writer *out, const char *key, const char *label, int ver
     put_text(out, key, label, version ? text : out->json ? NULL : "not found");
 }
 
-static void put_gpu_facts(writer *out, const gv_device_props *gpu) {
+static void put_gpu_fields(writer *out, const gv_device_props *gpu) {
     put_version(out, "compute_capability", "compute capability",
                 1000 * gpu->compute_major + 10 * gpu->compute_minor);
     put_amount(out, "peak_bytes_per_second", "peak bandwidth", gpu->peak_bytes_per_second, 1e9, " GB/s");
@@ -116,7 +116,7 @@ static const char *problem_with(int device) {
 }
 
 static void put_device(writer *out, int device) {
-    writer facts = {.json = out->json};
+    writer fields = {.json = out->json};
     const gv_device_props *props;
     if (out->json)
         fputs(device == GV_DEVICE_CPU ? "{" : ",\n{", stdout);
@@ -124,18 +124,18 @@ static void put_device(writer *out, int device) {
         puts("\nCPU");
     else
         printf("\nGPU %d\n", device);
-    if (out->json) put_count(&facts, "device", "", device);
+    if (out->json) put_count(&fields, "device", "", device);
     if (gv_device_info(device, &props) == GV_OK) {
-        put_text(&facts, "name", "name", props->name);
-        put_amount(&facts, "memory_bytes", "memory", (double)props->memory_bytes, 1 << 20, " MiB");
+        put_text(&fields, "name", "name", props->name);
+        put_amount(&fields, "memory_bytes", "memory", (double)props->memory_bytes, 1 << 20, " MiB");
         if (device == GV_DEVICE_CPU) {
-            put_count(&facts, "cpu_threads", "threads", props->cpu_threads);
-            put_text(&facts, "instruction_set", "instruction set", props->instruction_set);
+            put_count(&fields, "cpu_threads", "threads", props->cpu_threads);
+            put_text(&fields, "instruction_set", "instruction set", props->instruction_set);
         } else {
-            put_gpu_facts(&facts, props);
+            put_gpu_fields(&fields, props);
         }
     }
-    put_text(&facts, "problem", "problem", problem_with(device));
+    put_text(&fields, "problem", "problem", problem_with(device));
     if (out->json) putchar('}');
 }
 

@@ -36,18 +36,18 @@ class Command(unittest.TestCase):
         self.assertEqual(gpuvec().returncode, 2)
 
     def test_table_and_json_agree(self):
-        table, facts = gpuvec("info").stdout, json.loads(gpuvec("info", "--json").stdout)
-        self.assertEqual(facts["devices"][0]["device"], -1)
-        self.assertRegex(table, rf"threads +{facts['devices'][0]['cpu_threads']}\n")
-        for device in facts["devices"]:
+        table, info = gpuvec("info").stdout, json.loads(gpuvec("info", "--json").stdout)
+        self.assertEqual(info["devices"][0]["device"], -1)
+        self.assertRegex(table, rf"threads +{info['devices'][0]['cpu_threads']}\n")
+        for device in info["devices"]:
             self.assertIn(device["name"], table)
 
     def test_info_says_why_there_is_no_gpu(self):
         hidden = {"CUDA_VISIBLE_DEVICES": '"\\', "GV_DEVICE": ""}
-        facts = json.loads(gpuvec("info", "--json", **hidden).stdout)
-        self.assertEqual(facts["default_device"], "cpu")
-        self.assertRegex(facts["gpu_problem"], "be used: .*; ")
-        self.assertIn(facts["gpu_problem"], gpuvec("info", **hidden).stdout)
+        info = json.loads(gpuvec("info", "--json", **hidden).stdout)
+        self.assertEqual(info["default_device"], "cpu")
+        self.assertRegex(info["gpu_problem"], "be used: .*; ")
+        self.assertIn(info["gpu_problem"], gpuvec("info", **hidden).stdout)
 
     def test_a_wrong_device_fails(self):
         info, bench = gpuvec("info", "--json", GV_DEVICE='t"pü\udcff'), gpuvec("bench", GV_DEVICE="tpu")
@@ -65,9 +65,9 @@ class Command(unittest.TestCase):
         self.assertIn("gvi_div_f32(", cuda)
         self.assertNotRegex(cuda, "secret|12345")
 
-    def test_explain_shows_the_kernel_that_joins_passes(self):
+    def test_explain_shows_the_single_block_kernel(self):
         text = gpuvec("explain", "--cuda", "x = x - max(x)", "x:f32").stdout
-        self.assertIn("__syncthreads", text.split("// Passes 1 to 2 joined")[1])
+        self.assertIn("__syncthreads", text.split("// Passes 1 to 2 in a single block")[1])
 
     def test_explain_points_out_f64_work(self):
         self.assertIn("uses f64 in to_f64, sqrt, to_f32,", gpuvec("explain", "y = sqrt(k)", "k:u8", "y:f32").stdout)

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#include "support/bodies.h"
 #include "support/guarded.h"
+#include "support/kernel_kinds.h"
 #include "support/numbers.h"
 #include "support/reference.h"
 
@@ -191,7 +191,7 @@ void add_host_vectors_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_named_op_takes_them_alone_or_mixed, 0, HOMES);
     tcase_add_loop_test(tests, every_reduction_keeps_its_bits_across_chunks, 0, 3);
     tcase_add_loop_test(tests, sequences_continue_across_chunks, PAGEABLE, HOMES);
-    add_test_for_each_body(tests, expressions_of_several_passes_keep_their_bits);
+    add_test_for_each_kernel_kind(tests, expressions_of_several_passes_keep_their_bits);
     tcase_add_loop_test(tests, an_overlapping_op_reads_its_inputs_first, PAGEABLE, HOMES);
     tcase_add_test(tests, no_elements_are_no_problem);
     tcase_add_test(tests, a_mapped_file_is_read_and_never_written);

@@ -1,5 +1,5 @@
 /* Lengths and byte offsets past 32 bits. They take 4 GiB and more. */
-#include "support/bodies.h"
+#include "support/kernel_kinds.h"
 
 START_TEST(byte_offsets_past_4_gib) {
     size_t n = ((size_t)1 << 30) + 1;
@@ -46,5 +46,5 @@ void add_large_tests(TCase *tests) {
         return;
     tcase_add_test(tests, byte_offsets_past_4_gib);
     tcase_add_loop_test(tests, counts_past_2_to_the_32, 0, 4);
-    add_test_for_each_body(tests, an_expression_indexes_past_2_to_the_32);
+    add_test_for_each_kernel_kind(tests, an_expression_indexes_past_2_to_the_32);
 }

@@ -1,5 +1,5 @@
 /* Recording and replaying. */
-#include "support/bodies.h"
+#include "support/kernel_kinds.h"
 #include "support/numbers.h"
 #include "support/random_program.h"
 
@@ -211,7 +211,7 @@ static void drop_any_recording(void) {
 
 void add_plans_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, emulate_lazily, drop_any_recording);
-    add_test_for_each_body(tests, recording_runs_nothing_and_takes_scalars_by_value);
+    add_test_for_each_kernel_kind(tests, recording_runs_nothing_and_takes_scalars_by_value);
     tcase_add_test(tests, random_programs_give_the_same_bits_from_a_plan);
     tcase_add_test(tests, thousands_of_calls_and_vectors_fit_and_are_kept_alive);
     tcase_add_test(tests, a_plan_outlives_its_stream_and_is_ordered_with_others);

@@ -6,7 +6,7 @@
 #include "support/numbers.h"
 #include "support/support.h"
 
-enum { STREAMS = 3, VIEWS = 12, CALLS = 150, LONGEST = 1100, MOST_RECORDED = 6 };
+enum { STREAMS = 3, VIEWS = 12, CALLS = 150, LONGEST = 1100, MAX_RECORDED = 6 };
 
 typedef struct {
     gv_vec *vec; /* NULL for a slot that is empty, which makes an invalid argument */
@@ -28,7 +28,7 @@ static struct {
     view views[VIEWS];
     size_t usual_length;
     gv_plan *plan;
-    operation recorded[MOST_RECORDED];
+    operation recorded[MAX_RECORDED];
     size_t recorded_count;
 } world;
 
@@ -149,7 +149,7 @@ static void record(void) {
     gv_plan_free(world.plan);
     world.recorded_count = 0;
     OK(gv_record_begin(world.streams[stream]));
-    for (int tries = 0; tries < 40 && world.recorded_count < MOST_RECORDED; tries++) {
+    for (int tries = 0; tries < 40 && world.recorded_count < MAX_RECORDED; tries++) {
         operation op = any_operation();
         bool valid = is_valid(&op) && !op.out.on_host && !op.a.on_host && !op.b.on_host;
         if (op.out.stream != stream || (!valid && random_below(20))) continue;

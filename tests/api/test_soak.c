@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "emulator/controls.h"
-#include "support/bodies.h"
 #include "support/dlpack.h"
+#include "support/kernel_kinds.h"
 
 enum { STAGES = 4, MIB = 1 << 20 };
 

@@ -44,7 +44,8 @@ START_TEST(strided_views_take_packed_data_at_any_address) {
 }
 END_TEST
 
-/* More uploads than there are trays, each with work before it, from one array that keeps changing. */
+/* More uploads than there are bounce buffers, each with work before it, from one array that keeps changing.
+ */
 START_TEST(a_source_may_be_reused_as_soon_as_upload_returns) {
     enum { UPLOADS = 12 };
     size_t n = _i / 2 ? MIB : 1000;

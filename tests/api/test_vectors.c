@@ -1,7 +1,7 @@
 /* Making, slicing, moving and freeing vectors. */
 #include "support/support.h"
 
-START_TEST(a_vector_knows_its_shape) {
+START_TEST(a_vector_knows_its_length_and_dtype) {
     gv_vec *x = new_vector(GV_F64, 10), *view = slice_of(x, 9, 4, -3);
     ck_assert_uint_eq(gv_vec_length(x), 10);
     ck_assert_uint_eq(gv_vec_length(view), 4);
@@ -97,7 +97,7 @@ START_TEST(copy_crosses_devices) {
 END_TEST
 
 void add_vectors_tests(TCase *tests) {
-    tcase_add_test(tests, a_vector_knows_its_shape);
+    tcase_add_test(tests, a_vector_knows_its_length_and_dtype);
     tcase_add_test(tests, slices_of_slices);
     tcase_add_test(tests, partial_and_strided_transfers);
     tcase_add_test(tests, handles_free_in_any_order);

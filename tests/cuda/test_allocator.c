@@ -1,6 +1,6 @@
 /* The pool of device memory: its bound, what makes it trim, and many streams. It needs the card to itself. */
-#include "support/bodies.h"
 #include "support/cuda.h"
+#include "support/kernel_kinds.h"
 
 static size_t eighth(void) {
     return memory_figure(GV_MEMORY_TOTAL) / 8;

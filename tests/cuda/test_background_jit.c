@@ -2,8 +2,8 @@
 #include <signal.h>
 
 #include "cuda/kernels/tuning.h"
-#include "support/bodies.h"
 #include "support/child.h"
+#include "support/kernel_kinds.h"
 
 /* The stand-in is held, so that a call that waited for it would never return. */
 static void hold_compiler(bool is_held) {
@@ -58,10 +58,10 @@ START_TEST(a_hot_plan_runs_on_until_all_its_kernels_are_compiled) {
 }
 END_TEST
 
-START_TEST(a_short_plan_whose_passes_were_compiled_apart_comes_to_be_joined) {
+START_TEST(a_short_plan_whose_passes_were_compiled_apart_gets_a_single_block_kernel) {
     static const char *const source = "x = x + (max(x >> 0) - min(x & -1) - 2)";
     gv_vec *x = VECTOR(GV_I32, 0, 3);
-    OK(GV_PREPARE(source, gv_arg_vec("x", new_vector(GV_I32, GVI_JOINED_LENGTH + 1))));
+    OK(GV_PREPARE(source, gv_arg_vec("x", new_vector(GV_I32, GVI_SINGLE_BLOCK_LENGTH + 1))));
     gv_plan *plan = plan_of(&source, 1, x);
     size_t apart = gv_compile_count();
     long runs = 0;
@@ -128,7 +128,7 @@ void add_background_jit_tests(TCase *tests) {
     if (!runs_generated_kernels() || is_brief()) return;
     tcase_add_test(tests, a_hot_pass_is_interpreted_until_it_is_compiled_once);
     tcase_add_test(tests, a_hot_plan_runs_on_until_all_its_kernels_are_compiled);
-    tcase_add_test(tests, a_short_plan_whose_passes_were_compiled_apart_comes_to_be_joined);
+    tcase_add_test(tests, a_short_plan_whose_passes_were_compiled_apart_gets_a_single_block_kernel);
     if (!is_emulated()) return;
     tcase_add_loop_test(tests, a_compilation_that_failed_for_want_of_memory_is_tried_again, 0, 4);
     tcase_add_test(tests, a_helper_that_was_killed_while_idle_is_started_again);

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "emulator/controls.h"
-#include "support/bodies.h"
 #include "support/cuda.h"
 #include "support/dlpack.h"
+#include "support/kernel_kinds.h"
 
 /* All of these are first uses, which load modules and allocate. */
 START_TEST(calls_that_do_not_wait_are_captured_and_nothing_is_compiled) {

@@ -17,8 +17,8 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "support/bodies.h"
 #include "support/child.h"
+#include "support/kernel_kinds.h"
 
 static gv_vec *x;
 static pid_t program;

@@ -2,8 +2,8 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "support/bodies.h"
 #include "support/child.h"
+#include "support/kernel_kinds.h"
 #include "support/numbers.h"
 #include "support/random_program.h"
 
@@ -24,7 +24,7 @@ static void *prepare_on_a_small_stack(void *x) {
     return GV_PREPARE("x = tanh(x) * 0 + x * 3", gv_arg_vec("x", x)) == GV_OK ? x : NULL;
 }
 
-START_TEST(the_mode_chooses_the_body) {
+START_TEST(the_mode_chooses_the_kernel_kind) {
     gv_vec *x = VECTOR(GV_F32, 1, 2);
     size_t before = gv_compile_count();
     gv_set_jit(GV_JIT_NEVER);
@@ -105,5 +105,5 @@ void add_jit_tests(TCase *tests) {
         tcase_add_test(tests, another_nvrtc_compiles_only_exact_ops_unless_allowed);
     if (!has_nvrtc()) return;
     if (is_emulated()) tcase_add_test(tests, nvrtc_accepts_random_programs);
-    tcase_add_test(tests, the_mode_chooses_the_body);
+    tcase_add_test(tests, the_mode_chooses_the_kernel_kind);
 }

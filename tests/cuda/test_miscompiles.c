@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "support/bodies.h"
 #include "support/inputs.h"
+#include "support/kernel_kinds.h"
 #include "support/numbers.h"
 #include "support/reference.h"
 
@@ -52,7 +52,7 @@ END_TEST
 enum { LENGTH = 4096 };
 
 static gv_vec *new_integers(gv_dtype dtype) {
-    long double special[MOST_SPECIAL_VALUES];
+    long double special[MAX_SPECIAL_VALUES];
     size_t count = special_values(dtype, special);
     void *values = scratch(LENGTH * sizeof(uint64_t));
     fill_random(dtype, values, LENGTH);

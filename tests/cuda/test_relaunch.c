@@ -2,8 +2,8 @@
 #include "cuda/driver/queue.h"
 #include "emulator/controls.h"
 #include "runtime/handles.h"
-#include "support/bodies.h"
 #include "support/cuda.h"
+#include "support/kernel_kinds.h"
 
 enum { CALLS = 2 * GVI_HOT_FROM };
 
@@ -60,7 +60,7 @@ END_TEST
 
 /* It has three passes, with a temporary and reductions between them. */
 START_TEST(the_passes_of_a_call_stay_in_order) {
-    enum { N = GVI_JOINED_LENGTH + 1 };
+    enum { N = GVI_SINGLE_BLOCK_LENGTH + 1 };
     static const char source[] = "old = x; x = x + k; top = max(x); x = old + min(x - top + 1) * k";
     gv_vec *x = filled(N, 5);
     gv_set_jit(GV_JIT_ALWAYS);

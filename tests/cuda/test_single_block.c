@@ -1,7 +1,7 @@
 /* A short call of several passes is one launch, with the bits of the passes run apart. */
 #include <stdio.h>
 
-#include "support/bodies.h"
+#include "support/kernel_kinds.h"
 #include "support/numbers.h"
 #include "support/random_program.h"
 
@@ -38,25 +38,26 @@ START_TEST(each_length_and_layout_keeps_its_bits) {
         float *values = scratch(n * sizeof *values);
         for (size_t at = 0; at < n; at++) values[at] = (float)random_unit();
         operands apart = {.x = new_guarded(GV_F32, n, any_placement(), values)},
-                 joined = {.x = new_guarded(GV_F32, n, any_placement(), values)};
+                 single_block = {.x = new_guarded(GV_F32, n, any_placement(), values)};
         apart.y = new_guarded(GV_BF16, n, any_placement(), NULL);
-        joined.y = new_guarded(GV_BF16, n, any_placement(), NULL);
-        apart.s = VECTOR(GV_F64, 1.5L), joined.s = VECTOR(GV_F64, 1.5L);
+        single_block.y = new_guarded(GV_BF16, n, any_placement(), NULL);
+        apart.s = VECTOR(GV_F64, 1.5L), single_block.s = VECTOR(GV_F64, 1.5L);
         size_t passes = launches_of(sources[_i], GV_JIT_NEVER, &apart);
         ck_assert(passes > 1);
-        ck_assert_uint_eq(launches_of(sources[_i], GV_JIT_ALWAYS, &joined), n <= LONGEST ? 1 : passes);
-        EXPECT(memcmp(guarded_contents(&joined.x), guarded_contents(&apart.x), n * sizeof(float)) == 0 &&
-                   memcmp(guarded_contents(&joined.y), guarded_contents(&apart.y), n * sizeof(uint16_t)) ==
-                       0 &&
-                   element_at(joined.s, 0) == element_at(apart.s, 0) && joined.top == apart.top,
-               "%zu elements", n);
+        ck_assert_uint_eq(launches_of(sources[_i], GV_JIT_ALWAYS, &single_block), n <= LONGEST ? 1 : passes);
+        EXPECT(
+            memcmp(guarded_contents(&single_block.x), guarded_contents(&apart.x), n * sizeof(float)) == 0 &&
+                memcmp(guarded_contents(&single_block.y), guarded_contents(&apart.y), n * sizeof(uint16_t)) ==
+                    0 &&
+                element_at(single_block.s, 0) == element_at(apart.s, 0) && single_block.top == apart.top,
+            "%zu elements", n);
         free_test_objects();
     }
 }
 END_TEST
 
 START_TEST(random_programs_keep_their_bits) {
-    for (int joined = 0, trials = 0; joined < (wants_short_vectors() ? 3 : 25); trials++) {
+    for (int single_block = 0, trials = 0; single_block < (wants_short_vectors() ? 3 : 25); trials++) {
         ck_assert_int_lt(trials, 1000);
         const random_program *program = new_random_program(4 + (int)random_below(12), false);
         void *want[PROGRAM_VARIABLES], *got[PROGRAM_VARIABLES];
@@ -65,10 +66,10 @@ START_TEST(random_programs_keep_their_bits) {
         if (gv_last_launches() > 1 && program->n <= LONGEST) {
             gv_set_jit(GV_JIT_ALWAYS);
             run_fused(program, got);
-            joined += gv_last_launches() == 1;
-            expect_same_results(program, got, want, "joined");
+            single_block += gv_last_launches() == 1;
+            expect_same_results(program, got, want, "in a single block");
             run_planned(program, got);
-            expect_same_results(program, got, want, "joined in a plan");
+            expect_same_results(program, got, want, "in a single block of a plan");
         }
         free_test_objects();
     }
@@ -84,7 +85,7 @@ START_TEST(no_elements_still_give_results) {
 }
 END_TEST
 
-START_TEST(a_hot_call_compiles_only_the_joined_kernel) {
+START_TEST(a_hot_call_compiles_only_the_single_block_kernel) {
     gv_vec *x = VECTOR(GV_I32, 0, 3);
     size_t before = gv_compile_count();
     long calls = 0;
@@ -110,7 +111,7 @@ START_TEST(preparing_short_vectors_serves_every_length) {
 END_TEST
 
 /* Each pass has fewer scalars than fit in a kernel's parameters, and the two together have more. */
-START_TEST(passes_that_cannot_be_joined_are_compiled_apart) {
+START_TEST(passes_that_do_not_fit_one_kernel_are_compiled_apart) {
     enum { TERMS = 260 };
     char source[8192], *end = stpcpy(source, "s = sum(x");
     for (int i = 1; i <= 2 * TERMS; i++) end += sprintf(end, i == TERMS ? " + %d); x = x + s" : " + %d", i);
@@ -128,7 +129,7 @@ void add_single_block_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_length_and_layout_keeps_its_bits, 0, (int)COUNT_OF(sources));
     tcase_add_test(tests, random_programs_keep_their_bits);
     tcase_add_test(tests, no_elements_still_give_results);
-    if (!is_brief()) tcase_add_test(tests, a_hot_call_compiles_only_the_joined_kernel);
+    if (!is_brief()) tcase_add_test(tests, a_hot_call_compiles_only_the_single_block_kernel);
     tcase_add_test(tests, preparing_short_vectors_serves_every_length);
-    tcase_add_test(tests, passes_that_cannot_be_joined_are_compiled_apart);
+    tcase_add_test(tests, passes_that_do_not_fit_one_kernel_are_compiled_apart);
 }

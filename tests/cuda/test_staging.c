@@ -42,7 +42,7 @@ START_TEST(data_may_be_several_times_the_free_memory) {
 }
 END_TEST
 
-/* Holding every ring and tray is what other threads' calls would do. */
+/* Holding every ring and bounce buffer is what other threads' calls would do. */
 static void hold_staging(bool holds) {
     static gvi_ring *rings[8];
     gvi_gpu *gpu;
@@ -51,7 +51,7 @@ static void hold_staging(bool holds) {
         if (holds) rings[i] = gvi_take_ring(gpu, 0);
         if (!holds && rings[i]) rings[i]->taken = false;
     }
-    for (int i = 0; i < GVI_TRAYS; i++) gpu->trays[i].taken = holds;
+    for (int i = 0; i < GVI_BOUNCE_BUFFERS; i++) gpu->bounce_buffers[i].taken = holds;
 }
 
 START_TEST(a_call_that_finds_the_staging_taken_uses_plain_copies) {

@@ -3,9 +3,9 @@
 
 #include "cuda/driver/queue.h"
 #include "runtime/handles.h"
-#include "support/bodies.h"
 #include "support/cuda.h"
 #include "support/dlpack.h"
+#include "support/kernel_kinds.h"
 
 static gvi_gpu_queue *watched;
 static const char *waited_under_a_lock;

@@ -49,7 +49,7 @@ cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags) {
 
 static cudaError_t link_nodes(const CUgraphNode *from, size_t count, work *to) {
     for (size_t i = 0; i < count; i++) {
-        if (to->follows_count == MOST_EDGES) return cudaErrorNotSupported;
+        if (to->follows_count == MAX_EDGES) return cudaErrorNotSupported;
         to->follows[to->follows_count++] = (work *)from[i];
     }
     return cudaSuccess;

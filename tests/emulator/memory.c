@@ -8,7 +8,7 @@
 /* NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name): CUDA's signatures
  */
 
-enum { ALIGNMENT = 256, HOST = -1, MOST_POISONED = 2 << 20 };
+enum { ALIGNMENT = 256, HOST = -1, MAX_POISONED = 2 << 20 };
 
 typedef struct {
     char *start;
@@ -48,7 +48,7 @@ static cudaError_t unlist_block(void *start) {
 
 /* So that nothing can rely on what new or freed memory holds. */
 static void poison(void *memory, size_t bytes) {
-    memset(memory, 0xee, bytes < MOST_POISONED ? bytes : 0);
+    memset(memory, 0xee, bytes < MAX_POISONED ? bytes : 0);
     __asm__ volatile("" : : "r"(memory) : "memory");
 }
 

@@ -14,7 +14,7 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-enum { GPUS = 2, MOST_EDGES = 32, MEMORY_BYTES = 1 << 30 };
+enum { GPUS = 2, MAX_EDGES = 32, MEMORY_BYTES = 1 << 30 };
 
 bool machine_has(const char *trait);
 int driver_version(void);
@@ -52,7 +52,7 @@ typedef struct work {
     bool done;
     double seconds;
     struct work *after[2];
-    struct work *next_in_graph, *follows[MOST_EDGES];
+    struct work *next_in_graph, *follows[MAX_EDGES];
     unsigned follows_count;
     _Alignas(16) char parameters[];
 } work;

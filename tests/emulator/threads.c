@@ -4,7 +4,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-enum { WARP = 32, MOST_THREADS = 1024, STACK_BYTES = 128 << 10, GUARD_BYTES = 256, POISON = 0xcd };
+enum { WARP = 32, MAX_THREADS = 1024, STACK_BYTES = 128 << 10, GUARD_BYTES = 256, POISON = 0xcd };
 
 emulated_indices emulated_position;
 /* gv::shared_memory, as C++ spells it to the linker. */
@@ -31,18 +31,18 @@ typedef struct {
 static struct {
     const emulated_kernel *kernel;
     const void *parameters;
-    enum { UNSTARTED, WAITING, FINISHED } states[MOST_THREADS];
-    barrier warps[MOST_THREADS / WARP], whole;
+    enum { UNSTARTED, WAITING, FINISHED } states[MAX_THREADS];
+    barrier warps[MAX_THREADS / WARP], whole;
     bool votes[2];
 } block;
 
-static unsigned long long offers[2][MOST_THREADS];
+static unsigned long long offers[2][MAX_THREADS];
 
 /* For __builtin_setjmp. Unlike swapcontext it makes no system call, which would be most of the tests' time.
  */
 typedef void *context[5];
-static context launcher, contexts[MOST_THREADS];
-static char stacks[MOST_THREADS][STACK_BYTES];
+static context launcher, contexts[MAX_THREADS];
+static char stacks[MAX_THREADS][STACK_BYTES];
 
 /* The next unfinished thread after this one among `count` from `first`, or this one. */
 static unsigned next_among(unsigned first, unsigned count) {
@@ -63,8 +63,8 @@ __attribute__((noinline)) static void switch_context(context from, context to) {
 }
 
 /* Coroutines that are not in use, each parked in run_threads. */
-static context parked[MOST_THREADS];
-static unsigned idle[MOST_THREADS], idle_count, made_count;
+static context parked[MAX_THREADS];
+static unsigned idle[MAX_THREADS], idle_count, made_count;
 
 /* Threads that never wait follow one another on one stack, which is far quicker than switching. */
 static void run_threads(void) {

@@ -157,17 +157,17 @@ static bool an_op_allocates_nothing(int device) {
 
 static size_t choices_made;
 
-__typeof__(gvi_choose_bodies) __real_gvi_choose_bodies, __wrap_gvi_choose_bodies;
+__typeof__(gvi_choose_kernels) __real_gvi_choose_kernels, __wrap_gvi_choose_kernels;
 
-gv_status __wrap_gvi_choose_bodies(gvi_choice *choice, gvi_bodies *bodies, const gvi_call *call) {
+gv_status __wrap_gvi_choose_kernels(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call) {
     choices_made++;
-    return __real_gvi_choose_bodies(choice, bodies, call);
+    return __real_gvi_choose_kernels(choice, dispatch, call);
 }
 
 /* Its one pass is too costly to be compiled unasked. */
 static bool a_plan_does_not_choose_kernels_again(void) {
     char source[512], *end = stpcpy(source, "x = 0");
-    for (int i = 1; i <= GVI_DEAREST_UNASKED / GVI_COST_VAST + 1; i++)
+    for (int i = 1; i <= GVI_MAX_AUTOMATIC_COST / GVI_COST_VERY_EXPENSIVE + 1; i++)
         end += sprintf(end, " + lgamma(x + %d)", i);
     gv_stream *stream;
     gv_vec *x;

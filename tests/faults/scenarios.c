@@ -11,7 +11,7 @@
 #include "cuda/kernels/tuning.h"
 #include "inject.h"
 
-enum { N = 600, MOST_VECTORS = 16 };
+enum { N = 600, MAX_VECTORS = 16 };
 
 bool has_failed;
 
@@ -31,7 +31,7 @@ static void judge(gv_status status, const char *call) {
 /* ---- A stream, an input of 0, 1, 2, ..., and vectors that are freed at the end ---- */
 
 static gv_stream *stream;
-static gv_vec *vectors[MOST_VECTORS], *x;
+static gv_vec *vectors[MAX_VECTORS], *x;
 static size_t vector_count;
 static float ramp[N];
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "support/bodies.h"
+#include "support/kernel_kinds.h"
 #include "support/numbers.h"
 
 #define INF ((long double)INFINITY)
@@ -342,17 +342,18 @@ START_TEST(the_cache_tells_calls_apart_and_forgets_safely) {
 END_TEST
 
 void add_expressions_tests(TCase *tests) {
-    const TTest *for_each_body[] = {a_conjugate_gradient_step_is_one_launch,
-                                    operators_functions_and_types,
-                                    statements_see_what_was_stored,
-                                    single_values_stay_on_the_device,
-                                    results_reach_the_host_in_any_c_type,
-                                    softmax_and_rms,
-                                    generators_need_no_vector,
-                                    long_sources,
-                                    a_bool_scalar_is_a_truth_value,
-                                    literals_ignore_the_rounding_mode};
-    for (size_t i = 0; i < COUNT_OF(for_each_body); i++) add_test_for_each_body(tests, for_each_body[i]);
+    const TTest *for_each_kernel_kind[] = {a_conjugate_gradient_step_is_one_launch,
+                                           operators_functions_and_types,
+                                           statements_see_what_was_stored,
+                                           single_values_stay_on_the_device,
+                                           results_reach_the_host_in_any_c_type,
+                                           softmax_and_rms,
+                                           generators_need_no_vector,
+                                           long_sources,
+                                           a_bool_scalar_is_a_truth_value,
+                                           literals_ignore_the_rounding_mode};
+    for (size_t i = 0; i < COUNT_OF(for_each_kernel_kind); i++)
+        add_test_for_each_kernel_kind(tests, for_each_kernel_kind[i]);
     tcase_add_test(tests, equal_parts_are_computed_once);
     tcase_add_test(tests, only_true_overlap_is_refused);
     tcase_add_test(tests, the_cache_tells_calls_apart_and_forgets_safely);

@@ -28,7 +28,7 @@ static const struct {
     const char *source;
     gv_status status;
     const char *phrase;
-} slips[] = {
+} mistakes[] = {
     {"y = x − 1", GV_ERR_SYNTAX, "'−' is not ASCII; write -"},
     {"y = 2 × x", GV_ERR_SYNTAX, "write *"},
     {"y = x²", GV_ERR_SYNTAX, "write **2"},
@@ -96,13 +96,13 @@ static const struct {
     {"total = var(x, s)", GV_ERR_TYPE, "correction"},
 };
 
-START_TEST(a_slip_is_named) {
+START_TEST(a_mistake_is_named) {
     gv_vec *x = VECTOR(GV_F32, 1, 2), *y = VECTOR(GV_F32, 3, 4), *k = VECTOR(GV_I32, 1, 2),
            *s = VECTOR(GV_F32, 1);
     const gv_vec *w = VECTOR(GV_U64, 1, 2);
     double alpha = 1, total = 5;
-    gv_status status = GV_EVAL(slips[_i].source, x, y, k, w, s, alpha, &total);
-    FAILS(status, slips[_i].status, slips[_i].phrase, "gv_eval: line ", "^");
+    gv_status status = GV_EVAL(mistakes[_i].source, x, y, k, w, s, alpha, &total);
+    FAILS(status, mistakes[_i].status, mistakes[_i].phrase, "gv_eval: line ", "^");
     HOLDS(y, 3, 4);
     ck_assert(total == 5);
 }
@@ -171,7 +171,7 @@ END_TEST
 
 void add_messages_tests(TCase *tests) {
     tcase_add_test(tests, spellings_of_one_source);
-    tcase_add_loop_test(tests, a_slip_is_named, 0, (int)COUNT_OF(slips));
+    tcase_add_loop_test(tests, a_mistake_is_named, 0, (int)COUNT_OF(mistakes));
     tcase_add_test(tests, the_caret_points_at_the_cause);
     tcase_add_test(tests, bad_arguments);
     tcase_add_test(tests, a_name_is_escaped);

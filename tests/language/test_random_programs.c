@@ -1,13 +1,13 @@
-/* Random programs give the same bits fused and unfused, in each body, and for exact ops on each backend.
- * $GV_TEST_PROGRAMS sets how many are tried. */
-#include "support/bodies.h"
+/* Random programs give the same bits fused and unfused, in each kernel kind, and for exact ops on each
+ * backend. $GV_TEST_PROGRAMS sets how many are tried. */
+#include "support/kernel_kinds.h"
 #include "support/numbers.h"
 #include "support/random_program.h"
 
-static void step_by_step_on_the_cpu(const random_program *program, void **results) {
+static void op_by_op_on_the_cpu(const random_program *program, void **results) {
     gv_stream *usual = test_stream;
     OK(gv_stream_create(&test_stream, GV_DEVICE_CPU));
-    run_step_by_step(program, results);
+    run_op_by_op(program, results);
     gv_stream_free(test_stream);
     test_stream = usual;
 }
@@ -19,7 +19,7 @@ START_TEST(fused_equals_unfused) {
         random_program *program = new_random_program(1 + (int)random_below(trial % 7 ? 14 : 110), exact_only);
         void *unfused[PROGRAM_VARIABLES], *other[PROGRAM_VARIABLES];
         gv_set_jit(GV_JIT_NEVER);
-        run_step_by_step(program, unfused);
+        run_op_by_op(program, unfused);
         run_fused(program, other);
         expect_same_results(program, other, unfused, "fused");
         for (int i = 0; i < PROGRAM_VARIABLES; i++)
@@ -28,7 +28,7 @@ START_TEST(fused_equals_unfused) {
         expect_same_results(program, other, unfused, "with host vectors");
         for (int i = 0; i < PROGRAM_VARIABLES; i++) program->variables[i].where.home = ON_DEVICE;
         if (on_gpu() && exact_only) {
-            step_by_step_on_the_cpu(program, other);
+            op_by_op_on_the_cpu(program, other);
             expect_same_results(program, other, unfused, "on the CPU");
         }
         if (runs_generated_kernels() && trial % (is_emulated() ? 10 : 5) == 0) {

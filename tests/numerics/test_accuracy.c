@@ -37,7 +37,7 @@ static double worst_error(const batch *inputs) {
     OK(call_op(op, out, vectors));
     bool is_common = inputs->dtype >= GV_F16 || inputs->dtype == GV_BOOL || inputs->dtype == GV_U8 ||
                      inputs->dtype == GV_I32;
-    EXPECT(!on_gpu() || !is_common || gv_last_bodies() == GV_BODY_DIRECT, "%s %s ran in body %u",
+    EXPECT(!on_gpu() || !is_common || gv_last_bodies() == GV_BODY_DIRECT, "%s %s ran in kernel kind %u",
            gv_dtype_name(inputs->dtype), op->name, gv_last_bodies());
     const void *results = downloaded(out);
     double worst = 0, bound = bound_in_ulps(op, inputs->dtype, on_real_gpu());
@@ -60,7 +60,7 @@ static double worst_error(const batch *inputs) {
 }
 
 static double every_combination_of_special_values(const reference_op *op, gv_dtype dtype) {
-    long double values[MOST_SPECIAL_VALUES];
+    long double values[MAX_SPECIAL_VALUES];
     size_t count = special_values(dtype, values);
     batch inputs = new_batch(op, dtype, (size_t)pow((double)count, op->arity));
     for (size_t at = 0; at < inputs.n; at++)
@@ -159,7 +159,7 @@ START_TEST(copy_converts_to_each_dtype) {
     enum { N = 1 << 16 };
     gv_dtype from = (gv_dtype)_i;
     void *values = scratch(N * sizeof(uint64_t));
-    long double special[MOST_SPECIAL_VALUES];
+    long double special[MAX_SPECIAL_VALUES];
     size_t n = 0;
     for (gv_dtype other = GV_BOOL; other <= GV_F64; other++)
         for (size_t i = 0, count = special_values(other, special); i < count; i++)

@@ -6,7 +6,7 @@
 #include "support/reference.h"
 #include "support/support.h"
 
-enum { MOST_ROWS = 4096 };
+enum { MAX_ROWS = 4096 };
 
 static const char *const sets[] = {"arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctanh", "cbrt",
                                    "cos",    "cosh",    "exp",    "exp2",    "expm1",  "log",     "log10",
@@ -20,7 +20,7 @@ static size_t read_rows(const char *set, gv_dtype dtype, char *inputs, char *out
     EXPECT(file, "cannot open %s", path);
     const char *prefix = dtype == GV_F32 ? "np.float32," : "np.float64,";
     size_t n = 0, size = gv_dtype_size(dtype);
-    while (n < MOST_ROWS && fgets(line, sizeof line, file)) {
+    while (n < MAX_ROWS && fgets(line, sizeof line, file)) {
         if (strncmp(line, prefix, strlen(prefix)) != 0) continue;
         char *rest;
         uint64_t input = strtoull(line + strlen(prefix), &rest, 16), output = strtoull(rest + 1, NULL, 16);
@@ -37,9 +37,9 @@ START_TEST(a_set_is_within_the_bound) {
              sets[_i] + (strncmp(sets[_i], "arc", 3) == 0 ? 3 : 0));
     const reference_op *op = find_op(name);
     for (gv_dtype dtype = GV_F32; dtype <= GV_F64; dtype++) {
-        void *inputs = scratch(MOST_ROWS * sizeof(double)), *outputs = scratch(MOST_ROWS * sizeof(double));
+        void *inputs = scratch(MAX_ROWS * sizeof(double)), *outputs = scratch(MAX_ROWS * sizeof(double));
         size_t n = read_rows(sets[_i], dtype, inputs, outputs);
-        ck_assert(n > 0 && n < MOST_ROWS);
+        ck_assert(n > 0 && n < MAX_ROWS);
         gv_vec *x = vector_from(dtype, n, inputs);
         OK(op->unary(x, x));
         const void *results = downloaded(x);

@@ -138,7 +138,7 @@ END_TEST
 
 START_TEST(special_values_are_found) {
     gv_dtype dtype = (gv_dtype)_i;
-    long double special[MOST_SPECIAL_VALUES];
+    long double special[MAX_SPECIAL_VALUES];
     size_t count = special_values(dtype, special);
     for (size_t trial = 0; trial < 2 * count; trial += is_brief() ? 16 : 1) {
         size_t n = 1 + random_below(trial % 8 ? 9 : 1500), own = trial / 2,
@@ -175,7 +175,7 @@ static void check_fused_extremes(const guarded *x) {
  */
 START_TEST(a_lone_extreme_is_found_in_each_place) {
     gv_dtype dtype = (gv_dtype)_i;
-    long double special[MOST_SPECIAL_VALUES];
+    long double special[MAX_SPECIAL_VALUES];
     size_t count = special_values(dtype, special), places = (size_t)4 * ROWS;
     gv_set_jit(on_real_gpu() ? GV_JIT_ALWAYS : GV_JIT_NEVER);
     for (size_t trial = 0; trial < places + count; trial += is_brief() ? 16 : 1) {

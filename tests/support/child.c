@@ -8,7 +8,7 @@
 #include "base/host_memory.h"
 #include "support.h"
 
-enum { MOST_OUTPUT = 16384 };
+enum { MAX_OUTPUT = 16384 };
 
 static bool same_name(const char *a, const char *b) {
     size_t length = strcspn(a, "=");
@@ -58,9 +58,9 @@ const char *run_child(const char *scenario, const char *const *settings) {
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     EXPECT(error == 0, "cannot start a child: %s", strerror(error));
-    char *output = scratch(MOST_OUTPUT + 1);
+    char *output = scratch(MAX_OUTPUT + 1);
     ssize_t got;
-    for (size_t used = 0; (got = read(ends[0], output + used, MOST_OUTPUT - used)) > 0;) used += (size_t)got;
+    for (size_t used = 0; (got = read(ends[0], output + used, MAX_OUTPUT - used)) > 0;) used += (size_t)got;
     close(ends[0]);
     waitpid(child, &status, 0);
     EXPECT(status == 0, "%s ended with wait status %#x: %.1500s", scenario, (unsigned)status, output);

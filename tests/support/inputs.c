@@ -10,7 +10,7 @@ static long double as_stored(gv_dtype dtype, long double value) {
     return read_element(dtype, &memory, 0);
 }
 
-size_t special_values(gv_dtype dtype, long double values[MOST_SPECIAL_VALUES]) {
+size_t special_values(gv_dtype dtype, long double values[MAX_SPECIAL_VALUES]) {
     long double top = highest_of(dtype), tiny = is_float_dtype(dtype) ? ulp_at(dtype, 0) : 0;
     const long double whole[] = {0,  1,  2,  3,  7,   8,   15,  16,  31,      32,
                                  33, 63, 64, 65, 127, 128, 255, top, top - 1, lowest_of(dtype)};

@@ -4,9 +4,9 @@
 
 #include <gpuvec.h>
 
-enum { MOST_SPECIAL_VALUES = 64 };
+enum { MAX_SPECIAL_VALUES = 64 };
 
-size_t special_values(gv_dtype dtype, long double values[MOST_SPECIAL_VALUES]);
+size_t special_values(gv_dtype dtype, long double values[MAX_SPECIAL_VALUES]);
 
 /* Any bit pattern, or a value of a size where functions do something interesting. */
 long double any_value(gv_dtype dtype);

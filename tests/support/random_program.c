@@ -32,32 +32,34 @@ static gv_dtype any_dtype(void) {
     return random_below(3) ? (gv_dtype)(GV_BOOL + random_below(GV_F64)) : GV_F32;
 }
 
-static int add_step(random_program *program, program_step step, int arity) {
+static int add_instruction(random_program *program, program_instruction instruction, int arity) {
     for (int i = 0; i < arity; i++) {
-        program->steps[step.args[i]].is_read = true;
-        if (step.kind == CONVERT || step.kind == APPLY)
-            step.single = (i == 0 || step.single) && program->steps[step.args[i]].single;
+        program->instructions[instruction.args[i]].is_read = true;
+        if (instruction.kind == CONVERT || instruction.kind == APPLY)
+            instruction.single =
+                (i == 0 || instruction.single) && program->instructions[instruction.args[i]].single;
     }
-    program->steps[program->count] = step;
+    program->instructions[program->count] = instruction;
     return program->count++;
 }
 
 static int converted(random_program *program, int value, gv_dtype dtype) {
-    return program->steps[value].dtype == dtype
+    return program->instructions[value].dtype == dtype
                ? value
-               : add_step(program, (program_step){CONVERT, dtype, .args = {value}}, 1);
+               : add_instruction(program, (program_instruction){CONVERT, dtype, .args = {value}}, 1);
 }
 
 static int applied(random_program *program, const reference_op *op, gv_dtype dtype, const int args[3]) {
-    program_step step = {APPLY, op->gives_bool ? GV_BOOL : dtype, .op = op};
+    program_instruction instruction = {APPLY, op->gives_bool ? GV_BOOL : dtype, .op = op};
     for (int i = 0; i < op->arity && i < 3; i++)
-        step.args[i] = converted(program, args[i], argument_dtype(op, i, dtype));
-    return add_step(program, step, op->arity);
+        instruction.args[i] = converted(program, args[i], argument_dtype(op, i, dtype));
+    return add_instruction(program, instruction, op->arity);
 }
 
 static int constant(random_program *program, gv_dtype dtype) {
-    return add_step(
-        program, (program_step){CONSTANT, dtype, true, .which = (int)random_below(dtype == GV_BOOL ? 2 : 9)},
+    return add_instruction(
+        program,
+        (program_instruction){CONSTANT, dtype, true, .which = (int)random_below(dtype == GV_BOOL ? 2 : 9)},
         0);
 }
 
@@ -65,7 +67,7 @@ static int any_earlier(const random_program *program) {
     for (;;) {
         size_t reach = random_below(2) && program->count > 6 ? 6 : (size_t)program->count;
         int value = program->count - 1 - (int)random_below(reach);
-        if (program->steps[value].kind != STORE) return value;
+        if (program->instructions[value].kind != STORE) return value;
     }
 }
 
@@ -83,7 +85,7 @@ static void add_op(random_program *program, bool exact_only) {
     do {
         op = random_below(4) ? &reference_ops[random_below(reference_op_count)]
                              : find_op(arithmetic[random_below(4)]);
-        dtype = random_below(3) ? program->steps[args[0]].dtype : any_dtype();
+        dtype = random_below(3) ? program->instructions[args[0]].dtype : any_dtype();
     } while (!op_accepts(op, dtype) || (exact_only && !op->exact));
     if (random_below(5) == 0) args[random_below(3)] = constant(program, dtype);
     /* The sign of a computed NaN is unspecified, and these two would show it. */
@@ -93,19 +95,21 @@ static void add_op(random_program *program, bool exact_only) {
 }
 
 static int read_variable(random_program *program, int variable) {
-    return add_step(program,
-                    (program_step){READ, program->variables[variable].dtype,
-                                   program->variables[variable].length == 1, .which = variable},
-                    0);
+    return add_instruction(program,
+                           (program_instruction){READ, program->variables[variable].dtype,
+                                                 program->variables[variable].length == 1, .which = variable},
+                           0);
 }
 
 static void add_store(random_program *program, int variable, int value) {
-    if (program->variables[variable].length == 1 && !program->steps[value].single)
-        value = add_step(program,
-                         (program_step){REDUCE, GV_F64, true,
-                                        .which = (int)random_below(COUNT_OF(reductions)), .args = {value}},
-                         1);
-    add_step(program, (program_step){STORE, .is_read = true, .which = variable, .args = {value}}, 1);
+    if (program->variables[variable].length == 1 && !program->instructions[value].single)
+        value = add_instruction(program,
+                                (program_instruction){REDUCE, GV_F64, true,
+                                                      .which = (int)random_below(COUNT_OF(reductions)),
+                                                      .args = {value}},
+                                1);
+    add_instruction(program,
+                    (program_instruction){STORE, .is_read = true, .which = variable, .args = {value}}, 1);
 }
 
 random_program *new_random_program(int ops, bool exact_only) {
@@ -128,16 +132,17 @@ random_program *new_random_program(int ops, bool exact_only) {
         if (choice == 0) add_store(program, variable, any_earlier(program));
         if (choice <= 1) read_variable(program, variable);
         if (choice == 2)
-            add_step(program,
-                     (program_step){REDUCE, GV_F64, true, .which = (int)random_below(COUNT_OF(reductions)),
-                                    .args = {any_earlier(program)}},
-                     1);
+            add_instruction(program,
+                            (program_instruction){REDUCE, GV_F64, true,
+                                                  .which = (int)random_below(COUNT_OF(reductions)),
+                                                  .args = {any_earlier(program)}},
+                            1);
         if (choice > 2) add_op(program, exact_only);
     }
     add_store(program, 1, any_earlier(program));
     int digest = 0; /* whatever nothing has read goes into variable 0 */
     for (int i = 1, count = program->count; i < count; i++)
-        if (!program->steps[i].is_read)
+        if (!program->instructions[i].is_read)
             digest = applied(program, find_op("add"), GV_I64, (int[3]){digest, i});
     add_store(program, 0, digest);
     return program;
@@ -146,19 +151,23 @@ random_program *new_random_program(int ops, bool exact_only) {
 static const char *source_of(const random_program *program) {
     char *source = scratch(65536), *end = source;
     for (int i = 0; i < program->count; i++) {
-        const program_step *step = &program->steps[i];
-        end += step->kind == STORE ? sprintf(end, "v%d = (", step->which)
-                                   : sprintf(end, "t%d = %s(", i, gv_dtype_name(step->dtype));
-        if (step->kind == READ || step->kind == CONSTANT)
-            end += sprintf(end, step->kind == READ ? "v%d" : "%d", step->which);
-        if (step->kind == CONVERT || step->kind == STORE) end += sprintf(end, "t%d", step->args[0]);
-        if (step->kind == REDUCE) end += sprintf(end, "%s(t%d)", reductions[step->which].name, step->args[0]);
-        if (step->kind == APPLY) {
-            end += sprintf(end, "%.*s(",
-                           (int)(strlen(step->op->name) - (strstr(step->op->name, "_vec") ? 4 : 0)),
-                           step->op->name);
-            for (int k = 0; k < step->op->arity; k++)
-                end += sprintf(end, "t%d%s", step->args[k], k + 1 < step->op->arity ? ", " : ")");
+        const program_instruction *instruction = &program->instructions[i];
+        end += instruction->kind == STORE ? sprintf(end, "v%d = (", instruction->which)
+                                          : sprintf(end, "t%d = %s(", i, gv_dtype_name(instruction->dtype));
+        if (instruction->kind == READ || instruction->kind == CONSTANT)
+            end += sprintf(end, instruction->kind == READ ? "v%d" : "%d", instruction->which);
+        if (instruction->kind == CONVERT || instruction->kind == STORE)
+            end += sprintf(end, "t%d", instruction->args[0]);
+        if (instruction->kind == REDUCE)
+            end += sprintf(end, "%s(t%d)", reductions[instruction->which].name, instruction->args[0]);
+        if (instruction->kind == APPLY) {
+            end += sprintf(
+                end, "%.*s(",
+                (int)(strlen(instruction->op->name) - (strstr(instruction->op->name, "_vec") ? 4 : 0)),
+                instruction->op->name);
+            for (int k = 0; k < instruction->op->arity; k++)
+                end +=
+                    sprintf(end, "t%d%s", instruction->args[k], k + 1 < instruction->op->arity ? ", " : ")");
         }
         end = stpcpy(end, ")\n");
     }
@@ -193,21 +202,24 @@ void run_planned(const random_program *program, void *results[PROGRAM_VARIABLES]
     run_as_one(program, results, true);
 }
 
-void run_step_by_step(const random_program *program, void *results[PROGRAM_VARIABLES]) {
+void run_op_by_op(const random_program *program, void *results[PROGRAM_VARIABLES]) {
     guarded variables[PROGRAM_VARIABLES];
-    gv_vec *values[MOST_PROGRAM_STEPS] = {NULL};
+    gv_vec *values[MAX_PROGRAM_LENGTH] = {NULL};
     make_variables(program, variables);
     for (int i = 0; i < program->count; i++) {
-        const program_step *step = &program->steps[i];
-        gv_vec *args[3] = {values[step->args[0]], values[step->args[1]], values[step->args[2]]};
-        double scalar = step->which;
-        values[i] = step->kind == STORE ? variables[step->which].view
-                                        : new_vector(step->dtype, step->single ? 1 : program->n);
-        if (step->kind == REDUCE) OK(reductions[step->which].function(&scalar, args[0]));
-        OK(step->kind == APPLY ? call_op(step->op, values[i], args)
-           : step->kind == REDUCE || step->kind == CONSTANT
+        const program_instruction *instruction = &program->instructions[i];
+        gv_vec *args[3] = {values[instruction->args[0]], values[instruction->args[1]],
+                           values[instruction->args[2]]};
+        double scalar = instruction->which;
+        values[i] = instruction->kind == STORE
+                        ? variables[instruction->which].view
+                        : new_vector(instruction->dtype, instruction->single ? 1 : program->n);
+        if (instruction->kind == REDUCE) OK(reductions[instruction->which].function(&scalar, args[0]));
+        OK(instruction->kind == APPLY ? call_op(instruction->op, values[i], args)
+           : instruction->kind == REDUCE || instruction->kind == CONSTANT
                ? gv_fill(values[i], scalar)
-               : gv_copy(values[i], step->kind == READ ? variables[step->which].view : args[0]));
+               : gv_copy(values[i],
+                         instruction->kind == READ ? variables[instruction->which].view : args[0]));
     }
     for (int i = 0; i < PROGRAM_VARIABLES; i++) results[i] = guarded_contents(&variables[i]);
 }

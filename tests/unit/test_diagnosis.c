@@ -41,8 +41,8 @@ START_TEST(a_failed_call_is_named_with_its_place) {
     EXPLAINS(GVI_CUDA(&gpu, cudaExample(cudaErrorMemoryAllocation)), GV_ERR_NO_MEMORY, "out of memory");
     ck_assert_int_eq(gpu.sticky_error, 0);
     EXPLAINS(GVI_CUDA(&gpu, cudaExample(cudaErrorIllegalAddress)), GV_ERR_DEVICE, "cudaErrorIllegalAddress");
-    gvi_visit visit;
-    EXPLAINS(gvi_enter_gpu(&gpu, &visit), GV_ERR_DEVICE, "failed earlier with cudaErrorIllegalAddress");
+    gvi_context_guard guard;
+    EXPLAINS(gvi_enter_gpu(&gpu, &guard), GV_ERR_DEVICE, "failed earlier with cudaErrorIllegalAddress");
 }
 END_TEST
 

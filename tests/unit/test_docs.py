@@ -50,7 +50,7 @@ class Docs(unittest.TestCase):
                 inputs[arguments],
                 dtypes[domain],
                 "bool" if result == "BOOL" else "the same",
-                "yes" if cost in ("CHEAP", "DEAR") else "no",
+                "yes" if cost in ("CHEAP", "EXPENSIVE") else "no",
             )
             for name, arguments, domain, result, cost in re.findall(
                 r"X\((\w+), +(\w+), +(\w+), +(\w+), +(\w+)\)", table

@@ -22,7 +22,7 @@ static bool has_form(gvi_op op, const char *form) {
 
 /* Notes the form of `op`, and the dtype of its vectors in `in`. It must be all that the pass does. */
 static bool read_form(gvi_direct *direct, const gvi_pass *pass, const gvi_instruction *op,
-                      unsigned other_steps, gv_dtype *in) {
+                      unsigned other_instructions, gv_dtype *in) {
     bool typed = false;
     for (unsigned i = 0; i < op->arity; i++) {
         const gvi_instruction *argument = &pass->code[op->args[i]];
@@ -40,9 +40,9 @@ static bool read_form(gvi_direct *direct, const gvi_pass *pass, const gvi_instru
             *in = argument->type;
         }
         for (unsigned before = 0; before < i; before++) repeated |= op->args[before] == op->args[i];
-        other_steps += !repeated;
+        other_instructions += !repeated;
     }
-    return pass->length == other_steps;
+    return pass->length == other_instructions;
 }
 
 static void match_op(gvi_direct *direct, const gvi_pass *pass, const gvi_instruction *store) {
@@ -54,8 +54,8 @@ static void match_op(gvi_direct *direct, const gvi_pass *pass, const gvi_instruc
     if (!read_form(direct, pass, op, op == &copy ? 1 : 2, &in)) return;
     (void)snprintf(direct->name, sizeof direct->name, "gv_%s_%s_%s_%s", gvi_ops[op->op].name, direct->form,
                    gvi_dtypes[in].token, gvi_dtypes[out].token);
-    const gvi_op_facts *facts = &gvi_ops[op->op];
-    if (gvi_dtype_in(in, direct_dtypes & facts->domain) && out == (facts->result ? facts->result : in) &&
+    const gvi_op_info *info = &gvi_ops[op->op];
+    if (gvi_dtype_in(in, direct_dtypes & info->domain) && out == (info->result ? info->result : in) &&
         has_form(op->op, direct->form))
         direct->module = gvi_dtypes[in].token;
     else if (is_mixed_kernel(direct->name))
@@ -64,20 +64,20 @@ static void match_op(gvi_direct *direct, const gvi_pass *pass, const gvi_instruc
     size_t vectors = 0, width = GVI_TILE_WIDTH(gvi_size_of(in), gvi_size_of(out));
     for (const char *letter = direct->form; *letter; letter++) vectors += *letter == 'v';
     direct->tiling = (gvi_tiling){(unsigned)width,
-                                  (unsigned)GVI_TILE_ROWS_FOR(width, vectors * gvi_size_of(in), facts->cost)};
+                                  (unsigned)GVI_TILE_ROWS_FOR(width, vectors * gvi_size_of(in), info->cost)};
     direct->out = store->source;
     if (direct->module && out == in) gvi_match_lookup(direct, op->op, in);
 }
 
 static void match_reduction(gvi_direct *direct, const gvi_pass *pass, const gvi_instruction *reduce) {
     gv_dtype in = GV_F32;
-    const gvi_reduction_facts *facts = &gvi_reductions[reduce->op];
+    const gvi_reduction_info *info = &gvi_reductions[reduce->op];
     const char *form =
-        facts->family == GVI_FAMILY_DEVIATIONS ? "v1" : "vv"; /* 1 is for one value in memory */
+        info->combiner == GVI_COMBINER_DEVIATIONS ? "v1" : "vv"; /* 1 is for one value in memory */
     if (!read_form(direct, pass, reduce, 1, &in) || strcmp(direct->form, form) != 0 ||
         !gvi_dtype_in(in, direct_dtypes))
         return;
-    (void)snprintf(direct->name, sizeof direct->name, "gv_%s_%s", facts->name, gvi_dtypes[in].token);
+    (void)snprintf(direct->name, sizeof direct->name, "gv_%s_%s", info->name, gvi_dtypes[in].token);
     direct->module = gvi_dtypes[in].token;
     direct->tiling = (gvi_tiling){GVI_TREE_WIDTH, GVI_TILE_ROWS};
 }
@@ -94,10 +94,10 @@ static gv_status launch_reduction(const gvi_launch *launch, const gvi_direct *di
     gvi_reduce_parameters parameters = {.reducing = gvi_launch_reducing(launch),
                                         .args = {gvi_launch_operand(launch, direct->sources[0]),
                                                  gvi_launch_operand(launch, direct->sources[1])},
-                                        .order = gvi_launch_order(launch, 0)};
-    gvi_shape shape = {.threads = GVI_MOST_THREADS};
-    gvi_deal_tiles(launch, direct->tiling, &parameters.grid, &shape);
-    return gvi_add_launch(launch->list, kernel, shape, &parameters, sizeof parameters);
+                                        .epilogue = gvi_launch_epilogue(launch, 0)};
+    gvi_launch_config config = {.threads = GVI_MAX_BLOCK_THREADS};
+    gvi_compute_grid(launch, direct->tiling, &parameters.grid, &config);
+    return gvi_add_launch(launch->list, kernel, config, &parameters, sizeof parameters);
 }
 
 gv_status gvi_launch_direct(const gvi_launch *launch, const gvi_direct *direct, const gvi_kernel *kernel) {
@@ -108,7 +108,7 @@ gv_status gvi_launch_direct(const gvi_launch *launch, const gvi_direct *direct, 
             parameters.args[i].vector = gvi_launch_operand(launch, direct->sources[i]);
         if (direct->form[i] == 's') parameters.args[i].scalar = gvi_launch_scalar(launch, direct->sources[i]);
     }
-    gvi_shape shape = {.threads = GVI_ELEMENTWISE_THREADS};
-    gvi_deal_tiles(launch, direct->tiling, &parameters.grid, &shape);
-    return gvi_add_launch(launch->list, kernel, shape, &parameters, sizeof parameters);
+    gvi_launch_config config = {.threads = GVI_ELEMENTWISE_THREADS};
+    gvi_compute_grid(launch, direct->tiling, &parameters.grid, &config);
+    return gvi_add_launch(launch->list, kernel, config, &parameters, sizeof parameters);
 }

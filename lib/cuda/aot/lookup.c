@@ -23,6 +23,6 @@ gv_status gvi_launch_lookup(const gvi_launch *launch, const gvi_direct *direct, 
                                         (gvi_i64)gvi_launch_length(launch)};
     size_t sm_count = (size_t)launch->gpu->sm_count,
            rounds = ((size_t)parameters.length - 1) / (sm_count * GVI_LOOKUP_SHARE) + 1;
-    gvi_shape shape = {(unsigned)(sm_count * rounds), GVI_LOOKUP_THREADS, GVI_LOOKUP_BYTES};
-    return gvi_add_launch(launch->list, kernel, shape, &parameters, sizeof parameters);
+    gvi_launch_config config = {(unsigned)(sm_count * rounds), GVI_LOOKUP_THREADS, GVI_LOOKUP_BYTES};
+    return gvi_add_launch(launch->list, kernel, config, &parameters, sizeof parameters);
 }

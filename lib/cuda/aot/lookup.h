@@ -7,7 +7,7 @@
 /* Whether a pass with a direct kernel has one of these too, and is long enough for it on this GPU. */
 static inline bool gvi_may_look_up(const gvi_gpu *gpu, const gvi_direct *direct, size_t length) {
     return direct->lookup_name[0] && length >= (size_t)gpu->sm_count * GVI_LOOKUP_FROM &&
-           gpu->most_shared_bytes >= GVI_LOOKUP_BYTES;
+           gpu->max_shared_bytes >= GVI_LOOKUP_BYTES;
 }
 
 /* Whether the call's vectors suit it too: on the device, packed and aligned. */

@@ -30,8 +30,8 @@ gv_status gvi_create_pool(gvi_gpu *gpu) {
 }
 
 gv_status gvi_trim_pool(gvi_gpu *gpu) {
-    GVI_TRY(gvi_gather_queues(gpu, &(bool){false})); /* frees that are still queued cannot be handed back */
-    GVI_TRY_CUDA(gpu, cudaStreamSynchronize(gpu->aside));
+    GVI_TRY(gvi_join_streams(gpu, &(bool){false})); /* frees that are still queued cannot be handed back */
+    GVI_TRY_CUDA(gpu, cudaStreamSynchronize(gpu->auxiliary));
     return gpu->pool ? GVI_CUDA(gpu, cudaMemPoolTrimTo(gpu->pool, 0)) : GV_OK;
 }
 
@@ -118,7 +118,7 @@ static gv_status bound_idle_memory(gvi_gpu *gpu, cudaStream_t stream) {
     size_t bound = idle_bound(gpu), margin = bound / 16, untrimmable = gpu->untrimmable_bytes;
     pool_usage usage;
     GVI_TRY(measure_pool(gpu, &usage));
-    if (usage.idle + margin > GVI_LARGER(bound, untrimmable + bound / 2)) {
+    if (usage.idle + margin > GVI_MAX(bound, untrimmable + bound / 2)) {
         GVI_TRY_CUDA(gpu, cudaStreamSynchronize(stream));
         GVI_TRY(trim_to_bound(gpu, &usage));
     } else if (untrimmable) { /* even a small free may have emptied a page */
@@ -142,9 +142,9 @@ static void release(gvi_gpu *gpu, cudaStream_t stream, void *memory, size_t byte
     }
     GVI_CLEAN_UP(gpu, cudaFreeAsync(memory, stream));
     if (atomic_fetch_sub(&gpu->frees_until_check, (long long)bytes) >= (long long)bytes) return;
-    char words[GVI_MESSAGE_SIZE]; /* of a failure that may be on its way to the caller */
-    memcpy(words, gvi_pending(), sizeof words);
-    if (bound_idle_memory(gpu, stream) != GV_OK) gvi_word_failure("%s", words);
+    char message[GVI_MESSAGE_SIZE]; /* of a failure that may be on its way to the caller */
+    memcpy(message, gvi_pending_error(), sizeof message);
+    if (bound_idle_memory(gpu, stream) != GV_OK) gvi_set_error("%s", message);
 }
 
 gv_status gvi_allocate_now(gvi_gpu *gpu, size_t bytes, void **memory) {
@@ -168,37 +168,37 @@ gv_status gvi_allocate_in_order(gvi_gpu_queue *queue, size_t bytes, void **memor
 
 void gvi_free_in_order(gvi_gpu_queue *queue, void *memory, size_t bytes) {
     gvi_gpu *gpu = queue->gpu;
-    bool goes_aside = avoids_pool(queue, bytes), captured = false;
-    if (goes_aside) {
+    bool uses_auxiliary = avoids_pool(queue, bytes), captured = false;
+    if (uses_auxiliary) {
         pthread_mutex_lock(&gpu->lock);
-        goes_aside = gvi_gather_queue(queue, &captured) == GV_OK && !captured;
+        uses_auxiliary = gvi_join_stream(queue, &captured) == GV_OK && !captured;
         pthread_mutex_unlock(&gpu->lock);
     }
-    release(gpu, goes_aside ? gpu->aside : queue->stream, memory, bytes);
+    release(gpu, uses_auxiliary ? gpu->auxiliary : queue->stream, memory, bytes);
 }
 
-void gvi_free_aside(gvi_gpu *gpu, void *memory, size_t bytes) {
-    release(gpu, gpu->aside, memory, bytes);
+void gvi_free_on_auxiliary(gvi_gpu *gpu, void *memory, size_t bytes) {
+    release(gpu, gpu->auxiliary, memory, bytes);
 }
 
-gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_facts *facts) {
+gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_info *info) {
     unsigned type = 0, managed = 0;
     char *address = NULL, *range = NULL;
     size_t range_bytes = 0;
-    *facts = (gvi_memory_facts){.kind = GVI_PAGEABLE};
+    *info = (gvi_memory_info){.kind = GVI_PAGEABLE};
     CUpointer_attribute questions[] = {
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
         CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-    void *answers[] = {&type, &managed, &facts->device, &address, &range, &range_bytes};
+    void *answers[] = {&type, &managed, &info->device, &address, &range, &range_bytes};
     GVI_TRY_CUDA(gpu, gvi_driver.cuPointerGetAttributes(sizeof answers / sizeof answers[0], questions,
                                                         answers, (uintptr_t)start));
     size_t offset = (uintptr_t)start - (uintptr_t)range;
-    facts->bytes_left = offset < range_bytes ? range_bytes - offset : SIZE_MAX;
+    info->bytes_left = offset < range_bytes ? range_bytes - offset : SIZE_MAX;
     if (managed || type == CU_MEMORYTYPE_DEVICE)
-        facts->kind = managed ? GVI_MANAGED : GVI_ON_DEVICE;
-    else if (type == CU_MEMORYTYPE_HOST && address && offset < range_bytes && bytes <= facts->bytes_left)
-        facts->kind = GVI_PINNED;
-    if (facts->kind != GVI_PAGEABLE) facts->address = address;
+        info->kind = managed ? GVI_MANAGED : GVI_ON_DEVICE;
+    else if (type == CU_MEMORYTYPE_HOST && address && offset < range_bytes && bytes <= info->bytes_left)
+        info->kind = GVI_PINNED;
+    if (info->kind != GVI_PAGEABLE) info->address = address;
     return GV_OK;
 }

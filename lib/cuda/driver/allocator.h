@@ -1,4 +1,4 @@
-/* Device memory, from a pool of the library's own. All of these run during a visit to the GPU. */
+/* Device memory, from a pool of the library's own. All of these run under a context guard. */
 #ifndef GVI_CUDA_DRIVER_ALLOCATOR_H
 #define GVI_CUDA_DRIVER_ALLOCATOR_H
 
@@ -14,11 +14,11 @@ gv_status gvi_trim_after_sync(gvi_gpu *gpu, cudaStream_t stream);
 /* For any stream to use at once. */
 gv_status gvi_allocate_now(gvi_gpu *gpu, size_t bytes, void **memory);
 
-/* In the order of a queue that is not being captured, or of `gpu->aside`. Freeing waits for that stream if
- * the pool would otherwise keep too much idle. */
+/* In the order of a queue that is not being captured, or of `gpu->auxiliary`. Freeing waits for that stream
+ * if the pool would otherwise keep too much idle. */
 gv_status gvi_allocate_in_order(gvi_gpu_queue *queue, size_t bytes, void **memory);
 void gvi_free_in_order(gvi_gpu_queue *queue, void *memory, size_t bytes);
-void gvi_free_aside(gvi_gpu *gpu, void *memory, size_t bytes);
+void gvi_free_on_auxiliary(gvi_gpu *gpu, void *memory, size_t bytes);
 
 /* Streams, events, graphs, modules and launches take device memory too. This makes such a call, and if it
  * finds no room, trims the pool and makes it again. The caller does not hold the GPU's lock. */
@@ -36,6 +36,6 @@ static inline bool gvi_trim_after(gvi_gpu *gpu, int error) {
     return error == cudaErrorMemoryAllocation && gvi_trim_for_retry(gpu);
 }
 
-gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_facts *facts);
+gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_info *info);
 
 #endif

@@ -14,14 +14,14 @@ typedef struct kept {
 } kept;
 
 /* What one queue's launches need in one graph. The GPU's lock guards it. */
-typedef struct gvi_keepsake {
-    struct gvi_keepsake *next;
+typedef struct gvi_graph_resources {
+    struct gvi_graph_resources *next;
     gvi_gpu *gpu;
     uint64_t capture_id, queue_id;
     atomic_bool orphaned;
     _Atomic(gvi_scratch *) scratch;
     kept *items;
-} keepsake;
+} graph_resources;
 
 gv_status gvi_capture_of_stream(gvi_gpu *gpu, cudaStream_t stream, gvi_capture *capture) {
     CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -45,21 +45,21 @@ gv_status gvi_refuse_in_capture(const gvi_gpu_queue *queue, const char *action) 
 
 /* It runs on a thread of CUDA's, which may not call CUDA. */
 static void note_orphan(void *data) {
-    keepsake *orphan = data;
+    graph_resources *orphan = data;
     gvi_gpu *gpu = orphan->gpu;
     orphan->orphaned = true;
     gpu->has_garbage = true;
 }
 
-static gv_status find_keepsake(keepsake **found, const gvi_gpu_queue *queue, gvi_capture capture) {
+static gv_status find_resources(graph_resources **found, const gvi_gpu_queue *queue, gvi_capture capture) {
     gvi_gpu *gpu = queue->gpu;
     if (!capture.graph)
         return gvi_fail(GV_ERR_UNSUPPORTED,
                         "the stream's capture has been invalidated, or it is the legacy stream and "
                         "a blocking stream is being captured; end that capture first");
-    for (*found = gpu->keepsakes; *found; *found = (*found)->next)
+    for (*found = gpu->graph_resources; *found; *found = (*found)->next)
         if ((*found)->capture_id == capture.id && (*found)->queue_id == queue->id) return GV_OK;
-    keepsake *made = calloc(1, sizeof *made);
+    graph_resources *made = calloc(1, sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a capture");
     made->gpu = gpu;
     cudaUserObject_t object;
@@ -69,8 +69,8 @@ static gv_status find_keepsake(keepsake **found, const gvi_gpu_queue *queue, gvi
         free(made);
         return status;
     }
-    made->next = gpu->keepsakes;
-    *found = gpu->keepsakes = made;
+    made->next = gpu->graph_resources;
+    *found = gpu->graph_resources = made;
     status = GVI_CUDA(gpu, cudaGraphRetainUserObject(capture.graph, object, 1, cudaGraphUserObjectMove));
     if (status != GV_OK) {
         GVI_CLEAN_UP(gpu, cudaUserObjectRelease(object, 1));
@@ -81,11 +81,11 @@ static gv_status find_keepsake(keepsake **found, const gvi_gpu_queue *queue, gvi
     return GV_OK;
 }
 
-static gv_status keep(keepsake **owner, const gvi_gpu_queue *queue, gvi_capture capture, kept item) {
+static gv_status keep(graph_resources **owner, const gvi_gpu_queue *queue, gvi_capture capture, kept item) {
     kept *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a capture");
     pthread_mutex_lock(&queue->gpu->lock);
-    gv_status status = find_keepsake(owner, queue, capture);
+    gv_status status = find_resources(owner, queue, capture);
     if (status == GV_OK) {
         *made = item;
         made->next = (*owner)->items;
@@ -99,7 +99,7 @@ static gv_status keep(keepsake **owner, const gvi_gpu_queue *queue, gvi_capture 
 
 gv_status gvi_keep_for_graph(gvi_gpu_queue *queue, gvi_capture capture, gvi_program *program,
                              _Atomic(gvi_scratch *) **scratch_list) {
-    keepsake *owner;
+    graph_resources *owner;
     GVI_TRY(keep(&owner, queue, capture, (kept){.program = program}));
     gvi_program_retain(program);
     *scratch_list = &owner->scratch;
@@ -108,7 +108,7 @@ gv_status gvi_keep_for_graph(gvi_gpu_queue *queue, gvi_capture capture, gvi_prog
 
 gv_status gvi_hold_for_graph(gvi_gpu_queue *queue, atomic_bool *held) {
     gvi_capture capture;
-    keepsake *owner;
+    graph_resources *owner;
     GVI_TRY(gvi_capture_of(queue, &capture));
     if (!capture.graph) return GV_OK;
     *held = true; /* for good, if the graph cannot be made to say when it has gone */
@@ -127,7 +127,7 @@ gv_status gvi_allocate_on(gvi_gpu_queue *queue, size_t bytes, void **memory) {
 /* If a live graph cannot be made to keep it, it is lost rather than reused. */
 void gvi_release_on(gvi_gpu_queue *queue, void *memory, size_t bytes) {
     gvi_capture capture;
-    keepsake *owner;
+    graph_resources *owner;
     gv_status status = gvi_capture_of(queue, &capture);
     if (status == GV_OK && !capture.id)
         gvi_free_in_order(queue, memory, bytes);
@@ -137,7 +137,7 @@ void gvi_release_on(gvi_gpu_queue *queue, void *memory, size_t bytes) {
     gvi_log_if_failed(status);
 }
 
-static void dispose(keepsake *orphan) {
+static void dispose(graph_resources *orphan) {
     for (kept *next; orphan->items; orphan->items = next) {
         next = orphan->items->next;
         gvi_program_release(orphan->items->program);
@@ -148,15 +148,15 @@ static void dispose(keepsake *orphan) {
         free(orphan->items);
     }
     for (gvi_scratch *scratch = orphan->scratch; scratch; scratch = gvi_forget_scratch(scratch))
-        gvi_free_aside(orphan->gpu, scratch->partials, scratch->bytes);
+        gvi_free_on_auxiliary(orphan->gpu, scratch->partials, scratch->bytes);
     free(orphan);
 }
 
 void gvi_collect(gvi_gpu *gpu) {
     if (!atomic_exchange(&gpu->has_garbage, false)) return;
-    keepsake *orphans = NULL;
+    graph_resources *orphans = NULL;
     pthread_mutex_lock(&gpu->lock);
-    for (keepsake **link = &gpu->keepsakes, *each; (each = *link);) {
+    for (graph_resources **link = &gpu->graph_resources, *each; (each = *link);) {
         if (!each->orphaned) {
             link = &each->next;
             continue;
@@ -166,7 +166,7 @@ void gvi_collect(gvi_gpu *gpu) {
         orphans = each;
     }
     pthread_mutex_unlock(&gpu->lock);
-    for (keepsake *next; orphans; orphans = next) {
+    for (graph_resources *next; orphans; orphans = next) {
         next = orphans->next;
         dispose(orphans);
     }

@@ -1,5 +1,5 @@
 /* The user's own stream capture. Its graph may run at any time and on any stream, so whatever the captured
- * launches use is kept until CUDA says that the graph is gone. All of these run during a visit. */
+ * launches use is kept until CUDA says that the graph is gone. All of these run under a context guard. */
 #ifndef GVI_CUDA_DRIVER_CAPTURE_H
 #define GVI_CUDA_DRIVER_CAPTURE_H
 

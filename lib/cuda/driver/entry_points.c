@@ -16,20 +16,20 @@ gvi_cuda_driver gvi_driver;
 static cudaError_t start_error;
 static _Atomic(const char *) gone;
 
-static atomic_int visitors;
-static _Thread_local int own_visits;
+static atomic_int guards;
+static _Thread_local int own_guards;
 
-void gvi_count_visitor(int change) {
-    own_visits += change;
-    visitors += change;
+void gvi_count_guard(int change) {
+    own_guards += change;
+    guards += change;
 }
 
 int gvi_threads_in_cuda(void) {
-    return atomic_load_explicit(&visitors, memory_order_relaxed);
+    return atomic_load_explicit(&guards, memory_order_relaxed);
 }
 
 static void note_fork(void) {
-    visitors = own_visits;
+    guards = own_guards;
     gone = "CUDA does not survive a fork, and the parent process had started it; fork before the first "
            "GPU call, start the child with exec, or give it a stream on GV_DEVICE_CPU";
 }
@@ -38,7 +38,7 @@ static void note_exit(void) {
     gone = "the process is exiting, and CUDA has shut down";
     enum { PATIENCE_NANOSECONDS = 2000000000 };
     for (int64_t until = gvi_nanoseconds() + PATIENCE_NANOSECONDS;
-         visitors > own_visits && gvi_nanoseconds() < until;)
+         guards > own_guards && gvi_nanoseconds() < until;)
         sched_yield();
 }
 

@@ -54,7 +54,7 @@ gv_status gvi_start_driver(void);
 const char *gvi_driver_gone(void);
 
 /* Counts the threads that are inside CUDA for the library, so that exit can let them finish. */
-void gvi_count_visitor(int change);
+void gvi_count_guard(int change);
 int gvi_threads_in_cuda(void);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct gvi_mailbox {
     gvi_u32 ticket;
 } gvi_mailbox;
 
-/* With a new ticket, or NULL if no memory can be pinned. It runs during a visit. */
+/* With a new ticket, or NULL if no memory can be pinned. It runs under a context guard. */
 gvi_mailbox *gvi_take_mailbox(gvi_gpu_queue *queue);
 
 /* No kernel may still be writing to it. */
@@ -21,7 +21,7 @@ void gvi_give_back_mailbox(gvi_gpu_queue *queue, gvi_mailbox *mailbox);
 /* Hands on the one that a queue keeps for its next call. */
 void gvi_pass_on_mailbox(gvi_gpu_queue *queue);
 
-/* Waits until the mailbox shows its ticket, or the stream is idle. It runs during a visit. */
+/* Waits until the mailbox shows its ticket, or the stream is idle. It runs under a context guard. */
 gv_status gvi_await_signal(const gvi_gpu_queue *queue, const gvi_mailbox *mailbox);
 
 #endif

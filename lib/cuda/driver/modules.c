@@ -59,7 +59,7 @@ static gv_status is_compiled_by_driver(gvi_gpu *gpu, CUfunction function, bool *
 
 gv_status gvi_load_first_code(gvi_gpu *gpu) {
     bool from_ptx;
-    for (int i = 0; i < GVI_MOST_MODULES; i++) pthread_mutex_init(&gpu->modules[i].lock, NULL);
+    for (int i = 0; i < GVI_MAX_MODULES; i++) pthread_mutex_init(&gpu->modules[i].lock, NULL);
     GVI_TRY(gvi_find_built_in(gpu, "stash", "gv_stash", 0, &gpu->stash));
     GVI_TRY(is_compiled_by_driver(gpu, gpu->stash.function, &from_ptx));
     if (from_ptx)
@@ -85,7 +85,7 @@ static gv_status find(gvi_gpu *gpu, CUmodule module, const char *name, int share
         GVI_TRY_CUDA(gpu, gvi_driver.cuFuncSetAttribute(kernel->function,
                                                         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                                         shared_bytes));
-    kernel->may_overlap = built_for >= 90;
+    kernel->supports_dependent_launch = built_for >= 90;
     kernel->found = true;
     return GV_OK;
 }

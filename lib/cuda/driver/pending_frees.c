@@ -12,23 +12,23 @@ typedef struct gvi_retiree {
     CUmodule module;
 } retiree;
 
-gv_status gvi_gather_queue(gvi_gpu_queue *queue, bool *captured) {
+gv_status gvi_join_stream(gvi_gpu_queue *queue, bool *captured) {
     gvi_gpu *gpu = queue->gpu;
     gvi_capture capture;
     GVI_TRY(gvi_capture_of(queue, &capture));
-    if (!capture.id) GVI_TRY_CUDA(gpu, cudaEventRecord(gpu->gathering, queue->stream));
-    /* Had another thread begun a capture meanwhile, the wait would draw the side stream into it. */
+    if (!capture.id) GVI_TRY_CUDA(gpu, cudaEventRecord(gpu->join_event, queue->stream));
+    /* Had another thread begun a capture meanwhile, the wait would draw the auxiliary stream into it. */
     if (!capture.id) GVI_TRY(gvi_capture_of(queue, &capture));
     *captured |= capture.id != 0;
-    return capture.id ? GV_OK : GVI_CUDA(gpu, cudaStreamWaitEvent(gpu->aside, gpu->gathering, 0));
+    return capture.id ? GV_OK : GVI_CUDA(gpu, cudaStreamWaitEvent(gpu->auxiliary, gpu->join_event, 0));
 }
 
-gv_status gvi_gather_queues(gvi_gpu *gpu, bool *any_captured) {
+gv_status gvi_join_streams(gvi_gpu *gpu, bool *any_captured) {
     gv_status status = GV_OK;
     *any_captured = false;
     pthread_mutex_lock(&gpu->lock);
     for (gvi_gpu_queue *queue = gpu->queues; queue && status == GV_OK; queue = queue->next)
-        status = gvi_gather_queue(queue, any_captured);
+        status = gvi_join_stream(queue, any_captured);
     pthread_mutex_unlock(&gpu->lock);
     return status;
 }
@@ -55,15 +55,15 @@ void gvi_free_retired(gvi_gpu *gpu, bool modules_too) {
     retiree *items = gpu->retirees;
     gpu->retirees = NULL;
     pthread_mutex_unlock(&gpu->lock);
-    bool captured = false, gathered = items && gvi_gather_queues(gpu, &captured) == GV_OK && !captured;
+    bool captured = false, is_joined = items && gvi_join_streams(gpu, &captured) == GV_OK && !captured;
     for (retiree *next; items; items = next) {
         next = items->next;
-        if (!gathered ||
-            (items->module && (!modules_too || GVI_CUDA(gpu, cudaStreamSynchronize(gpu->aside)) != GV_OK))) {
+        if (!is_joined || (items->module &&
+                           (!modules_too || GVI_CUDA(gpu, cudaStreamSynchronize(gpu->auxiliary)) != GV_OK))) {
             list(gpu, items);
             continue;
         }
-        if (items->memory) gvi_free_aside(gpu, items->memory, items->bytes);
+        if (items->memory) gvi_free_on_auxiliary(gpu, items->memory, items->bytes);
         if (items->module) GVI_CLEAN_UP(gpu, gvi_driver.cuModuleUnload(items->module));
         free(items);
     }
@@ -74,9 +74,9 @@ static gv_status wait_unless_captured(gvi_gpu_queue *queue) {
     for (const gvi_gpu_queue *each = gpu->queues; each; each = each->next)
         GVI_TRY(gvi_refuse_in_capture(each, "be waited for"));
     if (!gvi_driver.cuCtxRecordEvent) return GV_OK;
-    GVI_TRY(gvi_check_cuda(gpu, (int)gvi_driver.cuCtxRecordEvent(gpu->context, gpu->gathering),
+    GVI_TRY(gvi_check_cuda(gpu, (int)gvi_driver.cuCtxRecordEvent(gpu->context, gpu->join_event),
                            "cuCtxRecordEvent", __FILE__, __LINE__));
-    return GVI_CUDA(gpu, cudaStreamWaitEvent(queue->stream, gpu->gathering, 0));
+    return GVI_CUDA(gpu, cudaStreamWaitEvent(queue->stream, gpu->join_event, 0));
 }
 
 gv_status gvi_wait_for_device(gvi_gpu_queue *queue) {

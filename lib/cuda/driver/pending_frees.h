@@ -1,14 +1,14 @@
 /* Frees what any of the library's streams may still be using. Waiting for the whole device would be simpler,
- * but would spoil every capture in the process. All of these run during a visit. */
+ * but would spoil every capture in the process. All of these run under a context guard. */
 #ifndef GVI_CUDA_DRIVER_PENDING_FREES_H
 #define GVI_CUDA_DRIVER_PENDING_FREES_H
 
 #include "cuda/driver/queue.h"
 
-/* Makes the GPU's side stream wait for `queue`, or for all queues that are not being captured. The caller of
- * the first holds the GPU's lock. */
-gv_status gvi_gather_queue(gvi_gpu_queue *queue, bool *captured);
-gv_status gvi_gather_queues(gvi_gpu *gpu, bool *any_captured);
+/* Makes the GPU's auxiliary stream wait for `queue`, or for all queues that are not being captured. The
+ * caller of the first holds the GPU's lock. */
+gv_status gvi_join_stream(gvi_gpu_queue *queue, bool *captured);
+gv_status gvi_join_streams(gvi_gpu *gpu, bool *any_captured);
 
 /* Lists device memory or a module, to go when no queue can be using it. */
 gv_status gvi_retire(gvi_gpu *gpu, void *memory, size_t bytes, CUmodule module);

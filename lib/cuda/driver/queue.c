@@ -42,28 +42,28 @@ gv_status gvi_open_queue(gvi_gpu_queue *queue, gvi_queue_options options) {
     return GV_OK;
 }
 
-static void unlist(gvi_gpu_queue *queue, bool is_visited) {
+static void unlist(gvi_gpu_queue *queue, bool is_guarded) {
     gvi_gpu *gpu = queue->gpu;
     pthread_mutex_lock(&gpu->lock);
-    if (is_visited) gvi_log_if_failed(gvi_gather_queue(queue, &(bool){false})); /* its work outlives it */
+    if (is_guarded) gvi_log_if_failed(gvi_join_stream(queue, &(bool){false})); /* its work outlives it */
     *queue->link = queue->next;
     if (queue->next) queue->next->link = queue->link;
     gpu->pool_queue_count -= queue->uses_pool;
     pthread_mutex_unlock(&gpu->lock);
 }
 
-void gvi_close_queue(gvi_gpu_queue *queue, bool is_visited) {
+void gvi_close_queue(gvi_gpu_queue *queue, bool is_guarded) {
     for (gvi_scratch *scratch = queue->scratch; scratch; scratch = gvi_forget_scratch(scratch))
-        if (is_visited) gvi_release_on(queue, scratch->partials, scratch->bytes);
-    unlist(queue, is_visited);
+        if (is_guarded) gvi_release_on(queue, scratch->partials, scratch->bytes);
+    unlist(queue, is_guarded);
     gvi_pass_on_mailbox(queue);
-    gvi_forget_calls(&queue->hot, is_visited ? queue->gpu : NULL);
-    if (!is_visited) return;
+    gvi_forget_calls(&queue->hot, is_guarded ? queue->gpu : NULL);
+    if (!is_guarded) return;
     if (queue->reached) GVI_CLEAN_UP(queue->gpu, cudaEventDestroy(queue->reached));
     if (!queue->is_wrapped) GVI_CLEAN_UP(queue->gpu, cudaStreamDestroy(queue->stream));
 }
 
-static gv_status mark_end(gvi_gpu_queue *queue) {
+static gv_status record_end(gvi_gpu_queue *queue) {
     if (!queue->reached) {
         cudaEvent_t event;
         GVI_TRY(GVI_CUDA_RETRYING(queue->gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming)));
@@ -86,13 +86,13 @@ static gv_status wait_for_end(gvi_gpu *gpu, cudaStream_t stream, bool may_be_cap
 }
 
 gv_status gvi_stream_awaits(gvi_gpu *gpu, cudaStream_t stream, atomic_bool *exposed, gvi_gpu_queue *awaited) {
-    gvi_visit outer, inner;
+    gvi_context_guard outer, inner;
     gvi_capture theirs;
     GVI_TRY(gvi_enter_gpu(awaited->gpu, &outer));
     pthread_mutex_lock(&awaited->lock);
     gv_status status = gvi_capture_of(awaited, &theirs);
     if (status == GV_OK && theirs.id && !theirs.graph) status = gvi_refuse_captured("be waited for");
-    if (status == GV_OK) status = mark_end(awaited);
+    if (status == GV_OK) status = record_end(awaited);
     if (status == GV_OK) status = gvi_enter_gpu(gpu, &inner);
     if (status == GV_OK) {
         if (theirs.id) *exposed = true;

@@ -34,14 +34,14 @@ static inline gvi_gpu_queue *gvi_gpu_queue_of(gvi_queue *queue) {
     return (gvi_gpu_queue *)queue;
 }
 
-/* It runs during a visit to the queue's GPU. */
+/* It runs under a context guard for the queue's GPU. */
 gv_status gvi_open_queue(gvi_gpu_queue *queue, gvi_queue_options options);
 
-/* Without a visit, what the queue held on the GPU has gone with that. */
-void gvi_close_queue(gvi_gpu_queue *queue, bool is_visited);
+/* Without a guard, what the queue held on the GPU has gone with that. */
+void gvi_close_queue(gvi_gpu_queue *queue, bool is_guarded);
 
-/* Makes a stream of `gpu` wait for what is now in `awaited`. `exposed` is as for a queue. It makes its own
- * visits, since the GPUs may differ. */
+/* Makes a stream of `gpu` wait for what is now in `awaited`. `exposed` is as for a queue. It takes its own
+ * guards, since the GPUs may differ. */
 gv_status gvi_stream_awaits(gvi_gpu *gpu, cudaStream_t stream, atomic_bool *exposed, gvi_gpu_queue *awaited);
 
 #endif

@@ -22,7 +22,7 @@ static gv_status allocate(gvi_scratch *made, gvi_gpu_queue *queue, bool is_captu
     gv_status status = GVI_CUDA_RETRYING(gpu, cudaMemsetAsync(&made->partials->finished, 0, sizeof(gvi_u32),
                                                               is_captured ? gpu->idle : queue->stream));
     if (status == GV_OK && is_captured) status = GVI_CUDA(gpu, cudaStreamSynchronize(gpu->idle));
-    if (status != GV_OK && is_captured) gvi_free_aside(gpu, memory, made->bytes);
+    if (status != GV_OK && is_captured) gvi_free_on_auxiliary(gpu, memory, made->bytes);
     if (status != GV_OK && !is_captured) gvi_free_in_order(queue, memory, made->bytes);
     return status;
 }

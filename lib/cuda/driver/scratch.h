@@ -20,7 +20,7 @@ typedef struct gvi_scratch {
 } gvi_scratch;
 
 /* Gives the list's largest, or adds one if that is too small. For a capture it is ready at once, and else in
- * the queue's order. It runs during a visit, under no lock. */
+ * the queue's order. It runs under a context guard, and no lock. */
 gv_status gvi_need_scratch(_Atomic(gvi_scratch *) *list, gvi_gpu_queue *queue, bool is_captured,
                            gvi_scratch_size size, const gvi_scratch **scratch);
 

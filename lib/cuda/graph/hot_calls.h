@@ -30,7 +30,7 @@ typedef struct {
 /* Counts the call, and gives its place if that has a graph or has earned one. */
 gvi_hot_call *gvi_count_call(gvi_hot_calls *hot, gvi_gpu *gpu, const gvi_call *call);
 
-/* Launches that are still queued carry on. `gpu` is NULL if it cannot be visited. */
+/* Launches that are still queued carry on. `gpu` is NULL if it can no longer be used. */
 void gvi_forget_call(gvi_hot_call *place, gvi_gpu *gpu);
 void gvi_forget_calls(gvi_hot_calls *hot, gvi_gpu *gpu);
 

@@ -11,8 +11,8 @@
 /* One build of the graph. A plan runs only on its queue, so it shares that queue's scratch. */
 typedef struct {
     cudaGraphExec_t runnable;
-    gvi_bodies bodies;
-    unsigned bodies_used; /* of gv_body */
+    gvi_dispatch dispatch;
+    unsigned kernel_kinds; /* of gv_body */
 } build;
 
 struct gvi_gpu_plan {
@@ -31,12 +31,12 @@ struct gvi_gpu_plan {
 
 static void release_build(build *dead, gvi_gpu *gpu) {
     if (dead->runnable) GVI_CLEAN_UP(gpu, cudaGraphExecDestroy(dead->runnable));
-    gvi_release_bodies(&dead->bodies);
+    gvi_release_overflow(&dead->dispatch);
 }
 
 typedef struct {
     const gvi_gpu_plan *plan;
-    const gvi_bodies *bodies;
+    const gvi_dispatch *dispatch;
     const gvi_choice *choices; /* by call */
     const gvi_scratch *scratch;
 } builder;
@@ -46,7 +46,7 @@ static gv_status add_call(gvi_chain *chain, const builder *work, size_t number) 
     gvi_launch_list list;
     gvi_start_launches(&list, queue);
     gvi_launch launch = {queue->gpu, &work->plan->calls[number], .scratch = work->scratch, .list = &list};
-    gv_status status = gvi_list_call(launch, &work->choices[number], work->bodies);
+    gv_status status = gvi_list_call(launch, &work->choices[number], work->dispatch);
     if (status == GV_OK) status = gvi_add_to_graph(&list, queue->gpu, chain, NULL);
     gvi_note_direction(&list, queue);
     gvi_free_launches(&list);
@@ -79,8 +79,9 @@ static gv_status add_nodes(gvi_chain *chain, const builder *work) {
     const gvi_gpu_plan *plan = work->plan;
     for (size_t done = 0, count; done < plan->count; done += count) {
         /* Calls that overflow share that memory. */
-        count =
-            work->bodies->overflow.device ? 0 : gvi_count_independent(plan->calls + done, plan->count - done);
+        count = work->dispatch->overflow.device
+                    ? 0
+                    : gvi_count_independent(plan->calls + done, plan->count - done);
         if (count < GVI_BRANCH_FROM) count = 1;
         GVI_TRY(count > 1 ? add_side_by_side(chain, work, done, count) : add_call(chain, work, done));
     }
@@ -89,15 +90,15 @@ static gv_status add_nodes(gvi_chain *chain, const builder *work) {
 
 static gv_status instantiate(build *made, const gvi_gpu_plan *plan, const gvi_choice *choices) {
     gvi_gpu_queue *queue = plan->queue;
-    builder work = {plan, &made->bodies, choices, NULL};
-    GVI_TRY(gvi_reserve_bodies(&made->bodies));
-    if (made->bodies.need_scratch)
-        GVI_TRY(gvi_need_scratch(&queue->scratch, queue, false, made->bodies.scratch_size, &work.scratch));
+    builder work = {plan, &made->dispatch, choices, NULL};
+    GVI_TRY(gvi_reserve_overflow(&made->dispatch));
+    if (made->dispatch.need_scratch)
+        GVI_TRY(gvi_need_scratch(&queue->scratch, queue, false, made->dispatch.scratch_size, &work.scratch));
     gvi_chain chain = {0};
     GVI_TRY_CUDA(queue->gpu, cudaGraphCreate(&chain.graph, 0));
     gv_status status = add_nodes(&chain, &work);
-    free(made->bodies.overflow.host_words); /* the nodes have their own copies */
-    made->bodies.overflow.host_words = NULL;
+    free(made->dispatch.overflow.host_words); /* the nodes have their own copies */
+    made->dispatch.overflow.host_words = NULL;
     cudaGraphExec_t runnable = NULL;
     if (status == GV_OK)
         status = GVI_CUDA_RETRYING(queue->gpu, cudaGraphInstantiateWithFlags(&runnable, chain.graph, 0));
@@ -109,13 +110,13 @@ static gv_status instantiate(build *made, const gvi_gpu_plan *plan, const gvi_ch
 /* It is to be released even if this fails. */
 static gv_status make_build(build *made, const gvi_gpu_plan *plan) {
     *made = (build){0};
-    gvi_start_bodies(&made->bodies, plan->queue, GVI_PLANNED);
+    gvi_start_dispatch(&made->dispatch, plan->queue, GVI_PLANNED);
     gvi_choice *choices = calloc(plan->count + 1, sizeof *choices);
     if (!choices) return gvi_out_of_host_memory(plan->count * sizeof *choices, "a plan's kernels");
     gv_status status = GV_OK;
     for (size_t i = 0; i < plan->count && status == GV_OK; i++) {
-        status = gvi_choose_bodies(&choices[i], &made->bodies, &plan->calls[i]);
-        made->bodies_used |= choices[i].bodies;
+        status = gvi_choose_kernels(&choices[i], &made->dispatch, &plan->calls[i]);
+        made->kernel_kinds |= choices[i].kernel_kinds;
     }
     if (status == GV_OK) status = instantiate(made, plan, choices);
     for (size_t i = 0; i < plan->count; i++) gvi_free_choice(&choices[i]);
@@ -135,7 +136,7 @@ gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_call *calls, size_
         free(made);
         return status;
     }
-    made->can_improve = made->current.bodies.uncompiled > 0;
+    made->can_improve = made->current.dispatch.uncompiled > 0;
     *plan = made;
     return GV_OK;
 }
@@ -149,7 +150,7 @@ static gv_status build_again(gvi_gpu_plan *plan) {
         plan->current = spare;
         pthread_mutex_unlock(&plan->queue->lock);
         spare = former;
-        plan->can_improve = plan->current.bodies.uncompiled > 0;
+        plan->can_improve = plan->current.dispatch.uncompiled > 0;
     }
     release_build(&spare, plan->queue->gpu);
     return status;
@@ -158,13 +159,13 @@ static gv_status build_again(gvi_gpu_plan *plan) {
 /* Runs count towards compiling as plain calls do. The graph is built again when kernels have come of that and
  * no more are on their way. */
 static gv_status check_kernels(gvi_gpu_plan *plan) {
-    gvi_bodies now;
-    gvi_start_bodies(&now, plan->queue, GVI_RUNS);
+    gvi_dispatch now;
+    gvi_start_dispatch(&now, plan->queue, GVI_RUNS);
     now.jit.runs = plan->runs;
     plan->runs = 0;
     for (size_t i = 0; i < plan->count; i++) {
         gvi_choice choice;
-        gv_status status = gvi_choose_bodies(&choice, &now, &plan->calls[i]);
+        gv_status status = gvi_choose_kernels(&choice, &now, &plan->calls[i]);
         gvi_free_choice(&choice);
         GVI_TRY(status);
     }
@@ -172,8 +173,8 @@ static gv_status check_kernels(gvi_gpu_plan *plan) {
     plan->runs_until_check = now.jit.is_waiting_to_load ? 1
                              : nanoseconds              ? GVI_PLAN_CHECK_NANOSECONDS / nanoseconds
                                                         : UINT64_MAX;
-    return now.uncompiled < plan->current.bodies.uncompiled && !now.jit.is_compiling ? build_again(plan)
-                                                                                     : GV_OK;
+    return now.uncompiled < plan->current.dispatch.uncompiled && !now.jit.is_compiling ? build_again(plan)
+                                                                                       : GV_OK;
 }
 
 /* A check walks every call, so it is made only when time has passed for a kernel that may yet be compiled, or
@@ -196,7 +197,7 @@ gv_status gvi_run_gpu_plan(gvi_gpu_plan *plan, gvi_report *report) {
         plan->is_checking = false;
     }
     pthread_mutex_lock(&plan->queue->lock);
-    *report = (gvi_report){plan->current.bodies_used, 1};
+    *report = (gvi_report){plan->current.kernel_kinds, 1};
     gv_status status =
         GVI_CUDA_RETRYING(plan->queue->gpu, cudaGraphLaunch(plan->current.runnable, plan->queue->stream));
     pthread_mutex_unlock(&plan->queue->lock);

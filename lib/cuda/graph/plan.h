@@ -1,5 +1,5 @@
 /* A plan's calls as a CUDA graph. It is built node by node, since a capture would make the program's own
- * waits for the device fail meanwhile. All of these run during a visit. */
+ * waits for the device fail meanwhile. All of these run under a context guard. */
 #ifndef GVI_CUDA_GRAPH_PLAN_H
 #define GVI_CUDA_GRAPH_PLAN_H
 

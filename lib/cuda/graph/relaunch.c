@@ -4,7 +4,7 @@
 static bool is_short(const gvi_call *call, const gvi_choice *choice) {
     const gvi_program *program = call->program;
     bool is_one_reduction = program->pass_count == 1 && program->passes->reduction_count > 0;
-    if (call->length > (is_one_reduction ? GVI_SHORT_REDUCTION : GVI_SHORT_LENGTH) || choice->is_joined)
+    if (call->length > (is_one_reduction ? GVI_SHORT_REDUCTION : GVI_SHORT_LENGTH) || choice->is_single_block)
         return false;
     size_t cost = 0;
     for (unsigned i = 0; i < program->pass_count; i++) cost += program->passes[i].cost;
@@ -13,7 +13,7 @@ static bool is_short(const gvi_call *call, const gvi_choice *choice) {
 
 /* Such a call has one launch for each pass, whichever kernels are chosen, so it always fits its graph. */
 static bool fits_a_graph(const gvi_launch_list *list, const gvi_call *call, const gvi_choice *choice) {
-    return !(choice->bodies & GV_BODY_INTERPRETER) && !choice->is_joined && call->length > 0 &&
+    return !(choice->kernel_kinds & GV_BODY_INTERPRETER) && !choice->is_single_block && call->length > 0 &&
            list->count > 0 && list->count <= GVI_HOT_PASSES && gvi_driver.version >= GVI_GRAPHS_FROM_DRIVER &&
            gvi_threads_in_cuda() <= GVI_GRAPH_THREADS;
 }

@@ -5,7 +5,7 @@
 #include "cuda/launch.h"
 
 /* What one warp's slots may take. The rest of a block's shared memory is enough for its deepest stacks. */
-enum { SLOTS_BYTES = 40 << 10, MOST_SLOTS = SLOTS_BYTES / (GVI_TILE * 4), MOST_CODES_A_STEP = 16 };
+enum { SLOTS_BYTES = 40 << 10, MAX_SLOTS = SLOTS_BYTES / (GVI_TILE * 4), MAX_CODES_AN_INSTRUCTION = 16 };
 
 /* A value is the position of the instruction that gave it. Its own slot number in the pass, which no other
  * live value has, says where it is spilled. */
@@ -15,36 +15,36 @@ typedef struct {
     unsigned at; /* the instruction being translated */
     unsigned capacity, scalars_at;
     uint16_t accumulator;                  /* a value, or GVI_NONE */
-    uint16_t slots[MOST_SLOTS];            /* likewise */
+    uint16_t slots[MAX_SLOTS];             /* likewise */
     uint16_t spilled[GVI_MAX_LIVE_VALUES]; /* likewise */
 } assembler;
 
-static const gvi_instruction *step_of(const assembler *work, unsigned value) {
+static const gvi_instruction *instruction_of(const assembler *work, unsigned value) {
     return &work->pass->code[value];
 }
 
 static bool is_scalar(const assembler *work, unsigned value) {
-    return step_of(work, value)->kind == GVI_SCALAR;
+    return instruction_of(work, value)->kind == GVI_SCALAR;
 }
 
 static bool is_wanted(const assembler *work, unsigned value, unsigned from) {
-    return value != GVI_NONE && step_of(work, value)->last_use >= from;
+    return value != GVI_NONE && instruction_of(work, value)->last_use >= from;
 }
 
 static bool is_argument(const assembler *work, unsigned value) {
-    const gvi_instruction *step = step_of(work, work->at);
-    for (unsigned i = 0; i < step->arity; i++)
-        if (step->args[i] == value) return true;
+    const gvi_instruction *instruction = instruction_of(work, work->at);
+    for (unsigned i = 0; i < instruction->arity; i++)
+        if (instruction->args[i] == value) return true;
     return false;
 }
 
 /* Each instruction costs a dispatch, so a bare fetch becomes part of the one after it. */
 static void emit(assembler *work, unsigned code, unsigned arg, unsigned source) {
-    gvi_bytecode step = {(gvi_u16)code, GVI_NO_SLOT, {(gvi_u8)arg, GVI_NO_SLOT}, (gvi_u16)source},
+    gvi_bytecode instruction = {(gvi_u16)code, GVI_NO_SLOT, {(gvi_u8)arg, GVI_NO_SLOT}, (gvi_u16)source},
                  *end = work->out->code + work->out->length;
     if (work->out->length > 0 && end[-1].code == GVI_CODE_NOTHING && end[-1].keep == GVI_NO_SLOT)
-        step.args[1] = work->out->code[--work->out->length].args[1];
-    work->out->code[work->out->length++] = step;
+        instruction.args[1] = work->out->code[--work->out->length].args[1];
+    work->out->code[work->out->length++] = instruction;
 }
 
 static void emit_fetch(assembler *work, unsigned slot) {
@@ -69,10 +69,10 @@ static unsigned vacate_slot(assembler *work, unsigned from) {
         }
         if (!is_argument(work, value) &&
             (victim == GVI_NO_SLOT ||
-             step_of(work, value)->last_use > step_of(work, work->slots[victim])->last_use))
+             instruction_of(work, value)->last_use > instruction_of(work, work->slots[victim])->last_use))
             victim = slot;
     }
-    unsigned place = step_of(work, work->slots[victim])->slot;
+    unsigned place = instruction_of(work, work->slots[victim])->slot;
     if (work->spilled[place] != work->slots[victim]) emit(work, GVI_CODE_SPILL, victim, place);
     work->spilled[place] = work->slots[victim];
     work->out->spill_count = work->pass->slot_count;
@@ -93,7 +93,7 @@ static unsigned keep_accumulator(assembler *work) {
 static void give_up_accumulator(assembler *work, unsigned from) {
     unsigned value = work->accumulator;
     if (is_wanted(work, value, from) && !is_scalar(work, value) &&
-        work->spilled[step_of(work, value)->slot] != value)
+        work->spilled[instruction_of(work, value)->slot] != value)
         keep_accumulator(work);
     work->accumulator = GVI_NONE;
 }
@@ -103,11 +103,11 @@ static void into_accumulator(assembler *work, unsigned value) {
     give_up_accumulator(work, work->at);
     unsigned slot = slot_holding(work, value);
     if (is_scalar(work, value))
-        emit(work, GVI_CODE_SCALAR, 0, work->scalars_at + step_of(work, value)->source);
+        emit(work, GVI_CODE_SCALAR, 0, work->scalars_at + instruction_of(work, value)->source);
     else if (slot != GVI_NO_SLOT)
         emit_fetch(work, slot);
     else
-        emit(work, GVI_CODE_RELOAD, 0, step_of(work, value)->slot);
+        emit(work, GVI_CODE_RELOAD, 0, instruction_of(work, value)->slot);
     work->accumulator = (uint16_t)value;
 }
 
@@ -118,69 +118,75 @@ static unsigned into_slot(assembler *work, unsigned value) {
     return keep_accumulator(work);
 }
 
-static bool is_quick(const gvi_instruction *step) {
-    return gvi_is_float(step->type) && (step->op == GVI_OP_add || step->op == GVI_OP_sub ||
-                                        step->op == GVI_OP_mul || step->op == GVI_OP_square);
+static bool is_quick(const gvi_instruction *instruction) {
+    return gvi_is_float(instruction->type) &&
+           (instruction->op == GVI_OP_add || instruction->op == GVI_OP_sub || instruction->op == GVI_OP_mul ||
+            instruction->op == GVI_OP_square);
 }
 
-static void translate_quick(assembler *work, const gvi_instruction *step) {
-    unsigned own = step->args[0], other = step->args[step->arity - 1];
+static void translate_quick(assembler *work, const gvi_instruction *instruction) {
+    unsigned own = instruction->args[0], other = instruction->args[instruction->arity - 1];
     bool swapped = is_scalar(work, own) || (work->accumulator == other && own != other);
-    if (swapped) other = own, own = step->args[step->arity - 1];
-    bool squares = step->op != GVI_OP_add && step->op != GVI_OP_sub && own == other;
-    unsigned quick = squares                  ? GVI_QUICK_SQUARE
-                     : step->op == GVI_OP_add ? GVI_QUICK_ADD
-                     : step->op == GVI_OP_mul ? GVI_QUICK_MUL
-                     : swapped                ? GVI_QUICK_SUB_FROM
-                                              : GVI_QUICK_SUB;
+    if (swapped) other = own, own = instruction->args[instruction->arity - 1];
+    bool squares = instruction->op != GVI_OP_add && instruction->op != GVI_OP_sub && own == other;
+    unsigned quick = squares                         ? GVI_QUICK_SQUARE
+                     : instruction->op == GVI_OP_add ? GVI_QUICK_ADD
+                     : instruction->op == GVI_OP_mul ? GVI_QUICK_MUL
+                     : swapped                       ? GVI_QUICK_SUB_FROM
+                                                     : GVI_QUICK_SUB;
     bool needs_slot = !squares && !is_scalar(work, other);
     unsigned slot = needs_slot ? into_slot(work, other) : 0;
     into_accumulator(work, own);
     give_up_accumulator(work, work->at + 1);
-    emit(work, GVI_QUICK_CODE(quick, step->type == GV_F64, !needs_slot), slot,
-         is_scalar(work, other) ? work->scalars_at + step_of(work, other)->source : 0);
+    emit(work, GVI_QUICK_CODE(quick, instruction->type == GV_F64, !needs_slot), slot,
+         is_scalar(work, other) ? work->scalars_at + instruction_of(work, other)->source : 0);
     work->accumulator = (uint16_t)work->at;
 }
 
-static void translate_in_slots(assembler *work, const gvi_instruction *step) {
+static void translate_in_slots(assembler *work, const gvi_instruction *instruction) {
     gvi_u8 args[GVI_MAX_ARITY] = {0};
-    for (unsigned i = 0; i < step->arity; i++) args[i] = (gvi_u8)into_slot(work, step->args[i]);
+    for (unsigned i = 0; i < instruction->arity; i++) args[i] = (gvi_u8)into_slot(work, instruction->args[i]);
     give_up_accumulator(work, work->at + 1);
-    bool reduces = step->kind == GVI_REDUCE;
+    bool reduces = instruction->kind == GVI_REDUCE;
     unsigned slot = reduces ? args[0] : vacate_slot(work, work->at + 1);
-    unsigned code = (reduces ? GVI_CODE_REDUCE : GVI_CODE_APPLY) + GVI_TYPED_CODE(step->op + 0U, step->type);
+    unsigned code = (reduces ? GVI_CODE_REDUCE : GVI_CODE_APPLY) +
+                    GVI_TYPED_CODE(instruction->op + 0U, instruction->type);
     work->out->code[work->out->length++] = (gvi_bytecode){
-        (gvi_u16)code, (gvi_u8)slot, {args[0], args[1], args[2]}, reduces ? step->source : args[3]};
+        (gvi_u16)code, (gvi_u8)slot, {args[0], args[1], args[2]}, reduces ? instruction->source : args[3]};
     if (!reduces) work->slots[slot] = (uint16_t)work->at;
     work->accumulator = work->slots[slot];
 }
 
-static void translate(assembler *work, const gvi_instruction *step) {
-    if (step->kind == GVI_APPLY || step->kind == GVI_REDUCE) {
-        (step->kind == GVI_APPLY && is_quick(step) ? translate_quick : translate_in_slots)(work, step);
-    } else if (step->kind == GVI_STORE) {
-        into_accumulator(work, step->args[0]);
-        if (step->type == GV_F16 || step->type == GV_BF16) give_up_accumulator(work, work->at + 1);
-        emit(work, GVI_CODE_STORE, step->type, step->source);
-    } else if (step->kind != GVI_SCALAR) {
+static void translate(assembler *work, const gvi_instruction *instruction) {
+    if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE) {
+        (instruction->kind == GVI_APPLY && is_quick(instruction) ? translate_quick
+                                                                 : translate_in_slots)(work, instruction);
+    } else if (instruction->kind == GVI_STORE) {
+        into_accumulator(work, instruction->args[0]);
+        if (instruction->type == GV_F16 || instruction->type == GV_BF16)
+            give_up_accumulator(work, work->at + 1);
+        emit(work, GVI_CODE_STORE, instruction->type, instruction->source);
+    } else if (instruction->kind != GVI_SCALAR) {
         give_up_accumulator(work, work->at);
-        emit(work, step->kind == GVI_INDEX ? GVI_CODE_INDEX : GVI_CODE_LOAD, step->type, step->source);
+        emit(work, instruction->kind == GVI_INDEX ? GVI_CODE_INDEX : GVI_CODE_LOAD, instruction->type,
+             instruction->source);
         work->accumulator = (uint16_t)work->at;
     }
 }
 
 static void prefetch_later_loads(assembler *work) {
     bool first = true;
-    for (const gvi_instruction *step = work->pass->code; step < work->pass->code + work->pass->length;
-         step++) {
-        if (step->kind != GVI_LOAD) continue;
-        if (!first) emit(work, GVI_CODE_PREFETCH, (unsigned)gvi_size_of(step->type), step->source);
+    for (const gvi_instruction *instruction = work->pass->code;
+         instruction < work->pass->code + work->pass->length; instruction++) {
+        if (instruction->kind != GVI_LOAD) continue;
+        if (!first)
+            emit(work, GVI_CODE_PREFETCH, (unsigned)gvi_size_of(instruction->type), instruction->source);
         first = false;
     }
 }
 
 gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass) {
-    size_t bytes = sizeof(gvi_bytecode) * MOST_CODES_A_STEP * pass->length;
+    size_t bytes = sizeof(gvi_bytecode) * MAX_CODES_AN_INSTRUCTION * pass->length;
     *assembly = (gvi_assembly){.code = malloc(bytes), .word_bytes = 4};
     if (!assembly->code) return gvi_out_of_host_memory(bytes, "a program");
     for (unsigned at = 0; at < pass->length; at++)
@@ -190,7 +196,7 @@ gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass) {
                       .capacity = SLOTS_BYTES / (GVI_TILE * assembly->word_bytes),
                       .scalars_at = gvi_lay_out_words(pass).scalars_at,
                       .accumulator = GVI_NONE};
-    for (unsigned i = 0; i < MOST_SLOTS; i++) work.slots[i] = GVI_NONE;
+    for (unsigned i = 0; i < MAX_SLOTS; i++) work.slots[i] = GVI_NONE;
     for (unsigned i = 0; i < GVI_MAX_LIVE_VALUES; i++) work.spilled[i] = GVI_NONE;
     prefetch_later_loads(&work);
     for (; work.at < pass->length; work.at++) translate(&work, &pass->code[work.at]);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Every block has its own room to spill, so a pass that spills gets few blocks that each take many tiles. */
-enum { MOST_SPILLING_BLOCKS = 256 };
+enum { MAX_SPILLING_BLOCKS = 256 };
 
 static size_t slot_bytes(const gvi_assembly *assembly) {
     return (size_t)GVI_TILE * assembly->word_bytes;
@@ -26,12 +26,12 @@ void gvi_size_overflow(gvi_overflow *overflow, const gvi_call *call, const gvi_p
                        const gvi_assembly *assembly) {
     size_t words = word_count(pass, assembly);
     if (words > GVI_INLINE_WORDS)
-        overflow->word_bytes = GVI_LARGER(overflow->word_bytes, words * sizeof(gvi_u64));
+        overflow->word_bytes = GVI_MAX(overflow->word_bytes, words * sizeof(gvi_u64));
     if (assembly->spill_count == 0) return;
     size_t blocks = gvi_pass_length(call, pass) / GVI_TILE + 2;
-    if (blocks > MOST_SPILLING_BLOCKS) blocks = MOST_SPILLING_BLOCKS;
+    if (blocks > MAX_SPILLING_BLOCKS) blocks = MAX_SPILLING_BLOCKS;
     size_t bytes = blocks * warps_that_fit(pass, assembly) * assembly->spill_count * slot_bytes(assembly);
-    overflow->spill_bytes = GVI_LARGER(overflow->spill_bytes, bytes);
+    overflow->spill_bytes = GVI_MAX(overflow->spill_bytes, bytes);
 }
 
 gv_status gvi_find_interpreter(gvi_gpu *gpu, const gvi_assembly *assembly) {
@@ -46,8 +46,9 @@ static gv_status stash(const gvi_launch *launch, gvi_u64 *to, const gvi_u64 *wor
         gvi_stash_parameters parameters = {
             .to = to + done, .count = count - done < GVI_STASH_WORDS ? count - done : GVI_STASH_WORDS};
         memcpy(parameters.words, words + done, parameters.count * sizeof *words);
-        GVI_TRY(gvi_add_launch(launch->list, &launch->gpu->stash, (gvi_shape){1, GVI_MOST_THREADS, 0},
-                               &parameters, sizeof parameters));
+        GVI_TRY(gvi_add_launch(launch->list, &launch->gpu->stash,
+                               (gvi_launch_config){1, GVI_MAX_BLOCK_THREADS, 0}, &parameters,
+                               sizeof parameters));
     }
     return GV_OK;
 }
@@ -57,7 +58,7 @@ gv_status gvi_launch_interpreter(const gvi_launch *launch, const gvi_assembly *a
     gvi_word_layout layout = gvi_lay_out_words(launch->pass);
     gvi_interpreter_parameters parameters = {.reducing = gvi_launch_reducing(launch),
                                              .spills = overflow->device,
-                                             .orders_at = layout.orders_at,
+                                             .epilogues_at = layout.epilogues_at,
                                              .code_at = layout.end,
                                              .code_end = layout.end + assembly->length,
                                              .reduction_count = (gvi_u16)launch->pass->reduction_count,
@@ -71,10 +72,11 @@ gv_status gvi_launch_interpreter(const gvi_launch *launch, const gvi_assembly *a
         parameters.stashed_words = stashed;
     }
     unsigned warps = warps_that_fit(launch->pass, assembly);
-    gvi_shape shape = {.blocks = assembly->spill_count ? MOST_SPILLING_BLOCKS : 0,
-                       .threads = warps * GVI_WARP,
-                       .shared_bytes = warps * assembly->slot_count * (unsigned)slot_bytes(assembly)};
-    gvi_deal_tiles(launch, (gvi_tiling){GVI_TREE_WIDTH, GVI_TILE_ROWS}, &parameters.grid, &shape);
-    return gvi_add_launch(launch->list, &launch->gpu->interpreters[assembly->word_bytes == 8], shape,
+    gvi_launch_config config = {.blocks = assembly->spill_count ? MAX_SPILLING_BLOCKS : 0,
+                                .threads = warps * GVI_WARP,
+                                .shared_bytes =
+                                    warps * assembly->slot_count * (unsigned)slot_bytes(assembly)};
+    gvi_compute_grid(launch, (gvi_tiling){GVI_TREE_WIDTH, GVI_TILE_ROWS}, &parameters.grid, &config);
+    return gvi_add_launch(launch->list, &launch->gpu->interpreters[assembly->word_bytes == 8], config,
                           &parameters, sizeof parameters);
 }

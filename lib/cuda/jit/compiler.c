@@ -35,9 +35,9 @@ static void finish(gvi_compilation *compilation, gvi_nvrtc_output output) {
     compilation->is_done = true;
 }
 
-/* With the pending failure's words. */
+/* With the pending failure's message. */
 static void fail(gvi_compilation *compilation, gv_status status) {
-    finish(compilation, (gvi_nvrtc_output){status, .bytes = strdup(gvi_pending())});
+    finish(compilation, (gvi_nvrtc_output){status, .bytes = strdup(gvi_pending_error())});
 }
 
 /* The helper ends when the last copy of the socket is closed. */
@@ -52,7 +52,7 @@ static void note_version(int version) {
 
 static void do_without_helper(void) {
     gvi_log(GV_LOG_INFO, "calls will wait for the compiler, since its helper process cannot run: %s",
-            gvi_pending());
+            gvi_pending_error());
     is_in_process = true;
     nvrtc_version = UNKNOWN;
 }
@@ -93,7 +93,7 @@ static gv_status receive_version(void) {
     } else if (has_ever_run) {
         return lose_helper();
     } else {
-        gvi_word_failure("it ended as it started, as where programs in memory may not be run");
+        gvi_set_error("it ended as it started, as where programs in memory may not be run");
         do_without_helper();
     }
     return GV_OK;

@@ -13,10 +13,10 @@ static gvi_tiling part_for(const gvi_pass *pass) {
     for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
         size_t size = gvi_size_of(place->dtype);
         if (!gvi_is_vector(*place) && !place->written) continue;
-        widest = GVI_LARGER(widest, size);
+        widest = GVI_MAX(widest, size);
         if (place->read) bytes_read += size;
     }
-    bool is_long = pass->cost > 2 * GVI_COST_VAST;
+    bool is_long = pass->cost > 2 * GVI_COST_VERY_EXPENSIVE;
     if (pass->reduction_count)
         return (gvi_tiling){GVI_TREE_WIDTH, is_long || bytes_read > 16                            ? 1
                                             : bytes_read > 8 || pass->cost > 2 * GVI_COST_INEXACT ? 2
@@ -26,38 +26,39 @@ static gvi_tiling part_for(const gvi_pass *pass) {
     return (gvi_tiling){(unsigned)width, (unsigned)GVI_TILE_ROWS_FOR(width, bytes_read, GVI_COST_CHEAP)};
 }
 
-/* How many elements take each step together. Division and many inexact ops branch, and ptxas loads their
- * constants anew after each branch, so neighbours should share them. That multiplies the live values. */
-static unsigned abreast_for(const gvi_pass *pass) {
-    enum { SLOTS_THAT_FIT = 12 }; /* in registers, even as f64 in a roomy kernel */
+/* How many elements take each instruction together. Division and many inexact ops branch, and ptxas loads
+ * their constants anew after each branch, so neighbours should share them. That multiplies the live values.
+ */
+static unsigned interleaved_for(const gvi_pass *pass) {
+    enum { SLOTS_THAT_FIT = 12 }; /* in registers, even as f64 in a high-register kernel */
     if (pass->cost < GVI_COST_INEXACT || pass->slot_count > SLOTS_THAT_FIT) return 1;
     unsigned width = part_for(pass).width;
-    return width < GVI_ABREAST ? width : GVI_ABREAST;
+    return width < GVI_INTERLEAVED ? width : GVI_INTERLEAVED;
 }
 
 static void emit_parameters(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "struct Parameters {\n    gvi_generated_header header;\n    gvi_operand operands[%u];\n",
                pass->operand_count);
-    if (pass->reduction_count) gvi_append(text, "    gvi_finish_order orders[%u];\n", pass->reduction_count);
+    if (pass->reduction_count) gvi_append(text, "    gvi_epilogue epilogues[%u];\n", pass->reduction_count);
     if (pass->scalar_count) gvi_append(text, "    gvi_value scalars[%u];\n", pass->scalar_count);
     gvi_append(text, "};\n\n");
 }
 
 static void emit_loads(gvi_text *text, const gvi_pass *pass) {
     const gvi_instruction *end = pass->code + pass->length;
-    for (const gvi_instruction *step = pass->code; step < end; step++) {
-        if (step->kind == GVI_LOAD || step->kind == GVI_STORE)
-            gvi_append(text, "        Elements<%s, Part> %s%u;\n", token_of(step->type),
-                       step->kind == GVI_LOAD ? "in" : "out", step->source);
-        if (step->kind == GVI_REDUCE)
-            gvi_append(text, "        gvi_%s terms%u[Part::rows][Part::width][2];\n", token_of(step->type),
-                       step->source);
+    for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++) {
+        if (instruction->kind == GVI_LOAD || instruction->kind == GVI_STORE)
+            gvi_append(text, "        Elements<%s, Part> %s%u;\n", token_of(instruction->type),
+                       instruction->kind == GVI_LOAD ? "in" : "out", instruction->source);
+        if (instruction->kind == GVI_REDUCE)
+            gvi_append(text, "        gvi_%s terms%u[Part::rows][Part::width][2];\n",
+                       token_of(instruction->type), instruction->source);
     }
     gvi_append(text, "        load_together(part, [&]([[maybe_unused]] auto load) GVI_INLINE_LAMBDA {\n");
-    for (const gvi_instruction *step = pass->code; step < end; step++)
-        if (step->kind == GVI_LOAD)
-            gvi_append(text, "            load(in%u, parameters.operands[%u]);\n", step->source,
-                       step->source);
+    for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++)
+        if (instruction->kind == GVI_LOAD)
+            gvi_append(text, "            load(in%u, parameters.operands[%u]);\n", instruction->source,
+                       instruction->source);
     gvi_append(text, "        });\n");
 }
 
@@ -65,7 +66,7 @@ typedef struct {
     char text[24];
 } snippet;
 
-/* Of the elements that are computed abreast, the one at `column + offset` has the suffix _offset. */
+/* Of the elements that are interleaved, the one at `column + offset` has the suffix _offset. */
 static snippet value_name(unsigned at, unsigned offset) {
     snippet name;
     (void)snprintf(name.text, sizeof name.text, offset ? "v%u_%u" : "v%u", at, offset);
@@ -78,114 +79,123 @@ static snippet column_at(unsigned offset) {
     return column;
 }
 
-static void emit_step(gvi_text *text, const gvi_pass *pass, const bool *varies, unsigned at,
-                      unsigned offset) {
-    const gvi_instruction *step = &pass->code[at];
+static void emit_instruction(gvi_text *text, const gvi_pass *pass, const bool *varies, unsigned at,
+                             unsigned offset) {
+    const gvi_instruction *instruction = &pass->code[at];
     snippet column = column_at(offset), args[GVI_MAX_ARITY] = {0};
-    for (unsigned i = 0; i < step->arity; i++)
-        args[i] = value_name(step->args[i], varies[pass->code[step->args[i]].slot] ? offset : 0);
-    if (step->result)
-        gvi_append(text, "const gvi_%s %s = ", token_of(step->result), value_name(at, offset).text);
-    switch (step->kind) {
-    case GVI_LOAD: gvi_append(text, "in%u.get(row, %s)", step->source, column.text); break;
+    for (unsigned i = 0; i < instruction->arity; i++)
+        args[i] =
+            value_name(instruction->args[i], varies[pass->code[instruction->args[i]].slot] ? offset : 0);
+    if (instruction->result)
+        gvi_append(text, "const gvi_%s %s = ", token_of(instruction->result), value_name(at, offset).text);
+    switch (instruction->kind) {
+    case GVI_LOAD: gvi_append(text, "in%u.get(row, %s)", instruction->source, column.text); break;
     case GVI_LOAD_ONE:
-        gvi_append(text, "load_one<%s>(parameters.operands[%u])", token_of(step->type), step->source);
+        gvi_append(text, "load_one<%s>(parameters.operands[%u])", token_of(instruction->type),
+                   instruction->source);
         break;
-    case GVI_SCALAR: gvi_append(text, "parameters.scalars[%u].%s", step->source, token_of(step->type)); break;
+    case GVI_SCALAR:
+        gvi_append(text, "parameters.scalars[%u].%s", instruction->source, token_of(instruction->type));
+        break;
     case GVI_INDEX: gvi_append(text, "part.logical_index(row, %s)", column.text); break;
     case GVI_STORE:
-        gvi_append(text, "out%u.put(row, %s, %s)", step->source, column.text, args[0].text);
+        gvi_append(text, "out%u.put(row, %s, %s)", instruction->source, column.text, args[0].text);
         break;
     case GVI_REDUCE:
         for (unsigned i = 0; i < 2; i++)
-            gvi_append(text, "%sterms%u[row][%s][%u] = %s", i ? ", " : "", step->source, column.text, i,
-                       args[i].text);
+            gvi_append(text, "%sterms%u[row][%s][%u] = %s", i ? ", " : "", instruction->source, column.text,
+                       i, args[i].text);
         break;
     default:
-        gvi_append(text, "gvi_%s_%s(", gvi_ops[step->op].name, token_of(step->type));
-        for (unsigned i = 0; i < step->arity; i++) gvi_append(text, "%s%s", i ? ", " : "", args[i].text);
+        gvi_append(text, "gvi_%s_%s(", gvi_ops[instruction->op].name, token_of(instruction->type));
+        for (unsigned i = 0; i < instruction->arity; i++)
+            gvi_append(text, "%s%s", i ? ", " : "", args[i].text);
         gvi_append(text, ")");
     }
     gvi_append(text, ";\n");
 }
 
-/* Writes either the steps that differ between elements, each for `abreast` of them, or the rest, which are
- * then computed only once. */
-static void emit_steps(gvi_text *text, const gvi_pass *pass, bool varying, unsigned abreast) {
+/* Writes either the instructions that differ between elements, each for `interleaved` of them, or the rest,
+ * which are then computed only once. */
+static void emit_instructions(gvi_text *text, const gvi_pass *pass, bool varying, unsigned interleaved) {
     bool varies[GVI_MAX_LIVE_VALUES]; /* by slot */
     for (unsigned at = 0; at < pass->length; at++) {
-        const gvi_instruction *step = &pass->code[at];
-        bool differs = step->kind != GVI_APPLY && step->kind != GVI_SCALAR && step->kind != GVI_LOAD_ONE;
-        for (unsigned i = 0; i < step->arity; i++) differs |= varies[pass->code[step->args[i]].slot];
-        if (step->result) varies[step->slot] = differs;
-        for (unsigned offset = 0; offset < abreast && differs == varying; offset++) {
+        const gvi_instruction *instruction = &pass->code[at];
+        bool differs = instruction->kind != GVI_APPLY && instruction->kind != GVI_SCALAR &&
+                       instruction->kind != GVI_LOAD_ONE;
+        for (unsigned i = 0; i < instruction->arity; i++)
+            differs |= varies[pass->code[instruction->args[i]].slot];
+        if (instruction->result) varies[instruction->slot] = differs;
+        for (unsigned offset = 0; offset < interleaved && differs == varying; offset++) {
             gvi_append(text, "%*s", varying ? 16 : 8, "");
-            emit_step(text, pass, varies, at, offset);
+            emit_instruction(text, pass, varies, at, offset);
         }
     }
 }
 
-static void emit_adding(gvi_text *text, const gvi_instruction *step) {
-    const char *reduction = gvi_reductions[step->op].name, *type = token_of(step->type);
+static void emit_adding(gvi_text *text, const gvi_instruction *instruction) {
+    const char *reduction = gvi_reductions[instruction->op].name, *type = token_of(instruction->type);
     bool has_exact_products =
-        step->type == GV_F32 && (step->op == GVI_REDUCTION_dot || step->op == GVI_REDUCTION_root_of_squares);
-    if (step->op == GVI_REDUCTION_min || step->op == GVI_REDUCTION_max)
+        instruction->type == GV_F32 &&
+        (instruction->op == GVI_REDUCTION_dot || instruction->op == GVI_REDUCTION_root_of_squares);
+    if (instruction->op == GVI_REDUCTION_min || instruction->op == GVI_REDUCTION_max)
         gvi_append(
             text,
             "        columns%u.add_winner<gvi_%simum_%s, gvi_lift_%s_%s>(\n"
             "            part, first_row, [&](int row, int column) { return terms%u[row][column][0]; });\n",
-            step->source, reduction, type, reduction, type, step->source);
+            instruction->source, reduction, type, reduction, type, instruction->source);
     else
         gvi_append(text,
                    "        columns%u.%s<gvi_lift_%s_%s>(\n"
                    "            part, first_row, [&](int row, int column, int i) { return "
                    "terms%u[row][column][i]; });\n",
-                   step->source, has_exact_products ? "add_exact_products" : "add_rows", reduction, type,
-                   step->source);
+                   instruction->source, has_exact_products ? "add_exact_products" : "add_rows", reduction,
+                   type, instruction->source);
 }
 
 static void emit_part(gvi_text *text, const gvi_pass *pass) {
     emit_loads(text, pass);
-    unsigned abreast = abreast_for(pass);
-    emit_steps(text, pass, false, 1);
+    unsigned interleaved = interleaved_for(pass);
+    emit_instructions(text, pass, false, 1);
     gvi_append(
         text,
         "        GVI_UNROLL\n        for (int row = 0; row < Part::rows; row++) {\n"
         "            GVI_UNROLL\n            for (int column = 0; column < Part::width; column += %u) {\n",
-        abreast);
-    emit_steps(text, pass, true, abreast);
+        interleaved);
+    emit_instructions(text, pass, true, interleaved);
     gvi_append(text, "            }\n        }\n");
-    for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++) {
-        if (step->kind == GVI_STORE)
-            gvi_append(text, "        out%u.store(parameters.operands[%u], part);\n", step->source,
-                       step->source);
-        if (step->kind == GVI_REDUCE) emit_adding(text, step);
+    for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
+         instruction++) {
+        if (instruction->kind == GVI_STORE)
+            gvi_append(text, "        out%u.store(parameters.operands[%u], part);\n", instruction->source,
+                       instruction->source);
+        if (instruction->kind == GVI_REDUCE) emit_adding(text, instruction);
     }
 }
 
 static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text,
                "    const Stacks stacks(grid, %u);\n"
-               "    for_each_tile<TreeTile, true>(grid, [&](const TreeTile &tile, unsigned step) "
+               "    for_each_tile<TreeTile, true>(grid, [&](const TreeTile &tile, unsigned tile_index) "
                "GVI_INLINE_LAMBDA {\n",
                pass->reduction_count);
     for (unsigned i = 0; i < pass->reduction_count; i++)
-        gvi_append(text, "      Columns<gvi_family(%u)> columns%u;\n", gvi_family_of(pass, i), i);
+        gvi_append(text, "      Columns<gvi_combiner(%u)> columns%u;\n", gvi_combiner_of(pass, i), i);
     gvi_append(text, "      GVI_ROLLED\n      for (int first_row = 0; first_row < TreeTile::rows; first_row "
                      "+= Part::rows) {\n"
                      "        const Part part{tile.index(first_row, 0), tile.length, tile.packed};\n");
     emit_part(text, pass);
     gvi_append(text, "      }\n");
     for (unsigned i = 0; i < pass->reduction_count; i++)
-        gvi_append(text, "      columns%u.push(stacks.of(%u), tile, step);\n", i, i);
+        gvi_append(text, "      columns%u.push(stacks.of(%u), tile, tile_index);\n", i, i);
     gvi_append(text, "    });\n    finish_reductions(grid, parameters.header.reducing, stacks, "
-                     "parameters.orders,\n"
+                     "parameters.epilogues,\n"
                      "        []([[maybe_unused]] unsigned i, auto work) GVI_INLINE_LAMBDA {\n");
     for (unsigned i = 1; i < pass->reduction_count; i++)
-        if (gvi_family_of(pass, i) != gvi_family_of(pass, 0))
-            gvi_append(text, "        if (i == %u) return work(gvi_family(%u));\n", i,
-                       gvi_family_of(pass, i));
-    gvi_append(text, "        work(gvi_family(%u));\n    });\n", gvi_family_of(pass, 0));
+        if (gvi_combiner_of(pass, i) != gvi_combiner_of(pass, 0))
+            gvi_append(text, "        if (i == %u) return work(gvi_combiner(%u));\n", i,
+                       gvi_combiner_of(pass, i));
+    gvi_append(text, "        work(gvi_combiner(%u));\n    });\n", gvi_combiner_of(pass, 0));
 }
 
 gvi_kernel_name gvi_name_kernel(gvi_passes passes) {
@@ -194,20 +204,23 @@ gvi_kernel_name gvi_name_kernel(gvi_passes passes) {
     size_t length = strlen(name.text);
     bool named[GVI_OP_COUNT + GVI_REDUCTION_COUNT] = {false};
     for (const gvi_pass *pass = passes.first; pass < passes.end; pass++) {
-        for (const gvi_instruction *step = pass->code;
-             step < pass->code + pass->length && length < LONG_ENOUGH; step++) {
-            bool reduces = step->kind == GVI_REDUCE;
-            if ((!reduces && step->kind != GVI_APPLY) || named[reduces * GVI_OP_COUNT + step->op]) continue;
-            named[reduces * GVI_OP_COUNT + step->op] = true;
+        for (const gvi_instruction *instruction = pass->code;
+             instruction < pass->code + pass->length && length < LONG_ENOUGH; instruction++) {
+            bool reduces = instruction->kind == GVI_REDUCE;
+            if ((!reduces && instruction->kind != GVI_APPLY) ||
+                named[reduces * GVI_OP_COUNT + instruction->op])
+                continue;
+            named[reduces * GVI_OP_COUNT + instruction->op] = true;
             length += (size_t)snprintf(name.text + length, sizeof name.text - length, "_%s",
-                                       reduces ? gvi_reductions[step->op].name : gvi_ops[step->op].name);
+                                       reduces ? gvi_reductions[instruction->op].name
+                                               : gvi_ops[instruction->op].name);
         }
     }
     return name;
 }
 
 /* A function's statements, and its closing brace. */
-static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_joined) {
+static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_single_block) {
     gvi_tiling part = part_for(pass);
     gvi_append(text,
                "    using namespace gv;\n    using Part = Tile<%u, %u>;\n"
@@ -219,7 +232,7 @@ static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_joined
     } else {
         gvi_append(text,
                    "    for_each_tile<Part, %s>(grid, [&](const Part &part, unsigned) GVI_INLINE_LAMBDA {\n",
-                   is_joined ? "true" : "false");
+                   is_single_block ? "true" : "false");
         emit_part(text, pass);
         gvi_append(text, "    });\n");
     }
@@ -227,16 +240,18 @@ static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_joined
     return part;
 }
 
-static bool is_roomy(const gvi_pass *pass) {
-    for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++)
-        if (step->kind == GVI_APPLY && step->type == GV_F64 && gvi_ops[step->op].cost >= GVI_COST_INEXACT)
+static bool is_high_register(const gvi_pass *pass) {
+    for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
+         instruction++)
+        if (instruction->kind == GVI_APPLY && instruction->type == GV_F64 &&
+            gvi_ops[instruction->op].cost >= GVI_COST_INEXACT)
             return pass->reduction_count == 0;
     return false;
 }
 
-#define KERNEL_HEAD "GVI_KERNEL(%s, Parameters, GVI_MOST_THREADS%s) {\n"
+#define KERNEL_HEAD "GVI_KERNEL(%s, Parameters, GVI_MAX_BLOCK_THREADS%s) {\n"
 
-static void emit_joined(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
+static void emit_single_block(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     unsigned count = gvi_count_passes(passes);
     for (unsigned i = 0; i < count; i++) {
         gvi_append(text, "namespace pass%u {\n", i);
@@ -254,15 +269,15 @@ static void emit_joined(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) 
 }
 
 void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
-    bool is_joined = gvi_count_passes(passes) > 1;
+    bool is_single_block = gvi_count_passes(passes) > 1;
     gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
-               is_joined || passes.first->reduction_count ? "cuda/kernels/reduce.cuh" : "scalar/ops.h");
-    if (is_joined) {
-        emit_joined(text, passes, tilings);
+               is_single_block || passes.first->reduction_count ? "cuda/kernels/reduce.cuh" : "scalar/ops.h");
+    if (is_single_block) {
+        emit_single_block(text, passes, tilings);
         return;
     }
     emit_parameters(text, passes.first);
     gvi_append(text, KERNEL_HEAD, gvi_name_kernel(passes).text,
-               is_roomy(passes.first) ? ", GVI_ROOMY_BLOCKS" : "");
+               is_high_register(passes.first) ? ", GVI_HIGH_REGISTER_BLOCKS" : "");
     *tilings = emit_pass(text, passes.first, false);
 }

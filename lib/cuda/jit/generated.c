@@ -12,8 +12,8 @@
 #include "cuda/jit/module_loading.h"
 
 enum {
-    MOST_KERNELS = 256,
-    MOST_WORDS = 4096 / sizeof(gvi_u64),
+    MAX_KERNELS = 256,
+    MAX_WORDS = 4096 / sizeof(gvi_u64),
     HEADER_WORDS = sizeof(gvi_generated_header) / sizeof(gvi_u64)
 };
 
@@ -24,7 +24,7 @@ struct gvi_generated {
     atomic_uint setbacks; /* failures that may pass */
     gvi_gpu *gpu;
     unsigned pass_count;
-    gvi_tiling tilings[GVI_MOST_JOINED];
+    gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
     gvi_kernel kernel; /* once found, it stays */
 
     pthread_mutex_t lock; /* for what follows; only callers that wait for this very kernel wait for it */
@@ -35,11 +35,11 @@ struct gvi_generated {
 
 void gvi_release_generated(gvi_generated *generated) {
     if (!generated || atomic_fetch_sub(&generated->references, 1) != 1) return;
-    gvi_visit visit;
-    if (generated->module && gvi_enter_to_clean_up(generated->gpu, &visit)) {
+    gvi_context_guard guard;
+    if (generated->module && gvi_enter_to_clean_up(generated->gpu, &guard)) {
         gvi_log_if_failed(
             gvi_retire(generated->gpu, NULL, 0, generated->module)); /* it may still be queued */
-        gvi_leave_gpu(&visit);
+        gvi_leave_gpu(&guard);
     }
     gvi_release_compilation(generated->compilation);
     free(generated);
@@ -54,13 +54,14 @@ static void release_value(void *value) {
 }
 
 static gvi_cache cache = {
-    .lock = GVI_LOCK_KERNELS, .capacity = MOST_KERNELS, .retain = retain_value, .release = release_value};
+    .lock = GVI_LOCK_KERNELS, .capacity = MAX_KERNELS, .retain = retain_value, .release = release_value};
 
 static const char *first_inexact_op(gvi_passes passes) {
     for (const gvi_pass *pass = passes.first; pass < passes.end; pass++)
-        for (const gvi_instruction *step = pass->code; step < pass->code + pass->length; step++)
-            if (step->kind == GVI_APPLY && gvi_is_inexact(step->op, step->type))
-                return gvi_ops[step->op].name;
+        for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
+             instruction++)
+            if (instruction->kind == GVI_APPLY && gvi_is_inexact(instruction->op, instruction->type))
+                return gvi_ops[instruction->op].name;
     return NULL;
 }
 
@@ -68,7 +69,7 @@ static const char *first_inexact_op(gvi_passes passes) {
 static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
     gvi_text text = {0};
     char *source;
-    gvi_tiling tilings[GVI_MOST_JOINED] = {0};
+    gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES] = {0};
     gvi_emit_kernel(&text, passes, tilings);
     gvi_append(&text, "// for GPU %d\n", gpu->number);
     if (gvi_take_text(&text, &source) != GV_OK) return NULL;
@@ -94,7 +95,7 @@ static gv_status check_parameters_fit(gvi_passes passes) {
     size_t words = 0;
     for (const gvi_pass *pass = passes.first; pass < passes.end; pass++)
         words += HEADER_WORDS + gvi_lay_out_words(pass).end;
-    return words <= MOST_WORDS
+    return words <= MAX_WORDS
                ? GV_OK
                : gvi_fail(GV_ERR_LIMIT, "its vectors and scalars don't fit in a kernel's parameters");
 }
@@ -140,11 +141,11 @@ static void note_failure(gvi_generated *generated, gv_status status, bool asked)
     }
     if (status == GV_ERR_CANCELLED) return;
     if (generated->pass_count > 1)
-        gvi_log(GV_LOG_INFO, "a short call keeps a launch for each pass, because %s", gvi_pending());
+        gvi_log(GV_LOG_INFO, "a short call keeps a launch for each pass, because %s", gvi_pending_error());
     else
         gvi_log(asked && !(atomic_fetch_or(&warned, 1U << status) >> status & 1) ? GV_LOG_WARNING
                                                                                  : GV_LOG_INFO,
-                "a pass stays with the interpreter, because %s", gvi_pending());
+                "a pass stays with the interpreter, because %s", gvi_pending_error());
 }
 
 static gvi_readiness readiness_of(const gvi_generated *generated) {
@@ -189,10 +190,10 @@ static uint64_t cost_of(gvi_passes passes) {
     return cost;
 }
 
-bool gvi_is_worth_joining(gvi_passes passes, size_t length) {
+bool gvi_single_block_pays(gvi_passes passes, size_t length) {
     uint64_t launches_saved = gvi_count_passes(passes) - 1;
-    return gvi_can_join(passes) && length <= GVI_JOINED_LENGTH &&
-           length * cost_of(passes) <= launches_saved * GVI_JOINED_WORK;
+    return gvi_fits_single_block(passes) && length <= GVI_SINGLE_BLOCK_LENGTH &&
+           length * cost_of(passes) <= launches_saved * GVI_SINGLE_BLOCK_WORK;
 }
 
 static void count_runs(gvi_jit_request *request, gvi_generated *generated, gvi_passes passes, size_t length) {
@@ -201,7 +202,7 @@ static void count_runs(gvi_jit_request *request, gvi_generated *generated, gvi_p
              run_time = count * GVI_LAUNCH_NANOSECONDS +
                         length * cost / GVI_INTERPRETED_A_NANOSECOND / (size_t)generated->gpu->sm_count,
              compile_time = (count * GVI_LEAST_COMPILE_NANOSECONDS + cost * GVI_COMPILE_NANOSECONDS)
-                            << GVI_SMALLER(generated->setbacks, (unsigned)MAX_DOUBLINGS),
+                            << GVI_MIN(generated->setbacks, (unsigned)MAX_DOUBLINGS),
              time = atomic_fetch_add(&generated->interpreted_time, request->runs * run_time) +
                     request->runs * run_time;
     request->interpreted_nanoseconds += run_time;
@@ -218,7 +219,7 @@ gvi_readiness gvi_maybe_compile(gvi_jit_request *request, gvi_passes passes, siz
     if (request->urgency == GVI_INTERPRET) return GVI_WILL_NOT_COMPILE;
     gvi_generated *own = *generated;
     if (own && readiness_of(own) != GVI_MAY_COMPILE) return readiness_of(own);
-    if (request->urgency != GVI_COMPILE_NOW && cost_of(passes) > GVI_DEAREST_UNASKED)
+    if (request->urgency != GVI_COMPILE_NOW && cost_of(passes) > GVI_MAX_AUTOMATIC_COST)
         return GVI_WILL_NOT_COMPILE;
     if (!own) {
         gvi_generated *made = find_or_make(request->queue->gpu, passes);
@@ -241,17 +242,18 @@ gvi_readiness gvi_maybe_compile(gvi_jit_request *request, gvi_passes passes, siz
 }
 
 gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *generated) {
-    gvi_u64 parameters[MOST_WORDS], *words = parameters;
-    bool is_joined = generated->pass_count > 1;
+    gvi_u64 parameters[MAX_WORDS], *words = parameters;
+    bool is_single_block = generated->pass_count > 1;
     gvi_launch each = *launch;
-    gvi_shape widest = {0};
+    gvi_launch_config widest = {0};
     for (unsigned i = 0; i < generated->pass_count; i++, each.pass++) {
         gvi_generated_header header = {.reducing = gvi_launch_reducing(&each)};
-        gvi_shape shape = {.blocks = is_joined,
-                           .threads = is_joined || each.pass->reduction_count ? GVI_MOST_THREADS
-                                                                              : GVI_ELEMENTWISE_THREADS};
-        gvi_deal_tiles(&each, generated->tilings[i], &header.grid, &shape);
-        if (shape.shared_bytes >= widest.shared_bytes) widest = shape;
+        gvi_launch_config config = {.blocks = is_single_block,
+                                    .threads = is_single_block || each.pass->reduction_count
+                                                   ? GVI_MAX_BLOCK_THREADS
+                                                   : GVI_ELEMENTWISE_THREADS};
+        gvi_compute_grid(&each, generated->tilings[i], &header.grid, &config);
+        if (config.shared_bytes >= widest.shared_bytes) widest = config;
         memcpy(words, &header, sizeof header);
         words = gvi_write_words(&each, words + HEADER_WORDS);
     }

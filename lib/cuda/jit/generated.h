@@ -29,7 +29,7 @@ typedef struct {
 typedef enum { GVI_COMPILED, GVI_MAY_COMPILE, GVI_WILL_NOT_COMPILE } gvi_readiness;
 
 /* Whether one launch of one block would be quicker than a launch for each pass. */
-bool gvi_is_worth_joining(gvi_passes passes, size_t length);
+bool gvi_single_block_pays(gvi_passes passes, size_t length);
 
 /* Finds the passes' kernel, which `*generated` then holds a reference to, and counts runs of `length`
  * elements towards compiling it. It cannot fail, since the interpreter can always carry on. */
@@ -39,7 +39,7 @@ gvi_readiness gvi_maybe_compile(gvi_jit_request *request, gvi_passes passes, siz
 /* It accepts NULL. */
 void gvi_release_generated(gvi_generated *generated);
 
-/* A joined kernel runs the launch's pass and those after it. */
+/* A single-block kernel runs the launch's pass and those after it. */
 gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *generated);
 
 #endif

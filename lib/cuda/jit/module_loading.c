@@ -22,9 +22,9 @@ bool gvi_is_time_to_load(gvi_gpu_queue *queue, gvi_load_attempts *attempts, int6
     /* A loop that is ahead of the card gives up its lead a little at each call. The card stays busy. */
     if (!is_idle_by(queue->stream, *deadline)) return false;
     int64_t began = gvi_nanoseconds();
-    bool is_joined = gvi_gather_queues(queue->gpu, &(bool){false}) == GV_OK;
+    bool is_joined = gvi_join_streams(queue->gpu, &(bool){false}) == GV_OK;
     int64_t ended = gvi_nanoseconds();
     /* With thousands of streams that takes long, so it may take only a share of the thread's time. */
-    attempts->next_try = ended + GVI_LARGER((int64_t)GVI_LOADING_NANOSECONDS, (ended - began) * JOIN_SHARE);
-    return !is_joined || is_idle_by(queue->gpu->aside, ended + EVENT_NANOSECONDS);
+    attempts->next_try = ended + GVI_MAX((int64_t)GVI_LOADING_NANOSECONDS, (ended - began) * JOIN_SHARE);
+    return !is_joined || is_idle_by(queue->gpu->auxiliary, ended + EVENT_NANOSECONDS);
 }

@@ -11,7 +11,7 @@ typedef struct {
 } gvi_load_attempts;
 
 /* Whether to load now. It waits for `queue` until `*deadline` at most, which is 0 at a call's first use of
- * this. It runs during a visit, and the queue is not being captured. */
+ * this. It runs under a context guard, and the queue is not being captured. */
 bool gvi_is_time_to_load(gvi_gpu_queue *queue, gvi_load_attempts *attempts, int64_t *deadline);
 
 #endif

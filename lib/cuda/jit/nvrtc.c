@@ -99,10 +99,10 @@ static gvi_nvrtc_output take_cubin(void *program) {
 }
 
 static gvi_nvrtc_output compile_for(const char *source, int architecture, int *error) {
-    enum { MOST_HEADERS = 32 };
-    const char *names[MOST_HEADERS], *headers[MOST_HEADERS];
+    enum { MAX_HEADERS = 32 };
+    const char *names[MAX_HEADERS], *headers[MAX_HEADERS];
     int count = 0;
-    for (; count < MOST_HEADERS && gvi_kernel_headers[count].name; count++) {
+    for (; count < MAX_HEADERS && gvi_kernel_headers[count].name; count++) {
         names[count] = gvi_kernel_headers[count].name;
         headers[count] = gvi_kernel_headers[count].contents;
     }

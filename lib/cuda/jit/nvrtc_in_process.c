@@ -34,9 +34,9 @@ static bool begin_guarded(void) {
 /* Handlers run last to first, and NVRTC adds its own as it goes, so ours is added again after its first few
  * uses. */
 static void end_guarded(void) {
-    enum { MOST_HANDLERS = 16 };
+    enum { MAX_HANDLERS = 16 };
     static int handlers;
-    if (handlers < MOST_HANDLERS) handlers += atexit(wait_for_guarded) == 0;
+    if (handlers < MAX_HANDLERS) handlers += atexit(wait_for_guarded) == 0;
     inside = false;
     gvi_unlock(GVI_LOCK_NVRTC);
 }

@@ -45,7 +45,7 @@ GVI_DTYPES(GVI_DECLARE_TAG)
 // One row of a thread's elements, as they lie in memory. It is kept in words, so that nothing has to wait for
 // a load until an element is wanted.
 template <int Size, int Width>
-struct alignas(Size *Width < 16 ? GVI_LARGER(Size * Width, 4) : 16) Pack {
+struct alignas(Size *Width < 16 ? GVI_MAX(Size * Width, 4) : 16) Pack {
     using Bits = typename Unsigned<Size>::type;
     static constexpr int word_count = (Size * Width + 3) / 4;
 
@@ -88,7 +88,7 @@ struct alignas(Size *Width < 16 ? GVI_LARGER(Size * Width, 4) : 16) Pack {
 };
 
 template <int Size, int Width>
-GVI_DEVICE Pack<Size, Width> gather(const char *start, gvi_i64 stride, unsigned columns) {
+GVI_DEVICE Pack<Size, Width> load_strided(const char *start, gvi_i64 stride, unsigned columns) {
     using Bits = typename Unsigned<Size>::type;
     Pack<Size, Width> pack;
     GVI_UNROLL
@@ -98,7 +98,7 @@ GVI_DEVICE Pack<Size, Width> gather(const char *start, gvi_i64 stride, unsigned 
 }
 
 template <int Size, int Width>
-GVI_DEVICE void scatter(char *start, gvi_i64 stride, unsigned columns, Pack<Size, Width> pack) {
+GVI_DEVICE void store_strided(char *start, gvi_i64 stride, unsigned columns, Pack<Size, Width> pack) {
     GVI_UNROLL
     for (int column = 0; column < Width; column++, start += stride * Size)
         if (columns >> column & 1)
@@ -107,14 +107,15 @@ GVI_DEVICE void scatter(char *start, gvi_i64 stride, unsigned columns, Pack<Size
 
 // Inlined, the many accesses of a wide row would cost the usual path its registers.
 template <int Size, int Width>
-__device__ __noinline__ Pack<Size, Width> gather_apart(const char *start, gvi_i64 stride, unsigned columns) {
-    return gather<Size, Width>(start, stride, columns);
+__device__ __noinline__ Pack<Size, Width> load_strided_noinline(const char *start, gvi_i64 stride,
+                                                                unsigned columns) {
+    return load_strided<Size, Width>(start, stride, columns);
 }
 
 template <int Size, int Width>
-__device__ __noinline__ void scatter_apart(char *start, gvi_i64 stride, unsigned columns,
-                                           Pack<Size, Width> pack) {
-    scatter(start, stride, columns, pack);
+__device__ __noinline__ void store_strided_noinline(char *start, gvi_i64 stride, unsigned columns,
+                                                    Pack<Size, Width> pack) {
+    store_strided(start, stride, columns, pack);
 }
 
 // Narrow elements off their alignment: whole words, shifted into place. It reads up to six bytes outside.
@@ -173,11 +174,11 @@ struct Elements {
             GVI_UNROLL
             for (int row = 0; row < Tile::rows; row++) {
                 if constexpr (Tile::width <= 4)
-                    rows[row] = gather<size, Tile::width>(strided_row(from, tile, row), from.stride,
-                                                          tile.columns_in(row));
-                else
-                    rows[row] = gather_apart<size, Tile::width>(strided_row(from, tile, row), from.stride,
+                    rows[row] = load_strided<size, Tile::width>(strided_row(from, tile, row), from.stride,
                                                                 tile.columns_in(row));
+                else
+                    rows[row] = load_strided_noinline<size, Tile::width>(strided_row(from, tile, row),
+                                                                         from.stride, tile.columns_in(row));
             }
         }
     }
@@ -190,9 +191,10 @@ struct Elements {
             GVI_UNROLL
             for (int row = 0; row < Tile::rows; row++) {
                 if constexpr (Tile::width <= 4)
-                    scatter(strided_row(to, tile, row), to.stride, tile.columns_in(row), rows[row]);
+                    store_strided(strided_row(to, tile, row), to.stride, tile.columns_in(row), rows[row]);
                 else
-                    scatter_apart(strided_row(to, tile, row), to.stride, tile.columns_in(row), rows[row]);
+                    store_strided_noinline(strided_row(to, tile, row), to.stride, tile.columns_in(row),
+                                           rows[row]);
             }
         }
     }
@@ -215,7 +217,7 @@ GVI_DEVICE typename Dtype::Wide load_one(gvi_operand from) {
     return Dtype::widen(*reinterpret_cast<const typename Dtype::Bits *>(from.data));
 }
 
-// Calls loads(load), in which the body calls load(elements, operand) for each vector. So the usual path has
+// Calls loads(load), in which the kernel calls load(elements, operand) for each vector. So the usual path has
 // one test in all, and its loads are in flight together.
 template <class Tile, class Loads>
 GVI_DEVICE void load_together(const Tile &tile, Loads loads) {

@@ -48,7 +48,7 @@ typedef struct {
     gvi_u16 source;
 } gvi_bytecode;
 
-/* A pass's words are its operands, its finish orders, its scalars and its code. Larger parameters would slow
+/* A pass's words are its operands, its epilogues, its scalars and its code. Larger parameters would slow
  * every launch, so a longer pass is first put in device memory, a piece at a time. */
 enum { GVI_INLINE_WORDS = 112, GVI_STASH_WORDS = 500 };
 
@@ -57,7 +57,7 @@ typedef struct {
     gvi_reducing reducing;
     const gvi_u64 *stashed_words; /* or null */
     char *spills;
-    gvi_u32 orders_at, code_at, code_end;
+    gvi_u32 epilogues_at, code_at, code_end;
     gvi_u16 reduction_count, slot_count, spill_count;
     gvi_u64 words[GVI_INLINE_WORDS];
 } gvi_interpreter_parameters;

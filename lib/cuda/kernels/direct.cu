@@ -28,6 +28,6 @@ GVI_PUBLIC_OPS(ON_VECTORS)
     IF_IN(domain)(DEFINE_OP(op, arguments, form, GVI_DTYPE, GVI_WIDE, GVI_DTYPE))
 GVI_SCALAR_FORMS(WITH_SCALARS)
 
-#define REDUCTION(name, arguments, domain, family, result) \
-    IF_IN(domain)(DEFINE_REDUCTION(name, arguments, family, GVI_DTYPE, GVI_WIDE))
+#define REDUCTION(name, arguments, domain, combiner, result) \
+    IF_IN(domain)(DEFINE_REDUCTION(name, arguments, combiner, GVI_DTYPE, GVI_WIDE))
 GVI_REDUCTIONS(REDUCTION)

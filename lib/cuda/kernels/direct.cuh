@@ -1,4 +1,4 @@
-// The direct body: one op or reduction, compiled ahead of time for one dtype.
+// The direct kernels: one op or reduction, compiled ahead of time for one dtype.
 #pragma once
 
 #include "cuda/kernels/access.cuh"
@@ -64,33 +64,33 @@ GVI_DEVICE void run_direct(const gvi_direct_parameters &parameters) {
     });
 }
 
-template <class In, int Arity, gvi_reduction Reduction, gvi_family Family, auto Lift, auto Minimum,
+template <class In, int Arity, gvi_reduction Reduction, gvi_combiner Combiner, auto Lift, auto Minimum,
           auto Maximum>
 GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
     const Stacks stacks(parameters.grid, 1);
-    for_each_tile<TreeTile, true>(parameters.grid, [&](const TreeTile &tile, unsigned step) {
+    for_each_tile<TreeTile, true>(parameters.grid, [&](const TreeTile &tile, unsigned tile_index) {
         Elements<In, TreeTile> a, b;
-        constexpr bool reads_two = Arity == 2 && Family != GVI_FAMILY_DEVIATIONS;
+        constexpr bool reads_two = Arity == 2 && Combiner != GVI_COMBINER_DEVIATIONS;
         load_together(tile, [&](auto load) {
             load(a, parameters.args[0]);
             if constexpr (reads_two) load(b, parameters.args[1]);
         });
         auto term = [&](int row, int column, int i) { return (i && reads_two ? b : a).get(row, column); };
         // With the whole tile at hand, one test for overflow at its end will do.
-        if constexpr (Family == GVI_FAMILY_UNBOUNDED_ADD) {
-            Columns<GVI_FAMILY_ADD> plain;
+        if constexpr (Combiner == GVI_COMBINER_UNBOUNDED_ADD) {
+            Columns<GVI_COMBINER_ADD> plain;
             plain.add_rows<gvi_lift_sum_f64>(tile, 0, term);
-            const gvi_partial total = across_lanes(GVI_FAMILY_ADD, plain.sums);
+            const gvi_partial total = across_lanes(GVI_COMBINER_ADD, plain.sums);
             if (is_finite_in_all_lanes(total)) {
-                if (lane() == 0) gvi_push_partial(Family, stacks.of(0), step, total);
+                if (lane() == 0) gvi_push_partial(Combiner, stacks.of(0), tile_index, total);
                 return;
             }
         }
-        Columns<Family> columns;
+        Columns<Combiner> columns;
         if constexpr (Reduction == GVI_REDUCTION_min || Reduction == GVI_REDUCTION_max) {
             columns.template add_winner<(Reduction == GVI_REDUCTION_min ? Minimum : Maximum), Lift>(
                 tile, 0, [&](int row, int column) { return a.get(row, column); });
-        } else if constexpr (Family == GVI_FAMILY_DEVIATIONS) {
+        } else if constexpr (Combiner == GVI_COMBINER_DEVIATIONS) {
             const gvi_f64 mean = load_one<f64>(parameters.args[1]);
             columns.template add_rows<Lift>(
                 tile, 0, [&](int row, int column, int i) { return i ? mean : a.get(row, column); });
@@ -102,10 +102,10 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
         } else {
             columns.template add_rows<Lift>(tile, 0, term);
         }
-        columns.push(stacks.of(0), tile, step);
+        columns.push(stacks.of(0), tile, tile_index);
     });
-    finish_reductions(parameters.grid, parameters.reducing, stacks, &parameters.order,
-                      [](unsigned, auto work) GVI_INLINE_LAMBDA { work(Family); });
+    finish_reductions(parameters.grid, parameters.reducing, stacks, &parameters.epilogue,
+                      [](unsigned, auto work) GVI_INLINE_LAMBDA { work(Combiner); });
 }
 
 } // namespace gv
@@ -119,7 +119,7 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
 
 // Defines gv_<op>_<form>_<in>_<out>, whose op computes in `type`.
 #define GVI_DIRECT_KERNEL(op, arguments, form, in, type, out)                                              \
-    GVI_KERNEL(gv_##op##_##form##_##in##_##out, gvi_direct_parameters, GVI_MOST_THREADS,                   \
+    GVI_KERNEL(gv_##op##_##form##_##in##_##out, gvi_direct_parameters, GVI_MAX_BLOCK_THREADS,              \
                GVI_LEAST_BLOCKS_FOR(GVI_OP_##op, sizeof(gvi_##type))) {                                    \
         gv::run_direct<gv::GVI_DTYPE_FIRST_##arguments(in), gv::in, gvi_##type, gv::out,                   \
                        GVI_LETTER(form, 0), GVI_LETTER(form, 1), GVI_LETTER(form, 2), GVI_LETTER(form, 3), \
@@ -127,9 +127,9 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
     }
 
 // Defines gv_<reduction>_<in>.
-#define GVI_REDUCE_KERNEL(reduction, arguments, family, in, type)                                        \
-    GVI_KERNEL(gv_##reduction##_##in, gvi_reduce_parameters, GVI_MOST_THREADS) {                         \
-        gv::reduce_direct<gv::in, GVI_ARITY_##arguments, GVI_REDUCTION_##reduction, GVI_FAMILY_##family, \
-                          gvi_lift_##reduction##_##type, gvi_minimum_##type, gvi_maximum_##type>(        \
-            parameters);                                                                                 \
+#define GVI_REDUCE_KERNEL(reduction, arguments, combiner, in, type)                                          \
+    GVI_KERNEL(gv_##reduction##_##in, gvi_reduce_parameters, GVI_MAX_BLOCK_THREADS) {                        \
+        gv::reduce_direct<gv::in, GVI_ARITY_##arguments, GVI_REDUCTION_##reduction, GVI_COMBINER_##combiner, \
+                          gvi_lift_##reduction##_##type, gvi_minimum_##type, gvi_maximum_##type>(            \
+            parameters);                                                                                     \
     }

@@ -1,4 +1,4 @@
-// The interpreter body: it runs any pass at once, with no compiler. The build compiles this file twice, with
+// The interpreter: it runs any pass at once, with no compiler. The build compiles this file twice, with
 // GVI_WORD_BITS as 32 and as 64.
 #include "cuda/kernels/slots.cuh"
 
@@ -18,9 +18,9 @@ GVI_DEVICE gvi_u64 word_at(const gvi_interpreter_parameters &parameters, unsigne
     return parameters.stashed_words ? parameters.stashed_words[at] : parameters.words[at];
 }
 
-GVI_DEVICE gvi_operand operand_of(const gvi_interpreter_parameters &parameters, gvi_bytecode step) {
-    return {same_bits<char *>(word_at(parameters, 2U * step.source)),
-            static_cast<gvi_i64>(word_at(parameters, 2U * step.source + 1))};
+GVI_DEVICE gvi_operand operand_of(const gvi_interpreter_parameters &parameters, gvi_bytecode instruction) {
+    return {same_bits<char *>(word_at(parameters, 2U * instruction.source)),
+            static_cast<gvi_i64>(word_at(parameters, 2U * instruction.source + 1))};
 }
 
 // Moves depend only on an element's size, so they go through the unsigned dtypes.
@@ -111,13 +111,13 @@ GVI_DEVICE Word quick_result(Word own, Word other) {
 
 template <class T, int Quick, bool WithScalar>
 GVI_DEVICE void quick(Accumulator &values, const gvi_interpreter_parameters &parameters, Slots<Word> slots,
-                      gvi_bytecode step) {
+                      gvi_bytecode instruction) {
     if constexpr (sizeof(T) <= sizeof(Word) && WithScalar) {
-        const Word scalar = static_cast<Word>(word_at(parameters, step.source));
+        const Word scalar = static_cast<Word>(word_at(parameters, instruction.source));
         for_each_value([&](int i, int, int) { values[i] = quick_result<T, Quick>(values[i], scalar); });
     } else if constexpr (sizeof(T) <= sizeof(Word)) {
         Accumulator others;
-        slots.read(others, step.args[0]);
+        slots.read(others, instruction.args[0]);
         for_each_value([&](int i, int, int) { values[i] = quick_result<T, Quick>(values[i], others[i]); });
     }
 }
@@ -133,21 +133,21 @@ GVI_DEVICE Slots<Word>::Chunk &spilled(const gvi_interpreter_parameters &paramet
 
 #define QUICK_CASE(name, T, with_scalar)                                \
     case GVI_QUICK_CODE(GVI_QUICK_##name, sizeof(T) == 8, with_scalar): \
-        return quick<T, GVI_QUICK_##name, with_scalar>(values, parameters, slots, step);
+        return quick<T, GVI_QUICK_##name, with_scalar>(values, parameters, slots, instruction);
 #define QUICK_CASES(name)            \
     QUICK_CASE(name, gvi_f32, false) \
     QUICK_CASE(name, gvi_f32, true) QUICK_CASE(name, gvi_f64, false) QUICK_CASE(name, gvi_f64, true)
 
 GVI_DEVICE void execute(Accumulator &values, const gvi_interpreter_parameters &parameters, Slots<Word> slots,
-                        gvi_bytecode step, const TreeTile &tile) {
-    switch (step.code) {
+                        gvi_bytecode instruction, const TreeTile &tile) {
+    switch (instruction.code) {
         GVI_QUICK_CODES(QUICK_CASES)
-    case GVI_CODE_LOAD: return load(values, operand_of(parameters, step), step.args[0], tile);
-    case GVI_CODE_STORE: return store(operand_of(parameters, step), values, step.args[0], tile);
-    case GVI_CODE_PREFETCH: return prefetch(operand_of(parameters, step), step.args[0], tile);
+    case GVI_CODE_LOAD: return load(values, operand_of(parameters, instruction), instruction.args[0], tile);
+    case GVI_CODE_STORE: return store(operand_of(parameters, instruction), values, instruction.args[0], tile);
+    case GVI_CODE_PREFETCH: return prefetch(operand_of(parameters, instruction), instruction.args[0], tile);
     case GVI_CODE_NOTHING: return;
     case GVI_CODE_SCALAR: {
-        const Word scalar = static_cast<Word>(word_at(parameters, step.source));
+        const Word scalar = static_cast<Word>(word_at(parameters, instruction.source));
         return for_each_value([&](int i, int, int) { values[i] = scalar; });
     }
     case GVI_CODE_INDEX:
@@ -156,12 +156,12 @@ GVI_DEVICE void execute(Accumulator &values, const gvi_interpreter_parameters &p
         });
     case GVI_CODE_SPILL:
         for (int chunk = 0; chunk < slots.chunks; chunk++)
-            spilled(parameters, step.source, chunk) = slots.at(step.args[0], chunk);
+            spilled(parameters, instruction.source, chunk) = slots.at(instruction.args[0], chunk);
         return;
     default:
         GVI_UNROLL
         for (int chunk = 0; chunk < slots.chunks; chunk++)
-            slots.unpack(values, chunk, spilled(parameters, step.source, chunk));
+            slots.unpack(values, chunk, spilled(parameters, instruction.source, chunk));
     }
 }
 
@@ -174,11 +174,12 @@ GVI_DEVICE TreeTile opaque(TreeTile tile) {
 }
 
 // Only f64 values are ever scaled.
-template <class Work, int Family = (sizeof(Word) == 8 ? GVI_FAMILY_DEVIATIONS : GVI_FAMILY_FIRST_GREATEST)>
-GVI_DEVICE void with_family(int family, Work work) {
-    if constexpr (Family > 0)
-        if (family != Family) return with_family<Work, Family - 1>(family, work);
-    work(static_cast<gvi_family>(Family));
+template <class Work,
+          int Combiner = (sizeof(Word) == 8 ? GVI_COMBINER_DEVIATIONS : GVI_COMBINER_FIRST_GREATEST)>
+GVI_DEVICE void with_combiner(int combiner, Work work) {
+    if constexpr (Combiner > 0)
+        if (combiner != Combiner) return with_combiner<Work, Combiner - 1>(combiner, work);
+    work(static_cast<gvi_combiner>(Combiner));
 }
 
 GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
@@ -186,31 +187,32 @@ GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
     const Slots<Word> slots{stacks.bytes() + warp() * parameters.slot_count * Slots<Word>::bytes +
                             lane() * 16};
     for_each_tile<TreeTile, true>(
-        parameters.grid, [&](const TreeTile &tile, unsigned tile_number) GVI_INLINE_LAMBDA {
+        parameters.grid, [&](const TreeTile &tile, unsigned tile_index) GVI_INLINE_LAMBDA {
             Accumulator values = {};
             gvi_u64 next = word_at(parameters, parameters.code_at);
             for (unsigned at = parameters.code_at; at < parameters.code_end;) {
-                const auto step = same_bits<gvi_bytecode>(next);
+                const auto instruction = same_bits<gvi_bytecode>(next);
                 if (++at < parameters.code_end)
                     next = word_at(parameters, at); // it arrives while this one runs
-                if (step.code < GVI_CODE_REDUCE) {
-                    if (step.args[1] != GVI_NO_SLOT) slots.read(values, step.args[1]);
-                    execute(values, parameters, slots, step, opaque(tile));
-                    if (step.keep != GVI_NO_SLOT) slots.write(step.keep, values);
+                if (instruction.code < GVI_CODE_REDUCE) {
+                    if (instruction.args[1] != GVI_NO_SLOT) slots.read(values, instruction.args[1]);
+                    execute(values, parameters, slots, instruction, opaque(tile));
+                    if (instruction.keep != GVI_NO_SLOT) slots.write(instruction.keep, values);
                     continue;
                 }
-                if (step.code < GVI_CODE_APPLY)
-                    reduce(slots, step, tile, tile_number, stacks.of(step.source));
+                if (instruction.code < GVI_CODE_APPLY)
+                    reduce(slots, instruction, tile, tile_index, stacks.of(instruction.source));
                 else
-                    apply(slots, step);
-                slots.read(values, step.keep); // so the accumulator holds no registers meanwhile
+                    apply(slots, instruction);
+                slots.read(values, instruction.keep); // so the accumulator holds no registers meanwhile
             }
         });
     if (parameters.reduction_count == 0) return;
     const gvi_u64 *words = parameters.stashed_words ? parameters.stashed_words : parameters.words;
-    const auto *orders = reinterpret_cast<const gvi_finish_order *>(words + parameters.orders_at);
-    finish_reductions(parameters.grid, parameters.reducing, stacks, orders,
-                      [&](unsigned i, auto work) GVI_INLINE_LAMBDA { with_family(orders[i].family, work); });
+    const auto *epilogues = reinterpret_cast<const gvi_epilogue *>(words + parameters.epilogues_at);
+    finish_reductions(parameters.grid, parameters.reducing, stacks, epilogues,
+                      [&](unsigned i, auto work)
+                          GVI_INLINE_LAMBDA { with_combiner(epilogues[i].combiner, work); });
 }
 
 } // namespace

@@ -45,7 +45,7 @@ module_recipes = {
   'mixed': [files('mixed.cu'), []],
   'stash': [files('stash.cu'), []],
 }
-foreach dtype, facts : {
+foreach dtype, info : {
   'f64': ['f64', 'NUMBER FLOAT F64'],
   'f32': ['f32', 'NUMBER FLOAT'],
   'f16': ['f32', 'NUMBER FLOAT'],
@@ -54,9 +54,9 @@ foreach dtype, facts : {
   'u8': ['i32', 'NUMBER INTEGER BITS'],
   'b8': ['i32', 'BOOL BITS'],
 }
-  definitions = ['-DGVI_DTYPE=' + dtype, '-DGVI_WIDE=' + facts[0], '-DGVI_IN_ANY=1']
+  definitions = ['-DGVI_DTYPE=' + dtype, '-DGVI_WIDE=' + info[0], '-DGVI_IN_ANY=1']
   foreach domain : ['NUMBER', 'FLOAT', 'F64', 'INTEGER', 'BITS', 'BOOL']
-    definitions += '-DGVI_IN_@0@=@1@'.format(domain, domain in facts[1].split() ? 1 : 0)
+    definitions += '-DGVI_IN_@0@=@1@'.format(domain, domain in info[1].split() ? 1 : 0)
   endforeach
   module_recipes += {dtype: [files('direct.cu'), definitions]}
 endforeach

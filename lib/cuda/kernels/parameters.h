@@ -7,13 +7,13 @@
 
 enum {
     GVI_WARP = 32,
-    GVI_MOST_THREADS = 256,
-    GVI_MOST_REDUCTIONS = 16,
-    GVI_MOST_PARTIALS = 4096,
+    GVI_MAX_BLOCK_THREADS = 256,
+    GVI_MAX_REDUCTIONS = 16,
+    GVI_MAX_PARTIALS = 4096,
     GVI_TREE_WIDTH = GVI_TILE_COLUMNS / GVI_WARP
 };
 
-/* How the elements are dealt out. Each warp takes 2^tiles_log2 tiles that follow one another. */
+/* Which elements each block takes. Each warp takes 2^tiles_log2 tiles that follow one another. */
 typedef struct {
     gvi_i64 length;
     /* Where the first tile starts: early, to align the output, or at the first element of a chunk. */
@@ -27,14 +27,14 @@ typedef struct {
 
 /* Each block's partial of one reduction, by block number. */
 typedef struct {
-    gvi_u64 values[GVI_MOST_PARTIALS], extras[GVI_MOST_PARTIALS];
+    gvi_u64 values[GVI_MAX_PARTIALS], extras[GVI_MAX_PARTIALS];
 } gvi_block_partials;
 
 /* A stream's memory for reductions. Only the part that its passes use is allocated. */
 typedef struct {
     gvi_u32 finished;    /* blocks; kernels leave it at 0 */
     gvi_u32 padding[31]; /* so that the partials start a cache line */
-    gvi_block_partials of[GVI_MOST_REDUCTIONS];
+    gvi_block_partials of[GVI_MAX_REDUCTIONS];
 } gvi_partials;
 
 typedef struct {
@@ -47,7 +47,7 @@ typedef struct {
  * for its share of the blocks' partials. */
 #define GVI_STACK_DEPTH(tiles_log2) ((tiles_log2) + 5)
 
-/* A generated kernel's parameters are this, and then its operands, finish orders and scalars. */
+/* A generated kernel's parameters are this, and then its operands, epilogues and scalars. */
 typedef struct {
     gvi_grid grid;
     gvi_reducing reducing;
@@ -66,7 +66,7 @@ typedef struct {
     gvi_grid grid;
     gvi_reducing reducing;
     gvi_operand args[2];
-    gvi_finish_order order;
+    gvi_epilogue epilogue;
 } gvi_reduce_parameters;
 
 /* The Tile that a kernel was compiled with. */

@@ -27,25 +27,25 @@ struct Stacks {
     }
 };
 
-GVI_DEVICE gvi_partial butterfly(gvi_family family, gvi_partial partial, unsigned lanes) {
+GVI_DEVICE gvi_partial butterfly(gvi_combiner combiner, gvi_partial partial, unsigned lanes) {
     GVI_UNROLL
     for (unsigned distance = 1; distance < lanes; distance *= 2) {
         gvi_partial other =
             gvi_make_partial(__shfl_xor_sync(~0U, partial.value, static_cast<int>(distance)), 0);
-        if (gvi_has_extra(family))
+        if (gvi_has_extra(combiner))
             other.extra = __shfl_xor_sync(~0U, partial.extra, static_cast<int>(distance));
-        partial = gvi_combine(family, partial, other);
+        partial = gvi_combine(combiner, partial, other);
     }
     return partial;
 }
 
 template <int Count>
-GVI_DEVICE gvi_partial in_pairs(gvi_family family, const gvi_partial *partials) {
+GVI_DEVICE gvi_partial in_pairs(gvi_combiner combiner, const gvi_partial *partials) {
     if constexpr (Count == 1)
         return *partials;
     else
-        return gvi_combine(family, in_pairs<Count / 2>(family, partials),
-                           in_pairs<Count / 2>(family, partials + Count / 2));
+        return gvi_combine(combiner, in_pairs<Count / 2>(combiner, partials),
+                           in_pairs<Count / 2>(combiner, partials + Count / 2));
 }
 
 template <int Count>
@@ -56,7 +56,7 @@ struct Partials {
 // It is rare, and a short kernel that had to jump over it would wait for its next instructions.
 template <int Count>
 __device__ __noinline__ gvi_partial add_after_overflow(Partials<Count> own, unsigned lanes) {
-    return butterfly(GVI_FAMILY_UNBOUNDED_ADD, in_pairs<Count>(GVI_FAMILY_UNBOUNDED_ADD, own.at), lanes);
+    return butterfly(GVI_COMBINER_UNBOUNDED_ADD, in_pairs<Count>(GVI_COMBINER_UNBOUNDED_ADD, own.at), lanes);
 }
 
 // Without the vote, the compiler would guard every later shuffle against a divided warp.
@@ -66,13 +66,14 @@ GVI_DEVICE bool is_finite_in_all_lanes(gvi_partial sum) {
 
 // Combines each lane's partials, and then the lanes.
 template <int Count>
-GVI_DEVICE gvi_partial across_lanes(gvi_family family, const gvi_partial (&own)[Count],
+GVI_DEVICE gvi_partial across_lanes(gvi_combiner combiner, const gvi_partial (&own)[Count],
                                     gvi_u64 first_index = 0, unsigned lanes = GVI_WARP) {
-    if (family != GVI_FAMILY_UNBOUNDED_ADD)
-        return butterfly(family, gvi_place_tile(family, in_pairs<Count>(family, own), first_index), lanes);
+    if (combiner != GVI_COMBINER_UNBOUNDED_ADD)
+        return butterfly(combiner, gvi_place_tile(combiner, in_pairs<Count>(combiner, own), first_index),
+                         lanes);
 
     // An overflow is never undone, so an unbounded sum is first tried as a plain one, which is quicker.
-    const gvi_partial total = butterfly(GVI_FAMILY_ADD, in_pairs<Count>(GVI_FAMILY_ADD, own), lanes);
+    const gvi_partial total = butterfly(GVI_COMBINER_ADD, in_pairs<Count>(GVI_COMBINER_ADD, own), lanes);
     if (is_finite_in_all_lanes(total)) return total;
     Partials<Count> copies;
     GVI_UNROLL
@@ -90,7 +91,7 @@ constexpr GVI_DEVICE bool sums_products(gvi_reduction reduction) {
 }
 
 // A thread's columns of one tile.
-template <gvi_family Family>
+template <gvi_combiner Combiner>
 struct Columns {
     gvi_partial sums[tree_width] = {}; // left undefined, they would hold registers from the kernel's start
 
@@ -101,16 +102,16 @@ struct Columns {
         auto lift = [&](int row, int column, unsigned index) {
             return Lift(term(row, column, 0), term(row, column, 1), index);
         };
-        if constexpr (Family == GVI_FAMILY_UNBOUNDED_ADD || Family == GVI_FAMILY_DEVIATIONS) {
+        if constexpr (Combiner == GVI_COMBINER_UNBOUNDED_ADD || Combiner == GVI_COMBINER_DEVIATIONS) {
             if ((!part.packed && !part.whole()) || !try_unscaled<Part>(first_row, term))
-                add<false, Family>(part, first_row, lift);
+                add<false, Combiner>(part, first_row, lift);
         } else if (!part.packed && !part.whole()) {
-            add<false, Family>(part, first_row, lift);
+            add<false, Combiner>(part, first_row, lift);
         } else if (needs_no_scaling<Part>(first_row,
                                           lift)) { // NOLINT(bugprone-branch-clone): for a plain sum
-            add<true, GVI_FAMILY_ADD>(part, first_row, lift);
+            add<true, GVI_COMBINER_ADD>(part, first_row, lift);
         } else {
-            add<true, Family>(part, first_row, lift);
+            add<true, Combiner>(part, first_row, lift);
         }
     }
 
@@ -119,7 +120,7 @@ struct Columns {
     template <auto Lift, class Part, class Term>
     GVI_DEVICE void add_exact_products(const Part &part, int first_row, Term term) {
         if (!part.packed && !part.whole()) {
-            add<false, Family>(part, first_row, [&](int row, int column, unsigned) {
+            add<false, Combiner>(part, first_row, [&](int row, int column, unsigned) {
                 return Lift(term(row, column, 0), term(row, column, 1), 0);
             });
             return;
@@ -133,25 +134,26 @@ struct Columns {
         }
     }
 
-    // In place of add_rows for min and max, which no order changes. Ranking every term(row, column) cannot
-    // keep up with memory on narrow dtypes, so a whole part's winner is picked first.
+    // In place of add_rows for min and max, which no order changes. An ordered key for every term(row,
+    // column) cannot keep up with memory on narrow dtypes, so a whole part's winner is picked first.
     template <auto Pick, auto Lift, class Part, class Term>
     GVI_DEVICE void add_winner(const Part &part, int first_row, Term term) {
         if (!part.packed && !part.whole()) {
-            add<false, Family>(part, first_row,
-                               [&](int row, int column, unsigned) { return Lift(term(row, column), 0, 0); });
+            add<false, Combiner>(part, first_row, [&](int row, int column, unsigned) {
+                return Lift(term(row, column), 0, 0);
+            });
             return;
         }
         auto winner = term(0, 0);
         GVI_UNROLL
         for (int i = 1; i < Part::rows * tree_width; i++)
             winner = Pick(winner, term(i / tree_width, i % tree_width));
-        sums[0] = gvi_combine(Family, sums[0], Lift(winner, 0, 0)); // the others stay 0, the identity
+        sums[0] = gvi_combine(Combiner, sums[0], Lift(winner, 0, 0)); // the others stay 0, the identity
     }
 
-    GVI_DEVICE void push(gvi_partial *stack, const TreeTile &tile, unsigned step) const {
-        gvi_partial total = across_lanes(Family, sums, static_cast<gvi_u64>(tile.first));
-        if (lane() == 0) gvi_push_partial(Family, stack, step, total);
+    GVI_DEVICE void push(gvi_partial *stack, const TreeTile &tile, unsigned tile_index) const {
+        gvi_partial total = across_lanes(Combiner, sums, static_cast<gvi_u64>(tile.first));
+        if (lane() == 0) gvi_push_partial(Combiner, stack, tile_index, total);
     }
 
   private:
@@ -159,7 +161,7 @@ struct Columns {
     // returns false.
     template <class Part, class Term>
     GVI_DEVICE bool try_unscaled(int first_row, Term term) {
-        constexpr bool is_sum = Family == GVI_FAMILY_UNBOUNDED_ADD;
+        constexpr bool is_sum = Combiner == GVI_COMBINER_UNBOUNDED_ADD;
         gvi_partial tried[tree_width];
         bool fits = true;
         GVI_UNROLL
@@ -173,7 +175,7 @@ struct Columns {
                     is_sum ? gvi_make_partial(gvi_bits_of_f64(x), 0) : gvi_unscaled_deviation(x);
                 fits &= is_sum || !gvi_deviation_needs_scaling(x);
                 down = first_row + row == 0 ? next
-                       : is_sum             ? gvi_combine(GVI_FAMILY_ADD, down, next)
+                       : is_sum             ? gvi_combine(GVI_COMBINER_ADD, down, next)
                                             : gvi_add_unscaled_deviations(down, next);
             }
             fits &= !is_sum || gvi_is_finite(gvi_from_bits_f64(down.value)); // an overflow is never undone
@@ -188,7 +190,7 @@ struct Columns {
     // Where every square is of the middle class, a scaled sum is a plain one with the same bits.
     template <class Part, class Lift>
     GVI_DEVICE bool needs_no_scaling(int first_row, Lift lift) const {
-        bool all = Family == GVI_FAMILY_SCALED_ADD;
+        bool all = Combiner == GVI_COMBINER_SCALED_ADD;
         GVI_UNROLL
         for (int column = 0; column < tree_width; column++) {
             all &= first_row == 0 || sums[column].extra == 1;
@@ -198,7 +200,7 @@ struct Columns {
         return all;
     }
 
-    template <bool Whole, gvi_family As, class Part, class Lift>
+    template <bool Whole, gvi_combiner As, class Part, class Lift>
     GVI_DEVICE void add(const Part &part, int first_row, Lift lift) {
         GVI_UNROLL
         for (int row = 0; row < Part::rows; row++) {
@@ -207,51 +209,52 @@ struct Columns {
             for (int column = 0; column < tree_width; column++) {
                 gvi_partial next =
                     lift(row, column, static_cast<unsigned>((first_row + row) * GVI_TILE_COLUMNS + column));
-                if (!(present >> column & 1)) next = gvi_identity(Family);
+                if (!(present >> column & 1)) next = gvi_identity(Combiner);
                 sums[column] = first_row + row == 0 ? next : gvi_combine(As, sums[column], next);
-                if (As != Family) sums[column].extra = 1;
+                if (As != Combiner) sums[column].extra = 1;
             }
         }
     }
 };
 
 // Combines the entry at `level` of each warp's stack. Only warp 0 calls it.
-GVI_DEVICE gvi_partial across_warps(gvi_family family, const Stacks &stacks, unsigned reduction,
+GVI_DEVICE gvi_partial across_warps(gvi_combiner combiner, const Stacks &stacks, unsigned reduction,
                                     unsigned level) {
-    const gvi_partial own[] = {lane() < warps() ? stacks.of(reduction, lane())[level] : gvi_identity(family)};
-    return across_lanes(family, own, 0, GVI_MOST_THREADS / GVI_WARP);
+    const gvi_partial own[] = {lane() < warps() ? stacks.of(reduction, lane())[level]
+                                                : gvi_identity(combiner)};
+    return across_lanes(combiner, own, 0, GVI_MAX_BLOCK_THREADS / GVI_WARP);
 }
 
 // Each warp pushes 2^level runs of the blocks' partials. The loads are volatile, since other blocks wrote
 // them.
 constexpr unsigned partials_per_lane = 8, partials_per_run = partials_per_lane * GVI_WARP;
 
-GVI_DEVICE void push_blocks(gvi_family family, const volatile gvi_partials *from, const Stacks &stacks,
+GVI_DEVICE void push_blocks(gvi_combiner combiner, const volatile gvi_partials *from, const Stacks &stacks,
                             unsigned reduction, unsigned level) {
     for (unsigned run = 0; run < 1U << level; run++) {
         const unsigned first = ((warp() << level) + run) * partials_per_run + lane() * partials_per_lane;
         gvi_partial own[partials_per_lane];
         GVI_UNROLL
         for (unsigned i = 0; i < partials_per_lane; i++) {
-            own[i] = gvi_identity(family);
+            own[i] = gvi_identity(combiner);
             if (first + i < gridDim.x) own[i].value = from->of[reduction].values[first + i];
-            if (first + i < gridDim.x && gvi_has_extra(family))
+            if (first + i < gridDim.x && gvi_has_extra(combiner))
                 own[i].extra = from->of[reduction].extras[first + i];
         }
-        gvi_partial total = across_lanes(family, own);
-        if (lane() == 0) gvi_push_partial(family, stacks.of(reduction), run, total);
+        gvi_partial total = across_lanes(combiner, own);
+        if (lane() == 0) gvi_push_partial(combiner, stacks.of(reduction), run, total);
     }
 }
 
 // Leaves this block's partials for the last block, and returns whether this is that one.
-template <class WithFamily>
+template <class WithCombiner>
 GVI_DEVICE bool hand_over(const gvi_grid &grid, gvi_partials *partials, const Stacks &stacks,
-                          WithFamily with_family) {
+                          WithCombiner with_combiner) {
     for (unsigned i = 0; i < stacks.count && warp() == 0; i++)
-        with_family(i, [&](gvi_family family) GVI_INLINE_LAMBDA {
-            gvi_partial total = across_warps(family, stacks, i, grid.tiles_log2);
+        with_combiner(i, [&](gvi_combiner combiner) GVI_INLINE_LAMBDA {
+            gvi_partial total = across_warps(combiner, stacks, i, grid.tiles_log2);
             if (lane() == 0) partials->of[i].values[block(grid)] = total.value;
-            if (lane() == 0 && gvi_has_extra(family)) partials->of[i].extras[block(grid)] = total.extra;
+            if (lane() == 0 && gvi_has_extra(combiner)) partials->of[i].extras[block(grid)] = total.extra;
         });
     bool last = false;
     if (threadIdx.x == 0) {
@@ -262,26 +265,26 @@ GVI_DEVICE bool hand_over(const gvi_grid &grid, gvi_partials *partials, const St
     return __syncthreads_or(last);
 }
 
-// Every thread calls this after its last tile. with_family(i, work) calls work with the family of reduction
-// i, as a constant, so that no other family's code lies in the way.
-template <class WithFamily>
+// Every thread calls this after its last tile. with_combiner(i, work) calls work with the combiner of
+// reduction i, as a constant, so that no other combiner's code lies in the way.
+template <class WithCombiner>
 GVI_DEVICE void finish_reductions(const gvi_grid &grid, const gvi_reducing &reducing, const Stacks &stacks,
-                                  const gvi_finish_order *orders, WithFamily with_family) {
+                                  const gvi_epilogue *epilogues, WithCombiner with_combiner) {
     __syncthreads();
     unsigned level = grid.tiles_log2;
     if (gridDim.x > 1) {
-        if (!hand_over(grid, reducing.partials, stacks, with_family)) return;
+        if (!hand_over(grid, reducing.partials, stacks, with_combiner)) return;
         for (level = 0; warps() * partials_per_run << level < gridDim.x;) level++;
         for (unsigned i = 0; i < stacks.count; i++)
-            with_family(i, [&](gvi_family family) GVI_INLINE_LAMBDA {
-                push_blocks(family, reducing.partials, stacks, i, level);
+            with_combiner(i, [&](gvi_combiner combiner) GVI_INLINE_LAMBDA {
+                push_blocks(combiner, reducing.partials, stacks, i, level);
             });
         __syncthreads();
     }
     for (unsigned i = 0; i < stacks.count && warp() == 0; i++)
-        with_family(i, [&](gvi_family family) GVI_INLINE_LAMBDA {
-            gvi_partial total = across_warps(family, stacks, i, level);
-            if (lane() == 0) gvi_finish_reduction(family, &orders[i], total);
+        with_combiner(i, [&](gvi_combiner combiner) GVI_INLINE_LAMBDA {
+            gvi_partial total = across_warps(combiner, stacks, i, level);
+            if (lane() == 0) gvi_run_epilogue(combiner, &epilogues[i], total);
         });
     if (threadIdx.x == 0 && reducing.signal) {
         __threadfence_system();

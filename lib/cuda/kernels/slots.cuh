@@ -60,32 +60,32 @@ struct Slots {
 
 // Rolled loops in functions of their own keep the kernel's size and compile time down.
 template <class Word, class First, class T, int Arity, auto Op>
-__device__ __noinline__ void apply_in_slots(Slots<Word> slots, gvi_bytecode step) {
+__device__ __noinline__ void apply_in_slots(Slots<Word> slots, gvi_bytecode instruction) {
     GVI_ROLLED
     for (int chunk = 0; chunk < slots.chunks; chunk++) {
-        const auto a = slots.at(step.args[0], chunk), b = slots.at(step.args[1], chunk),
-                   c = slots.at(step.args[2], chunk), d = slots.at(step.source, chunk);
+        const auto a = slots.at(instruction.args[0], chunk), b = slots.at(instruction.args[1], chunk),
+                   c = slots.at(instruction.args[2], chunk), d = slots.at(instruction.source, chunk);
         typename Slots<Word>::Chunk out;
         GVI_UNROLL
         for (int i = 0; i < slots.per_chunk; i++)
             out.words[i] =
                 to_word<Word>(call<Arity, Op>(from_word<First>(a.words[i]), from_word<T>(b.words[i]),
                                               from_word<T>(c.words[i]), from_word<T>(d.words[i])));
-        slots.at(step.keep, chunk) = out;
+        slots.at(instruction.keep, chunk) = out;
     }
 }
 
-template <class Word, class T, gvi_reduction Reduction, gvi_family Family, auto Lift, auto Minimum,
+template <class Word, class T, gvi_reduction Reduction, gvi_combiner Combiner, auto Lift, auto Minimum,
           auto Maximum>
-__device__ __noinline__ void reduce_in_slots(Slots<Word> slots, gvi_bytecode step, TreeTile tile,
-                                             unsigned tile_number, gvi_partial *stack) {
-    Columns<Family> columns;
+__device__ __noinline__ void reduce_in_slots(Slots<Word> slots, gvi_bytecode instruction, TreeTile tile,
+                                             unsigned tile_index, gvi_partial *stack) {
+    Columns<Combiner> columns;
     GVI_ROLLED
     for (int row = 0; row < GVI_TILE_ROWS; row++) {
         const Tile<tree_width, 1> part{tile.index(row, 0), tile.length, tile.packed};
         auto term = [&](int, int column, int i) {
             return from_word<T>(
-                slots.at(step.args[i], row * (tree_width / slots.per_chunk) + column / slots.per_chunk)
+                slots.at(instruction.args[i], row * (tree_width / slots.per_chunk) + column / slots.per_chunk)
                     .words[column % slots.per_chunk]);
         };
         if constexpr (Reduction == GVI_REDUCTION_min || Reduction == GVI_REDUCTION_max)
@@ -96,43 +96,43 @@ __device__ __noinline__ void reduce_in_slots(Slots<Word> slots, gvi_bytecode ste
         else
             columns.template add_rows<Lift>(part, row, term);
     }
-    columns.push(stack, tile, tile_number);
+    columns.push(stack, tile, tile_index);
 }
 
 template <class Word, class T, class Result = T>
-constexpr bool fits = GVI_LARGER(sizeof(T), sizeof(Result)) <= sizeof(Word);
+constexpr bool fits = GVI_MAX(sizeof(T), sizeof(Result)) <= sizeof(Word);
 
-#define GVI_APPLY_CASE(type, constant, name, arguments, result)                           \
-    case GVI_TYPED_CODE(GVI_OP_##name, GVI_TYPE_##constant):                              \
-        if constexpr (fits<Word, gvi_##type, GVI_JOIN(gvi_, GVI_RESULT_##result(type))>)  \
-            apply_in_slots<Word, GVI_JOIN(gvi_, GVI_FIRST_##arguments(type)), gvi_##type, \
-                           GVI_ARITY_##arguments, gvi_##name##_##type>(slots, step);      \
+#define GVI_APPLY_CASE(type, constant, name, arguments, result)                             \
+    case GVI_TYPED_CODE(GVI_OP_##name, GVI_TYPE_##constant):                                \
+        if constexpr (fits<Word, gvi_##type, GVI_JOIN(gvi_, GVI_RESULT_##result(type))>)    \
+            apply_in_slots<Word, GVI_JOIN(gvi_, GVI_FIRST_##arguments(type)), gvi_##type,   \
+                           GVI_ARITY_##arguments, gvi_##name##_##type>(slots, instruction); \
         break;
 #define GVI_APPLY_CASES(name, arguments, domain, result, cost) \
     GVI_TYPES_##domain(GVI_APPLY_CASE, name, arguments, result)
 
 template <class Word>
-GVI_DEVICE void apply(Slots<Word> slots, gvi_bytecode step) {
-    switch (step.code - GVI_CODE_APPLY) {
+GVI_DEVICE void apply(Slots<Word> slots, gvi_bytecode instruction) {
+    switch (instruction.code - GVI_CODE_APPLY) {
         GVI_OPS(GVI_APPLY_CASES)
     default: break;
     }
 }
 
-#define GVI_REDUCE_CASE(type, constant, name, family)                                          \
+#define GVI_REDUCE_CASE(type, constant, name, combiner)                                        \
     case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_TYPE_##constant):                            \
         if constexpr (fits<Word, gvi_##type>)                                                  \
-            reduce_in_slots<Word, gvi_##type, GVI_REDUCTION_##name, GVI_FAMILY_##family,       \
+            reduce_in_slots<Word, gvi_##type, GVI_REDUCTION_##name, GVI_COMBINER_##combiner,   \
                             gvi_lift_##name##_##type, gvi_minimum_##type, gvi_maximum_##type>( \
-                slots, step, tile, tile_number, stack);                                        \
+                slots, instruction, tile, tile_index, stack);                                  \
         break;
-#define GVI_REDUCE_CASES(name, arguments, domain, family, result) \
-    GVI_TYPES_##domain(GVI_REDUCE_CASE, name, family)
+#define GVI_REDUCE_CASES(name, arguments, domain, combiner, result) \
+    GVI_TYPES_##domain(GVI_REDUCE_CASE, name, combiner)
 
 template <class Word>
-GVI_DEVICE void reduce(Slots<Word> slots, gvi_bytecode step, const TreeTile &tile, unsigned tile_number,
+GVI_DEVICE void reduce(Slots<Word> slots, gvi_bytecode instruction, const TreeTile &tile, unsigned tile_index,
                        gvi_partial *stack) {
-    switch (step.code - GVI_CODE_REDUCE) {
+    switch (instruction.code - GVI_CODE_REDUCE) {
         GVI_REDUCTIONS(GVI_REDUCE_CASES)
     default: break;
     }

@@ -3,7 +3,7 @@
 #include "cuda/kernels/bytecode.h"
 #include "cuda/kernels/tile.cuh"
 
-GVI_KERNEL(gv_stash, gvi_stash_parameters, GVI_MOST_THREADS) {
+GVI_KERNEL(gv_stash, gvi_stash_parameters, GVI_MAX_BLOCK_THREADS) {
     gv::wait_for_previous_kernel();
     for (unsigned i = threadIdx.x; i < parameters.count; i += blockDim.x)
         parameters.to[i] = parameters.words[i];

@@ -1,4 +1,4 @@
-// The loop that every kernel runs: it deals tiles out to warps, and a body loads, computes and stores each.
+// The loop that every kernel runs: each warp loads, computes and stores its tiles.
 #pragma once
 
 #include "cuda/kernels/parameters.h"
@@ -48,9 +48,10 @@ struct Tile {
     }
 };
 
-// Kernels overlap their predecessor's end, so this comes before any memory access, in every thread. No
-// pointer in a kernel is __restrict__, since ptxas would then be free to move loads above it. No kernel
-// releases its successor early: on an H200 that made 2^22 elements take 10.8 microseconds rather than 7.0.
+// With programmatic dependent launch a kernel starts before its predecessor has ended, so this comes before
+// any memory access, in every thread. No pointer in a kernel is __restrict__, since ptxas would then be free
+// to move loads above it. No kernel releases its successor early: on an H200 that made 2^22 elements
+// take 10.8 microseconds rather than 7.0.
 GVI_DEVICE void wait_for_previous_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -83,7 +84,8 @@ GVI_DEVICE auto call(A a, [[maybe_unused]] B b, [[maybe_unused]] C c, [[maybe_un
         return Op(a, b, c, d);
 }
 
-// Calls body(tile, step) for each of this warp's tiles. `Several` is false where there is only ever one.
+// Calls body(tile, tile_index) for each of this warp's tiles. `Several` is false where there is only ever
+// one.
 template <class Tile, bool Several, class Body>
 GVI_DEVICE void for_each_tile(const gvi_grid &grid, Body body) {
     wait_for_previous_kernel();
@@ -95,7 +97,8 @@ GVI_DEVICE void for_each_tile(const gvi_grid &grid, Body body) {
         Several ? (static_cast<gvi_i64>(before_warp) << tiles_log2) + within_warp : before_warp + within_warp;
     Tile tile{(static_cast<gvi_i64>(number) << grid.block_log2) + grid.origin + within_block, grid.length,
               number - grid.packed_from < grid.packed_blocks};
-    for (unsigned step = 0; step < 1U << tiles_log2; step++, tile.first += tile_length) body(tile, step);
+    for (unsigned tile_index = 0; tile_index < 1U << tiles_log2; tile_index++, tile.first += tile_length)
+        body(tile, tile_index);
 }
 
 } // namespace gv

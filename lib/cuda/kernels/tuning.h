@@ -10,9 +10,9 @@ enum {
     /* Name                         Value         Card        Meaning */
     GVI_ELEMENTWISE_THREADS       = 128,       /* H100, H200  a block, where there is no reduction */
     GVI_BYTES_IN_FLIGHT           = 32,        /* H200        the least that a thread loads before it computes */
-    GVI_DEAR_ELEMENTS             = 8,         /* H100        a thread, for inexact ops; more crowd the instruction cache */
-    GVI_ABREAST                   = 4,         /* H100        elements that take each step of a dear generated pass together */
-    GVI_ROOMY_BLOCKS              = 2,         /* H200        on an SM; so promised, inexact f64 work gets more registers */
+    GVI_EXPENSIVE_ELEMENTS             = 8,         /* H100        a thread, for inexact ops; more crowd the instruction cache */
+    GVI_INTERLEAVED                   = 4,         /* H100        elements that take each instruction of an expensive generated pass together */
+    GVI_HIGH_REGISTER_BLOCKS              = 2,         /* H200        on an SM; so promised, inexact f64 work gets more registers */
 
     GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
     GVI_REDUCING_BLOCKS           = 4,         /* H200        while it has more blocks than this for each SM */
@@ -22,8 +22,8 @@ enum {
     GVI_LOOKUP_FROM               = 30000,     /* H200        elements for each SM, from which a table pays */
     GVI_LOOKUP_SHARE              = 1 << 17,   /* H100, H200  elements for each block; many rounds even the SMs out */
 
-    GVI_JOINED_LENGTH             = 8192,      /* H200        the longest call whose passes one block runs in turn, */
-    GVI_JOINED_WORK               = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
+    GVI_SINGLE_BLOCK_LENGTH             = 8192,      /* H200        the longest call whose passes one block runs in turn, */
+    GVI_SINGLE_BLOCK_WORK               = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
 
     GVI_SHORT_LENGTH              = 1 << 18,   /* H200        the longest call that is quicker as a graph, */
     GVI_SHORT_REDUCTION           = 4096,      /* H200        or a lone reduction, which is then one block, */
@@ -40,7 +40,7 @@ enum {
     GVI_BRANCH_FROM               = 16,        /* H200        calls, from which the fork and join pay */
 
     GVI_SLOT_BYTES                = 32 << 20,  /* H100, H200  of the staging ring */
-    GVI_TRAY_BYTES                = 1 << 20,   /* H100, H200  the longest copy that skips the ring */
+    GVI_BOUNCE_BYTES                = 1 << 20,   /* H100, H200  the longest copy that skips the ring */
     GVI_SPLIT_FROM_BYTES          = 1 << 20,   /* H100        a chunk that is worth halving for overlap, */
     GVI_ENOUGH_CHUNKS             = 8,         /* H100        until there are this many */
 
@@ -50,24 +50,25 @@ enum {
     GVI_LEAST_COMPILE_NANOSECONDS = 100000000, /* H100's host */
     GVI_COMPILE_NANOSECONDS       = 1000000,   /* H100's host more, for each unit of cost */
     GVI_BACKGROUND_HEAD_START     = 10,        /* H100's host times sooner where no call has to wait for it */
-    GVI_DEAREST_UNASKED           = 1000,      /* H100's host units of cost that a call compiles by itself: about a second */
+    GVI_MAX_AUTOMATIC_COST           = 1000,      /* H100's host units of cost that a call compiles by itself: about a second */
     GVI_LOADING_NANOSECONDS       = 2000000,   /* H100's host the most that one call spends on loading new kernels */
     GVI_PLAN_CHECK_NANOSECONDS    = 2000000    /* H100's host of interpreting, between two looks at a plan's kernels */
 };
 /* clang-format on */
 
-#define GVI_LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define GVI_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /* A kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest. */
-#define GVI_TILE_WIDTH(one_size, other_size) (16 / GVI_LARGER(one_size, other_size))
+#define GVI_TILE_WIDTH(one_size, other_size) (16 / GVI_MAX(one_size, other_size))
 
-#define GVI_TILE_ROWS_FOR(width, bytes_read, cost)                                               \
-    ((cost) >= GVI_COST_VAST ? GVI_LARGER(1, GVI_DEAR_ELEMENTS / (width))                        \
-                             : GVI_LARGER((width) * (bytes_read) >= GVI_BYTES_IN_FLIGHT ? 1 : 2, \
-                                          (cost) >= GVI_COST_INEXACT ? GVI_DEAR_ELEMENTS / (width) : 1))
+#define GVI_TILE_ROWS_FOR(width, bytes_read, cost)                        \
+    ((cost) >= GVI_COST_VERY_EXPENSIVE                                    \
+         ? GVI_MAX(1, GVI_EXPENSIVE_ELEMENTS / (width))                   \
+         : GVI_MAX((width) * (bytes_read) >= GVI_BYTES_IN_FLIGHT ? 1 : 2, \
+                   (cost) >= GVI_COST_INEXACT ? GVI_EXPENSIVE_ELEMENTS / (width) : 1))
 
-/* H200: the direct kernels that are roomy. A 0 leaves the number of registers to the compiler. */
-#define GVI_LEAST_BLOCKS_FOR(op, size) ((op) == GVI_OP_gelu && (size) == 8 ? GVI_ROOMY_BLOCKS : 0)
+/* H200: the direct kernels that get more registers. A 0 leaves the number of registers to the compiler. */
+#define GVI_LEAST_BLOCKS_FOR(op, size) ((op) == GVI_OP_gelu && (size) == 8 ? GVI_HIGH_REGISTER_BLOCKS : 0)
 
 /* H200: the unary ops that cannot keep up with memory in f16 and bf16, and are looked up instead. */
 #define GVI_LOOKUP_OPS(X) \

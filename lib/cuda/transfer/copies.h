@@ -3,8 +3,8 @@
 
 #include "cuda/driver/queue.h"
 
-/* Copies between the device and pageable memory, which is the caller's again when this returns. Runs during a
- * visit. */
+/* Copies between the device and pageable memory, which is the caller's again when this returns. Runs under a
+ * context guard. */
 gv_status gvi_copy_pageable(gvi_gpu_queue *queue, char *device, char *host, size_t bytes, bool uploads);
 
 #endif

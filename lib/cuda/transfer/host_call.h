@@ -4,8 +4,8 @@
 #include "cuda/dispatch.h"
 
 /* Runs a call that has operands in host memory, pass by pass and chunk by chunk, and waits for it. Runs
- * during a visit, and locks the queue only for each launch. */
+ * under a context guard, and locks the queue only for each launch. */
 gv_status gvi_run_host_call(gvi_gpu_queue *queue, gvi_launch launch, const gvi_choice *choice,
-                            const gvi_bodies *bodies, gvi_visit *visit);
+                            const gvi_dispatch *dispatch, gvi_context_guard *guard);
 
 #endif

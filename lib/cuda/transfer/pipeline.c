@@ -7,25 +7,26 @@
 #include "cuda/driver/allocator.h"
 
 enum {
-    LANE_ALIGNMENT = 256,
+    OPERAND_ALIGNMENT = 256,
     LONGEST_CHUNK = 1 << 24, /* where nothing is staged, this only spaces the reports of progress */
     LAG = GVI_SLOTS - 1
 };
 
-static size_t place_lanes(gvi_pipeline *pipeline) {
+static size_t place_operands(gvi_pipeline *pipeline) {
     size_t end = 0;
-    for (gvi_lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
+    for (gvi_staged_operand *staged = pipeline->staged; staged < pipeline->staged + pipeline->staged_count;
+         staged++) {
         size_t bytes =
-            lane->size * (lane->host.stride ? GVI_SMALLER(pipeline->chunk_length, pipeline->length) : 1);
-        lane->offset = end;
-        end += (bytes + LANE_ALIGNMENT - 1) / LANE_ALIGNMENT * LANE_ALIGNMENT;
+            staged->size * (staged->host.stride ? GVI_MIN(pipeline->chunk_length, pipeline->length) : 1);
+        staged->offset = end;
+        end += (bytes + OPERAND_ALIGNMENT - 1) / OPERAND_ALIGNMENT * OPERAND_ALIGNMENT;
     }
     return end;
 }
 
 void gvi_lay_out(gvi_pipeline *pipeline, size_t slot_limit) {
     for (pipeline->chunk_length = LONGEST_CHUNK;; pipeline->chunk_length /= 2) {
-        pipeline->slot_bytes = place_lanes(pipeline);
+        pipeline->slot_bytes = place_operands(pipeline);
         bool overlaps_enough =
             pipeline->slot_bytes <= GVI_SPLIT_FROM_BYTES || gvi_chunks_of(pipeline) >= GVI_ENOUGH_CHUNKS;
         if (pipeline->chunk_length == GVI_TILE || (pipeline->slot_bytes <= slot_limit && overlaps_enough))
@@ -33,9 +34,9 @@ void gvi_lay_out(gvi_pipeline *pipeline, size_t slot_limit) {
     }
 }
 
-gv_status gvi_open_stage(gvi_stage *stage, unsigned most_lanes) {
+gv_status gvi_open_stage(gvi_stage *stage, unsigned max_staged) {
     gvi_gpu *gpu = stage->queue->gpu;
-    size_t bytes = (2 * (size_t)most_lanes + 1) * sizeof *stage->moves;
+    size_t bytes = (2 * (size_t)max_staged + 1) * sizeof *stage->moves;
     if (!(stage->moves = malloc(bytes))) return gvi_out_of_host_memory(bytes, "a list of copies");
     for (int i = 0; i < GVI_SLOTS; i++) {
         cudaEvent_t event;
@@ -44,7 +45,7 @@ gv_status gvi_open_stage(gvi_stage *stage, unsigned most_lanes) {
     }
     if (stage->ring || stage->slot_bytes == 0) return GV_OK;
     GVI_TRY(gvi_host_allocate(GVI_SLOTS * stage->slot_bytes, (void **)&stage->plain));
-    return gvi_allocate_in_order(stage->queue, stage->slot_bytes, (void **)&stage->twin);
+    return gvi_allocate_in_order(stage->queue, stage->slot_bytes, (void **)&stage->device_slot);
 }
 
 void gvi_close_stage(gvi_stage *stage) {
@@ -52,7 +53,7 @@ void gvi_close_stage(gvi_stage *stage) {
     for (int i = 0; i < GVI_SLOTS && stage->ended[i]; i++)
         GVI_CLEAN_UP(gpu, cudaEventDestroy(stage->ended[i]));
     if (stage->ring) stage->ring->taken = false;
-    if (stage->twin) gvi_free_in_order(stage->queue, stage->twin, stage->slot_bytes);
+    if (stage->device_slot) gvi_free_in_order(stage->queue, stage->device_slot, stage->slot_bytes);
     free(stage->plain);
     free(stage->moves);
 }
@@ -65,54 +66,56 @@ typedef struct {
 
 static chunk chunk_at(const gvi_stage *stage, const gvi_pipeline *pipeline, size_t number) {
     size_t first = number * pipeline->chunk_length, slot = number % GVI_SLOTS;
-    return (chunk){first, GVI_SMALLER(pipeline->chunk_length, pipeline->length - first),
+    return (chunk){first, GVI_MIN(pipeline->chunk_length, pipeline->length - first),
                    stage->ring    ? stage->ring->slots[slot]
                    : stage->plain ? stage->plain + slot * stage->slot_bytes
                                   : NULL,
                    stage->ended[slot]};
 }
 
-static size_t count_in(const gvi_lane *lane, chunk part) {
-    return lane->host.stride ? part.count : 1;
+static size_t count_in(const gvi_staged_operand *staged, chunk part) {
+    return staged->host.stride ? part.count : 1;
 }
 
 /* A device reads the last-level cache faster than memory, but what is still in a core's own cache at half the
  * speed. So a slot is filled through the cache only if it is too big for the one and the ring fits in the
  * other. */
-static bool bypasses_cache(const gvi_pipeline *pipeline, const gvi_lane *lane, bool in) {
-    if (!lane->host.stride) return false;
-    if (!in) return pipeline->length * lane->size >= GVI_TOO_BIG_TO_CACHE;
+static bool bypasses_cache(const gvi_pipeline *pipeline, const gvi_staged_operand *staged, bool in) {
+    if (!staged->host.stride) return false;
+    if (!in) return pipeline->length * staged->size >= GVI_TOO_BIG_TO_CACHE;
     return pipeline->slot_bytes < GVI_SLOT_BYTES / 2 ||
            gvi_host_cache_bytes() < (size_t)GVI_SLOTS * GVI_SLOT_BYTES;
 }
 
 static gvi_move *list_moves(gvi_move *end, const gvi_pipeline *pipeline, chunk part, bool in) {
-    for (const gvi_lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
-        if (!(in ? lane->in : lane->out)) continue;
-        gvi_operand host = lane->host, packed = {part.slot + lane->offset, 1};
-        host.data += (gvi_i64)(part.first * lane->size) * host.stride;
-        *end++ = (gvi_move){in ? packed : host, in ? host : packed, count_in(lane, part), lane->size,
-                            bypasses_cache(pipeline, lane, in)};
+    for (const gvi_staged_operand *staged = pipeline->staged;
+         staged < pipeline->staged + pipeline->staged_count; staged++) {
+        if (!(in ? staged->in : staged->out)) continue;
+        gvi_operand host = staged->host, packed = {part.slot + staged->offset, 1};
+        host.data += (gvi_i64)(part.first * staged->size) * host.stride;
+        *end++ = (gvi_move){in ? packed : host, in ? host : packed, count_in(staged, part), staged->size,
+                            bypasses_cache(pipeline, staged, in)};
     }
     return end;
 }
 
-static gv_status copy_with_twin(const gvi_stage *stage, const gvi_pipeline *pipeline, chunk part, bool in) {
-    for (const gvi_lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
-        if (!(in ? lane->in : lane->out)) continue;
-        char *host = part.slot + lane->offset, *device = stage->twin + lane->offset;
+static gv_status copy_device_slot(const gvi_stage *stage, const gvi_pipeline *pipeline, chunk part, bool in) {
+    for (const gvi_staged_operand *staged = pipeline->staged;
+         staged < pipeline->staged + pipeline->staged_count; staged++) {
+        if (!(in ? staged->in : staged->out)) continue;
+        char *host = part.slot + staged->offset, *device = stage->device_slot + staged->offset;
         GVI_TRY_CUDA(stage->queue->gpu, cudaMemcpyAsync(in ? device : host, in ? host : device,
-                                                        count_in(lane, part) * lane->size, cudaMemcpyDefault,
-                                                        stage->queue->stream));
+                                                        count_in(staged, part) * staged->size,
+                                                        cudaMemcpyDefault, stage->queue->stream));
     }
     return GV_OK;
 }
 
 static gv_status start(const gvi_stage *stage, const gvi_pipeline *pipeline, chunk part) {
-    if (stage->twin) GVI_TRY(copy_with_twin(stage, pipeline, part, true));
-    GVI_TRY(
-        pipeline->start(pipeline->context, part.first, part.count, stage->twin ? stage->twin : part.slot));
-    if (stage->twin) GVI_TRY(copy_with_twin(stage, pipeline, part, false));
+    if (stage->device_slot) GVI_TRY(copy_device_slot(stage, pipeline, part, true));
+    GVI_TRY(pipeline->start(pipeline->context, part.first, part.count,
+                            stage->device_slot ? stage->device_slot : part.slot));
+    if (stage->device_slot) GVI_TRY(copy_device_slot(stage, pipeline, part, false));
     return GVI_CUDA(stage->queue->gpu, cudaEventRecord(part.ended, stage->queue->stream));
 }
 

@@ -1,6 +1,6 @@
 /* Takes host memory through the device in chunks. The workers pack one chunk into a slot and unpack an
- * earlier one while the device works on the one between. Only the calling thread calls CUDA, during its
- * visit. */
+ * earlier one while the device works on the one between. Only the calling thread calls CUDA, under its
+ * context guard. */
 #ifndef GVI_CUDA_TRANSFER_PIPELINE_H
 #define GVI_CUDA_TRANSFER_PIPELINE_H
 
@@ -15,15 +15,15 @@ typedef struct {
     size_t size;
     bool in, out;
     size_t offset; /* within a slot; gvi_lay_out fills it */
-} gvi_lane;
+} gvi_staged_operand;
 
 typedef struct {
-    gvi_lane *lanes;
-    unsigned lane_count;
+    gvi_staged_operand *staged;
+    unsigned staged_count;
     size_t length;
     size_t chunk_length, slot_bytes; /* gvi_lay_out fills these */
     void *context;
-    /* Queues the device's work on a chunk, whose lanes it finds at `slot`. */
+    /* Queues the device's work on a chunk, whose staged operands it finds at `slot`. */
     gv_status (*start)(void *context, size_t first, size_t count, char *slot);
     /* Called in order, once a chunk is back on the host. If it cancels, chunks that have started still end.
      */
@@ -38,18 +38,18 @@ static inline size_t gvi_chunks_of(const gvi_pipeline *pipeline) {
 }
 
 /* The slots that pipelines run through: a ring, which the device reads in place, or else ordinary memory with
- * a twin on the device. */
+ * a copy on the device. */
 typedef struct {
     gvi_gpu_queue *queue;
     gvi_ring *ring;
-    char *plain, *twin;
+    char *plain, *device_slot;
     size_t slot_bytes;
     cudaEvent_t ended[GVI_SLOTS];
     gvi_move *moves;
 } gvi_stage;
 
 /* The caller has set `queue`, `ring` (or NULL) and `slot_bytes`, and closes the stage even if this fails. */
-gv_status gvi_open_stage(gvi_stage *stage, unsigned most_lanes);
+gv_status gvi_open_stage(gvi_stage *stage, unsigned max_staged);
 void gvi_close_stage(gvi_stage *stage);
 
 /* The device has finished with the host's memory when this returns, even after a failure. */

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "cuda/driver/allocator.h"
 
-enum { RINGS = 2, MOST_BYTES = 256 << 20 };
+enum { RINGS = 2, MAX_BYTES = 256 << 20 };
 
 static gvi_ring rings[RINGS];
 static atomic_size_t pinned_bytes;
@@ -29,9 +29,9 @@ gv_status gvi_pin(gvi_gpu *gpu, size_t bytes, void **memory) {
 static bool need(gvi_gpu *gpu, char **memory, size_t bytes) {
     static atomic_bool warned;
     if (*memory) return true;
-    if (atomic_fetch_add(&pinned_bytes, bytes) + bytes <= MOST_BYTES &&
+    if (atomic_fetch_add(&pinned_bytes, bytes) + bytes <= MAX_BYTES &&
         gvi_pin(gpu, bytes, (void **)memory) != GV_OK && !atomic_exchange(&warned, true))
-        gvi_log(GV_LOG_WARNING, "copies will be slower, because %s", gvi_pending());
+        gvi_log(GV_LOG_WARNING, "copies will be slower, because %s", gvi_pending_error());
     if (!*memory) pinned_bytes -= bytes;
     return *memory != NULL;
 }
@@ -68,19 +68,19 @@ gvi_ring *gvi_take_ring(gvi_gpu *gpu, size_t slots) {
     return NULL;
 }
 
-static bool is_empty(gvi_gpu *gpu, gvi_tray *tray) {
-    if (tray->emptied) return gvi_driver.cuEventQuery(tray->emptied) == CUDA_SUCCESS;
+static bool is_empty(gvi_gpu *gpu, gvi_bounce_buffer *buffer) {
+    if (buffer->emptied) return gvi_driver.cuEventQuery(buffer->emptied) == CUDA_SUCCESS;
     cudaEvent_t event;
     if (GVI_CUDA(gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming)) == GV_OK)
-        tray->emptied = event;
-    return tray->emptied != NULL;
+        buffer->emptied = event;
+    return buffer->emptied != NULL;
 }
 
-gvi_tray *gvi_take_tray(gvi_gpu *gpu) {
-    gvi_tray *tray = &gpu->trays[gpu->next_tray % GVI_TRAYS];
-    if (atomic_exchange(&tray->taken, true)) return NULL;
-    if (is_empty(gpu, tray) && need(gpu, &tray->memory, GVI_TRAY_BYTES)) return tray;
-    tray->taken = false;
+gvi_bounce_buffer *gvi_take_bounce_buffer(gvi_gpu *gpu) {
+    gvi_bounce_buffer *buffer = &gpu->bounce_buffers[gpu->next_bounce_buffer % GVI_BOUNCE_BUFFERS];
+    if (atomic_exchange(&buffer->taken, true)) return NULL;
+    if (is_empty(gpu, buffer) && need(gpu, &buffer->memory, GVI_BOUNCE_BYTES)) return buffer;
+    buffer->taken = false;
     return NULL;
 }
 
@@ -90,9 +90,10 @@ void gvi_trim_staging(gvi_gpu *gpu) {
         for (int i = 0; i < GVI_SLOTS; i++) give_up(gpu, &ring->slots[i], GVI_SLOT_BYTES);
         ring->taken = false;
     }
-    for (gvi_tray *tray = gpu->trays; tray < gpu->trays + GVI_TRAYS; tray++) {
-        if (atomic_exchange(&tray->taken, true)) continue;
-        if (tray->memory && is_empty(gpu, tray)) give_up(gpu, &tray->memory, GVI_TRAY_BYTES);
-        tray->taken = false;
+    for (gvi_bounce_buffer *buffer = gpu->bounce_buffers; buffer < gpu->bounce_buffers + GVI_BOUNCE_BUFFERS;
+         buffer++) {
+        if (atomic_exchange(&buffer->taken, true)) continue;
+        if (buffer->memory && is_empty(gpu, buffer)) give_up(gpu, &buffer->memory, GVI_BOUNCE_BYTES);
+        buffer->taken = false;
     }
 }

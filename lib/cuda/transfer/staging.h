@@ -1,6 +1,6 @@
 /* The pinned memory that pageable data passes through. It is made on first use and bounded for the whole
  * process, and no call ever waits for another's: where there is none to be had, callers use plain copies. All
- * of these run during a visit. */
+ * of these run under a context guard. */
 #ifndef GVI_CUDA_TRANSFER_STAGING_H
 #define GVI_CUDA_TRANSFER_STAGING_H
 
@@ -19,8 +19,8 @@ typedef struct {
 /* A ring that has its first `slots`, or NULL. The device must have finished with it when it is given back. */
 gvi_ring *gvi_take_ring(gvi_gpu *gpu, size_t slots);
 
-/* An empty tray, or NULL. */
-gvi_tray *gvi_take_tray(gvi_gpu *gpu);
+/* An empty bounce buffer, or NULL. */
+gvi_bounce_buffer *gvi_take_bounce_buffer(gvi_gpu *gpu);
 
 /* Memory that every GPU reaches at the host's own address. */
 gv_status gvi_pin(gvi_gpu *gpu, size_t bytes, void **memory);

@@ -1,6 +1,6 @@
-/* Runs a test once for each body that the backend has. */
-#ifndef TESTS_BODIES_H
-#define TESTS_BODIES_H
+/* Runs a test once for each kernel kind that the backend has. */
+#ifndef TESTS_KERNEL_KINDS_H
+#define TESTS_KERNEL_KINDS_H
 
 #include <unistd.h>
 
@@ -24,7 +24,7 @@ static inline bool runs_generated_kernels(void) {
 }
 
 /* A loop test's index is its gv_jit_mode: never, and always too where generated kernels run. */
-static inline void add_test_for_each_body(TCase *tests, const TTest *test) {
+static inline void add_test_for_each_kernel_kind(TCase *tests, const TTest *test) {
     tcase_add_loop_test(tests, test, runs_generated_kernels() ? GV_JIT_ALWAYS : GV_JIT_NEVER,
                         GV_JIT_NEVER + 1);
 }
