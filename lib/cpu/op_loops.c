@@ -19,7 +19,7 @@
             for (int i = 0; i < GVI_ARITY_##arguments; i++) in[i].data += in[i].step;               \
         }                                                                                           \
     }
-#define DEFINE_OP(name, arguments, domain, result, cost) \
+#define DEFINE_OP(name, arguments, domain, result, ...) \
     GVI_TYPES_##domain(DEFINE_FOR_TYPE, name, arguments, result)
 GVI_OPS(DEFINE_OP)
 

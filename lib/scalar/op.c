@@ -5,8 +5,9 @@
 #include "scalar/ops.h"
 
 #define GV_SAME 0
-#define INFO(name, arguments, domain, result, cost) \
-    {#name, GVI_ARITY_##arguments, GVI_DOMAIN_##domain, GV_##result, GVI_COST_##cost},
+#define INFO(name, arguments, domain, result, exactness, cost)         \
+    {#name,       GVI_ARITY_##arguments,          GVI_DOMAIN_##domain, \
+     GV_##result, GVI_##exactness == GVI_INEXACT, GVI_COST_##cost},
 const gvi_op_info gvi_ops[GVI_OP_COUNT] = {GVI_OPS(INFO)};
 
 #define REDUCTION_INFO(name, arguments, domain, combiner, result) \
@@ -15,7 +16,7 @@ const gvi_reduction_info gvi_reductions[GVI_REDUCTION_COUNT] = {GVI_REDUCTIONS(R
 
 bool gvi_is_inexact(gvi_op op, gv_dtype type) {
     gv_dtype result = gvi_ops[op].result ? gvi_ops[op].result : type; /* generators take integers */
-    return gvi_ops[op].cost >= GVI_COST_INEXACT && gvi_is_float(result);
+    return gvi_ops[op].is_inexact && gvi_is_float(result);
 }
 
 gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype) {
@@ -33,7 +34,7 @@ gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype) {
                                  args[2].type, args[3].type);                                            \
         return value;                                                                                    \
     }
-#define DEFINE(name, arguments, domain, result, cost) \
+#define DEFINE(name, arguments, domain, result, ...) \
     GVI_TYPES_##domain(DEFINE_FOR_TYPE, name, arguments, result)
 GVI_OPS(DEFINE)
 

@@ -11,6 +11,7 @@ typedef struct {
     int arity;
     unsigned domain; /* the dtypes that it accepts, as GVI_DTYPE_BITs */
     gv_dtype result; /* 0 where the result has the arguments' type */
+    bool is_inexact; /* on floats */
     unsigned cost;
 } gvi_op_info;
 

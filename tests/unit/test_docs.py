@@ -50,10 +50,10 @@ class Docs(unittest.TestCase):
                 inputs[arguments],
                 dtypes[domain],
                 "bool" if result == "BOOL" else "the same",
-                "yes" if cost in ("CHEAP", "EXPENSIVE") else "no",
+                "yes" if exactness == "EXACT" else "no",
             )
-            for name, arguments, domain, result, cost in re.findall(
-                r"X\((\w+), +(\w+), +(\w+), +(\w+), +(\w+)\)", table
+            for name, arguments, domain, result, exactness in re.findall(
+                r"X\((\w+), +(\w+), +(\w+), +(\w+), +(\w+), +\w+\)", table
             )
         ]
         rows = [

@@ -18,20 +18,21 @@ static gvi_tiling part_for(const gvi_pass *pass) {
     }
     bool is_long = pass->cost > 2 * GVI_COST_VERY_EXPENSIVE;
     if (pass->reduction_count)
-        return (gvi_tiling){GVI_TREE_WIDTH, is_long || bytes_read > 16                            ? 1
-                                            : bytes_read > 8 || pass->cost > 2 * GVI_COST_INEXACT ? 2
-                                                                                                  : 4};
+        return (gvi_tiling){GVI_TREE_WIDTH, is_long || bytes_read > 16                                   ? 1
+                                            : bytes_read > 8 || pass->cost > 2 * GVI_COST_TRANSCENDENTAL ? 2
+                                                                                                         : 4};
     size_t width = GVI_TILE_WIDTH(widest, 1);
     if (is_long) return (gvi_tiling){width < 4 ? (unsigned)width : 4, 1};
     return (gvi_tiling){(unsigned)width, (unsigned)GVI_TILE_ROWS_FOR(width, bytes_read, GVI_COST_CHEAP)};
 }
 
-/* How many elements take each instruction together. Division and many inexact ops branch, and ptxas loads
- * their constants anew after each branch, so neighbours should share them. That multiplies the live values.
+/* How many elements take each instruction together. Division and many transcendental ops branch, and ptxas
+ * loads their constants anew after each branch, so neighbours should share them. That multiplies the live
+ * values.
  */
 static unsigned interleaved_for(const gvi_pass *pass) {
     enum { SLOTS_THAT_FIT = 12 }; /* in registers, even as f64 in a high-register kernel */
-    if (pass->cost < GVI_COST_INEXACT || pass->slot_count > SLOTS_THAT_FIT) return 1;
+    if (pass->cost < GVI_COST_TRANSCENDENTAL || pass->slot_count > SLOTS_THAT_FIT) return 1;
     unsigned width = part_for(pass).width;
     return width < GVI_INTERLEAVED ? width : GVI_INTERLEAVED;
 }
@@ -244,7 +245,7 @@ static bool is_high_register(const gvi_pass *pass) {
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++)
         if (instruction->kind == GVI_APPLY && instruction->type == GV_F64 &&
-            gvi_ops[instruction->op].cost >= GVI_COST_INEXACT)
+            gvi_ops[instruction->op].cost >= GVI_COST_TRANSCENDENTAL)
             return pass->reduction_count == 0;
     return false;
 }

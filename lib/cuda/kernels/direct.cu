@@ -20,7 +20,7 @@
 #define OUT_SAME GVI_DTYPE
 #define OUT_BOOL b8
 
-#define ON_VECTORS(op, arguments, domain, result, cost) \
+#define ON_VECTORS(op, arguments, domain, result, ...) \
     IF_IN(domain)(DEFINE_OP(op, arguments, FORM_##arguments, GVI_DTYPE, GVI_WIDE, OUT_##result))
 GVI_PUBLIC_OPS(ON_VECTORS)
 

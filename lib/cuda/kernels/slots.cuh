@@ -108,7 +108,7 @@ constexpr bool fits = GVI_MAX(sizeof(T), sizeof(Result)) <= sizeof(Word);
             apply_in_slots<Word, GVI_JOIN(gvi_, GVI_FIRST_##arguments(type)), gvi_##type,   \
                            GVI_ARITY_##arguments, gvi_##name##_##type>(slots, instruction); \
         break;
-#define GVI_APPLY_CASES(name, arguments, domain, result, cost) \
+#define GVI_APPLY_CASES(name, arguments, domain, result, ...) \
     GVI_TYPES_##domain(GVI_APPLY_CASE, name, arguments, result)
 
 template <class Word>

@@ -10,9 +10,9 @@ enum {
     /* Name                         Value         Card        Meaning */
     GVI_ELEMENTWISE_THREADS       = 128,       /* H100, H200  a block, where there is no reduction */
     GVI_BYTES_IN_FLIGHT           = 32,        /* H200        the least that a thread loads before it computes */
-    GVI_EXPENSIVE_ELEMENTS             = 8,         /* H100        a thread, for inexact ops; more crowd the instruction cache */
+    GVI_EXPENSIVE_ELEMENTS             = 8,         /* H100        a thread, for transcendental ops; more crowd the instruction cache */
     GVI_INTERLEAVED                   = 4,         /* H100        elements that take each instruction of an expensive generated pass together */
-    GVI_HIGH_REGISTER_BLOCKS              = 2,         /* H200        on an SM; so promised, inexact f64 work gets more registers */
+    GVI_HIGH_REGISTER_BLOCKS              = 2,         /* H200        on an SM; so promised, transcendental f64 work gets more registers */
 
     GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
     GVI_REDUCING_BLOCKS           = 4,         /* H200        while it has more blocks than this for each SM */
@@ -65,7 +65,7 @@ enum {
     ((cost) >= GVI_COST_VERY_EXPENSIVE                                    \
          ? GVI_MAX(1, GVI_EXPENSIVE_ELEMENTS / (width))                   \
          : GVI_MAX((width) * (bytes_read) >= GVI_BYTES_IN_FLIGHT ? 1 : 2, \
-                   (cost) >= GVI_COST_INEXACT ? GVI_EXPENSIVE_ELEMENTS / (width) : 1))
+                   (cost) >= GVI_COST_TRANSCENDENTAL ? GVI_EXPENSIVE_ELEMENTS / (width) : 1))
 
 /* H200: the direct kernels that get more registers. A 0 leaves the number of registers to the compiler. */
 #define GVI_LEAST_BLOCKS_FOR(op, size) ((op) == GVI_OP_gelu && (size) == 8 ? GVI_HIGH_REGISTER_BLOCKS : 0)
