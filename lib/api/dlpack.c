@@ -7,7 +7,6 @@
 
 enum { MAJOR = 1, READ_ONLY = 1 };
 enum { ON_CPU = 1, ON_CUDA = 2, ON_CUDA_HOST = 3, ON_CUDA_MANAGED = 13 };
-enum { SIGNED = 0, UNSIGNED = 1, FLOAT = 2, BRAIN_FLOAT = 4, BOOLEAN = 6 };
 enum { NO_STREAM = -1, LEGACY_STREAM = 1 };
 
 typedef struct DLManagedTensorVersioned {
@@ -23,14 +22,9 @@ typedef struct DLManagedTensorVersioned {
     uint64_t byte_offset;
 } dl_tensor;
 
-static uint8_t code_of(gv_dtype dtype) {
-    if (gvi_is_float(dtype)) return dtype == GV_BF16 ? BRAIN_FLOAT : FLOAT;
-    return dtype == GV_BOOL ? BOOLEAN : gvi_dtype_in(dtype, GVI_DOMAIN_SIGNED) ? SIGNED : UNSIGNED;
-}
-
 static gv_status read_dtype(gv_dtype *dtype, const dl_tensor *tensor) {
-    for (*dtype = GV_BOOL; *dtype <= GV_F64; ++*dtype)
-        if (tensor->type_code == code_of(*dtype) && tensor->bits == 8 * gvi_size_of(*dtype) &&
+    for (*dtype = GV_BOOL; gvi_dtype_valid(*dtype); ++*dtype)
+        if (tensor->type_code == gvi_dtypes[*dtype].dlpack_code && tensor->bits == 8 * gvi_size_of(*dtype) &&
             tensor->lanes == 1)
             return GV_OK;
     return gvi_fail(GV_ERR_TYPE,
@@ -169,7 +163,7 @@ static gv_status export(dl_tensor **tensor, gv_vec *vec, intptr_t consumer_strea
                                .device_type = on_gpu ? ON_CUDA : ON_CPU,
                                .device = on_gpu ? vec->stream->queue->device : 0,
                                .rank = 1,
-                               .type_code = code_of(vec->view.dtype),
+                               .type_code = gvi_dtypes[vec->view.dtype].dlpack_code,
                                .bits = (uint8_t)(8 * gvi_size_of(vec->view.dtype)),
                                .lanes = 1,
                                .shape = &made->length,

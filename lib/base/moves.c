@@ -38,8 +38,10 @@ static void make_move(gvi_move move) {
         copy_each(move, 2);
     else if (move.size == 4)
         copy_each(move, 4);
-    else
+    else if (move.size == 8)
         copy_each(move, 8);
+    else
+        copy_each(move, move.size);
 }
 
 static size_t tasks_of(const gvi_move *move) {

@@ -83,7 +83,7 @@ DEFINE_STRIDED(8, gvi_u64)
 #define UNROLLED _Pragma("GCC unroll 4")
 
 #define DEFINE_MOVES(dtype, constant, name, c_type, wide, ...)                                           \
-    _Static_assert(sizeof(gvi_##dtype) <= 8, "BY_SIZE needs another size");                              \
+    _Static_assert(8 % sizeof(gvi_##dtype) == 0, "BY_SIZE needs another size");                          \
     static void load_##dtype(void *values, gvi_operand from, size_t count) {                             \
         gvi_##wide *restrict out = values;                                                               \
         const gvi_##dtype *restrict in = (const void *)from.data;                                        \

@@ -64,14 +64,10 @@ static gvi_node_id without_f64(gvi_graph *graph, gvi_node_id value, gv_dtype dty
 }
 
 gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type) {
-    static const gvi_op casts[GVI_DTYPE_END] = {
-        [GV_BOOL] = GVI_OP_to_bool, [GV_I32] = GVI_OP_to_i32, [GV_U32] = GVI_OP_to_u32,
-        [GV_I64] = GVI_OP_to_i64,   [GV_U64] = GVI_OP_to_u64, [GV_F32] = GVI_OP_to_f32,
-        [GV_F64] = GVI_OP_to_f64};
     bool done = type == GV_BOOL ? gives_bool(graph, value) : gvi_type_of(graph, value) == type;
     if (done) return value;
     gvi_node_id cheaper = type == GV_F32 ? without_f64(graph, value, type) : GVI_NONE;
-    return cheaper != GVI_NONE ? cheaper : apply_unary(graph, casts[type], value);
+    return cheaper != GVI_NONE ? cheaper : apply_unary(graph, gvi_dtypes[type].conversion, value);
 }
 
 /* A value that a store's own narrowing takes the rest of the way. */
@@ -91,11 +87,9 @@ static gvi_node_id ready_to_narrow(gvi_graph *graph, gvi_node_id value, gv_dtype
 }
 
 static gvi_node_id through_memory(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
-    static const gvi_op roundings[GVI_DTYPE_END] = {
-        [GV_I8] = GVI_OP_wrap_i8,   [GV_I16] = GVI_OP_wrap_i16,  [GV_U8] = GVI_OP_wrap_u8,
-        [GV_U16] = GVI_OP_wrap_u16, [GV_F16] = GVI_OP_round_f16, [GV_BF16] = GVI_OP_round_bf16};
-    return dtype == GV_BOOL || dtype == gvi_compute_type(dtype) ? value
-                                                                : apply_unary(graph, roundings[dtype], value);
+    return dtype == GV_BOOL || dtype == gvi_compute_type(dtype)
+               ? value
+               : apply_unary(graph, gvi_dtypes[dtype].conversion, value);
 }
 
 gvi_node_id gvi_convert(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {

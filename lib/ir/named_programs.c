@@ -6,10 +6,10 @@
 #include "ir/convert.h"
 #include "ir/lower.h"
 
-typedef _Atomic(gvi_program *) shelf;
+typedef _Atomic(gvi_program *) cached_program;
 
-/* Schedules and frees the graph, and gives what is then on the shelf. */
-static gv_status shelve(gvi_program **program, shelf *place, gvi_graph *graph) {
+/* Frees the graph, and gives the program that is then in `place`. */
+static gv_status lower_and_keep(gvi_program **program, cached_program *place, gvi_graph *graph) {
     gvi_program *made;
     gv_status status = gvi_lower(&made, graph);
     free(graph);
@@ -43,29 +43,29 @@ GVI_RARE static void build_op(gvi_graph *graph, gvi_op op, gv_dtype dtype, unsig
 }
 
 gv_status gvi_op_program(gvi_program **program, gvi_op op, gv_dtype dtype, unsigned scalars) {
-    static shelf programs[GVI_PUBLIC_OP_COUNT][GVI_DTYPE_END][2];
-    shelf *place = &programs[op][dtype][scalars != 0];
+    static cached_program programs[GVI_PUBLIC_OP_COUNT][GVI_DTYPE_END][2];
+    cached_program *place = &programs[op][dtype][scalars != 0];
     if ((*program = *place)) return GV_OK;
     gvi_graph *graph;
     GVI_TRY(gvi_graph_create(&graph));
     build_op(graph, op, dtype, scalars);
-    return shelve(program, place, graph);
+    return lower_and_keep(program, place, graph);
 }
 
 gv_status gvi_copy_program(gvi_program **program, gv_dtype to, gv_dtype from) {
-    static shelf programs[GVI_DTYPE_END][GVI_DTYPE_END];
-    static const gv_dtype plain_bits[] = {[1] = GV_U8, [2] = GV_U16, [4] = GV_U32, [8] = GV_U64};
-    if (to == from) to = from = plain_bits[gvi_size_of(to)];
-    if ((*program = programs[to][from])) return GV_OK;
+    static cached_program programs[GVI_DTYPE_END][GVI_DTYPE_END];
+    cached_program *place = &programs[to][from];
+    if ((*program = *place)) return GV_OK;
+    gv_dtype bits = to == from ? gvi_find_dtype(GVI_DOMAIN_UNSIGNED, gvi_size_of(to)) : 0;
     gvi_graph *graph;
     GVI_TRY(gvi_graph_create(&graph));
-    unsigned out = gvi_add_variable(graph, GVI_VECTOR, to);
-    gvi_store(graph, out, read_new_vector(graph, from));
-    return shelve(program, &programs[to][from], graph);
+    unsigned out = gvi_add_variable(graph, GVI_VECTOR, bits ? bits : to);
+    gvi_store(graph, out, read_new_vector(graph, bits ? bits : from));
+    return lower_and_keep(program, place, graph);
 }
 
 gv_status gvi_statistic_program(gvi_program **program, gvi_statistic statistic, gv_dtype dtype) {
-    static shelf programs[GVI_STATISTIC_COUNT][GVI_DTYPE_END];
+    static cached_program programs[GVI_STATISTIC_COUNT][GVI_DTYPE_END];
     if ((*program = programs[statistic][dtype])) return GV_OK;
     gvi_graph *graph;
     GVI_TRY(gvi_graph_create(&graph));
@@ -74,7 +74,7 @@ gv_status gvi_statistic_program(gvi_program **program, gvi_statistic statistic, 
     gvi_node_id second =
         statistic == GVI_STATISTIC_dot ? read_new_vector(graph, dtype) : gvi_argument(graph, GV_F64, 0);
     gvi_store_result(graph, out, gvi_build_statistic(graph, statistic, dtype, x, second));
-    return shelve(program, &programs[statistic][dtype], graph);
+    return lower_and_keep(program, &programs[statistic][dtype], graph);
 }
 
 /* Integers count in 64 bits, where an f64 would skip. */
@@ -97,21 +97,17 @@ static gvi_node_id build_sequence(gvi_graph *graph, gvi_sequence sequence, gv_dt
                     is_last = GVI_APPLY_TO(graph, equal, gvi_index(graph), last);
         return GVI_APPLY_TO(graph, where, is_last, gvi_argument(graph, GV_F64, 3), ramp);
     }
-    gvi_op op = sequence == GVI_NORMAL ? (dtype == GV_F64 ? GVI_OP_normal : GVI_OP_normalf)
-                : dtype == GV_F64      ? GVI_OP_uniform
-                : dtype == GV_F32      ? GVI_OP_uniformf
-                : dtype == GV_F16      ? GVI_OP_uniform_f16
-                                       : GVI_OP_uniform_bf16;
+    gvi_op op = gvi_op_for_dtype(sequence == GVI_NORMAL ? GVI_OP_normal : GVI_OP_uniform, dtype);
     gvi_node_id seed = gvi_argument(graph, GV_I64, 0);
     return gvi_apply(graph, op, (gvi_node_id[GVI_MAX_ARITY]){seed, gvi_index(graph)});
 }
 
 gv_status gvi_sequence_program(gvi_program **program, gvi_sequence sequence, gv_dtype dtype) {
-    static shelf programs[GVI_SEQUENCE_COUNT][GVI_DTYPE_END];
+    static cached_program programs[GVI_SEQUENCE_COUNT][GVI_DTYPE_END];
     if ((*program = programs[sequence][dtype])) return GV_OK;
     gvi_graph *graph;
     GVI_TRY(gvi_graph_create(&graph));
     unsigned out = gvi_add_variable(graph, GVI_VECTOR, dtype);
     gvi_store(graph, out, build_sequence(graph, sequence, dtype));
-    return shelve(program, &programs[sequence][dtype], graph);
+    return lower_and_keep(program, &programs[sequence][dtype], graph);
 }

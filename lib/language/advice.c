@@ -34,7 +34,7 @@ static const char *cast_for(gvi_word type) {
         {"uint32_t", "u32"}, {"uint64_t", "u64"}};
     for (size_t i = 0; i < sizeof casts / sizeof casts[0]; i++)
         if (gvi_word_is(type, casts[i][0])) return casts[i][1];
-    for (gv_dtype dtype = GV_BOOL; dtype <= GV_F64; dtype++)
+    for (gv_dtype dtype = GV_BOOL; gvi_dtype_valid(dtype); dtype++)
         if (gvi_word_is(type, gvi_name_of(dtype))) return gvi_name_of(dtype);
     return NULL;
 }

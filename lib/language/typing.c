@@ -13,12 +13,14 @@ static gv_dtype promote(gv_dtype a, gv_dtype b) {
     if (a == b || b == GV_BOOL) return a;
     if (a == GV_BOOL) return b;
     if (gvi_is_float(a) != gvi_is_float(b)) return gvi_is_float(a) ? a : b;
-    if (gvi_is_float(a)) return gvi_size_of(a) == gvi_size_of(b) ? GV_F32 : wider_of(a, b);
+    if (gvi_is_float(a))
+        return gvi_size_of(a) == gvi_size_of(b) ? gvi_find_dtype(GVI_DOMAIN_FLOAT, 2 * gvi_size_of(a))
+                                                : wider_of(a, b);
     bool a_signed = gvi_dtype_in(a, GVI_DOMAIN_SIGNED);
     if (a_signed == gvi_dtype_in(b, GVI_DOMAIN_SIGNED)) return wider_of(a, b);
     gv_dtype with_sign = a_signed ? a : b, without = a_signed ? b : a;
     if (gvi_size_of(with_sign) > gvi_size_of(without)) return with_sign;
-    return without == GV_U8 ? GV_I16 : without == GV_U16 ? GV_I32 : without == GV_U32 ? GV_I64 : 0;
+    return gvi_find_dtype(GVI_DOMAIN_SIGNED, 2 * gvi_size_of(without));
 }
 
 /* `c ? 1.5 : 0.5` is weak but varies. Resolving its branches keeps wide arithmetic, and unchecked integers,
@@ -137,7 +139,7 @@ gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2
 /* An f16 vector that was filled with 0.3 must equal 0.3, so the weak side is rounded as the fill was. */
 static gv_status narrow_weak_side(gvi_typer *typer, gvi_term args[2]) {
     gvi_term *weak = &args[args[1].weak], other = args[!args[1].weak];
-    if (!weak->weak || (other.dtype != GV_F16 && other.dtype != GV_BF16)) return GV_OK;
+    if (!weak->weak || !gvi_is_narrow_float(other.dtype)) return GV_OK;
     GVI_TRY(gvi_resolve_weak(typer, weak, other.dtype));
     weak->dtype = other.dtype;
     weak->weak = false;

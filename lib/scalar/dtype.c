@@ -1,11 +1,28 @@
 #include "scalar/dtype.h"
 
-#define INFO(token, constant, name, c_type, wide, compute) \
-    [GV_##constant] = {name, #token, sizeof(c_type), GV_##compute},
+#define INFO(token, constant, name, c_type, wide, compute, kind, conversion, dlpack_code) \
+    [GV_##constant] = {name, #token, sizeof(c_type), GV_##compute, GVI_OP_##conversion, dlpack_code},
 const gvi_dtype_info gvi_dtypes[GVI_DTYPE_END] = {GVI_DTYPES(INFO)};
 
-_Static_assert((int)GVI_TYPE_F64 == (int)GV_F64 && (int)GVI_TYPE_U8 == (int)GV_U8,
-               "the table follows gv_dtype");
+#define CHECK_ROW(token, constant, ...) \
+    _Static_assert((int)GVI_TYPE_##constant == (int)GV_##constant, "the rows follow gv_dtype");
+GVI_DTYPES(CHECK_ROW)
+
+#define COMPUTE_BIT(token, constant, name, c_type, wide, compute, ...) | 1 << GV_##compute
+#define LISTED_BIT(token, constant, unused) | 1 << GV_##constant
+#define CHECK_TYPES(domain)                                               \
+    _Static_assert((GVI_DOMAIN_##domain & (0 GVI_DTYPES(COMPUTE_BIT))) == \
+                       (0 GVI_TYPES_##domain(LISTED_BIT, 0)),             \
+                   "op_table.h lists each compute type of the domain");
+CHECK_TYPES(FLOAT)
+CHECK_TYPES(INTEGER)
+CHECK_TYPES(ANY)
+
+gv_dtype gvi_find_dtype(unsigned domain, size_t size) {
+    for (gv_dtype dtype = GV_BOOL; gvi_dtype_valid(dtype); dtype++)
+        if (gvi_dtype_in(dtype, domain) && gvi_size_of(dtype) == size) return dtype;
+    return 0;
+}
 
 uint64_t gvi_greatest_of(gv_dtype dtype) {
     if (dtype == GV_BOOL) return 1;

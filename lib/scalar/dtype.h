@@ -5,9 +5,8 @@
 #include <stdbool.h>
 
 #include "gpuvec.h"
+#include "scalar/op_table.h"
 #include "scalar/types.h"
-
-enum { GVI_DTYPE_END = GV_F64 + 1 };
 
 #define GVI_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -15,33 +14,42 @@ typedef struct {
     const char *name;
     const char *token; /* as spelled in kernel names and generated code */
     size_t size;
-    gv_dtype compute; /* what it widens to on load */
+    gv_dtype compute;  /* what it widens to on load */
+    gvi_op conversion; /* from any compute type, or for a narrow dtype from its own */
+    uint8_t dlpack_code;
 } gvi_dtype_info;
 
 extern const gvi_dtype_info gvi_dtypes[GVI_DTYPE_END];
 
 #define GVI_DTYPE_BIT(dtype) (1U << (dtype))
 
+#define GVI_BIT_IF(domain, constant, name, c_type, wide, compute, kind, ...) \
+    | GVI_IS_IN(domain, kind) << GV_##constant
+#define GVI_BIT_IF_BOOL(token, ...) GVI_BIT_IF(BOOL, __VA_ARGS__)
+#define GVI_BIT_IF_SIGNED(token, ...) GVI_BIT_IF(SIGNED, __VA_ARGS__)
+#define GVI_BIT_IF_UNSIGNED(token, ...) GVI_BIT_IF(UNSIGNED, __VA_ARGS__)
+#define GVI_BIT_IF_FLOAT(token, ...) GVI_BIT_IF(FLOAT, __VA_ARGS__)
+#define GVI_UNION(b, s, u, f) \
+    ((b)*GVI_DOMAIN_BOOL + (s)*GVI_DOMAIN_SIGNED + (u)*GVI_DOMAIN_UNSIGNED + (f)*GVI_DOMAIN_FLOAT)
+
+/* Domains as sets of dtypes. */
 enum {
-    GVI_DOMAIN_BOOL = GVI_DTYPE_BIT(GV_BOOL),
-    GVI_DOMAIN_SIGNED =
-        GVI_DTYPE_BIT(GV_I8) | GVI_DTYPE_BIT(GV_I16) | GVI_DTYPE_BIT(GV_I32) | GVI_DTYPE_BIT(GV_I64),
-    GVI_DOMAIN_UNSIGNED =
-        GVI_DTYPE_BIT(GV_U8) | GVI_DTYPE_BIT(GV_U16) | GVI_DTYPE_BIT(GV_U32) | GVI_DTYPE_BIT(GV_U64),
-    GVI_DOMAIN_FLOAT =
-        GVI_DTYPE_BIT(GV_F16) | GVI_DTYPE_BIT(GV_BF16) | GVI_DTYPE_BIT(GV_F32) | GVI_DTYPE_BIT(GV_F64),
+    GVI_DOMAIN_BOOL = 0 GVI_DTYPES(GVI_BIT_IF_BOOL),
+    GVI_DOMAIN_SIGNED = 0 GVI_DTYPES(GVI_BIT_IF_SIGNED),
+    GVI_DOMAIN_UNSIGNED = 0 GVI_DTYPES(GVI_BIT_IF_UNSIGNED),
+    GVI_DOMAIN_FLOAT = 0 GVI_DTYPES(GVI_BIT_IF_FLOAT),
+    GVI_DOMAIN_INTEGER = GVI_CALL(GVI_UNION, GVI_KINDS_INTEGER),
+    GVI_DOMAIN_BITS = GVI_CALL(GVI_UNION, GVI_KINDS_BITS),
+    GVI_DOMAIN_NUMBER = GVI_CALL(GVI_UNION, GVI_KINDS_NUMBER),
+    GVI_DOMAIN_ANY = GVI_CALL(GVI_UNION, GVI_KINDS_ANY),
     GVI_DOMAIN_I32 = GVI_DTYPE_BIT(GV_I32),
     GVI_DOMAIN_I64 = GVI_DTYPE_BIT(GV_I64),
     GVI_DOMAIN_F32 = GVI_DTYPE_BIT(GV_F32),
     GVI_DOMAIN_F64 = GVI_DTYPE_BIT(GV_F64),
-    GVI_DOMAIN_INTEGER = GVI_DOMAIN_SIGNED | GVI_DOMAIN_UNSIGNED,
-    GVI_DOMAIN_NUMBER = GVI_DOMAIN_INTEGER | GVI_DOMAIN_FLOAT,
-    GVI_DOMAIN_BITS = GVI_DOMAIN_BOOL | GVI_DOMAIN_INTEGER,
-    GVI_DOMAIN_ANY = GVI_DOMAIN_BOOL | GVI_DOMAIN_NUMBER,
 };
 
 static inline bool gvi_dtype_valid(gv_dtype dtype) {
-    return dtype >= GV_BOOL && dtype <= GV_F64;
+    return dtype >= GV_BOOL && (int)dtype < GVI_DTYPE_END;
 }
 static inline bool gvi_dtype_in(gv_dtype dtype, unsigned domain) {
     return (domain & GVI_DTYPE_BIT(dtype)) != 0;
@@ -58,6 +66,12 @@ static inline gv_dtype gvi_compute_type(gv_dtype dtype) {
 static inline const char *gvi_name_of(gv_dtype dtype) {
     return gvi_dtypes[dtype].name;
 }
+static inline bool gvi_is_narrow_float(gv_dtype dtype) {
+    return gvi_is_float(dtype) && gvi_compute_type(dtype) != dtype;
+}
+
+/* The domain's first dtype of that size, or 0. */
+gv_dtype gvi_find_dtype(unsigned domain, size_t size);
 
 /* Whether a whole number, given as a sign and a magnitude, is a value of an integer dtype or bool. */
 bool gvi_integer_fits(gv_dtype dtype, bool negative, uint64_t magnitude);

@@ -4,19 +4,12 @@
 
 #include "scalar/ops.h"
 
-#define GVI_KEY_CASE(type, constant, bits) \
-    case GVI_TYPE_##constant: result.type = gvi_from_ordered_key_##type(bits, reversed); break;
+#define GVI_KEY_CASE(type, constant, unused) \
+    case GVI_TYPE_##constant: result.type = gvi_from_ordered_key_##type(key, reversed); break;
 
 GVI_INLINE gvi_value gvi_from_ordered_key(unsigned type, gvi_u64 key, int reversed) {
     gvi_value result = {0};
-    switch (type) {
-        GVI_KEY_CASE(i32, I32, (gvi_u32)key)
-        GVI_KEY_CASE(u32, U32, (gvi_u32)key)
-        GVI_KEY_CASE(f32, F32, (gvi_u32)key)
-        GVI_KEY_CASE(i64, I64, key)
-        GVI_KEY_CASE(u64, U64, key)
-    default: result.f64 = gvi_from_ordered_key_f64(key, reversed); break;
-    }
+    switch (type) { GVI_TYPES_ANY(GVI_KEY_CASE, 0) }
     return result;
 }
 

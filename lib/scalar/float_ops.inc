@@ -160,8 +160,8 @@ GVI_INLINE BITS OP(ordered_key)(T x, int reversed) {
     return x != x ? ~(BITS)0 : bits ^ flip ^ (0 - (BITS)reversed);
 }
 
-GVI_INLINE T OP(from_ordered_key)(BITS key, int reversed) {
-    BITS ascending = key ^ (0 - (BITS)reversed);
+GVI_INLINE T OP(from_ordered_key)(gvi_u64 key, int reversed) {
+    BITS ascending = (BITS)key ^ (0 - (BITS)reversed);
     return OP(from_bits)(ascending & SIGN_BIT ? ascending ^ SIGN_BIT : ~ascending);
 }
 

@@ -148,7 +148,7 @@ GVI_INLINE gvi_f32 OP(to_f32_odd)(T x) {
 GVI_INLINE BITS OP(ordered_key)(T x, int reversed) {
     return (BITS)x ^ (IS_SIGNED ? SIGN_BIT : 0) ^ (0 - (BITS)reversed);
 }
-GVI_INLINE T OP(from_ordered_key)(BITS key, int reversed) {
+GVI_INLINE T OP(from_ordered_key)(gvi_u64 key, int reversed) {
     return (T)OP(ordered_key)((T)key, reversed);
 }
 

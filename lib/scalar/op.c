@@ -19,11 +19,23 @@ bool gvi_is_inexact(gvi_op op, gv_dtype type) {
     return gvi_ops[op].is_inexact && gvi_is_float(result);
 }
 
+/* A new float dtype does not compile until it has these. */
+#define FORMS_f16 GVI_OP_nextafter_f16, GVI_OP_uniform_f16, GVI_OP_normalf
+#define FORMS_bf16 GVI_OP_nextafter_bf16, GVI_OP_uniform_bf16, GVI_OP_normalf
+#define FORMS_f32 GVI_OP_nextafter, GVI_OP_uniformf, GVI_OP_normalf
+#define FORMS_f64 GVI_OP_nextafter, GVI_OP_uniform, GVI_OP_normal
+#define FORMS(token, constant, name, c_type, wide, compute, kind, ...) \
+    GVI_IF_IN(FLOAT, kind)([GV_##constant] = {FORMS_##token}, )
+
+static const struct { gvi_op nextafter, uniform, normal; } float_forms[GVI_DTYPE_END] = {GVI_DTYPES(FORMS)};
+
 gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype) {
     if (op == GVI_OP_bitwise_invert && dtype == GV_BOOL) return GVI_OP_logical_not;
-    if (op == GVI_OP_nextafter && dtype == GV_F16) return GVI_OP_nextafter_f16;
-    if (op == GVI_OP_nextafter && dtype == GV_BF16) return GVI_OP_nextafter_bf16;
-    return op;
+    if (!gvi_is_float(dtype)) return op;
+    return op == GVI_OP_nextafter ? float_forms[dtype].nextafter
+           : op == GVI_OP_uniform ? float_forms[dtype].uniform
+           : op == GVI_OP_normal  ? float_forms[dtype].normal
+                                  : op;
 }
 
 #define DEFINE_FOR_TYPE(type, constant, name, arguments, result)                                         \

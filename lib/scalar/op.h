@@ -29,7 +29,7 @@ extern const gvi_reduction_info gvi_reductions[GVI_REDUCTION_COUNT];
 /* Whether the op's result on a compute type may differ between math libraries. */
 bool gvi_is_inexact(gvi_op op, gv_dtype type);
 
-/* The op that does a public op's work for a dtype, where widening alone would give the wrong answer. */
+/* The op that does an op's work for a dtype, where widening alone would give the wrong answer. */
 gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype);
 
 /* `type` is a compute type of the op's domain, and `args` has GVI_MAX_ARITY entries. */

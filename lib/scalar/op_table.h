@@ -140,7 +140,7 @@
 #define GVI_FIRST_SELECT(type) i32
 #define GVI_FIRST_QUATERNARY(type) type
 
-/* Domains, as Y(token, CONSTANT, ...) for each compute type. dtype.h has them as sets of dtypes. */
+/* Y(token, CONSTANT, ...) for each compute type of a domain. dtype.c checks them against the dtype table. */
 #define GVI_TYPES_I32(Y, ...) Y(i32, I32, __VA_ARGS__)
 #define GVI_TYPES_I64(Y, ...) Y(i64, I64, __VA_ARGS__)
 #define GVI_TYPES_F32(Y, ...) Y(f32, F32, __VA_ARGS__)

@@ -119,7 +119,7 @@ static unsigned into_slot(assembler *work, unsigned value) {
 }
 
 static bool is_quick(const gvi_instruction *instruction) {
-    return gvi_is_float(instruction->type) &&
+    return (instruction->type == GV_F32 || instruction->type == GV_F64) &&
            (instruction->op == GVI_OP_add || instruction->op == GVI_OP_sub || instruction->op == GVI_OP_mul ||
             instruction->op == GVI_OP_square);
 }
@@ -143,6 +143,9 @@ static void translate_quick(assembler *work, const gvi_instruction *instruction)
     work->accumulator = (uint16_t)work->at;
 }
 
+#define TYPE_NUMBER(token, constant, unused) [GV_##constant] = GVI_NUMBER_OF_##constant,
+static const unsigned type_numbers[GVI_DTYPE_END] = {GVI_TYPES_ANY(TYPE_NUMBER, 0)};
+
 static void translate_in_slots(assembler *work, const gvi_instruction *instruction) {
     gvi_u8 args[GVI_MAX_ARITY] = {0};
     for (unsigned i = 0; i < instruction->arity; i++) args[i] = (gvi_u8)into_slot(work, instruction->args[i]);
@@ -150,7 +153,7 @@ static void translate_in_slots(assembler *work, const gvi_instruction *instructi
     bool reduces = instruction->kind == GVI_REDUCE;
     unsigned slot = reduces ? args[0] : vacate_slot(work, work->at + 1);
     unsigned code = (reduces ? GVI_CODE_REDUCE : GVI_CODE_APPLY) +
-                    GVI_TYPED_CODE(instruction->op + 0U, instruction->type);
+                    GVI_TYPED_CODE(instruction->op + 0U, type_numbers[instruction->type]);
     work->out->code[work->out->length++] = (gvi_bytecode){
         (gvi_u16)code, (gvi_u8)slot, {args[0], args[1], args[2]}, reduces ? instruction->source : args[3]};
     if (!reduces) work->slots[slot] = (uint16_t)work->at;
@@ -163,8 +166,7 @@ static void translate(assembler *work, const gvi_instruction *instruction) {
                                                                  : translate_in_slots)(work, instruction);
     } else if (instruction->kind == GVI_STORE) {
         into_accumulator(work, instruction->args[0]);
-        if (instruction->type == GV_F16 || instruction->type == GV_BF16)
-            give_up_accumulator(work, work->at + 1);
+        if (gvi_is_narrow_float(instruction->type)) give_up_accumulator(work, work->at + 1);
         emit(work, GVI_CODE_STORE, instruction->type, instruction->source);
     } else if (instruction->kind != GVI_SCALAR) {
         give_up_accumulator(work, work->at);

@@ -32,13 +32,14 @@ GVI_DEVICE To same_bits(From from) {
     return to;
 }
 
-#define GVI_DECLARE_TAG(token, constant, name, c_type, wide_token, ...)                                  \
-    struct token {                                                                                       \
-        static constexpr int size = sizeof(c_type), number = GVI_TYPE_##constant;                        \
-        using Bits = Unsigned<size>::type;                                                               \
-        using Wide = gvi_##wide_token;                                                                   \
-        static GVI_DEVICE Wide widen(Bits bits) { return gvi_widen_##token(same_bits<c_type>(bits)); }   \
-        static GVI_DEVICE Bits narrow(Wide value) { return same_bits<Bits>(gvi_narrow_##token(value)); } \
+#define GVI_DECLARE_TAG(token, constant, name, c_type, wide_token, compute, kind, ...)                    \
+    struct token {                                                                                        \
+        static constexpr int size = sizeof(c_type), number = GVI_TYPE_##constant;                         \
+        static constexpr bool is_float = GVI_IS_IN(FLOAT, kind), is_unsigned = GVI_IS_IN(UNSIGNED, kind); \
+        using Bits = Unsigned<size>::type;                                                                \
+        using Wide = gvi_##wide_token;                                                                    \
+        static GVI_DEVICE Wide widen(Bits bits) { return gvi_widen_##token(same_bits<c_type>(bits)); }    \
+        static GVI_DEVICE Bits narrow(Wide value) { return same_bits<Bits>(gvi_narrow_##token(value)); }  \
     };
 GVI_DTYPES(GVI_DECLARE_TAG)
 

@@ -13,6 +13,9 @@ enum { GVI_INTERPRETER_THREADS = 128, GVI_NO_SLOT = 0xff };
 enum { GVI_QUICK_CODES(GVI_QUICK_CONSTANT) GVI_QUICK_COUNT };
 #define GVI_QUICK_CODE(quick, is_f64, with_scalar) (((quick)*2 + (is_f64)) * 2 + (with_scalar))
 
+#define GVI_TYPE_NUMBER(token, constant, unused) GVI_NUMBER_OF_##constant,
+enum { GVI_TYPES_ANY(GVI_TYPE_NUMBER, 0) GVI_COMPUTE_TYPES };
+
 /* Before any code up to GVI_CODE_RELOAD, the accumulator is fetched from slot args[1] unless that is
  * GVI_NO_SLOT. */
 enum {
@@ -28,18 +31,11 @@ enum {
     /* These two take their arguments from slots. APPLY's fourth is `source`, and its result goes both to
      * slot `keep` and to the accumulator. REDUCE's `source` is the reduction's number. */
     GVI_CODE_REDUCE,
-    GVI_CODE_APPLY = GVI_CODE_REDUCE + GVI_REDUCTION_COUNT * 6
+    GVI_CODE_APPLY = GVI_CODE_REDUCE + GVI_REDUCTION_COUNT * GVI_COMPUTE_TYPES
 };
 
-/* Where a row of a table and a compute type come after GVI_CODE_REDUCE or GVI_CODE_APPLY. */
-#define GVI_TYPE_PLACE(type)      \
-    ((type) == GVI_TYPE_I32   ? 0 \
-     : (type) == GVI_TYPE_U32 ? 1 \
-     : (type) == GVI_TYPE_F32 ? 2 \
-     : (type) == GVI_TYPE_I64 ? 3 \
-     : (type) == GVI_TYPE_U64 ? 4 \
-                              : 5)
-#define GVI_TYPED_CODE(row, type) ((row)*6 + GVI_TYPE_PLACE(type))
+/* Where a row of a table and a compute type's number come after GVI_CODE_REDUCE or GVI_CODE_APPLY. */
+#define GVI_TYPED_CODE(row, type_number) ((row)*GVI_COMPUTE_TYPES + (type_number))
 
 typedef struct {
     gvi_u16 code;

@@ -1,12 +1,9 @@
-// The direct kernels of one dtype. The build compiles this file once for each, and gives the dtype's token as
-// GVI_DTYPE, its compute type's as GVI_WIDE, and a GVI_IN_<domain> for each domain that holds it.
+// The direct kernels of one dtype. The build compiles this file once for each, and gives fields of its row in
+// the dtype table as GVI_DTYPE, GVI_WIDE and GVI_KIND. GVI_IS_F64 is 1 or 0.
 #include "cuda/kernels/direct.cuh"
 
-#define KEEP(...) __VA_ARGS__
-#define DROP(...)
-#define IF_0 DROP
-#define IF_1 KEEP
-#define IF_IN(domain) GVI_JOIN(IF_, GVI_IN_##domain)
+#define GVI_KINDS_F64 0, 0, 0, GVI_IS_F64
+#define IF_IN(domain) GVI_IF_IN(domain, GVI_KIND)
 
 // These expand their arguments before they are pasted into names.
 #define DEFINE_OP(...) GVI_DIRECT_KERNEL(__VA_ARGS__)

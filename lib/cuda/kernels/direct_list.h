@@ -4,7 +4,7 @@
 #define GVI_CUDA_KERNELS_DIRECT_LIST_H
 
 /* Each of these has a module of its own, with every reduction, every public op on vectors, and the forms
- * below. The interpreter keeps up with memory on the other dtypes' usual work. */
+ * below. The interpreter keeps up with memory on the other dtypes' usual work. The build reads this line. */
 #define GVI_DIRECT_DTYPES(X) X(BOOL) X(U8) X(I32) X(F16) X(BF16) X(F32) X(F64)
 
 /* X(op, arguments, domain, form) */

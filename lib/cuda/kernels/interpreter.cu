@@ -47,45 +47,59 @@ GVI_DEVICE void store_bits(gvi_operand to, const Accumulator &values, const Tree
 }
 
 template <class Dtype>
-GVI_DEVICE void widen(Accumulator &values) {
-    for_each_value([&](int i, int, int) {
-        values[i] = to_word<Word>(Dtype::widen(static_cast<typename Dtype::Bits>(values[i])));
-    });
+constexpr bool is_narrow = Dtype::size < sizeof(typename Dtype::Wide);
+
+// A load has already filled the rest of each word with zeros.
+template <class Dtype>
+GVI_DEVICE void widen([[maybe_unused]] Accumulator &values) {
+    if constexpr (is_narrow<Dtype> && !Dtype::is_unsigned)
+        for_each_value([&](int i, int, int) {
+            values[i] = to_word<Word>(Dtype::widen(static_cast<typename Dtype::Bits>(values[i])));
+        });
 }
+
+// An integer needs nothing, since a store takes its low bits.
+template <class Dtype>
+GVI_DEVICE void narrow([[maybe_unused]] Accumulator &values, [[maybe_unused]] unsigned dtype) {
+    if constexpr (is_narrow<Dtype> && Dtype::is_float)
+        if (dtype == Dtype::number)
+            for_each_value([&](int i, int, int) {
+                values[i] = Dtype::narrow(from_word<typename Dtype::Wide>(values[i]));
+            });
+}
+
+#define BIT_IF_SIZE(token, ...) | (token::size == Size ? 1U << token::number : 0)
+template <int Size>
+constexpr unsigned dtypes_of_size = 0 GVI_DTYPES(BIT_IF_SIZE);
+
+#define CHECK_SIZE(token, ...) static_assert(8 % token::size == 0, "by_size needs another size");
+GVI_DTYPES(CHECK_SIZE)
 
 template <class Move>
 GVI_DEVICE void by_size(unsigned dtype, Move move) {
-    constexpr unsigned bytes = 1U << GVI_TYPE_BOOL | 1U << GVI_TYPE_I8 | 1U << GVI_TYPE_U8;
-    constexpr unsigned words = 1U << GVI_TYPE_I32 | 1U << GVI_TYPE_U32 | 1U << GVI_TYPE_F32;
-    constexpr unsigned longs = 1U << GVI_TYPE_I64 | 1U << GVI_TYPE_U64 | 1U << GVI_TYPE_F64;
-    if (words >> dtype & 1)
+    if (dtypes_of_size < 4 >>> dtype & 1)
         move(u32{});
-    else if (bytes >> dtype & 1)
+    else if (dtypes_of_size<1> >> dtype & 1)
         move(u8{});
-    else if (sizeof(Word) == 8 && longs >> dtype & 1)
+    else if (sizeof(Word) == 8 && dtypes_of_size<8> >> dtype & 1)
         move(u64{});
     else
         move(u16{});
 }
 
+#define WIDEN_CASE(token, ...) \
+    case token::number:        \
+        return widen<token>(values);
+#define NARROW(token, ...) narrow<token>(values, dtype);
+
 GVI_DEVICE void load(Accumulator &values, gvi_operand from, unsigned dtype, const TreeTile &tile) {
     by_size(dtype, [&](auto bits) { load_bits<decltype(bits)>(values, from, tile); });
-    switch (dtype) {
-    case GVI_TYPE_BOOL: return widen<b8>(values);
-    case GVI_TYPE_I8: return widen<i8>(values);
-    case GVI_TYPE_I16: return widen<i16>(values);
-    case GVI_TYPE_F16: return widen<f16>(values);
-    case GVI_TYPE_BF16: return widen<bf16>(values);
-    default: return;
-    }
+    switch (dtype) { GVI_DTYPES(WIDEN_CASE) }
 }
 
 // It may leave the accumulator narrowed.
 GVI_DEVICE void store(gvi_operand to, Accumulator &values, unsigned dtype, const TreeTile &tile) {
-    if (dtype == GVI_TYPE_F16)
-        for_each_value([&](int i, int, int) { values[i] = f16::narrow(from_word<gvi_f32>(values[i])); });
-    if (dtype == GVI_TYPE_BF16)
-        for_each_value([&](int i, int, int) { values[i] = bf16::narrow(from_word<gvi_f32>(values[i])); });
+    GVI_DTYPES(NARROW)
     by_size(dtype, [&](auto bits) { store_bits<decltype(bits)>(to, values, tile); });
 }
 

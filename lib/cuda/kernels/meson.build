@@ -45,20 +45,17 @@ module_recipes = {
   'mixed': [files('mixed.cu'), []],
   'stash': [files('stash.cu'), []],
 }
-foreach dtype, info : {
-  'f64': ['f64', 'NUMBER FLOAT F64'],
-  'f32': ['f32', 'NUMBER FLOAT'],
-  'f16': ['f32', 'NUMBER FLOAT'],
-  'bf16': ['f32', 'NUMBER FLOAT'],
-  'i32': ['i32', 'NUMBER INTEGER BITS'],
-  'u8': ['i32', 'NUMBER INTEGER BITS'],
-  'b8': ['i32', 'BOOL BITS'],
-}
-  definitions = ['-DGVI_DTYPE=' + dtype, '-DGVI_WIDE=' + info[0], '-DGVI_IN_ANY=1']
-  foreach domain : ['NUMBER', 'FLOAT', 'F64', 'INTEGER', 'BITS', 'BOOL']
-    definitions += '-DGVI_IN_@0@=@1@'.format(domain, domain in info[1].split() ? 1 : 0)
-  endforeach
-  module_recipes += {dtype: [files('direct.cu'), definitions]}
+fs = import('fs')
+direct_dtypes = fs.read('direct_list.h').split('#define GVI_DIRECT_DTYPES')[1].split('\n')[0]
+dtype_table = fs.read('../../scalar/types.h').split('#define GVI_DTYPES')[1].split('\n\n')[0]
+foreach row : dtype_table.replace(' ', '').split('\nX(')
+  fields = row.split(',')
+  if fields.length() > 1 and direct_dtypes.contains('X(' + fields[1] + ')')
+    module_recipes += {fields[0]: [files('direct.cu'), [
+      '-DGVI_DTYPE=' + fields[0], '-DGVI_WIDE=' + fields[4], '-DGVI_KIND=' + fields[6],
+      '-DGVI_IS_F64=@0@'.format(fields[0] == 'f64' ? 1 : 0),
+    ]]}
+  endif
 endforeach
 
 reused_build = get_option('kernels_from')

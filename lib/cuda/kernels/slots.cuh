@@ -103,7 +103,7 @@ template <class Word, class T, class Result = T>
 constexpr bool fits = GVI_MAX(sizeof(T), sizeof(Result)) <= sizeof(Word);
 
 #define GVI_APPLY_CASE(type, constant, name, arguments, result)                             \
-    case GVI_TYPED_CODE(GVI_OP_##name, GVI_TYPE_##constant):                                \
+    case GVI_TYPED_CODE(GVI_OP_##name, GVI_NUMBER_OF_##constant):                           \
         if constexpr (fits<Word, gvi_##type, GVI_JOIN(gvi_, GVI_RESULT_##result(type))>)    \
             apply_in_slots<Word, GVI_JOIN(gvi_, GVI_FIRST_##arguments(type)), gvi_##type,   \
                            GVI_ARITY_##arguments, gvi_##name##_##type>(slots, instruction); \
@@ -120,7 +120,7 @@ GVI_DEVICE void apply(Slots<Word> slots, gvi_bytecode instruction) {
 }
 
 #define GVI_REDUCE_CASE(type, constant, name, combiner)                                        \
-    case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_TYPE_##constant):                            \
+    case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_NUMBER_OF_##constant):                       \
         if constexpr (fits<Word, gvi_##type>)                                                  \
             reduce_in_slots<Word, gvi_##type, GVI_REDUCTION_##name, GVI_COMBINER_##combiner,   \
                             gvi_lift_##name##_##type, gvi_minimum_##type, gvi_maximum_##type>( \
