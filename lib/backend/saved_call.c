@@ -6,6 +6,7 @@
 #include "backend/call.h"
 #include "backend/overlap.h"
 #include "base/float_mode.h"
+#include "base/tuning.h"
 
 enum { ALIGNMENT = 256 };
 
@@ -68,9 +69,8 @@ static bool conflict(const gvi_call *a, const gvi_call *b) {
 }
 
 size_t gvi_count_independent(const gvi_call *saved, size_t count) {
-    enum { MAX_COUNT = 256 }; /* every pair is compared */
     size_t found = 0;
-    for (; found < count && found < MAX_COUNT && !needs_scratch(saved[found].program); found++)
+    for (; found < count && found < GVI_MAX_INDEPENDENT && !needs_scratch(saved[found].program); found++)
         for (size_t i = 0; i < found; i++)
             if (conflict(&saved[i], &saved[found])) return found;
     return found;

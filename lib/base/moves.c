@@ -4,16 +4,15 @@
 
 #include "base/cpu_limit.h"
 #include "base/host_memory.h"
+#include "base/tuning.h"
 #include "base/workers.h"
-
-/* Beyond 16 threads the memory or the link is the limit. */
-enum { PREFETCH_BYTES = 2048, TASK_BYTES = 64 << 10, BYTES_A_THREAD = 128 << 10, MAX_THREADS = 16 };
 
 static void copy_past_the_cache(char *to, const char *from, size_t bytes) {
     size_t done = GVI_MIN(-(uintptr_t)to % GVI_CACHE_LINE, bytes);
     memcpy(to, from, done);
     for (; bytes - done >= GVI_CACHE_LINE; done += GVI_CACHE_LINE) {
-        if (bytes - done > PREFETCH_BYTES) __builtin_prefetch(from + done + PREFETCH_BYTES, 0, 2);
+        if (bytes - done > GVI_COPY_PREFETCH_BYTES)
+            __builtin_prefetch(from + done + GVI_COPY_PREFETCH_BYTES, 0, 2);
         gvi_store_line_uncached(to + done, from + done);
     }
     gvi_finish_uncached_stores();
@@ -45,7 +44,7 @@ static void make_move(gvi_move move) {
 }
 
 static size_t tasks_of(const gvi_move *move) {
-    return (move->count * move->size + TASK_BYTES - 1) / TASK_BYTES;
+    return (move->count * move->size + GVI_COPY_TASK_BYTES - 1) / GVI_COPY_TASK_BYTES;
 }
 
 static void run_task(void *context, size_t task, int worker) {
@@ -53,7 +52,7 @@ static void run_task(void *context, size_t task, int worker) {
     const gvi_move *move = context;
     for (; task >= tasks_of(move); move++) task -= tasks_of(move);
     gvi_move part = *move;
-    size_t length = TASK_BYTES / part.size, first = task * length;
+    size_t length = GVI_COPY_TASK_BYTES / part.size, first = task * length;
     part.to.data += (gvi_i64)(first * part.size) * part.to.stride;
     part.from.data += (gvi_i64)(first * part.size) * part.from.stride;
     part.count = GVI_MIN(length, part.count - first);
@@ -66,7 +65,7 @@ void gvi_make_moves(const gvi_move *moves, size_t count) {
         bytes += moves[i].count * moves[i].size;
         tasks += tasks_of(&moves[i]);
     }
-    size_t threads = GVI_MIN(bytes / BYTES_A_THREAD, (size_t)MAX_THREADS);
+    size_t threads = GVI_MIN(bytes / GVI_COPY_THREAD_BYTES, (size_t)GVI_COPY_THREADS);
     if (threads > 1) threads = GVI_MIN(threads, (size_t)gvi_thread_limit());
     gvi_run_tasks(run_task, (void *)moves, tasks, (int)threads);
 }

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/futex.h"
 #include "base/host_memory.h"
+#include "base/tuning.h"
 
 /* A slot's state is a phase, a flag, and the number of times that it has been taken. */
 enum { FREE, PREPARING, RUNNING, QUEUED, SUSPENDED, PHASE = 7, HAS_SLEEPERS = 8, ONE_USE = 16 };
@@ -17,8 +18,7 @@ enum { FREE, PREPARING, RUNNING, QUEUED, SUSPENDED, PHASE = 7, HAS_SLEEPERS = 8,
 enum {
     WORDS = GVI_LOCK_SLOTS / 64,
     RESERVED_SLOTS = 16, /* for nested locks, which the holders of all the other slots may be waiting for */
-    USES_BETWEEN_PRUNINGS = 1 << 14,
-    SPIN_NANOSECONDS = 5000
+    USES_BETWEEN_PRUNINGS = 1 << 14
 };
 
 #define NO_TICKET UINT64_MAX
@@ -131,7 +131,7 @@ static void free_slot(slot *own) {
 
 static void await_change(slot *other, unsigned state) {
     const unsigned flagged = state | HAS_SLEEPERS;
-    int64_t until = gvi_nanoseconds() + SPIN_NANOSECONDS;
+    int64_t until = gvi_nanoseconds() + GVI_LOCK_SPIN_NANOSECONDS;
     for (; ((state = other->state) | HAS_SLEEPERS) == flagged; gvi_pause())
         if (gvi_nanoseconds() >= until && atomic_compare_exchange_strong(&other->state, &state, flagged))
             gvi_futex_wait(&other->state, flagged, &(struct timespec){.tv_nsec = 10000000});

@@ -6,9 +6,7 @@
 #include <string.h>
 
 #include "base/host_memory.h"
-
-/* From this size on, a target would only push everything else out of the cache. */
-enum { GVI_TOO_BIG_TO_CACHE = 32 << 20 };
+#include "base/tuning.h"
 
 #ifdef __x86_64__
 

@@ -15,13 +15,9 @@
 #include "base/cpu_limit.h"
 #include "base/futex.h"
 #include "base/host_memory.h"
+#include "base/tuning.h"
 
-enum {
-    SPIN_NANOSECONDS = 50000, /* waking a sleeping thread costs about this much, so more would not pay */
-    CALLER_SPIN_NANOSECONDS = 200000,
-    NANOSECONDS_BETWEEN_YIELDS = 10000,
-    STACK_BYTES = 1 << 20
-};
+enum { STACK_BYTES = 1 << 20 };
 
 /* A share packs the job's thread count, its last task + 1 and its next task, so that one compare-and-swap
  * claims a task and shows that the worker may have it. */
@@ -80,12 +76,12 @@ static void work_through_shares(int worker, int threads) {
 /* It offers its core to others while it has no task, which is when losing the core does no harm. */
 static void await_job(int worker, unsigned seen, int64_t idle_since) {
     for (int64_t now, next_yield = idle_since; pool.jobs == seen; gvi_pause()) {
-        if ((now = gvi_nanoseconds()) > idle_since + SPIN_NANOSECONDS) {
+        if ((now = gvi_nanoseconds()) > idle_since + GVI_WORKER_SPIN_NANOSECONDS) {
             pool.sleepers |= bit_of(worker);
             gvi_futex_wait_bits(&pool.jobs, seen, bit_of(worker));
         } else if (now >= next_yield) {
             sched_yield();
-            next_yield = now + NANOSECONDS_BETWEEN_YIELDS;
+            next_yield = now + GVI_YIELD_NANOSECONDS;
         }
     }
 }
@@ -147,7 +143,7 @@ static void announce_job(int threads) {
 static void await_tasks(void) {
     for (int64_t until = 0; pool.unfinished & MAX_TASKS; gvi_pause()) {
         int64_t now = gvi_nanoseconds();
-        if (!until) until = now + CALLER_SPIN_NANOSECONDS;
+        if (!until) until = now + GVI_CALLER_SPIN_NANOSECONDS;
         if (now < until) continue;
         unsigned left = atomic_fetch_or(&pool.unfinished, CALLER_SLEEPS) & MAX_TASKS;
         if (left) gvi_futex_wait(&pool.unfinished, left | CALLER_SLEEPS, NULL);

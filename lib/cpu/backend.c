@@ -8,10 +8,9 @@
 #include "base/error.h"
 #include "base/host_memory.h"
 #include "base/moves.h"
+#include "base/tuning.h"
 #include "cpu/host.h"
 #include "cpu/tasks.h"
-
-enum { LONGEST_PLAIN_COPY = 4096 }; /* bytes: far too few for threads */
 
 /* It has a cache line to itself, or each new vector would slow the threads that read its neighbours. */
 static struct { alignas(GVI_CACHE_LINE) atomic_size_t bytes; } in_use;
@@ -95,7 +94,7 @@ static gv_status inspect(gvi_queue *queue, const void *start, size_t bytes, gvi_
 
 static gv_status copy(gvi_queue *queue, void *to, const void *from, size_t bytes) {
     (void)queue;
-    if (bytes <= LONGEST_PLAIN_COPY || (uintptr_t)to - (uintptr_t)from < bytes ||
+    if (bytes <= GVI_PLAIN_COPY_BYTES || (uintptr_t)to - (uintptr_t)from < bytes ||
         (uintptr_t)from - (uintptr_t)to < bytes)
         memmove(to, from, bytes);
     else

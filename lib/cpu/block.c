@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "base/tuning.h"
 #include "base/uncached.h"
 
-enum { SHORTEST_PREFETCHING_PASS = 6, ELEMENTS_BETWEEN_PREFETCHES = 128, UNCACHED_OPERANDS = 64 };
+enum { UNCACHED_OPERANDS = 64 };
 
 typedef struct {
     const gvi_cpu_pass *run;
@@ -101,7 +102,7 @@ static bool apply(block *here, unsigned position) {
         args[i] = value_of(here, instruction->args[i]);
         varies |= args[i].step;
     }
-    if (here->groups > 1 && here->run->pass->length >= SHORTEST_PREFETCHING_PASS)
+    if (here->groups > 1 && here->run->pass->length >= GVI_PREFETCHING_PASS)
         prefetch_until(here, here->count * (position + 2) / here->run->pass->length);
     char *out = slot_of(here, instruction);
     bool stores = false;
@@ -119,13 +120,13 @@ static void store(block *here, const gvi_instruction *instruction) {
     gvi_operand to = operand_of(here, instruction);
     gvi_column values = value_of(here, instruction->args[0]);
     if (!is_uncached(here->run, instruction->source) || !values.step ||
-        here->count % ELEMENTS_BETWEEN_PREFETCHES != 0) {
+        here->count % GVI_PREFETCH_EVERY != 0) {
         here->run->loops->store[instruction->type](to, values, here->count);
         return;
     }
     size_t size = gvi_size_of(instruction->type);
     for (size_t byte = 0, done = 0; done < here->count;) {
-        done += ELEMENTS_BETWEEN_PREFETCHES;
+        done += GVI_PREFETCH_EVERY;
         prefetch_until(here, done);
         for (; byte < done * size; byte += GVI_CACHE_LINE)
             gvi_store_line_uncached(to.data + byte, values.data + byte);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/host_memory.h"
+#include "base/tuning.h"
 #include "scalar/op.h"
 #include "scalar/partial.h"
 

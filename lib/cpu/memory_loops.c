@@ -5,7 +5,7 @@
 
 #include "scalar/storage.h"
 
-enum { BATCH = 256, MAX_VECTORISED_STRIDE = 4 };
+enum { MAX_VECTORISED_STRIDE = 4 };
 
 /* The elements in between may be another thread's, so a stride of 2 needs stores that leave them alone. AVX2
  * has those too, but on some processors they are slower than storing one element at a time. */
@@ -34,7 +34,7 @@ static bool stores_vectorise(gvi_i64 stride) {
     return stride == -1 || (stride == 2 && HAS_MASKED_STORES);
 }
 
-/* These take those strides alone, and at most BATCH elements. */
+/* These take those strides alone, and at most GVI_STRIDED_BATCH elements. */
 #define DEFINE_STRIDED(size, type)                                                                      \
     typedef type __attribute__((may_alias)) bits_##size;                                                \
     static void reverse_##size(bits_##size *restrict to, const bits_##size *restrict last, gvi_i64 n) { \
@@ -50,7 +50,7 @@ static bool stores_vectorise(gvi_i64 stride) {
             for (gvi_i64 i = 0; i < n; i++) to[i] = from[4 * i];                                        \
     }                                                                                                   \
     static void load_strided_##size(void *to, const void *from, gvi_i64 stride, gvi_i64 n) {            \
-        bits_##size forward[BATCH];                                                                     \
+        bits_##size forward[GVI_STRIDED_BATCH];                                                         \
         if (stride > 0) {                                                                               \
             load_forward_##size(to, from, stride, n);                                                   \
         } else if (stride == -1) {                                                                      \
@@ -95,10 +95,10 @@ DEFINE_STRIDED(8, gvi_u64)
         } else if (!loads_vectorise(from.stride)) {                                                      \
             for (gvi_i64 i = 0; i < total; i++) out[i] = gvi_widen_##dtype(in[i * from.stride]);         \
         } else {                                                                                         \
-            gvi_##dtype packed[BATCH];                                                                   \
+            gvi_##dtype packed[GVI_STRIDED_BATCH];                                                       \
             const bool widens = sizeof *in != sizeof *out;                                               \
-            for (gvi_i64 done = 0; done < total; done += BATCH) {                                        \
-                gvi_i64 n = GVI_MIN(total - done, BATCH);                                                \
+            for (gvi_i64 done = 0; done < total; done += GVI_STRIDED_BATCH) {                            \
+                gvi_i64 n = GVI_MIN(total - done, GVI_STRIDED_BATCH);                                    \
                 BY_SIZE(load_strided, sizeof *in)                                                        \
                 (widens ? (void *)packed : out + done, in + done * from.stride, from.stride, n);         \
                 for (gvi_i64 i = 0; widens && i < n; i++) out[done + i] = gvi_widen_##dtype(packed[i]);  \
@@ -120,10 +120,10 @@ DEFINE_STRIDED(8, gvi_u64)
         } else if (!stores_vectorise(to.stride)) {                                                       \
             UNROLLED for (gvi_i64 i = 0; i < total; i++) out[i * to.stride] = gvi_narrow_##dtype(in[i]); \
         } else {                                                                                         \
-            gvi_##dtype packed[BATCH];                                                                   \
+            gvi_##dtype packed[GVI_STRIDED_BATCH];                                                       \
             const bool narrows = sizeof *in != sizeof *out;                                              \
-            for (gvi_i64 done = 0; done < total; done += BATCH) {                                        \
-                gvi_i64 n = GVI_MIN(total - done, BATCH);                                                \
+            for (gvi_i64 done = 0; done < total; done += GVI_STRIDED_BATCH) {                            \
+                gvi_i64 n = GVI_MIN(total - done, GVI_STRIDED_BATCH);                                    \
                 for (gvi_i64 i = 0; narrows && i < n; i++) packed[i] = gvi_narrow_##dtype(in[done + i]); \
                 BY_SIZE(store_strided, sizeof *out)                                                      \
                 (out + done * to.stride, to.stride, narrows ? (const void *)packed : in + done, n);      \

@@ -51,9 +51,8 @@ DEFINE_COMBINER(DEVIATIONS)
 /* A processor's own prefetcher loses track of four rows read side by side. So each group of columns asks for
  * its share of a later tile. */
 GVI_INLINE void prefetch_share(const void *tile, size_t element_bytes, size_t column) {
-    enum { BYTES_AHEAD = 4096 };
     const size_t column_bytes = GVI_TILE_ROWS * element_bytes;
-    uintptr_t share = (uintptr_t)tile + BYTES_AHEAD + column * column_bytes;
+    uintptr_t share = (uintptr_t)tile + GVI_REDUCE_PREFETCH_BYTES + column * column_bytes;
     GVI_UNROLL
     for (size_t byte = 0; byte < GVI_GROUP * column_bytes; byte += GVI_CACHE_LINE)
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the end, where a pointer may not */

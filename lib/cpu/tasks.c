@@ -7,6 +7,7 @@
 #include "backend/totals.h"
 #include "base/cpu_limit.h"
 #include "base/error.h"
+#include "base/tuning.h"
 #include "base/uncached.h"
 #include "base/workers.h"
 #include "cpu/block.h"
@@ -14,13 +15,9 @@
 #include "scalar/epilogue.h"
 
 enum {
-    BLOCK = 1024,
-    MAX_TASKS = 512,
-    CHUNK = 1 << 22,           /* elements between two reports of progress */
-    WORK_PER_THREAD = 1 << 17, /* in the op table's units: with less, waking a thread does not pay */
-    WORK_OF_THE_TREE = 3,      /* what a reduction adds for each element */
-    STACK_SLOTS = 48 << 10,    /* bytes; with these two, no named op or reduction needs the heap */
-    STACK_PARTIALS = MAX_TASKS
+    CHUNK = 1 << 22,        /* elements between two reports of progress */
+    STACK_SLOTS = 48 << 10, /* bytes; with these two, no named op or reduction needs the heap */
+    STACK_PARTIALS = GVI_CPU_TASKS
 };
 
 typedef struct {
@@ -33,19 +30,19 @@ typedef struct {
 } job;
 
 GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells, size_t length) {
-    job work = {.run = {gvi_best_loops(), call, pass, cells, BLOCK * sizeof(gvi_value), 0},
+    job work = {.run = {gvi_best_loops(), call, pass, cells, GVI_CPU_BLOCK * sizeof(gvi_value), 0},
                 .length = length,
-                .task_length = 4 * (size_t)BLOCK,
+                .task_length = 4 * (size_t)GVI_CPU_BLOCK,
                 .tasks = 1,
                 .threads = 1};
-    if (work.length < BLOCK)
+    if (work.length < GVI_CPU_BLOCK)
         work.run.slot_bytes = (work.length / GVI_GROUP + 1) * GVI_GROUP * sizeof(gvi_value);
     if (work.length <= work.task_length) return work;
     work.run.uncached = gvi_choose_uncached(call, pass);
-    while (work.length / work.task_length >= MAX_TASKS) work.task_length *= 2;
+    while (work.length / work.task_length >= GVI_CPU_TASKS) work.task_length *= 2;
     work.tasks = (work.length - 1) / work.task_length + 1;
-    size_t cost = pass->cost + (size_t)WORK_OF_THE_TREE * pass->reduction_count;
-    size_t worthwhile = work.length / (WORK_PER_THREAD / cost + 1), limit = (size_t)gvi_thread_limit();
+    size_t cost = pass->cost + (size_t)GVI_WORK_OF_THE_TREE * pass->reduction_count;
+    size_t worthwhile = work.length / (GVI_WORK_PER_THREAD / cost + 1), limit = (size_t)gvi_thread_limit();
     if (worthwhile > 1) work.threads = (int)(worthwhile < limit ? worthwhile : limit);
     return work;
 }
@@ -72,14 +69,15 @@ static void run_task(void *context, size_t task, int worker) {
     gvi_task_partials partials;
     size_t first = partials.first = work->first + task * work->task_length, end = work->first + work->length;
     if (end - first > work->task_length) end = first + work->task_length;
-    if (end - first > BLOCK &&
+    if (end - first > GVI_CPU_BLOCK &&
         gvi_runs_in_place(&work->run)) { /* pauses between blocks would idle the memory */
         size_t count = (end - first) / GVI_GROUP * GVI_GROUP;
         gvi_run_block(&work->run, slots, &partials, first, count);
         first += count;
     }
-    for (; first < end; first += BLOCK)
-        gvi_run_block(&work->run, slots, &partials, first, end - first < BLOCK ? end - first : BLOCK);
+    for (; first < end; first += GVI_CPU_BLOCK)
+        gvi_run_block(&work->run, slots, &partials, first,
+                      end - first < GVI_CPU_BLOCK ? end - first : GVI_CPU_BLOCK);
     if (work->run.uncached) gvi_finish_uncached_stores();
     size_t tiles = (end - partials.first + GVI_TILE - 1) / GVI_TILE;
     for (unsigned i = 0; i < pass->reduction_count; i++)
@@ -102,10 +100,10 @@ static size_t heap_bytes(const gvi_call *call) {
     size_t most = 0;
     for (unsigned i = 0; i < call->program->pass_count; i++) {
         const gvi_pass *pass = &call->program->passes[i];
-        if (pass->slot_count * sizeof(gvi_value) * BLOCK <= STACK_SLOTS && pass->reduction_count <= 1)
+        if (pass->slot_count * sizeof(gvi_value) * GVI_CPU_BLOCK <= STACK_SLOTS && pass->reduction_count <= 1)
             continue;
         job work = plan(call, pass, NULL, gvi_pass_length(call, pass));
-        if (call->progress) work.tasks = MAX_TASKS; /* a short last chunk may have more than the whole */
+        if (call->progress) work.tasks = GVI_CPU_TASKS; /* a short last chunk may have more than the whole */
         size_t bytes = heap_slots_bytes(&work) + heap_partials_bytes(&work);
         if (bytes > most) most = bytes;
     }

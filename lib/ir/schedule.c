@@ -1,8 +1,6 @@
 #include "ir/schedule.h"
 
-/* Computing again saves memory traffic, but without a bound a chain of reductions would take quadratic time.
- */
-enum { MAX_RECOMPUTED = 48 };
+#include "base/tuning.h"
 
 static uint16_t later(unsigned a, unsigned b) {
     return (uint16_t)(a > b ? a : b);
@@ -98,6 +96,8 @@ static void find_first_uses(gvi_schedule *schedule, const gvi_graph *graph) {
     }
 }
 
+/* Computing again saves memory traffic, but without a bound a chain of reductions would take quadratic time.
+ */
 static void keep_expensive_values(gvi_schedule *schedule, const gvi_graph *graph) {
     for (unsigned id = 0; id < graph->count; id++) {
         gvi_timing *timing = &schedule->nodes[id];
@@ -106,8 +106,8 @@ static void keep_expensive_values(gvi_schedule *schedule, const gvi_graph *graph
         if (node->extent == GVI_ON_HOST || timing->saved_in != GVI_NONE) continue;
         for (unsigned i = 0; i < node->instruction.arity; i++)
             timing->cost = earlier((unsigned)timing->cost + schedule->nodes[node->instruction.args[i]].cost,
-                                   MAX_RECOMPUTED + 1);
-        if (timing->cost <= MAX_RECOMPUTED || timing->first >= timing->last) continue;
+                                   GVI_MAX_RECOMPUTED + 1);
+        if (timing->cost <= GVI_MAX_RECOMPUTED || timing->first >= timing->last) continue;
         timing->saved_in =
             node->extent == GVI_EACH_ELEMENT ? timing->first : (uint16_t)(timing->first / 2 * 2);
         timing->cost = 1;

@@ -5,6 +5,7 @@
 #ifndef GVI_RUNTIME_ORDERING_H
 #define GVI_RUNTIME_ORDERING_H
 
+#include "base/tuning.h"
 #include "runtime/handles.h"
 
 /* What a call uses. It must outlast its lock. */
@@ -32,8 +33,5 @@ static inline gvi_range_lock *gvi_lock_footprint(const gvi_footprint *footprint)
                ? gvi_lock_ranges(&footprint->ranges, footprint->groups, footprint->group_count)
                : NULL;
 }
-
-/* Up to this many elements, a call on one stream may as well lock all of it. */
-enum { GVI_BRIEF_LENGTH = 16384 };
 
 #endif

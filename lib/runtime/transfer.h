@@ -1,10 +1,8 @@
 #ifndef GVI_RUNTIME_TRANSFER_H
 #define GVI_RUNTIME_TRANSFER_H
 
+#include "base/tuning.h"
 #include "runtime/handles.h"
-
-/* Strided views and other GPUs are reached through a packed buffer of at most this size. */
-enum { GVI_PIECE_BYTES = 32 << 20 };
 
 /* gv_upload and gv_download, for arguments that have been checked. */
 gv_status gvi_upload(const gv_vec *dst, const void *src, size_t n);

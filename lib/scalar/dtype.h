@@ -8,8 +8,6 @@
 #include "scalar/op_table.h"
 #include "scalar/types.h"
 
-#define GVI_MIN(a, b) ((a) < (b) ? (a) : (b))
-
 typedef struct {
     const char *name;
     const char *token; /* as spelled in kernel names and generated code */

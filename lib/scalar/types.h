@@ -86,6 +86,9 @@ typedef struct {
     gvi_i64 stride;
 } gvi_operand;
 
+#define GVI_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GVI_MAX(a, b) ((a) > (b) ? (a) : (b))
+
 #define GVI_JOIN_TOKENS(a, b) a##b
 #define GVI_JOIN(a, b) GVI_JOIN_TOKENS(a, b)
 

@@ -3,14 +3,12 @@
 #include <string.h>
 
 #include "cuda/driver/pending_frees.h"
+#include "cuda/kernels/tuning.h"
 #include "cuda/transfer/staging.h"
 
 /* The pool keeps at most this share of the card idle, so that other libraries and programs are not starved.
  */
 enum { POOL_SHARE = 8 };
-
-/* Queues that keep away from the pool do so for blocks up to this size. */
-enum { SMALL_BYTES = 2 << 20 };
 
 gv_status gvi_create_pool(gvi_gpu *gpu) {
     int supported;
@@ -158,7 +156,7 @@ gv_status gvi_allocate_now(gvi_gpu *gpu, size_t bytes, void **memory) {
 }
 
 static bool avoids_pool(const gvi_gpu_queue *queue, size_t bytes) {
-    return !queue->uses_pool && bytes <= SMALL_BYTES;
+    return !queue->uses_pool && bytes <= GVI_SHARED_ALLOCATION_BYTES;
 }
 
 gv_status gvi_allocate_in_order(gvi_gpu_queue *queue, size_t bytes, void **memory) {

@@ -1,6 +1,7 @@
 #include "cuda/driver/mailbox.h"
 
 #include "base/clock.h"
+#include "cuda/kernels/tuning.h"
 #include "cuda/transfer/staging.h"
 
 /* Mailboxes are handed on rather than freed, since freeing pinned memory waits for the whole device. */
@@ -46,10 +47,9 @@ static bool signals_within(const gvi_mailbox *mailbox, int64_t nanoseconds) {
 /* Watching the mailbox is a few microseconds quicker than asking CUDA, which is left to notice failures.
  * Under Windows, and so WSL, the driver may hold launches back until the stream is queried. */
 gv_status gvi_await_signal(const gvi_gpu_queue *queue, const gvi_mailbox *mailbox) {
-    enum { SHORT_NANOSECONDS = 30000, LONG_NANOSECONDS = 1000000 };
-    if (signals_within(mailbox, SHORT_NANOSECONDS)) return GV_OK;
+    if (signals_within(mailbox, GVI_SPIN_NANOSECONDS)) return GV_OK;
     if (gvi_driver.cuStreamQuery(queue->stream) == CUDA_ERROR_NOT_READY &&
-        signals_within(mailbox, LONG_NANOSECONDS))
+        signals_within(mailbox, GVI_LONG_SPIN_NANOSECONDS))
         return GV_OK;
     return GVI_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
 }

@@ -1,8 +1,6 @@
 #include "cuda/graph/hot_calls.h"
 
-/* A call earns several times what a newcomer takes, or a loop with more calls than places would only churn.
- */
-enum { CREDIT_A_CALL = 4, FULL_CREDIT = CREDIT_A_CALL * GVI_HOT_FROM };
+enum { FULL_CREDIT = GVI_HOT_CREDIT * GVI_HOT_FROM };
 
 void gvi_forget_call(gvi_hot_call *place, gvi_gpu *gpu) {
     if (gpu && place->made.runnable) GVI_CLEAN_UP(gpu, cudaGraphExecDestroy(place->made.runnable));
@@ -18,7 +16,7 @@ void gvi_forget_calls(gvi_hot_calls *hot, gvi_gpu *gpu) {
 gvi_hot_call *gvi_count_call(gvi_hot_calls *hot, gvi_gpu *gpu, const gvi_call *call) {
     for (gvi_hot_call *place = hot->calls; place < hot->calls + GVI_HOT_CALLS; place++) {
         if (place->program != call->program || place->length != call->length) continue;
-        if (place->credit < FULL_CREDIT) place->credit += CREDIT_A_CALL;
+        if (place->credit < FULL_CREDIT) place->credit += GVI_HOT_CREDIT;
         return place->made.graph || place->credit >= FULL_CREDIT ? place : NULL;
     }
     gvi_hot_call *fading = &hot->calls[hot->next_to_fade++ % GVI_HOT_CALLS];
@@ -26,7 +24,7 @@ gvi_hot_call *gvi_count_call(gvi_hot_calls *hot, gvi_gpu *gpu, const gvi_call *c
         fading->credit--;
     } else {
         gvi_forget_call(fading, gpu);
-        *fading = (gvi_hot_call){.program = call->program, .length = call->length, .credit = CREDIT_A_CALL};
+        *fading = (gvi_hot_call){.program = call->program, .length = call->length, .credit = GVI_HOT_CREDIT};
     }
     return NULL;
 }

@@ -55,7 +55,6 @@ static gv_status add_call(gvi_chain *chain, const builder *work, size_t number) 
 
 /* One after another, each short kernel would leave the memory idle as it starts and ends. */
 static gv_status add_side_by_side(gvi_chain *chain, const builder *work, size_t first, size_t count) {
-    enum { ELEMENTS_A_LAUNCH = 1 << 18 };
     gvi_chain branches[GVI_BRANCHES], joined = {.graph = chain->graph};
     size_t loads[GVI_BRANCHES] = {0};
     for (int i = 0; i < GVI_BRANCHES; i++) {
@@ -66,7 +65,7 @@ static gv_status add_side_by_side(gvi_chain *chain, const builder *work, size_t 
         int lightest = 0;
         for (int i = 1; i < GVI_BRANCHES; i++)
             if (loads[i] < loads[lightest]) lightest = i;
-        loads[lightest] += ELEMENTS_A_LAUNCH + work->plan->calls[number].length;
+        loads[lightest] += GVI_LAUNCH_ELEMENTS + work->plan->calls[number].length;
         GVI_TRY(add_call(&branches[lightest], work, number));
     }
     for (int i = 0; i < GVI_BRANCHES; i++)

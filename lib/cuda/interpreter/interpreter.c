@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* Every block has its own room to spill, so a pass that spills gets few blocks that each take many tiles. */
-enum { MAX_SPILLING_BLOCKS = 256 };
-
 static size_t slot_bytes(const gvi_assembly *assembly) {
     return (size_t)GVI_TILE * assembly->word_bytes;
 }
@@ -29,7 +26,7 @@ void gvi_size_overflow(gvi_overflow *overflow, const gvi_call *call, const gvi_p
         overflow->word_bytes = GVI_MAX(overflow->word_bytes, words * sizeof(gvi_u64));
     if (assembly->spill_count == 0) return;
     size_t blocks = gvi_pass_length(call, pass) / GVI_TILE + 2;
-    if (blocks > MAX_SPILLING_BLOCKS) blocks = MAX_SPILLING_BLOCKS;
+    if (blocks > GVI_SPILLING_BLOCKS) blocks = GVI_SPILLING_BLOCKS;
     size_t bytes = blocks * warps_that_fit(pass, assembly) * assembly->spill_count * slot_bytes(assembly);
     overflow->spill_bytes = GVI_MAX(overflow->spill_bytes, bytes);
 }
@@ -72,7 +69,7 @@ gv_status gvi_launch_interpreter(const gvi_launch *launch, const gvi_assembly *a
         parameters.stashed_words = stashed;
     }
     unsigned warps = warps_that_fit(launch->pass, assembly);
-    gvi_launch_config config = {.blocks = assembly->spill_count ? MAX_SPILLING_BLOCKS : 0,
+    gvi_launch_config config = {.blocks = assembly->spill_count ? GVI_SPILLING_BLOCKS : 0,
                                 .threads = warps * GVI_WARP,
                                 .shared_bytes =
                                     warps * assembly->slot_count * (unsigned)slot_bytes(assembly)};

@@ -10,8 +10,9 @@
 #include "cuda/jit/helper.h"
 #include "cuda/jit/helper_protocol.h"
 #include "cuda/jit/nvrtc_in_process.h"
+#include "cuda/kernels/tuning.h"
 
-enum { UNKNOWN = -1, POLL_NANOSECONDS = 1000000 };
+enum { UNKNOWN = -1 };
 
 /* It is not among the locks that a fork takes, since it is held while waiting for the compiler. A child has
  * no GPU, and so never comes here. */
@@ -180,7 +181,7 @@ bool gvi_compile_in_background(gvi_compilation *compilation) {
     if (gvi_nanoseconds() < next_poll || pthread_mutex_trylock(&lock) != 0) return true;
     int callers_errno = errno;
     while (!compilation->is_done && !is_in_process && !would_wait()) take_step(compilation);
-    if (!compilation->is_done) next_poll = gvi_nanoseconds() + POLL_NANOSECONDS;
+    if (!compilation->is_done) next_poll = gvi_nanoseconds() + GVI_POLL_NANOSECONDS;
     errno = callers_errno;
     pthread_mutex_unlock(&lock);
     return true;

@@ -16,13 +16,14 @@ static gvi_tiling part_for(const gvi_pass *pass) {
         widest = GVI_MAX(widest, size);
         if (place->read) bytes_read += size;
     }
-    bool is_long = pass->cost > 2 * GVI_COST_VERY_EXPENSIVE;
-    if (pass->reduction_count)
-        return (gvi_tiling){GVI_TREE_WIDTH, is_long || bytes_read > 16                                   ? 1
-                                            : bytes_read > 8 || pass->cost > 2 * GVI_COST_TRANSCENDENTAL ? 2
-                                                                                                         : 4};
+    bool is_long = pass->cost > GVI_LONG_PASS_COST;
+    if (pass->reduction_count) {
+        bool fits_two = !is_long && bytes_read <= GVI_TWO_ROWS_BYTES;
+        bool fits_four = bytes_read <= GVI_FOUR_ROWS_BYTES && pass->cost <= GVI_FOUR_ROWS_COST;
+        return (gvi_tiling){GVI_TREE_WIDTH, !fits_two ? 1 : !fits_four ? 2 : 4};
+    }
     size_t width = GVI_TILE_WIDTH(widest, 1);
-    if (is_long) return (gvi_tiling){width < 4 ? (unsigned)width : 4, 1};
+    if (is_long) return (gvi_tiling){GVI_MIN((unsigned)width, (unsigned)GVI_LONG_PASS_WIDTH), 1};
     return (gvi_tiling){(unsigned)width, (unsigned)GVI_TILE_ROWS_FOR(width, bytes_read, GVI_COST_CHEAP)};
 }
 
@@ -31,8 +32,7 @@ static gvi_tiling part_for(const gvi_pass *pass) {
  * values.
  */
 static unsigned interleaved_for(const gvi_pass *pass) {
-    enum { SLOTS_THAT_FIT = 12 }; /* in registers, even as f64 in a high-register kernel */
-    if (pass->cost < GVI_COST_TRANSCENDENTAL || pass->slot_count > SLOTS_THAT_FIT) return 1;
+    if (pass->cost < GVI_COST_TRANSCENDENTAL || pass->slot_count > GVI_INTERLEAVED_VALUES) return 1;
     unsigned width = part_for(pass).width;
     return width < GVI_INTERLEAVED ? width : GVI_INTERLEAVED;
 }

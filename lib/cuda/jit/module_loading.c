@@ -2,9 +2,7 @@
 
 #include "base/clock.h"
 #include "cuda/driver/pending_frees.h"
-
-/* After this long with no idle moment, one wait for the card costs less than interpreting on. */
-enum { PATIENCE_NANOSECONDS = 1000000000, EVENT_NANOSECONDS = 100000, JOIN_SHARE = 16 };
+#include "cuda/kernels/tuning.h"
 
 static bool is_idle_by(cudaStream_t stream, int64_t deadline) {
     CUresult state;
@@ -18,13 +16,13 @@ bool gvi_is_time_to_load(gvi_gpu_queue *queue, gvi_load_attempts *attempts, int6
     if (!*deadline) *deadline = now + GVI_LOADING_NANOSECONDS;
     if (!attempts->first_try) attempts->first_try = now;
     if (now >= *deadline || now < attempts->next_try) return false;
-    if (now - attempts->first_try > PATIENCE_NANOSECONDS) return true;
+    if (now - attempts->first_try > GVI_LOAD_ANYWAY_NANOSECONDS) return true;
     /* A loop that is ahead of the card gives up its lead a little at each call. The card stays busy. */
     if (!is_idle_by(queue->stream, *deadline)) return false;
     int64_t began = gvi_nanoseconds();
     bool is_joined = gvi_join_streams(queue->gpu, &(bool){false}) == GV_OK;
     int64_t ended = gvi_nanoseconds();
     /* With thousands of streams that takes long, so it may take only a share of the thread's time. */
-    attempts->next_try = ended + GVI_MAX((int64_t)GVI_LOADING_NANOSECONDS, (ended - began) * JOIN_SHARE);
-    return !is_joined || is_idle_by(queue->gpu->auxiliary, ended + EVENT_NANOSECONDS);
+    attempts->next_try = ended + GVI_MAX((int64_t)GVI_LOADING_NANOSECONDS, (ended - began) * GVI_JOIN_SHARE);
+    return !is_joined || is_idle_by(queue->gpu->auxiliary, ended + GVI_JOIN_NANOSECONDS);
 }

@@ -5,7 +5,7 @@
 
 #include "cuda/kernels/parameters.h"
 
-enum { GVI_INTERPRETER_THREADS = 128, GVI_NO_SLOT = 0xff };
+enum { GVI_NO_SLOT = 0xff };
 
 /* The commonest arithmetic works on the accumulator, with a slot or a scalar as its other argument. */
 #define GVI_QUICK_CODES(X) X(ADD) X(SUB) X(SUB_FROM) X(MUL) X(SQUARE)
@@ -44,9 +44,9 @@ typedef struct {
     gvi_u16 source;
 } gvi_bytecode;
 
-/* A pass's words are its operands, its epilogues, its scalars and its code. Larger parameters would slow
- * every launch, so a longer pass is first put in device memory, a piece at a time. */
-enum { GVI_INLINE_WORDS = 112, GVI_STASH_WORDS = 500 };
+/* A pass's words are its operands, its epilogues, its scalars and its code. If there are more than
+ * GVI_INLINE_WORDS, they are first put in device memory, a piece at a time. */
+enum { GVI_STASH_WORDS = 500 };
 
 typedef struct {
     gvi_grid grid;

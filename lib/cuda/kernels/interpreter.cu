@@ -233,11 +233,11 @@ GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
 } // namespace gv
 
 #if GVI_WORD_BITS == 32
-GVI_KERNEL(gv_interpreter32, gvi_interpreter_parameters, GVI_INTERPRETER_THREADS, 7) {
+GVI_KERNEL(gv_interpreter32, gvi_interpreter_parameters, GVI_INTERPRETER_THREADS, GVI_INTERPRETER32_BLOCKS) {
     gv::interpret(parameters);
 }
 #else
-GVI_KERNEL(gv_interpreter64, gvi_interpreter_parameters, GVI_INTERPRETER_THREADS, 4) {
+GVI_KERNEL(gv_interpreter64, gvi_interpreter_parameters, GVI_INTERPRETER_THREADS, GVI_INTERPRETER64_BLOCKS) {
     gv::interpret(parameters);
 }
 #endif

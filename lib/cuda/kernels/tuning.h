@@ -1,18 +1,32 @@
-/* Every number that was chosen by timing, with the card that it was timed on. None changes a result, and all
- * cards use the same ones. The host module and the kernels both read this file. */
+/* The GPU backend's tuning, with the card that each number was timed on, or a dash for an estimate. None
+ * changes a result, and all cards use the same ones. The host module and the kernels both read this file. */
 #ifndef GVI_CUDA_KERNELS_TUNING_H
 #define GVI_CUDA_KERNELS_TUNING_H
 
 #include "scalar/op_table.h"
+#include "scalar/types.h"
 
 /* clang-format off */
 enum {
     /* Name                         Value         Card        Meaning */
     GVI_ELEMENTWISE_THREADS       = 128,       /* H100, H200  a block, where there is no reduction */
     GVI_BYTES_IN_FLIGHT           = 32,        /* H200        the least that a thread loads before it computes */
-    GVI_EXPENSIVE_ELEMENTS             = 8,         /* H100        a thread, for transcendental ops; more crowd the instruction cache */
-    GVI_INTERLEAVED                   = 4,         /* H100        elements that take each instruction of an expensive generated pass together */
-    GVI_HIGH_REGISTER_BLOCKS              = 2,         /* H200        on an SM; so promised, transcendental f64 work gets more registers */
+    GVI_EXPENSIVE_ELEMENTS        = 8,         /* H100        a thread, for transcendental ops; more crowd the instruction cache */
+    GVI_INTERLEAVED               = 4,         /* H100        elements that take each instruction of an expensive generated pass together */
+    GVI_HIGH_REGISTER_BLOCKS      = 2,         /* H200        on an SM; so promised, transcendental f64 work gets more registers */
+
+    GVI_INTERLEAVED_VALUES        = 12,        /* -           the most live values of a pass whose elements are interleaved */
+    GVI_LONG_PASS_COST            = 160,       /* -           above which a generated kernel takes small tiles, to stay small */
+    GVI_LONG_PASS_WIDTH           = 4,         /* -           elements a thread in such a kernel */
+    GVI_FOUR_ROWS_BYTES           = 8,         /* -           the most read for each element where a reduction holds four rows, */
+    GVI_FOUR_ROWS_COST            = 40,        /* -           and its greatest cost */
+    GVI_TWO_ROWS_BYTES            = 16,        /* -           the most read where it holds two */
+
+    GVI_INTERPRETER_THREADS       = 128,       /* -           a block, */
+    GVI_INTERPRETER32_BLOCKS      = 7,         /* -           and the blocks on an SM that its registers must allow */
+    GVI_INTERPRETER64_BLOCKS      = 4,         /* -           the same for 64-bit passes */
+    GVI_INLINE_WORDS              = 112,       /* -           of a pass in its parameters; more would slow every launch */
+    GVI_SPILLING_BLOCKS           = 256,       /* -           the most for a pass that spills, since each needs its own room */
 
     GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
     GVI_REDUCING_BLOCKS           = 4,         /* H200        while it has more blocks than this for each SM */
@@ -22,25 +36,33 @@ enum {
     GVI_LOOKUP_FROM               = 30000,     /* H200        elements for each SM, from which a table pays */
     GVI_LOOKUP_SHARE              = 1 << 17,   /* H100, H200  elements for each block; many rounds even the SMs out */
 
-    GVI_SINGLE_BLOCK_LENGTH             = 8192,      /* H200        the longest call whose passes one block runs in turn, */
-    GVI_SINGLE_BLOCK_WORK               = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
+    GVI_SINGLE_BLOCK_LENGTH       = 8192,      /* H200        the longest call whose passes one block runs in turn, */
+    GVI_SINGLE_BLOCK_WORK         = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
 
     GVI_SHORT_LENGTH              = 1 << 18,   /* H200        the longest call that is quicker as a graph, */
     GVI_SHORT_REDUCTION           = 4096,      /* H200        or a lone reduction, which is then one block, */
     GVI_SHORT_WORK                = 1 << 24,   /* H200        and its most elements times cost */
     GVI_HOT_FROM                  = 64,        /* H100        calls, which save about what making the graph costs */
+    GVI_HOT_CREDIT                = 4,         /* -           that a call earns where a newcomer takes 1, or long loops would churn */
     GVI_HOT_CALLS                 = 16,        /* H100, H200  for a queue; each graph holds about 100 KB of the card */
     GVI_HOT_PASSES                = 3,         /* H200        the most in a graph */
     GVI_GRAPHS_FROM_DRIVER        = 13000,     /* H100, H200  older drivers have not been timed */
     GVI_GRAPH_THREADS             = 2,         /* H100, H200  graph launches take turns, while plain ones overlap */
 
     GVI_POOL_QUEUES               = 128,       /* H100, H200  each stream that has used the pool slows every allocation */
+    GVI_SHARED_ALLOCATION_BYTES   = 2 << 20,   /* -           the largest block that later streams take through a shared one */
+
+    GVI_SPIN_NANOSECONDS          = 30000,     /* -           that the host watches for a result before it queries the stream, */
+    GVI_LONG_SPIN_NANOSECONDS     = 1000000,   /* -           and after that before it synchronises */
 
     GVI_BRANCHES                  = 8,         /* H200        over which a plan spreads independent calls */
     GVI_BRANCH_FROM               = 16,        /* H200        calls, from which the fork and join pay */
+    GVI_LAUNCH_ELEMENTS           = 1 << 18,   /* -           that take as long as a launch, for balancing the branches */
 
     GVI_SLOT_BYTES                = 32 << 20,  /* H100, H200  of the staging ring */
-    GVI_BOUNCE_BYTES                = 1 << 20,   /* H100, H200  the longest copy that skips the ring */
+    GVI_UNPINNED_SLOT_BYTES       = 2 << 20,   /* -           where no ring can be had */
+    GVI_LONGEST_CHUNK             = 1 << 24,   /* -           elements; where nothing is staged, it only spaces progress reports */
+    GVI_BOUNCE_BYTES              = 1 << 20,   /* H100, H200  the longest copy that skips the ring */
     GVI_SPLIT_FROM_BYTES          = 1 << 20,   /* H100        a chunk that is worth halving for overlap, */
     GVI_ENOUGH_CHUNKS             = 8,         /* H100        until there are this many */
 
@@ -50,13 +72,15 @@ enum {
     GVI_LEAST_COMPILE_NANOSECONDS = 100000000, /* H100's host */
     GVI_COMPILE_NANOSECONDS       = 1000000,   /* H100's host more, for each unit of cost */
     GVI_BACKGROUND_HEAD_START     = 10,        /* H100's host times sooner where no call has to wait for it */
-    GVI_MAX_AUTOMATIC_COST           = 1000,      /* H100's host units of cost that a call compiles by itself: about a second */
+    GVI_MAX_AUTOMATIC_COST        = 1000,      /* H100's host units of cost that a call compiles by itself: about a second */
     GVI_LOADING_NANOSECONDS       = 2000000,   /* H100's host the most that one call spends on loading new kernels */
+    GVI_LOAD_ANYWAY_NANOSECONDS   = 1000000000, /* -           with no idle moment, after which one wait for the card is cheaper */
+    GVI_JOIN_NANOSECONDS          = 100000,    /* -           for a join of idle streams to end */
+    GVI_JOIN_SHARE                = 16,        /* -           such joins take at most 1 / this of a thread's time */
+    GVI_POLL_NANOSECONDS          = 1000000,   /* -           between two looks for the compiler's reply */
     GVI_PLAN_CHECK_NANOSECONDS    = 2000000    /* H100's host of interpreting, between two looks at a plan's kernels */
 };
 /* clang-format on */
-
-#define GVI_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /* A kernel's tile, from its dtypes' sizes. A thread moves 16 bytes at a time of the widest. */
 #define GVI_TILE_WIDTH(one_size, other_size) (16 / GVI_MAX(one_size, other_size))

@@ -12,7 +12,7 @@
 #include "cuda/transfer/pipeline.h"
 #include "scalar/epilogue.h"
 
-enum { NOT_STAGED = -1, PLAIN_SLOT_BYTES = 2 << 20, MAX_OPERANDS = GVI_MAX_INSTRUCTIONS + GVI_MAX_VARIABLES };
+enum { NOT_STAGED = -1, MAX_OPERANDS = GVI_MAX_INSTRUCTIONS + GVI_MAX_VARIABLES };
 
 typedef struct {
     gvi_operand whole; /* as the device reaches it, unless it is staged */
@@ -193,7 +193,7 @@ static gv_status open_stage(gvi_stage *stage, host_call *job) {
     needs most = max_for_any_pass(job, GVI_SLOT_BYTES);
     if (most.staged > 0 && most.slot_bytes <= GVI_SLOT_BYTES)
         stage->ring = gvi_take_ring(stage->queue->gpu, GVI_MIN(most.chunks, GVI_SLOTS));
-    if (!stage->ring) stage->slot_bytes = max_for_any_pass(job, PLAIN_SLOT_BYTES).slot_bytes;
+    if (!stage->ring) stage->slot_bytes = max_for_any_pass(job, GVI_UNPINNED_SLOT_BYTES).slot_bytes;
     return gvi_open_stage(stage, most.staged);
 }
 

@@ -6,11 +6,7 @@
 #include "base/host_memory.h"
 #include "cuda/driver/allocator.h"
 
-enum {
-    OPERAND_ALIGNMENT = 256,
-    LONGEST_CHUNK = 1 << 24, /* where nothing is staged, this only spaces the reports of progress */
-    LAG = GVI_SLOTS - 1
-};
+enum { OPERAND_ALIGNMENT = 256, LAG = GVI_SLOTS - 1 };
 
 static size_t place_operands(gvi_pipeline *pipeline) {
     size_t end = 0;
@@ -25,7 +21,7 @@ static size_t place_operands(gvi_pipeline *pipeline) {
 }
 
 void gvi_lay_out(gvi_pipeline *pipeline, size_t slot_limit) {
-    for (pipeline->chunk_length = LONGEST_CHUNK;; pipeline->chunk_length /= 2) {
+    for (pipeline->chunk_length = GVI_LONGEST_CHUNK;; pipeline->chunk_length /= 2) {
         pipeline->slot_bytes = place_operands(pipeline);
         bool overlaps_enough =
             pipeline->slot_bytes <= GVI_SPLIT_FROM_BYTES || gvi_chunks_of(pipeline) >= GVI_ENOUGH_CHUNKS;

@@ -1,0 +1,35 @@
+/* The host's tuning, for x86-64 servers. None of it changes a result. cuda/kernels/tuning.h has the GPU's. */
+#ifndef GVI_BASE_TUNING_H
+#define GVI_BASE_TUNING_H
+
+/* clang-format off */
+enum {
+    GVI_MAX_RECOMPUTED          = 48,        /* instructions that a later pass repeats rather than load their value */
+    GVI_MAX_INDEPENDENT         = 256,       /* calls of a plan that are compared in pairs, to run side by side */
+
+    GVI_CPU_BLOCK               = 1024,      /* elements whose values stay in the first-level cache */
+    GVI_CPU_TASKS               = 512,       /* the most that a pass is cut into */
+    GVI_WORK_PER_THREAD         = 1 << 17,   /* in the op table's units; with less, waking a thread does not pay */
+    GVI_WORK_OF_THE_TREE        = 3,         /* what a reduction adds to that for each element */
+    GVI_PREFETCHING_PASS        = 6,         /* instructions, from which a pass prefetches its next block */
+    GVI_PREFETCH_EVERY          = 128,       /* elements, among stores that go past the cache */
+    GVI_REDUCE_PREFETCH_BYTES   = 4096,      /* how far ahead a reduction prefetches */
+    GVI_STRIDED_BATCH           = 256,       /* elements that are packed at a time */
+    GVI_TOO_BIG_TO_CACHE        = 32 << 20,  /* bytes of a target that would only push all else out of the cache */
+
+    GVI_WORKER_SPIN_NANOSECONDS = 50000,     /* about what waking a sleeping thread costs */
+    GVI_CALLER_SPIN_NANOSECONDS = 200000,    /* that a caller spins for the last tasks */
+    GVI_YIELD_NANOSECONDS       = 10000,     /* between two yields while spinning */
+    GVI_LOCK_SPIN_NANOSECONDS   = 5000,      /* before a thread sleeps on a range lock */
+    GVI_BRIEF_LENGTH            = 16384,     /* elements up to which a CPU call may as well lock its whole stream */
+
+    GVI_PLAIN_COPY_BYTES        = 4096,      /* up to which a copy is one memmove */
+    GVI_COPY_TASK_BYTES         = 64 << 10,  /* of each of a copy's tasks */
+    GVI_COPY_THREAD_BYTES       = 128 << 10, /* for each thread of a copy */
+    GVI_COPY_THREADS            = 16,        /* beyond which the memory or the link is the limit */
+    GVI_COPY_PREFETCH_BYTES     = 2048,      /* how far ahead a copy prefetches */
+    GVI_PIECE_BYTES             = 32 << 20,  /* of the packed buffer that reaches strided views and other GPUs */
+};
+/* clang-format on */
+
+#endif
