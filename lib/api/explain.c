@@ -58,7 +58,7 @@ static size_t describe_pass(gvi_text *text, const gvi_pass *pass, const gvi_argu
     if (count) gvi_append(text, "\n");
     list_f64_instructions(text, pass);
     bytes += list_places(text, pass, sorted, true);
-    if (!pass->single) gvi_append(text, "  moves %zu bytes for each element\n", bytes);
+    if (pass->kind != GVI_PASS_SINGLE) gvi_append(text, "  moves %zu bytes for each element\n", bytes);
     return bytes;
 }
 
@@ -67,7 +67,7 @@ static void describe_passes(gvi_text *text, const gvi_program *program, const gv
     size_t bytes = 0;
     for (unsigned i = 0; i < program->pass_count; i++) {
         gvi_append(text, "Pass %u, over %s\n", i + 1,
-                   program->passes[i].single ? "one value" : "all elements");
+                   program->passes[i].kind == GVI_PASS_SINGLE ? "one value" : "all elements");
         bytes += describe_pass(text, &program->passes[i], sorted);
     }
     gvi_append(text, "In all: %u pass%s, %zu bytes for each element\n", program->pass_count,

@@ -135,7 +135,7 @@ gvi_epilogue gvi_make_epilogue(const gvi_call *call, const gvi_pass *pass, unsig
                                gvi_value *results);
 
 static inline size_t gvi_pass_length(const gvi_call *call, const gvi_pass *pass) {
-    return pass->single ? 1 : call->length;
+    return pass->kind == GVI_PASS_SINGLE ? 1 : call->length;
 }
 
 #endif

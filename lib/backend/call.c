@@ -57,7 +57,7 @@ gvi_epilogue gvi_make_epilogue(const gvi_call *call, const gvi_pass *pass, unsig
 
 GVI_RARE static gv_status check_empty_reductions(const gvi_program *program) {
     for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
-        for (unsigned i = 0; i < pass->reduction_count && !pass->single; i++) {
+        for (unsigned i = 0; i < pass->reduction_count && pass->kind != GVI_PASS_SINGLE; i++) {
             gvi_reduction reduction = pass->reductions[i].op;
             if (reduction >= GVI_REDUCTION_min && reduction <= GVI_REDUCTION_argmax)
                 return gvi_fail(GV_ERR_LENGTH, "the length is 0, but %s needs at least one element",

@@ -151,7 +151,7 @@ static gv_status run_passes(const gvi_call *call, workspace *space) {
     for (unsigned i = 0; i < call->program->pass_count; i++) {
         const gvi_pass *pass = &call->program->passes[i];
         gvi_partial partials[GVI_MAX_PASS_REDUCTIONS];
-        if (call->progress && !pass->single)
+        if (call->progress && pass->kind != GVI_PASS_SINGLE)
             GVI_TRY(run_in_chunks(partials, call, pass, space));
         else
             run_elements(partials, call, pass, space, 0, gvi_pass_length(call, pass));

@@ -51,7 +51,7 @@ static bool avoids_ties(const gvi_graph *graph, const gvi_instruction *instructi
 static gvi_node_id without_f64(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
     const gvi_instruction instruction = graph->nodes[value].instruction;
     if (instruction.kind != GVI_APPLY || instruction.type != GV_F64 || instruction.op < GVI_OP_add ||
-        instruction.op > GVI_OP_div || graph->nodes[value].extent != GVI_EACH_ELEMENT ||
+        instruction.op > GVI_OP_div || !graph->nodes[value].varying_axes ||
         (dtype != GV_F32 && !avoids_ties(graph, &instruction)))
         return GVI_NONE;
     gvi_node_id args[GVI_MAX_ARITY] = {0};

@@ -31,12 +31,18 @@ static gvi_node_id intern(gvi_graph *graph, gvi_node node) {
     return (gvi_node_id)(graph->count - 1);
 }
 
-static gvi_node leaf(gvi_kind kind, gv_dtype dtype, unsigned source, gvi_extent extent) {
+static gvi_node leaf(gvi_kind kind, gv_dtype dtype, unsigned source) {
     return (gvi_node){.instruction = {.kind = (uint8_t)kind,
                                       .type = (uint8_t)dtype,
                                       .result = (uint8_t)gvi_compute_type(dtype),
                                       .source = (uint16_t)source},
-                      .extent = (uint8_t)extent};
+                      .on_host = true};
+}
+
+static gvi_node on_device(gvi_node node, uint8_t axes) {
+    node.on_host = false;
+    node.varying_axes |= axes;
+    return node;
 }
 
 unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype) {
@@ -50,53 +56,57 @@ gvi_node_id gvi_read(gvi_graph *graph, unsigned variable) {
     gvi_variable *read = &graph->variables[variable];
     if (read->current != GVI_NONE) return read->current;
     read->initial = intern(graph, read->place.role == GVI_VECTOR
-                                      ? leaf(GVI_LOAD, read->place.dtype, variable, GVI_EACH_ELEMENT)
-                                      : leaf(GVI_LOAD_ONE, read->place.dtype, variable, GVI_ONE_VALUE));
+                                      ? on_device(leaf(GVI_LOAD, read->place.dtype, variable), GVI_ALL_AXES)
+                                      : on_device(leaf(GVI_LOAD_ONE, read->place.dtype, variable), 0));
     return read->initial;
 }
 
-static gvi_node application(const gvi_graph *graph, gvi_op op, const gvi_node_id *args, gvi_extent least) {
+static gvi_node application(const gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
     const gvi_op_info *info = &gvi_ops[op];
-    gvi_node node = leaf(GVI_APPLY, gvi_type_of(graph, args[info->arity - 1]), 0, GVI_ON_HOST);
+    gvi_node node = leaf(GVI_APPLY, gvi_type_of(graph, args[info->arity - 1]), 0);
     node.instruction.op = (uint8_t)op;
     node.instruction.arity = (uint8_t)info->arity;
     if (info->result) node.instruction.result = (uint8_t)gvi_compute_type(info->result);
     for (int i = 0; i < info->arity; i++) {
         node.instruction.args[i] = args[i];
-        if (graph->nodes[args[i]].extent > node.extent) node.extent = graph->nodes[args[i]].extent;
+        if (!graph->nodes[args[i]].on_host) node = on_device(node, graph->nodes[args[i]].varying_axes);
     }
-    if (least > node.extent)
-        node.instruction.source = node.extent = (uint8_t)least; /* which makes it another node */
     return node;
+}
+
+/* An application that runs on the device and along `axes`, even if its arguments don't call for that. */
+static gvi_node broadcast(gvi_node node, uint8_t axes) {
+    if (node.on_host || axes & ~node.varying_axes)
+        node.instruction.source = axes + 1U; /* so it is another node */
+    return on_device(node, axes);
 }
 
 void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node_id current) {
     gvi_variable *written = &graph->variables[variable];
     written->stored = stored;
     /* One value reads back from every element of a vector, so a sum of that has more than one term. */
-    bool spreads = written->place.role == GVI_VECTOR && graph->nodes[current].extent != GVI_EACH_ELEMENT;
-    written->current =
-        spreads ? intern(graph, application(graph, GVI_OP_positive, (gvi_node_id[GVI_MAX_ARITY]){current},
-                                            GVI_EACH_ELEMENT))
-                : current;
+    written->current = current;
+    if (written->place.role != GVI_VECTOR || graph->nodes[current].varying_axes == GVI_ALL_AXES) return;
+    gvi_node copy = application(graph, GVI_OP_positive, (gvi_node_id[GVI_MAX_ARITY]){current});
+    written->current = intern(graph, broadcast(copy, GVI_ALL_AXES));
 }
 
 gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value) {
-    gvi_node node = leaf(GVI_CONSTANT, type, 0, GVI_ON_HOST);
+    gvi_node node = leaf(GVI_CONSTANT, type, 0);
     memcpy(&node.constant, &value, gvi_size_of(type));
     return intern(graph, node);
 }
 
 gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number) {
-    return intern(graph, leaf(GVI_ARGUMENT, type, number, GVI_ON_HOST));
+    return intern(graph, leaf(GVI_ARGUMENT, type, number));
 }
 
 gvi_node_id gvi_length(gvi_graph *graph) {
-    return intern(graph, leaf(GVI_LENGTH, GV_I64, 0, GVI_ON_HOST));
+    return intern(graph, leaf(GVI_LENGTH, GV_I64, 0));
 }
 
 gvi_node_id gvi_index(gvi_graph *graph) {
-    return intern(graph, leaf(GVI_INDEX, GV_I64, 0, GVI_EACH_ELEMENT));
+    return intern(graph, on_device(leaf(GVI_INDEX, GV_I64, 0), GVI_ALL_AXES));
 }
 
 static bool is_foldable(const gvi_graph *graph, const gvi_instruction *instruction) {
@@ -115,16 +125,16 @@ static gvi_node_id fold(gvi_graph *graph, const gvi_instruction *instruction) {
 }
 
 gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
-    gvi_node node = application(graph, op, args, GVI_ON_HOST);
+    gvi_node node = application(graph, op, args);
     return is_foldable(graph, &node.instruction) ? fold(graph, &node.instruction) : intern(graph, node);
 }
 
 gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
-    return intern(graph, application(graph, op, args, GVI_ONE_VALUE));
+    return intern(graph, broadcast(application(graph, op, args), 0));
 }
 
 gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset) {
-    gvi_node node = leaf(GVI_CHECK_FIT, gvi_type_of(graph, value), source_offset, GVI_ON_HOST);
+    gvi_node node = leaf(GVI_CHECK_FIT, gvi_type_of(graph, value), source_offset);
     node.instruction.op = (uint8_t)dtype;
     node.instruction.arity = 1;
     node.instruction.args[0] = value;
@@ -133,7 +143,7 @@ gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, u
 
 gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_node_id a, gvi_node_id b,
                        gvi_node_id divisor, gv_dtype result) {
-    gvi_node node = leaf(GVI_REDUCE, gvi_type_of(graph, a), 0, GVI_ONE_VALUE);
+    gvi_node node = on_device(leaf(GVI_REDUCE, gvi_type_of(graph, a), 0), 0);
     node.instruction.op = (uint8_t)reduction;
     node.instruction.arity = 3;
     memcpy(node.instruction.args, (gvi_node_id[]){a, b, divisor}, 3 * sizeof a);

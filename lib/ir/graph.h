@@ -6,14 +6,15 @@
 
 typedef uint16_t gvi_node_id;
 
-/* Where a value varies. A value's extent is the widest of its arguments'. */
-typedef enum { GVI_ON_HOST, GVI_ONE_VALUE, GVI_EACH_ELEMENT } gvi_extent;
+/* A call has one axis. */
+enum { GVI_ALL_AXES = 1 };
 
 /* A GVI_REDUCE node's arguments are two values and a divisor from the host. */
 typedef struct {
     gvi_instruction instruction;
     gvi_value constant;
-    uint8_t extent;
+    bool on_host;         /* it depends on scalars alone, so the host works it out */
+    uint8_t varying_axes; /* a bit for each; 0 for one value */
 } gvi_node;
 
 typedef struct {

@@ -15,7 +15,7 @@ typedef struct {
 static void list_host_code(gvi_program *program, gvi_pass_writer *writer) {
     for (unsigned id = 0; id < writer->graph->count; id++) {
         const gvi_node *node = &writer->graph->nodes[id];
-        if (node->extent != GVI_ON_HOST || !writer->schedule.nodes[id].live) continue;
+        if (!node->on_host || !writer->schedule.nodes[id].live) continue;
         gvi_host_instruction host = {node->instruction, node->constant};
         for (unsigned i = 0; i < host.instruction.arity; i++)
             host.instruction.args[i] = writer->host_positions[host.instruction.args[i]];
@@ -43,7 +43,7 @@ static unsigned list_roots(gvi_root *roots, gvi_pass_writer *writer) {
         if (timing->holder != GVI_NONE) {
             writer->saved_at[id] = graph->variables[timing->holder].place;
         } else if (timing->saved_in != GVI_NONE) {
-            gvi_place place = {.role = node->extent == GVI_EACH_ELEMENT ? GVI_TEMPORARY : GVI_CELL,
+            gvi_place place = {.role = node->varying_axes ? GVI_TEMPORARY : GVI_CELL,
                                .dtype = node->instruction.result,
                                .number = GVI_NONE};
             roots[count++] =

@@ -12,7 +12,7 @@ static bool is_saved(const gvi_pass_writer *writer, gvi_node_id id) {
 /* Leaves are written just before their first use, which keeps few values live. */
 static bool is_leaf(const gvi_pass_writer *writer, gvi_node_id id) {
     const gvi_node *node = &writer->graph->nodes[id];
-    return node->instruction.arity == 0 || node->extent == GVI_ON_HOST || is_saved(writer, id);
+    return node->instruction.arity == 0 || node->on_host || is_saved(writer, id);
 }
 
 static int by_id(const void *a, const void *b) {
@@ -77,7 +77,7 @@ static uint16_t append(gvi_pass_writer *writer, gvi_instruction instruction) {
 static uint16_t value_of(gvi_pass_writer *writer, gvi_node_id id) {
     const gvi_node *node = &writer->graph->nodes[id];
     gvi_instruction instruction = {.type = node->instruction.result, .result = node->instruction.result};
-    if (node->extent == GVI_ON_HOST) {
+    if (node->on_host) {
         instruction.kind = GVI_SCALAR;
         instruction.source = scalar_for(writer, id);
         return append(writer, instruction);
@@ -87,7 +87,7 @@ static uint16_t value_of(gvi_pass_writer *writer, gvi_node_id id) {
     if (is_saved(writer, id) || node->instruction.kind != GVI_INDEX) {
         gvi_place place = is_saved(writer, id) ? writer->saved_at[id]
                                                : writer->graph->variables[node->instruction.source].place;
-        instruction.kind = node->extent == GVI_EACH_ELEMENT ? GVI_LOAD : GVI_LOAD_ONE;
+        instruction.kind = node->varying_axes ? GVI_LOAD : GVI_LOAD_ONE;
         instruction.type = place.dtype;
         instruction.source = operand_for(writer, place, false);
     }
@@ -179,7 +179,7 @@ static void *copy_of(const void *items, size_t bytes) {
 
 gv_status gvi_write_pass(gvi_pass *pass, gvi_pass_writer *writer, const gvi_root *roots, unsigned count) {
     writer->phase = roots[0].phase;
-    writer->pass = (gvi_pass){.single = writer->phase % 2 == 0};
+    writer->pass = (gvi_pass){.kind = writer->schedule.phases[writer->phase].kind};
     unsigned node_count = collect_nodes(writer, roots, count);
     const gvi_root *root = roots;
     for (unsigned i = 0; i < node_count; i++) {

@@ -72,10 +72,16 @@ typedef struct {
     uint16_t targets[2]; /* operands of the pass that receive the result, or GVI_NONE */
 } gvi_pass_reduction;
 
+typedef enum {
+    GVI_PASS_SINGLE, /* over one element, whatever the call's length */
+    GVI_PASS_MAP,    /* over every element */
+    GVI_PASS_KINDS
+} gvi_pass_kind;
+
 /* One loop over the elements: one kernel on a GPU. It numbers its own operands and scalars, so passes that
  * compute alike are alike. */
 typedef struct {
-    bool single; /* it runs over one element, whatever the call's length */
+    gvi_pass_kind kind;
     bool uses_index;
     unsigned length, operand_count, scalar_count, reduction_count, slot_count;
     unsigned cost; /* for each element, in the op table's units */

@@ -9,8 +9,23 @@ static uint16_t earlier(unsigned a, unsigned b) {
     return (uint16_t)(a < b ? a : b);
 }
 
-static uint16_t phase_for(unsigned ready, bool each_element) {
-    return (uint16_t)(ready + (ready % 2 != each_element));
+/* The first phase of that kind at or after `from`. New phases take each kind in turn, so that work of any
+ * kind can later be put between two passes. */
+static uint16_t next_phase(gvi_schedule *schedule, gvi_pass_kind kind, unsigned from) {
+    for (unsigned phase = from;; phase++) {
+        for (; schedule->phase_count <= phase; schedule->phase_count++)
+            schedule->phases[schedule->phase_count].kind = (uint8_t)(schedule->phase_count % GVI_PASS_KINDS);
+        if (schedule->phases[phase].kind == kind) return (uint16_t)phase;
+    }
+}
+
+static uint16_t previous_phase(const gvi_schedule *schedule, gvi_pass_kind kind, unsigned from) {
+    while (schedule->phases[from].kind != kind) from--;
+    return (uint16_t)from;
+}
+
+static gvi_pass_kind kind_for(unsigned varying_axes) {
+    return varying_axes ? GVI_PASS_MAP : GVI_PASS_SINGLE;
 }
 
 static void mark_live(gvi_schedule *schedule, const gvi_graph *graph) {
@@ -29,18 +44,19 @@ static void place_reductions(gvi_schedule *schedule, const gvi_graph *graph) {
     for (unsigned id = 0; id < graph->count; id++) {
         gvi_timing *timing = &schedule->nodes[id];
         const gvi_instruction *instruction = &graph->nodes[id].instruction;
-        bool each_element = false;
+        unsigned varying_axes = 0;
         for (unsigned i = 0; i < instruction->arity; i++) {
             timing->ready = later(timing->ready, schedule->nodes[instruction->args[i]].ready);
-            each_element |= graph->nodes[instruction->args[i]].extent == GVI_EACH_ELEMENT;
+            varying_axes |= graph->nodes[instruction->args[i]].varying_axes;
         }
         if (!timing->live || instruction->kind != GVI_REDUCE) continue;
-        uint16_t phase = phase_for(timing->ready, each_element);
-        while (schedule->reductions_in_phase[phase] == GVI_MAX_PASS_REDUCTIONS) phase += 2;
-        schedule->reductions_in_phase[phase]++;
+        gvi_pass_kind kind = kind_for(varying_axes);
+        uint16_t phase = next_phase(schedule, kind, timing->ready);
+        while (schedule->phases[phase].reduction_count == GVI_MAX_PASS_REDUCTIONS)
+            phase = next_phase(schedule, kind, phase + 1U);
+        schedule->phases[phase].reduction_count++;
         timing->saved_in = phase;
-        timing->ready = phase_for(phase + 1U, false);
-        schedule->phase_count = later(schedule->phase_count, phase + 1U);
+        timing->ready = next_phase(schedule, GVI_PASS_SINGLE, phase + 1U);
     }
 }
 
@@ -61,12 +77,12 @@ static void place_stores(gvi_schedule *schedule, const gvi_graph *graph) {
         const gvi_variable *variable = &graph->variables[i];
         schedule->store_phases[i] = GVI_NONE;
         if (variable->stored == GVI_NONE || variable->place.role != GVI_VECTOR) continue;
-        uint16_t phase = schedule->store_phases[i] = phase_for(schedule->nodes[variable->stored].ready, true);
-        schedule->phase_count = later(schedule->phase_count, phase + 1U);
+        uint16_t phase = schedule->store_phases[i] =
+            next_phase(schedule, GVI_PASS_MAP, schedule->nodes[variable->stored].ready);
         schedule->nodes[variable->current].saved_in = phase;
         schedule->nodes[variable->current].holder = (uint16_t)i;
     }
-    schedule->phase_count = phase_for(schedule->phase_count, false) + 1U;
+    uint16_t last = next_phase(schedule, GVI_PASS_SINGLE, later(schedule->phase_count, 1) - 1U);
     for (unsigned i = 0; i < graph->variable_count; i++) {
         const gvi_variable *variable = &graph->variables[i];
         if (variable->stored == GVI_NONE || variable->place.role == GVI_VECTOR) continue;
@@ -74,7 +90,7 @@ static void place_stores(gvi_schedule *schedule, const gvi_graph *graph) {
         if (reduction != GVI_NONE && schedule->nodes[reduction].folded == GVI_NONE)
             schedule->nodes[reduction].folded = (uint16_t)i;
         else
-            schedule->store_phases[i] = (uint16_t)(schedule->phase_count - 1);
+            schedule->store_phases[i] = last;
     }
 }
 
@@ -103,13 +119,13 @@ static void keep_expensive_values(gvi_schedule *schedule, const gvi_graph *graph
         gvi_timing *timing = &schedule->nodes[id];
         const gvi_node *node = &graph->nodes[id];
         timing->cost = 1;
-        if (node->extent == GVI_ON_HOST || timing->saved_in != GVI_NONE) continue;
+        if (node->on_host || timing->saved_in != GVI_NONE) continue;
         for (unsigned i = 0; i < node->instruction.arity; i++)
             timing->cost = earlier((unsigned)timing->cost + schedule->nodes[node->instruction.args[i]].cost,
                                    GVI_MAX_RECOMPUTED + 1);
         if (timing->cost <= GVI_MAX_RECOMPUTED || timing->first >= timing->last) continue;
         timing->saved_in =
-            node->extent == GVI_EACH_ELEMENT ? timing->first : (uint16_t)(timing->first / 2 * 2);
+            node->varying_axes ? timing->first : previous_phase(schedule, GVI_PASS_SINGLE, timing->first);
         timing->cost = 1;
     }
 }

@@ -1,9 +1,9 @@
-/* Decides in which phase each value is computed, and which values are kept rather than computed again.
- * Even phases run over one element and odd phases over all of them; a phase with work becomes a pass. */
+/* Decides in which phase each value is computed, and which values are kept rather than computed again. A
+ * phase is a place for a pass of one kind, and becomes one if it is given work. */
 #ifndef GVI_IR_SCHEDULE_H
 #define GVI_IR_SCHEDULE_H
 
-#include "ir/graph.h"
+#include "ir/program.h"
 
 typedef struct {
     bool live;
@@ -18,10 +18,14 @@ typedef struct {
 } gvi_timing;
 
 typedef struct {
+    uint8_t kind, reduction_count;
+} gvi_phase;
+
+typedef struct {
     unsigned phase_count;
     uint16_t store_phases[GVI_MAX_VARIABLES]; /* GVI_NONE if it is not stored, or a reduction writes it */
     gvi_timing nodes[GVI_MAX_INSTRUCTIONS];
-    uint8_t reductions_in_phase[2 * GVI_MAX_INSTRUCTIONS + 4];
+    gvi_phase phases[GVI_PASS_KINDS * (GVI_MAX_INSTRUCTIONS + 2)];
 } gvi_schedule;
 
 /* `schedule` starts as zeros. */

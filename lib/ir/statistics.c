@@ -9,8 +9,7 @@ static gvi_node_id f64_constant(gvi_graph *graph, double value) {
 }
 
 static gvi_node_id count_of(gvi_graph *graph, gvi_node_id x) {
-    return graph->nodes[x].extent == GVI_EACH_ELEMENT ? gvi_cast(graph, gvi_length(graph), GV_F64)
-                                                      : f64_constant(graph, 1);
+    return graph->nodes[x].varying_axes ? gvi_cast(graph, gvi_length(graph), GV_F64) : f64_constant(graph, 1);
 }
 
 /* Only sums of f64 can overflow. */

@@ -125,7 +125,7 @@ static gv_status call_statistic(gvi_typer *typer, gvi_site site, gvi_statistic s
         if (has_weak) args[0].dtype = (uint8_t)gvi_compute_type(args[0].dtype);
         second = args[1].node;
     } else if (statistic == GVI_STATISTIC_var || statistic == GVI_STATISTIC_std) {
-        if (count == 2 && gvi_extent_of(typer, args[1]) != GVI_ON_HOST)
+        if (count == 2 && !gvi_node_of(typer, args[1])->on_host)
             return gvi_fail_in(typer, args[1].offset, GV_ERR_TYPE,
                                "the correction of %.*s must be a literal or a scalar",
                                GVI_SHOW(site.spelling));

@@ -272,8 +272,7 @@ static gv_status parse_statement(parser *state, gvi_text *types) {
     if (types)
         gvi_append(types, "  %.*s: %s%s, %s\n", GVI_SHOW(target.spelling), value->weak ? "weak " : "",
                    gvi_name_of(value->dtype),
-                   gvi_extent_of(&state->typer, *value) == GVI_EACH_ELEMENT ? "one for each element"
-                                                                            : "one value");
+                   gvi_node_of(&state->typer, *value)->varying_axes ? "one for each element" : "one value");
     return GV_OK;
 }
 

@@ -104,7 +104,7 @@ static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_bin
         return gvi_fail_in(typer, site.offset, GV_ERR_INVALID,
                            "'%.*s' is a const or read-only vector, so it cannot be assigned",
                            GVI_SHOW(site.spelling));
-    if (binding->kind != GVI_BINDS_VECTOR && gvi_extent_of(typer, value) == GVI_EACH_ELEMENT)
+    if (binding->kind != GVI_BINDS_VECTOR && gvi_node_of(typer, value)->varying_axes)
         return gvi_fail_in(typer, site.offset, GV_ERR_LENGTH,
                            "'%.*s' holds one value, but this gives one for each element; reduce them, as "
                            "with sum()",

@@ -29,7 +29,7 @@ static gv_dtype promote(gv_dtype a, gv_dtype b) {
 static gv_status resolve_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype, int depth) {
     gvi_graph *graph = typer->graph;
     const gvi_node node = graph->nodes[term->node];
-    if (depth > 0 && node.extent != GVI_ON_HOST && node.instruction.kind == GVI_APPLY &&
+    if (depth > 0 && !node.on_host && node.instruction.kind == GVI_APPLY &&
         node.instruction.op == GVI_OP_where) {
         gvi_term branches[] = {*term, *term};
         for (int i = 0; i < 2; i++) {
@@ -39,8 +39,7 @@ static gv_status resolve_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype, 
         term->node = GVI_APPLY_TO(graph, where, node.instruction.args[0], branches[0].node, branches[1].node);
         return GV_OK;
     }
-    if (node.extent == GVI_ON_HOST && !gvi_is_float(term->dtype) && !gvi_is_float(dtype) &&
-        term->dtype != dtype) {
+    if (node.on_host && !gvi_is_float(term->dtype) && !gvi_is_float(dtype) && term->dtype != dtype) {
         if (node.instruction.kind != GVI_CONSTANT)
             term->node = gvi_check_fit(graph, term->node, dtype, term->offset);
         else if (gvi_require_fit(node.constant, term->dtype, dtype) != GV_OK)

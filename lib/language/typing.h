@@ -41,8 +41,8 @@ gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2
 /* Gives a weak term the compute type of `dtype`. A weak integer that `dtype` cannot hold is an error. */
 gv_status gvi_resolve_weak(gvi_typer *typer, gvi_term *term, gv_dtype dtype);
 
-static inline gvi_extent gvi_extent_of(const gvi_typer *typer, gvi_term term) {
-    return typer->graph->nodes[term.node].extent;
+static inline const gvi_node *gvi_node_of(const gvi_typer *typer, gvi_term term) {
+    return &typer->graph->nodes[term.node];
 }
 
 #endif

@@ -60,7 +60,7 @@ GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_
     if (!gvi_progress_of(stream, reporter)) return GV_OK;
     gvi_progress *progress = &reporter->progress;
     for (unsigned i = 0; i < call->program->pass_count; i++)
-        if (!call->program->passes[i].single) progress->total += call->length;
+        if (call->program->passes[i].kind != GVI_PASS_SINGLE) progress->total += call->length;
     call->progress = progress;
     return gvi_note_progress(progress, 0);
 }

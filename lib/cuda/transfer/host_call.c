@@ -131,7 +131,7 @@ static gv_status end_chunk(void *context, size_t count) {
     host_call *job = context;
     const gvi_pass *pass = job->launch.pass;
     gvi_add_chunk(&job->totals, job->partials);
-    if (pass->single || !job->launch.call->progress) return GV_OK;
+    if (pass->kind == GVI_PASS_SINGLE || !job->launch.call->progress) return GV_OK;
     gvi_suspend_guard(job->guard);
     gv_status status = gvi_note_progress(job->launch.call->progress, count);
     GVI_TRY(gvi_resume_guard(job->queue->gpu, job->guard));
