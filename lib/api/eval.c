@@ -11,7 +11,7 @@
  * entry. */
 enum {
     CACHE_ENTRIES = 2048,
-    WEIGHT_AN_ENTRY = 24 << 10,
+    WEIGHT_AN_ENTRY = 28 << 10,
     WEIGHT_A_PASS = 8 << 10,
     WEIGHT_AN_INSTRUCTION = 96
 };
@@ -32,8 +32,8 @@ static gvi_cache cache = {.lock = GVI_LOCK_PROGRAMS,
 static size_t weight_of(const gvi_program *program, size_t key_bytes) {
     size_t instructions = program->host_code_length;
     for (unsigned i = 0; i < program->pass_count; i++) instructions += program->passes[i].length;
-    size_t weight =
-        key_bytes + (size_t)program->pass_count * WEIGHT_A_PASS + instructions * WEIGHT_AN_INSTRUCTION;
+    size_t weight = key_bytes + gvi_graph_bytes(program->graph->count) +
+                    (size_t)program->pass_count * WEIGHT_A_PASS + instructions * WEIGHT_AN_INSTRUCTION;
     return weight < WEIGHT_AN_ENTRY ? WEIGHT_AN_ENTRY : weight;
 }
 

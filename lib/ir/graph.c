@@ -8,17 +8,29 @@
 #include "base/hash.h"
 #include "base/host_memory.h"
 
+enum { BUCKETS = 2 * GVI_MAX_INSTRUCTIONS };
+
 gv_status gvi_graph_create(gvi_graph **graph) {
-    *graph = gvi_calloc_head(sizeof **graph, offsetof(gvi_graph, nodes));
-    return *graph ? GV_OK : gvi_out_of_host_memory(sizeof **graph, "a program");
+    size_t bucket_bytes = BUCKETS * sizeof(uint16_t),
+           bytes = gvi_graph_bytes(GVI_MAX_INSTRUCTIONS) + bucket_bytes;
+    if (!(*graph = gvi_calloc_head(bytes, sizeof **graph))) return gvi_out_of_host_memory(bytes, "a program");
+    (*graph)->buckets = memset((*graph)->nodes + GVI_MAX_INSTRUCTIONS, 0, bucket_bytes);
+    return GV_OK;
+}
+
+gv_status gvi_graph_copy(gvi_graph **copy, const gvi_graph *graph) {
+    size_t bytes = gvi_graph_bytes(graph->count);
+    if (!(*copy = malloc(bytes))) return gvi_out_of_host_memory(bytes, "a program");
+    memcpy(*copy, graph, bytes);
+    (*copy)->buckets = NULL;
+    return GV_OK;
 }
 
 static gvi_node_id intern(gvi_graph *graph, gvi_node node) {
     if (graph->full) return 0;
-    const size_t buckets = sizeof graph->buckets / sizeof graph->buckets[0];
     size_t bucket =
-        gvi_mix(gvi_hash(&node.instruction, sizeof node.instruction), node.constant.u64) % buckets;
-    for (; graph->buckets[bucket]; bucket = (bucket + 1) % buckets) {
+        gvi_mix(gvi_hash(&node.instruction, sizeof node.instruction), node.constant.u64) % BUCKETS;
+    for (; graph->buckets[bucket]; bucket = (bucket + 1) % BUCKETS) {
         gvi_node_id known = (gvi_node_id)(graph->buckets[bucket] - 1);
         if (memcmp(&graph->nodes[known].instruction, &node.instruction, sizeof node.instruction) == 0 &&
             graph->nodes[known].constant.u64 == node.constant.u64)

@@ -2,7 +2,7 @@
 #ifndef GVI_IR_GRAPH_H
 #define GVI_IR_GRAPH_H
 
-#include "ir/program.h"
+#include "ir/instruction.h"
 
 typedef uint16_t gvi_node_id;
 
@@ -28,12 +28,17 @@ typedef struct {
     unsigned count, variable_count;
     bool full; /* a node did not fit: the ids given since then mean nothing */
     gvi_variable variables[GVI_MAX_VARIABLES];
-    uint16_t buckets[2 * GVI_MAX_INSTRUCTIONS]; /* node + 1, by hash */
-    gvi_node nodes[GVI_MAX_INSTRUCTIONS];
+    uint16_t *buckets; /* node + 1, by hash */
+    gvi_node nodes[];
 } gvi_graph;
 
-/* The graph is one block, for free(). */
+/* Each graph is one block, for free(). A copy takes only the room that it needs, so it is read-only. */
 gv_status gvi_graph_create(gvi_graph **graph);
+gv_status gvi_graph_copy(gvi_graph **copy, const gvi_graph *graph);
+
+static inline size_t gvi_graph_bytes(size_t node_count) {
+    return sizeof(gvi_graph) + node_count * sizeof(gvi_node);
+}
 
 unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype);
 gvi_node_id gvi_read(gvi_graph *graph, unsigned variable);

@@ -87,6 +87,7 @@ static void list_variables(gvi_program *program, const gvi_graph *graph) {
 
 static gv_status fill_program(gvi_program *program, workspace *space) {
     gvi_pass_writer *writer = &space->writer;
+    GVI_TRY(gvi_graph_copy(&program->graph, writer->graph));
     gvi_make_schedule(&writer->schedule, writer->graph);
     unsigned root_count = list_roots(space->roots, writer);
     program->host_code = calloc(writer->graph->count + 1U, sizeof *program->host_code);

@@ -2,6 +2,7 @@
 #ifndef GVI_IR_NAMED_PROGRAMS_H
 #define GVI_IR_NAMED_PROGRAMS_H
 
+#include "ir/program.h"
 #include "ir/statistics.h"
 
 /* Variable 0 is the output, and the vector inputs follow. Where bit i of `scalars` is set, the op's argument

@@ -12,6 +12,7 @@ void gvi_program_release(gvi_program *program) {
         free(pass->operands);
         free(pass->scalars);
     }
+    free(program->graph);
     free(program->passes);
     free(program->host_code);
     free(program->temporary_dtypes);
