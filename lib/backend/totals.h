@@ -1,5 +1,5 @@
-/* The reductions of a pass that runs in chunks. Every chunk but the last is the same 2^k tiles, so each is a
- * branch of the one tree. */
+/* The reductions of a pass that runs in chunks: tiles, a CPU's tasks, or chunks of host data. Every chunk but
+ * the last is the same 2^k tiles, so each is a branch of the one tree. */
 #ifndef GVI_BACKEND_TOTALS_H
 #define GVI_BACKEND_TOTALS_H
 
@@ -8,11 +8,21 @@
 #include "ir/program.h"
 #include "scalar/partial.h"
 
+/* One for each bit of a count of tiles. */
+enum { GVI_STACK_LEVELS = 55 };
+_Static_assert(SIZE_MAX / GVI_TILE >> GVI_STACK_LEVELS == 0, "a stack serves any length");
+
 typedef struct {
     const gvi_pass *pass;
     size_t chunks;
-    gvi_partial stacks[GVI_MAX_PASS_REDUCTIONS][56];
+    gvi_partial stacks[GVI_MAX_PASS_REDUCTIONS][GVI_STACK_LEVELS];
 } gvi_totals;
+
+/* An initialiser would clear every stack. */
+static inline void gvi_start_totals(gvi_totals *totals, const gvi_pass *pass) {
+    totals->pass = pass;
+    totals->chunks = 0;
+}
 
 static inline void gvi_add_chunk(gvi_totals *totals, const gvi_partial *partials) {
     for (unsigned i = 0; i < totals->pass->reduction_count; i++)

@@ -133,15 +133,15 @@ static void store(block *here, const gvi_instruction *instruction) {
     }
 }
 
-static void reduce(const block *here, const gvi_instruction *instruction, gvi_task_partials *partials) {
+static void reduce(const block *here, const gvi_instruction *instruction, gvi_totals *tiles) {
     gvi_combiner combiner = gvi_reductions[instruction->op].combiner;
     gvi_column args[2] = {value_of(here, instruction->args[0]), value_of(here, instruction->args[1])};
     for (size_t done = 0; done < here->count; done += GVI_TILE) {
         size_t left = here->count - done, first = here->first + done;
         gvi_partial tile = here->run->loops->reduce[instruction->op][instruction->type](
             args, left < GVI_TILE ? left : GVI_TILE);
-        gvi_push_partial(combiner, partials->stacks[instruction->source],
-                         (first - partials->first) / GVI_TILE, gvi_place_tile(combiner, tile, first));
+        gvi_push_partial(combiner, tiles->stacks[instruction->source], tiles->chunks + done / GVI_TILE,
+                         gvi_place_tile(combiner, tile, first));
         for (int i = 0; i < 2; i++) args[i].data += GVI_TILE / GVI_GROUP * args[i].step;
     }
 }
@@ -185,8 +185,7 @@ bool gvi_runs_in_place(const gvi_cpu_pass *run) {
     return varies && !run->uncached && last->args[0] == run->pass->length - 2;
 }
 
-void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_task_partials *partials, size_t first,
-                   size_t count) {
+void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_totals *tiles, size_t first, size_t count) {
     block here; /* no initialiser, which would clear all the values */
     here.run = run;
     here.slots = slots;
@@ -201,9 +200,10 @@ void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_task_partials *part
         case GVI_LOAD_ONE: here.values[instruction->slot] = load(&here, instruction); break;
         case GVI_SCALAR: here.values[instruction->slot] = scalar(&here, instruction); break;
         case GVI_INDEX: here.values[instruction->slot] = indices(&here, instruction); break;
-        case GVI_REDUCE: reduce(&here, instruction, partials); break;
+        case GVI_REDUCE: reduce(&here, instruction, tiles); break;
         case GVI_APPLY: at += apply(&here, at); break;
         default: store(&here, instruction); break;
         }
     }
+    tiles->chunks += (count + GVI_TILE - 1) / GVI_TILE;
 }

@@ -3,6 +3,7 @@
 #define GVI_CPU_BLOCK_H
 
 #include "backend/backend.h"
+#include "backend/totals.h"
 #include "cpu/loops.h"
 
 typedef struct {
@@ -21,14 +22,8 @@ uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass);
  */
 bool gvi_runs_in_place(const gvi_cpu_pass *run);
 
-/* What one task has reduced so far, as a stack for each of the pass's reductions. */
-typedef struct {
-    size_t first; /* the task's first element */
-    gvi_partial stacks[GVI_MAX_PASS_REDUCTIONS][48];
-} gvi_task_partials;
-
-/* `slots` is this thread's memory for the pass's values. A block that reduces starts at a tile. */
-void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_task_partials *partials, size_t first,
-                   size_t count);
+/* `slots` is this thread's memory for the pass's values. A block that reduces starts at a tile, and adds its
+ * tiles to `tiles`. */
+void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_totals *tiles, size_t first, size_t count);
 
 #endif

@@ -66,33 +66,31 @@ static void run_task(void *context, size_t task, int worker) {
     alignas(GVI_CACHE_LINE) char stack_slots[STACK_SLOTS];
     char *slots =
         heap_slots_bytes(work) ? work->heap_slots + (size_t)worker * slots_bytes(work) : stack_slots;
-    gvi_task_partials partials;
-    size_t first = partials.first = work->first + task * work->task_length, end = work->first + work->length;
+    gvi_totals tiles;
+    gvi_start_totals(&tiles, pass);
+    size_t first = work->first + task * work->task_length, end = work->first + work->length;
     if (end - first > work->task_length) end = first + work->task_length;
     if (end - first > GVI_CPU_BLOCK &&
         gvi_runs_in_place(&work->run)) { /* pauses between blocks would idle the memory */
         size_t count = (end - first) / GVI_GROUP * GVI_GROUP;
-        gvi_run_block(&work->run, slots, &partials, first, count);
+        gvi_run_block(&work->run, slots, &tiles, first, count);
         first += count;
     }
     for (; first < end; first += GVI_CPU_BLOCK)
-        gvi_run_block(&work->run, slots, &partials, first,
+        gvi_run_block(&work->run, slots, &tiles, first,
                       end - first < GVI_CPU_BLOCK ? end - first : GVI_CPU_BLOCK);
     if (work->run.uncached) gvi_finish_uncached_stores();
-    size_t tiles = (end - partials.first + GVI_TILE - 1) / GVI_TILE;
     for (unsigned i = 0; i < pass->reduction_count; i++)
-        work->partials[task * pass->reduction_count + i] =
-            gvi_collapse_stack(gvi_combiner_of(pass, i), partials.stacks[i], tiles);
+        work->partials[task * pass->reduction_count + i] = gvi_total(&tiles, i);
 }
 
-static gvi_partial total_of(const job *work, unsigned number) {
+__attribute__((noinline)) static void add_up_tasks(gvi_partial *partials, const job *work) {
     const gvi_pass *pass = work->run.pass;
-    gvi_combiner combiner = gvi_combiner_of(pass, number);
-    if (work->tasks == 1) return work->partials[number];
-    gvi_partial stack[16] = {{0, 0}};
+    gvi_totals tasks;
+    gvi_start_totals(&tasks, pass);
     for (size_t task = 0; task < work->tasks; task++)
-        gvi_push_partial(combiner, stack, task, work->partials[task * pass->reduction_count + number]);
-    return gvi_collapse_stack(combiner, stack, work->tasks);
+        gvi_add_chunk(&tasks, &work->partials[task * pass->reduction_count]);
+    for (unsigned i = 0; i < pass->reduction_count; i++) partials[i] = gvi_total(&tasks, i);
 }
 
 /* The most that any pass needs. It is allocated before the first runs, so that a failure changes nothing. */
@@ -125,17 +123,19 @@ GVI_INLINE void run_elements(gvi_partial *partials, const gvi_call *call, const 
     work.partials = space->heap && heap_partials_bytes(&work)
                         ? (void *)(space->heap + heap_slots_bytes(&work))
                         : space->stack_partials;
-    if (work.tasks == 1)
+    if (work.tasks == 1) {
+        work.partials = partials;
         run_task(&work, 0, 0);
-    else
-        gvi_run_tasks(run_task, &work, work.tasks, work.threads);
-    for (unsigned number = 0; number < pass->reduction_count; number++)
-        partials[number] = total_of(&work, number);
+        return;
+    }
+    gvi_run_tasks(run_task, &work, work.tasks, work.threads);
+    if (pass->reduction_count) add_up_tasks(partials, &work);
 }
 
 GVI_RARE static gv_status run_in_chunks(gvi_partial *partials, const gvi_call *call, const gvi_pass *pass,
                                         workspace *space) {
-    gvi_totals totals = {.pass = pass};
+    gvi_totals totals;
+    gvi_start_totals(&totals, pass);
     for (size_t first = 0; first < call->length; first += CHUNK) {
         size_t count = GVI_MIN(call->length - first, (size_t)CHUNK);
         run_elements(partials, call, pass, space, first, count);

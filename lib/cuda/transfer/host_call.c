@@ -139,8 +139,8 @@ static gv_status end_chunk(void *context, size_t count) {
 }
 
 static void lay_out_pass(host_call *job, const gvi_pass *pass) {
-    job->launch.pass = job->totals.pass = pass;
-    job->totals.chunks = 0;
+    job->launch.pass = pass;
+    gvi_start_totals(&job->totals, pass);
     job->staged[0] = (gvi_staged_operand){
         {(char *)job->partials, 0}, pass->reduction_count * sizeof(gvi_partial), .out = true};
     job->pipeline =
