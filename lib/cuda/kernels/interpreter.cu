@@ -77,11 +77,12 @@ GVI_DTYPES(CHECK_SIZE)
 
 template <class Move>
 GVI_DEVICE void by_size(unsigned dtype, Move move) {
-    if (dtypes_of_size < 4 >>> dtype & 1)
+    constexpr unsigned bytes = dtypes_of_size<1>, words = dtypes_of_size<4>, longs = dtypes_of_size<8>;
+    if (words >> dtype & 1)
         move(u32{});
-    else if (dtypes_of_size<1> >> dtype & 1)
+    else if (bytes >> dtype & 1)
         move(u8{});
-    else if (sizeof(Word) == 8 && dtypes_of_size<8> >> dtype & 1)
+    else if (sizeof(Word) == 8 && longs >> dtype & 1)
         move(u64{});
     else
         move(u16{});
