@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "language/token.h"
+
 gv_arg gv_arg_vec(const char *name, gv_vec *vec) {
     return (gv_arg){name, GV_ARG_VEC, 0, {.ptr = vec}};
 }

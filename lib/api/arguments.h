@@ -2,7 +2,7 @@
 #ifndef GVI_API_ARGUMENTS_H
 #define GVI_API_ARGUMENTS_H
 
-#include "language/language.h"
+#include "language/compile.h"
 #include "runtime/submit.h"
 
 enum { GVI_LONGEST_NAME = 127 };

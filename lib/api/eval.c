@@ -6,6 +6,7 @@
 #include "backend/call.h"
 #include "base/cache.h"
 #include "ir/named_programs.h"
+#include "language/diagnostics.h"
 
 /* Weights are roughly bytes. A short expression, of up to two passes and 64 instructions, counts as one
  * entry. */

@@ -5,15 +5,7 @@
 
 #include "base/float_mode.h"
 #include "base/host_memory.h"
-
-gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype) {
-    bool negative = type == GV_I64 && value.i64 < 0;
-    gvi_u64 magnitude = negative ? 0 - value.u64 : value.u64;
-    if (gvi_integer_fits(dtype, negative, magnitude)) return GV_OK;
-    return gvi_fail(GV_ERR_TYPE,
-                    "the integer %s%llu does not fit in %s; to wrap it write %s(...), or widen what it meets",
-                    negative ? "-" : "", magnitude, gvi_name_of(dtype), gvi_name_of(dtype));
-}
+#include "ir/convert.h"
 
 static gv_status run_host_code(gvi_value *scalars, gvi_call *call) {
     for (unsigned at = 0; at < call->program->host_code_length; at++) {

@@ -15,7 +15,4 @@ size_t gvi_temporary_bytes(const gvi_call *call, unsigned number);
 /* After a failure, waits for what is already queued, and keeps that failure's message. */
 GVI_RARE void gvi_drain(gvi_queue *queue);
 
-/* Fails unless `dtype` holds `value`, which is an i64 or a u64. */
-gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype);
-
 #endif

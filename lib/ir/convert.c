@@ -1,5 +1,6 @@
 #include "ir/convert.h"
 
+#include "base/error.h"
 #include "base/float_mode.h"
 
 static gvi_node_id apply_unary(gvi_graph *graph, gvi_op op, gvi_node_id value) {
@@ -105,4 +106,13 @@ void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value) {
 void gvi_store_result(gvi_graph *graph, unsigned variable, gvi_node_id value) {
     graph->variables[variable].place.dtype = (uint8_t)gvi_type_of(graph, value);
     gvi_write(graph, variable, value, value);
+}
+
+gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype) {
+    bool negative = type == GV_I64 && value.i64 < 0;
+    gvi_u64 magnitude = negative ? 0 - value.u64 : value.u64;
+    if (gvi_integer_fits(dtype, negative, magnitude)) return GV_OK;
+    return gvi_fail(GV_ERR_TYPE,
+                    "the integer %s%llu does not fit in %s; to wrap it write %s(...), or widen what it meets",
+                    negative ? "-" : "", magnitude, gvi_name_of(dtype), gvi_name_of(dtype));
 }

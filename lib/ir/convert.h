@@ -16,4 +16,7 @@ void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value);
 /* Makes a GVI_RESULT variable receive `value` in its own compute type. The host does any conversion. */
 void gvi_store_result(gvi_graph *graph, unsigned variable, gvi_node_id value);
 
+/* Fails unless `dtype` holds `value`, which is an i64 or a u64. */
+gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype);
+
 #endif

@@ -71,36 +71,34 @@ const char *gvi_hint_for(const gvi_lexer *lexer) {
     return "";
 }
 
-void gvi_advise_on_name(const gvi_lexer *lexer, gvi_word before) {
-    gvi_word name = lexer->previous;
+void gvi_advise_on_name(const char *text, gvi_word before, gvi_word name, gvi_word after) {
     const char *cast = cast_for(name);
-    if (cast && gvi_word_is(before, "(") && gvi_at_symbol(lexer, ")")) {
-        gvi_word operand = word_at(end_of(lexer->token.word));
+    if (cast && gvi_word_is(before, "(") && gvi_word_is(after, ")")) {
+        gvi_word operand = word_at(end_of(after));
         if (operand.length == 0 || *end_of(operand) == '(') operand = gvi_word_of("...");
         gvi_set_error("a cast is written as a call; write %s(%.*s)", cast, GVI_SHOW(operand));
-    } else if ((cast && gvi_word_is(before, "(") && cast_for(lexer->token.word)) ||
-               gvi_word_is(name, "static_cast")) {
+    } else if ((cast && gvi_word_is(before, "(") && cast_for(after)) || gvi_word_is(name, "static_cast")) {
         gvi_set_error("a cast is written as a call of the dtype, as in u8(x) or f64(x)");
-    } else if (gvi_word_is_like(name, "e") && (gvi_at_symbol(lexer, "^") || gvi_at_symbol(lexer, "**"))) {
+    } else if (gvi_word_is_like(name, "e") && (gvi_word_is(after, "^") || gvi_word_is(after, "**"))) {
         gvi_set_error("there is no constant e; for e to the power x, write exp(x)");
     } else if (gvi_word_is(before, "%") && !strchr(gvi_pending_error(), '?')) {
         gvi_set_error("'%.*s' is neither bound nor assigned earlier" GVI_COMMENT_HINT, GVI_SHOW(name));
     } else {
         return;
     }
-    gvi_point_at(lexer->text, offset_of(lexer, name));
+    gvi_point_at(text, (size_t)(name.start - text));
 }
 
 /* Two words in a row are no formula, unless the second is one of Python's operators. */
-void gvi_advise_on_comment(const gvi_lexer *lexer, gvi_word divider) {
-    if (!divider.start) return;
+void gvi_advise_on_comment(const char *text, gvi_word divider) {
+    if (!gvi_word_is(divider, "//") && !gvi_word_is(divider, "%")) return;
     gvi_word first = word_at(end_of(divider)), second = word_at(end_of(first));
     if (first.length == 0 || second.length == 0 || second.start == end_of(first) ||
         gvi_word_is(second, "if") || gvi_word_is(second, "and") || gvi_word_is(second, "or"))
         return;
     gvi_set_error("%.*s %s; comments start with #", GVI_SHOW(divider),
                   divider.length == 1 ? "takes a remainder" : "divides");
-    gvi_point_at(lexer->text, offset_of(lexer, divider));
+    gvi_point_at(text, (size_t)(divider.start - text));
 }
 
 /* Squares, cubes, and powers of 2 and 10, in decimal. Masks are other numbers, in hex, or beside shifts. */

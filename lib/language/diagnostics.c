@@ -1,11 +1,13 @@
 #include "language/diagnostics.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "base/log.h"
+#include "scalar/types.h"
 
 enum { SHOWN_BEFORE = 48, SHOWN_AFTER = 24, LONGEST_GUESSED = 32 };
 

@@ -2,7 +2,10 @@
 #ifndef GVI_LANGUAGE_DIAGNOSTICS_H
 #define GVI_LANGUAGE_DIAGNOSTICS_H
 
-#include "language/language.h"
+#include "base/error.h"
+
+/* Puts the line and column of `offset` before the pending failure, and the line with a caret after it. */
+void gvi_point_at(const char *text, size_t offset);
 
 #define gvi_fail_at(text, offset, status, ...) \
     (gvi_set_error(__VA_ARGS__), gvi_point_at(text, offset), (status))
@@ -23,6 +26,12 @@ typedef struct {
     const char *start;
     size_t length;
 } gvi_word;
+
+/* A name, operator or literal and where it stands, for messages. */
+typedef struct {
+    gvi_word spelling;
+    uint32_t offset;
+} gvi_site;
 
 #define GVI_SHOW(word) (int)((word).length < 48 ? (word).length : 48), (word).start
 

@@ -1,6 +1,5 @@
 #include "language/functions.h"
 
-#include "ir/convert.h"
 #include "ir/statistics.h"
 
 #define STATISTIC(name) {#name, {GVI_CALLS_STATISTIC, GVI_STATISTIC_##name, 1, 1}},
@@ -53,14 +52,14 @@ bool gvi_find_function(gvi_word name, gvi_function *function) {
     return false;
 }
 
-gv_status gvi_refuse_function(gvi_typer *typer, gvi_site site) {
+gv_status gvi_refuse_function(const char *text, gvi_site site) {
     if (gvi_word_is_like(site.spelling, "pi"))
-        return gvi_fail_in(typer, site.offset, GV_ERR_SYNTAX,
+        return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX,
                            "there is no function '%.*s'; write pi, with no parentheses",
                            GVI_SHOW(site.spelling));
     for (size_t i = 0; i < sizeof absent_names / sizeof absent_names[0]; i++)
         if (gvi_word_is_like(site.spelling, absent_names[i]))
-            return gvi_fail_in(typer, site.offset, GV_ERR_SYNTAX,
+            return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX,
                                "there is no %s; expressions only work element by element, and reduce",
                                absent_names[i]);
     gvi_guess guess = {.wanted = site.spelling};
@@ -74,83 +73,8 @@ gv_status gvi_refuse_function(gvi_typer *typer, gvi_site site) {
             gvi_word_is_like(site.spelling, foreign_names[i][0]))
             guess.best = gvi_word_of(foreign_names[i][1]);
     if (!guess.best.start)
-        return gvi_fail_in(typer, site.offset, GV_ERR_SYNTAX, "there is no function '%.*s'",
+        return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX, "there is no function '%.*s'",
                            GVI_SHOW(site.spelling));
-    return gvi_fail_in(typer, site.offset, GV_ERR_SYNTAX, "there is no function '%.*s'; did you mean %.*s?",
+    return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX, "there is no function '%.*s'; did you mean %.*s?",
                        GVI_SHOW(site.spelling), GVI_SHOW(guess.best));
-}
-
-static gv_status call_index(gvi_typer *typer, gvi_site site, gvi_term *result) {
-    if (typer->source->length == GVI_LENGTH_UNKNOWN)
-        return gvi_fail_in(typer, site.offset, GV_ERR_LENGTH,
-                           "%.*s needs a length, but no vector is bound; pass gv_arg_range",
-                           GVI_SHOW(site.spelling));
-    bool is_alone = typer->source->length == GVI_LENGTH_ONE;
-    *result =
-        (gvi_term){is_alone ? gvi_constant(typer->graph, GV_I64, (gvi_value){0}) : gvi_index(typer->graph),
-                   GV_I64, false, site.offset};
-    return GV_OK;
-}
-
-static gv_status call_generator(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args, unsigned count) {
-    if (count == 1) GVI_TRY(call_index(typer, site, &args[1]));
-    gvi_node_id nodes[GVI_MAX_ARITY] = {0};
-    for (int i = 0; i < 2; i++) {
-        if (gvi_is_float(args[i].dtype))
-            return gvi_fail_in(typer, args[i].offset, GV_ERR_TYPE, "the %s of %.*s is an integer, not %s",
-                               i ? "counter" : "seed", GVI_SHOW(site.spelling), gvi_name_of(args[i].dtype));
-        nodes[i] = gvi_cast(typer->graph, args[i].node, GV_I64);
-    }
-    unsigned known = typer->graph->count;
-    args[0] = (gvi_term){gvi_apply_on_device(typer->graph, op, nodes), (uint8_t)gvi_ops[op].result, false,
-                         site.offset};
-    if (args[0].node < known && !typer->graph->full)
-        return gvi_fail_in(typer, site.offset, GV_ERR_SYNTAX,
-                           "this draw repeats an earlier one, so it would give the same numbers; use another "
-                           "seed, or keep the first in a temporary");
-    return GV_OK;
-}
-
-static gv_status call_statistic(gvi_typer *typer, gvi_site site, gvi_statistic statistic, gvi_term *args,
-                                unsigned count) {
-    bool is_extreme = statistic == GVI_STATISTIC_min || statistic == GVI_STATISTIC_max;
-    if (is_extreme && count == 2)
-        return gvi_type_op(typer, site, statistic == GVI_STATISTIC_min ? GVI_OP_minimum : GVI_OP_maximum,
-                           args);
-    gvi_node_id second = 0;
-    if (statistic == GVI_STATISTIC_dot) {
-        bool has_weak =
-            args[0].weak || args[1].weak; /* which may be negative beside a narrow unsigned dtype */
-        GVI_TRY(gvi_unify(typer, site, GVI_DOMAIN_ANY, args, 2));
-        if (has_weak) args[0].dtype = (uint8_t)gvi_compute_type(args[0].dtype);
-        second = args[1].node;
-    } else if (statistic == GVI_STATISTIC_var || statistic == GVI_STATISTIC_std) {
-        if (count == 2 && !gvi_node_of(typer, args[1])->on_host)
-            return gvi_fail_in(typer, args[1].offset, GV_ERR_TYPE,
-                               "the correction of %.*s must be a literal or a scalar",
-                               GVI_SHOW(site.spelling));
-        second = count == 2 ? gvi_cast(typer->graph, args[1].node, GV_F64)
-                            : gvi_constant(typer->graph, GV_F64, (gvi_value){0});
-    }
-    args[0].node = gvi_build_statistic(typer->graph, statistic, args[0].dtype, args[0].node, second);
-    args[0].offset = site.offset;
-    if (is_extreme) return GV_OK;
-    bool is_test = statistic == GVI_STATISTIC_any || statistic == GVI_STATISTIC_all;
-    args[0].dtype = (uint8_t)(is_test ? GV_BOOL : gvi_type_of(typer->graph, args[0].node));
-    args[0].weak = args[0].dtype == GV_F64;
-    return GV_OK;
-}
-
-gv_status gvi_call_function(gvi_typer *typer, gvi_site site, gvi_function function, gvi_term *args,
-                            unsigned count) {
-    switch (function.kind) {
-    case GVI_CALLS_OP: return gvi_type_op(typer, site, function.code, args);
-    case GVI_CALLS_STATISTIC: return call_statistic(typer, site, function.code, args, count);
-    case GVI_CALLS_GENERATOR: return call_generator(typer, site, function.code, args, count);
-    case GVI_CALLS_INDEX: return call_index(typer, site, args);
-    default:
-        args[0] = (gvi_term){gvi_convert(typer->graph, args[0].node, function.code), (uint8_t)function.code,
-                             false, site.offset};
-        return GV_OK;
-    }
 }

@@ -3,7 +3,7 @@
 #ifndef GVI_LANGUAGE_FUNCTIONS_H
 #define GVI_LANGUAGE_FUNCTIONS_H
 
-#include "language/typing.h"
+#include "language/diagnostics.h"
 
 typedef struct {
     enum { GVI_CALLS_OP, GVI_CALLS_CAST, GVI_CALLS_STATISTIC, GVI_CALLS_GENERATOR, GVI_CALLS_INDEX } kind;
@@ -14,10 +14,6 @@ typedef struct {
 bool gvi_find_function(gvi_word name, gvi_function *function);
 
 /* Fails, with the nearest name if there is one. */
-gv_status gvi_refuse_function(gvi_typer *typer, gvi_site site);
-
-/* args[0] = function(args...). `args` has room for two terms, even if there are fewer. */
-gv_status gvi_call_function(gvi_typer *typer, gvi_site site, gvi_function function, gvi_term *args,
-                            unsigned count);
+gv_status gvi_refuse_function(const char *text, gvi_site site);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "language/number.h"
+
 /* Longer ones first. */
 static const char *const symbols[] = {
     "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "+", "-", "*",
@@ -18,17 +20,6 @@ static const struct {
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static bool is_letter(char character) {
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
-           character == '_';
-}
-
-size_t gvi_name_length(const char *text) {
-    size_t length = 0;
-    while (is_letter(text[length]) || (length > 0 && gvi_is_digit(text[length]))) length++;
-    return length;
 }
 
 /* Of a backslash, any blanks that an editor left after it, and the line's end. It is 0 if more follows. */
@@ -113,7 +104,7 @@ gv_status gvi_advance(gvi_lexer *lexer) {
     lexer->previous = token->word;
     *token = (gvi_token){.kind = GVI_TOKEN_NAME, .word = {at, gvi_name_length(at)}};
     if (token->word.length > 0) return GV_OK;
-    if (gvi_is_digit(*at) || (*at == '.' && gvi_is_digit(at[1]))) return gvi_read_number(lexer);
+    if (gvi_is_digit(*at) || (*at == '.' && gvi_is_digit(at[1]))) return gvi_read_number(token, lexer->text);
     if (*at && *at != '\n' && *at != '\r') return read_symbol(lexer);
     token->kind = *at ? GVI_TOKEN_NEWLINE : GVI_TOKEN_END;
     token->word.length = *at != '\0';

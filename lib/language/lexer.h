@@ -2,22 +2,7 @@
 #ifndef GVI_LANGUAGE_LEXER_H
 #define GVI_LANGUAGE_LEXER_H
 
-#include "language/diagnostics.h"
-
-typedef enum {
-    GVI_TOKEN_END,
-    GVI_TOKEN_NEWLINE,
-    GVI_TOKEN_NAME,
-    GVI_TOKEN_NUMBER,
-    GVI_TOKEN_SYMBOL
-} gvi_token_kind;
-
-typedef struct {
-    gvi_token_kind kind;
-    gvi_word word;
-    gv_dtype type; /* of a number: f64, i64, or u64 where that is too small */
-    gvi_value value;
-} gvi_token;
+#include "language/token.h"
 
 typedef struct {
     const char *text;
@@ -37,13 +22,6 @@ static inline size_t gvi_token_offset(const gvi_lexer *lexer) {
 
 static inline bool gvi_at_symbol(const gvi_lexer *lexer, const char *symbol) {
     return lexer->token.kind == GVI_TOKEN_SYMBOL && gvi_word_is(lexer->token.word, symbol);
-}
-
-/* Reads the number that starts the current token. */
-gv_status gvi_read_number(gvi_lexer *lexer);
-
-static inline bool gvi_is_digit(char character) {
-    return character >= '0' && character <= '9';
 }
 
 #endif

@@ -1,5 +1,7 @@
 sources += files(
   'advice.c',
+  'calls.c',
+  'compile.c',
   'diagnostics.c',
   'functions.c',
   'lexer.c',

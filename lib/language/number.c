@@ -1,12 +1,11 @@
-/* Number literals, which read as in C whatever the caller's locale and rounding mode. */
+#include "language/number.h"
+
 #include <errno.h>
 #include <fenv.h>
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "language/lexer.h"
 
 /* As in C, a number runs on through letters, digits, points, and the sign of an exponent. */
 static size_t number_length(const char *at, bool is_hex) {
@@ -47,18 +46,18 @@ static const char *read_integer(gvi_token *token, locale_t plain, bool *too_larg
 }
 
 /* `end` is where the token stops being a number. */
-static gv_status refuse_number(const gvi_lexer *lexer, const char *end, bool is_float) {
-    gvi_word word = lexer->token.word, valid = {word.start, (size_t)(end - word.start)};
-    size_t offset = gvi_token_offset(lexer), left = word.length - valid.length;
-    GVI_TRY(gvi_check_dotted_operator(lexer->text, end - (valid.length > 0 && end[-1] == '.')));
+static gv_status refuse_number(const char *text, gvi_word word, const char *end, bool is_float) {
+    gvi_word valid = {word.start, (size_t)(end - word.start)};
+    size_t offset = (size_t)(word.start - text), left = word.length - valid.length;
+    GVI_TRY(gvi_check_dotted_operator(text, end - (valid.length > 0 && end[-1] == '.')));
     size_t signs = end[1] == '+' || end[1] == '-';
     if ((*end | 0x20) == 'd' && gvi_is_digit(end[1 + signs])) {
         gvi_word exponent = {end + 1, signs + strspn(end + 1 + signs, "0123456789")};
-        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "an exponent starts with e; write %.*se%.*s",
+        return gvi_fail_at(text, offset, GV_ERR_SYNTAX, "an exponent starts with e; write %.*se%.*s",
                            GVI_SHOW(valid), GVI_SHOW(exponent));
     }
     if (*end == '_' && (gvi_name_length(end + 1) || (is_float && left == 2 && strchr("48", end[1]))))
-        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX,
+        return gvi_fail_at(text, offset, GV_ERR_SYNTAX,
                            "a literal has no kind, and takes the type of what it meets; write %.*s",
                            GVI_SHOW(valid));
     const char *hint = gvi_is_digit(*end) ? "a leading 0 makes it octal, so leave that out"
@@ -66,12 +65,10 @@ static gv_status refuse_number(const gvi_lexer *lexer, const char *end, bool is_
                        : *end == '.'      ? "it may have one decimal point, and no thousands separator"
                        : (*end | 0x20) == 'f' && left == 1 ? "a float needs a point, as in 2.0f"
                                                            : "to multiply, write *";
-    return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%.*s' is not a number; %s", GVI_SHOW(word),
-                       hint);
+    return gvi_fail_at(text, offset, GV_ERR_SYNTAX, "'%.*s' is not a number; %s", GVI_SHOW(word), hint);
 }
 
-gv_status gvi_read_number(gvi_lexer *lexer) {
-    gvi_token *token = &lexer->token;
+gv_status gvi_read_number(gvi_token *token, const char *text) {
     const char *start = token->word.start;
     bool is_hex = start[0] == '0' && (start[1] | 0x20) == 'x', is_float = false, too_large;
     token->kind = GVI_TOKEN_NUMBER;
@@ -86,11 +83,10 @@ gv_status gvi_read_number(gvi_lexer *lexer) {
     errno = callers_errno;
     freelocale(plain);
 
-    size_t offset = gvi_token_offset(lexer);
-    if (end != start + token->word.length) return refuse_number(lexer, end, is_float);
+    size_t offset = (size_t)(start - text);
+    if (end != start + token->word.length) return refuse_number(text, token->word, end, is_float);
     if (too_large)
-        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%.*s' is too large for %s",
-                           GVI_SHOW(token->word),
+        return gvi_fail_at(text, offset, GV_ERR_SYNTAX, "'%.*s' is too large for %s", GVI_SHOW(token->word),
                            is_float ? "its type; for infinity, write inf" : "64 bits; write it as a float");
     return GV_OK;
 }

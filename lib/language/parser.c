@@ -1,12 +1,10 @@
-/* Reads statements, and builds their graph as it goes. */
+#include "language/parser.h"
+
 #include <stdlib.h>
 
 #include "base/host_memory.h"
-#include "ir/lower.h"
 #include "language/advice.h"
-#include "language/functions.h"
-#include "language/lexer.h"
-#include "language/scope.h"
+#include "language/source.h"
 
 enum { COMPARISON = 3, TIGHTEST = 9 };
 
@@ -47,18 +45,17 @@ static const operator_row updates[] = {
 typedef struct {
     const operator_row *row;
     gvi_site site;
+    uint32_t left;
 } waiting_operator;
 
-/* Terms and operators wait here rather than on the C stack, so that deep nesting suits a small thread. */
-enum { MAX_WAITING = (GVI_MAX_NESTING + 2) * (TIGHTEST + GVI_MAX_ARITY + 2) };
+/* Operators wait here rather than on the C stack, so that deep nesting suits a small thread. */
+enum { MAX_WAITING = (GVI_MAX_NESTING + 2) * TIGHTEST };
 
 typedef struct {
     gvi_lexer lexer;
-    gvi_typer typer;
-    gvi_scope scope;
+    gvi_syntax_tree *tree;
     gvi_word last_divider; /* the statement's latest // or %, which may have been meant to start a comment */
-    unsigned depth, term_count, operator_count;
-    gvi_term terms[MAX_WAITING];
+    unsigned depth, operator_count;
     waiting_operator operators[MAX_WAITING];
 } parser;
 
@@ -78,33 +75,46 @@ static const operator_row *operator_here(const parser *state, const operator_row
 static gv_status expected(parser *state, const char *what) {
     const gvi_token *token = &state->lexer.token;
     if (token->kind <= GVI_TOKEN_NEWLINE)
-        return gvi_fail_in(&state->typer, here(state).offset, GV_ERR_SYNTAX, "expected %s, but the %s ends%s",
-                           what, token->kind == GVI_TOKEN_END ? "source" : "line",
-                           gvi_hint_for(&state->lexer));
-    return gvi_fail_in(&state->typer, here(state).offset, GV_ERR_SYNTAX, "expected %s, but found '%.*s'%s",
-                       what, GVI_SHOW(token->word), gvi_hint_for(&state->lexer));
+        return gvi_fail_at(state->lexer.text, here(state).offset, GV_ERR_SYNTAX,
+                           "expected %s, but the %s ends%s", what,
+                           token->kind == GVI_TOKEN_END ? "source" : "line", gvi_hint_for(&state->lexer));
+    return gvi_fail_at(state->lexer.text, here(state).offset, GV_ERR_SYNTAX,
+                       "expected %s, but found '%.*s'%s", what, GVI_SHOW(token->word),
+                       gvi_hint_for(&state->lexer));
 }
 
 static gv_status skip(parser *state, const char *symbol, const char *what) {
     return at(state, symbol) ? gvi_advance(&state->lexer) : expected(state, what);
 }
 
-static gvi_term *top(parser *state, unsigned count) {
-    return &state->terms[state->term_count - count];
+/* The root of what was parsed last. */
+static uint32_t latest(const parser *state) {
+    return (uint32_t)state->tree->nodes.count - 1;
 }
 
-/* Once the graph is full its nodes mean nothing, so any other failure would be a false one. */
-static gv_status within_limit(parser *state, gvi_site site, gv_status status) {
-    if (!state->typer.graph->full) return status;
-    return gvi_fail_in(&state->typer, site.offset, GV_ERR_LIMIT,
-                       "the expression takes more than %d instructions; split it into several calls",
-                       GVI_MAX_INSTRUCTIONS);
+static gvi_syntax_node *latest_node(const parser *state) {
+    return &state->tree->nodes.items[latest(state)];
 }
 
-/* Replaces the op's arguments, on top of the terms, with its result. */
-static gv_status apply(parser *state, gvi_site site, gvi_op op) {
-    state->term_count -= (unsigned)gvi_ops[op].arity - 1;
-    return within_limit(state, site, gvi_type_op(&state->typer, site, op, top(state, 1)));
+/* The caller fills in the rest, through latest_node. */
+static gv_status add_node(parser *state, gvi_syntax_kind kind, gvi_site site, const uint32_t *children,
+                          unsigned child_count) {
+    GVI_TRY(GVI_MAKE_ROOM(state->tree->nodes, "the syntax tree"));
+    gvi_syntax_node *node = &state->tree->nodes.items[state->tree->nodes.count++];
+    *node = (gvi_syntax_node){.kind = kind, .site = site, .child_count = child_count};
+    if (kind == GVI_SYNTAX_NAME) node->name.before = node->name.after = (gvi_word){0};
+    for (unsigned i = 0; i < child_count; i++) node->children[i] = children[i];
+    return GV_OK;
+}
+
+/* Its last operand is the latest node. */
+static gv_status add_operator(parser *state, gvi_site site, gvi_op op, uint32_t first, uint32_t second) {
+    uint32_t children[] = {first, second, 0};
+    unsigned count = (unsigned)gvi_ops[op].arity;
+    children[count - 1] = latest(state);
+    GVI_TRY(add_node(state, GVI_SYNTAX_OPERATOR, site, children, count));
+    latest_node(state)->op = op;
+    return GV_OK;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): nested() bounds the depth */
@@ -112,7 +122,7 @@ static gv_status parse_expression(parser *state);
 
 static gv_status nested(parser *state, gv_status (*parse)(parser *)) {
     if (state->depth == GVI_MAX_NESTING)
-        return gvi_fail_in(&state->typer, here(state).offset, GV_ERR_LIMIT,
+        return gvi_fail_at(state->lexer.text, here(state).offset, GV_ERR_LIMIT,
                            "the expression is nested more than %d deep; give its parts names",
                            GVI_MAX_NESTING);
     state->depth++;
@@ -123,28 +133,28 @@ static gv_status nested(parser *state, gv_status (*parse)(parser *)) {
 
 static gv_status refuse_count(parser *state, gvi_site site, gvi_function function, const char *hint) {
     if (function.min_args == function.max_args)
-        return gvi_fail_in(&state->typer, site.offset, GV_ERR_SYNTAX, "%.*s takes %u argument%s%s",
+        return gvi_fail_at(state->lexer.text, site.offset, GV_ERR_SYNTAX, "%.*s takes %u argument%s%s",
                            GVI_SHOW(site.spelling), function.max_args, function.max_args == 1 ? "" : "s",
                            hint);
-    return gvi_fail_in(&state->typer, site.offset, GV_ERR_SYNTAX, "%.*s takes %u or %u arguments%s",
+    return gvi_fail_at(state->lexer.text, site.offset, GV_ERR_SYNTAX, "%.*s takes %u or %u arguments%s",
                        GVI_SHOW(site.spelling), function.min_args, function.max_args, hint);
 }
 
 static gv_status parse_call(parser *state, gvi_site site) {
     gvi_function function;
-    if (!gvi_find_function(site.spelling, &function)) return gvi_refuse_function(&state->typer, site);
+    if (!gvi_find_function(site.spelling, &function)) return gvi_refuse_function(state->lexer.text, site);
     GVI_TRY(gvi_advance(&state->lexer));
+    uint32_t args[GVI_MAX_ARITY];
     unsigned count = 0;
-    for (const char *hint = ""; !at(state, ")"); count++) {
+    for (const char *hint = ""; !at(state, ")"); args[count++] = latest(state)) {
         if (count > 0 && at(state, ",") && !*hint) hint = gvi_hint_for(&state->lexer);
         if (count > 0) GVI_TRY(skip(state, ",", "',' or ')'"));
         if (count == function.max_args) return refuse_count(state, site, function, hint);
         GVI_TRY(nested(state, parse_expression));
     }
     if (count < function.min_args) return refuse_count(state, site, function, "");
-    state->term_count = state->term_count - count + 1;
-    GVI_TRY(
-        within_limit(state, site, gvi_call_function(&state->typer, site, function, top(state, 1), count)));
+    GVI_TRY(add_node(state, GVI_SYNTAX_CALL, site, args, count));
+    latest_node(state)->function = function;
     return gvi_advance(&state->lexer);
 }
 
@@ -152,39 +162,23 @@ static gv_status parse_primary(parser *state) {
     const gvi_token *token = &state->lexer.token;
     gvi_site site = here(state);
     if (token->kind == GVI_TOKEN_NUMBER) {
-        state->terms[state->term_count++] =
-            (gvi_term){gvi_constant(state->typer.graph, token->type, token->value), (uint8_t)token->type,
-                       true, site.offset};
+        GVI_TRY(add_node(state, GVI_SYNTAX_NUMBER, site, NULL, 0));
+        latest_node(state)->number.type = token->type;
+        latest_node(state)->number.value = token->value;
         return gvi_advance(&state->lexer);
     }
     if (token->kind == GVI_TOKEN_NAME) {
         gvi_word before = state->lexer.previous;
         GVI_TRY(gvi_advance(&state->lexer));
         if (at(state, "(")) return parse_call(state, site);
-        gv_status status =
-            gvi_read_name(&state->scope, site, gvi_word_is(before, "//") ? GVI_COMMENT_HINT : "",
-                          &state->terms[state->term_count++]);
-        if (status == GV_ERR_SYNTAX) gvi_advise_on_name(&state->lexer, before);
-        return status;
+        GVI_TRY(add_node(state, GVI_SYNTAX_NAME, site, NULL, 0));
+        latest_node(state)->name.before = before;
+        latest_node(state)->name.after = token->word;
+        return GV_OK;
     }
     GVI_TRY(skip(state, "(", "a name, a number or '('"));
     GVI_TRY(nested(state, parse_expression));
     return skip(state, ")", "an operator or ')'");
-}
-
-static bool is_literal(const parser *state, gvi_term term, gv_dtype type, gvi_value value) {
-    const gvi_value *literal = gvi_literal_of(&state->typer, term, type);
-    return literal && literal->u64 == value.u64;
-}
-
-static gv_status apply_power(parser *state, gvi_site site) {
-    if (!is_literal(state, *top(state, 1), GV_I64, (gvi_value){.i64 = 2}) &&
-        !is_literal(state, *top(state, 1), GV_F64, (gvi_value){.f64 = 2}))
-        return apply(state, site, GVI_OP_pow);
-    GVI_TRY(gvi_check_power(&state->typer, site, top(state, 2)));
-    GVI_TRY(gvi_unify(&state->typer, site, GVI_DOMAIN_NUMBER, top(state, 2), 2));
-    state->term_count--;
-    return apply(state, site, GVI_OP_square);
 }
 
 /* As in Python, -x**2 is -(x**2), and x**-2 needs no parentheses. */
@@ -193,27 +187,22 @@ static gv_status parse_unary(parser *state) {
     if (!row) GVI_TRY(parse_primary(state));
     if (!row && !at(state, "**")) return GV_OK;
     gvi_site site = here(state);
+    uint32_t base = latest(state);
     GVI_TRY(gvi_advance(&state->lexer));
     GVI_TRY(nested(state, parse_unary));
-    if (!row) return apply_power(state, site);
-    if (row->op != GVI_OP_negative ||
-        !is_literal(state, *top(state, 1), GV_U64, (gvi_value){.i64 = INT64_MIN}))
-        return apply(state, site, row->op);
-    *top(state, 1) = (gvi_term){gvi_constant(state->typer.graph, GV_I64, (gvi_value){.i64 = INT64_MIN}),
-                                GV_I64, true, site.offset};
-    return GV_OK;
+    return add_operator(state, site, row ? row->op : GVI_OP_pow, base, 0);
 }
 
-/* Applies the operators above `floor` that bind at least as tightly as `next`, which may be NULL. */
-static gv_status apply_waiting(parser *state, unsigned floor, const operator_row *next) {
+/* Adds the operators above `floor` that bind at least as tightly as `next`, which may be NULL. */
+static gv_status add_waiting(parser *state, unsigned floor, const operator_row *next) {
     while (state->operator_count > floor) {
         waiting_operator last = state->operators[state->operator_count - 1];
         if (next && last.row->precedence < next->precedence) break;
         if (next && last.row->precedence == COMPARISON && next->precedence == COMPARISON)
-            return gvi_fail_in(&state->typer, here(state).offset, GV_ERR_SYNTAX,
+            return gvi_fail_at(state->lexer.text, here(state).offset, GV_ERR_SYNTAX,
                                "comparisons cannot be chained; write a < b && b < c");
         state->operator_count--;
-        GVI_TRY(apply(state, last.site, last.row->op));
+        GVI_TRY(add_operator(state, last.site, last.row->op, last.left, 0));
     }
     return GV_OK;
 }
@@ -222,29 +211,37 @@ static bool works_on_bits(gvi_op op) {
     return op == GVI_OP_bitwise_and || op == GVI_OP_bitwise_left_shift || op == GVI_OP_bitwise_right_shift;
 }
 
+static void look_for_mistake(parser *state, gvi_op op, bool follows_bit_operator) {
+    gvi_syntax_tree *tree = state->tree;
+    if (op == GVI_OP_floor_divide || op == GVI_OP_remainder) state->last_divider = state->lexer.token.word;
+    if (tree->warning.message[0]) return;
+    tree->nodes_before_warning = tree->nodes.count;
+    if (op == GVI_OP_remainder) gvi_note_percentage(&tree->warning, &state->lexer);
+    if (op == GVI_OP_bitwise_xor && !follows_bit_operator)
+        gvi_note_xor_as_power(&tree->warning, &state->lexer);
+}
+
 static gv_status parse_expression(parser *state) {
     for (unsigned floor = state->operator_count;;) {
         GVI_TRY(parse_unary(state));
         const operator_row *row = operator_here(state, binary_operators);
         bool follows_bit_operator = state->operator_count > floor &&
                                     works_on_bits(state->operators[state->operator_count - 1].row->op);
-        GVI_TRY(apply_waiting(state, floor, row));
+        GVI_TRY(add_waiting(state, floor, row));
         if (!row) break;
-        if (row->op == GVI_OP_floor_divide || row->op == GVI_OP_remainder)
-            state->last_divider = state->lexer.token.word;
-        if (row->op == GVI_OP_remainder) gvi_note_percentage(&state->typer.warning, &state->lexer);
-        if (row->op == GVI_OP_bitwise_xor && !follows_bit_operator)
-            gvi_note_xor_as_power(&state->typer.warning, &state->lexer);
-        state->operators[state->operator_count++] = (waiting_operator){row, here(state)};
+        look_for_mistake(state, row->op, follows_bit_operator);
+        state->operators[state->operator_count++] = (waiting_operator){row, here(state), latest(state)};
         GVI_TRY(gvi_advance(&state->lexer));
     }
     if (!at(state, "?")) return GV_OK;
     gvi_site site = here(state);
+    uint32_t condition = latest(state);
     GVI_TRY(gvi_advance(&state->lexer));
     GVI_TRY(nested(state, parse_expression));
+    uint32_t if_true = latest(state);
     GVI_TRY(skip(state, ":", "an operator or ':'"));
     GVI_TRY(nested(state, parse_expression));
-    return apply(state, site, GVI_OP_where);
+    return add_operator(state, site, GVI_OP_where, condition, if_true);
 }
 /* NOLINTEND(misc-no-recursion) */
 
@@ -252,7 +249,7 @@ static bool at_separator(const parser *state) {
     return state->lexer.token.kind == GVI_TOKEN_NEWLINE || at(state, ";");
 }
 
-static gv_status parse_statement(parser *state, gvi_text *types) {
+static gv_status parse_statement(parser *state) {
     if (state->lexer.token.kind != GVI_TOKEN_NAME) return expected(state, "a statement such as y = 2*x");
     gvi_site target = here(state);
     GVI_TRY(gvi_advance(&state->lexer));
@@ -260,45 +257,33 @@ static gv_status parse_statement(parser *state, gvi_text *types) {
     const operator_row *update = operator_here(state, updates);
     if (!update && !at(state, "="))
         return expected(state, "= += -= *= or /= after the name that starts a statement");
-    state->term_count = update != NULL;
-    if (update) GVI_TRY(gvi_read_name(&state->scope, target, "", top(state, 1)));
+    if (update) GVI_TRY(add_node(state, GVI_SYNTAX_NAME, target, NULL, 0));
+    uint32_t old_value = latest(state);
     GVI_TRY(gvi_advance(&state->lexer));
     GVI_TRY(parse_expression(state));
     if (!at_separator(state) && state->lexer.token.kind != GVI_TOKEN_END)
         return expected(state, "an operator, ';' or a new line");
-    if (update) GVI_TRY(apply(state, site, update->op));
-    gvi_term *value = top(state, 1);
-    GVI_TRY(within_limit(state, target, gvi_assign_name(&state->scope, target, value)));
-    if (types)
-        gvi_append(types, "  %.*s: %s%s, %s\n", GVI_SHOW(target.spelling), value->weak ? "weak " : "",
-                   gvi_name_of(value->dtype),
-                   gvi_node_of(&state->typer, *value)->varying_axes ? "one for each element" : "one value");
-    return GV_OK;
+    if (update) GVI_TRY(add_operator(state, site, update->op, old_value, 0));
+    return add_node(state, GVI_SYNTAX_ASSIGNMENT, target, (uint32_t[]){latest(state)}, 1);
 }
 
-static gv_status parse_source(parser *state, gvi_text *types) {
-    GVI_TRY(gvi_graph_create(&state->typer.graph));
-    GVI_TRY(gvi_open_scope(&state->scope, &state->typer));
-    GVI_TRY(gvi_start_lexer(&state->lexer, state->typer.source->text));
+static gv_status parse_statements(parser *state, const char *text) {
+    GVI_TRY(gvi_start_lexer(&state->lexer, text));
     for (bool any = false;; any = true) {
         while (at_separator(state)) GVI_TRY(gvi_advance(&state->lexer));
-        if (any && state->lexer.token.kind == GVI_TOKEN_END) return gvi_check_all_used(&state->scope);
+        if (any && state->lexer.token.kind == GVI_TOKEN_END) return GV_OK;
         state->last_divider = (gvi_word){0};
-        gv_status status = parse_statement(state, types);
-        if (status == GV_ERR_SYNTAX) gvi_advise_on_comment(&state->lexer, state->last_divider);
+        gv_status status = parse_statement(state);
+        if (status == GV_ERR_SYNTAX) gvi_advise_on_comment(text, state->last_divider);
         GVI_TRY(status);
     }
 }
 
-gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text *types) {
-    parser *state = gvi_calloc_head(sizeof *state, offsetof(parser, terms));
+gv_status gvi_parse(gvi_syntax_tree *tree, const char *text) {
+    parser *state = gvi_calloc_head(sizeof *state, offsetof(parser, operators));
     if (!state) return gvi_out_of_host_memory(sizeof *state, "the parser");
-    state->typer.source = source;
-    gv_status status = parse_source(state, types);
-    if (status == GV_OK && program) status = gvi_lower(program, state->typer.graph);
-    if (status == GV_OK && program) gvi_log_warning(&state->typer.warning, source->text);
-    free(state->scope.names);
-    free(state->typer.graph);
+    state->tree = tree;
+    gv_status status = parse_statements(state, text);
     free(state);
     return status;
 }

@@ -1,6 +1,5 @@
 #include "language/typing.h"
 
-#include "backend/call.h"
 #include "ir/convert.h"
 
 static gv_dtype wider_of(gv_dtype a, gv_dtype b) {

@@ -4,6 +4,7 @@
 
 #include "ir/graph.h"
 #include "language/diagnostics.h"
+#include "language/source.h"
 
 typedef struct {
     gvi_node_id node;
@@ -17,12 +18,6 @@ typedef struct {
     const gvi_source *source;
     gvi_warning warning;
 } gvi_typer;
-
-/* `offset` and `spelling` are the operator's or function's, for messages. */
-typedef struct {
-    gvi_word spelling;
-    uint32_t offset;
-} gvi_site;
 
 #define gvi_fail_in(typer, offset, ...) gvi_fail_at((typer)->source->text, offset, __VA_ARGS__)
 

@@ -1,9 +1,9 @@
-/* The expression language: from source text to a program. docs/expressions.md describes it. */
-#ifndef GVI_LANGUAGE_LANGUAGE_H
-#define GVI_LANGUAGE_LANGUAGE_H
+/* An expression's text, and what is bound to its names. */
+#ifndef GVI_LANGUAGE_SOURCE_H
+#define GVI_LANGUAGE_SOURCE_H
 
-#include "base/text.h"
-#include "ir/program.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 enum { GVI_MAX_SOURCE_BYTES = 65536, GVI_MAX_NESTING = 256 };
 
@@ -25,15 +25,5 @@ typedef struct {
     unsigned binding_count;
     gvi_length_class length;
 } gvi_source;
-
-/* Unless `types` is NULL, it gets a line for each statement. If `program` is NULL, the source is only
- * checked. */
-gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text *types);
-
-/* Puts the line and column of `offset` before the pending failure, and the line with a caret after it. */
-void gvi_point_at(const char *text, size_t offset);
-
-/* The length of the name that `text` starts with, or 0. */
-size_t gvi_name_length(const char *text);
 
 #endif
