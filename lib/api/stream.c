@@ -52,8 +52,7 @@ void gv_stream_free(gv_stream *stream) {
     if (!stream || stream->is_default) return;
     if (stream->recording) gv_record_end(stream, NULL);
     gv_stream_set_progress(stream, NULL, NULL);
-    stream->is_given_up = true;
-    gvi_reclaim(stream);
+    gvi_give_up_stream(stream);
     gvi_stream_release(stream);
 }
 

@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "ir/program.h"
 
+enum { GVI_MAX_GPUS = 64 };
+
 typedef struct gvi_backend gvi_backend;
 
 /* The start of a backend's own stream structure. */

@@ -1,7 +1,6 @@
 /* The CUDA backend of a build without a toolkit. */
 #include <unistd.h>
 
-#include "base/error.h"
 #include "cuda/backend.h"
 
 int gvi_cuda_count(void) {

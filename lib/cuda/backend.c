@@ -5,8 +5,13 @@
 
 #include "cuda/dispatch.h"
 #include "cuda/driver/allocator.h"
-#include "cuda/driver/capture.h"
+#include "cuda/driver/device.h"
+#include "cuda/driver/graph_resources.h"
+#include "cuda/driver/join.h"
 #include "cuda/driver/pending_frees.h"
+#include "cuda/driver/pinned.h"
+#include "cuda/driver/queue.h"
+#include "cuda/graph/hot_calls.h"
 #include "cuda/graph/plan.h"
 #include "cuda/props.h"
 #include "cuda/run.h"
@@ -32,15 +37,21 @@ static cudaStream_t stream_of(gvi_queue *queue) {
     return gvi_gpu_queue_of(queue)->stream;
 }
 
+static gv_status measure(gvi_gpu *gpu, gv_memory_figure figure, size_t *bytes) {
+    if (figure != GV_MEMORY_STAGING) return gvi_measure_gpu_memory(gpu, figure, bytes);
+    *bytes = gvi_staging_bytes();
+    return GV_OK;
+}
+
 static gv_status measure_memory(int device, gv_memory_figure figure, size_t *bytes) {
     gvi_gpu *gpu;
     GVI_TRY(gvi_open_gpu(device, &gpu));
-    RETURN_UNDER_GUARD(gpu, gvi_measure_gpu_memory(gpu, figure, bytes));
+    RETURN_UNDER_GUARD(gpu, measure(gpu, figure, bytes));
 }
 
 static gv_status trim_all(gvi_gpu *gpu) {
-    gvi_collect(gpu);
-    gvi_free_retired(gpu, true);
+    gvi_reclaim_on_gpu(gpu);
+    gvi_free_pending(gpu, true);
     GVI_TRY(gvi_trim_pool(gpu));
     gvi_trim_staging(gpu);
     return GV_OK;
@@ -58,6 +69,7 @@ static void destroy_queue(gvi_queue *base) {
     bool is_guarded = gvi_enter_to_clean_up(queue->gpu, &guard);
     if (!is_guarded && gvi_driver_gone())
         return; /* the GPU's list may be in use, or its lock held for good */
+    gvi_free_hot_calls(queue->hot, is_guarded ? queue->gpu : NULL);
     gvi_close_queue(queue, is_guarded);
     if (is_guarded) gvi_leave_gpu(&guard);
     free(queue);
@@ -84,7 +96,7 @@ static gv_status create_queue(int device, gvi_queue_options options, gvi_queue *
 static gv_status wait_on_host(gvi_gpu_queue *queue) {
     GVI_TRY(gvi_refuse_in_capture(queue, "be waited for"));
     GVI_TRY_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
-    if (queue->gpu->has_garbage) gvi_collect(queue->gpu);
+    if (queue->gpu->should_reclaim) gvi_reclaim_on_gpu(queue->gpu);
     return gvi_trim_after_sync(queue->gpu, queue->stream);
 }
 
@@ -290,6 +302,14 @@ static const gvi_backend backend_table = {
     .record_event = record_event,
     .seconds_between = seconds_between,
 };
+
+int gvi_cuda_count(void) {
+    return gvi_start_driver() == GV_OK ? gvi_driver.gpu_count : 0;
+}
+
+bool gvi_cuda_driver_installed(void) {
+    return gvi_has_driver();
+}
 
 gv_status gvi_cuda_backend(int device, const gvi_backend **backend) {
     GVI_TRY(gvi_start_driver());

@@ -4,8 +4,6 @@
 
 #include "backend/backend.h"
 
-enum { GVI_MAX_GPUS = 64 };
-
 /* The GPUs that the driver shows; 0 if it cannot be used. */
 int gvi_cuda_count(void);
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/jit_mode.h"
-#include "cuda/aot/direct.h"
 #include "cuda/aot/lookup.h"
-#include "cuda/driver/capture.h"
+#include "cuda/driver/graph_resources.h"
+#include "cuda/driver/modules.h"
 
 typedef struct {
     gvi_kernel direct, lookup;
@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     gvi_translation base;
     gvi_direct direct;
+    gvi_lookup lookup;
     gvi_assembly assembly; /* unless there is a direct kernel */
     kernels_on_gpu gpus[];
 } translation;
@@ -40,6 +41,7 @@ GVI_RARE static gv_status translate(gvi_pass *pass) {
     if (!made) return gvi_out_of_host_memory(bytes, "a program");
     made->base.destroy = destroy_translation;
     made->direct = gvi_match_direct(pass);
+    made->lookup = gvi_match_lookup(&made->direct);
     gv_status status = made->direct.module ? GV_OK : gvi_assemble(&made->assembly, pass);
     gvi_translation *none = NULL; /* another thread may have been quicker */
     if (status != GV_OK || !atomic_compare_exchange_strong(&pass->translation, &none, &made->base))
@@ -86,13 +88,13 @@ static gvi_readiness try_single_block(gvi_dispatch *dispatch, const gvi_call *ca
 
 static gv_status choose_direct(uint8_t *kind, gvi_gpu *gpu, const gvi_call *call, const gvi_pass *pass) {
     const gvi_direct *direct = &translation_of(pass)->direct;
+    const gvi_lookup *lookup = &translation_of(pass)->lookup;
     kernels_on_gpu *kernels = kernels_of(pass, gpu);
-    bool looks_up = call->operands && gvi_may_look_up(gpu, direct, gvi_pass_length(call, pass)) &&
+    bool looks_up = call->operands && gvi_may_look_up(gpu, lookup, gvi_pass_length(call, pass)) &&
                     gvi_can_look_up(call, pass, direct);
     *kind = looks_up ? LOOKUP : DIRECT;
-    return looks_up
-               ? gvi_find_built_in(gpu, "lookup", direct->lookup_name, GVI_LOOKUP_BYTES, &kernels->lookup)
-               : gvi_find_built_in(gpu, direct->module, direct->name, 0, &kernels->direct);
+    return looks_up ? gvi_find_built_in(gpu, "lookup", lookup->name, GVI_LOOKUP_BYTES, &kernels->lookup)
+                    : gvi_find_built_in(gpu, direct->module, direct->name, 0, &kernels->direct);
 }
 
 static gv_status choose_pass(uint8_t *kind, gvi_dispatch *dispatch, const gvi_call *call,

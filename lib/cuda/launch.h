@@ -2,11 +2,12 @@
 #ifndef GVI_CUDA_LAUNCH_H
 #define GVI_CUDA_LAUNCH_H
 
-#include "backend/totals.h"
+#include <math.h>
+
 #include "cuda/driver/mailbox.h"
-#include "cuda/driver/modules.h"
 #include "cuda/driver/scratch.h"
 #include "cuda/launch_list.h"
+#include "scalar/partial.h"
 
 /* Some elements of a pass whose operands are not all in the device's memory. */
 typedef struct {

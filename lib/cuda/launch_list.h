@@ -5,7 +5,8 @@
 
 #include <stdalign.h>
 
-#include "cuda/driver/queue.h"
+#include "cuda/driver/gpu.h"
+#include "cuda/kernels/tuning.h"
 
 typedef struct {
     unsigned blocks, threads, shared_bytes;
@@ -46,6 +47,13 @@ typedef struct {
 /* Unless `nodes` is NULL, it gets one for each launch. */
 gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_gpu *gpu, gvi_chain *chain,
                            cudaGraphNode_t *nodes);
+
+/* A node for each pass. */
+typedef struct {
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+    cudaGraphNode_t nodes[GVI_HOT_PASSES];
+} gvi_call_graph;
 
 /* The graph was made from a list of as many launches. */
 gv_status gvi_update_graph(const gvi_launch_list *list, gvi_gpu *gpu, const gvi_call_graph *graph);

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/lock.h"
+#include "cuda/driver/context.h"
 #include "cuda/driver/device.h"
+#include "cuda/driver/errors.h"
 #include "cuda/jit/compiler.h"
 
 typedef struct {

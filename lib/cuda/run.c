@@ -1,7 +1,8 @@
 #include "cuda/run.h"
 
 #include "backend/call.h"
-#include "cuda/driver/capture.h"
+#include "cuda/driver/errors.h"
+#include "cuda/driver/graph_resources.h"
 #include "cuda/graph/relaunch.h"
 #include "cuda/transfer/copies.h"
 #include "cuda/transfer/host_call.h"

@@ -1,7 +1,7 @@
 #ifndef GVI_CUDA_RUN_H
 #define GVI_CUDA_RUN_H
 
-#include "cuda/driver/queue.h"
+#include "cuda/driver/context.h"
 
 /* Chooses a kernel for each pass of the call, and launches it. Runs under a context guard for the queue's
  * GPU. */

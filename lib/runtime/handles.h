@@ -19,7 +19,7 @@ struct gv_stream {
     _Atomic(gv_progress_callback) progress;
     void *progress_user;
     _Atomic(struct gvi_recording *) recording;
-    _Atomic(gvi_storage *) pending_frees;
+    gvi_pending_frees pending_frees; /* storage that other code may still be using */
 };
 
 struct gv_vec {

@@ -40,7 +40,7 @@ static gv_status find_out_if_unused(gvi_storage *storage, bool *unused) {
 /* On a stream that has been given up it waits, since no gv_sync will come, and the tensor itself may be
  * keeping the stream alive. So it does after a failure, as the best that can be done. A capture forbids both.
  */
-static bool may_go(gvi_storage *storage) {
+static bool can_free(gvi_storage *storage) {
     bool unused = false;
     gv_status status = storage->held_by_graph ? GV_ERR_UNSUPPORTED : find_out_if_unused(storage, &unused);
     if (status == GV_OK && unused) return true;
@@ -73,33 +73,33 @@ static gv_status move_to_orphan_stream(gvi_storage *storage) {
     return GV_OK;
 }
 
-static void go_or_wait(gvi_storage *storage) {
-    if (may_go(storage)) {
+static void free_or_keep(void *item, void *unused) {
+    (void)unused;
+    gvi_storage *storage = item;
+    if (can_free(storage)) {
         destroy(storage);
         return;
     }
     gvi_lock(GVI_LOCK_HANDLES);
     bool stays = !storage->stream->is_given_up;
-    if (stays) storage->next = atomic_exchange(&storage->stream->pending_frees, storage);
+    if (stays) gvi_add_pending_free(&storage->stream->pending_frees, &storage->link);
     gvi_unlock(GVI_LOCK_HANDLES);
     if (stays) return;
     gv_status status = move_to_orphan_stream(storage);
     gvi_log_if_failed(status);
-    if (status != GV_OK) return;
-    gvi_lock(GVI_LOCK_HANDLES);
-    storage->next = atomic_exchange(&storage->stream->pending_frees, storage);
-    gvi_unlock(GVI_LOCK_HANDLES);
+    if (status == GV_OK) gvi_add_pending_free(&storage->stream->pending_frees, &storage->link);
 }
 
 void gvi_reclaim(gv_stream *stream) {
-    if (!stream->pending_frees && !stream->is_given_up) return;
+    if (stream->pending_frees) gvi_reclaim_each(&stream->pending_frees, free_or_keep, NULL);
+}
+
+/* The lock keeps another thread from adding to a list that nobody will look at again. */
+void gvi_give_up_stream(gv_stream *stream) {
     gvi_lock(GVI_LOCK_HANDLES);
-    gvi_storage *waiting = atomic_exchange(&stream->pending_frees, NULL);
+    stream->is_given_up = true;
     gvi_unlock(GVI_LOCK_HANDLES);
-    for (gvi_storage *next; waiting; waiting = next) {
-        next = waiting->next;
-        go_or_wait(waiting);
-    }
+    gvi_reclaim(stream);
 }
 
 bool gvi_reclaim_orphaned(void) {
@@ -117,7 +117,7 @@ void gvi_storage_release(gvi_storage *storage) {
             backend->hold_for_graph ? backend->hold_for_graph(stream->queue, &storage->held_by_graph) : GV_OK;
         if (storage->held_by_graph) gvi_log_if_failed(status);
         gvi_reclaim(stream);
-        go_or_wait(storage);
+        free_or_keep(storage, NULL);
     } else {
         destroy(storage);
     }

@@ -6,9 +6,11 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "base/pending_frees.h"
 #include "gpuvec.h"
 
 typedef struct gvi_storage {
+    gvi_pending_free link;
     atomic_size_t references;
     gv_stream *stream; /* all work on it is ordered with this one, which it keeps alive */
     void *memory;      /* NULL where there is none, or it is not the library's */
@@ -17,7 +19,6 @@ typedef struct gvi_storage {
     void (*give_back)(void *owner); /* for memory that another library has lent */
     void *owner;
     /* While it waits in its stream's list to go: */
-    struct gvi_storage *next;
     void *last_use;
     atomic_bool held_by_graph;
 } gvi_storage;
@@ -28,11 +29,13 @@ static inline void gvi_storage_retain(gvi_storage *storage) {
 
 void gvi_storage_release(gvi_storage *storage);
 
-/* Lets go of the stream's waiting storage whose time has come. A stream that has been given up is left with
- * none. */
+/* Frees those of the stream's pending frees that are no longer in use. */
 void gvi_reclaim(gv_stream *stream);
 
 /* The same for storage that a capture has kept past its stream. False if there has never been any. */
 bool gvi_reclaim_orphaned(void);
+
+/* For gv_stream_free. It leaves the stream with no pending frees, now or later. */
+void gvi_give_up_stream(gv_stream *stream);
 
 #endif

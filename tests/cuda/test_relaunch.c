@@ -1,5 +1,5 @@
 /* Short or awaited calls that a stream keeps making go through graphs, with the results of plain launches. */
-#include "cuda/driver/queue.h"
+#include "cuda/graph/hot_calls.h"
 #include "emulator/controls.h"
 #include "runtime/handles.h"
 #include "support/cuda.h"
@@ -8,9 +8,9 @@
 enum { CALLS = 2 * GVI_HOT_FROM };
 
 static int graphs_of(const gv_vec *vec) {
-    const gvi_hot_calls *hot = &gvi_gpu_queue_of(vec->stream->queue)->hot;
+    const gvi_hot_calls *hot = gvi_gpu_queue_of(vec->stream->queue)->hot;
     int count = 0;
-    for (int i = 0; i < GVI_HOT_CALLS; i++) count += hot->calls[i].made.runnable != NULL;
+    for (int i = 0; hot && i < GVI_HOT_CALLS; i++) count += hot->calls[i].made.runnable != NULL;
     return count;
 }
 
@@ -120,7 +120,7 @@ START_TEST(new_calls_take_the_places_of_old_ones) {
     add_at_each_length(y, 2, CROWD + 1, CALLS);
     ck_assert_int_eq(graphs_of(y), GVI_HOT_CALLS);
     add_at_each_length(y, CROWD + 2, LAST, 4 * CALLS);
-    const gvi_hot_calls *hot = &gvi_gpu_queue_of(y->stream->queue)->hot;
+    const gvi_hot_calls *hot = gvi_gpu_queue_of(y->stream->queue)->hot;
     for (int i = 0; i < GVI_HOT_CALLS; i++)
         ck_assert(hot->calls[i].length > CROWD + 1 && hot->calls[i].made.runnable);
     ck_assert(element_at(y, 0) == (CROWD + 4 * GVI_HOT_CALLS) * CALLS &&

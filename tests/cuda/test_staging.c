@@ -1,6 +1,7 @@
 /* The bounds on staging memory, and what happens when none can be had. */
 #include <stdio.h>
 
+#include "cuda/driver/device.h"
 #include "cuda/transfer/staging.h"
 #include "emulator/controls.h"
 #include "support/numbers.h"

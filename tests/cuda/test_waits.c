@@ -1,7 +1,7 @@
 /* How calls wait for the device: under no lock, and each for its own results. */
 #include <pthread.h>
 
-#include "cuda/driver/queue.h"
+#include "cuda/driver/gpu.h"
 #include "runtime/handles.h"
 #include "support/cuda.h"
 #include "support/dlpack.h"

@@ -1,6 +1,7 @@
 /* The words for CUDA's failures. */
-#include "cuda/driver/device.h"
+#include "cuda/driver/context.h"
 #include "cuda/driver/diagnosis.h"
+#include "cuda/driver/errors.h"
 #include "support/support.h"
 
 #define EXPLAINS(call, status, ...) FAILS(gvi_finish("gv_example", call), status, __VA_ARGS__)

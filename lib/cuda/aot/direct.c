@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cuda/aot/lookup.h"
 #include "cuda/kernels/direct_list.h"
 
 #define DTYPE_BIT(constant) | GVI_DTYPE_BIT(GV_##constant)
@@ -66,7 +65,8 @@ static void match_op(gvi_direct *direct, const gvi_pass *pass, const gvi_instruc
     direct->tiling = (gvi_tiling){(unsigned)width,
                                   (unsigned)GVI_TILE_ROWS_FOR(width, vectors * gvi_size_of(in), info->cost)};
     direct->out = store->source;
-    if (direct->module && out == in) gvi_match_lookup(direct, op->op, in);
+    direct->op = op->op;
+    direct->dtype = out == in ? in : 0;
 }
 
 static void match_reduction(gvi_direct *direct, const gvi_pass *pass, const gvi_instruction *reduce) {

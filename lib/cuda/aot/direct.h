@@ -7,7 +7,8 @@
 typedef struct {
     const char *module; /* NULL if the pass has no direct kernel */
     char name[64];
-    char lookup_name[32]; /* empty unless there is such a kernel too */
+    gvi_op op;
+    gv_dtype dtype; /* of an op's inputs and output if they have one, else 0 */
     gvi_tiling tiling;
     char form[GVI_MAX_ARITY + 1];
     uint16_t sources[GVI_MAX_ARITY]; /* the operand or scalar behind each argument */

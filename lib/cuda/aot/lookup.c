@@ -2,11 +2,15 @@
 
 #include <stdio.h>
 
-void gvi_match_lookup(gvi_direct *direct, gvi_op op, gv_dtype dtype) {
-#define IS_OP(name) || op == GVI_OP_##name
-    if ((dtype == GV_F16 || dtype == GV_BF16) && direct->form[0] == 'v' && (false GVI_LOOKUP_OPS(IS_OP)))
-        (void)snprintf(direct->lookup_name, sizeof direct->lookup_name, "gv_%s_lookup_%s", gvi_ops[op].name,
+gvi_lookup gvi_match_lookup(const gvi_direct *direct) {
+    gvi_lookup lookup = {""};
+    gv_dtype dtype = direct->dtype;
+#define IS_OP(name) || direct->op == GVI_OP_##name
+    if (direct->module && (dtype == GV_F16 || dtype == GV_BF16) && direct->form[0] == 'v' &&
+        (false GVI_LOOKUP_OPS(IS_OP)))
+        (void)snprintf(lookup.name, sizeof lookup.name, "gv_%s_lookup_%s", gvi_ops[direct->op].name,
                        gvi_dtypes[dtype].token);
+    return lookup;
 }
 
 bool gvi_can_look_up(const gvi_call *call, const gvi_pass *pass, const gvi_direct *direct) {

@@ -4,16 +4,20 @@
 
 #include "cuda/aot/direct.h"
 
+typedef struct {
+    char name[32]; /* empty if there is no such kernel */
+} gvi_lookup;
+
+gvi_lookup gvi_match_lookup(const gvi_direct *direct);
+
 /* Whether a pass with a direct kernel has one of these too, and is long enough for it on this GPU. */
-static inline bool gvi_may_look_up(const gvi_gpu *gpu, const gvi_direct *direct, size_t length) {
-    return direct->lookup_name[0] && length >= (size_t)gpu->sm_count * GVI_LOOKUP_FROM &&
+static inline bool gvi_may_look_up(const gvi_gpu *gpu, const gvi_lookup *lookup, size_t length) {
+    return lookup->name[0] && length >= (size_t)gpu->sm_count * GVI_LOOKUP_FROM &&
            gpu->max_shared_bytes >= GVI_LOOKUP_BYTES;
 }
 
 /* Whether the call's vectors suit it too: on the device, packed and aligned. */
 bool gvi_can_look_up(const gvi_call *call, const gvi_pass *pass, const gvi_direct *direct);
-
-void gvi_match_lookup(gvi_direct *direct, gvi_op op, gv_dtype dtype);
 
 gv_status gvi_launch_lookup(const gvi_launch *launch, const gvi_direct *direct, const gvi_kernel *kernel);
 

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "cuda/driver/pending_frees.h"
+#include "cuda/driver/join.h"
 #include "cuda/kernels/tuning.h"
-#include "cuda/transfer/staging.h"
 
 /* The pool keeps at most this share of the card idle, so that other libraries and programs are not starved.
  */
@@ -56,8 +55,6 @@ static gv_status measure_pool(gvi_gpu *gpu, pool_usage *usage) {
 gv_status gvi_measure_gpu_memory(gvi_gpu *gpu, gv_memory_figure figure, size_t *bytes) {
     if (figure == GV_MEMORY_IN_USE) {
         *bytes = gpu->bytes_in_use;
-    } else if (figure == GV_MEMORY_STAGING) {
-        *bytes = gvi_staging_bytes();
     } else if (figure == GV_MEMORY_POOLED) {
         pool_usage usage;
         GVI_TRY(measure_pool(gpu, &usage));
@@ -177,26 +174,4 @@ void gvi_free_in_order(gvi_gpu_queue *queue, void *memory, size_t bytes) {
 
 void gvi_free_on_auxiliary(gvi_gpu *gpu, void *memory, size_t bytes) {
     release(gpu, gpu->auxiliary, memory, bytes);
-}
-
-gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_info *info) {
-    unsigned type = 0, managed = 0;
-    char *address = NULL, *range = NULL;
-    size_t range_bytes = 0;
-    *info = (gvi_memory_info){.kind = GVI_PAGEABLE};
-    CUpointer_attribute questions[] = {
-        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
-        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
-        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-    void *answers[] = {&type, &managed, &info->device, &address, &range, &range_bytes};
-    GVI_TRY_CUDA(gpu, gvi_driver.cuPointerGetAttributes(sizeof answers / sizeof answers[0], questions,
-                                                        answers, (uintptr_t)start));
-    size_t offset = (uintptr_t)start - (uintptr_t)range;
-    info->bytes_left = offset < range_bytes ? range_bytes - offset : SIZE_MAX;
-    if (managed || type == CU_MEMORYTYPE_DEVICE)
-        info->kind = managed ? GVI_MANAGED : GVI_ON_DEVICE;
-    else if (type == CU_MEMORYTYPE_HOST && address && offset < range_bytes && bytes <= info->bytes_left)
-        info->kind = GVI_PINNED;
-    if (info->kind != GVI_PAGEABLE) info->address = address;
-    return GV_OK;
 }

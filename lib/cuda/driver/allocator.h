@@ -2,10 +2,12 @@
 #ifndef GVI_CUDA_DRIVER_ALLOCATOR_H
 #define GVI_CUDA_DRIVER_ALLOCATOR_H
 
-#include "cuda/driver/queue.h"
+#include "cuda/driver/errors.h"
 
 gv_status gvi_create_pool(gvi_gpu *gpu);
 gv_status gvi_trim_pool(gvi_gpu *gpu);
+
+/* Any figure but GV_MEMORY_STAGING. */
 gv_status gvi_measure_gpu_memory(gvi_gpu *gpu, gv_memory_figure figure, size_t *bytes);
 
 /* For after a wait for `stream`: pages that could not be handed back may now be empty. */
@@ -35,7 +37,5 @@ GVI_RARE bool gvi_trim_for_retry(gvi_gpu *gpu);
 static inline bool gvi_trim_after(gvi_gpu *gpu, int error) {
     return error == cudaErrorMemoryAllocation && gvi_trim_for_retry(gpu);
 }
-
-gv_status gvi_inspect_memory(gvi_gpu *gpu, const void *start, size_t bytes, gvi_memory_info *info);
 
 #endif

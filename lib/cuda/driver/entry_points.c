@@ -6,9 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/backend.h"
 #include "base/clock.h"
-#include "base/error.h"
-#include "cuda/backend.h"
 #include "cuda/driver/diagnosis.h"
 
 gvi_cuda_driver gvi_driver;
@@ -107,11 +106,7 @@ const char *gvi_driver_gone(void) {
     return gone;
 }
 
-int gvi_cuda_count(void) {
-    return gvi_start_driver() == GV_OK ? gvi_driver.gpu_count : 0;
-}
-
-bool gvi_cuda_driver_installed(void) {
+bool gvi_has_driver(void) {
     return gvi_start_driver() == GV_OK || gvi_driver.version != 0 ||
            start_error != cudaErrorInsufficientDriver;
 }

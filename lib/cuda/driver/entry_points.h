@@ -8,7 +8,7 @@
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 
-#include "cuda/backend.h"
+#include "gpuvec.h"
 
 /* X(name, version). A name can mean another prototype in a later CUDA, so the version both chooses the type
  * in cudaTypedefs.h and is what the driver is asked for. Those of a later version than the driver's are NULL.
@@ -49,6 +49,9 @@ typedef struct {
 extern gvi_cuda_driver gvi_driver;
 
 gv_status gvi_start_driver(void);
+
+/* Whether one is installed, working or not. */
+bool gvi_has_driver(void);
 
 /* Why CUDA must not be called any more in this process, or NULL. */
 const char *gvi_driver_gone(void);

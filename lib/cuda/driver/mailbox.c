@@ -1,8 +1,10 @@
 #include "cuda/driver/mailbox.h"
 
 #include "base/clock.h"
+#include "cuda/driver/context.h"
+#include "cuda/driver/errors.h"
+#include "cuda/driver/pinned.h"
 #include "cuda/kernels/tuning.h"
-#include "cuda/transfer/staging.h"
 
 /* Mailboxes are handed on rather than freed, since freeing pinned memory waits for the whole device. */
 static void make_spare(gvi_gpu *gpu, gvi_mailbox *mailbox) {

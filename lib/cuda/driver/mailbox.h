@@ -3,7 +3,7 @@
 #ifndef GVI_CUDA_DRIVER_MAILBOX_H
 #define GVI_CUDA_DRIVER_MAILBOX_H
 
-#include "cuda/driver/queue.h"
+#include "cuda/driver/gpu.h"
 
 typedef struct gvi_mailbox {
     struct gvi_mailbox *next; /* while it is spare */

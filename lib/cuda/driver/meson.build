@@ -1,12 +1,17 @@
 sources += files(
   'allocator.c',
   'capture.c',
+  'context.c',
   'device.c',
   'diagnosis.c',
   'entry_points.c',
+  'errors.c',
+  'graph_resources.c',
+  'join.c',
   'mailbox.c',
   'modules.c',
   'pending_frees.c',
+  'pinned.c',
   'queue.c',
   'scratch.c',
 )

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "base/settings.h"
 #include "cuda/driver/allocator.h"
 #include "cuda/driver/diagnosis.h"

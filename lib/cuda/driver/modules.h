@@ -2,7 +2,7 @@
 #ifndef GVI_CUDA_DRIVER_MODULES_H
 #define GVI_CUDA_DRIVER_MODULES_H
 
-#include "cuda/driver/device.h"
+#include "cuda/driver/gpu.h"
 
 /* Finds out whether the library has code for this card. Loading a module waits for all work on the card, so
  * machine code is all loaded now. PTX takes seconds to compile, so each such module is loaded when first

@@ -3,87 +3,53 @@
 #include <stdlib.h>
 
 #include "cuda/driver/allocator.h"
-#include "cuda/driver/capture.h"
+#include "cuda/driver/join.h"
 
-typedef struct gvi_retiree {
-    struct gvi_retiree *next;
-    void *memory;
-    size_t bytes;
-    CUmodule module;
-} retiree;
-
-gv_status gvi_join_stream(gvi_gpu_queue *queue, bool *captured) {
-    gvi_gpu *gpu = queue->gpu;
-    gvi_capture capture;
-    GVI_TRY(gvi_capture_of(queue, &capture));
-    if (!capture.id) GVI_TRY_CUDA(gpu, cudaEventRecord(gpu->join_event, queue->stream));
-    /* Had another thread begun a capture meanwhile, the wait would draw the auxiliary stream into it. */
-    if (!capture.id) GVI_TRY(gvi_capture_of(queue, &capture));
-    *captured |= capture.id != 0;
-    return capture.id ? GV_OK : GVI_CUDA(gpu, cudaStreamWaitEvent(gpu->auxiliary, gpu->join_event, 0));
-}
-
-gv_status gvi_join_streams(gvi_gpu *gpu, bool *any_captured) {
-    gv_status status = GV_OK;
-    *any_captured = false;
-    pthread_mutex_lock(&gpu->lock);
-    for (gvi_gpu_queue *queue = gpu->queues; queue && status == GV_OK; queue = queue->next)
-        status = gvi_join_stream(queue, any_captured);
-    pthread_mutex_unlock(&gpu->lock);
-    return status;
-}
-
-static void list(gvi_gpu *gpu, retiree *item) {
-    bool is_memory = item->memory;
-    pthread_mutex_lock(&gpu->lock);
-    item->next = gpu->retirees;
-    gpu->retirees = item;
-    pthread_mutex_unlock(&gpu->lock);
-    if (is_memory) gpu->has_garbage = true;
-}
-
-gv_status gvi_retire(gvi_gpu *gpu, void *memory, size_t bytes, CUmodule module) {
-    retiree *made = malloc(sizeof *made);
-    if (!made) return gvi_out_of_host_memory(sizeof *made, "a list of things to free");
-    *made = (retiree){NULL, memory, bytes, module};
-    list(gpu, made);
+gv_status gvi_free_later(gvi_gpu *gpu, gvi_pending_frees *list, gvi_gpu_resource resource) {
+    gvi_gpu_resource *copy = malloc(sizeof *copy);
+    if (!copy) return gvi_out_of_host_memory(sizeof *copy, "a list of things to free");
+    *copy = resource;
+    gvi_add_pending_free(list, &copy->link);
+    if (resource.memory && list == &gpu->pending_frees) gpu->should_reclaim = true;
     return GV_OK;
 }
 
-void gvi_free_retired(gvi_gpu *gpu, bool modules_too) {
-    pthread_mutex_lock(&gpu->lock);
-    retiree *items = gpu->retirees;
-    gpu->retirees = NULL;
-    pthread_mutex_unlock(&gpu->lock);
-    bool captured = false, is_joined = items && gvi_join_streams(gpu, &captured) == GV_OK && !captured;
-    for (retiree *next; items; items = next) {
-        next = items->next;
-        if (!is_joined || (items->module &&
-                           (!modules_too || GVI_CUDA(gpu, cudaStreamSynchronize(gpu->auxiliary)) != GV_OK))) {
-            list(gpu, items);
-            continue;
-        }
-        if (items->memory) gvi_free_on_auxiliary(gpu, items->memory, items->bytes);
-        if (items->module) GVI_CLEAN_UP(gpu, gvi_driver.cuModuleUnload(items->module));
-        free(items);
+typedef struct {
+    gvi_gpu *gpu;
+    bool modules_too, has_tried_to_join, is_joined;
+} sweep;
+
+/* Whether the auxiliary stream now follows all work that was queued when the sweep began. */
+static bool join_once(sweep *work) {
+    bool captured = false;
+    if (!work->has_tried_to_join)
+        work->is_joined = gvi_join_streams(work->gpu, &captured) == GV_OK && !captured;
+    work->has_tried_to_join = true;
+    return work->is_joined;
+}
+
+static bool can_free(sweep *work, const gvi_gpu_resource *resource) {
+    if (!resource->module) return !resource->memory || join_once(work);
+    return work->modules_too && join_once(work) &&
+           GVI_CUDA(work->gpu, cudaStreamSynchronize(work->gpu->auxiliary)) == GV_OK;
+}
+
+static void free_or_keep(void *item, void *context) {
+    gvi_gpu_resource *resource = item;
+    gvi_gpu *gpu = ((sweep *)context)->gpu;
+    if (!can_free(context, resource)) {
+        bool is_memory = resource->memory; /* once it is listed, another thread may free it */
+        gvi_add_pending_free(&gpu->pending_frees, &resource->link);
+        if (is_memory) gpu->should_reclaim = true;
+        return;
     }
+    if (resource->memory) gvi_free_on_auxiliary(gpu, resource->memory, resource->bytes);
+    if (resource->module) GVI_CLEAN_UP(gpu, gvi_driver.cuModuleUnload(resource->module));
+    if (resource->held) *resource->held = false;
+    gvi_program_release(resource->program);
+    free(resource);
 }
 
-static gv_status wait_unless_captured(gvi_gpu_queue *queue) {
-    gvi_gpu *gpu = queue->gpu;
-    for (const gvi_gpu_queue *each = gpu->queues; each; each = each->next)
-        GVI_TRY(gvi_refuse_in_capture(each, "be waited for"));
-    if (!gvi_driver.cuCtxRecordEvent) return GV_OK;
-    GVI_TRY(gvi_check_cuda(gpu, (int)gvi_driver.cuCtxRecordEvent(gpu->context, gpu->join_event),
-                           "cuCtxRecordEvent", __FILE__, __LINE__));
-    return GVI_CUDA(gpu, cudaStreamWaitEvent(queue->stream, gpu->join_event, 0));
-}
-
-gv_status gvi_wait_for_device(gvi_gpu_queue *queue) {
-    pthread_mutex_lock(&queue->gpu->lock);
-    gv_status status = wait_unless_captured(queue);
-    pthread_mutex_unlock(&queue->gpu->lock);
-    /* An older driver can only make the host wait. */
-    return status == GV_OK && !gvi_driver.cuCtxRecordEvent ? GVI_CUDA(queue->gpu, cudaDeviceSynchronize())
-                                                           : status;
+void gvi_free_pending(gvi_gpu *gpu, bool modules_too) {
+    gvi_reclaim_each(&gpu->pending_frees, free_or_keep, &(sweep){gpu, .modules_too = modules_too});
 }

@@ -1,10 +1,11 @@
 #include "cuda/driver/queue.h"
 
+#include "base/log.h"
 #include "cuda/driver/allocator.h"
-#include "cuda/driver/capture.h"
+#include "cuda/driver/context.h"
+#include "cuda/driver/graph_resources.h"
+#include "cuda/driver/join.h"
 #include "cuda/driver/mailbox.h"
-#include "cuda/driver/pending_frees.h"
-#include "cuda/driver/scratch.h"
 
 static gv_status adopt_stream(gvi_gpu_queue *queue, cudaStream_t stream) {
     if (stream == cudaStreamPerThread)
@@ -57,7 +58,6 @@ void gvi_close_queue(gvi_gpu_queue *queue, bool is_guarded) {
         if (is_guarded) gvi_release_on(queue, scratch->partials, scratch->bytes);
     unlist(queue, is_guarded);
     gvi_pass_on_mailbox(queue);
-    gvi_forget_calls(&queue->hot, is_guarded ? queue->gpu : NULL);
     if (!is_guarded) return;
     if (queue->reached) GVI_CLEAN_UP(queue->gpu, cudaEventDestroy(queue->reached));
     if (!queue->is_wrapped) GVI_CLEAN_UP(queue->gpu, cudaStreamDestroy(queue->stream));

@@ -2,7 +2,7 @@
 #ifndef GVI_CUDA_DRIVER_SCRATCH_H
 #define GVI_CUDA_DRIVER_SCRATCH_H
 
-#include "cuda/driver/queue.h"
+#include "cuda/driver/gpu.h"
 #include "cuda/kernels/parameters.h"
 
 typedef struct {

@@ -1,5 +1,9 @@
 #include "cuda/graph/hot_calls.h"
 
+#include <stdlib.h>
+
+#include "cuda/driver/errors.h"
+
 enum { FULL_CREDIT = GVI_HOT_CREDIT * GVI_HOT_FROM };
 
 void gvi_forget_call(gvi_hot_call *place, gvi_gpu *gpu) {
@@ -9,11 +13,14 @@ void gvi_forget_call(gvi_hot_call *place, gvi_gpu *gpu) {
     *place = (gvi_hot_call){0};
 }
 
-void gvi_forget_calls(gvi_hot_calls *hot, gvi_gpu *gpu) {
-    for (int i = 0; i < GVI_HOT_CALLS; i++) gvi_forget_call(&hot->calls[i], gpu);
+void gvi_free_hot_calls(gvi_hot_calls *hot, gvi_gpu *gpu) {
+    for (int i = 0; hot && i < GVI_HOT_CALLS; i++) gvi_forget_call(&hot->calls[i], gpu);
+    free(hot);
 }
 
-gvi_hot_call *gvi_count_call(gvi_hot_calls *hot, gvi_gpu *gpu, const gvi_call *call) {
+gvi_hot_call *gvi_count_call(gvi_gpu_queue *queue, const gvi_call *call) {
+    if (!queue->hot && !(queue->hot = calloc(1, sizeof *queue->hot))) return NULL;
+    gvi_hot_calls *hot = queue->hot;
     for (gvi_hot_call *place = hot->calls; place < hot->calls + GVI_HOT_CALLS; place++) {
         if (place->program != call->program || place->length != call->length) continue;
         if (place->credit < FULL_CREDIT) place->credit += GVI_HOT_CREDIT;
@@ -23,7 +30,7 @@ gvi_hot_call *gvi_count_call(gvi_hot_calls *hot, gvi_gpu *gpu, const gvi_call *c
     if (fading->credit > 1) {
         fading->credit--;
     } else {
-        gvi_forget_call(fading, gpu);
+        gvi_forget_call(fading, queue->gpu);
         *fading = (gvi_hot_call){.program = call->program, .length = call->length, .credit = GVI_HOT_CREDIT};
     }
     return NULL;

@@ -3,16 +3,7 @@
 #ifndef GVI_CUDA_GRAPH_HOT_CALLS_H
 #define GVI_CUDA_GRAPH_HOT_CALLS_H
 
-#include "backend/backend.h"
-#include "cuda/driver/device.h"
-#include "cuda/kernels/tuning.h"
-
-/* A node for each pass. */
-typedef struct {
-    cudaGraph_t graph;
-    cudaGraphExec_t runnable;
-    cudaGraphNode_t nodes[GVI_HOT_PASSES];
-} gvi_call_graph;
+#include "cuda/launch_list.h"
 
 /* A program at one length, since changing a node's kernel or grid costs more than a plain launch. */
 typedef struct {
@@ -22,16 +13,16 @@ typedef struct {
     gvi_call_graph made;
 } gvi_hot_call;
 
-typedef struct {
+typedef struct gvi_hot_calls {
     gvi_hot_call calls[GVI_HOT_CALLS];
     unsigned next_to_fade;
 } gvi_hot_calls;
 
 /* Counts the call, and gives its place if that has a graph or has earned one. */
-gvi_hot_call *gvi_count_call(gvi_hot_calls *hot, gvi_gpu *gpu, const gvi_call *call);
+gvi_hot_call *gvi_count_call(gvi_gpu_queue *queue, const gvi_call *call);
 
 /* Launches that are still queued carry on. `gpu` is NULL if it can no longer be used. */
 void gvi_forget_call(gvi_hot_call *place, gvi_gpu *gpu);
-void gvi_forget_calls(gvi_hot_calls *hot, gvi_gpu *gpu);
+void gvi_free_hot_calls(gvi_hot_calls *hot, gvi_gpu *gpu);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef GVI_CUDA_GRAPH_PLAN_H
 #define GVI_CUDA_GRAPH_PLAN_H
 
-#include "cuda/driver/queue.h"
+#include "cuda/driver/gpu.h"
 
 typedef struct gvi_gpu_plan gvi_gpu_plan;
 

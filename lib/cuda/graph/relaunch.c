@@ -1,5 +1,8 @@
 #include "cuda/graph/relaunch.h"
 
+#include "cuda/driver/errors.h"
+#include "cuda/graph/hot_calls.h"
+
 /* Whether the card is done with the call sooner than the host can launch it. */
 static bool is_short(const gvi_call *call, const gvi_choice *choice) {
     const gvi_program *program = call->program;
@@ -49,7 +52,7 @@ gv_status gvi_launch_or_relaunch(const gvi_launch_list *list, gvi_gpu_queue *que
     bool was_waiting = queue->awaits_host;
     queue->awaits_host = is_awaited || is_short(call, choice);
     gvi_hot_call *place = was_waiting && queue->awaits_host && fits_a_graph(list, call, choice)
-                              ? gvi_count_call(&queue->hot, queue->gpu, call)
+                              ? gvi_count_call(queue, call)
                               : NULL;
     gv_status status = GV_OK;
     if (place && try_graph(place, list, queue, &status)) return status;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cuda/driver/modules.h"
+
 static size_t slot_bytes(const gvi_assembly *assembly) {
     return (size_t)GVI_TILE * assembly->word_bytes;
 }

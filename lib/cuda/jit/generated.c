@@ -7,6 +7,8 @@
 #include "base/jit_mode.h"
 #include "base/log.h"
 #include "cuda/driver/allocator.h"
+#include "cuda/driver/context.h"
+#include "cuda/driver/modules.h"
 #include "cuda/driver/pending_frees.h"
 #include "cuda/jit/compiler.h"
 #include "cuda/jit/module_loading.h"
@@ -37,8 +39,10 @@ void gvi_release_generated(gvi_generated *generated) {
     if (!generated || atomic_fetch_sub(&generated->references, 1) != 1) return;
     gvi_context_guard guard;
     if (generated->module && gvi_enter_to_clean_up(generated->gpu, &guard)) {
+        /* It may still be queued. */
+        gvi_gpu *gpu = generated->gpu;
         gvi_log_if_failed(
-            gvi_retire(generated->gpu, NULL, 0, generated->module)); /* it may still be queued */
+            gvi_free_later(gpu, &gpu->pending_frees, (gvi_gpu_resource){.module = generated->module}));
         gvi_leave_gpu(&guard);
     }
     gvi_release_compilation(generated->compilation);
@@ -104,7 +108,7 @@ static gv_status load(gvi_generated *generated, gvi_passes passes, const char *c
     gvi_gpu *gpu = generated->gpu;
     if (gvi_driver_gone())
         return gvi_fail(GV_ERR_CANCELLED, "the process began to exit during a compilation");
-    gvi_free_retired(gpu, true);
+    gvi_free_pending(gpu, true);
     CUmodule module = generated->module;
     if (!module) GVI_TRY(GVI_CUDA_RETRYING(gpu, gvi_driver.cuModuleLoadData(&module, cubin)));
     generated->module = module;

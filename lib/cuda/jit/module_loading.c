@@ -1,7 +1,7 @@
 #include "cuda/jit/module_loading.h"
 
 #include "base/clock.h"
-#include "cuda/driver/pending_frees.h"
+#include "cuda/driver/join.h"
 #include "cuda/kernels/tuning.h"
 
 static bool is_idle_by(cudaStream_t stream, int64_t deadline) {

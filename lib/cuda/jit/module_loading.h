@@ -3,7 +3,7 @@
 #ifndef GVI_CUDA_JIT_MODULE_LOADING_H
 #define GVI_CUDA_JIT_MODULE_LOADING_H
 
-#include "cuda/driver/queue.h"
+#include "cuda/driver/gpu.h"
 
 /* What one kernel remembers between tries. It starts as zeros. */
 typedef struct {

@@ -1,8 +1,10 @@
 #include "cuda/transfer/copies.h"
 
 #include "backend/call.h"
-#include "cuda/driver/allocator.h"
 #include "cuda/driver/capture.h"
+#include "cuda/driver/errors.h"
+#include "cuda/driver/pinned.h"
+#include "cuda/kernels/tuning.h"
 #include "cuda/transfer/pipeline.h"
 
 typedef struct {

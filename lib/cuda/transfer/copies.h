@@ -1,7 +1,7 @@
 #ifndef GVI_CUDA_TRANSFER_COPIES_H
 #define GVI_CUDA_TRANSFER_COPIES_H
 
-#include "cuda/driver/queue.h"
+#include "cuda/driver/gpu.h"
 
 /* Copies between the device and pageable memory, which is the caller's again when this returns. Runs under a
  * context guard. */

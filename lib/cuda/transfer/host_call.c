@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 #include "backend/totals.h"
-#include "cuda/driver/allocator.h"
+#include "cuda/driver/errors.h"
+#include "cuda/driver/pinned.h"
 #include "cuda/transfer/copies.h"
 #include "cuda/transfer/pipeline.h"
 #include "scalar/epilogue.h"

@@ -2,6 +2,7 @@
 #define GVI_CUDA_TRANSFER_HOST_CALL_H
 
 #include "cuda/dispatch.h"
+#include "cuda/driver/context.h"
 
 /* Runs a call that has operands in host memory, pass by pass and chunk by chunk, and waits for it. Runs
  * under a context guard, and locks the queue only for each launch. */

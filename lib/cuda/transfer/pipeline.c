@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "backend/call.h"
-#include "base/host_memory.h"
 #include "cuda/driver/allocator.h"
+#include "cuda/kernels/tuning.h"
 
 enum { OPERAND_ALIGNMENT = 256, LAG = GVI_SLOTS - 1 };
 

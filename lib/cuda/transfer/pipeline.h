@@ -5,7 +5,6 @@
 #define GVI_CUDA_TRANSFER_PIPELINE_H
 
 #include "base/moves.h"
-#include "cuda/driver/queue.h"
 #include "cuda/transfer/staging.h"
 
 /* One array of the host that passes through the slots. With stride 0 its only element goes with every chunk.

@@ -1,8 +1,10 @@
 #include "cuda/transfer/staging.h"
 
-#include "base/host_memory.h"
 #include "base/log.h"
-#include "cuda/driver/allocator.h"
+#include "cuda/driver/context.h"
+#include "cuda/driver/errors.h"
+#include "cuda/driver/pinned.h"
+#include "cuda/kernels/tuning.h"
 
 enum { RINGS = 2, MAX_BYTES = 256 << 20 };
 
@@ -11,19 +13,6 @@ static atomic_size_t pinned_bytes;
 
 size_t gvi_staging_bytes(void) {
     return pinned_bytes;
-}
-
-gv_status gvi_pin(gvi_gpu *gpu, size_t bytes, void **memory) {
-    gv_status status =
-        bytes > gvi_host_total_bytes()
-            ? GV_ERR_NO_MEMORY
-            : GVI_CUDA_RETRYING(gpu,
-                                cudaHostAlloc(memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped));
-    if (status == GV_OK) return GV_OK;
-    *memory = NULL;
-    if (status != GV_ERR_NO_MEMORY) return status;
-    return gvi_fail(status, "the host cannot pin %zu bytes: %zu of its %zu are free", bytes,
-                    gvi_host_available_bytes(), gvi_host_total_bytes());
 }
 
 static bool need(gvi_gpu *gpu, char **memory, size_t bytes) {

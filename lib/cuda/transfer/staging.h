@@ -4,8 +4,7 @@
 #ifndef GVI_CUDA_TRANSFER_STAGING_H
 #define GVI_CUDA_TRANSFER_STAGING_H
 
-#include "cuda/driver/device.h"
-#include "cuda/kernels/tuning.h"
+#include "cuda/driver/gpu.h"
 
 /* While the host fills one slot and empties another, the device works on the third. */
 enum { GVI_SLOTS = 3 };
@@ -21,9 +20,6 @@ gvi_ring *gvi_take_ring(gvi_gpu *gpu, size_t slots);
 
 /* An empty bounce buffer, or NULL. */
 gvi_bounce_buffer *gvi_take_bounce_buffer(gvi_gpu *gpu);
-
-/* Memory that every GPU reaches at the host's own address. */
-gv_status gvi_pin(gvi_gpu *gpu, size_t bytes, void **memory);
 
 size_t gvi_staging_bytes(void);
 void gvi_trim_staging(gvi_gpu *gpu);
