@@ -49,5 +49,7 @@ emulator_dep = declare_dependency(
   dependencies: [cuda_include_dep, math_dep, libmvec_dep, threads_dep, cc.find_library('dl')],
 )
 
-stand_in_nvrtc = shared_module('nvrtc-stand-in', 'nvrtc.c', link_depends: compiled_prelude, dependencies: cuda_include_dep)
+# The helper process loads it, and has no sanitizer's runtime.
+stand_in_nvrtc = shared_module('nvrtc-stand-in', 'nvrtc.c', link_depends: compiled_prelude, dependencies: cuda_include_dep,
+  c_args: cc.get_supported_arguments('-fno-sanitize=all'), override_options: ['b_sanitize=none', 'b_coverage=false'])
 with_stand_in = {'GV_NVRTC': stand_in_nvrtc.full_path()}
