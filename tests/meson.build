@@ -15,7 +15,7 @@ suite_folders = {
     'allocator', 'background_jit', 'capture', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
     'miscompiles', 'relaunch', 'single_block', 'staging', 'waits',
   ],
-  'unit': ['cache', 'cpu_limit', 'cpu_loops', 'diagnosis', 'memory_limit', 'overlap', 'workers'],
+  'unit': ['cache', 'cpu_limit', 'cpu_loops', 'diagnosis', 'memory_limit', 'overlap', 'schedule', 'syntax_tree', 'workers'],
 }
 # The others run once on each backend.
 host_suites = ['profiler']
@@ -106,6 +106,7 @@ endif
 
 test('command', python, args: [files('api/test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
 
+test('layers', python, args: [files('unit/test_layers.py'), core_parts], suite: 'host')
 test('architectures', python, args: ['-B', files('unit/test_architectures.py')], suite: 'host')
 foreach name : ['bench_driver', 'bench_report']
   test(name, python, args: ['-B', files('test_' + name + '.py')], suite: 'host')

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "language/compile.h"
 #include "language/token.h"
 
 gv_arg gv_arg_vec(const char *name, gv_vec *vec) {
@@ -152,10 +153,10 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
     GVI_TRY(gvi_require(source, "source"));
     if (count > 0) GVI_TRY(gvi_require(args, "args"));
     sorted->source = (gvi_source){.text = source, .bindings = sorted->bindings};
-    sorted->source_bytes = strnlen(source, GVI_MAX_SOURCE_BYTES + 1);
+    sorted->source.bytes = strnlen(source, GVI_MAX_SOURCE_BYTES + 1);
     sorted->range = NULL;
     sorted->variable_count = sorted->alias_count = 0;
-    if (sorted->source_bytes > GVI_MAX_SOURCE_BYTES)
+    if (sorted->source.bytes > GVI_MAX_SOURCE_BYTES)
         return gvi_fail(GV_ERR_LIMIT, "the source is longer than %d bytes; split it into several calls",
                         GVI_MAX_SOURCE_BYTES);
     for (size_t i = 0; i < count; i++) {

@@ -2,14 +2,12 @@
 #ifndef GVI_API_ARGUMENTS_H
 #define GVI_API_ARGUMENTS_H
 
-#include "language/compile.h"
+#include "language/source.h"
 #include "runtime/submit.h"
-
-enum { GVI_LONGEST_NAME = 127 };
 
 typedef struct {
     gvi_source source;
-    size_t source_bytes, length;
+    size_t length;
     const gv_arg *range; /* or NULL */
     unsigned variable_count, alias_count;
     gvi_binding bindings[GVI_MAX_VARIABLES];

@@ -3,7 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "api/wrap.h"
+#include "runtime/device.h"
 #include "runtime/recording.h"
+#include "runtime/storage.h"
+#include "runtime/stream.h"
+#include "runtime/vector.h"
 
 enum { MAJOR = 1, READ_ONLY = 1 };
 enum { ON_CPU = 1, ON_CUDA = 2, ON_CUDA_HOST = 3, ON_CUDA_MANAGED = 13 };

@@ -1,73 +1,11 @@
 /* gv_eval and gv_prepare: find or compile the program, check it against the vectors, and run it. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "api/arguments.h"
+#include "api/checks.h"
 #include "backend/call.h"
-#include "base/cache.h"
 #include "ir/named_programs.h"
 #include "language/diagnostics.h"
-
-/* Weights are roughly bytes. A short expression, of up to two passes and 64 instructions, counts as one
- * entry. */
-enum {
-    CACHE_ENTRIES = 2048,
-    WEIGHT_AN_ENTRY = 28 << 10,
-    WEIGHT_A_PASS = 8 << 10,
-    WEIGHT_AN_INSTRUCTION = 96
-};
-
-static void retain_program(void *program) {
-    gvi_program_retain(program);
-}
-
-static void release_program(void *program) {
-    gvi_program_release(program);
-}
-
-static gvi_cache cache = {.lock = GVI_LOCK_PROGRAMS,
-                          .capacity = (size_t)CACHE_ENTRIES * WEIGHT_AN_ENTRY,
-                          .retain = retain_program,
-                          .release = release_program};
-
-static size_t weight_of(const gvi_program *program, size_t key_bytes) {
-    size_t instructions = program->host_code_length;
-    for (unsigned i = 0; i < program->pass_count; i++) instructions += program->passes[i].length;
-    size_t weight = key_bytes + gvi_graph_bytes(program->graph->count) +
-                    (size_t)program->pass_count * WEIGHT_A_PASS + instructions * WEIGHT_AN_INSTRUCTION;
-    return weight < WEIGHT_AN_ENTRY ? WEIGHT_AN_ENTRY : weight;
-}
-
-enum { MAX_SIGNATURE_BYTES = 2 + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
-
-/* All that the program depends on. Scalars' values and vectors' addresses and lengths are not part of it. */
-static size_t write_key(char *key, const gvi_arguments *sorted) {
-    char *end = mempcpy(key, sorted->source.text, sorted->source_bytes + 1);
-    *end++ = (char)sorted->source.length;
-    for (const gvi_binding *binding = sorted->bindings;
-         binding < sorted->bindings + sorted->source.binding_count; binding++) {
-        for (const char *name = binding->name; (*end++ = *name++);) {
-        }
-        memcpy(end, (uint8_t[]){binding->kind, binding->dtype, binding->number, binding->is_const}, 4);
-        end += 4;
-    }
-    return (size_t)(end - key);
-}
-
-/* If `*pin` is NULL, the program is a reference of the caller's own. */
-static gv_status find_program(gvi_program **program, gvi_cache_pin **pin, const gvi_arguments *sorted) {
-    char usual[MAX_SIGNATURE_BYTES + 4096];
-    size_t most = MAX_SIGNATURE_BYTES + sorted->source_bytes;
-    char *key = most <= sizeof usual ? usual : malloc(most);
-    if (!key) return gvi_out_of_host_memory(most, "the source");
-    size_t bytes = write_key(key, sorted);
-    gv_status status = GV_OK;
-    if (!(*program = gvi_cache_borrow(&cache, key, bytes, pin)) &&
-        (status = gvi_compile(program, &sorted->source, NULL)) == GV_OK)
-        gvi_cache_add(&cache, key, bytes, *program, weight_of(*program, bytes));
-    if (key != usual) free(key);
-    return status;
-}
+#include "runtime/program_cache.h"
+#include "runtime/stream.h"
 
 static gv_status check_overlaps(const gvi_program *program, const gvi_bound *bound) {
     for (unsigned i = 0; i < program->variable_count; i++) {
@@ -130,17 +68,14 @@ static gv_status evaluate(const char *source, const gv_arg *args, size_t count, 
     gvi_cache_pin *pin;
     gv_stream *stream;
     GVI_TRY(gvi_sort_arguments(&sorted, source, args, count));
-    GVI_TRY(find_program(&program, &pin, &sorted));
+    GVI_TRY(gvi_find_program(&program, &pin, &sorted.source));
     gv_status status = check_overlaps(program, sorted.bound);
     if (status == GV_OK) status = choose_stream(&stream, program, &sorted);
     if (status == GV_OK)
         status = runs ? run(stream, program, &sorted)
                       : stream->queue->backend->prepare(
                             stream->queue, &(gvi_call){.program = program, .length = sorted.length});
-    if (pin)
-        gvi_cache_unpin(pin);
-    else
-        gvi_program_release(program);
+    gvi_return_program(program, pin);
     return status;
 }
 

@@ -1,87 +1,8 @@
-/* gv_explain: an expression's types and passes, in words. */
 #include <stdlib.h>
 
 #include "api/arguments.h"
-#include "cuda/jit/emit.h"
-
-static size_t list_places(gvi_text *text, const gvi_pass *pass, const gvi_arguments *sorted, bool written) {
-    size_t bytes = 0, count = 0;
-    for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
-        if (!(written ? place->written : place->read)) continue;
-        gvi_append(text, "%s", count++ ? ", " : written ? "  writes " : "  reads ");
-        if (place->role <= GVI_RESULT)
-            gvi_append(text, "%s", sorted->bound[place->number].name);
-        else
-            gvi_append(text, "kept %s %u", place->role == GVI_CELL ? "value" : "vector", place->number + 1U);
-        if (gvi_is_vector(*place)) bytes += gvi_size_of(place->dtype);
-    }
-    if (count) gvi_append(text, "\n");
-    return bytes;
-}
-
-static const char *name_of_instruction(const gvi_instruction *instruction) {
-    return instruction->kind == GVI_APPLY ? gvi_ops[instruction->op].name
-                                          : gvi_reductions[instruction->op].name;
-}
-
-static bool uses_f64(const gvi_instruction *instruction) {
-    if (instruction->kind == GVI_REDUCE)
-        return instruction->type == GV_F64 || gvi_reductions[instruction->op].result == GV_F64;
-    bool goes_through_f64 = instruction->op == GVI_OP_to_f32_odd && gvi_size_of(instruction->type) == 8;
-    return instruction->kind == GVI_APPLY &&
-           (instruction->type == GV_F64 || instruction->result == GV_F64 || goes_through_f64);
-}
-
-/* Instructions on single values are not repeated for each element, so they are left out. */
-static void list_f64_instructions(gvi_text *text, const gvi_pass *pass) {
-    bool varies[GVI_MAX_LIVE_VALUES] = {false}; /* by slot */
-    size_t count = 0;
-    for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
-         instruction++) {
-        bool differs = instruction->kind == GVI_LOAD || instruction->kind == GVI_INDEX;
-        for (unsigned i = 0; i < instruction->arity; i++)
-            differs |= varies[pass->code[instruction->args[i]].slot];
-        if (instruction->result) varies[instruction->slot] = differs;
-        if (differs && uses_f64(instruction))
-            gvi_append(text, "%s%s", count++ ? ", " : "  uses f64 in ", name_of_instruction(instruction));
-    }
-    if (count) gvi_append(text, ", which consumer GPUs run at 1/32 or 1/64 of the rate of f32\n");
-}
-
-static size_t describe_pass(gvi_text *text, const gvi_pass *pass, const gvi_arguments *sorted) {
-    size_t bytes = list_places(text, pass, sorted, false), count = 0;
-    for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
-         instruction++)
-        if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE)
-            gvi_append(text, "%s%s %s", count++ ? ", " : "  computes ", name_of_instruction(instruction),
-                       gvi_name_of(instruction->type));
-    if (count) gvi_append(text, "\n");
-    list_f64_instructions(text, pass);
-    bytes += list_places(text, pass, sorted, true);
-    if (pass->kind != GVI_PASS_SINGLE) gvi_append(text, "  moves %zu bytes for each element\n", bytes);
-    return bytes;
-}
-
-static void describe_passes(gvi_text *text, const gvi_program *program, const gvi_arguments *sorted,
-                            bool with_cuda) {
-    size_t bytes = 0;
-    for (unsigned i = 0; i < program->pass_count; i++) {
-        gvi_append(text, "Pass %u, over %s\n", i + 1,
-                   program->passes[i].kind == GVI_PASS_SINGLE ? "one value" : "all elements");
-        bytes += describe_pass(text, &program->passes[i], sorted);
-    }
-    gvi_append(text, "In all: %u pass%s, %zu bytes for each element\n", program->pass_count,
-               program->pass_count == 1 ? "" : "es", bytes);
-    gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
-    for (unsigned i = 0; i < program->pass_count && with_cuda; i++) {
-        gvi_append(text, "\n// Pass %u\n", i + 1);
-        gvi_emit_kernel(text, (gvi_passes){&program->passes[i], &program->passes[i + 1]}, tilings);
-    }
-    gvi_passes all = {program->passes, program->passes + program->pass_count};
-    if (!with_cuda || !gvi_fits_single_block(all)) return;
-    gvi_append(text, "\n// Passes 1 to %u in a single block, for short vectors\n", program->pass_count);
-    gvi_emit_kernel(text, all, tilings);
-}
+#include "language/compile.h"
+#include "runtime/explain.h"
 
 static gv_status explain(char **explanation, const char *source, const gv_arg *args, size_t count,
                          unsigned flags) {
@@ -99,7 +20,7 @@ static gv_status explain(char **explanation, const char *source, const gv_arg *a
         free(text.characters);
         return status;
     }
-    describe_passes(&text, program, &sorted, flags & GV_EXPLAIN_CUDA);
+    gvi_describe_passes(&text, program, sorted.bound, flags & GV_EXPLAIN_CUDA);
     gvi_program_release(program);
     return gvi_take_text(&text, explanation);
 }

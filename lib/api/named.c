@@ -3,9 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "api/checks.h"
 #include "base/float_mode.h"
 #include "ir/named_programs.h"
-#include "runtime/ordering.h"
+#include "runtime/elementwise.h"
 
 gv_status gvi_check_input_length(const gvi_bound *input, const gvi_bound *out) {
     size_t have = input->vec->view.length, want = out->vec->view.length;
@@ -47,55 +48,6 @@ gv_status gvi_check_dtype(const gvi_bound *vector, gv_dtype wanted, const gvi_bo
                     gvi_name_of(dtype), leader->name, gvi_name_of(wanted));
 }
 
-/* Host memory is copied on the host, since the device may have no room for it. `*copy` is for gv_vec_free,
- * and `*in_its_place` for the call. */
-GVI_RARE static gv_status copy_input(gv_vec **copy, gv_vec *in_its_place, const gv_vec *input,
-                                     gv_stream *stream) {
-    gv_vec source = *input;
-    if (input->on_host) GVI_TRY(gvi_lend(&source, input, gvi_host_stream()));
-    gvi_call call = {.length = input->view.length};
-    GVI_TRY(gvi_copy_program(&call.program, input->view.dtype, input->view.dtype));
-    if (input->on_host) stream = source.stream;
-    GVI_TRY(gvi_vec_create(copy, stream, input->view.dtype, input->view.length));
-    GVI_TRY(gvi_submit(stream, &call, (gvi_bound[]){{*copy, "a copy"}, {&source, "an input"}}));
-    *in_its_place = **copy;
-    return input->on_host ? gvi_lend(in_its_place, *copy, input->stream) : GV_OK;
-}
-
-static inline bool partly_overlap(const gv_vec *a, const gv_vec *b) {
-    return a != b && gvi_compare_vectors(a, b) == GVI_OVERLAPPING;
-}
-
-/* On the CPU one lock covers the copies and the op, so no other thread's call comes between them. */
-GVI_RARE static gv_status submit_with_copies(gvi_call *call, const gvi_bound *bound, unsigned count) {
-    const gv_vec *out = bound[0].vec;
-    gvi_footprint footprint;
-    gvi_clear_footprint(&footprint);
-    for (unsigned i = 0; i < count; i++) gvi_add_vector(&footprint, bound[i].vec, i == 0);
-    gvi_range_lock *lock = gvi_lock_footprint(&footprint);
-    gv_vec *copies[1 + GVI_MAX_ARITY] = {NULL}, stand_ins[1 + GVI_MAX_ARITY];
-    gvi_bound apart[1 + GVI_MAX_ARITY] = {bound[0]};
-    gv_status status = GV_OK;
-    for (unsigned i = 1; i < count && status == GV_OK; i++) {
-        apart[i] = bound[i];
-        if (!partly_overlap(out, bound[i].vec)) continue;
-        status = copy_input(&copies[i], &stand_ins[i], bound[i].vec, out->stream);
-        apart[i].vec = &stand_ins[i];
-    }
-    if (status == GV_OK) status = gvi_submit(out->stream, call, apart);
-    gvi_unlock_ranges(lock);
-    for (unsigned i = 1; i < count; i++) gv_vec_free(copies[i]);
-    return status;
-}
-
-/* An op acts as if it had read its inputs first, so one that the output would run over is copied first. */
-static inline gv_status submit_around_overlaps(gvi_call *call, const gvi_bound *bound, unsigned count) {
-    const gv_vec *out = bound[0].vec;
-    for (unsigned i = 1; i < count; i++)
-        if (partly_overlap(out, bound[i].vec)) return submit_with_copies(call, bound, count);
-    return gvi_submit(out->stream, call, bound);
-}
-
 gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
     const gvi_op_info *info = &gvi_ops[op];
     GVI_TRY(gvi_require_output(out));
@@ -128,15 +80,5 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
     if (mixes_streams) GVI_TRY(gvi_check_one_device(bound, count, &out));
     gvi_call call = {.length = out.vec->view.length, .arguments = arguments};
     GVI_TRY(gvi_op_program(&call.program, op, dtype, scalars));
-    return submit_around_overlaps(&call, bound, count);
-}
-
-gv_status gvi_copy_on_device(gv_vec *out, const gv_vec *x) {
-    GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
-    GVI_TRY(gvi_require(x, "x"));
-    gvi_bound bound[] = {{out, "out"}, {x, "x"}};
-    GVI_TRY(gvi_check_input_length(&bound[1], &bound[0]));
-    gvi_call call = {.length = out->view.length};
-    GVI_TRY(gvi_copy_program(&call.program, out->view.dtype, x->view.dtype));
-    return submit_around_overlaps(&call, bound, 2);
+    return gvi_submit_elementwise(&call, bound, count);
 }

@@ -1,4 +1,4 @@
-/* What the named ops share: their checks, and their constant programs. */
+/* The checks that the named ops share. */
 #ifndef GVI_API_NAMED_H
 #define GVI_API_NAMED_H
 
@@ -29,8 +29,5 @@ gv_status gvi_check_scalar(double value, const char *name, gv_dtype dtype);
 
 /* out = op(inputs...), with as many inputs as the op takes. */
 gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs);
-
-/* out = x, converted, on one device. */
-gv_status gvi_copy_on_device(gv_vec *out, const gv_vec *x);
 
 #endif

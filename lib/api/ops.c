@@ -1,4 +1,5 @@
 /* The public elementwise functions, one for each row of the op table. */
+#include "api/checks.h"
 #include "api/named.h"
 
 #define V GVI_VECTOR_INPUT

@@ -1,79 +1,19 @@
-/* Pinned memory for users. Blocks are listed apart from their memory, which is gone in a forked child and at
- * exit. */
-#include <search.h>
-#include <stdlib.h>
-
-#include "base/lock.h"
-#include "runtime/handles.h"
-
-typedef struct {
-    void *memory;
-    gv_stream *stream;
-} block;
-
-static void *blocks; /* a tree, under GVI_LOCK_HANDLES */
-
-static int by_address(const void *left, const void *right) {
-    uintptr_t a = (uintptr_t)((const block *)left)->memory, b = (uintptr_t)((const block *)right)->memory;
-    return (a > b) - (a < b);
-}
-
-static bool list(void *memory, gv_stream *stream) {
-    block *made = malloc(sizeof *made);
-    if (!made) return false;
-    *made = (block){memory, stream};
-    gvi_lock(GVI_LOCK_HANDLES);
-    bool listed = tsearch(made, &blocks, by_address) != NULL;
-    gvi_unlock(GVI_LOCK_HANDLES);
-    if (!listed) free(made);
-    return listed;
-}
-
-/* Gives the block's stream, or NULL if there is no such block. */
-static gv_stream *look_up(void *memory, bool unlists) {
-    gvi_lock(GVI_LOCK_HANDLES);
-    block **node = tfind(&(block){.memory = memory}, &blocks, by_address), *found = node ? *node : NULL;
-    gv_stream *stream = found ? found->stream : NULL;
-    if (found && unlists) tdelete(found, &blocks, by_address);
-    gvi_unlock(GVI_LOCK_HANDLES);
-    if (unlists) free(found);
-    return stream;
-}
+#include "runtime/pinned.h"
+#include "runtime/stream.h"
+#include "runtime/vector.h"
 
 static gv_status allocate(void **memory, gv_stream *stream, gv_dtype dtype, size_t n) {
     GVI_TRY(gvi_require(memory, "memory"));
     *memory = NULL;
     GVI_TRY(gvi_check_size(dtype, n));
     GVI_TRY(gvi_resolve_stream(&stream));
-    if (n == 0) return GV_OK;
-    void *made;
-    GVI_TRY(stream->queue->backend->pin(stream->queue, n * gvi_size_of(dtype), &made));
-    if (!list(made, stream)) {
-        stream->queue->backend->unpin(stream->queue, made);
-        return gvi_out_of_host_memory(sizeof(block), "the list of pinned memory");
-    }
-    gvi_stream_retain(stream);
-    *memory = made;
-    return GV_OK;
+    return n == 0 ? GV_OK : gvi_pinned_alloc(memory, stream, n * gvi_size_of(dtype));
 }
 
 gv_status gv_pinned_alloc(void **memory, gv_stream *stream, gv_dtype dtype, size_t n) {
     return gvi_finish(__func__, allocate(memory, stream, dtype, n));
 }
 
-static gv_status release(void *memory) {
-    gv_stream *stream = look_up(memory, false);
-    if (!stream)
-        return gvi_fail(GV_ERR_INVALID, "memory is %p, which is not from gv_pinned_alloc or has been freed",
-                        memory);
-    /* On a GPU that has failed or gone there is nothing to wait for, and freeing goes ahead. */
-    if (gvi_require_live(stream, "be waited for") == GV_ERR_UNSUPPORTED) return GV_ERR_UNSUPPORTED;
-    look_up(memory, true);
-    stream->queue->backend->unpin(stream->queue, memory);
-    gvi_stream_release(stream);
-    return GV_OK;
-}
-
 gv_status gv_pinned_free(void *memory) {
-    return memory ? gvi_finish(__func__, release(memory)) : GV_OK;
+    return memory ? gvi_finish(__func__, gvi_pinned_free(memory)) : GV_OK;
 }

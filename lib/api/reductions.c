@@ -1,4 +1,5 @@
 /* The public reductions. */
+#include "api/checks.h"
 #include "api/named.h"
 #include "base/float_mode.h"
 #include "ir/named_programs.h"

@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "api/checks.h"
 #include "api/named.h"
 #include "base/float_mode.h"
 #include "ir/named_programs.h"

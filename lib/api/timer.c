@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "runtime/recording.h"
+#include "runtime/stream.h"
 
 typedef enum { UNSTARTED, RUNNING, STOPPED } timer_state;
 

@@ -1,5 +1,8 @@
-/* Vectors over memory that stays the user's. */
+#include "api/wrap.h"
+
 #include "runtime/handles.h"
+#include "runtime/stream.h"
+#include "runtime/vector.h"
 
 static gv_status check_place(gvi_queue *queue, gvi_view view, unsigned flags, const char *name) {
     size_t size = gvi_size_of(view.dtype), bytes;

@@ -81,33 +81,13 @@ void gvi_publish(const char *function, gv_status status) {
     memcpy(failures.first, failures.last, sizeof failures.first);
 }
 
-const char *gv_last_error(void) {
+const char *gvi_last_error(void) {
     return failures.last;
 }
 
-gv_status gv_take_error(const char **message) {
+gv_status gvi_take_error(const char **message) {
     gv_status status = failures.first_status;
     failures.first_status = GV_OK;
     if (message) *message = status == GV_OK ? "" : failures.first;
     return status;
-}
-
-const char *gv_status_name(gv_status status) {
-#define NAME(constant) \
-    case constant: return #constant
-    switch (status) {
-        NAME(GV_OK);
-        NAME(GV_ERR_INVALID);
-        NAME(GV_ERR_TYPE);
-        NAME(GV_ERR_LENGTH);
-        NAME(GV_ERR_OVERLAP);
-        NAME(GV_ERR_SYNTAX);
-        NAME(GV_ERR_LIMIT);
-        NAME(GV_ERR_NO_MEMORY);
-        NAME(GV_ERR_NO_DEVICE);
-        NAME(GV_ERR_UNSUPPORTED);
-        NAME(GV_ERR_CANCELLED);
-        NAME(GV_ERR_DEVICE);
-    }
-    return "unknown status";
 }

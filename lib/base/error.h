@@ -51,6 +51,10 @@ void gvi_watch_failures(void (*watcher)(gv_status status));
 
 GVI_RARE void gvi_publish(const char *function, gv_status status);
 
+/* This thread's published failures, as gv_last_error and gv_take_error give them. */
+const char *gvi_last_error(void);
+gv_status gvi_take_error(const char **message);
+
 static inline gv_status gvi_finish(const char *function, gv_status status) {
     if (status != GV_OK) gvi_publish(function, status);
     return status;

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/error.h"
 #include "base/settings.h"
 
 static _Atomic gv_jit_mode current;
@@ -33,23 +32,15 @@ bool gvi_allows_other_nvrtc(void) {
     return allows_other_nvrtc;
 }
 
-gv_status gv_set_jit(gv_jit_mode mode) {
-    if ((unsigned)mode > GV_JIT_NEVER)
-        return gvi_finish(__func__,
-                          gvi_fail(GV_ERR_INVALID, "mode is %d, which is no gv_jit_mode", (int)mode));
+void gvi_set_jit_mode(gv_jit_mode mode) {
     need_settings();
     current = mode;
-    return GV_OK;
-}
-
-gv_jit_mode gv_get_jit(void) {
-    return gvi_jit_mode();
 }
 
 void gvi_count_compilation(void) {
     compilations++;
 }
 
-size_t gv_compile_count(void) {
+size_t gvi_compile_count(void) {
     return compilations;
 }

@@ -9,7 +9,7 @@
 static gv_log_callback user_callback;
 static void *user_data;
 
-void gv_set_log_callback(gv_log_callback callback, void *user) {
+void gvi_set_log_callback(gv_log_callback callback, void *user) {
     gvi_lock(GVI_LOCK_LOG);
     user_callback = callback;
     user_data = user;

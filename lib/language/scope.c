@@ -23,7 +23,7 @@ static gvi_name *place_of(const gvi_scope *scope, gvi_word word) {
 
 gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer) {
     const gvi_source *source = typer->source;
-    size_t max_names = source->binding_count + strlen(source->text) / strlen("t=1;") + 1;
+    size_t max_names = source->binding_count + source->bytes / strlen("t=1;") + 1;
     *scope = (gvi_scope){typer, calloc(2 * max_names, sizeof(gvi_name)), 2 * max_names};
     if (!scope->names)
         return gvi_out_of_host_memory(scope->capacity * sizeof(gvi_name), "the expression's names");

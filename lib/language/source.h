@@ -3,9 +3,10 @@
 #define GVI_LANGUAGE_SOURCE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-enum { GVI_MAX_SOURCE_BYTES = 65536, GVI_MAX_NESTING = 256 };
+enum { GVI_MAX_SOURCE_BYTES = 65536, GVI_MAX_NESTING = 256, GVI_LONGEST_NAME = 127 };
 
 typedef enum { GVI_BINDS_VECTOR, GVI_BINDS_SINGLE, GVI_BINDS_RESULT, GVI_BINDS_SCALAR } gvi_binding_kind;
 
@@ -20,7 +21,8 @@ typedef struct {
 typedef enum { GVI_LENGTH_UNKNOWN, GVI_LENGTH_ONE, GVI_LENGTH_OTHER } gvi_length_class;
 
 typedef struct {
-    const char *text; /* at most GVI_MAX_SOURCE_BYTES */
+    const char *text;
+    size_t bytes; /* of the text: at most GVI_MAX_SOURCE_BYTES */
     const gvi_binding *bindings;
     unsigned binding_count;
     gvi_length_class length;

@@ -1,7 +1,11 @@
-/* gv_copy, the one call that crosses devices. */
-#include "api/named.h"
+#include "runtime/copy.h"
+
+#include "base/tuning.h"
+#include "runtime/elementwise.h"
 #include "runtime/ordering.h"
+#include "runtime/sync.h"
 #include "runtime/transfer.h"
+#include "runtime/vector.h"
 
 static bool are_alike(const gv_vec *a, const gv_vec *b) {
     return a->view.dtype == b->view.dtype && a->view.length == b->view.length;
@@ -42,8 +46,8 @@ static gv_status copy_between_gpus(gv_vec *out, const gv_vec *x) {
     if (status == GV_OK && unpacks)
         status = gvi_vec_create(&target_buffer, out->stream, x->view.dtype, piece);
     if (status == GV_OK) status = send_in_pieces(out, x, source_buffer, target_buffer, piece);
-    gv_vec_free(source_buffer);
-    gv_vec_free(target_buffer);
+    gvi_vec_free(source_buffer);
+    gvi_vec_free(target_buffer);
     return status;
 }
 
@@ -55,14 +59,12 @@ static gv_status copy_with_host(gv_vec *out, const gv_vec *x) {
     if (both || !are_alike(out, x) || !gvi_is_packed(&lent))
         return uploads ? gvi_copy_on_device(out, &lent) : gvi_copy_on_device(&lent, x);
     char *host = lent.view.operand.data;
-    return uploads ? gvi_upload(out, host, x->view.length) : gvi_download(host, x, x->view.length);
+    return uploads ? gvi_upload(out, host, x->view.length, true, "src")
+                   : gvi_download(host, x, x->view.length, true);
 }
 
-static gv_status copy(gv_vec *out, const gv_vec *x) {
-    if (!out || !x || out->stream->queue->device == x->stream->queue->device)
-        return gvi_copy_on_device(out, x);
-    GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
-    GVI_TRY(gvi_check_input_length(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
+gv_status gvi_copy(gv_vec *out, const gv_vec *x) {
+    if (out->stream->queue->device == x->stream->queue->device) return gvi_copy_on_device(out, x);
     GVI_TRY(gvi_require_live(out->stream, "copy between devices"));
     GVI_TRY(gvi_require_live(x->stream, "copy between devices"));
     if (!gvi_is_host_memory(out) && !gvi_is_host_memory(x)) return copy_between_gpus(out, x);
@@ -74,8 +76,4 @@ static gv_status copy(gv_vec *out, const gv_vec *x) {
     gv_status status = copy_with_host(out, x);
     gvi_unlock_ranges(lock);
     return status;
-}
-
-gv_status gv_copy(gv_vec *out, const gv_vec *x) {
-    return GVI_TRACED(copy(out, x));
 }

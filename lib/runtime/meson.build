@@ -1,9 +1,17 @@
 sources += files(
   'copy.c',
+  'device.c',
+  'elementwise.c',
+  'explain.c',
   'ordering.c',
+  'pinned.c',
   'plan.c',
+  'program_cache.c',
   'recording.c',
   'storage.c',
+  'stream.c',
   'submit.c',
+  'sync.c',
   'transfer.c',
+  'vector.c',
 )

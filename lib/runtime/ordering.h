@@ -5,7 +5,6 @@
 #ifndef GVI_RUNTIME_ORDERING_H
 #define GVI_RUNTIME_ORDERING_H
 
-#include "base/tuning.h"
 #include "runtime/handles.h"
 
 /* What a call uses. It must outlast its lock. */

@@ -1,8 +1,12 @@
-/* Makes plans of recordings, and runs them. */
+#include "runtime/plan.h"
+
 #include "backend/saved_call.h"
 #include "runtime/ordering.h"
 #include "runtime/recording.h"
+#include "runtime/stream.h"
 #include "runtime/submit.h"
+#include "runtime/sync.h"
+#include "runtime/vector.h"
 
 /* All that a plan on the CPU uses. It is locked for the whole run, as a graph is one item in its stream. */
 typedef struct {
@@ -19,23 +23,11 @@ struct gv_plan {
     footprint *uses; /* NULL on a GPU */
 };
 
-static gv_status require_own_stream(const gv_stream *stream) {
-    if (stream && !stream->is_default) return GV_OK;
-    return gvi_fail(
-        GV_ERR_INVALID,
-        "stream is the default one, which the whole program shares; record on one from gv_stream_create");
-}
-
-gv_status gv_record_begin(gv_stream *stream) {
-    gv_status status = require_own_stream(stream);
-    return gvi_finish(__func__, status == GV_OK ? gvi_begin_recording(stream) : status);
-}
-
-void gv_plan_free(gv_plan *plan) {
+void gvi_free_plan(gv_plan *plan) {
     if (!plan) return;
     gvi_queue *queue = plan->stream->queue;
     if (plan->quick) queue->backend->destroy_plan(queue, plan->quick);
-    gv_vec_free(plan->temporaries);
+    gvi_vec_free(plan->temporaries);
     gvi_free_script(&plan->script);
     gvi_stream_release(plan->stream);
     free(plan->uses);
@@ -72,23 +64,21 @@ static gv_status complete(gv_plan *plan) {
         if (bytes > most) most = bytes;
     }
     if (most > 0) GVI_TRY(gvi_vec_create(&plan->temporaries, plan->stream, GV_U8, most));
-    for (size_t i = 0; i < count; i++) gvi_place_temporaries(&calls[i], gv_vec_data(plan->temporaries));
+    for (size_t i = 0; i < count; i++)
+        gvi_place_temporaries(&calls[i], most > 0 ? plan->temporaries->view.operand.data : NULL);
     if (gvi_is_cpu(plan->stream)) GVI_TRY(find_footprint(plan));
     gvi_queue *queue = plan->stream->queue;
     return queue->backend->create_plan ? queue->backend->create_plan(queue, calls, count, &plan->quick)
                                        : GV_OK;
 }
 
-static gv_status end_recording(gv_stream *stream, gv_plan **plan) {
-    if (plan) *plan = NULL;
-    GVI_TRY(require_own_stream(stream));
-    bool discards = !plan && stream->recording;
+gv_status gvi_make_plan(gv_stream *stream, gv_plan **plan) {
     gvi_script script;
     gv_status status = gvi_end_recording(stream, &script);
     gv_plan *made = status == GV_OK && plan ? malloc(sizeof *made) : NULL;
     if (!made) {
         gvi_free_script(&script);
-        return discards ? GV_OK : status != GV_OK ? status : gvi_out_of_host_memory(sizeof *made, "a plan");
+        return status != GV_OK || !plan ? status : gvi_out_of_host_memory(sizeof *made, "a plan");
     }
     gvi_stream_retain(stream);
     *made = (gv_plan){.stream = stream, .script = script};
@@ -96,12 +86,8 @@ static gv_status end_recording(gv_stream *stream, gv_plan **plan) {
     if (status == GV_OK)
         *plan = made;
     else
-        gv_plan_free(made);
+        gvi_free_plan(made);
     return status;
-}
-
-gv_status gv_record_end(gv_stream *stream, gv_plan **plan) {
-    return GVI_TRACED(end_recording(stream, plan));
 }
 
 /* CUDA cannot capture the launch of a graph, so then the calls are made one by one, as on the CPU. */
@@ -119,8 +105,7 @@ static gv_status launch_among_others(const gv_plan *plan) {
                                  launch(plan));
 }
 
-static gv_status run(gv_plan *plan) {
-    GVI_TRY(gvi_require(plan, "plan"));
+gv_status gvi_run_plan(gv_plan *plan) {
     bool recorded = false;
     if (plan->stream->recording) GVI_TRY(gvi_record(plan->stream, &plan->script, &recorded));
     if (recorded) return GV_OK;
@@ -129,8 +114,4 @@ static gv_status run(gv_plan *plan) {
     gv_status status = launch_among_others(plan);
     gvi_unlock_ranges(lock);
     return status;
-}
-
-gv_status gv_plan_run(gv_plan *plan) {
-    return GVI_TRACED(run(plan));
 }

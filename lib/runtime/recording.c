@@ -2,6 +2,8 @@
 
 #include "backend/saved_call.h"
 #include "base/lock.h"
+#include "runtime/storage.h"
+#include "runtime/stream.h"
 
 /* A call can fail before its stream is known, so failures are matched to recordings by their thread. */
 typedef struct gvi_recording {
@@ -46,7 +48,7 @@ static gv_status add_this_thread(recording *joined) {
 static void note_failure(gv_status status) {
     gvi_lock(GVI_LOCK_HANDLES);
     for (recording *each = recordings; each; each = each->next)
-        if (has_this_thread(each)) spoil(each, status, gv_last_error());
+        if (has_this_thread(each)) spoil(each, status, gvi_last_error());
     gvi_unlock(GVI_LOCK_HANDLES);
 }
 
@@ -135,4 +137,10 @@ void gvi_free_script(gvi_script *script) {
     free(script->calls.items);
     free(script->storages.items);
     free(script->others.items);
+}
+
+void gvi_discard_recording(gv_stream *stream) {
+    gvi_script script;
+    gvi_end_recording(stream, &script);
+    gvi_free_script(&script);
 }

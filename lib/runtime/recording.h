@@ -19,6 +19,8 @@ gv_status gvi_begin_recording(gv_stream *stream);
 /* Gives the script, which the caller frees even if this fails. */
 gv_status gvi_end_recording(gv_stream *stream, gvi_script *script);
 
+void gvi_discard_recording(gv_stream *stream);
+
 /* Adds a copy of `more`, whose calls need not be saved ones. If the recording has just ended, it adds
  * nothing. */
 gv_status gvi_record(gv_stream *stream, const gvi_script *more, bool *recorded);

@@ -4,8 +4,7 @@
 
 #include "base/lock.h"
 #include "base/log.h"
-#include "cuda/backend.h"
-#include "runtime/handles.h"
+#include "runtime/stream.h"
 
 static void destroy(gvi_storage *storage) {
     gvi_queue *queue = storage->stream->queue;

@@ -1,50 +1,11 @@
 #include "runtime/submit.h"
 
 #include "backend/call.h"
+#include "base/tuning.h"
 #include "runtime/ordering.h"
 #include "runtime/recording.h"
-
-GVI_RARE static gv_status compare_devices(const gvi_bound *bound, unsigned count, const gvi_bound *leader) {
-    int device = leader->vec->stream->queue->device;
-    for (unsigned i = 0; i < count; i++) {
-        if (!bound[i].vec || bound[i].vec->stream->queue->device == device) continue;
-        return gvi_fail(GV_ERR_INVALID, "%s is on %s, but %s is on %s; move one with gv_copy", bound[i].name,
-                        gvi_name_device(bound[i].vec->stream->queue->device).text, leader->name,
-                        gvi_name_device(device).text);
-    }
-    return GV_OK;
-}
-
-gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi_bound *leader) {
-    for (unsigned i = 0; i < count; i++)
-        if (bound[i].vec && bound[i].vec->stream != leader->vec->stream)
-            return compare_devices(bound, count, leader);
-    return GV_OK;
-}
-
-/* A graph runs when its owner likes, so nothing outside it could be ordered with the call. */
-gv_status gvi_wait_for_others(gv_stream *stream, gv_stream *const *others, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        uint64_t own, theirs;
-        GVI_TRY(gvi_find_capture(stream, &own));
-        GVI_TRY(gvi_find_capture(others[i], &theirs));
-        if (own != theirs)
-            return gvi_fail(
-                GV_ERR_UNSUPPORTED,
-                "the call mixes a stream that is being captured into a CUDA graph with one that is not "
-                "in that capture; use vectors of one stream, or bring the other in with gv_stream_wait");
-        GVI_TRY(gvi_stream_wait(stream, others[i]));
-    }
-    return GV_OK;
-}
-
-gv_status gvi_let_others_follow(gv_stream *stream, gv_stream *const *others, size_t count, gv_status status) {
-    for (size_t i = 0; i < count; i++) {
-        gv_status ordered = gvi_stream_follow(others[i], stream);
-        if (status == GV_OK) status = ordered;
-    }
-    return status;
-}
+#include "runtime/stream.h"
+#include "runtime/sync.h"
 
 GVI_RARE static gv_status record(gv_stream *stream, gvi_call *call, const gvi_bound *bound, unsigned count,
                                  gvi_script script, bool *recorded) {
@@ -121,12 +82,8 @@ gvi_report *gvi_new_report(void) {
     return &last_report;
 }
 
-unsigned gv_last_bodies(void) {
-    return last_report.kernel_kinds;
-}
-
-size_t gv_last_launches(void) {
-    return last_report.launches;
+gvi_report gvi_last_report(void) {
+    return last_report;
 }
 
 gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_bound *bound,

@@ -1,10 +1,13 @@
-/* Copies between vectors and packed arrays on the host. */
 #include "runtime/transfer.h"
 
-#include "api/named.h"
 #include "backend/call.h"
+#include "base/tuning.h"
+#include "runtime/elementwise.h"
 #include "runtime/ordering.h"
 #include "runtime/recording.h"
+#include "runtime/stream.h"
+#include "runtime/sync.h"
+#include "runtime/vector.h"
 
 enum { BYTES_BETWEEN_REPORTS = 128 << 20 };
 
@@ -50,7 +53,7 @@ static gv_status move_packed_or_not(const transfer *job) {
     size_t piece = GVI_MIN(view->length, GVI_PIECE_BYTES / size);
     GVI_TRY(gvi_vec_create(&buffer, job->vec.stream, view->dtype, piece));
     gv_status status = move_in_pieces(job, buffer, piece);
-    gv_vec_free(buffer);
+    gvi_vec_free(buffer);
     return status;
 }
 
@@ -101,59 +104,10 @@ static gv_status move(const gv_vec *vec, size_t n, transfer job, const char *hos
     return status;
 }
 
-gv_status gvi_upload(const gv_vec *dst, const void *src, size_t n) {
-    return move(dst, n, (transfer){.host = (char *)src, .uploads = true, .waits = true}, "src");
+gv_status gvi_upload(const gv_vec *dst, const void *src, size_t n, bool waits, const char *src_name) {
+    return move(dst, n, (transfer){.host = (char *)src, .uploads = true, .waits = waits}, src_name);
 }
 
-gv_status gvi_download(void *dst, const gv_vec *src, size_t n) {
-    return move(src, n, (transfer){.host = dst, .waits = true}, "dst");
-}
-
-static gv_status check_and_move(gvi_bound vector, size_t n, transfer job, const char *host_name) {
-    GVI_TRY(job.uploads ? gvi_require_output(vector) : gvi_require(vector.vec, vector.name));
-    if (n > vector.vec->view.length)
-        return gvi_fail(GV_ERR_LENGTH, "n is %zu, but %s has only %zu elements", n, vector.name,
-                        vector.vec->view.length);
-    if (n > 0) GVI_TRY(gvi_require(job.host, host_name));
-    return move(vector.vec, n, job, host_name);
-}
-
-static gv_status upload(gv_vec *dst, const void *src, const char *src_name, size_t n, bool waits) {
-    return check_and_move((gvi_bound){dst, "dst"}, n,
-                          (transfer){.host = (char *)src, .uploads = true, .waits = waits}, src_name);
-}
-
-static gv_status download(void *dst, const gv_vec *src, size_t n, bool waits) {
-    return check_and_move((gvi_bound){src, "src"}, n, (transfer){.host = dst, .waits = waits}, "dst");
-}
-
-gv_status gv_upload(gv_vec *dst, const void *src, size_t n) {
-    return GVI_TRACED(upload(dst, src, "src", n, true));
-}
-
-gv_status gv_upload_async(gv_vec *dst, const void *src, size_t n) {
-    return GVI_TRACED(upload(dst, src, "src", n, false));
-}
-
-gv_status gv_download(void *dst, const gv_vec *src, size_t n) {
-    return GVI_TRACED(download(dst, src, n, true));
-}
-
-gv_status gv_download_async(void *dst, const gv_vec *src, size_t n) {
-    return GVI_TRACED(download(dst, src, n, false));
-}
-
-static gv_status create_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n,
-                                  const void *data) {
-    GVI_TRY(gvi_vec_create(vec, stream, dtype, n));
-    gv_status status = upload(*vec, data, "data", n, true);
-    if (status != GV_OK) {
-        gv_vec_free(*vec);
-        *vec = NULL;
-    }
-    return status;
-}
-
-gv_status gv_vec_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n, const void *data) {
-    return GVI_TRACED(create_from_host(vec, stream, dtype, n, data));
+gv_status gvi_download(void *dst, const gv_vec *src, size_t n, bool waits) {
+    return move(src, n, (transfer){.host = dst, .waits = waits}, "dst");
 }

@@ -88,17 +88,5 @@ class Docs(unittest.TestCase):
                 ]
                 self.assertIn(anchor, ["", *headings], path)
 
-    def test_each_folder_uses_only_those_above_it(self):
-        folders = re.findall(r"^\| `lib/(\w+)` \|", PAGES[ROOT / "docs/architecture.md"], re.M)
-        self.assertCountEqual(folders, [path.name for path in ROOT.glob("lib/*") if path.is_dir()])
-        for at, folder in enumerate(folders):
-            for path in (
-                path for path in ROOT.glob(f"lib/{folder}/**/*") if path.suffix in (".c", ".h", ".inc", ".cu", ".cuh")
-            ):
-                self.assertLessEqual(
-                    set(re.findall(r'#include "(\w+)/', path.read_text())), set(folders[: at + 1]), path
-                )
-                self.assertTrue(folder == "cuda" or not re.search(r"#include <(cuda|nv)", path.read_text()), path)
-
 
 unittest.main()

@@ -181,7 +181,7 @@ static gv_status check_kernels(gvi_gpu_plan *plan) {
 static void count_run(gvi_gpu_plan *plan) {
     enum { RUNS_AFTER_A_FAILURE = 64 };
     gv_jit_mode mode = gvi_jit_mode();
-    size_t compile_count = gv_compile_count();
+    size_t compile_count = gvi_compile_count();
     if (mode == GV_JIT_NEVER ||
         (++plan->runs < plan->runs_until_check && mode == plan->mode && compile_count == plan->compile_count))
         return;

@@ -1,0 +1,66 @@
+#include "runtime/program_cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "language/compile.h"
+
+/* Weights are roughly bytes. A short expression, of up to two passes and 64 instructions, counts as one
+ * entry. */
+enum {
+    CACHE_ENTRIES = 2048,
+    WEIGHT_AN_ENTRY = 28 << 10,
+    WEIGHT_A_PASS = 8 << 10,
+    WEIGHT_AN_INSTRUCTION = 96
+};
+
+static void retain_program(void *program) {
+    gvi_program_retain(program);
+}
+
+static void release_program(void *program) {
+    gvi_program_release(program);
+}
+
+static gvi_cache cache = {.lock = GVI_LOCK_PROGRAMS,
+                          .capacity = (size_t)CACHE_ENTRIES * WEIGHT_AN_ENTRY,
+                          .retain = retain_program,
+                          .release = release_program};
+
+static size_t weight_of(const gvi_program *program, size_t key_bytes) {
+    size_t instructions = program->host_code_length;
+    for (unsigned i = 0; i < program->pass_count; i++) instructions += program->passes[i].length;
+    size_t weight = key_bytes + gvi_graph_bytes(program->graph->count) +
+                    (size_t)program->pass_count * WEIGHT_A_PASS + instructions * WEIGHT_AN_INSTRUCTION;
+    return weight < WEIGHT_AN_ENTRY ? WEIGHT_AN_ENTRY : weight;
+}
+
+enum { MAX_SIGNATURE_BYTES = 2 + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
+
+/* All that the program depends on. Scalars' values and vectors' addresses and lengths are not part of it. */
+static size_t write_key(char *key, const gvi_source *source) {
+    char *end = mempcpy(key, source->text, source->bytes + 1);
+    *end++ = (char)source->length;
+    for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count;
+         binding++) {
+        for (const char *name = binding->name; (*end++ = *name++);) {
+        }
+        memcpy(end, (uint8_t[]){binding->kind, binding->dtype, binding->number, binding->is_const}, 4);
+        end += 4;
+    }
+    return (size_t)(end - key);
+}
+
+gv_status gvi_find_program(gvi_program **program, gvi_cache_pin **pin, const gvi_source *source) {
+    char usual[MAX_SIGNATURE_BYTES + 4096];
+    size_t most = MAX_SIGNATURE_BYTES + source->bytes;
+    char *key = most <= sizeof usual ? usual : malloc(most);
+    if (!key) return gvi_out_of_host_memory(most, "the source");
+    size_t bytes = write_key(key, source);
+    gv_status status = GV_OK;
+    if (!(*program = gvi_cache_borrow(&cache, key, bytes, pin)) &&
+        (status = gvi_compile(program, source, NULL)) == GV_OK)
+        gvi_cache_add(&cache, key, bytes, *program, weight_of(*program, bytes));
+    if (key != usual) free(key);
+    return status;
+}
