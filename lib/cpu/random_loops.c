@@ -1,4 +1,4 @@
-/* The uniform generators of base/scalar/random_ops.h, with a register of Philox blocks at a time. */
+/* The uniform generators of scalar/random_ops.h, with a register of Philox blocks at a time. */
 #include <string.h>
 
 #include "cpu/loops.h"
