@@ -11,11 +11,12 @@
 /* One for each bit of a count of tiles. */
 enum { GVI_STACK_LEVELS = 55 };
 _Static_assert(SIZE_MAX / GVI_TILE >> GVI_STACK_LEVELS == 0, "a stack serves any length");
+typedef gvi_partial gvi_partial_stack[GVI_STACK_LEVELS];
 
 typedef struct {
     const gvi_pass *pass;
     size_t chunks;
-    gvi_partial stacks[GVI_MAX_PASS_REDUCTIONS][GVI_STACK_LEVELS];
+    gvi_partial_stack stacks[GVI_MAX_PASS_REDUCTIONS];
 } gvi_totals;
 
 /* An initialiser would clear every stack. */

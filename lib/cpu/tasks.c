@@ -84,13 +84,13 @@ static void run_task(void *context, size_t task, int worker) {
         work->partials[task * pass->reduction_count + i] = gvi_total(&tiles, i);
 }
 
-__attribute__((noinline)) static void add_up_tasks(gvi_partial *partials, const job *work) {
+static gvi_partial total_of(const job *work, unsigned number) {
     const gvi_pass *pass = work->run.pass;
-    gvi_totals tasks;
-    gvi_start_totals(&tasks, pass);
+    gvi_combiner combiner = gvi_combiner_of(pass, number);
+    gvi_partial_stack stack = {{0, 0}};
     for (size_t task = 0; task < work->tasks; task++)
-        gvi_add_chunk(&tasks, &work->partials[task * pass->reduction_count]);
-    for (unsigned i = 0; i < pass->reduction_count; i++) partials[i] = gvi_total(&tasks, i);
+        gvi_push_partial(combiner, stack, task, work->partials[task * pass->reduction_count + number]);
+    return gvi_collapse_stack(combiner, stack, work->tasks);
 }
 
 /* The most that any pass needs. It is allocated before the first runs, so that a failure changes nothing. */
@@ -123,13 +123,12 @@ GVI_INLINE void run_elements(gvi_partial *partials, const gvi_call *call, const 
     work.partials = space->heap && heap_partials_bytes(&work)
                         ? (void *)(space->heap + heap_slots_bytes(&work))
                         : space->stack_partials;
-    if (work.tasks == 1) {
-        work.partials = partials;
+    if (work.tasks == 1)
         run_task(&work, 0, 0);
-        return;
-    }
-    gvi_run_tasks(run_task, &work, work.tasks, work.threads);
-    if (pass->reduction_count) add_up_tasks(partials, &work);
+    else
+        gvi_run_tasks(run_task, &work, work.tasks, work.threads);
+    for (unsigned number = 0; number < pass->reduction_count; number++)
+        partials[number] = work.tasks == 1 ? work.partials[number] : total_of(&work, number);
 }
 
 GVI_RARE static gv_status run_in_chunks(gvi_partial *partials, const gvi_call *call, const gvi_pass *pass,

@@ -32,8 +32,8 @@ typedef struct {
 typedef struct {
     int number;
     atomic_bool opened;
-    gvi_pending_frees pending_frees;
     atomic_bool should_reclaim; /* memory is pending, or a graph has gone */
+    gvi_pending_frees pending_frees;
     CUcontext context;
     unsigned long long context_id; /* a reset changes it, though not the handle */
     cudaMemPool_t pool;            /* NULL where the driver has no pools */
