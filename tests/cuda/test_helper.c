@@ -109,6 +109,7 @@ static int lose_the_socket(void) {
 static int run_out_of_descriptors(void) {
     struct rlimit limit;
     if (!begin() || getrlimit(RLIMIT_NOFILE, &limit) != 0) return 1;
+    gv_set_log_callback(ignore, NULL);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max});
     bool without = compiles(1);
     setrlimit(RLIMIT_NOFILE, &limit);
