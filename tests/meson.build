@@ -107,9 +107,8 @@ endif
 test('command', python, args: [files('api/test_command.py'), gpuvec_command], suite: 'host', timeout: 300)
 
 test('layers', python, args: [files('unit/test_layers.py'), core_parts], suite: 'host')
-test('architectures', python, args: ['-B', files('unit/test_architectures.py')], suite: 'host')
-foreach name : ['bench_driver', 'bench_report']
-  test(name, python, args: ['-B', files('test_' + name + '.py')], suite: 'host')
+foreach name : ['architectures', 'bench_driver', 'bench_report']
+  test(name, python, args: ['-B', files('unit/test_' + name + '.py')], suite: 'host')
 endforeach
 
 test('file_statistics', python, args: [files('api/test_file_statistics.py'), file_statistics], suite: 'examples', timeout: 300)
