@@ -35,8 +35,7 @@ static double worst_error(const batch *inputs) {
     for (int i = 0; i < op->arity; i++)
         vectors[i] = vector_from(argument_dtype(op, i, inputs->dtype), inputs->n, inputs->args[i]);
     OK(call_op(op, out, vectors));
-    bool is_common = inputs->dtype >= GV_F16 || inputs->dtype == GV_BOOL || inputs->dtype == GV_U8 ||
-                     inputs->dtype == GV_I32;
+    bool is_common = inputs->dtype < GV_U16 || inputs->dtype > GV_U64;
     EXPECT(!on_gpu() || !is_common || gv_last_bodies() == GV_BODY_DIRECT, "%s %s ran in kernel kind %u",
            gv_dtype_name(inputs->dtype), op->name, gv_last_bodies());
     const void *results = downloaded(out);

@@ -4,8 +4,9 @@
 #define GVI_CUDA_KERNELS_DIRECT_LIST_H
 
 /* Each of these has a module of its own, with every reduction, every public op on vectors, and the forms
- * below. The interpreter keeps up with memory on the other dtypes' usual work. The build reads this line. */
-#define GVI_DIRECT_DTYPES(X) X(BOOL) X(U8) X(I32) X(F16) X(BF16) X(F32) X(F64)
+ * below. The other dtypes start in the interpreter, and are compiled once they are hot. The build reads this
+ * line. */
+#define GVI_DIRECT_DTYPES(X) X(BOOL) X(I8) X(I16) X(I32) X(I64) X(U8) X(F16) X(BF16) X(F32) X(F64)
 
 /* X(op, arguments, domain, form) */
 #define GVI_SCALAR_FORMS(X)            \
