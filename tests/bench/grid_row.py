@@ -70,9 +70,12 @@ def compile_for_long_arrays(peers: Peers, dtype: str, log2: int, allowance: Any)
         with contextlib.suppress(Exception):
             peers.jax_step(dtype, n)
     with allowance.holding(size / torch.cuda.mem_get_info()[1] / SHARE_FOR_TUNING):
+        arrays = None
         with contextlib.suppress(Exception):
-            peers.compiled([Arrays(work, dtype, n)])(1)
+            arrays = Arrays(work, dtype, n)
+            peers.compiled([arrays])(1)
         torch.cuda.synchronize()
+        del arrays  # only now, since a free does not wait for PyTorch's stream
         hand_memory_back()
 
 
