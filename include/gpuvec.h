@@ -19,6 +19,7 @@
 #include "gpuvec/ops.h"
 #include "gpuvec/plan.h"
 #include "gpuvec/reductions.h"
+#include "gpuvec/shape.h"
 #include "gpuvec/status.h"
 #include "gpuvec/stream.h"
 #include "gpuvec/vector.h"

@@ -6,6 +6,8 @@ private_include = [public_include, include_directories('.')]
 library_args = ['-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd']
 # Some ops have no vector form, and clang would warn of each.
 library_args += cc.get_supported_arguments('-Wno-pass-failed')
+# gcc would clear a struct of over 80 bytes with `rep stos`, which is 5% of a short call on the CPU.
+library_args += cc.get_supported_arguments('-mstringop-strategy=libcall')
 # Before Meson 1.9 a subproject inherits its parent's default of -O0, which makes the CPU loops 100 times slower.
 inherits_level = meson.is_subproject() and meson.version().version_compare('<1.9')
 level_is_asked_for = (get_option('optimization') != '0' or get_option('buildtype') == 'plain' or get_option('b_coverage')

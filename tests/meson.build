@@ -7,9 +7,11 @@ endif
 suite_folders = {
   'api': [
     'across_devices', 'bad_input', 'devices', 'dlpack', 'host_vectors', 'large', 'ordering', 'plans', 'process',
-    'profiler', 'progress', 'random_calls', 'soak', 'streams', 'threads', 'transfers', 'vectors',
+    'profiler', 'progress', 'random_calls', 'soak', 'streams', 'threads', 'transfers', 'vectors', 'views',
   ],
-  'numerics': ['accuracy', 'exhaustive', 'layout', 'numpy_sets', 'random', 'reductions', 'statistics', 'values'],
+  'numerics': [
+    'accuracy', 'broadcast', 'exhaustive', 'layout', 'numpy_sets', 'random', 'reductions', 'statistics', 'values',
+  ],
   'language': ['advice', 'expressions', 'limits', 'messages', 'random_programs'],
   'cuda': [
     'allocator', 'background_jit', 'capture', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
@@ -38,6 +40,7 @@ test_sources = files(
   'support/numbers.c',
   'support/random_program.c',
   'support/reference.c',
+  'support/shaped.c',
 )
 suite_list = ''
 backend_suites = []
@@ -94,7 +97,7 @@ foreach name : backend_suites
 endforeach
 # The runs above use the best instruction set. These reach the others, and an odd number of threads.
 foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', 'avx2'] : []
-  test(instruction_set, runner, args: ['cpu', 'accuracy', 'layout', 'random_programs', 'random', 'reductions'], suite: 'cpu', timeout: 1200,
+  test(instruction_set, runner, args: ['cpu', 'accuracy', 'broadcast', 'layout', 'random_programs', 'random', 'reductions'], suite: 'cpu', timeout: 1200,
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
 

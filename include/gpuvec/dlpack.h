@@ -17,7 +17,12 @@ struct DLManagedTensorVersioned;
  * next gv_sync or gv_stream_free. */
 GV_API gv_status gv_vec_from_dlpack(gv_vec **vec, gv_stream *stream, struct DLManagedTensorVersioned *tensor);
 
-/* Makes a 1-D tensor of the vector's memory, which stays alive until its deleter is called.
+/* The same, but the vector keeps the tensor's shape and strides. It is read-only if it may reach one element
+ * twice. */
+GV_API gv_status gv_vec_from_dlpack_shaped(gv_vec **vec, gv_stream *stream,
+                                           struct DLManagedTensorVersioned *tensor);
+
+/* Makes a tensor of the vector's shape and memory, which stays alive until its deleter is called.
  *
  * `consumer_stream` is made to wait for the work now queued on the vector. It is the value that __dlpack__
  * receives: a cudaStream_t, 1 for CUDA's legacy stream, 2 for the per-thread one, or -1 for no ordering. Pass

@@ -18,6 +18,8 @@ enum {
     GV_ARG_BOOL       /* i */
 };
 
+enum { GV_MAX_ARGS = 64 }; /* names that one call may bind */
+
 /* A name of an expression, and what it stands for. The functions below make them. */
 typedef struct {
     const char *name; /* borrowed for the call */
@@ -50,9 +52,9 @@ GV_API gv_arg gv_arg_out(const char *name, gv_dtype dtype, void *host_result);
 GV_API gv_arg gv_arg_range(gv_stream *stream, size_t n);
 
 /* Runs statements such as "y = a*x + b; s = sum(y)" in as few passes over memory as their reductions allow.
- * The vectors have one length or length 1, and any dtypes. One that is assigned may be the same view as
- * another, but must not overlap it otherwise. The call is queued on the stream of the first vector in `args`
- * that is assigned, else of the first vector. GV_EVAL is the short way to call this. */
+ * The vectors may have any dtypes, and their shapes broadcast together. One that is assigned may be the same
+ * view as another, but must not overlap it otherwise. The call is queued on the stream of the first vector in
+ * `args` that is assigned, else of the first vector. GV_EVAL is the short way to call this. */
 GV_API gv_status gv_eval(const char *source, const gv_arg *args, size_t count);
 
 /* Checks the same call and waits for its kernels to compile, but runs nothing. They serve every length, but

@@ -1,8 +1,8 @@
 /* Elementwise ops. Include <gpuvec.h> rather than this part.
  *
- * The vectors of a call have one dtype and one device. Each input has the output's length, or length 1,
- * which repeats. The output may overlap an input in any way: the op acts as if it had read its inputs first.
- * The call is queued on the output's stream.
+ * The vectors of a call have one dtype and one device. Each input is broadcast to the output's shape, so one
+ * of length 1 repeats. The output may overlap an input in any way: the op acts as if it had read its inputs
+ * first. The call is queued on the output's stream.
  *
  * f16 and bf16 compute in f32, and small integers in i32. Integers wrap, and no value can trap. A `double` is
  * rounded to the type that the op computes in; for integers it must be exactly a value of that type.

@@ -10,7 +10,8 @@
 GV_BEGIN_DECLS
 
 /* Floats accumulate in f64. Integers and bool accumulate in 64 bits, which wrap, and are then rounded to
- * double. Of no elements, a sum is 0 and a product is 1. One vector of gv_dot may have length 1. */
+ * double. Of no elements, a sum is 0 and a product is 1. All elements count, whatever the shape. The
+ * vectors of gv_dot have one shape, unless one has length 1. */
 GV_API gv_status gv_sum(double *result, const gv_vec *x);
 GV_API gv_status gv_prod(double *result, const gv_vec *x);
 GV_API gv_status gv_dot(double *result, const gv_vec *a, const gv_vec *b);

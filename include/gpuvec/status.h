@@ -41,7 +41,7 @@ typedef enum GV_GROWS_ {
     GV_OK = 0,
     GV_ERR_INVALID,     /* an argument is NULL, out of range, misused or on the wrong device */
     GV_ERR_TYPE,        /* dtypes differ, or the op or value does not suit the dtype */
-    GV_ERR_LENGTH,      /* lengths differ, or a count or slice reaches past the end */
+    GV_ERR_LENGTH,      /* shapes don't fit, or a count or slice reaches past the end */
     GV_ERR_OVERLAP,     /* an output of an expression partly overlaps another vector */
     GV_ERR_SYNTAX,      /* an expression cannot be read, or a name or draw in it is a likely mistake */
     GV_ERR_LIMIT,       /* a size overflows, or an expression passes a documented limit */

@@ -60,16 +60,19 @@ GV_API gv_status gv_vec_wrap_const(gv_vec **vec, gv_stream *stream, gv_dtype dty
                                    const void *data, unsigned flags);
 
 /* Makes a view of the `n` elements vec[start], vec[start + step], ... with no copy. `step` may be negative
- * but not 0. The view keeps the storage alive, and is freed like any vector. */
+ * but not 0. The view keeps the storage alive, and is freed like any vector. Of a vector with several axes it
+ * takes elements in logical order, if gv_vec_step describes that. */
 GV_API gv_status gv_vec_slice(gv_vec **view, gv_vec *vec, size_t start, size_t n, ptrdiff_t step);
 
-/* For NULL these give 0, 0 and NULL. The stream is borrowed from the vector: don't free it. */
+/* The length counts all elements. For NULL these give 0, 0 and NULL. The stream is borrowed from the vector:
+ * don't free it. */
 GV_API size_t gv_vec_length(const gv_vec *vec);
 GV_API gv_dtype gv_vec_dtype(const gv_vec *vec);
 GV_API gv_stream *gv_vec_stream(const gv_vec *vec);
 
 /* For your own code: the address of element 0, or NULL if there is none, and the elements from each to the
- * next. Work on the vector may still be queued on its stream. */
+ * next in logical order, or 0 if that differs between them. Work on the vector may still be queued on its
+ * stream. */
 GV_API void *gv_vec_data(gv_vec *vec);
 GV_API ptrdiff_t gv_vec_step(const gv_vec *vec);
 
@@ -77,7 +80,8 @@ GV_API ptrdiff_t gv_vec_step(const gv_vec *vec);
  * an eighth of a card would be left idle in the pool. */
 GV_API void gv_vec_free(gv_vec *vec);
 
-/* Copies `n` packed elements to the start of `dst`, and returns when `src` may be reused. */
+/* Copies `n` packed elements to the start of `dst`, in logical order, and returns when `src` may be reused.
+ */
 GV_API gv_status gv_upload(gv_vec *dst, const void *src, size_t n);
 
 /* Copies the first `n` elements of `src` to the host, packed, and returns when they are there. */

@@ -4,6 +4,10 @@
 
 #include "language/compile.h"
 #include "language/token.h"
+#include "runtime/broadcast.h"
+#include "runtime/vector.h"
+
+_Static_assert((int)GV_MAX_ARGS == (int)GVI_MAX_VARIABLES, "the header gives the limit");
 
 gv_arg gv_arg_vec(const char *name, gv_vec *vec) {
     return (gv_arg){name, GV_ARG_VEC, 0, {.ptr = vec}};
@@ -67,13 +71,19 @@ static gv_status find_name(const gv_arg *arg, size_t position, const char **name
     return length > 0 && length <= GVI_LONGEST_NAME && !(*name)[length] ? GV_OK : refuse_name(arg);
 }
 
+/* Leading axes of length 1 make no difference. */
+static bool is_alike(const gvi_layout *a, const gvi_layout *b) {
+    return gvi_varying_axes(a) == gvi_varying_axes(b) && gvi_broadcast_to(&(gvi_layout[]){*a}[0], b);
+}
+
 /* Names for one view are one variable. */
 static unsigned variable_for(gvi_arguments *sorted, gvi_bound vector) {
     const gvi_view *view = &vector.vec->view;
     for (unsigned i = 0; i < sorted->variable_count; i++) {
         const gv_vec *other = sorted->bound[i].vec;
         if (!other || other->view.operand.data != view->operand.data || other->view.dtype != view->dtype ||
-            gvi_compare_views(&other->view, view) != GVI_COINCIDE)
+            gvi_compare_views(&other->view, view) != GVI_COINCIDE ||
+            !is_alike(&other->view.layout, &view->layout))
             continue;
         if (other->storage != vector.vec->storage) sorted->aliases[sorted->alias_count++] = vector;
         return i;
@@ -96,6 +106,12 @@ static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position)
         GVI_TRY(gvi_require(vec, binding->name));
         binding->kind = vec->view.length == 1 ? GVI_BINDS_SINGLE : GVI_BINDS_VECTOR;
         binding->dtype = (uint8_t)vec->view.dtype;
+        binding->layout = &vec->view.layout;
+        binding->varying_axes = vec->view.length != 1;
+        if (binding->layout->rank > 1 && binding->varying_axes) {
+            binding->varying_axes = (uint8_t)gvi_varying_axes(binding->layout);
+            sorted->source.has_axes = true;
+        }
         binding->is_const |= vec->read_only;
         binding->number = (uint8_t)variable_for(sorted, (gvi_bound){vec, binding->name});
     } else if (arg->kind == GV_ARG_OUT) {
@@ -118,41 +134,92 @@ static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position)
     return GV_OK;
 }
 
-/* A mistake in the source comes first, since it may be why these vectors are bound together. */
-GVI_RARE static gv_status refuse_lengths(gvi_arguments *sorted, const gvi_bound *vector, const char *leader) {
-    sorted->source.length = GVI_LENGTH_OTHER;
-    gv_status status = gvi_compile(NULL, &sorted->source, NULL);
-    if (status == GV_ERR_SYNTAX || status == GV_ERR_TYPE) return status;
-    return gvi_fail(GV_ERR_LENGTH,
-                    "%s has %zu elements, but %s has %zu; the vectors of a call have one length, or 1",
-                    vector->name, gv_vec_length(vector->vec), leader, sorted->length);
+/* A mistake in the source comes first, since it may be why these vectors are bound together. It is looked for
+ * as if they all had one axis. */
+GVI_RARE static gv_status check_source_alone(gvi_arguments *sorted) {
+    gvi_source source = sorted->source;
+    source.length = GVI_LENGTH_OTHER;
+    source.varying_axes = 1;
+    source.has_axes = false;
+    for (gvi_binding *binding = sorted->bindings; binding < sorted->bindings + source.binding_count;
+         binding++)
+        binding->varying_axes = binding->kind == GVI_BINDS_VECTOR;
+    gv_status status = gvi_compile(NULL, &source, NULL);
+    return status == GV_ERR_SYNTAX || status == GV_ERR_TYPE ? status : GV_OK;
 }
 
-static gv_status find_length(gvi_arguments *sorted) {
-    const char *leader = sorted->range ? "the range" : NULL;
-    bool known = sorted->range;
-    sorted->length = sorted->range ? sorted->range->as.wide[1] : 1;
+GVI_RARE static gv_status refuse_shapes(gvi_arguments *sorted, const gvi_bound *vector) {
+    GVI_TRY(check_source_alone(sorted));
+    const gvi_layout *own = &vector->vec->view.layout, *theirs = &sorted->shape;
+    const gvi_bound *other = sorted->bound;
+    while (!sorted->range &&
+           (!other->vec || gvi_broadcast_shapes(&(gvi_layout[]){*own}[0], &other->vec->view.layout)))
+        other++;
+    const char *name = sorted->range ? "the range" : other->name;
+    if (!sorted->range) theirs = &other->vec->view.layout;
+    if (own->rank <= 1 && theirs->rank <= 1)
+        return gvi_fail(GV_ERR_LENGTH,
+                        "%s has %zu elements, but %s has %zu; the vectors of a call have one length, or 1",
+                        vector->name, vector->vec->view.length, name, gvi_count_elements(theirs));
+    return gvi_fail(
+        GV_ERR_LENGTH,
+        "%s has shape %s, but %s has shape %s; from the last axis back, their lengths must be equal%s",
+        vector->name, gvi_format_shape(own).text, name, gvi_format_shape(theirs).text,
+        sorted->range ? "" : " or 1");
+}
+
+/* A range sets the shape. Without one, each vector may widen it. */
+__attribute__((noinline)) static gv_status broadcast_shapes(gvi_arguments *sorted) {
+    gvi_layout *shape = &sorted->shape;
+    for (const gvi_bound *vector = sorted->bound; vector < sorted->bound + sorted->variable_count; vector++) {
+        if (!vector->vec || vector->vec->view.length == 1) continue;
+        gvi_layout own = vector->vec->view.layout;
+        if (!(sorted->range ? gvi_broadcast_to(&own, shape) : gvi_broadcast_shapes(shape, &own)))
+            return refuse_shapes(sorted, vector);
+    }
+    if (gvi_check_shape(GV_I16, shape) != GV_OK) /* the same bound as a range has */
+        return gvi_fail(GV_ERR_LIMIT, "the vectors broadcast to the shape %s, whose indices would overflow",
+                        gvi_format_shape(shape).text);
+    sorted->length = gvi_count_elements(shape);
+    sorted->source.varying_axes = (uint8_t)gvi_varying_axes(shape);
+    return GV_OK;
+}
+
+/* The same for one axis, where it is worth being quick. */
+static gv_status broadcast_lengths(gvi_arguments *sorted) {
+    for (const gvi_bound *vector = sorted->bound; vector < sorted->bound + sorted->variable_count; vector++) {
+        if (!vector->vec || vector->vec->view.length == sorted->length || vector->vec->view.length == 1)
+            continue;
+        if (sorted->length != 1 || sorted->range) return refuse_shapes(sorted, vector);
+        sorted->shape.shape[0] = sorted->length = vector->vec->view.length;
+    }
+    sorted->source.varying_axes = sorted->length != 1;
+    return GV_OK;
+}
+
+static bool has_vector(const gvi_arguments *sorted) {
+    for (unsigned i = 0; i < sorted->variable_count; i++)
+        if (sorted->bound[i].vec) return true;
+    return false;
+}
+
+static gv_status find_shape(gvi_arguments *sorted) {
+    sorted->shape.rank = 1;
+    sorted->shape.shape[0] = sorted->length = sorted->range ? sorted->range->as.wide[1] : 1;
     if (sorted->length > PTRDIFF_MAX / 2)
         return gvi_fail(GV_ERR_LIMIT, "the range has %zu elements, and its indices would overflow",
                         sorted->length);
-    for (const gvi_bound *vector = sorted->bound; vector < sorted->bound + sorted->variable_count; vector++) {
-        size_t length = gv_vec_length(vector->vec);
-        known |= vector->vec != NULL;
-        if (!vector->vec || length == 1 || (leader && length == sorted->length)) continue;
-        if (leader) return refuse_lengths(sorted, vector, leader);
-        leader = vector->name;
-        sorted->length = length;
-    }
-    sorted->source.length = !known                ? GVI_LENGTH_UNKNOWN
-                            : sorted->length == 1 ? GVI_LENGTH_ONE
-                                                  : GVI_LENGTH_OTHER;
+    GVI_TRY(sorted->source.has_axes ? broadcast_shapes(sorted) : broadcast_lengths(sorted));
+    sorted->source.length = sorted->length != 1                   ? GVI_LENGTH_OTHER
+                            : sorted->range || has_vector(sorted) ? GVI_LENGTH_ONE
+                                                                  : GVI_LENGTH_UNKNOWN;
     return GV_OK;
 }
 
 gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv_arg *args, size_t count) {
     GVI_TRY(gvi_require(source, "source"));
     if (count > 0) GVI_TRY(gvi_require(args, "args"));
-    sorted->source = (gvi_source){.text = source, .bindings = sorted->bindings};
+    sorted->source = (gvi_source){.text = source, .bindings = sorted->bindings, .shape = &sorted->shape};
     sorted->source.bytes = strnlen(source, GVI_MAX_SOURCE_BYTES + 1);
     sorted->range = NULL;
     sorted->variable_count = sorted->alias_count = 0;
@@ -172,5 +239,12 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
     }
     for (unsigned i = 0; i < sorted->alias_count; i++)
         sorted->bound[sorted->variable_count + i] = sorted->aliases[i];
-    return find_length(sorted);
+    return find_shape(sorted);
+}
+
+gvi_call gvi_outline_call(gvi_program *program, const gvi_arguments *sorted, gvi_layout *layouts) {
+    gvi_operand unused[GVI_MAX_VARIABLES];
+    gvi_call call = {.program = program, .length = sorted->length};
+    gvi_broadcast_call(&call, sorted->bound, unused, layouts);
+    return call;
 }

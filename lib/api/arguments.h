@@ -7,6 +7,7 @@
 
 typedef struct {
     gvi_source source;
+    gvi_layout shape; /* that the vectors broadcast to */
     size_t length;
     const gv_arg *range; /* or NULL */
     unsigned variable_count, alias_count;
@@ -18,5 +19,8 @@ typedef struct {
 } gvi_arguments;
 
 gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv_arg *args, size_t count);
+
+/* The call as gv_prepare and gv_explain need it: with no operands. `layouts` has room for every variable. */
+gvi_call gvi_outline_call(gvi_program *program, const gvi_arguments *sorted, gvi_layout *layouts);
 
 #endif

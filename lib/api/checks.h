@@ -9,13 +9,16 @@
 #define GVI_TRACED(work) GVI_TRACED_AS(__func__, work)
 #define GVI_TRACED_AS(name, work) (gvi_begin_range(name), gvi_end_range(gvi_finish(__func__, work)))
 
+GVI_RARE gv_status gvi_refuse_read_only(gvi_bound out);
+
 static inline gv_status gvi_require_output(gvi_bound out) {
     GVI_TRY(gvi_require(out.vec, out.name));
-    if (!out.vec->read_only) return GV_OK;
-    return gvi_fail(GV_ERR_INVALID, "%s is read-only; write to another vector, or wrap it with gv_vec_wrap",
-                    out.name);
+    return out.vec->read_only ? gvi_refuse_read_only(out) : GV_OK;
 }
 
 gv_status gvi_check_one_device(const gvi_bound *bound, unsigned count, const gvi_bound *leader);
+
+/* Checks a shape of the user's, and gives it contiguous steps. */
+gv_status gvi_read_shape(gvi_layout *layout, gv_dtype dtype, int rank, const size_t *shape);
 
 #endif

@@ -59,7 +59,7 @@ gv_status gv_vec_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size
 static gv_status copy(gv_vec *out, const gv_vec *x) {
     GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
     GVI_TRY(gvi_require(x, "x"));
-    GVI_TRY(gvi_check_input_length(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
+    GVI_TRY(gvi_check_input_shape(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
     return gvi_copy(out, x);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "api/checks.h"
 #include "api/wrap.h"
 #include "runtime/device.h"
 #include "runtime/recording.h"
@@ -76,6 +77,30 @@ static gv_status read_stride(gvi_view *view, const dl_tensor *tensor) {
     return GV_OK;
 }
 
+static gv_status read_flattened(gvi_view *view, const dl_tensor *tensor) {
+    GVI_TRY(gvi_check_size(view->dtype, view->length));
+    GVI_TRY(read_stride(view, tensor));
+    *view = gvi_flat_view(view->operand, view->length, view->dtype);
+    return GV_OK;
+}
+
+static gv_status read_shaped(gvi_view *view, const dl_tensor *tensor) {
+    gvi_layout layout;
+    if (tensor->rank > GV_MAX_RANK)
+        return gvi_fail(GV_ERR_LIMIT, "the tensor has %" PRId32 " dimensions, but a vector has at most %d",
+                        tensor->rank, GV_MAX_RANK);
+    GVI_TRY(gvi_read_shape(&layout, view->dtype, tensor->rank, (const size_t *)tensor->shape));
+    for (int axis = 0; axis < layout.rank && tensor->strides && view->length > 0; axis++)
+        layout.steps[axis] = tensor->strides[axis];
+    ptrdiff_t least, greatest, limit = PTRDIFF_MAX / 2 / (ptrdiff_t)gvi_size_of(view->dtype);
+    if (view->length > 0 &&
+        (!gvi_find_reach(&layout, &least, &greatest) || least < -limit || greatest > limit))
+        return gvi_fail(GV_ERR_LIMIT, "the tensor's strides reach outside the address space in its shape %s",
+                        gvi_format_shape(&layout).text);
+    *view = gvi_make_view(NULL, view->dtype, &layout);
+    return GV_OK;
+}
+
 static gv_status read_place(unsigned *flags, const dl_tensor *tensor, int device) {
     bool on_gpu = tensor->device_type == ON_CUDA || tensor->device_type == ON_CUDA_MANAGED;
     if (!on_gpu && tensor->device_type != ON_CPU && tensor->device_type != ON_CUDA_HOST)
@@ -94,7 +119,7 @@ static void call_deleter(void *owner) {
     tensor->deleter(tensor);
 }
 
-static gv_status import(gv_vec **vec, gv_stream *stream, dl_tensor *tensor) {
+static gv_status import(gv_vec **vec, gv_stream *stream, dl_tensor *tensor, bool keeps_shape) {
     GVI_TRY(gvi_require(vec, "vec"));
     *vec = NULL;
     GVI_TRY(gvi_require(tensor, "tensor"));
@@ -109,27 +134,30 @@ static gv_status import(gv_vec **vec, gv_stream *stream, dl_tensor *tensor) {
     GVI_TRY(read_place(&flags, tensor, stream->queue->device));
     GVI_TRY(read_dtype(&view.dtype, tensor));
     GVI_TRY(read_length(&view.length, tensor));
-    GVI_TRY(gvi_check_size(view.dtype, view.length));
-    GVI_TRY(read_stride(&view, tensor));
+    GVI_TRY(keeps_shape ? read_shaped(&view, tensor) : read_flattened(&view, tensor));
     if (tensor->byte_offset > PTRDIFF_MAX / 2)
         return gvi_fail(GV_ERR_LIMIT,
                         "the tensor's byte_offset of %" PRIu64 " reaches outside the address space",
                         tensor->byte_offset);
     if (tensor->data) view.operand.data = tensor->data + tensor->byte_offset;
     GVI_TRY(gvi_vec_wrap(vec, stream, view, flags, "the tensor's data"));
-    (*vec)->read_only = tensor->flags & READ_ONLY || view.operand.stride == 0;
+    (*vec)->read_only = tensor->flags & READ_ONLY || gvi_may_repeat(&view.layout);
     (*vec)->storage->give_back = tensor->deleter ? call_deleter : NULL;
     (*vec)->storage->owner = tensor;
     return GV_OK;
 }
 
 gv_status gv_vec_from_dlpack(gv_vec **vec, gv_stream *stream, dl_tensor *tensor) {
-    return gvi_finish(__func__, import(vec, stream, tensor));
+    return gvi_finish(__func__, import(vec, stream, tensor, false));
+}
+
+gv_status gv_vec_from_dlpack_shaped(gv_vec **vec, gv_stream *stream, dl_tensor *tensor) {
+    return gvi_finish(__func__, import(vec, stream, tensor, true));
 }
 
 typedef struct {
     dl_tensor tensor;
-    int64_t length, stride;
+    int64_t shape[GV_MAX_RANK], strides[GV_MAX_RANK];
 } exported;
 
 static void delete_export(dl_tensor *tensor) {
@@ -158,8 +186,12 @@ static gv_status export(dl_tensor **tensor, gv_vec *vec, intptr_t consumer_strea
     exported *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a tensor");
     bool on_gpu = !gvi_is_host_memory(vec);
-    made->length = (int64_t)vec->view.length;
-    made->stride = gv_vec_step(vec);
+    const gvi_layout *layout = &vec->view.layout;
+    for (int axis = 0; axis < layout->rank; axis++) {
+        made->shape[axis] = (int64_t)layout->shape[axis];
+        made->strides[axis] = layout->steps[axis];
+    }
+    if (layout->rank == 1) made->strides[0] = gv_vec_step(vec);
     made->tensor = (dl_tensor){.major = MAJOR,
                                .context = vec->storage,
                                .deleter = delete_export,
@@ -167,12 +199,12 @@ static gv_status export(dl_tensor **tensor, gv_vec *vec, intptr_t consumer_strea
                                .data = gv_vec_data(vec),
                                .device_type = on_gpu ? ON_CUDA : ON_CPU,
                                .device = on_gpu ? vec->stream->queue->device : 0,
-                               .rank = 1,
+                               .rank = layout->rank,
                                .type_code = gvi_dtypes[vec->view.dtype].dlpack_code,
                                .bits = (uint8_t)(8 * gvi_size_of(vec->view.dtype)),
                                .lanes = 1,
-                               .shape = &made->length,
-                               .strides = &made->stride};
+                               .shape = made->shape,
+                               .strides = made->strides};
     gvi_storage_retain(vec->storage);
     if (on_gpu && (vec->storage->memory || vec->storage->give_back)) vec->storage->exported = true;
     *tensor = &made->tensor;

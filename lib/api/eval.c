@@ -62,6 +62,13 @@ static gv_status run(gv_stream *stream, gvi_program *program, const gvi_argument
     return status;
 }
 
+__attribute__((noinline)) static gv_status prepare(gv_stream *stream, gvi_program *program,
+                                                   const gvi_arguments *sorted) {
+    gvi_layout layouts[GVI_MAX_VARIABLES];
+    gvi_call call = gvi_outline_call(program, sorted, layouts);
+    return stream->queue->backend->prepare(stream->queue, &call);
+}
+
 static gv_status evaluate(const char *source, const gv_arg *args, size_t count, bool runs) {
     gvi_arguments sorted;
     gvi_program *program;
@@ -71,10 +78,7 @@ static gv_status evaluate(const char *source, const gv_arg *args, size_t count, 
     GVI_TRY(gvi_find_program(&program, &pin, &sorted.source));
     gv_status status = check_overlaps(program, sorted.bound);
     if (status == GV_OK) status = choose_stream(&stream, program, &sorted);
-    if (status == GV_OK)
-        status = runs ? run(stream, program, &sorted)
-                      : stream->queue->backend->prepare(
-                            stream->queue, &(gvi_call){.program = program, .length = sorted.length});
+    if (status == GV_OK) status = runs ? run(stream, program, &sorted) : prepare(stream, program, &sorted);
     gvi_return_program(program, pin);
     return status;
 }

@@ -20,7 +20,9 @@ static gv_status explain(char **explanation, const char *source, const gv_arg *a
         free(text.characters);
         return status;
     }
-    gvi_describe_passes(&text, program, sorted.bound, flags & GV_EXPLAIN_CUDA);
+    gvi_layout layouts[GVI_MAX_VARIABLES];
+    gvi_call call = gvi_outline_call(program, &sorted, layouts);
+    gvi_describe_passes(&text, &call, sorted.bound, flags & GV_EXPLAIN_CUDA);
     gvi_program_release(program);
     return gvi_take_text(&text, explanation);
 }

@@ -18,5 +18,6 @@ sources += files(
   'stream.c',
   'timer.c',
   'vector.c',
+  'views.c',
   'wrap.c',
 )

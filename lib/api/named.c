@@ -8,7 +8,19 @@
 #include "ir/named_programs.h"
 #include "runtime/elementwise.h"
 
-gv_status gvi_check_input_length(const gvi_bound *input, const gvi_bound *out) {
+__attribute__((noinline)) static gv_status check_broadcast(const gvi_bound *input, const gvi_bound *out) {
+    gvi_layout layout = input->vec->view.layout;
+    if (gvi_broadcast_to(&layout, &out->vec->view.layout)) return GV_OK;
+    return gvi_fail(GV_ERR_LENGTH,
+                    "%s has shape %s, but %s has shape %s; from the last axis back, an input needs the "
+                    "output's lengths, or 1",
+                    input->name, gvi_format_shape(&layout).text, out->name,
+                    gvi_format_shape(&out->vec->view.layout).text);
+}
+
+gv_status gvi_check_input_shape(const gvi_bound *input, const gvi_bound *out) {
+    if (input->vec->view.layout.rank > 1 || out->vec->view.layout.rank > 1)
+        return check_broadcast(input, out);
     size_t have = input->vec->view.length, want = out->vec->view.length;
     if (have == want || have == 1) return GV_OK;
     return gvi_fail(GV_ERR_LENGTH,
@@ -72,7 +84,7 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
         GVI_TRY(gvi_require(input->bound.vec, input->bound.name));
         GVI_TRY(op == GVI_OP_where && i == 0 ? gvi_check_dtype(&input->bound, GV_BOOL, NULL)
                                              : gvi_check_dtype(&input->bound, dtype, leader));
-        GVI_TRY(gvi_check_input_length(&input->bound, &out));
+        GVI_TRY(gvi_check_input_shape(&input->bound, &out));
         bound[count++] = input->bound;
         mixes_streams |= input->bound.vec->stream != out.vec->stream;
     }

@@ -16,7 +16,7 @@ typedef struct {
 #define GVI_SCALAR_INPUT(value) \
     { {NULL, #value}, true, value }
 
-gv_status gvi_check_input_length(const gvi_bound *input, const gvi_bound *out);
+gv_status gvi_check_input_shape(const gvi_bound *input, const gvi_bound *out);
 
 /* `leader` is the vector that has the wanted dtype, or NULL where the op wants bool. */
 gv_status gvi_check_dtype(const gvi_bound *vector, gv_dtype wanted, const gvi_bound *leader);

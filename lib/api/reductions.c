@@ -9,6 +9,17 @@ typedef struct {
     gv_dtype type;
 } outcome;
 
+/* Broadcasting is left out, since a column and a row would give a sum that hardly anyone means. */
+static gv_status check_shapes(const gvi_bound *a, const gvi_bound *b, const gvi_bound *longer) {
+    const gvi_view *one = &a->vec->view, *other = &b->vec->view;
+    if (one->layout.rank <= 1 && other->layout.rank <= 1) return gvi_check_input_shape(b, longer);
+    if (one->length == 1 || other->length == 1 || gvi_same_shape(&one->layout, &other->layout)) return GV_OK;
+    return gvi_fail(
+        GV_ERR_LENGTH,
+        "%s has shape %s, but %s has shape %s; they need one shape, unless one has a single element", b->name,
+        gvi_format_shape(&other->layout).text, a->name, gvi_format_shape(&one->layout).text);
+}
+
 static gv_status reduce(outcome *found, gvi_statistic statistic, gvi_bound a, gvi_bound b,
                         double correction) {
     GVI_TRY(gvi_require(a.vec, a.name));
@@ -16,7 +27,7 @@ static gv_status reduce(outcome *found, gvi_statistic statistic, gvi_bound a, gv
     gvi_bound bound[] = {{NULL, "result"}, a, b};
     const gvi_bound *longer = a.vec->view.length == 1 ? &b : &a;
     GVI_TRY(gvi_check_dtype(&b, a.vec->view.dtype, &a));
-    GVI_TRY(gvi_check_input_length(&b, longer));
+    GVI_TRY(a.vec == b.vec ? GV_OK : check_shapes(&a, &b, longer));
     GVI_TRY(gvi_check_one_device(bound, 3, &a));
     gvi_value results[3];
     gvi_call call = {

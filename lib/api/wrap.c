@@ -55,10 +55,12 @@ static gv_status wrap(gv_vec **vec, gv_stream *stream, gvi_view view, unsigned f
 }
 
 gv_status gv_vec_wrap(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n, void *data, unsigned flags) {
-    return gvi_finish(__func__, wrap(vec, stream, (gvi_view){{data, 1}, n, dtype}, flags, false));
+    return gvi_finish(__func__,
+                      wrap(vec, stream, gvi_flat_view((gvi_operand){data, 1}, n, dtype), flags, false));
 }
 
 gv_status gv_vec_wrap_const(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n, const void *data,
                             unsigned flags) {
-    return gvi_finish(__func__, wrap(vec, stream, (gvi_view){{(char *)data, 1}, n, dtype}, flags, true));
+    return gvi_finish(
+        __func__, wrap(vec, stream, gvi_flat_view((gvi_operand){(char *)data, 1}, n, dtype), flags, true));
 }

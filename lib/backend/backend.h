@@ -5,6 +5,7 @@
 
 #include "backend/progress.h"
 #include "base/error.h"
+#include "base/layout.h"
 #include "ir/program.h"
 
 enum { GVI_MAX_GPUS = 64 };
@@ -27,6 +28,9 @@ typedef struct {
     gvi_program *program;
     size_t length;
     const gvi_operand *operands; /* by variable */
+    /* By variable, or NULL if one stride describes each. Those that it describes have rank 0 here. The others
+     * have a stride of 0, and layouts of one shape. */
+    const gvi_layout *layouts;
     const gvi_value *arguments;
     gvi_value *results;     /* by variable; NULL if there is none, else the run waits and fills them */
     uint64_t on_host;       /* a bit for each variable that is in host memory; with any, the run waits */
@@ -34,7 +38,6 @@ typedef struct {
     /* gvi_run provides these for the backend. */
     const gvi_value *scalars; /* by host instruction */
     void *const *temporaries;
-    bool temporaries_on_host;
     /* What came of it. */
     gvi_report *report;                        /* the backend adds to it */
     const gvi_instruction *faulty_instruction; /* the check that failed, if one did */
@@ -94,7 +97,7 @@ struct gvi_backend {
     gv_status (*download)(gvi_queue *queue, void *host, const void *memory, size_t bytes);
 
     gv_status (*run)(gvi_queue *queue, const gvi_call *call);
-    /* Does now what would make later runs faster. The call has only its program and length. */
+    /* Does now what would make later runs faster. The call has no operands. */
     gv_status (*prepare)(gvi_queue *queue, const gvi_call *call);
 
     /* A quicker way to repeat calls, which outlive it. All three are NULL where there is none. */
@@ -130,6 +133,25 @@ static inline gvi_operand gvi_locate(const gvi_call *call, gvi_place place, gvi_
     case GVI_TEMPORARY: return (gvi_operand){call->temporaries[place.number], 1};
     default: return call->operands[place.number];
     }
+}
+
+static inline const gvi_layout *gvi_layout_of(const gvi_call *call, gvi_place place) {
+    return call->layouts && place.role == GVI_VECTOR && call->layouts[place.number].rank
+               ? &call->layouts[place.number]
+               : NULL;
+}
+
+/* That of the first of the pass's operands that has one, or NULL. */
+static inline const gvi_layout *gvi_first_layout(const gvi_call *call, const gvi_pass *pass) {
+    const gvi_layout *layout = NULL;
+    for (unsigned i = 0; call->layouts && !layout && i < pass->operand_count; i++)
+        layout = gvi_layout_of(call, pass->operands[i]);
+    return layout;
+}
+
+static inline unsigned gvi_layout_rank(const gvi_call *call, const gvi_pass *pass) {
+    const gvi_layout *layout = gvi_first_layout(call, pass);
+    return layout ? (unsigned)layout->rank : 0;
 }
 
 /* How to finish one of a pass's reductions in this call. */

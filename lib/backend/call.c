@@ -70,9 +70,11 @@ size_t gvi_temporary_bytes(const gvi_call *call, unsigned number) {
 }
 
 /* Where host vectors set the length, that may be more than the device could hold. */
-static bool has_long_host_vector(const gvi_call *call) {
+bool gvi_keeps_temporaries_on_host(const gvi_call *call) {
     for (unsigned i = 0; i < call->program->variable_count; i++)
-        if (call->on_host >> i & 1 && call->operands[i].stride != 0) return true;
+        if (call->on_host >> i & 1 &&
+            (call->operands[i].stride != 0 || gvi_layout_of(call, call->program->variables[i])))
+            return true;
     return false;
 }
 
@@ -80,7 +82,7 @@ GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call)
     unsigned count = call->program->temporary_count;
     void **temporaries = calloc(count, sizeof *temporaries);
     if (!temporaries) return gvi_out_of_host_memory(count * sizeof *temporaries, "temporaries");
-    bool on_host = call->temporaries_on_host = has_long_host_vector(call);
+    bool on_host = gvi_keeps_temporaries_on_host(call);
     gv_status status = GV_OK;
     size_t held = 0;
     for (unsigned i = 0; i < count && status == GV_OK; i++) {

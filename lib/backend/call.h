@@ -12,6 +12,8 @@ gv_status gvi_run(gvi_queue *queue, gvi_call *call);
 gv_status gvi_work_out_scalars(gvi_value *scalars, gvi_call *call);
 size_t gvi_temporary_bytes(const gvi_call *call, unsigned number);
 
+bool gvi_keeps_temporaries_on_host(const gvi_call *call);
+
 /* After a failure, waits for what is already queued, and keeps that failure's message. */
 GVI_RARE void gvi_drain(gvi_queue *queue);
 

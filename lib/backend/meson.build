@@ -1,1 +1,7 @@
-sources += files('call.c', 'overlap.c', 'progress.c', 'saved_call.c')
+sources += files(
+  'call.c',
+  'overlap.c',
+  'progress.c',
+  'saved_call.c',
+  'view.c',
+)

@@ -1,5 +1,7 @@
 #include "backend/overlap.h"
 
+#include <string.h>
+
 __extension__ typedef __int128 wide;
 
 /* The addresses first, first + step, ..., last, with step > 0. */
@@ -45,7 +47,79 @@ static bool meet(progression a, progression b) {
 
 /* NOLINTEND(clang-analyzer-core.DivideZero) */
 
+/* Views share a byte if some multiples of their steps add up to the distance between their ends. That is a
+ * knapsack problem, but for slices of one array the terms are few and each leaves one or two choices. */
+enum { MAX_TERMS = 2 * GV_MAX_RANK, MAX_TRIALS = 4096 };
+
+typedef struct {
+    uint64_t step, greatest_multiple;
+} term;
+
+typedef struct {
+    term terms[MAX_TERMS]; /* by falling step */
+    int count, trials;
+} knapsack;
+
+static void add_term(knapsack *sack, term added) {
+    if (added.step == 0 || added.greatest_multiple == 0) return;
+    int at = 0;
+    while (at < sack->count && sack->terms[at].step > added.step) at++;
+    if (at < sack->count && sack->terms[at].step == added.step) {
+        sack->terms[at].greatest_multiple += added.greatest_multiple;
+        return;
+    }
+    for (int i = sack->count++; i > at; i--) sack->terms[i] = sack->terms[i - 1];
+    sack->terms[at] = added;
+}
+
+static void add_axes(knapsack *sack, const gvi_view *view) {
+    for (int axis = 0; axis < view->layout.rank; axis++) {
+        ptrdiff_t step = view->layout.steps[axis];
+        if (view->layout.shape[axis] > 1)
+            add_term(sack, (term){(uint64_t)(step < 0 ? -step : step) * gvi_size_of(view->dtype),
+                                  view->layout.shape[axis] - 1});
+    }
+}
+
+/* Whether the terms from `first` on, and up to `slack` more, may add up to `sum`. */
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each term */
+static bool may_reach(knapsack *sack, int first, uint64_t sum, uint64_t slack) {
+    if (first == sack->count) return sum <= slack;
+    uint64_t rest = slack, step = sack->terms[first].step;
+    int64_t divisor = (int64_t)step;
+    for (int i = first + 1; i < sack->count; i++) {
+        rest += sack->terms[i].step * sack->terms[i].greatest_multiple;
+        divisor = extended_gcd(divisor, (int64_t)sack->terms[i].step, &(int64_t){0});
+    }
+    if (sum % (uint64_t)divisor > slack) return false;
+    uint64_t greatest = GVI_MIN(sum / step, sack->terms[first].greatest_multiple);
+    for (uint64_t multiple = sum > rest ? (sum - rest - 1) / step + 1 : 0; multiple <= greatest; multiple++)
+        if (++sack->trials > MAX_TRIALS || may_reach(sack, first + 1, sum - multiple * step, slack))
+            return true;
+    return false;
+}
+
+static bool have_same_elements(const gvi_view *a, const gvi_view *b) {
+    if (a->operand.data != b->operand.data || gvi_size_of(a->dtype) != gvi_size_of(b->dtype)) return false;
+    gvi_layout one = gvi_collapsed(a->layout), other = gvi_collapsed(b->layout);
+    return gvi_same_shape(&one, &other) &&
+           memcmp(one.steps, other.steps, (size_t)one.rank * sizeof *one.steps) == 0;
+}
+
+__attribute__((noinline)) static gvi_overlap compare_layouts(const gvi_view *a, const gvi_view *b) {
+    if (have_same_elements(a, b)) return GVI_COINCIDE;
+    size_t a_bytes, b_bytes;
+    uintptr_t a_lowest = gvi_span_of(a, &a_bytes), b_lowest = gvi_span_of(b, &b_bytes);
+    if (a_lowest + a_bytes <= b_lowest || b_lowest + b_bytes <= a_lowest) return GVI_APART;
+    knapsack sack = {.count = 0};
+    add_axes(&sack, a);
+    add_axes(&sack, b);
+    uint64_t slack = gvi_size_of(a->dtype) + gvi_size_of(b->dtype) - 2;
+    return may_reach(&sack, 0, b_lowest + b_bytes - 1 - a_lowest, slack) ? GVI_OVERLAPPING : GVI_APART;
+}
+
 __attribute__((noinline)) static gvi_overlap compare_near_views(const gvi_view *a, const gvi_view *b) {
+    if (a->needs_layout || b->needs_layout) return compare_layouts(a, b);
     int64_t a_size = (int64_t)gvi_size_of(a->dtype), b_size = (int64_t)gvi_size_of(b->dtype);
     if (a->operand.data == b->operand.data && a->length == b->length && a_size == b_size &&
         (a->length == 1 || a->operand.stride == b->operand.stride))
@@ -68,12 +142,4 @@ gvi_overlap gvi_compare_views(const gvi_view *a, const gvi_view *b) {
                             (a_start + a->length * gvi_size_of(a->dtype) <= b_start ||
                              b_start + b->length * gvi_size_of(b->dtype) <= a_start);
     return packed_and_apart ? GVI_APART : compare_near_views(a, b);
-}
-
-uintptr_t gvi_span_of(const gvi_view *view, size_t *bytes) {
-    size_t size = gvi_size_of(view->dtype);
-    gvi_i64 stride = view->operand.stride;
-    size_t reach = (view->length - 1) * size * (size_t)(stride < 0 ? -stride : stride);
-    *bytes = reach + size;
-    return (uintptr_t)view->operand.data - (stride < 0 ? reach : 0);
 }

@@ -10,15 +10,18 @@
 
 enum { ALIGNMENT = 256 };
 
-/* One block holds the operands, the scalars and the temporaries' addresses. */
+/* One block holds the operands, any layouts, the scalars and the temporaries' addresses. */
 gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
     gvi_program *program = call->program;
     size_t operand_bytes = program->variable_count * sizeof(gvi_operand),
+           layout_bytes = call->layouts ? program->variable_count * sizeof(gvi_layout) : 0,
            scalar_bytes = program->host_code_length * sizeof(gvi_value),
-           bytes = operand_bytes + scalar_bytes + (program->temporary_count + 1) * sizeof(void *);
+           bytes =
+               operand_bytes + layout_bytes + scalar_bytes + (program->temporary_count + 1) * sizeof(void *);
     gvi_operand *operands = malloc(bytes);
     if (!operands) return gvi_out_of_host_memory(bytes, "a recorded call");
-    gvi_value *scalars = mempcpy(operands, call->operands, operand_bytes);
+    gvi_layout *layouts = mempcpy(operands, call->operands, operand_bytes);
+    gvi_value *scalars = layout_bytes ? mempcpy(layouts, call->layouts, layout_bytes) : (void *)layouts;
     if (call->scalars) memcpy(scalars, call->scalars, scalar_bytes);
     gvi_float_mode callers = gvi_enter_float_mode();
     gv_status status = call->scalars ? GV_OK : gvi_work_out_scalars(scalars, call);
@@ -28,7 +31,11 @@ gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
         return status;
     }
     gvi_program_retain(program);
-    *saved = (gvi_call){program, call->length, operands, .scalars = scalars,
+    *saved = (gvi_call){program,
+                        call->length,
+                        operands,
+                        call->layouts ? layouts : NULL,
+                        .scalars = scalars,
                         .temporaries = (void *)(scalars + program->host_code_length)};
     return GV_OK;
 }
@@ -51,18 +58,21 @@ static bool needs_scratch(const gvi_program *program) {
     return program->pass_count != 1 || program->passes[0].reduction_count > 0;
 }
 
-static gvi_view view_of(const gvi_call *call, unsigned variable) {
-    gvi_operand operand = call->operands[variable];
-    return (gvi_view){operand, operand.stride ? call->length : 1, call->program->variables[variable].dtype};
+gvi_view gvi_view_of(const gvi_call *saved, unsigned variable) {
+    gvi_place place = saved->program->variables[variable];
+    gvi_operand operand = saved->operands[variable];
+    const gvi_layout *layout = gvi_layout_of(saved, place);
+    return layout ? gvi_make_view(operand.data, place.dtype, layout)
+                  : gvi_flat_view(operand, operand.stride ? saved->length : 1, place.dtype);
 }
 
 static bool conflict(const gvi_call *a, const gvi_call *b) {
     for (unsigned i = 0; i < a->program->variable_count; i++) {
+        gvi_view one = gvi_view_of(a, i);
         for (unsigned j = 0; j < b->program->variable_count; j++) {
-            gvi_view one = view_of(a, i), other = view_of(b, j);
-            if ((a->program->variables[i].written || b->program->variables[j].written) &&
-                gvi_compare_views(&one, &other) != GVI_APART)
-                return true;
+            if (!a->program->variables[i].written && !b->program->variables[j].written) continue;
+            gvi_view other = gvi_view_of(b, j);
+            if (gvi_compare_views(&one, &other) != GVI_APART) return true;
         }
     }
     return false;

@@ -43,6 +43,20 @@ static void make_move(gvi_move move) {
         copy_each(move, move.size);
 }
 
+static void make_move_in_runs(gvi_move move) {
+    gvi_operand *shaped = move.to.stride ? &move.from : &move.to,
+                *packed = move.to.stride ? &move.to : &move.from;
+    char *origin = shaped->data;
+    gvi_cursor cursor = gvi_seek(move.layout, move.first);
+    move.bypasses_cache = false;
+    for (size_t left = move.count; left > 0; left -= move.count, gvi_next_run(&cursor)) {
+        move.count = GVI_MIN(left, gvi_run_length(&cursor));
+        *shaped = (gvi_operand){origin + cursor.offset * (ptrdiff_t)move.size, cursor.step};
+        make_move(move);
+        packed->data += move.count * move.size;
+    }
+}
+
 static size_t tasks_of(const gvi_move *move) {
     return (move->count * move->size + GVI_COPY_TASK_BYTES - 1) / GVI_COPY_TASK_BYTES;
 }
@@ -56,7 +70,8 @@ static void run_task(void *context, size_t task, int worker) {
     part.to.data += (gvi_i64)(first * part.size) * part.to.stride;
     part.from.data += (gvi_i64)(first * part.size) * part.from.stride;
     part.count = GVI_MIN(length, part.count - first);
-    make_move(part);
+    part.first += first;
+    (part.layout ? make_move_in_runs : make_move)(part);
 }
 
 void gvi_make_moves(const gvi_move *moves, size_t count) {

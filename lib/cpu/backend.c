@@ -98,7 +98,10 @@ static gv_status copy(gvi_queue *queue, void *to, const void *from, size_t bytes
         (uintptr_t)from - (uintptr_t)to < bytes)
         memmove(to, from, bytes);
     else
-        gvi_make_moves(&(gvi_move){{to, 1}, {(char *)from, 1}, bytes, 1, bytes >= GVI_TOO_BIG_TO_CACHE}, 1);
+        gvi_make_moves(
+            &(gvi_move){
+                {to, 1}, {(char *)from, 1}, bytes, 1, .bypasses_cache = bytes >= GVI_TOO_BIG_TO_CACHE},
+            1);
     return GV_OK;
 }
 

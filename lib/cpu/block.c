@@ -45,21 +45,64 @@ static bool is_uncached(const gvi_cpu_pass *run, unsigned operand) {
     return operand < UNCACHED_OPERANDS && run->uncached >> operand & 1;
 }
 
-static gvi_column load(const block *here, const gvi_instruction *instruction) {
-    gvi_operand from = operand_of(here, instruction);
+/* Padding repeats a real element, since 0 is a slow argument for some functions. */
+static gvi_column padded(const block *here, const gvi_instruction *instruction, char *element) {
+    char *slot = slot_of(here, instruction);
+    here->run->loops->load[instruction->type](slot + here->count * gvi_size_of(instruction->result),
+                                              (gvi_operand){element, 0},
+                                              here->groups * GVI_GROUP - here->count);
+    return packed(slot, instruction->result);
+}
+
+GVI_INLINE gvi_column load_from(const block *here, const gvi_instruction *instruction, gvi_operand from) {
     if (usable_in_place(here, from, instruction->type) && !instruction->outlives_store)
         return packed(from.data, instruction->result);
     char *slot = slot_of(here, instruction);
-    gvi_load_loop *loop = here->run->loops->load[instruction->type];
-    if (from.stride == 0) {
-        loop(slot, from, GVI_GROUP);
-        return (gvi_column){slot, 0};
+    here->run->loops->load[instruction->type](slot, from, from.stride ? here->count : GVI_GROUP);
+    return from.stride ? padded(here, instruction, from.data) : (gvi_column){slot, 0};
+}
+
+static const gvi_layout *layout_of(const block *here, const gvi_instruction *instruction) {
+    return gvi_layout_of(here->run->call, here->run->pass->operands[instruction->source]);
+}
+
+static gvi_operand run_at(const gvi_cursor *cursor, char *origin, gv_dtype dtype) {
+    return (gvi_operand){origin + cursor->offset * (ptrdiff_t)gvi_size_of(dtype), cursor->step};
+}
+
+static void move_runs(const block *here, const gvi_instruction *instruction, char *origin, gvi_cursor cursor,
+                      gvi_column values) {
+    gv_dtype dtype = instruction->type;
+    size_t value_size = values.step ? gvi_size_of(gvi_compute_type(dtype)) : 0;
+    for (size_t left = here->count, count; left > 0; left -= count, gvi_next_run(&cursor)) {
+        count = GVI_MIN(left, gvi_run_length(&cursor));
+        if (instruction->kind == GVI_STORE)
+            here->run->loops->store[dtype](run_at(&cursor, origin, dtype), values, count);
+        else
+            here->run->loops->load[dtype]((void *)values.data, run_at(&cursor, origin, dtype), count);
+        values.data += count * value_size;
     }
-    loop(slot, from, here->count);
-    /* Padding repeats a real element, since 0 is a slow argument for some functions. */
-    loop(slot + here->count * gvi_size_of(instruction->result), (gvi_operand){from.data, 0},
-         here->groups * GVI_GROUP - here->count);
-    return packed(slot, instruction->result);
+}
+
+/* Where the block lies within the last axis, a stride describes it after all. */
+__attribute__((noinline)) static gvi_column load_by_layout(const block *here,
+                                                           const gvi_instruction *instruction, char *origin) {
+    gvi_cursor cursor = gvi_seek(layout_of(here, instruction), here->first);
+    if (gvi_run_length(&cursor) >= here->count)
+        return load_from(here, instruction, run_at(&cursor, origin, instruction->type));
+    move_runs(here, instruction, origin, cursor, packed(slot_of(here, instruction), instruction->result));
+    return padded(here, instruction, origin);
+}
+
+__attribute__((noinline)) static void store_by_layout(const block *here, const gvi_instruction *instruction,
+                                                      char *origin, gvi_column values) {
+    move_runs(here, instruction, origin, gvi_seek(layout_of(here, instruction), here->first), values);
+}
+
+static gvi_column load(const block *here, const gvi_instruction *instruction) {
+    gvi_operand from = operand_of(here, instruction);
+    return from.stride == 0 && layout_of(here, instruction) ? load_by_layout(here, instruction, from.data)
+                                                            : load_from(here, instruction, from);
 }
 
 static gvi_column scalar(const block *here, const gvi_instruction *instruction) {
@@ -119,6 +162,10 @@ static bool apply(block *here, unsigned position) {
 static void store(block *here, const gvi_instruction *instruction) {
     gvi_operand to = operand_of(here, instruction);
     gvi_column values = value_of(here, instruction->args[0]);
+    if (to.stride == 0 && layout_of(here, instruction)) {
+        store_by_layout(here, instruction, to.data, values);
+        return;
+    }
     if (!is_uncached(here->run, instruction->source) || !values.step ||
         here->count % GVI_PREFETCH_EVERY != 0) {
         here->run->loops->store[instruction->type](to, values, here->count);

@@ -7,9 +7,10 @@
 #include "cuda/driver/graph_resources.h"
 #include "cuda/driver/modules.h"
 
+/* Pairs here are for a call without a layout, and for one with. */
 typedef struct {
     gvi_kernel direct, lookup;
-    _Atomic(gvi_generated *) generated;
+    _Atomic(gvi_generated *) generated[2];
     _Atomic(gvi_generated *) single_block; /* the whole program's, which its first pass keeps */
 } kernels_on_gpu;
 
@@ -17,17 +18,19 @@ typedef struct {
     gvi_translation base;
     gvi_direct direct;
     gvi_lookup lookup;
-    gvi_assembly assembly; /* unless there is a direct kernel */
+    gvi_assembly assemblies[2]; /* the first is not needed beside a direct kernel, which takes no layout */
     kernels_on_gpu gpus[];
 } translation;
 
 static void destroy_translation(gvi_translation *base) {
     translation *dead = (translation *)base;
     for (int i = 0; i < gvi_driver.gpu_count; i++) {
-        gvi_release_generated(dead->gpus[i].generated);
+        gvi_release_generated(dead->gpus[i].generated[0]);
+        gvi_release_generated(dead->gpus[i].generated[1]);
         gvi_release_generated(dead->gpus[i].single_block);
     }
-    free(dead->assembly.code);
+    free(dead->assemblies[0].code);
+    free(dead->assemblies[1].code);
     free(dead);
 }
 
@@ -42,7 +45,8 @@ GVI_RARE static gv_status translate(gvi_pass *pass) {
     made->base.destroy = destroy_translation;
     made->direct = gvi_match_direct(pass);
     made->lookup = gvi_match_lookup(&made->direct);
-    gv_status status = made->direct.module ? GV_OK : gvi_assemble(&made->assembly, pass);
+    gv_status status = made->direct.module ? GV_OK : gvi_assemble(&made->assemblies[0], pass, false);
+    if (status == GV_OK) status = gvi_assemble(&made->assemblies[1], pass, true);
     gvi_translation *none = NULL; /* another thread may have been quicker */
     if (status != GV_OK || !atomic_compare_exchange_strong(&pass->translation, &none, &made->base))
         destroy_translation(&made->base);
@@ -62,7 +66,7 @@ static kernels_on_gpu *kernels_of(const gvi_pass *pass, const gvi_gpu *gpu) {
 }
 
 static gvi_passes passes_of(const gvi_program *program) {
-    return (gvi_passes){program->passes, program->passes + program->pass_count};
+    return (gvi_passes){program->passes, program->passes + program->pass_count, false};
 }
 
 void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasion occasion) {
@@ -77,7 +81,8 @@ void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasi
 /* Gives how far the call's single-block kernel has come. */
 static gvi_readiness try_single_block(gvi_dispatch *dispatch, const gvi_call *call) {
     gvi_passes passes = passes_of(call->program);
-    if (call->program->pass_count < 2 || call->on_host || !gvi_single_block_pays(passes, call->length))
+    if (call->program->pass_count < 2 || call->on_host || call->layouts ||
+        !gvi_single_block_pays(passes, call->length))
         return GVI_WILL_NOT_COMPILE;
     gvi_readiness readiness =
         gvi_maybe_compile(&dispatch->jit, passes, call->length,
@@ -101,15 +106,16 @@ static gv_status choose_pass(uint8_t *kind, gvi_dispatch *dispatch, const gvi_ca
                              const gvi_pass *pass) {
     gvi_gpu *gpu = dispatch->jit.queue->gpu;
     const translation *translated = translation_of(pass);
-    if (translated->direct.module) return choose_direct(kind, gpu, call, pass);
+    bool takes_layout = gvi_first_layout(call, pass);
+    if (translated->direct.module && !takes_layout) return choose_direct(kind, gpu, call, pass);
     gvi_readiness readiness =
-        gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1}, gvi_pass_length(call, pass),
-                          &kernels_of(pass, gpu)->generated);
+        gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1, takes_layout},
+                          gvi_pass_length(call, pass), &kernels_of(pass, gpu)->generated[takes_layout]);
     *kind = readiness == GVI_COMPILED ? GENERATED : INTERPRETER;
     if (*kind == GENERATED) return GV_OK;
     dispatch->uncompiled++;
-    gvi_size_overflow(&dispatch->overflow, call, pass, &translated->assembly);
-    return gvi_find_interpreter(gpu, &translated->assembly);
+    gvi_size_overflow(&dispatch->overflow, call, pass, &translated->assemblies[takes_layout]);
+    return gvi_find_interpreter(gpu, &translated->assemblies[takes_layout]);
 }
 
 static gv_status choose_each_pass(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call) {
@@ -191,11 +197,13 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
     if (gvi_launch_length(launch) == 0 && launch->pass->reduction_count == 0) return GV_OK;
     const translation *translated = translation_of(launch->pass);
     const kernels_on_gpu *kernels = kernels_of(launch->pass, launch->gpu);
+    bool takes_layout = gvi_first_layout(launch->call, launch->pass);
     switch (choice->kinds[launch->pass - launch->call->program->passes]) {
     case DIRECT: return gvi_launch_direct(launch, &translated->direct, &kernels->direct);
     case LOOKUP: return gvi_launch_lookup(launch, &translated->direct, &kernels->lookup);
-    case GENERATED: return gvi_launch_generated(launch, kernels->generated);
-    default: return gvi_launch_interpreter(launch, &translated->assembly, &dispatch->overflow);
+    case GENERATED: return gvi_launch_generated(launch, kernels->generated[takes_layout]);
+    default:
+        return gvi_launch_interpreter(launch, &translated->assemblies[takes_layout], &dispatch->overflow);
     }
 }
 

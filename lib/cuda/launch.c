@@ -10,13 +10,13 @@ static gvi_value *cells_of(const gvi_launch *launch) {
     return launch->scratch ? launch->scratch->cells : NULL;
 }
 
-static bool position_matters(const gvi_pass *pass) {
-    return pass->reduction_count || pass->uses_index;
+static bool position_matters(const gvi_launch *launch) {
+    return launch->pass->reduction_count || launch->pass->uses_index || launch->call->layouts;
 }
 
 /* A kernel to which position matters sees a chunk as the end of a longer vector. */
 static size_t first_index_of(const gvi_launch *launch) {
-    return launch->chunk && position_matters(launch->pass) ? launch->chunk->first : 0;
+    return launch->chunk && position_matters(launch) ? launch->chunk->first : 0;
 }
 
 static gvi_operand operand_of_chunk(const gvi_launch *launch, unsigned number) {
@@ -52,13 +52,41 @@ gvi_reducing gvi_launch_reducing(const gvi_launch *launch) {
 
 #define WORDS_IN(type) ((unsigned)(sizeof(type) / sizeof(gvi_u64)))
 
-gvi_word_layout gvi_lay_out_words(const gvi_pass *pass) {
+gvi_word_offsets gvi_lay_out_words(const gvi_pass *pass) {
     unsigned epilogues_at = pass->operand_count * WORDS_IN(gvi_operand);
     unsigned scalars_at = epilogues_at + pass->reduction_count * WORDS_IN(gvi_epilogue);
-    return (gvi_word_layout){epilogues_at, scalars_at, scalars_at + pass->scalar_count};
+    return (gvi_word_offsets){epilogues_at, scalars_at, scalars_at + pass->scalar_count};
+}
+
+/* The method of Granlund and Montgomery, for dividends of 63 bits. */
+static gvi_u64 multiplier_for(size_t divisor) {
+    __extension__ const unsigned __int128 one = 1;
+    return (gvi_u64)((one << (127 - __builtin_clzll(divisor - 1))) / divisor) + 1;
+}
+
+/* It also changes the strides of the operands that use it. */
+__attribute__((noinline)) static gvi_u64 *write_layout(const gvi_launch *launch, gvi_u64 *operands,
+                                                       gvi_u64 *words) {
+    const gvi_call *call = launch->call;
+    const gvi_pass *pass = launch->pass;
+    const gvi_layout *first = gvi_first_layout(call, pass);
+    if (!first) return words;
+    unsigned rank = (unsigned)first->rank;
+    *words++ = rank;
+    for (unsigned axis = rank; axis-- > 0;) {
+        *words++ = first->shape[axis];
+        *words++ = multiplier_for(first->shape[axis]);
+    }
+    for (unsigned i = 0; i < pass->operand_count; i++, operands += WORDS_IN(gvi_operand)) {
+        const gvi_layout *layout = gvi_layout_of(call, pass->operands[i]);
+        if (layout && (!launch->chunk || launch->chunk->is_in_place[i])) operands[1] = (gvi_u64)GVI_BY_LAYOUT;
+        for (unsigned axis = rank; axis-- > 0;) *words++ = layout ? (gvi_u64)layout->steps[axis] : 0;
+    }
+    return words;
 }
 
 gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
+    gvi_u64 *operands = words;
     for (unsigned i = 0; i < launch->pass->operand_count; i++, words += WORDS_IN(gvi_operand)) {
         gvi_operand operand = gvi_launch_operand(launch, i);
         memcpy(words, &operand, sizeof operand);
@@ -68,14 +96,14 @@ gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
         memcpy(words, &epilogue, sizeof epilogue);
     }
     for (unsigned i = 0; i < launch->pass->scalar_count; i++) *words++ = gvi_launch_scalar(launch, i).u64;
-    return words;
+    return launch->call->layouts ? write_layout(launch, operands, words) : words;
 }
 
 /* Stores suffer more from misalignment than loads do, so tiles line up with the first output. Where
  * position matters, they line up with the logical index. */
 static unsigned lead_of(const gvi_launch *launch) {
     const gvi_pass *pass = launch->pass;
-    for (unsigned i = 0; i < pass->operand_count && !position_matters(pass); i++) {
+    for (unsigned i = 0; i < pass->operand_count && !position_matters(launch); i++) {
         if (!pass->operands[i].written) continue;
         gvi_operand out = gvi_launch_operand(launch, i);
         return out.stride == 1 ? (unsigned)((uintptr_t)out.data % CACHE_LINE >>

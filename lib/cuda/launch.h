@@ -13,7 +13,9 @@
 typedef struct {
     size_t first, length;
     const gvi_operand *operands; /* as the pass numbers them, each starting at `first` */
-    gvi_partial *partials;       /* where its reductions go, unfinished */
+    const bool
+        *is_in_place;      /* likewise; if so it keeps any layout, and then starts at the call's element 0 */
+    gvi_partial *partials; /* where its reductions go, unfinished */
 } gvi_chunk;
 
 /* One pass of a call, on its way into a list of launches. */
@@ -56,10 +58,17 @@ void gvi_compute_grid(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *gri
 
 /* A pass's words, as the interpreter and generated kernels take them. */
 typedef struct {
-    unsigned epilogues_at, scalars_at, end;
-} gvi_word_layout;
+    unsigned epilogues_at, scalars_at, layout_at;
+} gvi_word_offsets;
 
-gvi_word_layout gvi_lay_out_words(const gvi_pass *pass);
-gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words); /* and gives their end */
+gvi_word_offsets gvi_lay_out_words(const gvi_pass *pass);
+
+static inline unsigned gvi_count_words(const gvi_pass *pass, unsigned layout_rank) {
+    return gvi_lay_out_words(pass).layout_at +
+           (layout_rank ? GVI_LAYOUT_WORDS(layout_rank, pass->operand_count) : 0);
+}
+
+/* Gives their end. */
+gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words);
 
 #endif

@@ -14,6 +14,7 @@ gv_status gvi_graph_create(gvi_graph **graph) {
     size_t bucket_bytes = BUCKETS * sizeof(uint16_t),
            bytes = gvi_graph_bytes(GVI_MAX_INSTRUCTIONS) + bucket_bytes;
     if (!(*graph = gvi_calloc_head(bytes, sizeof **graph))) return gvi_out_of_host_memory(bytes, "a program");
+    (*graph)->varying_axes = 1;
     (*graph)->buckets = memset((*graph)->nodes + GVI_MAX_INSTRUCTIONS, 0, bucket_bytes);
     return GV_OK;
 }
@@ -60,16 +61,18 @@ static gvi_node on_device(gvi_node node, uint8_t axes) {
 unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype) {
     unsigned number = graph->variable_count++;
     gvi_place place = {.role = (uint8_t)role, .dtype = (uint8_t)dtype, .number = (uint16_t)number};
-    graph->variables[number] = (gvi_variable){place, GVI_NONE, GVI_NONE, GVI_NONE};
+    graph->variables[number] =
+        (gvi_variable){place, role == GVI_VECTOR ? graph->varying_axes : 0, GVI_NONE, GVI_NONE, GVI_NONE};
     return number;
 }
 
 gvi_node_id gvi_read(gvi_graph *graph, unsigned variable) {
     gvi_variable *read = &graph->variables[variable];
     if (read->current != GVI_NONE) return read->current;
-    read->initial = intern(graph, read->place.role == GVI_VECTOR
-                                      ? on_device(leaf(GVI_LOAD, read->place.dtype, variable), GVI_ALL_AXES)
-                                      : on_device(leaf(GVI_LOAD_ONE, read->place.dtype, variable), 0));
+    read->initial =
+        intern(graph, read->place.role == GVI_VECTOR
+                          ? on_device(leaf(GVI_LOAD, read->place.dtype, variable), read->varying_axes)
+                          : on_device(leaf(GVI_LOAD_ONE, read->place.dtype, variable), 0));
     return read->initial;
 }
 
@@ -98,9 +101,10 @@ void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node
     written->stored = stored;
     /* One value reads back from every element of a vector, so a sum of that has more than one term. */
     written->current = current;
-    if (written->place.role != GVI_VECTOR || graph->nodes[current].varying_axes == GVI_ALL_AXES) return;
+    if (written->place.role != GVI_VECTOR || graph->nodes[current].varying_axes == written->varying_axes)
+        return;
     gvi_node copy = application(graph, GVI_OP_positive, (gvi_node_id[GVI_MAX_ARITY]){current});
-    written->current = intern(graph, broadcast(copy, GVI_ALL_AXES));
+    written->current = intern(graph, broadcast(copy, written->varying_axes));
 }
 
 gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value) {
@@ -118,7 +122,7 @@ gvi_node_id gvi_length(gvi_graph *graph) {
 }
 
 gvi_node_id gvi_index(gvi_graph *graph) {
-    return intern(graph, on_device(leaf(GVI_INDEX, GV_I64, 0), GVI_ALL_AXES));
+    return intern(graph, on_device(leaf(GVI_INDEX, GV_I64, 0), graph->varying_axes));
 }
 
 static bool is_foldable(const gvi_graph *graph, const gvi_instruction *instruction) {

@@ -6,19 +6,17 @@
 
 typedef uint16_t gvi_node_id;
 
-/* A call has one axis. */
-enum { GVI_ALL_AXES = 1 };
-
 /* A GVI_REDUCE node's arguments are two values and a divisor from the host. */
 typedef struct {
     gvi_instruction instruction;
     gvi_value constant;
     bool on_host;         /* it depends on scalars alone, so the host works it out */
-    uint8_t varying_axes; /* a bit for each; 0 for one value */
+    uint8_t varying_axes; /* a bit for each, from the last; 0 for one value */
 } gvi_node;
 
 typedef struct {
     gvi_place place;
+    uint8_t varying_axes;
     gvi_node_id initial; /* its load, or GVI_NONE until someone reads it */
     gvi_node_id stored;  /* what goes to memory in the end, or GVI_NONE */
     gvi_node_id current; /* what a load would give after that store, or GVI_NONE */
@@ -26,7 +24,8 @@ typedef struct {
 
 typedef struct {
     unsigned count, variable_count;
-    bool full; /* a node did not fit: the ids given since then mean nothing */
+    uint8_t varying_axes; /* all of the call's; it starts with one, and new variables have them all */
+    bool full;            /* a node did not fit: the ids given since then mean nothing */
     gvi_variable variables[GVI_MAX_VARIABLES];
     uint16_t *buckets; /* node + 1, by hash */
     gvi_node nodes[];

@@ -8,6 +8,14 @@ static gv_status call_index(gvi_typer *typer, gvi_site site, gvi_term *result) {
         return gvi_fail_in(typer, site.offset, GV_ERR_LENGTH,
                            "%.*s needs a length, but no vector is bound; pass gv_arg_range",
                            GVI_SHOW(site.spelling));
+    for (const gvi_binding *binding = typer->source->bindings;
+         binding < typer->source->bindings + typer->source->binding_count; binding++)
+        if (binding->kind == GVI_BINDS_VECTOR && binding->varying_axes != typer->source->varying_axes)
+            return gvi_fail_in(typer, site.offset, GV_ERR_LENGTH,
+                               "%.*s counts through one shape, but %s has shape %s and is broadcast to %s; "
+                               "bind a vector of counters from gv_arange",
+                               GVI_SHOW(site.spelling), binding->name, gvi_format_shape(binding->layout).text,
+                               gvi_format_shape(typer->source->shape).text);
     bool is_alone = typer->source->length == GVI_LENGTH_ONE;
     *result =
         (gvi_term){is_alone ? gvi_constant(typer->graph, GV_I64, (gvi_value){0}) : gvi_index(typer->graph),
@@ -34,12 +42,32 @@ static gv_status call_generator(gvi_typer *typer, gvi_site site, gvi_op op, gvi_
     return GV_OK;
 }
 
+/* A pass would meet each element of a broadcast value several times. */
+static gv_status check_reduced_shape(gvi_typer *typer, gvi_site site, gvi_statistic statistic,
+                                     const gvi_term *args) {
+    bool is_dot = statistic == GVI_STATISTIC_dot;
+    unsigned axes =
+        gvi_node_of(typer, args[0])->varying_axes | (is_dot ? gvi_node_of(typer, args[1])->varying_axes : 0U);
+    if (axes && is_dot && typer->source->has_axes)
+        return gvi_fail_in(typer, site.offset, GV_ERR_LENGTH,
+                           "dot takes one axis, but the call's shape is %s, where NumPy's is a matrix "
+                           "product; for all the products, write sum(a*b)",
+                           gvi_format_shape(typer->source->shape).text);
+    if (axes == 0 || axes == typer->source->varying_axes) return GV_OK;
+    return gvi_fail_in(typer, site.offset, GV_ERR_UNSUPPORTED,
+                       "the argument of %.*s has shape %s, but the call's vectors broadcast to %s; reduce it "
+                       "in a call of its own",
+                       GVI_SHOW(site.spelling), gvi_shape_along(typer, axes).text,
+                       gvi_format_shape(typer->source->shape).text);
+}
+
 static gv_status call_statistic(gvi_typer *typer, gvi_site site, gvi_statistic statistic, gvi_term *args,
                                 unsigned count) {
     bool is_extreme = statistic == GVI_STATISTIC_min || statistic == GVI_STATISTIC_max;
     if (is_extreme && count == 2)
         return gvi_type_op(typer, site, statistic == GVI_STATISTIC_min ? GVI_OP_minimum : GVI_OP_maximum,
                            args);
+    GVI_TRY(check_reduced_shape(typer, site, statistic, args));
     gvi_node_id second = 0;
     if (statistic == GVI_STATISTIC_dot) {
         bool has_weak =

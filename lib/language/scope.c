@@ -27,6 +27,7 @@ gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer) {
     *scope = (gvi_scope){typer, calloc(2 * max_names, sizeof(gvi_name)), 2 * max_names};
     if (!scope->names)
         return gvi_out_of_host_memory(scope->capacity * sizeof(gvi_name), "the expression's names");
+    typer->graph->varying_axes = source->varying_axes;
     for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count;
          binding++) {
         gvi_name *name = place_of(scope, gvi_word_of(binding->name));
@@ -39,6 +40,7 @@ gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer) {
                          : binding->kind == GVI_BINDS_SINGLE ? GVI_SINGLE
                                                              : GVI_RESULT,
                          binding->dtype);
+        typer->graph->variables[binding->number].varying_axes = binding->varying_axes;
     }
     return GV_OK;
 }
@@ -94,6 +96,24 @@ gv_status gvi_read_name(gvi_scope *scope, gvi_site site, const char *hint, gvi_t
     return GV_OK;
 }
 
+/* Every pass runs over the shape that all the vectors broadcast to. */
+static gv_status check_target_shape(gvi_typer *typer, gvi_site site, const gvi_binding *binding,
+                                    gvi_term value) {
+    if (binding->kind != GVI_BINDS_VECTOR || binding->varying_axes == typer->source->varying_axes)
+        return GV_OK;
+    unsigned axes = gvi_node_of(typer, value)->varying_axes;
+    if (axes & ~binding->varying_axes)
+        return gvi_fail_in(typer, site.offset, GV_ERR_LENGTH,
+                           "'%.*s' has shape %s, so it cannot hold a value of shape %s",
+                           GVI_SHOW(site.spelling), gvi_format_shape(binding->layout).text,
+                           gvi_shape_along(typer, axes).text);
+    return gvi_fail_in(
+        typer, site.offset, GV_ERR_UNSUPPORTED,
+        "'%.*s' has shape %s, but the call's vectors broadcast to %s; assign it in a call of its own",
+        GVI_SHOW(site.spelling), gvi_format_shape(binding->layout).text,
+        gvi_format_shape(typer->source->shape).text);
+}
+
 static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_binding *binding,
                                   gvi_term value) {
     if (binding->kind == GVI_BINDS_SCALAR)
@@ -101,6 +121,11 @@ static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_bin
                            "'%.*s' is a scalar passed by value, so assigning to it would be lost; bind "
                            "its address to get a result, or use a new name",
                            GVI_SHOW(site.spelling));
+    if (binding->is_const && binding->layout && gvi_may_repeat(binding->layout))
+        return gvi_fail_in(
+            typer, site.offset, GV_ERR_INVALID,
+            "'%.*s' is read-only, because its steps may reach one element twice in its shape %s",
+            GVI_SHOW(site.spelling), gvi_format_shape(binding->layout).text);
     if (binding->is_const)
         return gvi_fail_in(typer, site.offset, GV_ERR_INVALID,
                            "'%.*s' is a const or read-only vector, so it cannot be assigned",
@@ -110,7 +135,7 @@ static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_bin
                            "'%.*s' holds one value, but this gives one for each element; reduce them, as "
                            "with sum()",
                            GVI_SHOW(site.spelling));
-    return GV_OK;
+    return check_target_shape(typer, site, binding, value);
 }
 
 gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term) {

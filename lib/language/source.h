@@ -2,9 +2,7 @@
 #ifndef GVI_LANGUAGE_SOURCE_H
 #define GVI_LANGUAGE_SOURCE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/layout.h"
 
 enum { GVI_MAX_SOURCE_BYTES = 65536, GVI_MAX_NESTING = 256, GVI_LONGEST_NAME = 127 };
 
@@ -16,6 +14,8 @@ typedef struct {
     uint8_t kind, dtype;
     uint8_t number; /* of its scalar argument, or its variable: those are numbered as they first appear */
     bool is_const;
+    uint8_t varying_axes;     /* of a vector */
+    const gvi_layout *layout; /* likewise; it is only for messages */
 } gvi_binding;
 
 typedef enum { GVI_LENGTH_UNKNOWN, GVI_LENGTH_ONE, GVI_LENGTH_OTHER } gvi_length_class;
@@ -26,6 +26,9 @@ typedef struct {
     const gvi_binding *bindings;
     unsigned binding_count;
     gvi_length_class length;
+    uint8_t varying_axes;    /* of the shape that the vectors broadcast to */
+    bool has_axes;           /* its rank is 2 or more */
+    const gvi_layout *shape; /* that shape, for messages alone */
 } gvi_source;
 
 #endif

@@ -177,3 +177,12 @@ gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args
         .offset = args[0].offset < site.offset ? args[0].offset : site.offset};
     return GV_OK;
 }
+
+gvi_shape_text gvi_shape_along(const gvi_typer *typer, unsigned axes) {
+    const gvi_layout *whole = typer->source->shape;
+    gvi_layout shape = {0};
+    for (int distance = whole->rank; distance-- > 0;)
+        if (axes >> distance)
+            shape.shape[shape.rank++] = axes >> distance & 1 ? whole->shape[whole->rank - 1 - distance] : 1;
+    return gvi_format_shape(&shape);
+}

@@ -36,6 +36,9 @@ gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2
 /* Gives a weak term the compute type of `dtype`. A weak integer that `dtype` cannot hold is an error. */
 gv_status gvi_resolve_weak(gvi_typer *typer, gvi_term *term, gv_dtype dtype);
 
+/* For messages: the shape of a value that varies along those of the call's axes. */
+gvi_shape_text gvi_shape_along(const gvi_typer *typer, unsigned axes);
+
 static inline const gvi_node *gvi_node_of(const gvi_typer *typer, gvi_term term) {
     return &typer->graph->nodes[term.node];
 }

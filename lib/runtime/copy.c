@@ -27,20 +27,24 @@ static gv_status send_in_pieces(gv_vec *out, const gv_vec *x, gv_vec *source_buf
                                 size_t piece) {
     for (size_t start = 0, n = x->view.length; start < n; start += piece) {
         size_t count = GVI_MIN(piece, n - start);
-        gv_vec from = gvi_part_of(x, start, count), to = n == 1 ? *out : gvi_part_of(out, start, count);
-        gv_vec sent = source_buffer ? gvi_part_of(source_buffer, 0, count) : from;
-        gv_vec landed = target_buffer ? gvi_part_of(target_buffer, 0, count) : to;
-        if (source_buffer) GVI_TRY(gvi_copy_on_device(&sent, &from));
+        gv_vec sent = source_buffer ? gvi_part_of(source_buffer, 0, count) : gvi_part_of(x, start, count);
+        gv_vec landed = target_buffer ? gvi_part_of(target_buffer, 0, count) : gvi_part_of(out, start, count);
+        if (source_buffer) GVI_TRY(gvi_copy_range(x, start, &sent, false));
         GVI_TRY(send(&landed, &sent));
-        if (target_buffer) GVI_TRY(gvi_copy_on_device(&to, &landed));
+        if (target_buffer && n == out->view.length) GVI_TRY(gvi_copy_range(out, start, &landed, true));
     }
-    return GV_OK;
+    if (x->view.length == out->view.length || !target_buffer) return GV_OK;
+    gv_vec repeated = gvi_packed_like(target_buffer, 0, &x->view.layout);
+    return gvi_copy_on_device(out, &repeated);
 }
 
+/* A source that is broadcast goes in one piece. */
 static gv_status copy_between_gpus(gv_vec *out, const gv_vec *x) {
+    if (out->view.length == 0) return GV_OK;
     bool packs = !gvi_is_packed(x), unpacks = !gvi_is_packed(out) || !are_alike(out, x);
-    size_t n = x->view.length,
-           piece = packs || unpacks ? GVI_MIN(n, GVI_PIECE_BYTES / gvi_size_of(x->view.dtype)) : n;
+    size_t n = x->view.length, piece = (packs || unpacks) && n == out->view.length
+                                           ? GVI_MIN(n, GVI_PIECE_BYTES / gvi_size_of(x->view.dtype))
+                                           : n;
     gv_vec *source_buffer = NULL, *target_buffer = NULL;
     gv_status status = packs ? gvi_vec_create(&source_buffer, x->stream, x->view.dtype, piece) : GV_OK;
     if (status == GV_OK && unpacks)

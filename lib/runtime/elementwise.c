@@ -14,7 +14,7 @@ GVI_RARE static gv_status copy_input(gv_vec **copy, gv_vec *in_its_place, const 
     gvi_call call = {.length = input->view.length};
     GVI_TRY(gvi_copy_program(&call.program, input->view.dtype, input->view.dtype));
     if (input->on_host) stream = source.stream;
-    GVI_TRY(gvi_vec_create(copy, stream, input->view.dtype, input->view.length));
+    GVI_TRY(gvi_vec_create_shaped(copy, stream, input->view.dtype, &input->view.layout));
     GVI_TRY(gvi_submit(stream, &call, (gvi_bound[]){{*copy, "a copy"}, {&source, "an input"}}));
     *in_its_place = **copy;
     return input->on_host ? gvi_lend(in_its_place, *copy, input->stream) : GV_OK;
@@ -46,4 +46,14 @@ gv_status gvi_copy_on_device(const gv_vec *out, const gv_vec *x) {
     gvi_call call = {.length = out->view.length};
     GVI_TRY(gvi_copy_program(&call.program, out->view.dtype, x->view.dtype));
     return gvi_submit_elementwise(&call, (gvi_bound[]){{out, "out"}, {x, "x"}}, 2);
+}
+
+gv_status gvi_copy_range(const gv_vec *vec, size_t start, const gv_vec *packed, bool into_vec) {
+    for (size_t done = 0; done < packed->view.length;) {
+        gv_vec block = gvi_block_of(vec, start + done, packed->view.length - done),
+               other = gvi_packed_like(packed, done, &block.view.layout);
+        GVI_TRY(into_vec ? gvi_copy_on_device(&block, &other) : gvi_copy_on_device(&other, &block));
+        done += block.view.length;
+    }
+    return GV_OK;
 }

@@ -22,4 +22,7 @@ static inline gv_status gvi_submit_elementwise(gvi_call *call, const gvi_bound *
 /* out = x, converted, on one device. */
 gv_status gvi_copy_on_device(const gv_vec *out, const gv_vec *x);
 
+/* The same, between all of `packed` and as many elements of `vec`, from `start` in logical order. */
+gv_status gvi_copy_range(const gv_vec *vec, size_t start, const gv_vec *packed, bool into_vec);
+
 #endif

@@ -2,7 +2,10 @@
 
 #include "cuda/jit/emit.h"
 
-static size_t list_places(gvi_text *text, const gvi_pass *pass, const gvi_bound *bound, bool written) {
+/* Gives the bytes for each element. A vector that is broadcast is mostly read from a cache, so it adds none.
+ */
+static size_t list_places(gvi_text *text, const gvi_call *call, const gvi_pass *pass, const gvi_bound *bound,
+                          bool written) {
     size_t bytes = 0, count = 0;
     for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
         if (!(written ? place->written : place->read)) continue;
@@ -11,7 +14,10 @@ static size_t list_places(gvi_text *text, const gvi_pass *pass, const gvi_bound 
             gvi_append(text, "%s", bound[place->number].name);
         else
             gvi_append(text, "kept %s %u", place->role == GVI_CELL ? "value" : "vector", place->number + 1U);
-        if (gvi_is_vector(*place)) bytes += gvi_size_of(place->dtype);
+        if (place->role == GVI_VECTOR && bound[place->number].vec->view.length != call->length)
+            gvi_append(text, " (broadcast)");
+        else if (gvi_is_vector(*place))
+            bytes += gvi_size_of(place->dtype);
     }
     if (count) gvi_append(text, "\n");
     return bytes;
@@ -46,8 +52,9 @@ static void list_f64_instructions(gvi_text *text, const gvi_pass *pass) {
     if (count) gvi_append(text, ", which consumer GPUs run at 1/32 or 1/64 of the rate of f32\n");
 }
 
-static size_t describe_pass(gvi_text *text, const gvi_pass *pass, const gvi_bound *bound) {
-    size_t bytes = list_places(text, pass, bound, false), count = 0;
+static size_t describe_pass(gvi_text *text, const gvi_call *call, const gvi_pass *pass,
+                            const gvi_bound *bound) {
+    size_t bytes = list_places(text, call, pass, bound, false), count = 0;
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++)
         if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE)
@@ -55,27 +62,31 @@ static size_t describe_pass(gvi_text *text, const gvi_pass *pass, const gvi_boun
                        gvi_name_of(instruction->type));
     if (count) gvi_append(text, "\n");
     list_f64_instructions(text, pass);
-    bytes += list_places(text, pass, bound, true);
+    bytes += list_places(text, call, pass, bound, true);
     if (pass->kind != GVI_PASS_SINGLE) gvi_append(text, "  moves %zu bytes for each element\n", bytes);
     return bytes;
 }
 
-void gvi_describe_passes(gvi_text *text, const gvi_program *program, const gvi_bound *bound, bool with_cuda) {
+void gvi_describe_passes(gvi_text *text, const gvi_call *call, const gvi_bound *bound, bool with_cuda) {
+    const gvi_program *program = call->program;
     size_t bytes = 0;
     for (unsigned i = 0; i < program->pass_count; i++) {
         gvi_append(text, "Pass %u, over %s\n", i + 1,
                    program->passes[i].kind == GVI_PASS_SINGLE ? "one value" : "all elements");
-        bytes += describe_pass(text, &program->passes[i], bound);
+        bytes += describe_pass(text, call, &program->passes[i], bound);
     }
     gvi_append(text, "In all: %u pass%s, %zu bytes for each element\n", program->pass_count,
                program->pass_count == 1 ? "" : "es", bytes);
     gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
     for (unsigned i = 0; i < program->pass_count && with_cuda; i++) {
         gvi_append(text, "\n// Pass %u\n", i + 1);
-        gvi_emit_kernel(text, (gvi_passes){&program->passes[i], &program->passes[i + 1]}, tilings);
+        gvi_emit_kernel(text,
+                        (gvi_passes){&program->passes[i], &program->passes[i + 1],
+                                     gvi_layout_rank(call, &program->passes[i]) > 0},
+                        tilings);
     }
-    gvi_passes all = {program->passes, program->passes + program->pass_count};
-    if (!with_cuda || !gvi_fits_single_block(all)) return;
+    gvi_passes all = {program->passes, program->passes + program->pass_count, false};
+    if (!with_cuda || call->layouts || !gvi_fits_single_block(all)) return;
     gvi_append(text, "\n// Passes 1 to %u in a single block, for short vectors\n", program->pass_count);
     gvi_emit_kernel(text, all, tilings);
 }

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "runtime/submit.h"
 
-/* `bound` names the variables. */
-void gvi_describe_passes(gvi_text *text, const gvi_program *program, const gvi_bound *bound, bool with_cuda);
+/* The call needs no operands, and `bound` names its variables. */
+void gvi_describe_passes(gvi_text *text, const gvi_call *call, const gvi_bound *bound, bool with_cuda);
 
 #endif

@@ -36,11 +36,17 @@ typedef struct gvi_storage {
 } gvi_storage;
 
 struct gv_vec {
-    gvi_view view; /* a view of one element has stride 0, so that it broadcasts */
     gv_stream *stream;
     gvi_storage *storage;
     bool on_host, read_only;
+    gvi_view view;
 };
+
+/* A vector of a call, with the name that messages give it. */
+typedef struct {
+    const gv_vec *vec; /* NULL for a variable that is a result for the host */
+    const char *name;
+} gvi_bound;
 
 static inline bool gvi_is_cpu(const gv_stream *stream) {
     return stream->queue->device == GV_DEVICE_CPU;

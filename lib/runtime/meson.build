@@ -1,4 +1,5 @@
 sources += files(
+  'broadcast.c',
   'copy.c',
   'device.c',
   'elementwise.c',

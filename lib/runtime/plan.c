@@ -47,10 +47,8 @@ static gv_status find_footprint(gv_plan *plan) {
     for (size_t i = 0; i < script->calls.count; i++) {
         const gvi_call *call = &script->calls.items[i];
         for (unsigned j = 0; j < call->program->variable_count; j++) {
-            gvi_place place = call->program->variables[j];
-            gvi_operand operand = call->operands[j];
-            gvi_add_view(&uses->ranges, &(gvi_view){operand, operand.stride ? call->length : 1, place.dtype},
-                         place.written);
+            gvi_view view = gvi_view_of(call, j);
+            gvi_add_view(&uses->ranges, &view, call->program->variables[j].written);
         }
     }
     return GV_OK;

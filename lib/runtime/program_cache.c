@@ -35,18 +35,23 @@ static size_t weight_of(const gvi_program *program, size_t key_bytes) {
     return weight < WEIGHT_AN_ENTRY ? WEIGHT_AN_ENTRY : weight;
 }
 
-enum { MAX_SIGNATURE_BYTES = 2 + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
+enum { MAX_SIGNATURE_BYTES = 4 + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
 
-/* All that the program depends on. Scalars' values and vectors' addresses and lengths are not part of it. */
+/* All that the program depends on. Scalars' values and vectors' addresses, lengths and steps are not part of
+ * it. */
 static size_t write_key(char *key, const gvi_source *source) {
     char *end = mempcpy(key, source->text, source->bytes + 1);
     *end++ = (char)source->length;
+    *end++ = (char)source->varying_axes;
+    *end++ = (char)source->has_axes;
     for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count;
          binding++) {
         for (const char *name = binding->name; (*end++ = *name++);) {
         }
-        memcpy(end, (uint8_t[]){binding->kind, binding->dtype, binding->number, binding->is_const}, 4);
-        end += 4;
+        *end++ = (char)(2 * binding->kind + binding->is_const);
+        *end++ = (char)binding->dtype;
+        *end++ = (char)binding->number;
+        *end++ = (char)binding->varying_axes;
     }
     return (size_t)(end - key);
 }

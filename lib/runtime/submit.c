@@ -2,6 +2,7 @@
 
 #include "backend/call.h"
 #include "base/tuning.h"
+#include "runtime/broadcast.h"
 #include "runtime/ordering.h"
 #include "runtime/recording.h"
 #include "runtime/stream.h"
@@ -86,15 +87,37 @@ gvi_report gvi_last_report(void) {
     return last_report;
 }
 
+GVI_INLINE gv_status record_or_run(gv_stream *stream, gvi_call *call, const gvi_bound *bound, unsigned count,
+                                   gv_stream **others, unsigned other_count) {
+    bool recorded = false;
+    if (stream->recording)
+        GVI_TRY(record(stream, call, bound, count,
+                       (gvi_script){.calls = {call, 1}, .others = {others, other_count}}, &recorded));
+    return recorded ? GV_OK : run_in_order(stream, call, bound, count, others, other_count);
+}
+
+/* Its layouts would otherwise take room on the stack of every call. */
+__attribute__((noinline)) static gv_status broadcast_and_run(gv_stream *stream, gvi_call *call,
+                                                             const gvi_bound *bound, unsigned count,
+                                                             gv_stream **others, unsigned other_count) {
+    gvi_layout layouts[GVI_MAX_VARIABLES];
+    gvi_broadcast_call(call, bound, (gvi_operand *)call->operands, layouts);
+    gv_status status = record_or_run(stream, call, bound, count, others, other_count);
+    call->layouts = NULL;
+    return status;
+}
+
 gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_bound *bound,
                                   unsigned alias_count) {
     gvi_operand operands[GVI_MAX_VARIABLES];
     gv_stream *others[GVI_MAX_VARIABLES];
     unsigned other_count = 0, count = call->program->variable_count + alias_count;
+    bool has_axes = false;
     for (unsigned i = 0; i < count; i++) {
         const gv_vec *vec = bound[i].vec;
         if (!vec) continue;
         operands[i] = vec->view.operand;
+        has_axes |= vec->view.layout.rank > 1;
         call->on_host |= (uint64_t)vec->on_host << i;
         if (vec->stream == stream) continue;
         bool known = false;
@@ -103,12 +126,8 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
     }
     call->operands = operands;
     call->report = gvi_new_report();
-    bool recorded = false;
-    gv_status status = GV_OK;
-    if (stream->recording)
-        status = record(stream, call, bound, count,
-                        (gvi_script){.calls = {call, 1}, .others = {others, other_count}}, &recorded);
-    if (status == GV_OK && !recorded) status = run_in_order(stream, call, bound, count, others, other_count);
+    gv_status status = has_axes ? broadcast_and_run(stream, call, bound, count, others, other_count)
+                                : record_or_run(stream, call, bound, count, others, other_count);
     call->operands = NULL;
     return status;
 }

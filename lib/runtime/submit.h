@@ -5,12 +5,6 @@
 
 #include "runtime/handles.h"
 
-/* A vector of a call, with the name that messages give it. */
-typedef struct {
-    const gv_vec *vec; /* NULL for a variable that is a result for the host */
-    const char *name;
-} gvi_bound;
-
 /* Clears what gv_last_bodies and gv_last_launches give, for a new call to fill. */
 gvi_report *gvi_new_report(void);
 gvi_report gvi_last_report(void);

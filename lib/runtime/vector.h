@@ -5,8 +5,15 @@
 #include "backend/overlap.h"
 
 gv_status gvi_check_size(gv_dtype dtype, size_t n);
+gv_status gvi_check_shape(gv_dtype dtype, const gvi_layout *layout);
+
+/* The first checks its size; the second's shape has been checked. */
 gv_status gvi_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n);
+gv_status gvi_vec_create_shaped(gv_vec **vec, gv_stream *stream, gv_dtype dtype, const gvi_layout *shape);
 void gvi_vec_free(gv_vec *vec); /* it accepts NULL */
+
+/* A handle that shares the storage of `vec`. */
+gv_status gvi_vec_view(gv_vec **made, const gv_vec *vec, gvi_view view);
 
 /* A handle with new storage that owns nothing. */
 gv_status gvi_vec_around(gv_vec **vec, gv_stream *stream, gvi_view view);
@@ -15,7 +22,11 @@ gv_status gvi_vec_around(gv_vec **vec, gv_stream *stream, gvi_view view);
  * holds no reference. */
 gv_status gvi_lend(gv_vec *lent, const gv_vec *vec, gv_stream *stream);
 
-/* `n` elements of `vec` from `start`, for use within a call: it holds no reference. */
+/* Parts of a vector, from its element `start` on, for use within a call: they hold no reference. The first is
+ * `n` elements of one that needs no layout. The second is as many of `n` elements as one view can describe.
+ * The third gives some of a packed vector's elements a shape. */
 gv_vec gvi_part_of(const gv_vec *vec, size_t start, size_t n);
+gv_vec gvi_block_of(const gv_vec *vec, size_t start, size_t n);
+gv_vec gvi_packed_like(const gv_vec *packed, size_t start, const gvi_layout *shape);
 
 #endif

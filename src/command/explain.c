@@ -1,4 +1,5 @@
 /* gpuvec explain: what the library makes of an expression. */
+#include <ctype.h>
 #include <gpuvec.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -7,8 +8,36 @@
 
 #include "commands.h"
 
-/* Only the shapes of the arguments matter, so short vectors on the CPU stand in for the real ones. */
+/* Only the shapes of the arguments matter, so vectors on the CPU that are never touched stand in for the real
+ * ones. Where no binding gives a length, any but 1 will do. */
 enum { STAND_IN_LENGTH = 2 };
+
+typedef struct {
+    int rank;
+    size_t lengths[GV_MAX_RANK];
+} shape;
+
+/* Such as "64x4096". Its rank is 0 if the text is anything else. */
+static shape read_shape(const char *text) {
+    shape read = {0};
+    for (char *end; read.rank < GV_MAX_RANK && isdigit((unsigned char)*text); text = end + 1) {
+        read.lengths[read.rank++] = strtoull(text, &end, 10);
+        if (!*end) return read;
+        if (*end != 'x') break;
+    }
+    return (shape){0};
+}
+
+/* For vectors that are given none: the first of several elements among the others. */
+static shape find_usual_shape(int count, char **arguments) {
+    for (int i = 0; i < count; i++) {
+        const char *colon = strrchr(arguments[i], ':');
+        shape given = colon && !strchr(arguments[i], '=') ? read_shape(colon + 1) : (shape){0};
+        for (int axis = 0; axis < given.rank; axis++)
+            if (given.lengths[axis] != 1) return given;
+    }
+    return (shape){0};
+}
 
 static gv_dtype dtype_named(const char *name, size_t length) {
     for (gv_dtype dtype = GV_BOOL; gv_dtype_size(dtype); dtype++)
@@ -18,11 +47,12 @@ static gv_dtype dtype_named(const char *name, size_t length) {
 }
 
 /* NAME:TYPE[:SHAPE]. It ends the name in place. */
-static int read_binding(gv_arg *arg, char *binding, gv_stream *cpu) {
+static int read_binding(gv_arg *arg, char *binding, shape usual, gv_stream *cpu) {
     static double unused_result;
     char *colon = strchr(binding, ':');
-    const char *type = colon ? colon + 1 : "", *shape = type + strcspn(type, ":");
-    gv_dtype dtype = dtype_named(type, (size_t)(shape - type));
+    const char *type = colon ? colon + 1 : "", *rest = type + strcspn(type, ":");
+    gv_dtype dtype = dtype_named(type, (size_t)(rest - type));
+    shape wanted = *rest ? read_shape(rest + 1) : usual;
     gv_vec *vec;
     if (strcmp(type, "float") == 0) {
         *arg = gv_arg_float(binding, 0);
@@ -30,13 +60,15 @@ static int read_binding(gv_arg *arg, char *binding, gv_stream *cpu) {
         *arg = gv_arg_int(binding, 0);
     } else if (strcmp(type, "uint") == 0) {
         *arg = gv_arg_uint(binding, 0);
-    } else if (dtype && strcmp(shape, ":out") == 0) {
+    } else if (dtype && strcmp(rest, ":out") == 0) {
         *arg = gv_arg_out(binding, dtype, &unused_result);
-    } else if (dtype && (!*shape || strcmp(shape, ":1") == 0)) {
-        if (gv_vec_create(&vec, cpu, dtype, *shape ? 1 : STAND_IN_LENGTH) != GV_OK) return fail_library();
+    } else if (dtype && wanted.rank > 0) {
+        if (gv_vec_create_shaped(&vec, cpu, dtype, wanted.rank, wanted.lengths) != GV_OK)
+            return fail_library();
         *arg = gv_arg_vec(binding, vec);
     } else {
-        return fail_usage("'%s' is not a binding such as x:f32, a:float, s:f32:1 or r:f64:out", binding);
+        return fail_usage("'%s' is not a binding such as x:f32, m:f32:64x4096, a:float or r:f64:out",
+                          binding);
     }
     if (colon) *colon = '\0';
     return EXIT_SUCCESS;
@@ -46,7 +78,11 @@ static int explain(gv_arg *args, int count, char **arguments, gv_stream *cpu) {
     const char *source = NULL;
     unsigned flags = 0;
     size_t bound = 0;
-    args[bound++] = gv_arg_range(cpu, STAND_IN_LENGTH);
+    shape usual = find_usual_shape(count, arguments);
+    if (usual.rank == 0) {
+        usual = (shape){1, {STAND_IN_LENGTH}};
+        args[bound++] = gv_arg_range(cpu, STAND_IN_LENGTH);
+    }
     for (int i = 0, status; i < count; i++) {
         if (strcmp(arguments[i], "--cuda") == 0)
             flags |= GV_EXPLAIN_CUDA;
@@ -54,7 +90,7 @@ static int explain(gv_arg *args, int count, char **arguments, gv_stream *cpu) {
             return fail_usage("explain has no option '%s'", arguments[i]);
         else if (!source)
             source = arguments[i];
-        else if ((status = read_binding(&args[bound++], arguments[i], cpu)) != EXIT_SUCCESS)
+        else if ((status = read_binding(&args[bound++], arguments[i], usual, cpu)) != EXIT_SUCCESS)
             return status;
     }
     if (!source) return fail_usage("'explain' needs an expression, such as 'y = a*x' x:f32 y:f32 a:float");

@@ -163,15 +163,25 @@
     <elf-symbol name='gv_upload_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_var' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_create_shaped' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_data' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_dtype' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_free' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_from_dlpack' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_from_dlpack_shaped' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_from_host' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_length' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_permute' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_rank' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_reshape' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_select' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_shape' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_slice' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_slice_axis' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_step' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_steps' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_stream' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_vec_strided' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_to_dlpack' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_wrap' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_vec_wrap_const' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -179,6 +189,7 @@
     <elf-symbol name='gv_where' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='../../lib/api/arguments.c' language='LANG_C11'>
+    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
     <enum-decl name='gv_dtype' naming-typedef-id='39db1e7e' id='efe09722'>
       <underlying-type type-id='9cac1fee'/>
@@ -219,6 +230,7 @@
     <typedef-decl name='gv_stream' type-id='0ccad905' id='706f57ae'/>
     <typedef-decl name='gv_vec' type-id='834a4d05' id='e07a5e5c'/>
     <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
+    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='128' id='c1c22e6c'>
       <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
@@ -240,10 +252,16 @@
         <var-decl name='wide' type-id='c1c22e6c' visibility='default'/>
       </data-member>
     </union-decl>
+    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
+    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
+    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
     <qualified-type-def type-id='e07a5e5c' const='yes' id='9dff21cc'/>
     <pointer-type-def type-id='9dff21cc' size-in-bits='64' id='9ea25d12'/>
     <pointer-type-def type-id='706f57ae' size-in-bits='64' id='1fa69d85'/>
     <pointer-type-def type-id='e07a5e5c' size-in-bits='64' id='88640025'/>
+    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <type-decl name='void' id='48b5725f'/>
     <function-decl name='gv_arg_vec' mangled-name='gv_arg_vec' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arg_vec'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='88640025' name='vec'/>
@@ -289,6 +307,55 @@
     <class-decl name='gv_vec' is-struct='yes' visibility='default' is-declaration-only='yes' id='834a4d05'/>
   </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/copy.c' language='LANG_C11'>
+    <enum-decl name='gv_status' naming-typedef-id='1f215a70' id='8b0cb20c'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GV_OK' value='0'/>
+      <enumerator name='GV_ERR_INVALID' value='1'/>
+      <enumerator name='GV_ERR_TYPE' value='2'/>
+      <enumerator name='GV_ERR_LENGTH' value='3'/>
+      <enumerator name='GV_ERR_OVERLAP' value='4'/>
+      <enumerator name='GV_ERR_SYNTAX' value='5'/>
+      <enumerator name='GV_ERR_LIMIT' value='6'/>
+      <enumerator name='GV_ERR_NO_MEMORY' value='7'/>
+      <enumerator name='GV_ERR_NO_DEVICE' value='8'/>
+      <enumerator name='GV_ERR_UNSUPPORTED' value='9'/>
+      <enumerator name='GV_ERR_CANCELLED' value='10'/>
+      <enumerator name='GV_ERR_DEVICE' value='11'/>
+    </enum-decl>
+    <typedef-decl name='gv_status' type-id='8b0cb20c' id='1f215a70'/>
+    <pointer-type-def type-id='88640025' size-in-bits='64' id='c46c179d'/>
+    <function-decl name='gv_upload' mangled-name='gv_upload' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_upload'>
+      <parameter type-id='88640025' name='dst'/>
+      <parameter type-id='eaa32e2f' name='src'/>
+      <parameter type-id='b59d7dce' name='n'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_upload_async' mangled-name='gv_upload_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_upload_async'>
+      <parameter type-id='88640025' name='dst'/>
+      <parameter type-id='eaa32e2f' name='src'/>
+      <parameter type-id='b59d7dce' name='n'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_download' mangled-name='gv_download' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_download'>
+      <parameter type-id='eaa32e2f' name='dst'/>
+      <parameter type-id='9ea25d12' name='src'/>
+      <parameter type-id='b59d7dce' name='n'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_download_async' mangled-name='gv_download_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_download_async'>
+      <parameter type-id='eaa32e2f' name='dst'/>
+      <parameter type-id='9ea25d12' name='src'/>
+      <parameter type-id='b59d7dce' name='n'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_vec_from_host' mangled-name='gv_vec_from_host' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_from_host'>
+      <parameter type-id='c46c179d' name='vec'/>
+      <parameter type-id='1fa69d85' name='stream'/>
+      <parameter type-id='39db1e7e' name='dtype'/>
+      <parameter type-id='b59d7dce' name='n'/>
+      <parameter type-id='eaa32e2f' name='data'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
     <function-decl name='gv_copy' mangled-name='gv_copy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_copy'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='x'/>
@@ -422,9 +489,14 @@
     <typedef-decl name='intptr_t' type-id='95e97e5f' id='33dbba72'/>
     <pointer-type-def type-id='a85ec3e8' size-in-bits='64' id='d5d14e9f'/>
     <pointer-type-def type-id='d5d14e9f' size-in-bits='64' id='4d7ee6ef'/>
-    <pointer-type-def type-id='88640025' size-in-bits='64' id='c46c179d'/>
     <class-decl name='DLManagedTensorVersioned' is-struct='yes' visibility='default' is-declaration-only='yes' id='9089c088'/>
     <function-decl name='gv_vec_from_dlpack' mangled-name='gv_vec_from_dlpack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_from_dlpack'>
+      <parameter type-id='c46c179d' name='vec'/>
+      <parameter type-id='1fa69d85' name='stream'/>
+      <parameter type-id='d5d14e9f' name='tensor'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_vec_from_dlpack_shaped' mangled-name='gv_vec_from_dlpack_shaped' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_from_dlpack_shaped'>
       <parameter type-id='c46c179d' name='vec'/>
       <parameter type-id='1fa69d85' name='stream'/>
       <parameter type-id='d5d14e9f' name='tensor'/>
@@ -500,6 +572,31 @@
       <parameter type-id='1b7d11c6' name='src'/>
       <parameter type-id='b59d7dce' name='n'/>
       <return type-id='1f215a70'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='../../lib/api/jit.c' language='LANG_C11'>
+    <enum-decl name='gv_jit_mode' naming-typedef-id='00a57011' id='1e5dd925'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GV_JIT_AUTO' value='0'/>
+      <enumerator name='GV_JIT_ALWAYS' value='1'/>
+      <enumerator name='GV_JIT_NEVER' value='2'/>
+    </enum-decl>
+    <typedef-decl name='gv_jit_mode' type-id='1e5dd925' id='00a57011'/>
+    <function-decl name='gv_set_jit' mangled-name='gv_set_jit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_set_jit'>
+      <parameter type-id='00a57011' name='mode'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_get_jit' mangled-name='gv_get_jit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_get_jit'>
+      <return type-id='00a57011'/>
+    </function-decl>
+    <function-decl name='gv_compile_count' mangled-name='gv_compile_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_compile_count'>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+    <function-decl name='gv_last_bodies' mangled-name='gv_last_bodies' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_last_bodies'>
+      <return type-id='f0981eec'/>
+    </function-decl>
+    <function-decl name='gv_last_launches' mangled-name='gv_last_launches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_last_launches'>
+      <return type-id='b59d7dce'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/ops.c' language='LANG_C11'>
@@ -1003,6 +1100,7 @@
   </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/pinned.c' language='LANG_C11'>
     <pointer-type-def type-id='eaa32e2f' size-in-bits='64' id='63e171df'/>
+    <class-decl name='gv_stream' is-struct='yes' visibility='default' is-declaration-only='yes' id='0ccad906'/>
     <function-decl name='gv_pinned_alloc' mangled-name='gv_pinned_alloc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_pinned_alloc'>
       <parameter type-id='63e171df' name='memory'/>
       <parameter type-id='1fa69d85' name='stream'/>
@@ -1024,10 +1122,6 @@
       <parameter type-id='1fa69d85' name='stream'/>
       <return type-id='1f215a70'/>
     </function-decl>
-    <function-decl name='gv_plan_free' mangled-name='gv_plan_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_plan_free'>
-      <parameter type-id='9e67e1c0' name='plan'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
     <function-decl name='gv_record_end' mangled-name='gv_record_end' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_record_end'>
       <parameter type-id='1fa69d85' name='stream'/>
       <parameter type-id='4788a35e' name='plan'/>
@@ -1036,6 +1130,10 @@
     <function-decl name='gv_plan_run' mangled-name='gv_plan_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_plan_run'>
       <parameter type-id='9e67e1c0' name='plan'/>
       <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_plan_free' mangled-name='gv_plan_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_plan_free'>
+      <parameter type-id='9e67e1c0' name='plan'/>
+      <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/reductions.c' language='LANG_C11'>
@@ -1133,6 +1231,39 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='../../lib/api/status.c' language='LANG_C11'>
+    <enum-decl name='gv_log_level' naming-typedef-id='9c4676c9' id='39307e4d'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GV_LOG_WARNING' value='1'/>
+      <enumerator name='GV_LOG_INFO' value='2'/>
+    </enum-decl>
+    <typedef-decl name='gv_log_callback' type-id='56a9097f' id='552d0202'/>
+    <typedef-decl name='gv_log_level' type-id='39307e4d' id='9c4676c9'/>
+    <pointer-type-def type-id='80f4b756' size-in-bits='64' id='7d3cd834'/>
+    <pointer-type-def type-id='4cd16b6b' size-in-bits='64' id='56a9097f'/>
+    <function-decl name='gv_last_error' mangled-name='gv_last_error' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_last_error'>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gv_take_error' mangled-name='gv_take_error' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_take_error'>
+      <parameter type-id='7d3cd834' name='message'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_set_log_callback' mangled-name='gv_set_log_callback' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_set_log_callback'>
+      <parameter type-id='552d0202' name='callback'/>
+      <parameter type-id='eaa32e2f' name='user'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='gv_status_name' mangled-name='gv_status_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_status_name'>
+      <parameter type-id='1f215a70' name='status'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='4cd16b6b'>
+      <parameter type-id='9c4676c9'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/stream.c' language='LANG_C11'>
     <typedef-decl name='gv_progress_callback' type-id='455f222d' id='30b18ebd'/>
     <pointer-type-def type-id='1fa69d85' size-in-bits='64' id='824a3a7d'/>
@@ -1194,14 +1325,6 @@
       <return type-id='95e97e5e'/>
     </function-type>
   </abi-instr>
-  <abi-instr address-size='64' path='../../lib/api/submit.c' language='LANG_C11'>
-    <function-decl name='gv_last_bodies' mangled-name='gv_last_bodies' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_last_bodies'>
-      <return type-id='f0981eec'/>
-    </function-decl>
-    <function-decl name='gv_last_launches' mangled-name='gv_last_launches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_last_launches'>
-      <return type-id='b59d7dce'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/timer.c' language='LANG_C11'>
     <typedef-decl name='gv_timer' type-id='3a08de42' id='a1296b8f'/>
     <pointer-type-def type-id='a1296b8f' size-in-bits='64' id='bde85160'/>
@@ -1230,42 +1353,12 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../../lib/api/transfer.c' language='LANG_C11'>
-    <function-decl name='gv_upload' mangled-name='gv_upload' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_upload'>
-      <parameter type-id='88640025' name='dst'/>
-      <parameter type-id='eaa32e2f' name='src'/>
-      <parameter type-id='b59d7dce' name='n'/>
-      <return type-id='1f215a70'/>
-    </function-decl>
-    <function-decl name='gv_upload_async' mangled-name='gv_upload_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_upload_async'>
-      <parameter type-id='88640025' name='dst'/>
-      <parameter type-id='eaa32e2f' name='src'/>
-      <parameter type-id='b59d7dce' name='n'/>
-      <return type-id='1f215a70'/>
-    </function-decl>
-    <function-decl name='gv_download' mangled-name='gv_download' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_download'>
-      <parameter type-id='eaa32e2f' name='dst'/>
-      <parameter type-id='9ea25d12' name='src'/>
-      <parameter type-id='b59d7dce' name='n'/>
-      <return type-id='1f215a70'/>
-    </function-decl>
-    <function-decl name='gv_download_async' mangled-name='gv_download_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_download_async'>
-      <parameter type-id='eaa32e2f' name='dst'/>
-      <parameter type-id='9ea25d12' name='src'/>
-      <parameter type-id='b59d7dce' name='n'/>
-      <return type-id='1f215a70'/>
-    </function-decl>
-    <function-decl name='gv_vec_from_host' mangled-name='gv_vec_from_host' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_from_host'>
-      <parameter type-id='c46c179d' name='vec'/>
-      <parameter type-id='1fa69d85' name='stream'/>
-      <parameter type-id='39db1e7e' name='dtype'/>
-      <parameter type-id='b59d7dce' name='n'/>
-      <parameter type-id='eaa32e2f' name='data'/>
-      <return type-id='1f215a70'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/vector.c' language='LANG_C11'>
     <typedef-decl name='ptrdiff_t' type-id='95e97e5f' id='fc84bffe'/>
+    <qualified-type-def type-id='fc84bffe' const='yes' id='ba5c718e'/>
+    <pointer-type-def type-id='ba5c718e' size-in-bits='64' id='0386e52c'/>
+    <qualified-type-def type-id='b59d7dce' const='yes' id='d0fa5dde'/>
+    <pointer-type-def type-id='d0fa5dde' size-in-bits='64' id='ee21e71c'/>
     <function-decl name='gv_dtype_name' mangled-name='gv_dtype_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_dtype_name'>
       <parameter type-id='39db1e7e' name='dtype'/>
       <return type-id='80f4b756'/>
@@ -1281,17 +1374,17 @@
       <parameter type-id='b59d7dce' name='n'/>
       <return type-id='1f215a70'/>
     </function-decl>
+    <function-decl name='gv_vec_create_shaped' mangled-name='gv_vec_create_shaped' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_create_shaped'>
+      <parameter type-id='c46c179d' name='vec'/>
+      <parameter type-id='1fa69d85' name='stream'/>
+      <parameter type-id='39db1e7e' name='dtype'/>
+      <parameter type-id='95e97e5e' name='rank'/>
+      <parameter type-id='ee21e71c' name='shape'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
     <function-decl name='gv_vec_free' mangled-name='gv_vec_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_free'>
       <parameter type-id='88640025' name='vec'/>
       <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='gv_vec_slice' mangled-name='gv_vec_slice' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_slice'>
-      <parameter type-id='c46c179d' name='view'/>
-      <parameter type-id='88640025' name='vec'/>
-      <parameter type-id='b59d7dce' name='start'/>
-      <parameter type-id='b59d7dce' name='n'/>
-      <parameter type-id='fc84bffe' name='step'/>
-      <return type-id='1f215a70'/>
     </function-decl>
     <function-decl name='gv_vec_length' mangled-name='gv_vec_length' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_length'>
       <parameter type-id='9ea25d12' name='vec'/>
@@ -1313,6 +1406,68 @@
       <parameter type-id='9ea25d12' name='vec'/>
       <return type-id='fc84bffe'/>
     </function-decl>
+    <function-decl name='gv_vec_rank' mangled-name='gv_vec_rank' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_rank'>
+      <parameter type-id='9ea25d12' name='vec'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='gv_vec_shape' mangled-name='gv_vec_shape' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_shape'>
+      <parameter type-id='9ea25d12' name='vec'/>
+      <return type-id='ee21e71c'/>
+    </function-decl>
+    <function-decl name='gv_vec_steps' mangled-name='gv_vec_steps' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_steps'>
+      <parameter type-id='9ea25d12' name='vec'/>
+      <return type-id='0386e52c'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='../../lib/api/views.c' language='LANG_C11'>
+    <qualified-type-def type-id='95e97e5e' const='yes' id='2448a865'/>
+    <pointer-type-def type-id='2448a865' size-in-bits='64' id='6d60f45d'/>
+    <function-decl name='gv_vec_slice' mangled-name='gv_vec_slice' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_slice'>
+      <parameter type-id='c46c179d' name='view'/>
+      <parameter type-id='88640025' name='vec'/>
+      <parameter type-id='b59d7dce' name='start'/>
+      <parameter type-id='b59d7dce' name='n'/>
+      <parameter type-id='fc84bffe' name='step'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_vec_slice_axis' mangled-name='gv_vec_slice_axis' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_slice_axis'>
+      <parameter type-id='c46c179d' name='view'/>
+      <parameter type-id='88640025' name='vec'/>
+      <parameter type-id='95e97e5e' name='axis'/>
+      <parameter type-id='b59d7dce' name='start'/>
+      <parameter type-id='b59d7dce' name='n'/>
+      <parameter type-id='fc84bffe' name='step'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_vec_select' mangled-name='gv_vec_select' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_select'>
+      <parameter type-id='c46c179d' name='view'/>
+      <parameter type-id='88640025' name='vec'/>
+      <parameter type-id='95e97e5e' name='axis'/>
+      <parameter type-id='b59d7dce' name='index'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_vec_permute' mangled-name='gv_vec_permute' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_permute'>
+      <parameter type-id='c46c179d' name='view'/>
+      <parameter type-id='88640025' name='vec'/>
+      <parameter type-id='6d60f45d' name='axes'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_vec_reshape' mangled-name='gv_vec_reshape' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_reshape'>
+      <parameter type-id='c46c179d' name='view'/>
+      <parameter type-id='88640025' name='vec'/>
+      <parameter type-id='95e97e5e' name='rank'/>
+      <parameter type-id='ee21e71c' name='shape'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_vec_strided' mangled-name='gv_vec_strided' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_strided'>
+      <parameter type-id='c46c179d' name='view'/>
+      <parameter type-id='88640025' name='vec'/>
+      <parameter type-id='b59d7dce' name='start'/>
+      <parameter type-id='95e97e5e' name='rank'/>
+      <parameter type-id='ee21e71c' name='shape'/>
+      <parameter type-id='0386e52c' name='steps'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/wrap.c' language='LANG_C11'>
     <function-decl name='gv_vec_wrap' mangled-name='gv_vec_wrap' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_wrap'>
@@ -1333,83 +1488,5 @@
       <parameter type-id='f0981eec' name='flags'/>
       <return type-id='1f215a70'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='../../lib/base/error.c' language='LANG_C11'>
-    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
-    <enum-decl name='gv_status' naming-typedef-id='1f215a70' id='8b0cb20c'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='GV_OK' value='0'/>
-      <enumerator name='GV_ERR_INVALID' value='1'/>
-      <enumerator name='GV_ERR_TYPE' value='2'/>
-      <enumerator name='GV_ERR_LENGTH' value='3'/>
-      <enumerator name='GV_ERR_OVERLAP' value='4'/>
-      <enumerator name='GV_ERR_SYNTAX' value='5'/>
-      <enumerator name='GV_ERR_LIMIT' value='6'/>
-      <enumerator name='GV_ERR_NO_MEMORY' value='7'/>
-      <enumerator name='GV_ERR_NO_DEVICE' value='8'/>
-      <enumerator name='GV_ERR_UNSUPPORTED' value='9'/>
-      <enumerator name='GV_ERR_CANCELLED' value='10'/>
-      <enumerator name='GV_ERR_DEVICE' value='11'/>
-    </enum-decl>
-    <typedef-decl name='gv_status' type-id='8b0cb20c' id='1f215a70'/>
-    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
-    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
-    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
-    <pointer-type-def type-id='80f4b756' size-in-bits='64' id='7d3cd834'/>
-    <function-decl name='gv_last_error' mangled-name='gv_last_error' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_last_error'>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gv_take_error' mangled-name='gv_take_error' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_take_error'>
-      <parameter type-id='7d3cd834' name='message'/>
-      <return type-id='1f215a70'/>
-    </function-decl>
-    <function-decl name='gv_status_name' mangled-name='gv_status_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_status_name'>
-      <parameter type-id='1f215a70' name='status'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='../../lib/base/jit_mode.c' language='LANG_C11'>
-    <enum-decl name='gv_jit_mode' naming-typedef-id='00a57011' id='1e5dd925'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='GV_JIT_AUTO' value='0'/>
-      <enumerator name='GV_JIT_ALWAYS' value='1'/>
-      <enumerator name='GV_JIT_NEVER' value='2'/>
-    </enum-decl>
-    <typedef-decl name='gv_jit_mode' type-id='1e5dd925' id='00a57011'/>
-    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
-    <function-decl name='gv_set_jit' mangled-name='gv_set_jit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_set_jit'>
-      <parameter type-id='00a57011' name='mode'/>
-      <return type-id='1f215a70'/>
-    </function-decl>
-    <function-decl name='gv_get_jit' mangled-name='gv_get_jit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_get_jit'>
-      <return type-id='00a57011'/>
-    </function-decl>
-    <function-decl name='gv_compile_count' mangled-name='gv_compile_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_compile_count'>
-      <return type-id='b59d7dce'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='../../lib/base/log.c' language='LANG_C11'>
-    <enum-decl name='gv_log_level' naming-typedef-id='9c4676c9' id='39307e4d'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='GV_LOG_WARNING' value='1'/>
-      <enumerator name='GV_LOG_INFO' value='2'/>
-    </enum-decl>
-    <typedef-decl name='gv_log_callback' type-id='56a9097f' id='552d0202'/>
-    <typedef-decl name='gv_log_level' type-id='39307e4d' id='9c4676c9'/>
-    <pointer-type-def type-id='4cd16b6b' size-in-bits='64' id='56a9097f'/>
-    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
-    <type-decl name='void' id='48b5725f'/>
-    <function-decl name='gv_set_log_callback' mangled-name='gv_set_log_callback' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_set_log_callback'>
-      <parameter type-id='552d0202' name='callback'/>
-      <parameter type-id='eaa32e2f' name='user'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='4cd16b6b'>
-      <parameter type-id='9c4676c9'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
   </abi-instr>
 </abi-corpus>

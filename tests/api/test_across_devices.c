@@ -6,6 +6,7 @@
 #include "support/cuda.h"
 #include "support/guarded.h"
 #include "support/numbers.h"
+#include "support/shaped.h"
 
 static guarded guarded_on(int device, gv_dtype dtype, size_t n, placement where) {
     gv_stream *usual = test_stream;
@@ -91,6 +92,31 @@ START_TEST(a_progress_callback_sees_and_may_set_its_own_device) {
 }
 END_TEST
 
+static shaped shaped_on_any_device(gv_dtype dtype, shape wanted) {
+    gv_stream *usual = test_stream;
+    OK(gv_stream_create(&test_stream, (int)random_below((size_t)gpus() + 1) - 1));
+    shaped made = new_shaped(dtype, wanted, any_placement().home);
+    gv_stream_free(test_stream);
+    test_stream = usual;
+    return made;
+}
+
+START_TEST(a_copy_broadcasts_between_any_two_devices) {
+    for (int trial = 0; trial < (is_brief() ? 40 : 400); trial++) {
+        shape whole = any_shape(900);
+        gv_dtype dtype = random_below(2) ? GV_I32 : GV_F64;
+        shaped x = shaped_on_any_device(GV_I32, random_below(2) ? whole : any_part_of(whole)),
+               out = shaped_on_any_device(dtype, whole);
+        OK(gv_copy(out.view, x.view));
+        const int32_t *want = shaped_values(&x, whole);
+        const void *got = shaped_contents(&out);
+        for (size_t i = 0; i < count_in(whole); i++)
+            EXPECT(read_element(dtype, got, i) == want[i], "element %zu, in trial %d", i, trial);
+        free_test_objects();
+    }
+}
+END_TEST
+
 void add_across_devices_tests(TCase *tests) {
     if (!on_gpu()) return;
     tcase_add_checked_fixture(tests, use_cuda, NULL);
@@ -102,4 +128,5 @@ void add_across_devices_tests(TCase *tests) {
     tcase_add_test(tests, a_progress_callback_sees_and_may_set_its_own_device);
     tcase_add_test(tests, a_long_strided_copy_between_gpus_goes_in_pieces);
     tcase_add_test(tests, each_gpu_computes_by_itself_and_a_copy_between_them_does_not_wait);
+    tcase_add_test(tests, a_copy_broadcasts_between_any_two_devices);
 }

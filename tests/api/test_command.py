@@ -29,6 +29,7 @@ class Command(unittest.TestCase):
             ["bench", "--dtype", "i8"],
             ["explain"],
             ["explain", "x = 1", "x:f33"],
+            *(["explain", "x = 1", f"x:f32:{shape}"] for shape in ("", "2x", "x2", "-2", "2,3", "1x" * 8 + "1")),
         ):
             done = gpuvec(*arguments)
             self.assertEqual((done.returncode, done.stdout), (2, ""))
@@ -64,6 +65,14 @@ class Command(unittest.TestCase):
         cuda = gpuvec("explain", "--cuda", source, *bindings).stdout.removeprefix(text)
         self.assertIn("gvi_div_f32(", cuda)
         self.assertNotRegex(cuda, "secret|12345")
+
+    def test_explain_takes_shapes(self):
+        text = gpuvec("explain", "--cuda", "y = x + b", "y:f16", "x:f32:64x4096", "b:f32:4096").stdout
+        for phrase in ("reads x, b (broadcast)", "1 pass, 6 bytes", "load_by_layout"):
+            self.assertIn(phrase, text)
+        done = gpuvec("explain", "x += b", "x:f32:64x4096", "b:f32:64")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("b has shape (64,), but x has shape (64, 4096)", done.stderr)
 
     def test_explain_shows_the_single_block_kernel(self):
         text = gpuvec("explain", "--cuda", "x = x - max(x)", "x:f32").stdout

@@ -166,6 +166,46 @@ START_TEST(an_export_keeps_the_storage_and_the_read_only_flag) {
 }
 END_TEST
 
+START_TEST(a_shaped_import_keeps_shape_and_strides_and_exports_them_again) {
+    lent *tensor = lend(2, LIST(2, 3), LIST(-1, 4));
+    tensor->managed.dl_tensor.byte_offset = 4;
+    gv_vec *x;
+    dl_managed *again;
+    OK(gv_vec_from_dlpack_shaped(&x, test_stream, &tensor->managed) || gv_vec_to_dlpack(&again, x, -1));
+    HOLDS(x, 1, 5, 9, 0, 4, 8);
+    gv_vec_free(x);
+    const dl_plain *plain = &again->dl_tensor;
+    ck_assert(plain->ndim == 2 && plain->shape[0] == 2 && plain->shape[1] == 3 && plain->strides[0] == -1 &&
+              plain->strides[1] == 4 && again->flags == 0);
+    again->deleter(again);
+    OK(gv_sync(test_stream));
+    ck_assert_int_eq(tensor->deletions, 1);
+}
+END_TEST
+
+START_TEST(a_shaped_import_may_be_a_scalar_or_an_expanded_row) {
+    lent *scalar = lend(0, NULL, NULL), *rows = lend(2, LIST(2, 3), LIST(0, 1));
+    scalar->managed.deleter = rows->managed.deleter = NULL;
+    gv_vec *x;
+    OK(gv_vec_from_dlpack_shaped(&x, test_stream, &scalar->managed));
+    ck_assert(gv_vec_rank(kept(x)) == 0 && gv_vec_length(x) == 1);
+    OK(gv_vec_from_dlpack_shaped(&x, test_stream, &rows->managed));
+    HOLDS(kept(x), 0, 1, 2, 0, 1, 2);
+    FAILS(gv_fill(x, 0), GV_ERR_INVALID, "read-only", "(2, 3)");
+}
+END_TEST
+
+START_TEST(a_shaped_import_refuses_nine_axes_and_wild_strides) {
+    lent *nine = WITH(dl_tensor.ndim, 9), *wild = lend(2, LIST(3, 3), LIST(INT64_MAX / 2, INT64_MAX / 2));
+    nine->managed.dl_tensor.shape = (int64_t[]){1, 1, 1, 1, 1, 1, 1, 1, 1};
+    gv_vec *x;
+    FAILS(gv_vec_from_dlpack_shaped(&x, test_stream, &nine->managed), GV_ERR_LIMIT, "9 dimensions");
+    FAILS(gv_vec_from_dlpack_shaped(&x, test_stream, &wild->managed), GV_ERR_LIMIT, "address space",
+          "(3, 3)");
+    ck_assert(!x && nine->deletions == 0 && wild->deletions == 0);
+}
+END_TEST
+
 void add_dlpack_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     tcase_add_test(tests, import_takes_any_stride_and_flattens_what_is_contiguous);
@@ -173,4 +213,7 @@ void add_dlpack_tests(TCase *tests) {
     tcase_add_test(tests, a_refused_tensor_stays_the_callers);
     tcase_add_loop_test(tests, export_describes_each_dtype_and_comes_back_the_same, GV_BOOL, GV_F64 + 1);
     tcase_add_test(tests, an_export_keeps_the_storage_and_the_read_only_flag);
+    tcase_add_test(tests, a_shaped_import_keeps_shape_and_strides_and_exports_them_again);
+    tcase_add_test(tests, a_shaped_import_may_be_a_scalar_or_an_expanded_row);
+    tcase_add_test(tests, a_shaped_import_refuses_nine_axes_and_wild_strides);
 }

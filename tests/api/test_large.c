@@ -1,5 +1,6 @@
 /* Lengths and byte offsets past 32 bits. They take 4 GiB and more. */
 #include "support/kernel_kinds.h"
+#include "support/shaped.h"
 
 START_TEST(byte_offsets_past_4_gib) {
     size_t n = ((size_t)1 << 30) + 1;
@@ -38,6 +39,17 @@ START_TEST(an_expression_indexes_past_2_to_the_32) {
 }
 END_TEST
 
+START_TEST(a_broadcast_reaches_past_2_to_the_32) {
+    gv_set_jit((gv_jit_mode)_i);
+    size_t side = 65537, sum = 0;
+    gv_vec *y = reshaped(new_vector(GV_U8, side * side), GV_SHAPE(side, side)),
+           *column = counting(GV_I32, GV_SHAPE(side, 1)), *row = counting(GV_I32, GV_SHAPE(side));
+    OK(GV_EVAL("y = column == row; sum = sum(y * row)", y, column, row, &sum));
+    ck_assert_uint_eq(sum, side * (side - 1) / 2);
+    HOLDS(axis_slice_of(axis_slice_of(y, 0, side - 2, 2, 1), 1, side - 3, 3, 1), 0, 1, 0, 0, 0, 1);
+}
+END_TEST
+
 void add_large_tests(TCase *tests) {
     size_t free_bytes = 0;
     gv_device_memory(test_device, GV_MEMORY_FREE, &free_bytes);
@@ -47,4 +59,5 @@ void add_large_tests(TCase *tests) {
     tcase_add_test(tests, byte_offsets_past_4_gib);
     tcase_add_loop_test(tests, counts_past_2_to_the_32, 0, 4);
     add_test_for_each_kernel_kind(tests, an_expression_indexes_past_2_to_the_32);
+    add_test_for_each_kernel_kind(tests, a_broadcast_reaches_past_2_to_the_32);
 }

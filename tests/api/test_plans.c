@@ -2,6 +2,7 @@
 #include "support/kernel_kinds.h"
 #include "support/numbers.h"
 #include "support/random_program.h"
+#include "support/shaped.h"
 
 static gv_plan *end_recording(void) {
     gv_plan *plan;
@@ -209,6 +210,24 @@ static void drop_any_recording(void) {
     gv_record_end(test_stream, NULL);
 }
 
+/* Blocks of one kind are independent, and each meets every block of the other. */
+START_TEST(calls_on_blocks_of_rows_and_of_columns_keep_their_order) {
+    enum { BLOCKS = 20, SIDE = 2 * BLOCKS };
+    gv_vec *m = counting(GV_I32, GV_SHAPE(SIDE, SIDE)), *row = counting(GV_I32, GV_SHAPE(SIDE));
+    OK(gv_record_begin(test_stream));
+    for (int round = 0; round < 3; round++) {
+        for (size_t i = 0; i < BLOCKS; i++) {
+            gv_vec *block = axis_slice_of(m, round % 2, 2 * i, 2, 1);
+            OK(round % 2 ? gv_scale(block, block, 3) : gv_add(block, block, row));
+        }
+    }
+    run_and_free(end_recording(), 1);
+    const int32_t *got = downloaded(m);
+    for (int i = 0; i < SIDE * SIDE; i++)
+        EXPECT(got[i] == 3 * i + 4 * (i % SIDE), "element %d is %d", i, got[i]);
+}
+END_TEST
+
 void add_plans_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, emulate_lazily, drop_any_recording);
     add_test_for_each_kernel_kind(tests, recording_runs_nothing_and_takes_scalars_by_value);
@@ -220,4 +239,5 @@ void add_plans_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_call_that_would_wait_fails_and_so_does_the_recording, 0, 13);
     tcase_add_test(tests, any_failure_of_a_thread_that_takes_part_fails_the_recording);
     tcase_add_test(tests, misuse_is_refused_and_a_recording_can_be_dropped);
+    tcase_add_test(tests, calls_on_blocks_of_rows_and_of_columns_keep_their_order);
 }

@@ -5,6 +5,7 @@
 #include "support/cuda.h"
 #include "support/dlpack.h"
 #include "support/kernel_kinds.h"
+#include "support/shaped.h"
 
 /* All of these are first uses, which load modules and allocate. */
 START_TEST(calls_that_do_not_wait_are_captured_and_nothing_is_compiled) {
@@ -174,6 +175,16 @@ static void end_any_capture(void) {
         cudaStreamEndCapture(gv_stream_native(test_stream), &graph);
 }
 
+START_TEST(a_graph_keeps_the_shapes_of_its_calls) {
+    gv_vec *m = counting(GV_I32, GV_SHAPE(2, 2)), *row = VECTOR(GV_I32, 10, 20), *t;
+    begin_capture(test_stream);
+    OK(gv_vec_permute(&t, m, NULL) || gv_add(m, t, row));
+    gv_vec_free(t);
+    launch_and_destroy(test_stream, end_capture(test_stream), 2);
+    HOLDS(m, 20, 31, 32, 43);
+}
+END_TEST
+
 void add_capture_tests(TCase *tests) {
     if (!on_gpu()) return;
     tcase_add_checked_fixture(tests, use_cuda, end_any_capture);
@@ -184,4 +195,5 @@ void add_capture_tests(TCase *tests) {
     tcase_add_test(tests, work_on_other_streams_spoils_no_capture);
     if (runs_generated_kernels()) tcase_add_test(tests, a_graph_keeps_a_kernel_that_the_caches_have_dropped);
     if (is_emulated()) tcase_add_test(tests, what_a_graph_kept_goes_with_it);
+    tcase_add_test(tests, a_graph_keeps_the_shapes_of_its_calls);
 }

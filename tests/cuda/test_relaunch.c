@@ -4,6 +4,7 @@
 #include "runtime/handles.h"
 #include "support/cuda.h"
 #include "support/kernel_kinds.h"
+#include "support/shaped.h"
 
 enum { CALLS = 2 * GVI_HOT_FROM };
 
@@ -211,6 +212,19 @@ static void add_generated_tests(TCase *tests) {
     if (!is_brief()) tcase_add_test(tests, a_graph_keeps_a_kernel_that_the_caches_have_dropped);
 }
 
+/* So they differ in their kernels, and in the size of their parameters. */
+START_TEST(calls_of_one_length_may_differ_in_shape) {
+    gv_set_jit((gv_jit_mode)_i);
+    gv_vec *y = filled(8, 0), *x = ones_beside(y, 8);
+    gv_vec *outs[] = {y, reshaped(y, GV_SHAPE(4, 2)), reshaped(y, GV_SHAPE(2, 2, 2))},
+           *ins[] = {x, transposed(reshaped(x, GV_SHAPE(2, 4))), transposed(reshaped(x, GV_SHAPE(2, 2, 2)))};
+    OK(gv_arange(x, 0, 1));
+    for (int call = 0; call < 3 * CALLS; call++) OK(gv_add(outs[call % 3], outs[call % 3], ins[call % 3]));
+    const int32_t *got = downloaded(y), want[] = {0, 9, 5, 14, 7, 16, 12, 21};
+    for (int i = 0; i < 8; i++) ck_assert_int_eq(got[i], (intmax_t)want[i] * CALLS);
+}
+END_TEST
+
 void add_relaunch_tests(TCase *tests) {
     if (!on_gpu() || gvi_driver.version < GVI_GRAPHS_FROM_DRIVER) return;
     tcase_add_checked_fixture(tests, use_cuda, NULL);
@@ -222,4 +236,5 @@ void add_relaunch_tests(TCase *tests) {
     tcase_add_test(tests, calls_outlive_their_stream_and_its_graphs);
     if (is_emulated()) tcase_add_test(tests, a_graph_with_no_room_gives_way_to_plain_launches);
     add_generated_tests(tests);
+    add_test_for_each_kernel_kind(tests, calls_of_one_length_may_differ_in_shape);
 }

@@ -235,6 +235,31 @@ static void host_vectors(int device) {
     end();
 }
 
+static void shapes(int device) {
+    if (!begin(device)) return;
+    enum { ROWS = 20, COLUMNS = N / ROWS };
+    static float data[N];
+    gv_vec **y = slot(), **t = slot(), **m = slot(), **row = slot(), **column = slot(), **host = slot();
+    gv_plan *plan;
+    DO(gv_vec_create_shaped(y, stream, GV_F32, GV_SHAPE(COLUMNS, ROWS)));
+    DO(gv_vec_permute(t, *y, NULL));
+    DO(gv_vec_reshape(m, x, GV_SHAPE(ROWS, COLUMNS)));
+    DO(gv_vec_select(row, *m, 0, 0));
+    DO(gv_vec_slice_axis(column, *m, 1, 0, 1, 1));
+    DO(gv_vec_strided(host, wrap(data, N), 0, GV_SHAPE(ROWS, COLUMNS), (ptrdiff_t[]){1, ROWS}));
+    DO(gv_upload(*t, ramp, N));
+    DO(gv_add(*host, *row, *column));
+    DO(gv_add(*t, *t, *host));
+    DO(gv_record_begin(stream));
+    DO(GV_EVAL("t += row + column", gv_arg_vec("t", *t), gv_arg_vec("row", *row),
+               gv_arg_vec("column", *column)));
+    DO(gv_record_end(stream, &plan));
+    DO(gv_plan_run(plan));
+    gv_plan_free(plan);
+    CHECK(has_failed || is_ramp(*t, 0, 3));
+    end();
+}
+
 static void across_devices(int device) {
     if (!begin(device)) return;
     gv_stream *cpu, *second = NULL;
@@ -378,8 +403,8 @@ static void threads(int device) {
 
 #define ROW(name) \
     { #name, name }
-const scenario scenarios[] = {ROW(devices),        ROW(named_ops),   ROW(sequences), ROW(choices),
-                              ROW(streams),        ROW(expressions), ROW(copies),    ROW(host_vectors),
-                              ROW(across_devices), ROW(plans),       ROW(tensors),   ROW(capture),
-                              ROW(hot_calls),      ROW(background),  ROW(threads)};
+const scenario scenarios[] = {ROW(devices), ROW(named_ops),      ROW(sequences),  ROW(choices),
+                              ROW(streams), ROW(expressions),    ROW(copies),     ROW(host_vectors),
+                              ROW(shapes),  ROW(across_devices), ROW(plans),      ROW(tensors),
+                              ROW(capture), ROW(hot_calls),      ROW(background), ROW(threads)};
 const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];

@@ -15,23 +15,35 @@ static bool mentions(const char *source, char name) {
 
 /* Only the names that the source mentions are bound, since an unused one would stop it early. */
 static size_t bind(gv_arg *args, const char *source) {
-    enum { N = 37 };
-    static const char names[][2] = {"x", "y", "k", "b", "h", "u", "m", "s"};
-    static const gv_dtype dtypes[] = {GV_F32, GV_F64, GV_I32, GV_U8, GV_F16, GV_U64, GV_BOOL, GV_F32};
-    static gv_vec *vectors[8];
+    enum { N = 37, VECTORS = 11 };
+    static const struct {
+        char name[2];
+        gv_dtype dtype;
+        int rank;
+        size_t shape[2];
+    } wanted[VECTORS] = {{"x", GV_F32, 1, {N}},    {"y", GV_F64, 1, {N}},   {"k", GV_I32, 1, {N}},
+                         {"b", GV_U8, 1, {N}},     {"h", GV_F16, 1, {N}},   {"u", GV_U64, 1, {N}},
+                         {"m", GV_BOOL, 1, {N}},   {"s", GV_F32, 1, {1}},   {"G", GV_F32, 2, {3, N}},
+                         {"C", GV_I16, 2, {3, 1}}, {"E", GV_F64, 2, {0, 1}}};
+    static gv_vec *vectors[VECTORS];
     static gv_stream *cpu;
     static int16_t result;
     if (!cpu && gv_stream_create(&cpu, GV_DEVICE_CPU) != GV_OK) abort();
     size_t count = 0;
-    for (size_t i = 0; i < 8; i++) {
-        if (!vectors[i] && gv_vec_create(&vectors[i], cpu, dtypes[i], i == 7 ? 1 : N) != GV_OK) abort();
+    bool has_axes = false;
+    for (size_t i = 0; i < VECTORS; i++) {
+        if (!vectors[i] &&
+            gv_vec_create_shaped(&vectors[i], cpu, wanted[i].dtype, wanted[i].rank, wanted[i].shape) != GV_OK)
+            abort();
         gv_fill(vectors[i], 1);
-        if (mentions(source, names[i][0])) args[count++] = gv_arg_vec(names[i], vectors[i]);
+        if (!mentions(source, wanted[i].name[0])) continue;
+        args[count++] = gv_arg_vec(wanted[i].name, vectors[i]);
+        has_axes |= wanted[i].rank > 1;
     }
     if (mentions(source, 'a')) args[count++] = gv_arg_float("a", -2.5);
     if (mentions(source, 'n')) args[count++] = gv_arg_int("n", INT64_MIN);
     if (mentions(source, 'r')) args[count++] = gv_arg_out("r", GV_I16, &result);
-    args[count++] = gv_arg_range(cpu, N);
+    if (!has_axes) args[count++] = gv_arg_range(cpu, N);
     return count;
 }
 
@@ -43,13 +55,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     gv_set_log_callback(ignore, NULL);
     char *source = strndup((const char *)data, size), *text;
     if (!source) return 0;
-    gv_arg args[12];
+    gv_arg args[16];
     size_t count = bind(args, source);
     gv_status explained = gv_explain(&text, source, args, count, GV_EXPLAIN_CUDA),
               ran = explained ? explained : gv_eval(source, args, count);
-    /* Only a scalar's value can fail a source that has compiled. */
+    /* Only a scalar's value, or an extreme of nothing, can fail a source that has compiled. */
     if (explained ? text || !strstr(gv_last_error(), "gv_explain: ")
-                  : ran != GV_OK && !strstr(gv_last_error(), "does not fit"))
+                  : ran != GV_OK && !strstr(gv_last_error(), "does not fit") &&
+                        !strstr(gv_last_error(), "at least one element"))
         abort();
     free(text);
     free(source);

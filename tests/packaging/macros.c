@@ -1,4 +1,5 @@
-/* GV_EVAL with each kind of argument and with the most arguments. It is built as C and as C++. */
+/* GV_EVAL with each kind of argument and with the most arguments, and GV_SHAPE. It is built as C and as C++.
+ */
 #include <gpuvec.h>
 #include <stdbool.h>
 
@@ -27,6 +28,11 @@ int main(void) {
             "argmax(x); found = all(x)",
             x, z, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, A, B, C,
             gv_arg_int("D", 1), &total, &place, &found);
+    gv_vec *shaped;
+    int next = 2;
+    gv_vec_create_shaped(&shaped, NULL, GV_U8, GV_SHAPE(next++, b, c, d, e, f, 1, 3));
+    found = found && next == 3 && gv_vec_rank(shaped) == 8 && gv_vec_length(shaped) == 6;
+    gv_vec_free(shaped);
     gv_vec_free(x);
     gv_vec_free(y);
     return gv_take_error(NULL) == GV_OK && total == 60 && place == 1 && found ? 0 : 1;

@@ -14,6 +14,7 @@ typedef struct {
     gvi_assembly *out;
     unsigned at; /* the instruction being translated */
     unsigned capacity, scalars_at;
+    bool takes_layout;
     uint16_t accumulator;                  /* a value, or GVI_NONE */
     uint16_t slots[MAX_SLOTS];             /* likewise */
     uint16_t spilled[GVI_MAX_LIVE_VALUES]; /* likewise */
@@ -160,8 +161,23 @@ static void translate_in_slots(assembler *work, const gvi_instruction *instructi
     work->accumulator = work->slots[slot];
 }
 
+static void translate_by_layout(assembler *work, const gvi_instruction *instruction) {
+    bool stores = instruction->kind == GVI_STORE;
+    unsigned slot = stores ? into_slot(work, instruction->args[0]) : GVI_NO_SLOT;
+    give_up_accumulator(work, work->at + 1);
+    if (!stores) work->slots[slot = vacate_slot(work, work->at + 1)] = (uint16_t)work->at;
+    work->out->code[work->out->length++] =
+        (gvi_bytecode){stores ? GVI_CODE_STORE_BY_LAYOUT : GVI_CODE_LOAD_BY_LAYOUT,
+                       (gvi_u8)slot,
+                       {instruction->type},
+                       instruction->source};
+    work->accumulator = work->slots[slot];
+}
+
 static void translate(assembler *work, const gvi_instruction *instruction) {
-    if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE) {
+    if (work->takes_layout && (instruction->kind == GVI_LOAD || instruction->kind == GVI_STORE)) {
+        translate_by_layout(work, instruction);
+    } else if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE) {
         (instruction->kind == GVI_APPLY && is_quick(instruction) ? translate_quick
                                                                  : translate_in_slots)(work, instruction);
     } else if (instruction->kind == GVI_STORE) {
@@ -187,7 +203,7 @@ static void prefetch_later_loads(assembler *work) {
     }
 }
 
-gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass) {
+gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass, bool takes_layout) {
     size_t bytes = sizeof(gvi_bytecode) * MAX_CODES_AN_INSTRUCTION * pass->length;
     *assembly = (gvi_assembly){.code = malloc(bytes), .word_bytes = 4};
     if (!assembly->code) return gvi_out_of_host_memory(bytes, "a program");
@@ -197,10 +213,11 @@ gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass) {
                       .out = assembly,
                       .capacity = SLOTS_BYTES / (GVI_TILE * assembly->word_bytes),
                       .scalars_at = gvi_lay_out_words(pass).scalars_at,
+                      .takes_layout = takes_layout,
                       .accumulator = GVI_NONE};
     for (unsigned i = 0; i < MAX_SLOTS; i++) work.slots[i] = GVI_NONE;
     for (unsigned i = 0; i < GVI_MAX_LIVE_VALUES; i++) work.spilled[i] = GVI_NONE;
-    prefetch_later_loads(&work);
+    if (!takes_layout) prefetch_later_loads(&work);
     for (; work.at < pass->length; work.at++) translate(&work, &pass->code[work.at]);
     gvi_bytecode *fitted = realloc(assembly->code, sizeof(gvi_bytecode) * (assembly->length + 1));
     if (fitted) assembly->code = fitted;

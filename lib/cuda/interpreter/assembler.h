@@ -15,6 +15,6 @@ typedef struct {
     unsigned slot_count, spill_count;
 } gvi_assembly;
 
-gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass);
+gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass, bool takes_layout);
 
 #endif

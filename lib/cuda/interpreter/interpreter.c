@@ -8,10 +8,6 @@ static size_t slot_bytes(const gvi_assembly *assembly) {
     return (size_t)GVI_TILE * assembly->word_bytes;
 }
 
-static size_t word_count(const gvi_pass *pass, const gvi_assembly *assembly) {
-    return (size_t)gvi_lay_out_words(pass).end + assembly->length;
-}
-
 static unsigned warps_that_fit(const gvi_pass *pass, const gvi_assembly *assembly) {
     enum { DEEPEST_STACK = 32 };
     size_t each = assembly->slot_count * slot_bytes(assembly) +
@@ -23,7 +19,7 @@ static unsigned warps_that_fit(const gvi_pass *pass, const gvi_assembly *assembl
 
 void gvi_size_overflow(gvi_overflow *overflow, const gvi_call *call, const gvi_pass *pass,
                        const gvi_assembly *assembly) {
-    size_t words = word_count(pass, assembly);
+    size_t words = (size_t)gvi_count_words(pass, gvi_layout_rank(call, pass)) + assembly->length;
     if (words > GVI_INLINE_WORDS)
         overflow->word_bytes = GVI_MAX(overflow->word_bytes, words * sizeof(gvi_u64));
     if (assembly->spill_count == 0) return;
@@ -54,12 +50,14 @@ static gv_status stash(const gvi_launch *launch, gvi_u64 *to, const gvi_u64 *wor
 
 gv_status gvi_launch_interpreter(const gvi_launch *launch, const gvi_assembly *assembly,
                                  const gvi_overflow *overflow) {
-    gvi_word_layout layout = gvi_lay_out_words(launch->pass);
+    gvi_word_offsets offsets = gvi_lay_out_words(launch->pass);
+    unsigned code_at = gvi_count_words(launch->pass, gvi_layout_rank(launch->call, launch->pass));
     gvi_interpreter_parameters parameters = {.reducing = gvi_launch_reducing(launch),
                                              .spills = overflow->device,
-                                             .epilogues_at = layout.epilogues_at,
-                                             .code_at = layout.end,
-                                             .code_end = layout.end + assembly->length,
+                                             .epilogues_at = offsets.epilogues_at,
+                                             .layout_at = offsets.layout_at,
+                                             .code_at = code_at,
+                                             .code_end = code_at + assembly->length,
                                              .reduction_count = (gvi_u16)launch->pass->reduction_count,
                                              .slot_count = (gvi_u16)assembly->slot_count,
                                              .spill_count = (gvi_u16)assembly->spill_count};

@@ -37,15 +37,24 @@ static unsigned interleaved_for(const gvi_pass *pass) {
     return width < GVI_INTERLEAVED ? width : GVI_INTERLEAVED;
 }
 
-static void emit_parameters(gvi_text *text, const gvi_pass *pass) {
+static void emit_parameters(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
     gvi_append(text, "struct Parameters {\n    gvi_generated_header header;\n    gvi_operand operands[%u];\n",
                pass->operand_count);
     if (pass->reduction_count) gvi_append(text, "    gvi_epilogue epilogues[%u];\n", pass->reduction_count);
     if (pass->scalar_count) gvi_append(text, "    gvi_value scalars[%u];\n", pass->scalar_count);
+    if (takes_layout)
+        gvi_append(text, "    gvi_u64 layout[%u];\n", GVI_LAYOUT_WORDS(GV_MAX_RANK, pass->operand_count));
     gvi_append(text, "};\n\n");
 }
 
-static void emit_loads(gvi_text *text, const gvi_pass *pass) {
+static void emit_layout_access(gvi_text *text, const gvi_instruction *instruction) {
+    unsigned number = instruction->source;
+    gvi_append(text, "        %s%u, parameters.operands[%u], {parameters.layout, %u}, part);\n",
+               instruction->kind == GVI_LOAD ? "load_by_layout(in" : "store_by_layout(out", number, number,
+               number);
+}
+
+static void emit_loads(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
     const gvi_instruction *end = pass->code + pass->length;
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++) {
         if (instruction->kind == GVI_LOAD || instruction->kind == GVI_STORE)
@@ -54,6 +63,11 @@ static void emit_loads(gvi_text *text, const gvi_pass *pass) {
         if (instruction->kind == GVI_REDUCE)
             gvi_append(text, "        gvi_%s terms%u[Part::rows][Part::width][2];\n",
                        token_of(instruction->type), instruction->source);
+    }
+    if (takes_layout) {
+        for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++)
+            if (instruction->kind == GVI_LOAD) emit_layout_access(text, instruction);
+        return;
     }
     gvi_append(text, "        load_together(part, [&]([[maybe_unused]] auto load) GVI_INLINE_LAMBDA {\n");
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++)
@@ -154,8 +168,8 @@ static void emit_adding(gvi_text *text, const gvi_instruction *instruction) {
                    type, instruction->source);
 }
 
-static void emit_part(gvi_text *text, const gvi_pass *pass) {
-    emit_loads(text, pass);
+static void emit_part(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
+    emit_loads(text, pass, takes_layout);
     unsigned interleaved = interleaved_for(pass);
     emit_instructions(text, pass, false, 1);
     gvi_append(
@@ -167,14 +181,16 @@ static void emit_part(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "            }\n        }\n");
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
-        if (instruction->kind == GVI_STORE)
+        if (instruction->kind == GVI_STORE && takes_layout)
+            emit_layout_access(text, instruction);
+        else if (instruction->kind == GVI_STORE)
             gvi_append(text, "        out%u.store(parameters.operands[%u], part);\n", instruction->source,
                        instruction->source);
         if (instruction->kind == GVI_REDUCE) emit_adding(text, instruction);
     }
 }
 
-static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
+static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
     gvi_append(text,
                "    const Stacks stacks(grid, %u);\n"
                "    for_each_tile<TreeTile, true>(grid, [&](const TreeTile &tile, unsigned tile_index) "
@@ -185,7 +201,7 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "      GVI_ROLLED\n      for (int first_row = 0; first_row < TreeTile::rows; first_row "
                      "+= Part::rows) {\n"
                      "        const Part part{tile.index(first_row, 0), tile.length, tile.packed};\n");
-    emit_part(text, pass);
+    emit_part(text, pass, takes_layout);
     gvi_append(text, "      }\n");
     for (unsigned i = 0; i < pass->reduction_count; i++)
         gvi_append(text, "      columns%u.push(stacks.of(%u), tile, tile_index);\n", i, i);
@@ -221,20 +237,20 @@ gvi_kernel_name gvi_name_kernel(gvi_passes passes) {
 }
 
 /* A function's statements, and its closing brace. */
-static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_single_block) {
+static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_single_block, bool takes_layout) {
     gvi_tiling part = part_for(pass);
     gvi_append(text,
                "    using namespace gv;\n    using Part = Tile<%u, %u>;\n"
                "    const gvi_grid &grid = parameters.header.grid;\n",
                part.width, part.rows);
     if (pass->reduction_count) {
-        emit_reducing_loop(text, pass);
+        emit_reducing_loop(text, pass, takes_layout);
         part.rows = GVI_TILE_ROWS;
     } else {
         gvi_append(text,
                    "    for_each_tile<Part, %s>(grid, [&](const Part &part, unsigned) GVI_INLINE_LAMBDA {\n",
                    is_single_block ? "true" : "false");
-        emit_part(text, pass);
+        emit_part(text, pass, takes_layout);
         gvi_append(text, "    });\n");
     }
     gvi_append(text, "}\n");
@@ -256,9 +272,9 @@ static void emit_single_block(gvi_text *text, gvi_passes passes, gvi_tiling *til
     unsigned count = gvi_count_passes(passes);
     for (unsigned i = 0; i < count; i++) {
         gvi_append(text, "namespace pass%u {\n", i);
-        emit_parameters(text, &passes.first[i]);
+        emit_parameters(text, &passes.first[i], false);
         gvi_append(text, "GVI_DEVICE void run(const Parameters &parameters) {\n");
-        tilings[i] = emit_pass(text, &passes.first[i], true);
+        tilings[i] = emit_pass(text, &passes.first[i], true, false);
         gvi_append(text, "}\n\n");
     }
     gvi_append(text, "struct Parameters {\n");
@@ -271,14 +287,15 @@ static void emit_single_block(gvi_text *text, gvi_passes passes, gvi_tiling *til
 
 void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     bool is_single_block = gvi_count_passes(passes) > 1;
-    gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
+    gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/%s.cuh\"\n#include \"%s\"\n\n",
+               passes.takes_layout ? "layout" : "access",
                is_single_block || passes.first->reduction_count ? "cuda/kernels/reduce.cuh" : "scalar/ops.h");
     if (is_single_block) {
         emit_single_block(text, passes, tilings);
         return;
     }
-    emit_parameters(text, passes.first);
+    emit_parameters(text, passes.first, passes.takes_layout);
     gvi_append(text, KERNEL_HEAD, gvi_name_kernel(passes).text,
                is_high_register(passes.first) ? ", GVI_HIGH_REGISTER_BLOCKS" : "");
-    *tilings = emit_pass(text, passes.first, false);
+    *tilings = emit_pass(text, passes.first, false, passes.takes_layout);
 }

@@ -10,6 +10,7 @@
 /* What one kernel runs. If there are several passes, a single block runs them in turn. */
 typedef struct {
     const gvi_pass *first, *end;
+    bool takes_layout; /* for operands that no one stride describes; only a lone pass does */
 } gvi_passes;
 
 static inline unsigned gvi_count_passes(gvi_passes passes) {

@@ -26,6 +26,7 @@ struct gvi_generated {
     atomic_uint setbacks; /* failures that may pass */
     gvi_gpu *gpu;
     unsigned pass_count;
+    bool takes_layout;
     gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
     gvi_kernel kernel; /* once found, it stays */
 
@@ -88,6 +89,7 @@ static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
     *found = (gvi_generated){.references = 1,
                              .gpu = gpu,
                              .pass_count = gvi_count_passes(passes),
+                             .takes_layout = passes.takes_layout,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .compilation = compilation};
     memcpy(found->tilings, tilings, sizeof tilings);
@@ -98,7 +100,7 @@ static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
 static gv_status check_parameters_fit(gvi_passes passes) {
     size_t words = 0;
     for (const gvi_pass *pass = passes.first; pass < passes.end; pass++)
-        words += HEADER_WORDS + gvi_lay_out_words(pass).end;
+        words += HEADER_WORDS + gvi_count_words(pass, passes.takes_layout ? GV_MAX_RANK : 0);
     return words <= MAX_WORDS
                ? GV_OK
                : gvi_fail(GV_ERR_LIMIT, "its vectors and scalars don't fit in a kernel's parameters");
@@ -260,6 +262,10 @@ gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *ge
         if (config.shared_bytes >= widest.shared_bytes) widest = config;
         memcpy(words, &header, sizeof header);
         words = gvi_write_words(&each, words + HEADER_WORDS);
+    }
+    if (generated->takes_layout) { /* which has room for any rank */
+        const gvi_u64 *end = parameters + HEADER_WORDS + gvi_count_words(launch->pass, GV_MAX_RANK);
+        while (words < end) *words++ = 0;
     }
     return gvi_add_launch(launch->list, &generated->kernel, widest, parameters,
                           (size_t)(words - parameters) * sizeof *words);

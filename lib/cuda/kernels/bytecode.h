@@ -28,6 +28,9 @@ enum {
     GVI_CODE_NOTHING, /* for a fetch that has no other instruction to go with */
     GVI_CODE_SPILL,   /* spilled value `source` = slot args[0] */
     GVI_CODE_RELOAD,  /* accumulator = spilled value `source` */
+    /* As LOAD and STORE, but with slot `keep`, and for an operand that may need the layout. */
+    GVI_CODE_LOAD_BY_LAYOUT,
+    GVI_CODE_STORE_BY_LAYOUT,
     /* These two take their arguments from slots. APPLY's fourth is `source`, and its result goes both to
      * slot `keep` and to the accumulator. REDUCE's `source` is the reduction's number. */
     GVI_CODE_REDUCE,
@@ -44,8 +47,8 @@ typedef struct {
     gvi_u16 source;
 } gvi_bytecode;
 
-/* A pass's words are its operands, its epilogues, its scalars and its code. If there are more than
- * GVI_INLINE_WORDS, they are first put in device memory, a piece at a time. */
+/* A pass's words are its operands, its epilogues, its scalars, any layout and its code. If there are more
+ * than GVI_INLINE_WORDS, they are first put in device memory, a piece at a time. */
 enum { GVI_STASH_WORDS = 500 };
 
 typedef struct {
@@ -53,7 +56,7 @@ typedef struct {
     gvi_reducing reducing;
     const gvi_u64 *stashed_words; /* or null */
     char *spills;
-    gvi_u32 epilogues_at, code_at, code_end;
+    gvi_u32 epilogues_at, layout_at, code_at, code_end;
     gvi_u16 reduction_count, slot_count, spill_count;
     gvi_u64 words[GVI_INLINE_WORDS];
 } gvi_interpreter_parameters;

@@ -1,5 +1,6 @@
 // The interpreter: it runs any pass at once, with no compiler. The build compiles this file twice, with
 // GVI_WORD_BITS as 32 and as 64.
+#include "cuda/kernels/layout.cuh"
 #include "cuda/kernels/slots.cuh"
 
 namespace gv {
@@ -23,7 +24,30 @@ GVI_DEVICE gvi_operand operand_of(const gvi_interpreter_parameters &parameters, 
             static_cast<gvi_i64>(word_at(parameters, 2U * instruction.source + 1))};
 }
 
+GVI_DEVICE const gvi_u64 *words_of(const gvi_interpreter_parameters &parameters) {
+    return parameters.stashed_words ? parameters.stashed_words : parameters.words;
+}
+
+GVI_DEVICE Layout layout_of(const gvi_interpreter_parameters &parameters, gvi_bytecode instruction) {
+    return {words_of(parameters) + parameters.layout_at, instruction.source};
+}
+
 // Moves depend only on an element's size, so they go through the unsigned dtypes.
+template <class Dtype>
+GVI_DEVICE void unpack_bits(Accumulator &values, const Elements<Dtype, TreeTile> &elements) {
+    for_each_value(
+        [&](int i, int row, int column) { values[i] = static_cast<Word>(elements.rows[row].get(column)); });
+}
+
+template <class Dtype>
+GVI_DEVICE Elements<Dtype, TreeTile> pack_bits(const Accumulator &values) {
+    Elements<Dtype, TreeTile> elements;
+    for_each_value([&](int i, int row, int column) {
+        elements.rows[row].put(column, static_cast<typename Dtype::Bits>(values[i]));
+    });
+    return elements;
+}
+
 template <class Dtype>
 GVI_DEVICE void load_bits(Accumulator &values, gvi_operand from, const TreeTile &tile) {
     if (from.stride == 0) {
@@ -33,17 +57,7 @@ GVI_DEVICE void load_bits(Accumulator &values, gvi_operand from, const TreeTile 
     }
     Elements<Dtype, TreeTile> elements;
     load_together(tile, [&](auto load) { load(elements, from); });
-    for_each_value(
-        [&](int i, int row, int column) { values[i] = static_cast<Word>(elements.rows[row].get(column)); });
-}
-
-template <class Dtype>
-GVI_DEVICE void store_bits(gvi_operand to, const Accumulator &values, const TreeTile &tile) {
-    Elements<Dtype, TreeTile> elements;
-    for_each_value([&](int i, int row, int column) {
-        elements.rows[row].put(column, static_cast<typename Dtype::Bits>(values[i]));
-    });
-    elements.store(to, tile);
+    unpack_bits(values, elements);
 }
 
 template <class Dtype>
@@ -93,15 +107,40 @@ GVI_DEVICE void by_size(unsigned dtype, Move move) {
         return widen<token>(values);
 #define NARROW(token, ...) narrow<token>(values, dtype);
 
+GVI_DEVICE void widen_any(Accumulator &values, unsigned dtype) {
+    switch (dtype) { GVI_DTYPES(WIDEN_CASE) }
+}
+
 GVI_DEVICE void load(Accumulator &values, gvi_operand from, unsigned dtype, const TreeTile &tile) {
     by_size(dtype, [&](auto bits) { load_bits<decltype(bits)>(values, from, tile); });
-    switch (dtype) { GVI_DTYPES(WIDEN_CASE) }
+    widen_any(values, dtype);
 }
 
 // It may leave the accumulator narrowed.
 GVI_DEVICE void store(gvi_operand to, Accumulator &values, unsigned dtype, const TreeTile &tile) {
     GVI_DTYPES(NARROW)
-    by_size(dtype, [&](auto bits) { store_bits<decltype(bits)>(to, values, tile); });
+    by_size(dtype, [&](auto bits) { pack_bits<decltype(bits)>(values).store(to, tile); });
+}
+
+// These go through a slot, so that they cost a pass with no layout nothing.
+__device__ __noinline__ void move_by_layout(Slots<Word> slots, gvi_bytecode instruction, gvi_operand operand,
+                                            Layout layout, TreeTile tile) {
+    const unsigned dtype = instruction.args[0];
+    Accumulator values;
+    if (instruction.code == GVI_CODE_STORE_BY_LAYOUT) {
+        slots.read(values, instruction.keep);
+        GVI_DTYPES(NARROW)
+        return by_size(dtype, [&](auto bits) {
+            store_by_layout(pack_bits<decltype(bits)>(values), operand, layout, tile);
+        });
+    }
+    by_size(dtype, [&](auto bits) {
+        Elements<decltype(bits), TreeTile> elements;
+        load_by_layout(elements, operand, layout, tile);
+        unpack_bits(values, elements);
+    });
+    widen_any(values, dtype);
+    slots.write(instruction.keep, values);
 }
 
 // Loads run one after another, so without this only one operand at a time would be on its way.
@@ -209,13 +248,16 @@ GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
                 const auto instruction = same_bits<gvi_bytecode>(next);
                 if (++at < parameters.code_end)
                     next = word_at(parameters, at); // it arrives while this one runs
-                if (instruction.code < GVI_CODE_REDUCE) {
+                if (instruction.code < GVI_CODE_LOAD_BY_LAYOUT) {
                     if (instruction.args[1] != GVI_NO_SLOT) slots.read(values, instruction.args[1]);
                     execute(values, parameters, slots, instruction, opaque(tile));
                     if (instruction.keep != GVI_NO_SLOT) slots.write(instruction.keep, values);
                     continue;
                 }
-                if (instruction.code < GVI_CODE_APPLY)
+                if (instruction.code < GVI_CODE_REDUCE)
+                    move_by_layout(slots, instruction, operand_of(parameters, instruction),
+                                   layout_of(parameters, instruction), tile);
+                else if (instruction.code < GVI_CODE_APPLY)
                     reduce(slots, instruction, tile, tile_index, stacks.of(instruction.source));
                 else
                     apply(slots, instruction);
@@ -223,8 +265,8 @@ GVI_DEVICE void interpret(const gvi_interpreter_parameters &parameters) {
             }
         });
     if (parameters.reduction_count == 0) return;
-    const gvi_u64 *words = parameters.stashed_words ? parameters.stashed_words : parameters.words;
-    const auto *epilogues = reinterpret_cast<const gvi_epilogue *>(words + parameters.epilogues_at);
+    const auto *epilogues =
+        reinterpret_cast<const gvi_epilogue *>(words_of(parameters) + parameters.epilogues_at);
     finish_reductions(parameters.grid, parameters.reducing, stacks, epilogues,
                       [&](unsigned i, auto work)
                           GVI_INLINE_LAMBDA { with_combiner(epilogues[i].combiner, work); });

@@ -47,7 +47,13 @@ typedef struct {
  * for its share of the blocks' partials. */
 #define GVI_STACK_DEPTH(tiles_log2) ((tiles_log2) + 5)
 
-/* A generated kernel's parameters are this, and then its operands, epilogues and scalars. */
+/* An operand that no single stride describes has this one, and is addressed through its launch's layout. That
+ * is a row of words: the rank, which is 2 or more; each axis's length and its multiplier for gv::divide; and
+ * then each operand's steps. The last axis comes first. */
+#define GVI_BY_LAYOUT (-0x7fffffffffffffffLL - 1)
+#define GVI_LAYOUT_WORDS(rank, operand_count) (1 + (rank) * (2 + (operand_count)))
+
+/* A generated kernel's parameters are this, and then its operands, epilogues, scalars and any layout. */
 typedef struct {
     gvi_grid grid;
     gvi_reducing reducing;

@@ -48,10 +48,11 @@ static gv_status copy_by_bounce_buffer(copy *job, gvi_bounce_buffer *buffer) {
     gvi_operand host = {job->host, 1}, pinned = {buffer->memory, 1};
     if (!job->uploads) {
         GVI_TRY(copy_and_wait(job, buffer->memory));
-        gvi_make_moves(&(gvi_move){host, pinned, job->bytes, 1, false}, 1);
+        gvi_make_moves(&(gvi_move){host, pinned, job->bytes, 1, .bypasses_cache = false}, 1);
         return GV_OK;
     }
-    gvi_make_moves(&(gvi_move){pinned, host, job->bytes, 1, job->bytes > GVI_BOUNCE_BYTES / 2}, 1);
+    gvi_make_moves(
+        &(gvi_move){pinned, host, job->bytes, 1, .bypasses_cache = job->bytes > GVI_BOUNCE_BYTES / 2}, 1);
     job->queue->gpu->next_bounce_buffer++;
     GVI_TRY(queue_part(job, 0, job->bytes, buffer->memory));
     gv_status status = GVI_CUDA(job->queue->gpu, cudaEventRecord(buffer->emptied, job->queue->stream));

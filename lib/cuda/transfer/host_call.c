@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "backend/call.h"
 #include "backend/totals.h"
 #include "cuda/driver/errors.h"
 #include "cuda/driver/pinned.h"
@@ -35,11 +36,12 @@ typedef struct {
     gvi_value cells[GVI_MAX_INSTRUCTIONS], results[GVI_MAX_VARIABLES];
     route routes[MAX_OPERANDS];
     gvi_operand operands[MAX_OPERANDS];
+    bool is_in_place[MAX_OPERANDS];
     gvi_staged_operand staged[MAX_OPERANDS + 1];
 } host_call;
 
 static bool is_on_host(const gvi_call *call, gvi_place place) {
-    if (place.role == GVI_TEMPORARY) return call->temporaries_on_host;
+    if (place.role == GVI_TEMPORARY) return gvi_keeps_temporaries_on_host(call);
     return place.role == GVI_CELL || place.role == GVI_RESULT || call->on_host >> place.number & 1;
 }
 
@@ -68,7 +70,7 @@ static int staged_number_of(gvi_pipeline *pipeline, gvi_staged_operand wanted) {
     for (; number < pipeline->staged_count; number++) {
         gvi_staged_operand *staged = &pipeline->staged[number];
         if (staged->host.data != wanted.host.data || staged->host.stride != wanted.host.stride ||
-            staged->size != wanted.size)
+            staged->size != wanted.size || staged->layout != wanted.layout)
             continue;
         staged->in |= wanted.in;
         staged->out |= wanted.out;
@@ -96,9 +98,10 @@ static void route_operands(host_call *job) {
         if (place.role <= GVI_SINGLE && job->pinned[place.number])
             way->whole.data = job->pinned[place.number];
         else
-            way->staged =
-                staged_number_of(&job->pipeline, (gvi_staged_operand){way->whole, gvi_size_of(place.dtype),
-                                                                      .in = way->loaded, .out = way->stored});
+            way->staged = staged_number_of(
+                &job->pipeline,
+                (gvi_staged_operand){way->whole, gvi_size_of(place.dtype), .in = way->loaded,
+                                     .out = way->stored, .layout = gvi_layout_of(job->launch.call, place)});
     }
 }
 
@@ -109,12 +112,14 @@ static gv_status launch_chunk(void *context, size_t first, size_t count, char *s
         const route *way = &job->routes[i];
         gvi_operand *operand = &job->operands[i];
         *operand = way->whole;
+        job->is_in_place[i] = way->staged == NOT_STAGED;
         if (way->staged == NOT_STAGED)
             operand->data += (gvi_i64)(first * gvi_size_of(launch.pass->operands[i].dtype)) * operand->stride;
         else
-            *operand = (gvi_operand){slot + job->staged[way->staged].offset, operand->stride != 0};
+            *operand =
+                (gvi_operand){slot + job->staged[way->staged].offset, gvi_is_long(&job->staged[way->staged])};
     }
-    launch.chunk = &(gvi_chunk){first, count, job->operands, (void *)slot};
+    launch.chunk = &(gvi_chunk){first, count, job->operands, job->is_in_place, (void *)slot};
     gvi_launch_list list;
     gvi_start_launches(launch.list = &list, job->queue);
     gv_status status = gvi_list_pass(&launch, job->choice, job->dispatch);

@@ -13,7 +13,7 @@ static size_t place_operands(gvi_pipeline *pipeline) {
     for (gvi_staged_operand *staged = pipeline->staged; staged < pipeline->staged + pipeline->staged_count;
          staged++) {
         size_t bytes =
-            staged->size * (staged->host.stride ? GVI_MIN(pipeline->chunk_length, pipeline->length) : 1);
+            staged->size * (gvi_is_long(staged) ? GVI_MIN(pipeline->chunk_length, pipeline->length) : 1);
         staged->offset = end;
         end += (bytes + OPERAND_ALIGNMENT - 1) / OPERAND_ALIGNMENT * OPERAND_ALIGNMENT;
     }
@@ -70,7 +70,7 @@ static chunk chunk_at(const gvi_stage *stage, const gvi_pipeline *pipeline, size
 }
 
 static size_t count_in(const gvi_staged_operand *staged, chunk part) {
-    return staged->host.stride ? part.count : 1;
+    return gvi_is_long(staged) ? part.count : 1;
 }
 
 /* A device reads the last-level cache faster than memory, but what is still in a core's own cache at half the
@@ -89,8 +89,13 @@ static gvi_move *list_moves(gvi_move *end, const gvi_pipeline *pipeline, chunk p
         if (!(in ? staged->in : staged->out)) continue;
         gvi_operand host = staged->host, packed = {part.slot + staged->offset, 1};
         host.data += (gvi_i64)(part.first * staged->size) * host.stride;
-        *end++ = (gvi_move){in ? packed : host, in ? host : packed, count_in(staged, part), staged->size,
-                            bypasses_cache(pipeline, staged, in)};
+        *end++ = (gvi_move){in ? packed : host,
+                            in ? host : packed,
+                            count_in(staged, part),
+                            staged->size,
+                            bypasses_cache(pipeline, staged, in),
+                            staged->layout,
+                            part.first};
     }
     return end;
 }

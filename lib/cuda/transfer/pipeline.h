@@ -7,14 +7,20 @@
 #include "base/moves.h"
 #include "cuda/transfer/staging.h"
 
-/* One array of the host that passes through the slots. With stride 0 its only element goes with every chunk.
+/* One array of the host that passes through the slots. With stride 0 and no layout, its only element goes
+ * with every chunk.
  */
 typedef struct {
     gvi_operand host;
     size_t size;
     bool in, out;
-    size_t offset; /* within a slot; gvi_lay_out fills it */
+    const gvi_layout *layout; /* or NULL */
+    size_t offset;            /* within a slot; gvi_lay_out fills it */
 } gvi_staged_operand;
+
+static inline bool gvi_is_long(const gvi_staged_operand *staged) {
+    return staged->host.stride || staged->layout;
+}
 
 typedef struct {
     gvi_staged_operand *staged;
