@@ -71,9 +71,14 @@ static gv_status find_name(const gv_arg *arg, size_t position, const char **name
     return length > 0 && length <= GVI_LONGEST_NAME && !(*name)[length] ? GV_OK : refuse_name(arg);
 }
 
+static bool can_broadcast(const gvi_layout *a, const gvi_layout *b) {
+    gvi_layout both = *a;
+    return gvi_broadcast_shapes(&both, b);
+}
+
 /* Leading axes of length 1 make no difference. */
 static bool is_alike(const gvi_layout *a, const gvi_layout *b) {
-    return gvi_varying_axes(a) == gvi_varying_axes(b) && gvi_broadcast_to(&(gvi_layout[]){*a}[0], b);
+    return gvi_varying_axes(a) == gvi_varying_axes(b) && can_broadcast(a, b);
 }
 
 /* Names for one view are one variable. */
@@ -149,18 +154,16 @@ GVI_RARE static gv_status check_source_alone(gvi_arguments *sorted) {
 }
 
 GVI_RARE static gv_status refuse_shapes(gvi_arguments *sorted, const gvi_bound *vector) {
-    GVI_TRY(check_source_alone(sorted));
     const gvi_layout *own = &vector->vec->view.layout, *theirs = &sorted->shape;
+    GVI_TRY(check_source_alone(sorted));
     const gvi_bound *other = sorted->bound;
-    while (!sorted->range &&
-           (!other->vec || gvi_broadcast_shapes(&(gvi_layout[]){*own}[0], &other->vec->view.layout)))
-        other++;
+    while (!sorted->range && (!other->vec || can_broadcast(own, &other->vec->view.layout))) other++;
     const char *name = sorted->range ? "the range" : other->name;
     if (!sorted->range) theirs = &other->vec->view.layout;
     if (own->rank <= 1 && theirs->rank <= 1)
         return gvi_fail(GV_ERR_LENGTH,
                         "%s has %zu elements, but %s has %zu; the vectors of a call have one length, or 1",
-                        vector->name, vector->vec->view.length, name, gvi_count_elements(theirs));
+                        vector->name, gvi_count_elements(own), name, gvi_count_elements(theirs));
     return gvi_fail(
         GV_ERR_LENGTH,
         "%s has shape %s, but %s has shape %s; from the last axis back, their lengths must be equal%s",

@@ -32,7 +32,8 @@ typedef struct {
 typedef struct {
     int number;
     atomic_bool opened;
-    atomic_bool should_reclaim; /* memory is pending, or a graph has gone */
+    atomic_bool should_reclaim;         /* memory is pending, or a graph has gone */
+    bool has_concurrent_managed_access; /* the host may touch managed memory while a kernel runs */
     gvi_pending_frees pending_frees;
     CUcontext context;
     unsigned long long context_id; /* a reset changes it, though not the handle */
@@ -44,18 +45,17 @@ typedef struct {
     int architecture;                /* 10 * major + minor */
     int sm_count, max_shared_bytes;  /* for a block that asks */
     size_t memory_bytes;
-    bool has_concurrent_managed_access; /* the host may touch managed memory while a kernel runs */
     gvi_module modules[GVI_MAX_MODULES];
     gvi_kernel interpreters[2], stash; /* for 32-bit passes and for the others */
     gvi_bounce_buffer bounce_buffers[GVI_BOUNCE_BUFFERS];
-    atomic_uint next_bounce_buffer;
+    atomic_size_t next_bounce_buffer;
 
     cudaStream_t idle;      /* for allocations that are ready at once; it never waits for another */
     cudaStream_t auxiliary; /* for freeing where no queue's own stream will do */
     pthread_mutex_t lock;   /* guards what follows; it comes after any queue's */
     cudaEvent_t join_event;
     uint64_t queues_opened;
-    unsigned pool_queue_count;
+    size_t pool_queue_count;
     struct gvi_gpu_queue *queues;
     struct gvi_mailbox *spare_mailboxes;
     struct gvi_graph_resources *graph_resources;
