@@ -32,8 +32,8 @@ if get_option('werror')
 endif
 
 compile_module = [python, files(tools / 'compile_module.py')] + nvcc
-# Without that compression, line information for every architecture would take the library past 16 MB.
-if toolkit[0].version_compare('<13.0') and wanted_architectures.length() == 0
+# Line information for every architecture would take the library past 16 MB.
+if wanted_architectures.length() == 0
   compile_module = nvcc + ['-fatbin']
 endif
 
