@@ -155,11 +155,14 @@ GVI_RARE static gv_status check_source_alone(gvi_arguments *sorted) {
 
 GVI_RARE static gv_status refuse_shapes(gvi_arguments *sorted, const gvi_bound *vector) {
     const gvi_layout *own = &vector->vec->view.layout, *theirs = &sorted->shape;
+    const char *name = "the range";
+    for (const gvi_bound *other = sorted->bound; other < vector && !sorted->range; other++) {
+        if (!other->vec || can_broadcast(own, &other->vec->view.layout)) continue;
+        name = other->name;
+        theirs = &other->vec->view.layout;
+        break;
+    }
     GVI_TRY(check_source_alone(sorted));
-    const gvi_bound *other = sorted->bound;
-    while (!sorted->range && (!other->vec || can_broadcast(own, &other->vec->view.layout))) other++;
-    const char *name = sorted->range ? "the range" : other->name;
-    if (!sorted->range) theirs = &other->vec->view.layout;
     if (own->rank <= 1 && theirs->rank <= 1)
         return gvi_fail(GV_ERR_LENGTH,
                         "%s has %zu elements, but %s has %zu; the vectors of a call have one length, or 1",

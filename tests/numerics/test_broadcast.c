@@ -117,7 +117,8 @@ START_TEST(reductions_and_sequences_follow_logical_order) {
             OK(gv_sum(&results[i][0], a) || gv_dot(&results[i][1], a, b) || gv_var(&results[i][2], a, 0) ||
                (count_in(whole) && gv_argmax(&places[i], b)) || gv_normal(a, 5) || gv_linspace(b, -1, 1));
         }
-        for (int i = 0; i < 3; i++) EXPECT(same_value(results[0][i], results[1][i]), "trial %d", trial);
+        for (int i = 0; i < 3; i++)
+            EXPECT(same_value((long double)results[0][i], (long double)results[1][i]), "trial %d", trial);
         EXPECT(places[0] == places[1], "trial %d", trial);
         expect_contents(&x, pairs[1][0], "normal", trial);
         expect_contents(&y, pairs[1][1], "linspace", trial);
