@@ -61,7 +61,7 @@ typedef struct {
 } knapsack;
 
 static void add_term(knapsack *sack, term added) {
-    if (added.step == 0 || added.greatest_multiple == 0) return;
+    if (added.step == 0) return;
     int at = 0;
     while (at < sack->count && sack->terms[at].step > added.step) at++;
     if (at < sack->count && sack->terms[at].step == added.step) {

@@ -82,7 +82,7 @@ void gvi_describe_passes(gvi_text *text, const gvi_call *call, const gvi_bound *
         gvi_append(text, "\n// Pass %u\n", i + 1);
         gvi_emit_kernel(text,
                         (gvi_passes){&program->passes[i], &program->passes[i + 1],
-                                     gvi_layout_rank(call, &program->passes[i]) > 0},
+                                     gvi_first_layout(call, &program->passes[i]) != NULL},
                         tilings);
     }
     gvi_passes all = {program->passes, program->passes + program->pass_count, false};

@@ -26,7 +26,6 @@ struct gvi_generated {
     atomic_uint setbacks; /* failures that may pass */
     gvi_gpu *gpu;
     unsigned pass_count;
-    bool takes_layout;
     gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
     gvi_kernel kernel; /* once found, it stays */
 
@@ -89,7 +88,6 @@ static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
     *found = (gvi_generated){.references = 1,
                              .gpu = gpu,
                              .pass_count = gvi_count_passes(passes),
-                             .takes_layout = passes.takes_layout,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .compilation = compilation};
     memcpy(found->tilings, tilings, sizeof tilings);
@@ -263,7 +261,7 @@ gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *ge
         memcpy(words, &header, sizeof header);
         words = gvi_write_words(&each, words + HEADER_WORDS);
     }
-    if (generated->takes_layout) { /* which has room for any rank */
+    if (gvi_first_layout(launch->call, launch->pass)) { /* the kernel's parameters have room for any rank */
         const gvi_u64 *end = parameters + HEADER_WORDS + gvi_count_words(launch->pass, GV_MAX_RANK);
         while (words < end) *words++ = 0;
     }
