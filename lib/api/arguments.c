@@ -115,7 +115,7 @@ static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position)
         binding->varying_axes = vec->view.length != 1;
         if (binding->layout->rank > 1 && binding->varying_axes) {
             binding->varying_axes = (uint8_t)gvi_varying_axes(binding->layout);
-            sorted->source.has_axes = true;
+            sorted->source.is_multidimensional = true;
         }
         binding->is_const |= vec->read_only;
         binding->number = (uint8_t)variable_for(sorted, (gvi_bound){vec, binding->name});
@@ -145,7 +145,7 @@ GVI_RARE static gv_status check_source_alone(gvi_arguments *sorted) {
     gvi_source source = sorted->source;
     source.length = GVI_LENGTH_OTHER;
     source.varying_axes = 1;
-    source.has_axes = false;
+    source.is_multidimensional = false;
     for (gvi_binding *binding = sorted->bindings; binding < sorted->bindings + source.binding_count;
          binding++)
         binding->varying_axes = binding->kind == GVI_BINDS_VECTOR;
@@ -215,7 +215,7 @@ static gv_status find_shape(gvi_arguments *sorted) {
     if (sorted->length > PTRDIFF_MAX / 2)
         return gvi_fail(GV_ERR_LIMIT, "the range has %zu elements, and its indices would overflow",
                         sorted->length);
-    GVI_TRY(sorted->source.has_axes ? broadcast_shapes(sorted) : broadcast_lengths(sorted));
+    GVI_TRY(sorted->source.is_multidimensional ? broadcast_shapes(sorted) : broadcast_lengths(sorted));
     sorted->source.length = sorted->length != 1                   ? GVI_LENGTH_OTHER
                             : sorted->range || has_vector(sorted) ? GVI_LENGTH_ONE
                                                                   : GVI_LENGTH_UNKNOWN;
@@ -248,7 +248,7 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
     return find_shape(sorted);
 }
 
-gvi_call gvi_outline_call(gvi_program *program, const gvi_arguments *sorted, gvi_layout *layouts) {
+gvi_call gvi_call_without_operands(gvi_program *program, const gvi_arguments *sorted, gvi_layout *layouts) {
     gvi_operand unused[GVI_MAX_VARIABLES];
     gvi_call call = {.program = program, .length = sorted->length};
     gvi_broadcast_call(&call, sorted->bound, unused, layouts);

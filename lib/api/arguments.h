@@ -20,7 +20,7 @@ typedef struct {
 
 gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv_arg *args, size_t count);
 
-/* The call as gv_prepare and gv_explain need it: with no operands. `layouts` has room for every variable. */
-gvi_call gvi_outline_call(gvi_program *program, const gvi_arguments *sorted, gvi_layout *layouts);
+/* For gv_prepare and gv_explain. `layouts` has room for every variable. */
+gvi_call gvi_call_without_operands(gvi_program *program, const gvi_arguments *sorted, gvi_layout *layouts);
 
 #endif

@@ -65,7 +65,7 @@ static gv_status run(gv_stream *stream, gvi_program *program, const gvi_argument
 __attribute__((noinline)) static gv_status prepare(gv_stream *stream, gvi_program *program,
                                                    const gvi_arguments *sorted) {
     gvi_layout layouts[GVI_MAX_VARIABLES];
-    gvi_call call = gvi_outline_call(program, sorted, layouts);
+    gvi_call call = gvi_call_without_operands(program, sorted, layouts);
     return stream->queue->backend->prepare(stream->queue, &call);
 }
 

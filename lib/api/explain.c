@@ -21,7 +21,7 @@ static gv_status explain(char **explanation, const char *source, const gv_arg *a
         return status;
     }
     gvi_layout layouts[GVI_MAX_VARIABLES];
-    gvi_call call = gvi_outline_call(program, &sorted, layouts);
+    gvi_call call = gvi_call_without_operands(program, &sorted, layouts);
     gvi_describe_passes(&text, &call, sorted.bound, flags & GV_EXPLAIN_CUDA);
     gvi_program_release(program);
     return gvi_take_text(&text, explanation);

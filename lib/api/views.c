@@ -157,7 +157,7 @@ static gv_status make_strided(gv_vec **view, gv_vec *vec, size_t start, int rank
         return gvi_fail(GV_ERR_INVALID,
                         "vec, of shape %s, is not contiguous; start from the vector that it is a view of",
                         gvi_format_shape(&vec->view.layout).text);
-    /* An empty view takes no step, so any could otherwise overflow in a later view of it. */
+    /* An empty view keeps contiguous steps: nothing bounds the user's, and slicing could overflow them. */
     for (int axis = 0; axis < rank && gvi_count_elements(&layout) > 0; axis++)
         layout.steps[axis] = steps[axis];
     if (!stays_within(&layout, start, vec->view.length))

@@ -7,7 +7,7 @@
 #include "cuda/driver/graph_resources.h"
 #include "cuda/driver/modules.h"
 
-/* Pairs here are for a call without a layout, and for one with. */
+/* `generated` and `assemblies` are indexed by whether the pass takes a layout. */
 typedef struct {
     gvi_kernel direct, lookup;
     _Atomic(gvi_generated *) generated[2];

@@ -13,8 +13,8 @@
 typedef struct {
     size_t first, length;
     const gvi_operand *operands; /* as the pass numbers them, each starting at `first` */
-    const bool
-        *is_in_place;      /* likewise; if so it keeps any layout, and then starts at the call's element 0 */
+    /* For each operand: it was not staged. One that has a layout is then addressed from its element 0. */
+    const bool *is_in_place;
     gvi_partial *partials; /* where its reductions go, unfinished */
 } gvi_chunk;
 

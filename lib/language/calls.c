@@ -48,7 +48,7 @@ static gv_status check_reduced_shape(gvi_typer *typer, gvi_site site, gvi_statis
     bool is_dot = statistic == GVI_STATISTIC_dot;
     unsigned axes =
         gvi_node_of(typer, args[0])->varying_axes | (is_dot ? gvi_node_of(typer, args[1])->varying_axes : 0U);
-    if (axes && is_dot && typer->source->has_axes)
+    if (axes && is_dot && typer->source->is_multidimensional)
         return gvi_fail_in(typer, site.offset, GV_ERR_LENGTH,
                            "dot takes one axis, but the call's shape is %s, where NumPy's is a matrix "
                            "product; for all the products, write sum(a*b)",

@@ -26,9 +26,9 @@ typedef struct {
     const gvi_binding *bindings;
     unsigned binding_count;
     gvi_length_class length;
-    uint8_t varying_axes;    /* of the shape that the vectors broadcast to */
-    bool has_axes;           /* its rank is 2 or more */
-    const gvi_layout *shape; /* that shape, for messages alone */
+    uint8_t varying_axes;     /* of the shape that the vectors broadcast to */
+    bool is_multidimensional; /* its rank is 2 or more */
+    const gvi_layout *shape;  /* that shape, for messages alone */
 } gvi_source;
 
 #endif

@@ -43,7 +43,7 @@ static size_t write_key(char *key, const gvi_source *source) {
     char *end = mempcpy(key, source->text, source->bytes + 1);
     *end++ = (char)source->length;
     *end++ = (char)source->varying_axes;
-    *end++ = (char)source->has_axes;
+    *end++ = (char)source->is_multidimensional;
     for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count;
          binding++) {
         for (const char *name = binding->name; (*end++ = *name++);) {

@@ -112,12 +112,12 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
     gvi_operand operands[GVI_MAX_VARIABLES];
     gv_stream *others[GVI_MAX_VARIABLES];
     unsigned other_count = 0, count = call->program->variable_count + alias_count;
-    bool has_axes = false;
+    bool is_multidimensional = false;
     for (unsigned i = 0; i < count; i++) {
         const gv_vec *vec = bound[i].vec;
         if (!vec) continue;
         operands[i] = vec->view.operand;
-        has_axes |= vec->view.layout.rank > 1;
+        is_multidimensional |= vec->view.layout.rank > 1;
         call->on_host |= (uint64_t)vec->on_host << i;
         if (vec->stream == stream) continue;
         bool known = false;
@@ -126,8 +126,9 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
     }
     call->operands = operands;
     call->report = gvi_new_report();
-    gv_status status = has_axes ? broadcast_and_run(stream, call, bound, count, others, other_count)
-                                : record_or_run(stream, call, bound, count, others, other_count);
+    gv_status status = is_multidimensional
+                           ? broadcast_and_run(stream, call, bound, count, others, other_count)
+                           : record_or_run(stream, call, bound, count, others, other_count);
     call->operands = NULL;
     return status;
 }

@@ -15,7 +15,7 @@ gv_status gvi_check_size(gv_dtype dtype, size_t n) {
     return GV_OK;
 }
 
-/* Empty axes aside, since the steps must not overflow either. */
+/* Axes of length 0 are left out of the product, since the other axes' steps must not overflow either. */
 gv_status gvi_check_shape(gv_dtype dtype, const gvi_layout *layout) {
     GVI_TRY(gvi_check_size(dtype, 0));
     ptrdiff_t bytes = (ptrdiff_t)gvi_size_of(dtype);

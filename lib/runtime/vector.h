@@ -7,7 +7,7 @@
 gv_status gvi_check_size(gv_dtype dtype, size_t n);
 gv_status gvi_check_shape(gv_dtype dtype, const gvi_layout *layout);
 
-/* The first checks its size; the second's shape has been checked. */
+/* The shape must have passed gvi_check_shape. */
 gv_status gvi_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n);
 gv_status gvi_vec_create_shaped(gv_vec **vec, gv_stream *stream, gv_dtype dtype, const gvi_layout *shape);
 void gvi_vec_free(gv_vec *vec); /* it accepts NULL */
@@ -22,11 +22,15 @@ gv_status gvi_vec_around(gv_vec **vec, gv_stream *stream, gvi_view view);
  * holds no reference. */
 gv_status gvi_lend(gv_vec *lent, const gv_vec *vec, gv_stream *stream);
 
-/* Parts of a vector, from its element `start` on, for use within a call: they hold no reference. The first is
- * `n` elements of one that needs no layout. The second is as many of `n` elements as one view can describe.
- * The third gives some of a packed vector's elements a shape. */
+/* These three are views from element `start` on, for use within a call: they hold no reference. */
+
+/* `n` elements of a vector that needs no layout. */
 gv_vec gvi_part_of(const gv_vec *vec, size_t start, size_t n);
+
+/* As many of `n` elements, in logical order, as one view can describe. */
 gv_vec gvi_block_of(const gv_vec *vec, size_t start, size_t n);
+
+/* Elements of a packed vector, with that shape. */
 gv_vec gvi_packed_like(const gv_vec *packed, size_t start, const gvi_layout *shape);
 
 #endif

@@ -28,8 +28,8 @@ static shape read_shape(const char *text) {
     return (shape){0};
 }
 
-/* For vectors that are given none: the first of several elements among the others. */
-static shape find_usual_shape(int count, char **arguments) {
+/* The first shape in the bindings whose lengths are not all 1. Vectors that are given no shape get it. */
+static shape find_default_shape(int count, char **arguments) {
     for (int i = 0; i < count; i++) {
         const char *colon = strrchr(arguments[i], ':');
         shape given = colon && !strchr(arguments[i], '=') ? read_shape(colon + 1) : (shape){0};
@@ -78,7 +78,7 @@ static int explain(gv_arg *args, int count, char **arguments, gv_stream *cpu) {
     const char *source = NULL;
     unsigned flags = 0;
     size_t bound = 0;
-    shape usual = find_usual_shape(count, arguments);
+    shape usual = find_default_shape(count, arguments);
     if (usual.rank == 0) {
         usual = (shape){1, {STAND_IN_LENGTH}};
         args[bound++] = gv_arg_range(cpu, STAND_IN_LENGTH);

@@ -15,7 +15,7 @@ static const char help[] =
     "  explain [--cuda] SOURCE BINDING...\n"
     "                          show an expression's types, passes and memory traffic, and its CUDA\n"
     "                          bindings: x:f32 (a vector of any dtype), s:f32:1 (of length 1),\n"
-    "                          m:f32:64x4096 (with a shape; the first is also that of vectors given none),\n"
+    "                          m:f32:64x4096 (a shape; vectors without one get the first shape given),\n"
     "                          a:float, k:int, seed:uint (scalars), r:f64:out (a result for the host)\n"
     "  --help, --version\n"
     "\n"

@@ -30,7 +30,7 @@ static size_t bind(gv_arg *args, const char *source) {
     static int16_t result;
     if (!cpu && gv_stream_create(&cpu, GV_DEVICE_CPU) != GV_OK) abort();
     size_t count = 0;
-    bool has_axes = false;
+    bool is_multidimensional = false;
     for (size_t i = 0; i < VECTORS; i++) {
         if (!vectors[i] &&
             gv_vec_create_shaped(&vectors[i], cpu, wanted[i].dtype, wanted[i].rank, wanted[i].shape) != GV_OK)
@@ -38,12 +38,12 @@ static size_t bind(gv_arg *args, const char *source) {
         gv_fill(vectors[i], 1);
         if (!mentions(source, wanted[i].name[0])) continue;
         args[count++] = gv_arg_vec(wanted[i].name, vectors[i]);
-        has_axes |= wanted[i].rank > 1;
+        is_multidimensional |= wanted[i].rank > 1;
     }
     if (mentions(source, 'a')) args[count++] = gv_arg_float("a", -2.5);
     if (mentions(source, 'n')) args[count++] = gv_arg_int("n", INT64_MIN);
     if (mentions(source, 'r')) args[count++] = gv_arg_out("r", GV_I16, &result);
-    if (!has_axes) args[count++] = gv_arg_range(cpu, N);
+    if (!is_multidimensional) args[count++] = gv_arg_range(cpu, N);
     return count;
 }
 

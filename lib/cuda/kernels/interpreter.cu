@@ -122,7 +122,7 @@ GVI_DEVICE void store(gvi_operand to, Accumulator &values, unsigned dtype, const
     by_size(dtype, [&](auto bits) { pack_bits<decltype(bits)>(values).store(to, tile); });
 }
 
-// These go through a slot, so that they cost a pass with no layout nothing.
+// The values go through a slot, which keeps this code out of the ordinary loads and stores.
 __device__ __noinline__ void move_by_layout(Slots<Word> slots, gvi_bytecode instruction, gvi_operand operand,
                                             Layout layout, TreeTile tile) {
     const unsigned dtype = instruction.args[0];

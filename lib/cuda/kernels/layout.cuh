@@ -93,7 +93,7 @@ GVI_DEVICE void store_row(char *data, Layout layout, gvi_i64 first, unsigned col
     pack.store(start);
 }
 
-// For generated kernels, any of whose operands may or may not need the layout.
+// These two also take an operand that has an ordinary stride.
 template <class Dtype, class Tile>
 GVI_DEVICE void load_by_layout(Elements<Dtype, Tile> &elements, gvi_operand from, Layout layout,
                                const Tile &tile) {
