@@ -4,7 +4,6 @@
 
 #include "language/compile.h"
 #include "language/token.h"
-#include "runtime/broadcast.h"
 #include "runtime/vector.h"
 
 _Static_assert((int)GV_MAX_ARGS == (int)GVI_MAX_VARIABLES, "the header gives the limit");
@@ -249,8 +248,7 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
 }
 
 gvi_call gvi_call_without_operands(gvi_program *program, const gvi_arguments *sorted, gvi_layout *layouts) {
-    gvi_operand unused[GVI_MAX_VARIABLES];
     gvi_call call = {.program = program, .length = sorted->length};
-    gvi_broadcast_call(&call, sorted->bound, unused, layouts);
+    gvi_list_layouts(layouts, sorted->bound, sorted->variable_count);
     return call;
 }

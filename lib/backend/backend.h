@@ -3,6 +3,7 @@
 #ifndef GVI_BACKEND_BACKEND_H
 #define GVI_BACKEND_BACKEND_H
 
+#include "backend/domain.h"
 #include "backend/progress.h"
 #include "base/error.h"
 #include "base/layout.h"
@@ -26,11 +27,13 @@ typedef struct {
 /* A program with everything that one run of it needs. */
 typedef struct {
     gvi_program *program;
-    size_t length;
+    size_t length;               /* once it has domains, that of its longest pass */
     const gvi_operand *operands; /* by variable */
-    /* By variable, or NULL if one stride describes each. Those that it describes have rank 0 here. The others
-     * have a stride of 0, and layouts of one shape. */
-    const gvi_layout *layouts;
+    /* These three are NULL where every pass runs over `length` elements or one, and each variable has one
+     * stride. */
+    const gvi_layout *layouts; /* by variable */
+    const gvi_domain *domains; /* by pass */
+    const size_t *temporary_lengths;
     const gvi_value *arguments;
     gvi_value *results;     /* by variable; NULL if there is none, else the run waits and fills them */
     uint64_t on_host;       /* a bit for each variable that is in host memory; with any, the run waits */
@@ -124,41 +127,54 @@ static inline gv_status gvi_refuse_captured(const char *action) {
                     action);
 }
 
-/* Where a pass's operand is in this call, given the backend's own memory for cells and results. */
-static inline gvi_operand gvi_locate(const gvi_call *call, gvi_place place, gvi_value *cells,
-                                     gvi_value *results) {
+/* NULL if the call has none. */
+static inline const gvi_domain *gvi_domain_of(const gvi_call *call, const gvi_pass *pass) {
+    return call->domains ? &call->domains[pass - call->program->passes] : NULL;
+}
+
+/* Whether the pass is one loop along strides in this call, as all are on vectors of one axis and length. */
+static inline bool gvi_is_plain(const gvi_call *call, const gvi_pass *pass) {
+    return !call->domains || gvi_domain_of(call, pass)->is_plain;
+}
+
+/* Where a pass's operand is in this call, given the backend's own memory for cells and results. That of a
+ * coordinate has no address: its first value is the offset in its gvi_access. */
+static inline gvi_operand gvi_locate(const gvi_call *call, const gvi_pass *pass, unsigned number,
+                                     gvi_value *cells, gvi_value *results) {
+    gvi_place place = pass->operands[number];
+    gvi_operand whole = {0};
     switch (place.role) {
     case GVI_RESULT: return (gvi_operand){(char *)&results[place.number], 0};
     case GVI_CELL: return (gvi_operand){(char *)&cells[place.number], 0};
-    case GVI_TEMPORARY: return (gvi_operand){call->temporaries[place.number], 1};
-    default: return call->operands[place.number];
+    case GVI_TEMPORARY: whole = (gvi_operand){call->temporaries[place.number], 1}; break;
+    case GVI_NOWHERE: break;
+    default: whole = call->operands[place.number];
     }
+    if (!call->domains) return whole;
+    const gvi_access *access = &gvi_domain_of(call, pass)->operands[number];
+    if (whole.data) whole.data += access->offset * (ptrdiff_t)gvi_size_of(place.dtype);
+    return (gvi_operand){whole.data, access->stride};
 }
 
-static inline const gvi_layout *gvi_layout_of(const gvi_call *call, gvi_place place) {
-    return call->layouts && place.role == GVI_VECTOR && call->layouts[place.number].rank
-               ? &call->layouts[place.number]
-               : NULL;
+/* NULL unless the operand needs it. */
+static inline const gvi_layout *gvi_layout_of(const gvi_call *call, const gvi_pass *pass, unsigned number) {
+    const gvi_access *access = call->domains ? &gvi_domain_of(call, pass)->operands[number] : NULL;
+    return access && access->needs_layout ? &access->layout : NULL;
 }
 
-/* That of the first of the pass's operands that has one, or NULL. */
-static inline const gvi_layout *gvi_first_layout(const gvi_call *call, const gvi_pass *pass) {
-    const gvi_layout *layout = NULL;
-    for (unsigned i = 0; call->layouts && !layout && i < pass->operand_count; i++)
-        layout = gvi_layout_of(call, pass->operands[i]);
-    return layout;
-}
-
+/* The rank of the layouts that the pass needs in this call, or 0. */
 static inline unsigned gvi_layout_rank(const gvi_call *call, const gvi_pass *pass) {
-    const gvi_layout *layout = gvi_first_layout(call, pass);
-    return layout ? (unsigned)layout->rank : 0;
+    const gvi_domain *domain = gvi_domain_of(call, pass);
+    return domain && domain->needs_layout ? (unsigned)domain->rank : 0;
 }
 
-/* How to finish one of a pass's reductions in this call. */
+/* How to finish one of a pass's reductions in this call. In a GVI_PASS_ROWS the targets are the first row's.
+ */
 gvi_epilogue gvi_make_epilogue(const gvi_call *call, const gvi_pass *pass, unsigned number, gvi_value *cells,
                                gvi_value *results);
 
 static inline size_t gvi_pass_length(const gvi_call *call, const gvi_pass *pass) {
+    if (call->domains) return gvi_domain_of(call, pass)->length;
     return pass->kind == GVI_PASS_SINGLE ? 1 : call->length;
 }
 

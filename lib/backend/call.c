@@ -17,6 +17,12 @@ static gv_status run_host_code(gvi_value *scalars, gvi_call *call) {
         case GVI_CONSTANT: scalars[at] = host->constant; break;
         case GVI_ARGUMENT: scalars[at] = call->arguments[instruction->source]; break;
         case GVI_LENGTH: scalars[at].u64 = call->length; break;
+        case GVI_AXIS_LENGTH:
+        case GVI_AXIS_STEP: scalars[at] = gvi_measure_axis(instruction, &call->layouts[instruction->source]); break;
+        case GVI_GUARD:
+            if (args[0].i32 == instruction->source) break;
+            call->faulty_instruction = instruction;
+            return GV_OK;
         case GVI_CHECK_FIT:
             call->faulty_instruction = instruction;
             GVI_TRY(gvi_require_fit(scalars[at] = args[0], instruction->type, instruction->op));
@@ -31,15 +37,17 @@ static gv_status run_host_code(gvi_value *scalars, gvi_call *call) {
 gvi_epilogue gvi_make_epilogue(const gvi_call *call, const gvi_pass *pass, unsigned number, gvi_value *cells,
                                gvi_value *results) {
     const gvi_pass_reduction *reduction = &pass->reductions[number];
-    gvi_epilogue epilogue = {.divisor = call->scalars[pass->scalars[reduction->divisor]].f64,
-                             .count = (double)gvi_pass_length(call, pass),
-                             .reduction = reduction->op,
-                             .combiner = (gvi_u8)gvi_combiner_of(pass, number),
-                             .type = reduction->type};
+    const gvi_domain *domain = gvi_domain_of(call, pass);
+    gvi_epilogue epilogue = {
+        .divisor = call->scalars[pass->scalars[reduction->divisor]].f64,
+        .count = (double)(pass->kind == GVI_PASS_ROWS ? domain->row_length : gvi_pass_length(call, pass)),
+        .reduction = reduction->op,
+        .combiner = (gvi_u8)gvi_combiner_of(pass, number),
+        .type = reduction->type};
     for (int i = 0; i < 2; i++) {
         if (reduction->targets[i] == GVI_NONE) continue;
         gvi_place place = pass->operands[reduction->targets[i]];
-        epilogue.targets[i] = gvi_locate(call, place, cells, results).data;
+        epilogue.targets[i] = gvi_locate(call, pass, reduction->targets[i], cells, results).data;
         epilogue.forms[i] = place.dtype != reduction->result ? GVI_WRITE_AS_F32
                             : gvi_size_of(place.dtype) == 8  ? GVI_WRITE_8_BYTES
                                                              : GVI_WRITE_4_BYTES;
@@ -49,7 +57,7 @@ gvi_epilogue gvi_make_epilogue(const gvi_call *call, const gvi_pass *pass, unsig
 
 GVI_RARE static gv_status check_empty_reductions(const gvi_program *program) {
     for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
-        for (unsigned i = 0; i < pass->reduction_count && pass->kind != GVI_PASS_SINGLE; i++) {
+        for (unsigned i = 0; i < pass->reduction_count && pass->shape == GVI_FLAT; i++) {
             gvi_reduction reduction = pass->reductions[i].op;
             if (reduction >= GVI_REDUCTION_min && reduction <= GVI_REDUCTION_argmax)
                 return gvi_fail(GV_ERR_LENGTH, "the length is 0, but %s needs at least one element",
@@ -65,15 +73,16 @@ gv_status gvi_work_out_scalars(gvi_value *scalars, gvi_call *call) {
 }
 
 size_t gvi_temporary_bytes(const gvi_call *call, unsigned number) {
-    size_t size = gvi_size_of(call->program->temporary_dtypes[number]);
-    return call->length == 0 ? size : call->length > PTRDIFF_MAX / size ? PTRDIFF_MAX : call->length * size;
+    size_t size = gvi_size_of(call->program->temporaries[number].dtype),
+           length = call->domains ? call->temporary_lengths[number] : call->length;
+    return length == 0 ? size : length > PTRDIFF_MAX / size ? PTRDIFF_MAX : length * size;
 }
 
 /* Where host vectors set the length, that may be more than the device could hold. */
 bool gvi_keeps_temporaries_on_host(const gvi_call *call) {
     for (unsigned i = 0; i < call->program->variable_count; i++)
         if (call->on_host >> i & 1 &&
-            (call->operands[i].stride != 0 || gvi_layout_of(call, call->program->variables[i])))
+            (call->layouts ? gvi_count_elements(&call->layouts[i]) != 1 : call->operands[i].stride != 0))
             return true;
     return false;
 }
@@ -105,16 +114,17 @@ GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call)
 
 gv_status gvi_run(gvi_queue *queue, gvi_call *call) {
     gvi_value few[128];
-    size_t bytes = call->program->host_code_length * sizeof *few;
+    const gvi_value *given = call->scalars;
+    size_t bytes = given ? 0 : call->program->host_code_length * sizeof *few;
     gvi_value *scalars = bytes <= sizeof few ? few : malloc(bytes);
     if (!scalars) return gvi_out_of_host_memory(bytes, "scalars");
     gvi_float_mode callers = gvi_enter_float_mode();
-    gv_status status = bytes || call->length == 0 ? gvi_work_out_scalars(scalars, call) : GV_OK;
-    call->scalars = scalars;
+    gv_status status = bytes || (call->length == 0 && !given) ? gvi_work_out_scalars(scalars, call) : GV_OK;
+    if (!given) call->scalars = scalars;
     if (status == GV_OK)
         status = call->program->temporary_count ? run_with_temporaries(queue, call)
                                                 : queue->backend->run(queue, call);
-    call->scalars = NULL;
+    call->scalars = given;
     gvi_leave_float_mode(callers);
     if (scalars != few) free(scalars);
     return status;

@@ -3,5 +3,6 @@ sources += files(
   'overlap.c',
   'progress.c',
   'saved_call.c',
+  'shapes.c',
   'view.c',
 )

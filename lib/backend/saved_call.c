@@ -5,23 +5,25 @@
 
 #include "backend/call.h"
 #include "backend/overlap.h"
+#include "backend/shapes.h"
 #include "base/float_mode.h"
 #include "base/tuning.h"
 
 enum { ALIGNMENT = 256 };
 
-/* One block holds the operands, any layouts, the scalars and the temporaries' addresses. */
+/* One block holds the operands, any layouts and domains, the scalars and the temporaries' addresses. */
 gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
     gvi_program *program = call->program;
     size_t operand_bytes = program->variable_count * sizeof(gvi_operand),
-           layout_bytes = call->layouts ? program->variable_count * sizeof(gvi_layout) : 0,
+           layout_bytes = call->domains ? program->variable_count * sizeof(gvi_layout) : 0,
+           domain_bytes = call->domains ? gvi_domain_bytes(program) : 0,
            scalar_bytes = program->host_code_length * sizeof(gvi_value),
-           bytes =
-               operand_bytes + layout_bytes + scalar_bytes + (program->temporary_count + 1) * sizeof(void *);
+           bytes = operand_bytes + layout_bytes + domain_bytes + scalar_bytes +
+                   (program->temporary_count + 1) * sizeof(void *);
     gvi_operand *operands = malloc(bytes);
     if (!operands) return gvi_out_of_host_memory(bytes, "a recorded call");
-    gvi_layout *layouts = mempcpy(operands, call->operands, operand_bytes);
-    gvi_value *scalars = layout_bytes ? mempcpy(layouts, call->layouts, layout_bytes) : (void *)layouts;
+    char *layouts = mempcpy(operands, call->operands, operand_bytes), *domains = layouts + layout_bytes;
+    gvi_value *scalars = (void *)(domains + domain_bytes);
     if (call->scalars) memcpy(scalars, call->scalars, scalar_bytes);
     gvi_float_mode callers = gvi_enter_float_mode();
     gv_status status = call->scalars ? GV_OK : gvi_work_out_scalars(scalars, call);
@@ -34,9 +36,11 @@ gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
     *saved = (gvi_call){program,
                         call->length,
                         operands,
-                        call->layouts ? layouts : NULL,
                         .scalars = scalars,
                         .temporaries = (void *)(scalars + program->host_code_length)};
+    if (!call->domains) return GV_OK;
+    saved->layouts = memcpy(layouts, call->layouts, layout_bytes);
+    gvi_find_domains(saved, domains);
     return GV_OK;
 }
 
@@ -61,8 +65,7 @@ static bool needs_scratch(const gvi_program *program) {
 gvi_view gvi_view_of(const gvi_call *saved, unsigned variable) {
     gvi_place place = saved->program->variables[variable];
     gvi_operand operand = saved->operands[variable];
-    const gvi_layout *layout = gvi_layout_of(saved, place);
-    return layout ? gvi_make_view(operand.data, place.dtype, layout)
+    return saved->layouts ? gvi_make_view(operand.data, place.dtype, &saved->layouts[variable])
                   : gvi_flat_view(operand, operand.stride ? saved->length : 1, place.dtype);
 }
 

@@ -30,7 +30,7 @@ static gvi_column value_of(const block *here, unsigned position) {
 GVI_INLINE gvi_operand operand_of(const block *here, const gvi_instruction *instruction) {
     const gvi_cpu_pass *run = here->run;
     gvi_operand operand =
-        gvi_locate(run->call, run->pass->operands[instruction->source], run->cells, run->call->results);
+        gvi_locate(run->call, run->pass, instruction->source, run->cells, run->call->results);
     if (instruction->kind == GVI_LOAD_ONE) operand.stride = 0;
     operand.data += (gvi_i64)here->first * operand.stride * (gvi_i64)gvi_size_of(instruction->type);
     return operand;
@@ -63,7 +63,7 @@ GVI_INLINE gvi_column load_from(const block *here, const gvi_instruction *instru
 }
 
 static const gvi_layout *layout_of(const block *here, const gvi_instruction *instruction) {
-    return gvi_layout_of(here->run->call, here->run->pass->operands[instruction->source]);
+    return gvi_layout_of(here->run->call, here->run->pass, instruction->source);
 }
 
 static gvi_operand run_at(const gvi_cursor *cursor, char *origin, gv_dtype dtype) {
@@ -126,8 +126,8 @@ static void prefetch_until(block *here, size_t until) {
     if (until <= here->prefetched || next + here->count > gvi_pass_length(run->call, run->pass)) return;
     for (unsigned i = 0; i < run->pass->operand_count; i++) {
         const gvi_place *place = &run->pass->operands[i];
-        if (!gvi_is_vector(*place) || is_uncached(run, i)) continue;
-        gvi_operand operand = gvi_locate(run->call, *place, NULL, NULL);
+        if (!place->varies || is_uncached(run, i)) continue;
+        gvi_operand operand = gvi_locate(run->call, run->pass, i, NULL, NULL);
         size_t size = gvi_size_of(place->dtype);
         for (size_t byte = here->prefetched * size; byte < until * size && operand.stride == 1;
              byte += GVI_CACHE_LINE)
@@ -195,8 +195,9 @@ static void reduce(const block *here, const gvi_instruction *instruction, gvi_to
 
 /* By address, since a named op's output and input may be one vector. */
 static bool is_read(const gvi_call *call, const gvi_pass *pass, const char *data) {
-    for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++)
-        if (gvi_is_vector(*place) && place->read && gvi_locate(call, *place, NULL, NULL).data == data)
+    for (unsigned i = 0; i < pass->operand_count; i++)
+        if (pass->operands[i].varies && pass->operands[i].read &&
+            gvi_locate(call, pass, i, NULL, NULL).data == data)
             return true;
     return false;
 }
@@ -207,10 +208,10 @@ uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass) {
         return 0; /* the latter is bound by arithmetic */
     for (unsigned i = 0; i < pass->operand_count && i < UNCACHED_OPERANDS; i++) {
         gvi_place place = pass->operands[i];
-        if (!gvi_is_vector(place) || !place.written || gvi_compute_type(place.dtype) != place.dtype ||
+        if (!place.varies || !place.written || gvi_compute_type(place.dtype) != place.dtype ||
             call->length < GVI_TOO_BIG_TO_CACHE / gvi_size_of(place.dtype))
             continue;
-        gvi_operand out = gvi_locate(call, place, NULL, NULL);
+        gvi_operand out = gvi_locate(call, pass, i, NULL, NULL);
         if (out.stride == 1 && (uintptr_t)out.data % GVI_CACHE_LINE == 0 && !is_read(call, pass, out.data))
             chosen |= (uint64_t)1 << i;
     }

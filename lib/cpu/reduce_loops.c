@@ -39,6 +39,7 @@ GVI_INLINE void combine_fours(gvi_combiner combiner, partials *restrict into, co
         return gvi_combine(combiner, get(combiner, &fewer, 0), get(combiner, &fewer, 1)); \
     }
 DEFINE_COMBINER(ADD)
+DEFINE_COMBINER(ADD_IN_F32)
 DEFINE_COMBINER(MULTIPLY)
 DEFINE_COMBINER(INTEGER_ADD)
 DEFINE_COMBINER(INTEGER_MULTIPLY)

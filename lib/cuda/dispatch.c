@@ -81,7 +81,7 @@ void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasi
 /* Gives how far the call's single-block kernel has come. */
 static gvi_readiness try_single_block(gvi_dispatch *dispatch, const gvi_call *call) {
     gvi_passes passes = passes_of(call->program);
-    if (call->program->pass_count < 2 || call->on_host || call->layouts ||
+    if (call->program->pass_count < 2 || call->on_host || call->domains ||
         !gvi_single_block_pays(passes, call->length))
         return GVI_WILL_NOT_COMPILE;
     gvi_readiness readiness =
@@ -106,7 +106,7 @@ static gv_status choose_pass(uint8_t *kind, gvi_dispatch *dispatch, const gvi_ca
                              const gvi_pass *pass) {
     gvi_gpu *gpu = dispatch->jit.queue->gpu;
     const translation *translated = translation_of(pass);
-    bool takes_layout = gvi_first_layout(call, pass);
+    bool takes_layout = !gvi_is_plain(call, pass);
     if (translated->direct.module && !takes_layout) return choose_direct(kind, gpu, call, pass);
     gvi_readiness readiness =
         gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1, takes_layout},
@@ -197,7 +197,7 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
     if (gvi_launch_length(launch) == 0 && launch->pass->reduction_count == 0) return GV_OK;
     const translation *translated = translation_of(launch->pass);
     const kernels_on_gpu *kernels = kernels_of(launch->pass, launch->gpu);
-    bool takes_layout = gvi_first_layout(launch->call, launch->pass);
+    bool takes_layout = !gvi_is_plain(launch->call, launch->pass);
     switch (choice->kinds[launch->pass - launch->call->program->passes]) {
     case DIRECT: return gvi_launch_direct(launch, &translated->direct, &kernels->direct);
     case LOOKUP: return gvi_launch_lookup(launch, &translated->direct, &kernels->lookup);

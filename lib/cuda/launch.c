@@ -11,7 +11,8 @@ static gvi_value *cells_of(const gvi_launch *launch) {
 }
 
 static bool position_matters(const gvi_launch *launch) {
-    return launch->pass->reduction_count || launch->pass->uses_index || launch->call->layouts;
+    return launch->pass->reduction_count || launch->pass->uses_index ||
+           !gvi_is_plain(launch->call, launch->pass);
 }
 
 /* A kernel to which position matters sees a chunk as the end of a longer vector. */
@@ -30,7 +31,7 @@ static gvi_operand operand_of_chunk(const gvi_launch *launch, unsigned number) {
 
 gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number) {
     if (launch->chunk) return operand_of_chunk(launch, number);
-    return gvi_locate(launch->call, launch->pass->operands[number], cells_of(launch), launch->results);
+    return gvi_locate(launch->call, launch->pass, number, cells_of(launch), launch->results);
 }
 
 gvi_epilogue gvi_launch_epilogue(const gvi_launch *launch, unsigned number) {
@@ -69,16 +70,16 @@ __attribute__((noinline)) static gvi_u64 *write_layout(const gvi_launch *launch,
                                                        gvi_u64 *words) {
     const gvi_call *call = launch->call;
     const gvi_pass *pass = launch->pass;
-    const gvi_layout *first = gvi_first_layout(call, pass);
-    if (!first) return words;
-    unsigned rank = (unsigned)first->rank;
+    unsigned rank = gvi_layout_rank(call, pass);
+    if (rank == 0) return words;
+    const size_t *shape = gvi_domain_of(call, pass)->shape;
     *words++ = rank;
     for (unsigned axis = rank; axis-- > 0;) {
-        *words++ = first->shape[axis];
-        *words++ = multiplier_for(first->shape[axis]);
+        *words++ = shape[axis];
+        *words++ = multiplier_for(shape[axis]);
     }
     for (unsigned i = 0; i < pass->operand_count; i++, operands += WORDS_IN(gvi_operand)) {
-        const gvi_layout *layout = gvi_layout_of(call, pass->operands[i]);
+        const gvi_layout *layout = gvi_layout_of(call, pass, i);
         if (layout && (!launch->chunk || launch->chunk->is_in_place[i])) operands[1] = (gvi_u64)GVI_BY_LAYOUT;
         for (unsigned axis = rank; axis-- > 0;) *words++ = layout ? (gvi_u64)layout->steps[axis] : 0;
     }
@@ -96,7 +97,7 @@ gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
         memcpy(words, &epilogue, sizeof epilogue);
     }
     for (unsigned i = 0; i < launch->pass->scalar_count; i++) *words++ = gvi_launch_scalar(launch, i).u64;
-    return launch->call->layouts ? write_layout(launch, operands, words) : words;
+    return launch->call->domains ? write_layout(launch, operands, words) : words;
 }
 
 /* Stores suffer more from misalignment than loads do, so tiles line up with the first output. Where
@@ -116,7 +117,7 @@ static unsigned lead_of(const gvi_launch *launch) {
 static bool all_packed(const gvi_launch *launch, unsigned width, unsigned lead) {
     for (unsigned i = 0; i < launch->pass->operand_count; i++) {
         gvi_place place = launch->pass->operands[i];
-        if (!gvi_is_vector(place)) continue;
+        if (!place.varies) continue;
         gvi_operand operand = gvi_launch_operand(launch, i);
         size_t size = gvi_size_of(place.dtype),
                alignment = width * size < WIDEST_ACCESS ? width * size : WIDEST_ACCESS;

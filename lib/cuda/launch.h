@@ -39,8 +39,9 @@ gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number);
 /* A launch asks several times for each, and most are the caller's own vectors. */
 static inline gvi_operand gvi_launch_operand(const gvi_launch *launch, unsigned number) {
     gvi_place place = launch->pass->operands[number];
-    return place.role == GVI_VECTOR && !launch->chunk ? launch->call->operands[place.number]
-                                                      : gvi_locate_for_launch(launch, number);
+    return place.role == GVI_VECTOR && !launch->chunk && !launch->call->domains
+               ? launch->call->operands[place.number]
+               : gvi_locate_for_launch(launch, number);
 }
 
 gvi_epilogue gvi_launch_epilogue(const gvi_launch *launch, unsigned number);

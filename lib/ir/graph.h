@@ -2,6 +2,7 @@
 #ifndef GVI_IR_GRAPH_H
 #define GVI_IR_GRAPH_H
 
+#include "base/layout.h"
 #include "ir/instruction.h"
 
 typedef uint16_t gvi_node_id;
@@ -62,6 +63,13 @@ gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, u
 /* A unary reduction is given `a` twice. `result` is 0 for the table's own type. */
 gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_node_id a, gvi_node_id b,
                        gvi_node_id divisor, gv_dtype result);
+
+/* The value of a GVI_AXIS_LENGTH or GVI_AXIS_STEP, given its variable's layout. */
+static inline gvi_value gvi_measure_axis(const gvi_instruction *instruction, const gvi_layout *layout) {
+    int axis = layout->rank - 1 - instruction->op;
+    return instruction->kind == GVI_AXIS_LENGTH ? (gvi_value){.u64 = layout->shape[axis]}
+                                                : (gvi_value){.i64 = layout->steps[axis]};
+}
 
 static inline gv_dtype gvi_type_of(const gvi_graph *graph, gvi_node_id node) {
     return (gv_dtype)graph->nodes[node].instruction.result;

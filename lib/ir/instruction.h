@@ -5,7 +5,7 @@
 #include "scalar/op.h"
 
 enum {
-    GVI_MAX_INSTRUCTIONS = 4096,
+    GVI_MAX_INSTRUCTIONS = 4200,
     GVI_MAX_VARIABLES = 64,
     GVI_MAX_LIVE_VALUES = 128,
     GVI_MAX_PASS_REDUCTIONS = 16, /* further ones wait for the next pass */
@@ -13,18 +13,23 @@ enum {
 };
 
 typedef enum {
-    GVI_LOAD,     /* this element of operand `source`, widened */
-    GVI_LOAD_ONE, /* the only element of operand `source`, widened */
-    GVI_SCALAR,   /* scalar `source` of the pass */
-    GVI_INDEX,    /* this element's logical index, as i64 */
-    GVI_APPLY,    /* `op` of `args` */
-    GVI_STORE,    /* args[0], narrowed, into operand `source` */
-    GVI_REDUCE,   /* args[0] and args[1] into reduction `source` of the pass */
+    GVI_LOAD,       /* this element of operand `source`, widened */
+    GVI_LOAD_ONE,   /* the only element of operand `source`, widened */
+    GVI_SCALAR,     /* scalar `source` of the pass */
+    GVI_INDEX,      /* this element's logical index, as i64 */
+    GVI_COORDINATE, /* this element's offset in operand `source`, which has steps but no memory, as i64 */
+    GVI_GATHER,     /* the element of operand `source` at the i64 offset args[0], widened */
+    GVI_APPLY,      /* `op` of `args` */
+    GVI_STORE,      /* args[0], narrowed, into operand `source` */
+    GVI_REDUCE,     /* args[0] and args[1] into reduction `source` of the pass */
     /* The rest are only found among the host's instructions, beside GVI_APPLY. */
     GVI_CONSTANT,
-    GVI_ARGUMENT,  /* the call's scalar argument `source` */
-    GVI_CHECK_FIT, /* args[0], if the dtype in `op` holds it; `source` is its offset in the text */
-    GVI_LENGTH     /* the call's length, as i64 */
+    GVI_ARGUMENT,    /* the call's scalar argument `source` */
+    GVI_CHECK_FIT,   /* args[0], if the dtype in `op` holds it; `source` is its offset in the text */
+    GVI_LENGTH,      /* the call's length, as i64 */
+    GVI_AXIS_LENGTH, /* of variable `source` along axis `op`, which counts from the last, as i64 */
+    GVI_AXIS_STEP,   /* likewise */
+    GVI_GUARD        /* the program only serves calls in which the bool args[0] is `source` */
 } gvi_kind;
 
 typedef struct {
@@ -40,11 +45,12 @@ typedef struct {
 } gvi_instruction;
 
 typedef enum {
-    GVI_VECTOR,   /* a variable: a vector of the call's length */
-    GVI_SINGLE,   /* a variable: a vector of length 1 */
-    GVI_RESULT,   /* a variable: a value for the host */
-    GVI_CELL,     /* one value that a pass leaves for a later one */
-    GVI_TEMPORARY /* a vector that a pass leaves for a later one */
+    GVI_VECTOR,    /* a variable: a vector of any length but 1 */
+    GVI_SINGLE,    /* a variable: a vector of length 1 */
+    GVI_RESULT,    /* a variable: a value for the host */
+    GVI_CELL,      /* one value that a pass leaves for a later one */
+    GVI_TEMPORARY, /* a vector that a pass leaves for a later one */
+    GVI_NOWHERE    /* the operand of a GVI_COORDINATE */
 } gvi_role;
 
 /* Memory that a pass touches. Variables, cells and temporaries are each numbered from 0. */
@@ -52,10 +58,32 @@ typedef struct {
     uint8_t role, dtype;
     bool read, written;
     uint16_t number;
+    /* In a pass. One variable or temporary is an operand for each layout that it is reached through. */
+    uint16_t layout; /* of the program, or GVI_NONE for a gather */
+    bool varies;     /* it is loaded or stored element by element */
+    bool is_local;   /* a temporary that the pass writes, and that only its own run of passes reads */
 } gvi_place;
 
-static inline bool gvi_is_vector(gvi_place place) {
-    return place.role == GVI_VECTOR || place.role == GVI_TEMPORARY;
+static inline bool gvi_same_memory(gvi_place a, gvi_place b) {
+    return a.role == b.role && a.number == b.number && a.role != GVI_NOWHERE;
+}
+
+/* Lengths, and perhaps steps and an offset, that the host works out for each call. Each is a value of the
+ * host, and axes count from the last. An axis of length 1 has GVI_NONE for both. With an offset of GVI_NONE
+ * it is only a shape, and stands for the whole of a variable or temporary as that lies in memory. */
+typedef struct {
+    uint16_t lengths[GV_MAX_RANK], steps[GV_MAX_RANK], offset;
+} gvi_symbolic_layout;
+
+/* Every graph and program starts with these two. The second has one axis, of the call's length. */
+enum { GVI_NO_AXES, GVI_FLAT };
+
+/* A bit for each axis whose length is not 1. */
+static inline unsigned gvi_axes_of(const gvi_symbolic_layout *layout) {
+    unsigned axes = 0;
+    for (unsigned axis = 0; axis < GV_MAX_RANK; axis++)
+        axes |= (unsigned)(layout->lengths[axis] != GVI_NONE) << axis;
+    return axes;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "ir/lower.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/host_memory.h"
@@ -58,11 +59,11 @@ static unsigned list_roots(gvi_root *roots, gvi_pass_writer *writer) {
  */
 static uint16_t temporary_for(gvi_program *program, workspace *space, const gvi_root *root) {
     unsigned number = 0;
-    while (number < program->temporary_count && (program->temporary_dtypes[number] != root->place.dtype ||
+    while (number < program->temporary_count && (program->temporaries[number].dtype != root->place.dtype ||
                                                  space->temporary_busy_until[number] >= root->phase))
         number++;
     if (number == program->temporary_count)
-        program->temporary_dtypes[program->temporary_count++] = root->place.dtype;
+        program->temporaries[program->temporary_count++] = (gvi_temporary){root->place.dtype, GVI_FLAT};
     space->temporary_busy_until[number] = space->writer.schedule.nodes[root->node].needed;
     return (uint16_t)number;
 }
@@ -92,9 +93,12 @@ static gv_status fill_program(gvi_program *program, workspace *space) {
     unsigned root_count = list_roots(space->roots, writer);
     program->host_code = calloc(writer->graph->count + 1U, sizeof *program->host_code);
     program->passes = calloc(writer->schedule.phase_count, sizeof *program->passes);
-    program->temporary_dtypes = calloc(root_count + 1U, 1);
-    if (!program->host_code || !program->passes || !program->temporary_dtypes)
+    program->temporaries = calloc(root_count + 1U, sizeof *program->temporaries);
+    program->layouts = malloc(2 * sizeof *program->layouts);
+    if (!program->host_code || !program->passes || !program->temporaries || !program->layouts)
         return gvi_out_of_host_memory(writer->schedule.phase_count * sizeof *program->passes, "a program");
+    memset(program->layouts, 0xff, 2 * sizeof *program->layouts);
+    program->layouts[GVI_FLAT].lengths[0] = 0;
     list_variables(program, writer->graph);
     list_host_code(program, writer);
     number_places(program, space, root_count);

@@ -39,6 +39,8 @@ static unsigned collect_nodes(gvi_pass_writer *writer, const gvi_root *roots, un
 
 static uint16_t operand_for(gvi_pass_writer *writer, gvi_place place, bool writes) {
     unsigned number = writer->pass.operand_count;
+    place.varies = place.role == GVI_VECTOR || place.role == GVI_TEMPORARY;
+    place.layout = place.varies ? GVI_FLAT : GVI_NO_AXES;
     /* Only a variable can be both read and written by one pass. */
     for (unsigned i = 0; place.role <= GVI_SINGLE && i < writer->pass.operand_count; i++)
         if (writer->operands[i].role == place.role && writer->operands[i].number == place.number) number = i;
@@ -190,6 +192,7 @@ gv_status gvi_write_pass(gvi_pass *pass, gvi_pass_writer *writer, const gvi_root
             (root->reduces ? write_reduce : write_store)(writer, root);
     }
     *pass = writer->pass;
+    pass->shape = pass->kind == GVI_PASS_SINGLE ? GVI_NO_AXES : GVI_FLAT;
     pass->code = copy_of(writer->code, pass->length * sizeof *pass->code);
     pass->operands = copy_of(writer->operands, pass->operand_count * sizeof *pass->operands);
     pass->scalars = copy_of(writer->scalars, pass->scalar_count * sizeof *pass->scalars);

@@ -9,12 +9,14 @@ void gvi_program_release(gvi_program *program) {
         gvi_translation *translation = pass->translation;
         if (translation) translation->destroy(translation);
         free(pass->code);
+        free(pass->nodes);
         free(pass->operands);
         free(pass->scalars);
     }
     free(program->graph);
     free(program->passes);
     free(program->host_code);
-    free(program->temporary_dtypes);
+    free(program->layouts);
+    free(program->temporaries);
     free(program);
 }

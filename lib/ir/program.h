@@ -20,18 +20,27 @@ typedef struct {
 
 typedef enum {
     GVI_PASS_SINGLE, /* over one element, whatever the call's length */
-    GVI_PASS_MAP,    /* over every element */
-    GVI_PASS_KINDS
+    GVI_PASS_MAP,    /* over every element; each of its reductions gives one value */
+    GVI_PASS_ROWS /* the same, but each of its reductions, of which it has some, gives a value for each row */
 } gvi_pass_kind;
 
 /* One loop over the elements: one kernel on a GPU. It numbers its own operands and scalars, so passes that
  * compute alike are alike. */
 typedef struct {
     gvi_pass_kind kind;
-    bool uses_index;
+    uint16_t shape; /* one of the program's layouts */
+    /* A row is the elements that differ only along these. They have a bit each, from the last axis. */
+    uint8_t row_axes;
+    /* It has the rows of the pass before, so the two belong to one run of passes. Within a run no row touches
+     * memory that another row writes, so each may go through all the passes by itself. Operands of a run that
+     * are the same memory, and written, have one layout. Its first pass is a GVI_PASS_ROWS, the others are
+     * that or have no reductions, and `row_axes` are the last axes. */
+    bool continues_rows;
+    bool uses_index; /* never in a GVI_PASS_ROWS */
     unsigned length, operand_count, scalar_count, reduction_count, slot_count;
     unsigned cost; /* for each element, in the op table's units */
     gvi_instruction *code;
+    gvi_node_id *nodes; /* the graph's node behind each instruction, which shows what passes repeat */
     gvi_place *operands;
     uint16_t *scalars; /* the host instruction behind each */
     gvi_pass_reduction reductions[GVI_MAX_PASS_REDUCTIONS];
@@ -48,14 +57,30 @@ typedef struct gvi_translation {
 } gvi_translation;
 
 typedef struct {
+    uint8_t dtype;
+    uint16_t shape; /* it is contiguous */
+} gvi_temporary;
+
+typedef struct {
     atomic_uint references;
+    bool has_shapes; /* some layout other than GVI_NO_AXES and GVI_FLAT is used */
+    bool has_guards;
     unsigned variable_count, host_code_length, pass_count, cell_count, temporary_count;
-    gvi_place variables[GVI_MAX_VARIABLES];
-    gvi_graph *graph; /* what it was made from, so that it can be scheduled again */
+    gvi_place variables[GVI_MAX_VARIABLES]; /* the layout of each is its shape */
+    uint8_t ranks[GVI_MAX_VARIABLES];
+    gvi_symbolic_layout *layouts; /* of host instructions */
+    gvi_graph *graph;             /* what it was made from, so that it can be scheduled again */
     gvi_host_instruction *host_code;
     gvi_pass *passes;
-    uint8_t *temporary_dtypes;
+    gvi_temporary *temporaries;
 } gvi_program;
+
+/* The end of the run of passes that `pass` is in. */
+static inline const gvi_pass *gvi_end_of_run(const gvi_program *program, const gvi_pass *pass) {
+    do pass++;
+    while (pass < program->passes + program->pass_count && pass->continues_rows);
+    return pass;
+}
 
 static inline void gvi_program_retain(gvi_program *program) {
     atomic_fetch_add_explicit(&program->references, 1, memory_order_relaxed);

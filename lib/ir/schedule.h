@@ -17,6 +17,8 @@ typedef struct {
     uint16_t folded;      /* the variable that a reduction writes by itself, or GVI_NONE */
 } gvi_timing;
 
+enum { GVI_PASS_KINDS = 2 };
+
 typedef struct {
     uint8_t kind, reduction_count;
 } gvi_phase;

@@ -14,10 +14,7 @@ static size_t list_places(gvi_text *text, const gvi_call *call, const gvi_pass *
             gvi_append(text, "%s", bound[place->number].name);
         else
             gvi_append(text, "kept %s %u", place->role == GVI_CELL ? "value" : "vector", place->number + 1U);
-        if (place->role == GVI_VECTOR && bound[place->number].vec->view.length != call->length)
-            gvi_append(text, " (broadcast)");
-        else if (gvi_is_vector(*place))
-            bytes += gvi_size_of(place->dtype);
+        if (place->varies) bytes += gvi_size_of(place->dtype);
     }
     if (count) gvi_append(text, "\n");
     return bytes;
@@ -82,11 +79,11 @@ void gvi_describe_passes(gvi_text *text, const gvi_call *call, const gvi_bound *
         gvi_append(text, "\n// Pass %u\n", i + 1);
         gvi_emit_kernel(text,
                         (gvi_passes){&program->passes[i], &program->passes[i + 1],
-                                     gvi_first_layout(call, &program->passes[i]) != NULL},
+                                     !gvi_is_plain(call, &program->passes[i])},
                         tilings);
     }
     gvi_passes all = {program->passes, program->passes + program->pass_count, false};
-    if (!with_cuda || call->layouts || !gvi_fits_single_block(all)) return;
+    if (!with_cuda || call->domains || !gvi_fits_single_block(all)) return;
     gvi_append(text, "\n// Passes 1 to %u in a single block, for short vectors\n", program->pass_count);
     gvi_emit_kernel(text, all, tilings);
 }

@@ -1,5 +1,4 @@
 sources += files(
-  'broadcast.c',
   'copy.c',
   'device.c',
   'elementwise.c',

@@ -1,8 +1,11 @@
 #include "runtime/submit.h"
 
+#include <stdalign.h>
+#include <stdlib.h>
+
 #include "backend/call.h"
+#include "backend/shapes.h"
 #include "base/tuning.h"
-#include "runtime/broadcast.h"
 #include "runtime/ordering.h"
 #include "runtime/recording.h"
 #include "runtime/stream.h"
@@ -22,7 +25,7 @@ GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_
     if (!gvi_progress_of(stream, reporter)) return GV_OK;
     gvi_progress *progress = &reporter->progress;
     for (unsigned i = 0; i < call->program->pass_count; i++)
-        if (call->program->passes[i].kind != GVI_PASS_SINGLE) progress->total += call->length;
+        if (call->program->passes[i].kind != GVI_PASS_SINGLE) progress->total += gvi_pass_length(call, &call->program->passes[i]);
     call->progress = progress;
     return gvi_note_progress(progress, 0);
 }
@@ -96,14 +99,26 @@ GVI_INLINE gv_status record_or_run(gv_stream *stream, gvi_call *call, const gvi_
     return recorded ? GV_OK : run_in_order(stream, call, bound, count, others, other_count);
 }
 
-/* Its layouts would otherwise take room on the stack of every call. */
-__attribute__((noinline)) static gv_status broadcast_and_run(gv_stream *stream, gvi_call *call,
-                                                             const gvi_bound *bound, unsigned count,
-                                                             gv_stream **others, unsigned other_count) {
+void gvi_list_layouts(gvi_layout *layouts, const gvi_bound *bound, unsigned count) {
+    for (unsigned i = 0; i < count; i++) layouts[i] = bound[i].vec ? bound[i].vec->view.layout : (gvi_layout){0};
+}
+
+/* Its layouts and domains would otherwise take room on the stack of every call. */
+__attribute__((noinline)) static gv_status find_domains_and_run(gv_stream *stream, gvi_call *call,
+                                                                const gvi_bound *bound, unsigned count,
+                                                                gv_stream **others, unsigned other_count) {
     gvi_layout layouts[GVI_MAX_VARIABLES];
-    gvi_broadcast_call(call, bound, (gvi_operand *)call->operands, layouts);
+    alignas(gvi_domain) char few[4096];
+    size_t bytes = gvi_domain_bytes(call->program);
+    char *domains = bytes <= sizeof few ? few : malloc(bytes);
+    if (!domains) return gvi_out_of_host_memory(bytes, "a call's shapes");
+    gvi_list_layouts(layouts, bound, call->program->variable_count);
+    call->layouts = layouts;
+    gvi_find_domains(call, domains);
     gv_status status = record_or_run(stream, call, bound, count, others, other_count);
     call->layouts = NULL;
+    call->domains = NULL;
+    if (domains != few) free(domains);
     return status;
 }
 
@@ -112,12 +127,12 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
     gvi_operand operands[GVI_MAX_VARIABLES];
     gv_stream *others[GVI_MAX_VARIABLES];
     unsigned other_count = 0, count = call->program->variable_count + alias_count;
-    bool is_multidimensional = false;
+    bool has_shapes = call->program->has_shapes;
     for (unsigned i = 0; i < count; i++) {
         const gv_vec *vec = bound[i].vec;
         if (!vec) continue;
         operands[i] = vec->view.operand;
-        is_multidimensional |= vec->view.layout.rank > 1;
+        has_shapes |= vec->view.layout.rank > 1;
         call->on_host |= (uint64_t)vec->on_host << i;
         if (vec->stream == stream) continue;
         bool known = false;
@@ -126,8 +141,8 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
     }
     call->operands = operands;
     call->report = gvi_new_report();
-    gv_status status = is_multidimensional
-                           ? broadcast_and_run(stream, call, bound, count, others, other_count)
+    gv_status status = has_shapes
+                           ? find_domains_and_run(stream, call, bound, count, others, other_count)
                            : record_or_run(stream, call, bound, count, others, other_count);
     call->operands = NULL;
     return status;

@@ -9,6 +9,9 @@
 gvi_report *gvi_new_report(void);
 gvi_report gvi_last_report(void);
 
+/* A result for the host has rank 0. */
+void gvi_list_layouts(gvi_layout *layouts, const gvi_bound *bound, unsigned count);
+
 /* Fills in the call's operands from `bound`, and runs or records it on `stream`. `bound` has an entry for
  * each variable, and then the aliases, whose streams the call is ordered with too. */
 gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_bound *bound,

@@ -80,7 +80,9 @@ LIFT(all, a == 0, 0)
 LIFT(wrapping_sum, (gvi_u64)a, 0)
 LIFT(wrapping_prod, (gvi_u64)a, 0)
 LIFT(wrapping_dot, (gvi_u64)a *(gvi_u64)b, 0)
-#elif !IS_F32
+#elif IS_F32
+LIFT(sum_in_f32, gvi_bits_of_f32(a), 0)
+#else
 LIFT(scaled_norm, gvi_bits_of_f64(gvi_scaled_square(a)), gvi_scale_class(a))
 LIFT(scaled_sum, gvi_bits_of_f64(a), 0)
 LIFT(scaled_var, gvi_deviation(a, b).value, gvi_deviation(a, b).extra)

@@ -47,6 +47,10 @@ GVI_INLINE gvi_value gvi_result_of(gvi_combiner combiner, const gvi_epilogue *ep
     case GVI_COMBINER_SCALED_ADD:
     case GVI_COMBINER_UNBOUNDED_ADD:
     case GVI_COMBINER_DEVIATIONS: result.f64 = gvi_result_of_sum(combiner, epilogue, partial); break;
+    case GVI_COMBINER_ADD_IN_F32:
+        result.f32 += 0; /* which turns the identity, -0, into 0 */
+        if (epilogue->divisor != 1) result.f32 = (gvi_f32)((gvi_f64)result.f32 / epilogue->divisor);
+        break;
     case GVI_COMBINER_GREATEST:
         if (epilogue->reduction == GVI_REDUCTION_min || epilogue->reduction == GVI_REDUCTION_max)
             return gvi_from_ordered_key(epilogue->type, partial.value,

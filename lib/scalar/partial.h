@@ -6,7 +6,7 @@
 #include "scalar/storage.h"
 
 typedef struct {
-    gvi_u64 value; /* the bits of an f64, an integer, or an ordered key */
+    gvi_u64 value; /* the bits of a float, an integer, or an ordered key */
     gvi_u64 extra; /* an index, a scale class, a scaled sum, or a sum of deviations */
 } gvi_partial;
 
@@ -24,6 +24,7 @@ GVI_INLINE gvi_partial gvi_identity(gvi_combiner combiner) {
     switch (combiner) {
     case GVI_COMBINER_ADD:
     case GVI_COMBINER_UNBOUNDED_ADD: return gvi_make_partial(gvi_bits_of_f64(-0.0), 0);
+    case GVI_COMBINER_ADD_IN_F32: return gvi_make_partial(gvi_bits_of_f32(-0.0F), 0);
     case GVI_COMBINER_MULTIPLY: return gvi_make_partial(gvi_bits_of_f64(1), 0);
     case GVI_COMBINER_INTEGER_MULTIPLY: return gvi_make_partial(1, 0);
     case GVI_COMBINER_FIRST_GREATEST: return gvi_make_partial(0, 1ULL << 62);
@@ -134,6 +135,9 @@ GVI_INLINE gvi_partial gvi_combine(gvi_combiner combiner, gvi_partial a, gvi_par
     int b_wins = (b.value > a.value) | ((b.value == a.value) & (b.extra < a.extra));
     switch (combiner) {
     case GVI_COMBINER_ADD: return gvi_make_partial(gvi_bits_of_f64(x + y), 0);
+    case GVI_COMBINER_ADD_IN_F32:
+        return gvi_make_partial(
+            gvi_bits_of_f32(gvi_from_bits_f32((gvi_u32)a.value) + gvi_from_bits_f32((gvi_u32)b.value)), 0);
     case GVI_COMBINER_MULTIPLY: return gvi_make_partial(gvi_bits_of_f64(x * y), 0);
     case GVI_COMBINER_INTEGER_ADD: return gvi_make_partial(a.value + b.value, 0);
     case GVI_COMBINER_INTEGER_MULTIPLY: return gvi_make_partial(a.value * b.value, 0);

@@ -16,6 +16,7 @@
     X(scaled_sum,      UNARY,  F64,   UNBOUNDED_ADD, F64) \
     X(scaled_var,      BINARY, F64,   DEVIATIONS,   F64) \
     X(scaled_std,      BINARY, F64,   DEVIATIONS,   F64) \
+    X(sum_in_f32,      UNARY,  F32,   ADD_IN_F32,   F32) \
     X(prod,            UNARY,  FLOAT, MULTIPLY,     F64) \
     X(wrapping_sum,    UNARY,  BITS,  INTEGER_ADD,  I64) \
     X(wrapping_dot,    BINARY, BITS,  INTEGER_ADD,  I64) \
@@ -34,6 +35,7 @@ typedef enum { GVI_REDUCTIONS(GVI_REDUCTION_CONSTANT) GVI_REDUCTION_COUNT } gvi_
 /* How two partial results combine. */
 typedef enum {
     GVI_COMBINER_ADD,
+    GVI_COMBINER_ADD_IN_F32,
     GVI_COMBINER_MULTIPLY,
     GVI_COMBINER_INTEGER_ADD,
     GVI_COMBINER_INTEGER_MULTIPLY,

@@ -14,8 +14,8 @@ gvi_lookup gvi_match_lookup(const gvi_direct *direct) {
 }
 
 bool gvi_can_look_up(const gvi_call *call, const gvi_pass *pass, const gvi_direct *direct) {
-    gvi_operand in = gvi_locate(call, pass->operands[direct->sources[0]], NULL, NULL),
-                out = gvi_locate(call, pass->operands[direct->out], NULL, NULL);
+    gvi_operand in = gvi_locate(call, pass, direct->sources[0], NULL, NULL),
+                out = gvi_locate(call, pass, direct->out, NULL, NULL);
     return !call->on_host && in.stride == 1 && out.stride == 1 &&
            ((uintptr_t)in.data | (uintptr_t)out.data) % (GVI_LOOKUP_WIDTH * sizeof(gvi_u16)) == 0;
 }

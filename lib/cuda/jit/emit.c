@@ -12,7 +12,7 @@ static gvi_tiling part_for(const gvi_pass *pass) {
     size_t widest = 1, bytes_read = 0;
     for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
         size_t size = gvi_size_of(place->dtype);
-        if (!gvi_is_vector(*place) && !place->written) continue;
+        if (!place->varies && !place->written) continue;
         widest = GVI_MAX(widest, size);
         if (place->read) bytes_read += size;
     }

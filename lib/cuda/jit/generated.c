@@ -261,7 +261,7 @@ gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *ge
         memcpy(words, &header, sizeof header);
         words = gvi_write_words(&each, words + HEADER_WORDS);
     }
-    if (gvi_first_layout(launch->call, launch->pass)) { /* the kernel's parameters have room for any rank */
+    if (!gvi_is_plain(launch->call, launch->pass)) { /* the kernel's parameters have room for any rank */
         const gvi_u64 *end = parameters + HEADER_WORDS + gvi_count_words(launch->pass, GV_MAX_RANK);
         while (words < end) *words++ = 0;
     }

@@ -1,8 +1,9 @@
 // The direct kernels of one dtype. The build compiles this file once for each, and gives fields of its row in
-// the dtype table as GVI_DTYPE, GVI_WIDE and GVI_KIND. GVI_IS_F64 is 1 or 0.
+// the dtype table as GVI_DTYPE, GVI_WIDE and GVI_KIND. The two _WHEN_WIDE are 1 or 0.
 #include "cuda/kernels/direct.cuh"
 
-#define GVI_KINDS_F64 0, 0, 0, GVI_IS_F64
+#define GVI_KINDS_F32 0, 0, 0, GVI_IS_F32_WHEN_WIDE
+#define GVI_KINDS_F64 0, 0, 0, GVI_IS_F64_WHEN_WIDE
 #define IF_IN(domain) GVI_IF_IN(domain, GVI_KIND)
 
 // These expand their arguments before they are pasted into names.

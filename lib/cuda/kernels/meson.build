@@ -53,7 +53,8 @@ foreach row : dtype_table.replace(' ', '').split('\nX(')
   if fields.length() > 1 and direct_dtypes.contains('X(' + fields[1] + ')')
     module_recipes += {fields[0]: [files('direct.cu'), [
       '-DGVI_DTYPE=' + fields[0], '-DGVI_WIDE=' + fields[4], '-DGVI_KIND=' + fields[6],
-      '-DGVI_IS_F64=@0@'.format(fields[0] == 'f64' ? 1 : 0),
+      '-DGVI_IS_F32_WHEN_WIDE=@0@'.format(fields[4] == 'f32' ? 1 : 0),
+      '-DGVI_IS_F64_WHEN_WIDE=@0@'.format(fields[4] == 'f64' ? 1 : 0),
     ]]}
   endif
 endforeach

@@ -83,8 +83,8 @@ static int staged_number_of(gvi_pipeline *pipeline, gvi_staged_operand wanted) {
 static void route_operands(host_call *job) {
     const gvi_pass *pass = job->launch.pass;
     for (unsigned i = 0; i < pass->operand_count; i++)
-        job->routes[i] = (route){gvi_locate(job->launch.call, pass->operands[i], job->cells, job->results),
-                                 .staged = NOT_STAGED};
+        job->routes[i] =
+            (route){gvi_locate(job->launch.call, pass, i, job->cells, job->results), .staged = NOT_STAGED};
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
         if (instruction->kind == GVI_LOAD || instruction->kind == GVI_LOAD_ONE)
@@ -101,7 +101,7 @@ static void route_operands(host_call *job) {
             way->staged = staged_number_of(
                 &job->pipeline,
                 (gvi_staged_operand){way->whole, gvi_size_of(place.dtype), .in = way->loaded,
-                                     .out = way->stored, .layout = gvi_layout_of(job->launch.call, place)});
+                                     .out = way->stored, .layout = gvi_layout_of(job->launch.call, pass, i)});
     }
 }
 
