@@ -7,7 +7,7 @@
 #include "cuda/driver/graph_resources.h"
 #include "cuda/driver/modules.h"
 
-/* `generated` and `assemblies` are indexed by whether the pass takes a layout. */
+/* `generated` and `assemblies` are indexed by whether the pass is not plain. */
 typedef struct {
     gvi_kernel direct, lookup;
     _Atomic(gvi_generated *) generated[2];
@@ -18,9 +18,14 @@ typedef struct {
     gvi_translation base;
     gvi_direct direct;
     gvi_lookup lookup;
-    gvi_assembly assemblies[2]; /* the first is not needed beside a direct kernel, which takes no layout */
+    _Atomic(gvi_assembly *) assemblies[2]; /* each is made when a call first needs it */
     kernels_on_gpu gpus[];
 } translation;
+
+static void free_assembly(gvi_assembly *assembly) {
+    if (assembly) free(assembly->code);
+    free(assembly);
+}
 
 static void destroy_translation(gvi_translation *base) {
     translation *dead = (translation *)base;
@@ -29,8 +34,8 @@ static void destroy_translation(gvi_translation *base) {
         gvi_release_generated(dead->gpus[i].generated[1]);
         gvi_release_generated(dead->gpus[i].single_block);
     }
-    free(dead->assemblies[0].code);
-    free(dead->assemblies[1].code);
+    free_assembly(dead->assemblies[0]);
+    free_assembly(dead->assemblies[1]);
     free(dead);
 }
 
@@ -45,11 +50,19 @@ GVI_RARE static gv_status translate(gvi_pass *pass) {
     made->base.destroy = destroy_translation;
     made->direct = gvi_match_direct(pass);
     made->lookup = gvi_match_lookup(&made->direct);
-    gv_status status = made->direct.module ? GV_OK : gvi_assemble(&made->assemblies[0], pass, false);
-    if (status == GV_OK) status = gvi_assemble(&made->assemblies[1], pass, true);
     gvi_translation *none = NULL; /* another thread may have been quicker */
-    if (status != GV_OK || !atomic_compare_exchange_strong(&pass->translation, &none, &made->base))
+    if (!atomic_compare_exchange_strong(&pass->translation, &none, &made->base))
         destroy_translation(&made->base);
+    return GV_OK;
+}
+
+GVI_RARE static gv_status assemble(const gvi_pass *pass, bool takes_layout) {
+    gvi_assembly *made = calloc(1, sizeof *made), *none = NULL;
+    if (!made) return gvi_out_of_host_memory(sizeof *made, "a program");
+    gv_status status = gvi_assemble(made, pass, takes_layout);
+    if (status != GV_OK ||
+        !atomic_compare_exchange_strong(&translation_of(pass)->assemblies[takes_layout], &none, made))
+        free_assembly(made);
     return status;
 }
 
@@ -109,13 +122,23 @@ static gv_status choose_pass(uint8_t *kind, gvi_dispatch *dispatch, const gvi_ca
     bool takes_layout = !gvi_is_plain(call, pass);
     if (translated->direct.module && !takes_layout) return choose_direct(kind, gpu, call, pass);
     gvi_readiness readiness =
-        gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1, takes_layout},
-                          gvi_pass_length(call, pass), &kernels_of(pass, gpu)->generated[takes_layout]);
+        !gvi_can_emit(pass)
+            ? GVI_WILL_NOT_COMPILE
+            : gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1, takes_layout},
+                                gvi_pass_length(call, pass), &kernels_of(pass, gpu)->generated[takes_layout]);
     *kind = readiness == GVI_COMPILED ? GENERATED : INTERPRETER;
     if (*kind == GENERATED) return GV_OK;
     dispatch->uncompiled++;
-    gvi_size_overflow(&dispatch->overflow, call, pass, &translated->assemblies[takes_layout]);
-    return gvi_find_interpreter(gpu, &translated->assemblies[takes_layout]);
+    if (!translated->assemblies[takes_layout]) GVI_TRY(assemble(pass, takes_layout));
+    const gvi_assembly *assembly = translated->assemblies[takes_layout];
+    gvi_size_overflow(&dispatch->overflow, call, pass, assembly);
+    return gvi_find_interpreter(gpu, assembly);
+}
+
+/* Of no elements, a reduction still gives a result, and so does each row. */
+static bool has_work(const gvi_call *call, const gvi_pass *pass, size_t length) {
+    return length > 0 || (pass->reduction_count > 0 &&
+                          (pass->kind != GVI_PASS_ROWS || gvi_domain_of(call, pass)->rows > 0));
 }
 
 static gv_status choose_each_pass(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call) {
@@ -128,7 +151,7 @@ static gv_status choose_each_pass(gvi_choice *choice, gvi_dispatch *dispatch, co
         return gvi_out_of_host_memory(program->pass_count, "a call's kernels");
     for (unsigned i = 0; i < program->pass_count; i++) {
         GVI_TRY(choose_pass(&choice->kinds[i], dispatch, call, &program->passes[i]));
-        if (gvi_pass_length(call, &program->passes[i]) > 0 || program->passes[i].reduction_count > 0)
+        if (has_work(call, &program->passes[i], gvi_pass_length(call, &program->passes[i])))
             choice->kernel_kinds |= public_kinds[choice->kinds[i]];
     }
     return GV_OK;
@@ -194,7 +217,7 @@ void gvi_release_overflow(gvi_dispatch *dispatch) {
 }
 
 gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_dispatch *dispatch) {
-    if (gvi_launch_length(launch) == 0 && launch->pass->reduction_count == 0) return GV_OK;
+    if (!has_work(launch->call, launch->pass, gvi_launch_length(launch))) return GV_OK;
     const translation *translated = translation_of(launch->pass);
     const kernels_on_gpu *kernels = kernels_of(launch->pass, launch->gpu);
     bool takes_layout = !gvi_is_plain(launch->call, launch->pass);
@@ -202,8 +225,7 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
     case DIRECT: return gvi_launch_direct(launch, &translated->direct, &kernels->direct);
     case LOOKUP: return gvi_launch_lookup(launch, &translated->direct, &kernels->lookup);
     case GENERATED: return gvi_launch_generated(launch, kernels->generated[takes_layout]);
-    default:
-        return gvi_launch_interpreter(launch, &translated->assemblies[takes_layout], &dispatch->overflow);
+    default: return gvi_launch_interpreter(launch, translated->assemblies[takes_layout], &dispatch->overflow);
     }
 }
 

@@ -18,6 +18,7 @@ static record *record_at(const gvi_launch_list *list, size_t offset) {
 
 void gvi_start_launches(gvi_launch_list *list, const gvi_gpu_queue *queue) {
     list->count = list->bytes = 0;
+    list->kernel_hash = 0;
     list->backwards = atomic_load_explicit(&queue->backwards, memory_order_relaxed);
     list->capacity = sizeof list->few;
     list->records = list->few;
@@ -46,6 +47,7 @@ gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_la
     memcpy(added->parameters, parameters, bytes);
     list->bytes += record_bytes;
     list->count++;
+    list->kernel_hash = list->kernel_hash * 31 + (uintptr_t)kernel;
     return GV_OK;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    bool backwards; /* the direction of the last one */
+    uint64_t kernel_hash; /* of their kernels, in order */
+    bool backwards;       /* the direction of the last one */
     size_t bytes, capacity;
     char *records;
     alignas(16) char few[8 << 10]; /* so that usual calls allocate nothing */
@@ -48,7 +49,7 @@ typedef struct {
 gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_gpu *gpu, gvi_chain *chain,
                            cudaGraphNode_t *nodes);
 
-/* A node for each pass. */
+/* A node for each launch. */
 typedef struct {
     cudaGraph_t graph;
     cudaGraphExec_t runnable;

@@ -23,7 +23,7 @@ if have_cuda
   endif
 endif
 
-sources += files('jit/emit.c') # gv_explain needs it even with no toolkit
+sources += files('jit/emit.c', 'jit/explain_kernels.c') # gv_explain needs them even with no toolkit
 config.set10('GVI_HAVE_NVTX', have_cuda and cc.has_header('nvtx3/nvToolsExt.h', args: '-I' + toolkit[1]))
 if not have_cuda
   sources += files('absent.c')

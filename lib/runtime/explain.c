@@ -1,6 +1,6 @@
 #include "runtime/explain.h"
 
-#include "cuda/jit/emit.h"
+#include "cuda/jit/explain_kernels.h"
 
 /* Gives the bytes for each element. A vector that is broadcast is mostly read from a cache, so it adds none.
  */
@@ -74,16 +74,5 @@ void gvi_describe_passes(gvi_text *text, const gvi_call *call, const gvi_bound *
     }
     gvi_append(text, "In all: %u pass%s, %zu bytes for each element\n", program->pass_count,
                program->pass_count == 1 ? "" : "es", bytes);
-    gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
-    for (unsigned i = 0; i < program->pass_count && with_cuda; i++) {
-        gvi_append(text, "\n// Pass %u\n", i + 1);
-        gvi_emit_kernel(text,
-                        (gvi_passes){&program->passes[i], &program->passes[i + 1],
-                                     !gvi_is_plain(call, &program->passes[i])},
-                        tilings);
-    }
-    gvi_passes all = {program->passes, program->passes + program->pass_count, false};
-    if (!with_cuda || call->domains || !gvi_fits_single_block(all)) return;
-    gvi_append(text, "\n// Passes 1 to %u in a single block, for short vectors\n", program->pass_count);
-    gvi_emit_kernel(text, all, tilings);
+    if (with_cuda) gvi_explain_kernels(text, call);
 }

@@ -18,11 +18,13 @@ void gvi_free_hot_calls(gvi_hot_calls *hot, gvi_gpu *gpu) {
     free(hot);
 }
 
-gvi_hot_call *gvi_count_call(gvi_gpu_queue *queue, const gvi_call *call) {
+gvi_hot_call *gvi_count_call(gvi_gpu_queue *queue, const gvi_call *call, const gvi_launch_list *list) {
     if (!queue->hot && !(queue->hot = calloc(1, sizeof *queue->hot))) return NULL;
     gvi_hot_calls *hot = queue->hot;
     for (gvi_hot_call *place = hot->calls; place < hot->calls + GVI_HOT_CALLS; place++) {
-        if (place->program != call->program || place->length != call->length) continue;
+        if (place->program != call->program || place->length != call->length ||
+            place->kernel_hash != list->kernel_hash || place->launches != list->count)
+            continue;
         if (place->credit < FULL_CREDIT) place->credit += GVI_HOT_CREDIT;
         return place->made.graph || place->credit >= FULL_CREDIT ? place : NULL;
     }
@@ -31,7 +33,8 @@ gvi_hot_call *gvi_count_call(gvi_gpu_queue *queue, const gvi_call *call) {
         fading->credit--;
     } else {
         gvi_forget_call(fading, queue->gpu);
-        *fading = (gvi_hot_call){.program = call->program, .length = call->length, .credit = GVI_HOT_CREDIT};
+        *fading = (gvi_hot_call){call->program, call->length, list->count, list->kernel_hash,
+                                 .credit = GVI_HOT_CREDIT};
     }
     return NULL;
 }

@@ -5,10 +5,12 @@
 
 #include "cuda/launch_list.h"
 
-/* A program at one length, since changing a node's kernel or grid costs more than a plain launch. */
+/* A program at one length and with the same kernels, since changing a node's kernel or grid costs more than a
+ * plain launch. */
 typedef struct {
     gvi_program *program; /* retained while there is a graph, which keeps its kernels loaded */
-    size_t length;
+    size_t length, launches;
+    uint64_t kernel_hash;
     unsigned credit; /* its own calls add to this, and those that find no place take from it */
     gvi_call_graph made;
 } gvi_hot_call;
@@ -19,7 +21,7 @@ typedef struct gvi_hot_calls {
 } gvi_hot_calls;
 
 /* Counts the call, and gives its place if that has a graph or has earned one. */
-gvi_hot_call *gvi_count_call(gvi_gpu_queue *queue, const gvi_call *call);
+gvi_hot_call *gvi_count_call(gvi_gpu_queue *queue, const gvi_call *call, const gvi_launch_list *list);
 
 /* Launches that are still queued carry on. `gpu` is NULL if it can no longer be used. */
 void gvi_forget_call(gvi_hot_call *place, gvi_gpu *gpu);

@@ -14,7 +14,6 @@ static bool is_short(const gvi_call *call, const gvi_choice *choice) {
     return call->length * cost <= GVI_SHORT_WORK;
 }
 
-/* Such a call has one launch for each pass, whichever kernels are chosen, so it always fits its graph. */
 static bool fits_a_graph(const gvi_launch_list *list, const gvi_call *call, const gvi_choice *choice) {
     return !(choice->kernel_kinds & GV_BODY_INTERPRETER) && !choice->is_single_block && call->length > 0 &&
            list->count > 0 && list->count <= GVI_HOT_PASSES && gvi_driver.version >= GVI_GRAPHS_FROM_DRIVER &&
@@ -52,7 +51,7 @@ gv_status gvi_launch_or_relaunch(const gvi_launch_list *list, gvi_gpu_queue *que
     bool was_waiting = queue->awaits_host;
     queue->awaits_host = is_awaited || is_short(call, choice);
     gvi_hot_call *place = was_waiting && queue->awaits_host && fits_a_graph(list, call, choice)
-                              ? gvi_count_call(queue, call)
+                              ? gvi_count_call(queue, call, list)
                               : NULL;
     gv_status status = GV_OK;
     if (place && try_graph(place, list, queue, &status)) return status;

@@ -285,6 +285,13 @@ static void emit_single_block(gvi_text *text, gvi_passes passes, gvi_tiling *til
                    i + 1 < count ? "    __syncthreads();\n" : "}\n");
 }
 
+bool gvi_can_emit(const gvi_pass *pass) {
+    for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
+         instruction++)
+        if (instruction->kind == GVI_COORDINATE || instruction->kind == GVI_GATHER) return false;
+    return pass->kind != GVI_PASS_ROWS;
+}
+
 void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     bool is_single_block = gvi_count_passes(passes) > 1;
     gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/%s.cuh\"\n#include \"%s\"\n\n",

@@ -29,6 +29,8 @@ typedef struct {
 } gvi_kernel_name;
 gvi_kernel_name gvi_name_kernel(gvi_passes passes);
 
+bool gvi_can_emit(const gvi_pass *pass);
+
 /* Its parameters are those of each pass in turn. `tilings` gets the tile of each, for gvi_compute_grid. */
 void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings);
 
