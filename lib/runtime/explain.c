@@ -4,7 +4,7 @@
 
 /* Gives the bytes for each element. A vector that is broadcast is mostly read from a cache, so it adds none.
  */
-static size_t list_places(gvi_text *text, const gvi_call *call, const gvi_pass *pass, const gvi_bound *bound,
+static size_t list_places(gvi_text *text, const gvi_pass *pass, const gvi_bound *bound,
                           bool written) {
     size_t bytes = 0, count = 0;
     for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
@@ -49,9 +49,9 @@ static void list_f64_instructions(gvi_text *text, const gvi_pass *pass) {
     if (count) gvi_append(text, ", which consumer GPUs run at 1/32 or 1/64 of the rate of f32\n");
 }
 
-static size_t describe_pass(gvi_text *text, const gvi_call *call, const gvi_pass *pass,
+static size_t describe_pass(gvi_text *text, const gvi_pass *pass,
                             const gvi_bound *bound) {
-    size_t bytes = list_places(text, call, pass, bound, false), count = 0;
+    size_t bytes = list_places(text, pass, bound, false), count = 0;
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++)
         if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE)
@@ -59,7 +59,7 @@ static size_t describe_pass(gvi_text *text, const gvi_call *call, const gvi_pass
                        gvi_name_of(instruction->type));
     if (count) gvi_append(text, "\n");
     list_f64_instructions(text, pass);
-    bytes += list_places(text, call, pass, bound, true);
+    bytes += list_places(text, pass, bound, true);
     if (pass->kind != GVI_PASS_SINGLE) gvi_append(text, "  moves %zu bytes for each element\n", bytes);
     return bytes;
 }
@@ -70,7 +70,7 @@ void gvi_describe_passes(gvi_text *text, const gvi_call *call, const gvi_bound *
     for (unsigned i = 0; i < program->pass_count; i++) {
         gvi_append(text, "Pass %u, over %s\n", i + 1,
                    program->passes[i].kind == GVI_PASS_SINGLE ? "one value" : "all elements");
-        bytes += describe_pass(text, call, &program->passes[i], bound);
+        bytes += describe_pass(text, &program->passes[i], bound);
     }
     gvi_append(text, "In all: %u pass%s, %zu bytes for each element\n", program->pass_count,
                program->pass_count == 1 ? "" : "es", bytes);
