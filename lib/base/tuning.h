@@ -16,6 +16,15 @@ enum {
     GVI_REDUCE_PREFETCH_BYTES   = 4096,      /* how far ahead a reduction prefetches */
     GVI_STRIDED_BATCH           = 256,       /* elements that are packed at a time */
     GVI_TOO_BIG_TO_CACHE        = 32 << 20,  /* bytes of a target that would only push all else out of the cache */
+    GVI_PROGRESS_CHUNK          = 1 << 22,   /* elements between two reports of progress on the CPU */
+
+    GVI_SHORT_LINE              = 8,         /* elements, below which a loop is not worth calling for each line */
+    GVI_SHORT_ROW               = 24,        /* elements, below which rows are reduced side by side */
+    GVI_SHORT_ROWS_BAND         = 4096,      /* elements of such rows that stay cached while each place in them is read */
+    GVI_PREFETCHED_ROW          = 16384,     /* elements, up to which the passes over a row prefetch the next one */
+    GVI_TRANSPOSED_LINES        = 32,        /* of a block whose operands are contiguous along different axes */
+    GVI_TASKS_PER_THREAD        = 4,         /* with fewer, long rows are split */
+    GVI_REUSED_BYTES            = 2 << 20,   /* of the values that a thread keeps for later passes over its rows */
 
     GVI_WORKER_SPIN_NANOSECONDS = 50000,     /* about what waking a sleeping thread costs */
     GVI_CALLER_SPIN_NANOSECONDS = 200000,    /* that a caller spins for the last tasks */

@@ -4,11 +4,17 @@
 
 #include "base/tuning.h"
 #include "base/uncached.h"
+#include "cpu/lines.h"
 
 enum { UNCACHED_OPERANDS = 64 };
 
+/* In place of a column's step: it is packed, but has only one value for each line of a rectangle. */
+enum { BY_LINE = 1 };
+
 typedef struct {
     const gvi_cpu_pass *run;
+    const gvi_block *whole;
+    const gvi_rectangle *rectangle;
     char *slots;
     size_t first, count, groups;
     size_t prefetched;                      /* elements of the next block */
@@ -23,14 +29,38 @@ static gvi_column packed(const char *data, gv_dtype type) {
     return (gvi_column){data, GVI_GROUP * gvi_size_of(type)};
 }
 
-static gvi_column value_of(const block *here, unsigned position) {
-    return here->values[here->run->pass->code[position].slot];
+static size_t groups_in(size_t count) {
+    return (count + GVI_GROUP - 1) / GVI_GROUP;
 }
 
+static const gvi_access *access_of(const block *here, unsigned operand) {
+    return &gvi_domain_of(here->run->call, here->run->pass)->operands[operand];
+}
+
+GVI_INLINE gvi_operand locate(const block *here, unsigned operand) {
+    return gvi_locate(here->run->call, here->run->pass, operand, here->run->cells, here->run->call->results);
+}
+
+static gvi_lines lines_of(const block *here, unsigned operand) {
+    const gvi_rectangle *rectangle = here->rectangle;
+    const gvi_layout *layout = &access_of(here, operand)->layout;
+    ptrdiff_t size = (ptrdiff_t)gvi_size_of(here->run->pass->operands[operand].dtype);
+    return (gvi_lines){locate(here, operand).data + gvi_offset_of(layout, rectangle->position) * size,
+                       layout->steps[rectangle->lane_axis], layout->steps[rectangle->line_axis],
+                       rectangle->width, rectangle->height};
+}
+
+static bool has_one_stride(const gvi_lines *lines) {
+    return lines->height == 1 || lines->line_step == lines->lane_step * (ptrdiff_t)lines->width;
+}
+
+/* The operand from the block's first element on. Where no one stride describes it, the stride is 0. */
 GVI_INLINE gvi_operand operand_of(const block *here, const gvi_instruction *instruction) {
-    const gvi_cpu_pass *run = here->run;
-    gvi_operand operand =
-        gvi_locate(run->call, run->pass, instruction->source, run->cells, run->call->results);
+    if (here->rectangle) {
+        gvi_lines lines = lines_of(here, instruction->source);
+        return (gvi_operand){lines.data, has_one_stride(&lines) ? lines.lane_step : 0};
+    }
+    gvi_operand operand = locate(here, instruction->source);
     if (instruction->kind == GVI_LOAD_ONE) operand.stride = 0;
     operand.data += (gvi_i64)here->first * operand.stride * (gvi_i64)gvi_size_of(instruction->type);
     return operand;
@@ -45,13 +75,31 @@ static bool is_uncached(const gvi_cpu_pass *run, unsigned operand) {
     return operand < UNCACHED_OPERANDS && run->uncached >> operand & 1;
 }
 
-/* Padding repeats a real element, since 0 is a slow argument for some functions. */
-static gvi_column padded(const block *here, const gvi_instruction *instruction, char *element) {
+/* Padding repeats the first value, since 0 is a slow argument for some functions. */
+static gvi_column padded(const block *here, const gvi_instruction *instruction, size_t count) {
     char *slot = slot_of(here, instruction);
-    here->run->loops->load[instruction->type](slot + here->count * gvi_size_of(instruction->result),
-                                              (gvi_operand){element, 0},
-                                              here->groups * GVI_GROUP - here->count);
+    if (count % GVI_GROUP)
+        here->run->loops->load[instruction->result](slot + count * gvi_size_of(instruction->result),
+                                                    (gvi_operand){slot, 0}, -count % GVI_GROUP);
     return packed(slot, instruction->result);
+}
+
+__attribute__((noinline)) static gvi_column spread_over_lines(const block *here,
+                                                              const gvi_instruction *instruction) {
+    gvi_value by_line[GVI_CPU_BLOCK];
+    char *slot = slot_of(here, instruction);
+    const gvi_lines lines = {(char *)by_line, 0, 1, here->rectangle->width, here->rectangle->height};
+    memcpy(by_line, slot, lines.height * gvi_size_of(instruction->result));
+    gvi_load_lines(here->run->loops, instruction->result, slot, &lines);
+    return padded(here, instruction, here->count);
+}
+
+/* Never one that is BY_LINE. */
+GVI_INLINE gvi_column value_of(block *here, unsigned position) {
+    const gvi_instruction *instruction = &here->run->pass->code[position];
+    gvi_column *value = &here->values[instruction->slot];
+    if (value->step == BY_LINE) *value = spread_over_lines(here, instruction);
+    return *value;
 }
 
 GVI_INLINE gvi_column load_from(const block *here, const gvi_instruction *instruction, gvi_operand from) {
@@ -59,50 +107,77 @@ GVI_INLINE gvi_column load_from(const block *here, const gvi_instruction *instru
         return packed(from.data, instruction->result);
     char *slot = slot_of(here, instruction);
     here->run->loops->load[instruction->type](slot, from, from.stride ? here->count : GVI_GROUP);
-    return from.stride ? padded(here, instruction, from.data) : (gvi_column){slot, 0};
+    return from.stride ? padded(here, instruction, here->count) : (gvi_column){slot, 0};
 }
 
-static const gvi_layout *layout_of(const block *here, const gvi_instruction *instruction) {
-    return gvi_layout_of(here->run->call, here->run->pass, instruction->source);
-}
-
-static gvi_operand run_at(const gvi_cursor *cursor, char *origin, gv_dtype dtype) {
-    return (gvi_operand){origin + cursor->offset * (ptrdiff_t)gvi_size_of(dtype), cursor->step};
-}
-
-static void move_runs(const block *here, const gvi_instruction *instruction, char *origin, gvi_cursor cursor,
-                      gvi_column values) {
-    gv_dtype dtype = instruction->type;
-    size_t value_size = values.step ? gvi_size_of(gvi_compute_type(dtype)) : 0;
-    for (size_t left = here->count, count; left > 0; left -= count, gvi_next_run(&cursor)) {
-        count = GVI_MIN(left, gvi_run_length(&cursor));
-        if (instruction->kind == GVI_STORE)
-            here->run->loops->store[dtype](run_at(&cursor, origin, dtype), values, count);
-        else
-            here->run->loops->load[dtype]((void *)values.data, run_at(&cursor, origin, dtype), count);
-        values.data += count * value_size;
+static gvi_column load_rectangle(const block *here, const gvi_instruction *instruction) {
+    const gvi_lines from = lines_of(here, instruction->source);
+    char *slot = slot_of(here, instruction);
+    if (has_one_stride(&from)) return load_from(here, instruction, (gvi_operand){from.data, from.lane_step});
+    if (from.lane_step == 0) {
+        here->run->loops->load[instruction->type](slot, (gvi_operand){from.data, from.line_step},
+                                                  from.height);
+        return (gvi_column){padded(here, instruction, from.height).data, BY_LINE};
     }
+    gvi_load_lines(here->run->loops, instruction->type, slot, &from);
+    return padded(here, instruction, here->count);
 }
 
 /* Where the block lies within the last axis, a stride describes it after all. */
 __attribute__((noinline)) static gvi_column load_by_layout(const block *here,
                                                            const gvi_instruction *instruction, char *origin) {
-    gvi_cursor cursor = gvi_seek(layout_of(here, instruction), here->first);
+    gvi_cursor cursor = gvi_seek(&access_of(here, instruction->source)->layout, here->first);
     if (gvi_run_length(&cursor) >= here->count)
-        return load_from(here, instruction, run_at(&cursor, origin, instruction->type));
-    move_runs(here, instruction, origin, cursor, packed(slot_of(here, instruction), instruction->result));
-    return padded(here, instruction, origin);
+        return load_from(here, instruction,
+                         gvi_operand_at(origin, instruction->type, cursor.offset, cursor.step));
+    gvi_load_runs(here->run->loops, instruction->type, slot_of(here, instruction), origin, cursor,
+                  here->count);
+    return padded(here, instruction, here->count);
 }
 
-__attribute__((noinline)) static void store_by_layout(const block *here, const gvi_instruction *instruction,
-                                                      char *origin, gvi_column values) {
-    move_runs(here, instruction, origin, gvi_seek(layout_of(here, instruction), here->first), values);
+static bool needs_layout(const block *here, const gvi_instruction *instruction) {
+    return gvi_layout_of(here->run->call, here->run->pass, instruction->source) != NULL;
 }
 
 static gvi_column load(const block *here, const gvi_instruction *instruction) {
+    if (here->rectangle) return load_rectangle(here, instruction);
     gvi_operand from = operand_of(here, instruction);
-    return from.stride == 0 && layout_of(here, instruction) ? load_by_layout(here, instruction, from.data)
-                                                            : load_from(here, instruction, from);
+    return from.stride == 0 && needs_layout(here, instruction) ? load_by_layout(here, instruction, from.data)
+                                                               : load_from(here, instruction, from);
+}
+
+__attribute__((noinline)) static gvi_column gather(block *here, const gvi_instruction *instruction) {
+    gvi_column offsets = value_of(here, instruction->args[0]);
+    char *slot = slot_of(here, instruction);
+    here->run->loops->gather[instruction->type](slot, locate(here, instruction->source).data,
+                                                (const void *)offsets.data,
+                                                offsets.step ? here->count : GVI_GROUP);
+    return offsets.step ? padded(here, instruction, here->count) : (gvi_column){slot, 0};
+}
+
+static gvi_i64 *count_up(gvi_i64 *values, gvi_i64 first, gvi_i64 step, size_t count) {
+    for (size_t i = 0; i < count; i++) values[i] = (gvi_i64)((gvi_u64)first + i * (gvi_u64)step);
+    return values + count;
+}
+
+__attribute__((noinline)) static gvi_column coordinates(const block *here,
+                                                        const gvi_instruction *instruction) {
+    const gvi_access *access = access_of(here, instruction->source);
+    const gvi_rectangle *rectangle = here->rectangle;
+    gvi_i64 *slot = (void *)slot_of(here, instruction);
+    if (rectangle) {
+        const ptrdiff_t *steps = access->layout.steps;
+        ptrdiff_t first = access->offset + gvi_offset_of(&access->layout, rectangle->position);
+        for (size_t line = 0; line < rectangle->height; line++)
+            slot = count_up(slot, first + (ptrdiff_t)line * steps[rectangle->line_axis],
+                            steps[rectangle->lane_axis], rectangle->width);
+    } else {
+        gvi_cursor cursor = gvi_seek(&access->layout, here->first);
+        for (const gvi_i64 *end = slot + here->count; slot < end; gvi_next_run(&cursor))
+            slot = count_up(slot, access->offset + cursor.offset, cursor.step,
+                            GVI_MIN((size_t)(end - slot), gvi_run_length(&cursor)));
+    }
+    return padded(here, instruction, here->count);
 }
 
 static gvi_column scalar(const block *here, const gvi_instruction *instruction) {
@@ -119,78 +194,109 @@ static gvi_column indices(const block *here, const gvi_instruction *instruction)
     return packed((char *)slot, GV_I64);
 }
 
+/* Where the operand of the next block is, if it is packed, or else 0. It may lie past the end, where a
+ * pointer may not. */
+static uintptr_t next_block_of(const block *here, unsigned operand, size_t size) {
+    if (!here->rectangle) {
+        gvi_operand whole = locate(here, operand);
+        size_t next = here->first + here->count;
+        bool exists = next + here->count <= gvi_pass_length(here->run->call, here->run->pass);
+        return whole.stride == 1 && exists ? (uintptr_t)whole.data + next * size : 0;
+    }
+    ptrdiff_t step = access_of(here, operand)->layout.steps[here->rectangle->next_axis];
+    if (step == 0) return 0;
+    const gvi_lines lines = lines_of(here, operand);
+    return lines.lane_step == 1 && has_one_stride(&lines)
+               ? (uintptr_t)lines.data + here->rectangle->next * size * (size_t)step
+               : 0;
+}
+
 /* The next block is asked for a share at a time, so that memory stays busy while this one is computed. */
 static void prefetch_until(block *here, size_t until) {
     const gvi_cpu_pass *run = here->run;
-    size_t next = here->first + here->count;
-    if (until <= here->prefetched || next + here->count > gvi_pass_length(run->call, run->pass)) return;
+    if (until <= here->prefetched) return;
     for (unsigned i = 0; i < run->pass->operand_count; i++) {
         const gvi_place *place = &run->pass->operands[i];
         if (!place->varies || is_uncached(run, i)) continue;
-        gvi_operand operand = gvi_locate(run->call, run->pass, i, NULL, NULL);
         size_t size = gvi_size_of(place->dtype);
-        for (size_t byte = here->prefetched * size; byte < until * size && operand.stride == 1;
-             byte += GVI_CACHE_LINE)
-            __builtin_prefetch(operand.data + next * size + byte, 0, 2);
+        uintptr_t next = next_block_of(here, i, size);
+        for (size_t byte = here->prefetched * size; next && byte < until * size; byte += GVI_CACHE_LINE)
+            __builtin_prefetch((const void *)(next + byte), 0, 2); /* NOLINT(performance-no-int-to-ptr) */
     }
     here->prefetched = until;
 }
 
+static char *kept_value(const block *here, unsigned position) {
+    return here->whole->kept + here->run->reuse[position].offset * here->run->kept_length +
+           here->whole->kept_first * gvi_size_of(here->run->pass->code[position].result);
+}
+
 /* Returns whether it has also done the next instruction, by writing straight into the stored vector. */
-static bool apply(block *here, unsigned position) {
-    const gvi_instruction *instruction = &here->run->pass->code[position], *next = instruction + 1;
+GVI_INLINE bool apply(block *here, unsigned position, bool keeps) {
+    const gvi_instruction *code = here->run->pass->code, *instruction = &code[position],
+                          *next = instruction + 1;
     gvi_column args[GVI_MAX_ARITY];
-    size_t varies = 0;
+    size_t steps = 0;
     for (unsigned i = 0; i < instruction->arity; i++) {
-        args[i] = value_of(here, instruction->args[i]);
-        varies |= args[i].step;
+        args[i] = here->values[code[instruction->args[i]].slot];
+        steps |= args[i].step;
     }
     if (here->groups > 1 && here->run->pass->length >= GVI_PREFETCHING_PASS)
         prefetch_until(here, here->count * (position + 2) / here->run->pass->length);
-    char *out = slot_of(here, instruction);
-    bool stores = false;
-    if (varies && next->kind == GVI_STORE && next->args[0] == position) {
+    bool varies = steps > BY_LINE || keeps, stores = false;
+    for (unsigned i = 0; steps & BY_LINE && i < instruction->arity; i++) {
+        if (varies) args[i] = value_of(here, instruction->args[i]);
+        if (args[i].step == BY_LINE) args[i] = packed(args[i].data, code[instruction->args[i]].result);
+    }
+    char *out = keeps ? kept_value(here, position) : slot_of(here, instruction);
+    if (varies && !keeps && next->kind == GVI_STORE && next->args[0] == position) {
         gvi_operand to = operand_of(here, next);
         stores = usable_in_place(here, to, next->type) && !is_uncached(here->run, next->source);
         if (stores) out = to.data;
     }
-    here->run->loops->apply[instruction->op][instruction->type](out, args, varies ? here->groups : 1);
-    here->values[instruction->slot] = varies ? packed(out, instruction->result) : (gvi_column){out, 0};
+    here->run->loops->apply[instruction->op][instruction->type](out, args,
+                                                                varies  ? here->groups
+                                                                : steps ? groups_in(here->rectangle->height)
+                                                                        : 1);
+    here->values[instruction->slot] = varies ? packed(out, instruction->result) : (gvi_column){out, steps};
     return stores;
+}
+
+__attribute__((noinline)) static void store_by_layout(const block *here, const gvi_instruction *instruction,
+                                                      char *origin, gvi_column values) {
+    if (here->rectangle) {
+        const gvi_lines to = lines_of(here, instruction->source);
+        gvi_store_lines(here->run->loops, instruction->type, &to, values);
+        return;
+    }
+    gvi_store_runs(here->run->loops, instruction->type, origin,
+                   gvi_seek(&access_of(here, instruction->source)->layout, here->first), values, here->count);
 }
 
 static void store(block *here, const gvi_instruction *instruction) {
     gvi_operand to = operand_of(here, instruction);
     gvi_column values = value_of(here, instruction->args[0]);
-    if (to.stride == 0 && layout_of(here, instruction)) {
+    if (to.stride == 0 && (here->rectangle || needs_layout(here, instruction))) {
         store_by_layout(here, instruction, to.data, values);
         return;
     }
-    if (!is_uncached(here->run, instruction->source) || !values.step ||
-        here->count % GVI_PREFETCH_EVERY != 0) {
+    if (!is_uncached(here->run, instruction->source) || !values.step || to.stride != 1 ||
+        (uintptr_t)to.data % GVI_CACHE_LINE != 0 || here->count % GVI_GROUP != 0) {
         here->run->loops->store[instruction->type](to, values, here->count);
         return;
     }
     size_t size = gvi_size_of(instruction->type);
     for (size_t byte = 0, done = 0; done < here->count;) {
-        done += GVI_PREFETCH_EVERY;
+        done = GVI_MIN(done + GVI_PREFETCH_EVERY, here->count);
         prefetch_until(here, done);
         for (; byte < done * size; byte += GVI_CACHE_LINE)
             gvi_store_line_uncached(to.data + byte, values.data + byte);
     }
 }
 
-static void reduce(const block *here, const gvi_instruction *instruction, gvi_totals *tiles) {
-    gvi_combiner combiner = gvi_reductions[instruction->op].combiner;
+static void reduce(block *here, const gvi_instruction *instruction) {
     gvi_column args[2] = {value_of(here, instruction->args[0]), value_of(here, instruction->args[1])};
-    for (size_t done = 0; done < here->count; done += GVI_TILE) {
-        size_t left = here->count - done, first = here->first + done;
-        gvi_partial tile = here->run->loops->reduce[instruction->op][instruction->type](
-            args, left < GVI_TILE ? left : GVI_TILE);
-        gvi_push_partial(combiner, tiles->stacks[instruction->source], tiles->chunks + done / GVI_TILE,
-                         gvi_place_tile(combiner, tile, first));
-        for (int i = 0; i < 2; i++) args[i].data += GVI_TILE / GVI_GROUP * args[i].step;
-    }
+    here->whole->reduce(here->whole, instruction, args);
 }
 
 /* By address, since a named op's output and input may be one vector. */
@@ -209,7 +315,7 @@ uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass) {
     for (unsigned i = 0; i < pass->operand_count && i < UNCACHED_OPERANDS; i++) {
         gvi_place place = pass->operands[i];
         if (!place.varies || !place.written || gvi_compute_type(place.dtype) != place.dtype ||
-            call->length < GVI_TOO_BIG_TO_CACHE / gvi_size_of(place.dtype))
+            gvi_pass_length(call, pass) < GVI_TOO_BIG_TO_CACHE / gvi_size_of(place.dtype))
             continue;
         gvi_operand out = gvi_locate(call, pass, i, NULL, NULL);
         if (out.stride == 1 && (uintptr_t)out.data % GVI_CACHE_LINE == 0 && !is_read(call, pass, out.data))
@@ -233,25 +339,32 @@ bool gvi_runs_in_place(const gvi_cpu_pass *run) {
     return varies && !run->uncached && last->args[0] == run->pass->length - 2;
 }
 
-void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_totals *tiles, size_t first, size_t count) {
+void gvi_run_block(const gvi_cpu_pass *run, const gvi_block *whole) {
     block here; /* no initialiser, which would clear all the values */
     here.run = run;
-    here.slots = slots;
-    here.first = first;
-    here.count = count;
+    here.whole = whole;
+    here.rectangle = whole->rectangle;
+    here.slots = whole->slots;
+    here.first = whole->first;
+    here.count = whole->count;
     here.prefetched = 0;
-    here.groups = (count + GVI_GROUP - 1) / GVI_GROUP;
+    here.groups = groups_in(here.count);
     for (unsigned at = 0; at < run->pass->length; at++) {
         const gvi_instruction *instruction = &run->pass->code[at];
+        gvi_column *value = &here.values[instruction->slot];
+        gvi_action action = run->reuse ? run->reuse[at].action : GVI_COMPUTE;
+        if (action == GVI_REUSE) *value = packed(kept_value(&here, at), instruction->result);
+        if (action >= GVI_REUSE) continue;
         switch (instruction->kind) {
         case GVI_LOAD:
-        case GVI_LOAD_ONE: here.values[instruction->slot] = load(&here, instruction); break;
-        case GVI_SCALAR: here.values[instruction->slot] = scalar(&here, instruction); break;
-        case GVI_INDEX: here.values[instruction->slot] = indices(&here, instruction); break;
-        case GVI_REDUCE: reduce(&here, instruction, tiles); break;
-        case GVI_APPLY: at += apply(&here, at); break;
+        case GVI_LOAD_ONE: *value = load(&here, instruction); break;
+        case GVI_SCALAR: *value = scalar(&here, instruction); break;
+        case GVI_INDEX: *value = indices(&here, instruction); break;
+        case GVI_COORDINATE: *value = coordinates(&here, instruction); break;
+        case GVI_GATHER: *value = gather(&here, instruction); break;
+        case GVI_REDUCE: reduce(&here, instruction); break;
+        case GVI_APPLY: at += apply(&here, at, action == GVI_COMPUTE_AND_KEEP); break;
         default: store(&here, instruction); break;
         }
     }
-    tiles->chunks += (count + GVI_TILE - 1) / GVI_TILE;
 }

@@ -4,16 +4,59 @@
 
 #include "backend/backend.h"
 #include "backend/totals.h"
+#include "base/cpu_limit.h"
 #include "cpu/loops.h"
+#include "cpu/reuse.h"
 
 typedef struct {
     const gvi_loops *loops;
     const gvi_call *call;
     const gvi_pass *pass;
     gvi_value *cells;
-    size_t slot_bytes; /* room for a block of the widest type, in whole groups */
-    uint64_t uncached; /* a bit for each operand whose stores go past the cache */
+    size_t slot_bytes;      /* room for a block of the widest type, in whole groups */
+    uint64_t uncached;      /* a bit for each operand whose stores go past the cache */
+    const gvi_reuse *reuse; /* by instruction, or NULL */
+    size_t kept_length;     /* the elements of each kept value that there is room for */
 } gvi_cpu_pass;
+
+/* Elements of a domain: `height` lines that follow one another along one axis, each of `width` lanes along
+ * another. */
+typedef struct {
+    size_t position[GV_MAX_RANK];
+    size_t width, height;
+    int lane_axis, line_axis;
+    int next_axis; /* a later block lies along this one, */
+    size_t next;   /* at this distance */
+} gvi_rectangle;
+
+static inline ptrdiff_t gvi_offset_of(const gvi_layout *layout, const size_t *position) {
+    ptrdiff_t offset = 0;
+    for (int axis = 0; axis < layout->rank; axis++) offset += (ptrdiff_t)position[axis] * layout->steps[axis];
+    return offset;
+}
+
+typedef struct gvi_block gvi_block;
+typedef void gvi_reducer(const gvi_block *block, const gvi_instruction *instruction, gvi_column args[2]);
+
+struct gvi_block {
+    char *slots;                    /* this thread's memory for the pass's values */
+    size_t first, count;            /* in logical order, */
+    const gvi_rectangle *rectangle; /* unless this says where they are */
+    gvi_reducer *reduce;
+    void *context;     /* for that */
+    char *kept;        /* this thread's memory for kept values, */
+    size_t kept_first; /* and the block's place in each */
+};
+
+/* For each element, in the op table's units. */
+static inline size_t gvi_work_of(const gvi_pass *pass) {
+    return pass->cost + (size_t)GVI_WORK_OF_THE_TREE * pass->reduction_count;
+}
+
+static inline int gvi_threads_for(size_t length, size_t work_per_element) {
+    size_t worthwhile = length / (GVI_WORK_PER_THREAD / work_per_element + 1);
+    return worthwhile > 1 ? (int)GVI_MIN(worthwhile, (size_t)gvi_thread_limit()) : 1;
+}
 
 /* Those bits, for outputs that are too big to cache and whose old values are not read. */
 uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass);
@@ -22,8 +65,20 @@ uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass);
  */
 bool gvi_runs_in_place(const gvi_cpu_pass *run);
 
-/* `slots` is this thread's memory for the pass's values. A block that reduces starts at a tile, and adds its
- * tiles to `tiles`. */
-void gvi_run_block(const gvi_cpu_pass *run, char *slots, gvi_totals *tiles, size_t first, size_t count);
+void gvi_run_block(const gvi_cpu_pass *run, const gvi_block *whole);
+
+/* Adds the tiles of a block that starts at one to `tiles`. Its first element has that index. */
+static inline void gvi_reduce_tiles(gvi_totals *tiles, const gvi_loops *loops,
+                                    const gvi_instruction *instruction, gvi_column args[2], size_t first,
+                                    size_t count) {
+    gvi_combiner combiner = gvi_reductions[instruction->op].combiner;
+    for (size_t done = 0; done < count; done += GVI_TILE) {
+        gvi_partial tile =
+            loops->reduce[instruction->op][instruction->type](args, GVI_MIN(count - done, GVI_TILE));
+        gvi_push_partial(combiner, tiles->stacks[instruction->source], tiles->chunks + done / GVI_TILE,
+                         gvi_place_tile(combiner, tile, first + done));
+        for (int i = 0; i < 2; i++) args[i].data += GVI_TILE / GVI_GROUP * args[i].step;
+    }
+}
 
 #endif

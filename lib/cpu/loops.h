@@ -26,13 +26,39 @@ typedef void gvi_op_loop(void *out, const gvi_column *args, size_t groups);
 typedef void gvi_load_loop(void *values, gvi_operand from, size_t count);
 typedef void gvi_store_loop(gvi_operand to, gvi_column values, size_t count);
 
+/* Widens the elements of `from` that lie at `count` packed offsets. */
+typedef void gvi_gather_loop(void *values, const void *from, const gvi_i64 *offsets, size_t count);
+
 /* Reduces the first `count` elements of a tile. Indices in the result are relative to it. */
 typedef gvi_partial gvi_reduce_loop(const gvi_column args[2], size_t count);
+
+/* An array of partials. Their two words are kept apart, so that loops over them vectorise. */
+typedef struct {
+    gvi_u64 *values, *extras;
+} gvi_partials;
+
+static inline gvi_partials gvi_partials_at(gvi_partials partials, size_t at) {
+    return (gvi_partials){partials.values + at, partials.extras + at};
+}
+
+/* Combines each of `count` elements into a partial of its own. All of them have that index. */
+typedef void gvi_accumulate_loop(gvi_partials into, const gvi_column args[2], size_t count, gvi_u32 index);
+
+/* What is done to `count` partials of one combiner. */
+typedef struct {
+    void (*clear)(gvi_partials partials, size_t count); /* to the identity */
+    void (*merge)(gvi_partials into, gvi_partials from, size_t count);
+    /* Runs the epilogue on each, and moves its targets on by `byte_steps` in between. */
+    void (*finish)(gvi_epilogue epilogue, const ptrdiff_t byte_steps[2], gvi_partials partials, size_t count);
+} gvi_combiner_loops;
 
 typedef struct {
     const char *name;
     gvi_op_loop *apply[GVI_OP_COUNT][GVI_DTYPE_END];
     gvi_reduce_loop *reduce[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
+    gvi_accumulate_loop *accumulate[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
+    gvi_combiner_loops combiners[GVI_COMBINER_DEVIATIONS + 1];
+    gvi_gather_loop *gather[GVI_DTYPE_END];
     gvi_load_loop *load[GVI_DTYPE_END];
     gvi_store_loop *store[GVI_DTYPE_END];
 } gvi_loops;

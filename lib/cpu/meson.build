@@ -1,4 +1,7 @@
-sources += files('backend.c', 'block.c', 'host.c', 'instruction_set.c', 'tasks.c')
+sources += files(
+  'backend.c', 'band.c', 'block.c', 'blocking.c', 'host.c', 'instruction_set.c', 'lines.c', 'reuse.c', 'sweep.c',
+  'tasks.c',
+)
 
 instruction_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -1,26 +1,48 @@
-/* Reduces one tile, in the order that reduction_table.h lays down. */
+/* Reduces one tile, or many rows side by side, in the order that reduction_table.h lays down. */
 #include "cpu/loops.h"
 
 #include <string.h>
 
-#include "scalar/ops.h"
+#include "scalar/epilogue.h"
 
-/* The two words of each partial are kept apart, so that loops over them vectorise. */
-typedef struct {
-    gvi_u64 values[GVI_TILE_COLUMNS], extras[GVI_TILE_COLUMNS];
-} partials;
+/* Room for a partial for each column of a tile. */
+#define COLUMNS(name)                          \
+    gvi_u64 name##_words[2][GVI_TILE_COLUMNS]; \
+    const gvi_partials name = {name##_words[0], name##_words[1]}
 
-GVI_INLINE gvi_partial get(gvi_combiner combiner, const partials *from, size_t at) {
-    return gvi_make_partial(from->values[at], gvi_has_extra(combiner) ? from->extras[at] : 0);
+GVI_INLINE gvi_partial get(gvi_combiner combiner, gvi_partials from, size_t at) {
+    return gvi_make_partial(from.values[at], gvi_has_extra(combiner) ? from.extras[at] : 0);
 }
 
-GVI_INLINE void put(gvi_combiner combiner, partials *into, size_t at, gvi_partial partial) {
-    into->values[at] = partial.value;
-    if (gvi_has_extra(combiner)) into->extras[at] = partial.extra;
+GVI_INLINE void put(gvi_combiner combiner, gvi_partials into, size_t at, gvi_partial partial) {
+    into.values[at] = partial.value;
+    if (gvi_has_extra(combiner)) into.extras[at] = partial.extra;
 }
 
-GVI_INLINE void combine_fours(gvi_combiner combiner, partials *restrict into, const partials *restrict from,
-                              size_t count) {
+GVI_INLINE void add_to(gvi_combiner combiner, gvi_partials into, size_t at, gvi_partial partial) {
+    put(combiner, into, at, gvi_combine(combiner, get(combiner, into, at), partial));
+}
+
+GVI_INLINE void clear(gvi_combiner combiner, gvi_partials partials, size_t count) {
+    for (size_t i = 0; i < count; i++) put(combiner, partials, i, gvi_identity(combiner));
+}
+
+GVI_INLINE void merge(gvi_combiner combiner, gvi_partials into, gvi_partials from, size_t count) {
+    GVI_EACH_LANE
+    for (size_t i = 0; i < count; i++) add_to(combiner, into, i, get(combiner, from, i));
+}
+
+GVI_INLINE void finish(gvi_combiner combiner, gvi_epilogue epilogue, const ptrdiff_t byte_steps[2],
+                       gvi_partials partials, size_t count) {
+    char *const firsts[2] = {epilogue.targets[0], epilogue.targets[1]};
+    for (size_t i = 0; i < count; i++) {
+        for (int j = 0; j < 2; j++)
+            if (firsts[j]) epilogue.targets[j] = firsts[j] + (ptrdiff_t)i * byte_steps[j];
+        gvi_run_epilogue(combiner, &epilogue, get(combiner, partials, i));
+    }
+}
+
+GVI_INLINE void combine_fours(gvi_combiner combiner, gvi_partials into, gvi_partials from, size_t count) {
     for (size_t i = 0; i < count; i++)
         put(combiner, into, i,
             gvi_combine(
@@ -28,26 +50,67 @@ GVI_INLINE void combine_fours(gvi_combiner combiner, partials *restrict into, co
                 gvi_combine(combiner, get(combiner, from, 4 * i + 2), get(combiner, from, 4 * i + 3))));
 }
 
+/* `width` is 16, 32, 64 or 128. The columns beyond it would hold only the identity. */
+GVI_INLINE gvi_partial combine_columns(gvi_combiner combiner, gvi_partials columns, size_t width) {
+    COLUMNS(quarter);
+    COLUMNS(sixteenth);
+    combine_fours(combiner, quarter, columns, width / 4);
+    combine_fours(combiner, sixteenth, quarter, width / 16);
+    combine_fours(combiner, quarter, sixteenth, width / 64);
+    const gvi_partials last = width < 64 ? sixteenth : quarter;
+    if (width == 16 || width == 64) return get(combiner, last, 0);
+    return gvi_combine(combiner, get(combiner, last, 0), get(combiner, last, 1));
+}
+
+/* clang-format off */
+#define COMBINERS(X) \
+    X(ADD) X(ADD_IN_F32) X(MULTIPLY) X(INTEGER_ADD) X(INTEGER_MULTIPLY) X(GREATEST) X(FIRST_GREATEST) \
+    X(SCALED_ADD) X(UNBOUNDED_ADD) X(DEVIATIONS)
+/* clang-format on */
+
 /* One copy for each combiner serves all its reductions and types. */
-#define DEFINE_COMBINER(name)                                                             \
-    static gvi_partial combine_columns_##name(partials *columns) {                        \
-        const gvi_combiner combiner = GVI_COMBINER_##name;                                \
-        partials fewer;                                                                   \
-        combine_fours(combiner, &fewer, columns, GVI_TILE_COLUMNS / 4);                   \
-        combine_fours(combiner, columns, &fewer, GVI_TILE_COLUMNS / 16);                  \
-        combine_fours(combiner, &fewer, columns, GVI_TILE_COLUMNS / 64);                  \
-        return gvi_combine(combiner, get(combiner, &fewer, 0), get(combiner, &fewer, 1)); \
+#define DEFINE_COMBINER(name)                                                                              \
+    static void clear_##name(gvi_partials partials, size_t count) {                                        \
+        clear(GVI_COMBINER_##name, partials, count);                                                       \
+    }                                                                                                      \
+    static void merge_##name(gvi_partials into, gvi_partials from, size_t count) {                         \
+        merge(GVI_COMBINER_##name, into, from, count);                                                     \
+    }                                                                                                      \
+    static void finish_##name(gvi_epilogue epilogue, const ptrdiff_t byte_steps[2], gvi_partials partials, \
+                              size_t count) {                                                              \
+        finish(GVI_COMBINER_##name, epilogue, byte_steps, partials, count);                                \
+    }                                                                                                      \
+    __attribute__((noinline)) static gvi_partial combine_columns_##name(gvi_partials columns,              \
+                                                                        size_t width) {                    \
+        switch (width) {                                                                                   \
+        case 16: return combine_columns(GVI_COMBINER_##name, columns, 16);                                 \
+        case 32: return combine_columns(GVI_COMBINER_##name, columns, 32);                                 \
+        case 64: return combine_columns(GVI_COMBINER_##name, columns, 64);                                 \
+        default: return combine_columns(GVI_COMBINER_##name, columns, GVI_TILE_COLUMNS);                   \
+        }                                                                                                  \
     }
-DEFINE_COMBINER(ADD)
-DEFINE_COMBINER(ADD_IN_F32)
-DEFINE_COMBINER(MULTIPLY)
-DEFINE_COMBINER(INTEGER_ADD)
-DEFINE_COMBINER(INTEGER_MULTIPLY)
-DEFINE_COMBINER(GREATEST)
-DEFINE_COMBINER(FIRST_GREATEST)
-DEFINE_COMBINER(SCALED_ADD)
-DEFINE_COMBINER(UNBOUNDED_ADD)
-DEFINE_COMBINER(DEVIATIONS)
+COMBINERS(DEFINE_COMBINER)
+
+/* Fills the columns from a tile that is short, or has one value for an argument. Gives their width. */
+GVI_INLINE size_t accumulate_tile(gvi_combiner combiner, gvi_accumulate_loop *accumulate,
+                                  gvi_partials columns, const gvi_column args[2], size_t count) {
+    size_t width = 0;
+    do {
+        GVI_EACH_LANE
+        for (size_t lane = 0; lane < GVI_GROUP; lane++)
+            put(combiner, columns, width + lane, gvi_identity(combiner));
+        width += GVI_GROUP;
+    } while (width < GVI_MIN(count, GVI_TILE_COLUMNS) || width & (width - 1));
+    for (size_t first = 0; first < count; first += GVI_TILE_COLUMNS) {
+        gvi_column row[2];
+        for (int i = 0; i < 2; i++)
+            row[i] = (gvi_column){args[i].data + first / GVI_GROUP * args[i].step, args[i].step};
+        accumulate(columns, row, GVI_MIN(count - first, GVI_TILE_COLUMNS), (gvi_u32)first);
+    }
+    for (size_t column = 0; combiner == GVI_COMBINER_FIRST_GREATEST && column < width; column++)
+        columns.extras[column] += column;
+    return width;
+}
 
 /* A processor's own prefetcher loses track of four rows read side by side. So each group of columns asks for
  * its share of a later tile. */
@@ -60,38 +123,46 @@ GVI_INLINE void prefetch_share(const void *tile, size_t element_bytes, size_t co
         __builtin_prefetch((const void *)(share + byte));
 }
 
-#define LIFT(name, type, at, a_at, b_at) gvi_lift_##name##_##type(a[a_at], b[b_at], (gvi_u32)(at))
+#define LIFT(name, type, at, index) gvi_lift_##name##_##type(a[at], b[at], (gvi_u32)(index))
 
-#define DEFINE_FOR_TYPE(type, constant, name, arguments, combiner_name)                               \
-    static gvi_partial name##_##type(const gvi_column args[2], size_t count) {                        \
-        const gvi_combiner combiner = GVI_COMBINER_##combiner_name;                                   \
-        const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;            \
-        partials columns;                                                                             \
-        if (count == GVI_TILE && args[0].step && args[1].step) {                                      \
-            for (size_t group = 0; group < GVI_TILE_COLUMNS; group += GVI_GROUP) {                    \
-                prefetch_share(a, sizeof *a, group);                                                  \
-                if (GVI_ARITY_##arguments == 2) prefetch_share(b, sizeof *b, group);                  \
-                GVI_EACH_LANE                                                                         \
-                for (size_t lane = 0; lane < GVI_GROUP; lane++) {                                     \
-                    size_t column = group + lane;                                                     \
-                    gvi_partial down = LIFT(name, type, column, column, column);                      \
-                    GVI_UNROLL                                                                        \
-                    for (size_t row = 1; row < GVI_TILE_ROWS; row++) {                                \
-                        size_t at = row * GVI_TILE_COLUMNS + column;                                  \
-                        down = gvi_combine(combiner, down, LIFT(name, type, at, at, at));             \
-                    }                                                                                 \
-                    put(combiner, &columns, column, down);                                            \
-                }                                                                                     \
-            }                                                                                         \
-        } else {                                                                                      \
-            for (size_t column = 0; column < GVI_TILE_COLUMNS; column++)                              \
-                put(combiner, &columns, column, gvi_identity(combiner));                              \
-            for (size_t at = 0; at < count; at++)                                                     \
-                put(combiner, &columns, at % GVI_TILE_COLUMNS,                                        \
-                    gvi_combine(combiner, get(combiner, &columns, at % GVI_TILE_COLUMNS),             \
-                                LIFT(name, type, at, args[0].step ? at : 0, args[1].step ? at : 0))); \
-        }                                                                                             \
-        return combine_columns_##combiner_name(&columns);                                             \
+#define DEFINE_FOR_TYPE(type, constant, name, arguments, combiner_name)                                \
+    __attribute__((noinline)) static void accumulate_##name##_##type(                                  \
+        gvi_partials into, const gvi_column args[2], size_t count, gvi_u32 index) {                    \
+        const gvi_combiner combiner = GVI_COMBINER_##combiner_name;                                    \
+        const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;             \
+        const size_t a_step = args[0].step / sizeof *a, b_step = args[1].step / sizeof *b;             \
+        for (; count >= GVI_GROUP; count -= GVI_GROUP, a += a_step, b += b_step) {                     \
+            GVI_EACH_LANE                                                                              \
+            for (size_t lane = 0; lane < GVI_GROUP; lane++)                                            \
+                add_to(combiner, into, lane, LIFT(name, type, lane, index));                           \
+            into = gvi_partials_at(into, GVI_GROUP);                                                   \
+        }                                                                                              \
+        for (size_t lane = 0; lane < count; lane++)                                                    \
+            add_to(combiner, into, lane, LIFT(name, type, lane, index));                               \
+    }                                                                                                  \
+    static gvi_partial name##_##type(const gvi_column args[2], size_t count) {                         \
+        const gvi_combiner combiner = GVI_COMBINER_##combiner_name;                                    \
+        const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;             \
+        COLUMNS(columns);                                                                              \
+        if (count < GVI_TILE || !args[0].step || !args[1].step)                                        \
+            return combine_columns_##combiner_name(                                                    \
+                columns, accumulate_tile(combiner, accumulate_##name##_##type, columns, args, count)); \
+        for (size_t group = 0; group < GVI_TILE_COLUMNS; group += GVI_GROUP) {                         \
+            prefetch_share(a, sizeof *a, group);                                                       \
+            if (GVI_ARITY_##arguments == 2) prefetch_share(b, sizeof *b, group);                       \
+            GVI_EACH_LANE                                                                              \
+            for (size_t lane = 0; lane < GVI_GROUP; lane++) {                                          \
+                size_t column = group + lane;                                                          \
+                gvi_partial down = LIFT(name, type, column, column);                                   \
+                GVI_UNROLL                                                                             \
+                for (size_t row = 1; row < GVI_TILE_ROWS; row++) {                                     \
+                    size_t at = row * GVI_TILE_COLUMNS + column;                                       \
+                    down = gvi_combine(combiner, down, LIFT(name, type, at, at));                      \
+                }                                                                                      \
+                put(combiner, columns, column, down);                                                  \
+            }                                                                                          \
+        }                                                                                              \
+        return combine_columns_##combiner_name(columns, GVI_TILE_COLUMNS);                             \
     }
 #define DEFINE(name, arguments, domain, combiner, result) \
     GVI_TYPES_##domain(DEFINE_FOR_TYPE, name, arguments, combiner)
@@ -119,7 +190,7 @@ static gvi_partial scaled_sum_where_needed(const gvi_column args[2], size_t coun
     return gvi_is_finite(gvi_from_bits_f64(plain.value)) ? plain : scaled_sum_f64(args, count);
 }
 
-GVI_INLINE void add_unscaled_fours(partials *restrict into, const partials *restrict from, size_t count) {
+GVI_INLINE void add_unscaled_fours(gvi_partials into, gvi_partials from, size_t count) {
     const gvi_combiner combiner = GVI_COMBINER_DEVIATIONS;
     for (size_t i = 0; i < count; i++)
         put(combiner, into, i,
@@ -130,7 +201,8 @@ GVI_INLINE void add_unscaled_fours(partials *restrict into, const partials *rest
 
 static gvi_partial unscaled_deviations(const gvi_f64 tile[GVI_TILE], gvi_f64 mean) {
     const gvi_combiner combiner = GVI_COMBINER_DEVIATIONS;
-    partials columns, fewer;
+    COLUMNS(columns);
+    COLUMNS(fewer);
     for (size_t group = 0; group < GVI_TILE_COLUMNS; group += GVI_GROUP) {
         prefetch_share(tile, sizeof *tile, group);
         GVI_EACH_LANE
@@ -141,13 +213,13 @@ static gvi_partial unscaled_deviations(const gvi_f64 tile[GVI_TILE], gvi_f64 mea
             for (size_t row = 1; row < GVI_TILE_ROWS; row++)
                 down = gvi_add_unscaled_deviations(
                     down, gvi_unscaled_deviation(tile[row * GVI_TILE_COLUMNS + column] - mean));
-            put(combiner, &columns, column, down);
+            put(combiner, columns, column, down);
         }
     }
-    add_unscaled_fours(&fewer, &columns, GVI_TILE_COLUMNS / 4);
-    add_unscaled_fours(&columns, &fewer, GVI_TILE_COLUMNS / 16);
-    add_unscaled_fours(&fewer, &columns, GVI_TILE_COLUMNS / 64);
-    return gvi_add_unscaled_deviations(get(combiner, &fewer, 0), get(combiner, &fewer, 1));
+    add_unscaled_fours(fewer, columns, GVI_TILE_COLUMNS / 4);
+    add_unscaled_fours(columns, fewer, GVI_TILE_COLUMNS / 16);
+    add_unscaled_fours(fewer, columns, GVI_TILE_COLUMNS / 64);
+    return gvi_add_unscaled_deviations(get(combiner, fewer, 0), get(combiner, fewer, 1));
 }
 
 /* A deviation is 0, or no less than 2^-54 of the mean. So only a tiny mean calls for a search. */
@@ -175,10 +247,15 @@ static gvi_partial scaled_var_where_needed(const gvi_column args[2], size_t coun
     return fits ? plain : scaled_var_f64(args, count);
 }
 
-#define ADD_FOR_TYPE(type, constant, name) loops->reduce[GVI_REDUCTION_##name][GV_##constant] = name##_##type;
+#define ADD_COMBINER(name) \
+    loops->combiners[GVI_COMBINER_##name] = (gvi_combiner_loops){clear_##name, merge_##name, finish_##name};
+#define ADD_FOR_TYPE(type, constant, name)                              \
+    loops->reduce[GVI_REDUCTION_##name][GV_##constant] = name##_##type; \
+    loops->accumulate[GVI_REDUCTION_##name][GV_##constant] = accumulate_##name##_##type;
 #define ADD_REDUCTION(name, arguments, domain, ...) GVI_TYPES_##domain(ADD_FOR_TYPE, name)
 
 void GVI_JOIN(gvi_add_reduce_loops_, GVI_ISA)(gvi_loops *loops) {
+    COMBINERS(ADD_COMBINER)
     GVI_REDUCTIONS(ADD_REDUCTION)
     loops->reduce[GVI_REDUCTION_scaled_norm][GV_F64] = scaled_norm_where_needed;
     loops->reduce[GVI_REDUCTION_scaled_sum][GV_F64] = scaled_sum_where_needed;

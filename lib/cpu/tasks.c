@@ -1,21 +1,21 @@
-/* Cuts each pass into tasks for the worker threads, and each task into blocks. */
+/* Runs the passes of a call. Those that are not swept are cut, in logical order, into tasks for the worker
+ * threads, and each task into blocks. */
 #include "cpu/tasks.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
 
 #include "backend/totals.h"
-#include "base/cpu_limit.h"
 #include "base/error.h"
 #include "base/tuning.h"
 #include "base/uncached.h"
 #include "base/workers.h"
 #include "cpu/block.h"
+#include "cpu/sweep.h"
 
 #include "scalar/epilogue.h"
 
 enum {
-    CHUNK = 1 << 22,        /* elements between two reports of progress */
     STACK_SLOTS = 48 << 10, /* bytes; with these two, no named op or reduction needs the heap */
     STACK_PARTIALS = GVI_CPU_TASKS
 };
@@ -30,7 +30,7 @@ typedef struct {
 } job;
 
 GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells, size_t length) {
-    job work = {.run = {gvi_best_loops(), call, pass, cells, GVI_CPU_BLOCK * sizeof(gvi_value), 0},
+    job work = {.run = {gvi_best_loops(), call, pass, cells, .slot_bytes = GVI_CPU_BLOCK * sizeof(gvi_value)},
                 .length = length,
                 .task_length = 4 * (size_t)GVI_CPU_BLOCK,
                 .tasks = 1,
@@ -41,9 +41,7 @@ GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells
     work.run.uncached = gvi_choose_uncached(call, pass);
     while (work.length / work.task_length >= GVI_CPU_TASKS) work.task_length *= 2;
     work.tasks = (work.length - 1) / work.task_length + 1;
-    size_t cost = pass->cost + (size_t)GVI_WORK_OF_THE_TREE * pass->reduction_count;
-    size_t worthwhile = work.length / (GVI_WORK_PER_THREAD / cost + 1), limit = (size_t)gvi_thread_limit();
-    if (worthwhile > 1) work.threads = (int)(worthwhile < limit ? worthwhile : limit);
+    work.threads = gvi_threads_for(work.length, gvi_work_of(pass));
     return work;
 }
 
@@ -60,6 +58,10 @@ static size_t heap_partials_bytes(const job *work) {
     return count > STACK_PARTIALS ? count * sizeof(gvi_partial) : 0;
 }
 
+static void reduce(const gvi_block *block, const gvi_instruction *instruction, gvi_column args[2]) {
+    gvi_reduce_tiles(block->context, gvi_best_loops(), instruction, args, block->first, block->count);
+}
+
 static void run_task(void *context, size_t task, int worker) {
     const job *work = context;
     const gvi_pass *pass = work->run.pass;
@@ -68,17 +70,19 @@ static void run_task(void *context, size_t task, int worker) {
         heap_slots_bytes(work) ? work->heap_slots + (size_t)worker * slots_bytes(work) : stack_slots;
     gvi_totals tiles;
     gvi_start_totals(&tiles, pass);
-    size_t first = work->first + task * work->task_length, end = work->first + work->length;
-    if (end - first > work->task_length) end = first + work->task_length;
-    if (end - first > GVI_CPU_BLOCK &&
+    gvi_block block = {slots, work->first + task * work->task_length, .reduce = reduce, .context = &tiles};
+    const size_t end = GVI_MIN(work->first + work->length, block.first + work->task_length);
+    if (end - block.first > GVI_CPU_BLOCK &&
         gvi_runs_in_place(&work->run)) { /* pauses between blocks would idle the memory */
-        size_t count = (end - first) / GVI_GROUP * GVI_GROUP;
-        gvi_run_block(&work->run, slots, &tiles, first, count);
-        first += count;
+        block.count = (end - block.first) / GVI_GROUP * GVI_GROUP;
+        gvi_run_block(&work->run, &block);
+        block.first += block.count;
     }
-    for (; first < end; first += GVI_CPU_BLOCK)
-        gvi_run_block(&work->run, slots, &tiles, first,
-                      end - first < GVI_CPU_BLOCK ? end - first : GVI_CPU_BLOCK);
+    for (; block.first < end; block.first += GVI_CPU_BLOCK) {
+        block.count = GVI_MIN(end - block.first, GVI_CPU_BLOCK);
+        gvi_run_block(&work->run, &block);
+        tiles.chunks += (block.count + GVI_TILE - 1) / GVI_TILE;
+    }
     if (work->run.uncached) gvi_finish_uncached_stores();
     for (unsigned i = 0; i < pass->reduction_count; i++)
         work->partials[task * pass->reduction_count + i] = gvi_total(&tiles, i);
@@ -93,16 +97,20 @@ static gvi_partial total_of(const job *work, unsigned number) {
     return gvi_collapse_stack(combiner, stack, work->tasks);
 }
 
+static size_t heap_bytes_in_order(const gvi_call *call, const gvi_pass *pass) {
+    if (pass->slot_count * sizeof(gvi_value) * GVI_CPU_BLOCK <= STACK_SLOTS && pass->reduction_count <= 1)
+        return 0;
+    job work = plan(call, pass, NULL, gvi_pass_length(call, pass));
+    if (call->progress) work.tasks = GVI_CPU_TASKS; /* a short last chunk may have more than the whole */
+    return heap_slots_bytes(&work) + heap_partials_bytes(&work);
+}
+
 /* The most that any pass needs. It is allocated before the first runs, so that a failure changes nothing. */
 static size_t heap_bytes(const gvi_call *call) {
     size_t most = 0;
-    for (unsigned i = 0; i < call->program->pass_count; i++) {
-        const gvi_pass *pass = &call->program->passes[i];
-        if (pass->slot_count * sizeof(gvi_value) * GVI_CPU_BLOCK <= STACK_SLOTS && pass->reduction_count <= 1)
-            continue;
-        job work = plan(call, pass, NULL, gvi_pass_length(call, pass));
-        if (call->progress) work.tasks = GVI_CPU_TASKS; /* a short last chunk may have more than the whole */
-        size_t bytes = heap_slots_bytes(&work) + heap_partials_bytes(&work);
+    for (const gvi_pass *pass = call->program->passes, *end = pass + call->program->pass_count; pass < end;) {
+        size_t bytes = call->domains && gvi_is_swept(call, pass) ? gvi_sweep_bytes(call, pass, &pass)
+                                                                 : heap_bytes_in_order(call, pass++);
         if (bytes > most) most = bytes;
     }
     return (most + GVI_CACHE_LINE - 1) / GVI_CACHE_LINE * GVI_CACHE_LINE;
@@ -135,8 +143,9 @@ GVI_RARE static gv_status run_in_chunks(gvi_partial *partials, const gvi_call *c
                                         workspace *space) {
     gvi_totals totals;
     gvi_start_totals(&totals, pass);
-    for (size_t first = 0; first < call->length; first += CHUNK) {
-        size_t count = GVI_MIN(call->length - first, (size_t)CHUNK);
+    for (size_t first = 0, length = gvi_pass_length(call, pass); first < length;
+         first += GVI_PROGRESS_CHUNK) {
+        size_t count = GVI_MIN(length - first, (size_t)GVI_PROGRESS_CHUNK);
         run_elements(partials, call, pass, space, first, count);
         gvi_add_chunk(&totals, partials);
         GVI_TRY(gvi_note_progress(call->progress, count));
@@ -146,19 +155,24 @@ GVI_RARE static gv_status run_in_chunks(gvi_partial *partials, const gvi_call *c
     return GV_OK;
 }
 
-static gv_status run_passes(const gvi_call *call, workspace *space) {
-    for (unsigned i = 0; i < call->program->pass_count; i++) {
-        const gvi_pass *pass = &call->program->passes[i];
-        gvi_partial partials[GVI_MAX_PASS_REDUCTIONS];
-        if (call->progress && pass->kind != GVI_PASS_SINGLE)
-            GVI_TRY(run_in_chunks(partials, call, pass, space));
-        else
-            run_elements(partials, call, pass, space, 0, gvi_pass_length(call, pass));
-        for (unsigned number = 0; number < pass->reduction_count; number++) {
-            gvi_epilogue epilogue = gvi_make_epilogue(call, pass, number, space->cells, call->results);
-            gvi_run_epilogue(epilogue.combiner, &epilogue, partials[number]);
-        }
+static gv_status run_in_order(const gvi_call *call, const gvi_pass *pass, workspace *space) {
+    gvi_partial partials[GVI_MAX_PASS_REDUCTIONS];
+    if (call->progress && pass->kind != GVI_PASS_SINGLE)
+        GVI_TRY(run_in_chunks(partials, call, pass, space));
+    else
+        run_elements(partials, call, pass, space, 0, gvi_pass_length(call, pass));
+    for (unsigned number = 0; number < pass->reduction_count; number++) {
+        gvi_epilogue epilogue = gvi_make_epilogue(call, pass, number, space->cells, call->results);
+        gvi_run_epilogue(epilogue.combiner, &epilogue, partials[number]);
     }
+    return GV_OK;
+}
+
+static gv_status run_passes(const gvi_call *call, workspace *space) {
+    for (const gvi_pass *pass = call->program->passes, *end = pass + call->program->pass_count; pass < end;)
+        GVI_TRY(call->domains && gvi_is_swept(call, pass)
+                    ? gvi_sweep(call, pass, &pass, space->cells, space->heap)
+                    : run_in_order(call, pass++, space));
     return GV_OK;
 }
 
