@@ -1,17 +1,21 @@
 #include "cuda/dispatch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/jit_mode.h"
 #include "cuda/aot/lookup.h"
 #include "cuda/driver/graph_resources.h"
 #include "cuda/driver/modules.h"
+#include "cuda/jit/emitters.h"
+#include "cuda/jit/variant_list.h"
 
 /* `generated` and `assemblies` are indexed by whether the pass is not plain. */
 typedef struct {
     gvi_kernel direct, lookup;
     _Atomic(gvi_generated *) generated[2];
     _Atomic(gvi_generated *) single_block; /* the whole program's, which its first pass keeps */
+    gvi_variant_list variants;
 } kernels_on_gpu;
 
 typedef struct {
@@ -33,6 +37,7 @@ static void destroy_translation(gvi_translation *base) {
         gvi_release_generated(dead->gpus[i].generated[0]);
         gvi_release_generated(dead->gpus[i].generated[1]);
         gvi_release_generated(dead->gpus[i].single_block);
+        gvi_free_variants(&dead->gpus[i].variants);
     }
     free_assembly(dead->assemblies[0]);
     free_assembly(dead->assemblies[1]);
@@ -72,14 +77,15 @@ static gv_status translate_passes(gvi_program *program) {
     return GV_OK;
 }
 
-enum { DIRECT, LOOKUP, GENERATED, INTERPRETER };
+/* A FUSED pass is run by the kernel of one before it. Each emitter has a kind, from FIRST_EMITTER on. */
+enum { DIRECT, LOOKUP, INTERPRETER, GENERATED, FUSED, FIRST_EMITTER };
 
 static kernels_on_gpu *kernels_of(const gvi_pass *pass, const gvi_gpu *gpu) {
     return &translation_of(pass)->gpus[gpu->number];
 }
 
 static gvi_passes passes_of(const gvi_program *program) {
-    return (gvi_passes){program->passes, program->passes + program->pass_count, false};
+    return (gvi_passes){program->passes, program->passes + program->pass_count, .takes_layout = false};
 }
 
 void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasion occasion) {
@@ -115,6 +121,15 @@ static gv_status choose_direct(uint8_t *kind, gvi_gpu *gpu, const gvi_call *call
                     : gvi_find_built_in(gpu, direct->module, direct->name, 0, &kernels->direct);
 }
 
+static gv_status choose_interpreter(gvi_dispatch *dispatch, const gvi_call *call, const gvi_pass *pass) {
+    bool takes_layout = !gvi_is_plain(call, pass);
+    dispatch->uncompiled++;
+    if (!translation_of(pass)->assemblies[takes_layout]) GVI_TRY(assemble(pass, takes_layout));
+    const gvi_assembly *assembly = translation_of(pass)->assemblies[takes_layout];
+    gvi_size_overflow(&dispatch->overflow, call, pass, assembly);
+    return gvi_find_interpreter(dispatch->jit.queue->gpu, assembly);
+}
+
 static gv_status choose_pass(uint8_t *kind, gvi_dispatch *dispatch, const gvi_call *call,
                              const gvi_pass *pass) {
     gvi_gpu *gpu = dispatch->jit.queue->gpu;
@@ -124,15 +139,31 @@ static gv_status choose_pass(uint8_t *kind, gvi_dispatch *dispatch, const gvi_ca
     gvi_readiness readiness =
         !gvi_can_emit(pass)
             ? GVI_WILL_NOT_COMPILE
-            : gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1, takes_layout},
+            : gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1, .takes_layout = takes_layout},
                                 gvi_pass_length(call, pass), &kernels_of(pass, gpu)->generated[takes_layout]);
     *kind = readiness == GVI_COMPILED ? GENERATED : INTERPRETER;
-    if (*kind == GENERATED) return GV_OK;
-    dispatch->uncompiled++;
-    if (!translated->assemblies[takes_layout]) GVI_TRY(assemble(pass, takes_layout));
-    const gvi_assembly *assembly = translated->assemblies[takes_layout];
-    gvi_size_overflow(&dispatch->overflow, call, pass, assembly);
-    return gvi_find_interpreter(gpu, assembly);
+    return *kind == GENERATED ? GV_OK : choose_interpreter(dispatch, call, pass);
+}
+
+/* Gives how many passes, from this one, have a variant that is or may be compiled, and sets their kinds. */
+static unsigned choose_variant(uint8_t *kinds, gvi_dispatch *dispatch, const gvi_call *call,
+                               const gvi_pass *pass) {
+    gvi_gpu *gpu = dispatch->jit.queue->gpu;
+    if (call->on_host || dispatch->jit.urgency == GVI_INTERPRET) return 0;
+    for (unsigned i = 0; gvi_emitters[i]; i++) {
+        gvi_configuration configuration;
+        if (!gvi_configure(&configuration, gvi_emitters[i], call, pass, gvi_card_of(gpu))) continue;
+        gvi_readiness readiness =
+            gvi_maybe_compile_variant(&dispatch->jit, &configuration, &kernels_of(pass, gpu)->variants);
+        if (readiness == GVI_WILL_NOT_COMPILE) continue;
+        memset(kinds, readiness == GVI_COMPILED ? FUSED : INTERPRETER, configuration.variant.pass_count);
+        if (readiness == GVI_COMPILED) {
+            *kinds = (uint8_t)(FIRST_EMITTER + i);
+            dispatch->workspace_bytes = GVI_MAX(dispatch->workspace_bytes, configuration.workspace_bytes);
+        }
+        return configuration.variant.pass_count;
+    }
+    return 0;
 }
 
 /* Of no elements, a reduction still gives a result, and so does each row. */
@@ -141,18 +172,26 @@ static bool has_work(const gvi_call *call, const gvi_pass *pass, size_t length) 
                           (pass->kind != GVI_PASS_ROWS || gvi_domain_of(call, pass)->rows > 0));
 }
 
+static gv_body public_kind(unsigned kind) {
+    return kind < INTERPRETER    ? GV_BODY_DIRECT
+           : kind == INTERPRETER ? GV_BODY_INTERPRETER
+                                 : GV_BODY_GENERATED;
+}
+
 static gv_status choose_each_pass(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call) {
-    static const gv_body public_kinds[] = {[DIRECT] = GV_BODY_DIRECT,
-                                           [LOOKUP] = GV_BODY_DIRECT,
-                                           [GENERATED] = GV_BODY_GENERATED,
-                                           [INTERPRETER] = GV_BODY_INTERPRETER};
     const gvi_program *program = call->program;
     if (program->pass_count > sizeof choice->few && !(choice->kinds = malloc(program->pass_count)))
         return gvi_out_of_host_memory(program->pass_count, "a call's kernels");
-    for (unsigned i = 0; i < program->pass_count; i++) {
-        GVI_TRY(choose_pass(&choice->kinds[i], dispatch, call, &program->passes[i]));
-        if (has_work(call, &program->passes[i], gvi_pass_length(call, &program->passes[i])))
-            choice->kernel_kinds |= public_kinds[choice->kinds[i]];
+    for (unsigned i = 0, chosen_until = 0; i < program->pass_count; i++) {
+        const gvi_pass *pass = &program->passes[i];
+        if (i >= chosen_until && !gvi_is_plain(call, pass))
+            chosen_until = i + choose_variant(&choice->kinds[i], dispatch, call, pass);
+        if (i >= chosen_until)
+            GVI_TRY(choose_pass(&choice->kinds[i], dispatch, call, pass));
+        else if (choice->kinds[i] == INTERPRETER)
+            GVI_TRY(choose_interpreter(dispatch, call, pass));
+        if (has_work(call, pass, gvi_pass_length(call, pass)))
+            choice->kernel_kinds |= public_kind(choice->kinds[i]);
     }
     return GV_OK;
 }
@@ -195,16 +234,20 @@ gv_status gvi_gpu_prepare(gvi_gpu_queue *queue, const gvi_call *call) {
     GVI_TRY(translate_passes(call->program));
     gvi_start_dispatch(&dispatch, queue, GVI_CAPTURED);
     if (dispatch.jit.urgency != GVI_INTERPRET && !capture.id) dispatch.jit.urgency = GVI_COMPILE_NOW;
-    for (unsigned i = 0; i < call->program->pass_count; i++)
-        GVI_TRY(choose_pass(&(uint8_t){0}, &dispatch, call, &call->program->passes[i]));
-    try_single_block(&dispatch, call);
-    return GV_OK;
+    gvi_choice choice = {.kinds = choice.few};
+    gv_status status = choose_each_pass(&choice, &dispatch, call);
+    gvi_free_choice(&choice);
+    if (status == GV_OK) try_single_block(&dispatch, call);
+    return status;
 }
 
 gv_status gvi_reserve_overflow(gvi_dispatch *dispatch) {
     gvi_overflow *overflow = &dispatch->overflow;
     if (overflow->word_bytes && !(overflow->host_words = malloc(overflow->word_bytes)))
         return gvi_out_of_host_memory(overflow->word_bytes, "a long program");
+    if (dispatch->workspace_bytes)
+        GVI_TRY(
+            gvi_allocate_on(dispatch->jit.queue, dispatch->workspace_bytes, (void **)&dispatch->workspace));
     size_t bytes = overflow->spill_bytes + overflow->word_bytes;
     return bytes ? gvi_allocate_on(dispatch->jit.queue, bytes, (void **)&overflow->device) : GV_OK;
 }
@@ -213,19 +256,27 @@ void gvi_release_overflow(gvi_dispatch *dispatch) {
     const gvi_overflow *overflow = &dispatch->overflow;
     if (overflow->device)
         gvi_release_on(dispatch->jit.queue, overflow->device, overflow->spill_bytes + overflow->word_bytes);
+    if (dispatch->workspace)
+        gvi_release_on(dispatch->jit.queue, dispatch->workspace, dispatch->workspace_bytes);
     if (overflow->host_words) free(overflow->host_words);
 }
 
 gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_dispatch *dispatch) {
     if (!has_work(launch->call, launch->pass, gvi_launch_length(launch))) return GV_OK;
     const translation *translated = translation_of(launch->pass);
-    const kernels_on_gpu *kernels = kernels_of(launch->pass, launch->gpu);
+    kernels_on_gpu *kernels = kernels_of(launch->pass, launch->gpu);
     bool takes_layout = !gvi_is_plain(launch->call, launch->pass);
-    switch (choice->kinds[launch->pass - launch->call->program->passes]) {
+    unsigned kind = choice->kinds[launch->pass - launch->call->program->passes];
+    switch (kind) {
     case DIRECT: return gvi_launch_direct(launch, &translated->direct, &kernels->direct);
     case LOOKUP: return gvi_launch_lookup(launch, &translated->direct, &kernels->lookup);
     case GENERATED: return gvi_launch_generated(launch, kernels->generated[takes_layout]);
-    default: return gvi_launch_interpreter(launch, translated->assemblies[takes_layout], &dispatch->overflow);
+    case INTERPRETER:
+        return gvi_launch_interpreter(launch, translated->assemblies[takes_layout], &dispatch->overflow);
+    case FUSED: return GV_OK;
+    default:
+        return gvi_launch_variant(launch, gvi_emitters[kind - FIRST_EMITTER], &kernels->variants,
+                                  dispatch->workspace);
     }
 }
 

@@ -21,6 +21,8 @@ typedef struct {
     bool need_scratch;
     gvi_scratch_size scratch_size;
     gvi_overflow overflow;
+    size_t workspace_bytes; /* for generated kernels */
+    char *workspace;
     size_t uncompiled; /* passes and calls that a kernel which is not yet compiled would make faster */
 } gvi_dispatch;
 
@@ -32,7 +34,7 @@ void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasi
 gv_status gvi_choose_kernels(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call);
 void gvi_free_choice(gvi_choice *choice);
 
-/* The memory for `overflow`. */
+/* The memory for `overflow` and `workspace`. */
 gv_status gvi_reserve_overflow(gvi_dispatch *dispatch);
 void gvi_release_overflow(gvi_dispatch *dispatch);
 

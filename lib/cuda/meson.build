@@ -23,7 +23,14 @@ if have_cuda
   endif
 endif
 
-sources += files('jit/emit.c', 'jit/explain_kernels.c') # gv_explain needs them even with no toolkit
+# gv_explain needs these even with no toolkit.
+sources += files(
+  'jit/emit.c',
+  'jit/emitters.c',
+  'jit/explain_kernels.c',
+  'jit/instructions.c',
+  'jit/variant.c',
+)
 config.set10('GVI_HAVE_NVTX', have_cuda and cc.has_header('nvtx3/nvToolsExt.h', args: '-I' + toolkit[1]))
 if not have_cuda
   sources += files('absent.c')

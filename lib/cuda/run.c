@@ -41,8 +41,9 @@ static gv_status results_through_mailbox(job *work, gvi_mailbox *mailbox) {
     const gvi_program *program = call->program;
     /* The signal comes just before the kernel ends, which is too soon for a caller to touch managed memory on
      * some systems. */
-    bool signals = program->passes[program->pass_count - 1].reduction_count > 0 &&
-                   queue->gpu->has_concurrent_managed_access;
+    const gvi_pass *last = &program->passes[program->pass_count - 1];
+    bool signals =
+        last->reduction_count > 0 && last->kind != GVI_PASS_ROWS && queue->gpu->has_concurrent_managed_access;
     work->launch.results = mailbox->results;
     work->launch.signalled = signals ? mailbox : NULL;
     gv_status status = launch_passes(work);

@@ -29,7 +29,7 @@ static gv_status make_own_streams(gvi_gpu *gpu) {
 }
 
 static gv_status set_up(gvi_gpu *gpu) {
-    int major, minor, is_concurrent;
+    int major, minor, is_concurrent, has_clusters;
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&gpu->sm_count, cudaDevAttrMultiProcessorCount, gpu->number));
@@ -37,6 +37,8 @@ static gv_status set_up(gvi_gpu *gpu) {
                                              gpu->number));
     GVI_TRY_CUDA(gpu,
                  cudaDeviceGetAttribute(&is_concurrent, cudaDevAttrConcurrentManagedAccess, gpu->number));
+    GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&has_clusters, cudaDevAttrClusterLaunch, gpu->number));
+    gpu->has_clusters = has_clusters;
     gpu->has_concurrent_managed_access = is_concurrent;
     gpu->architecture = 10 * major + minor;
     gv_status status = GVI_CUDA(gpu, cudaSetDevice(gpu->number));

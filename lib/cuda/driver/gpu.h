@@ -34,6 +34,7 @@ typedef struct {
     atomic_bool opened;
     atomic_bool should_reclaim;         /* memory is pending, or a graph has gone */
     bool has_concurrent_managed_access; /* the host may touch managed memory while a kernel runs */
+    bool has_clusters;                  /* of blocks that share their shared memory */
     gvi_pending_frees pending_frees;
     CUcontext context;
     unsigned long long context_id; /* a reset changes it, though not the handle */

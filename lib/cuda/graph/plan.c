@@ -77,8 +77,8 @@ static gv_status add_side_by_side(gvi_chain *chain, const builder *work, size_t 
 static gv_status add_nodes(gvi_chain *chain, const builder *work) {
     const gvi_gpu_plan *plan = work->plan;
     for (size_t done = 0, count; done < plan->count; done += count) {
-        /* Calls that overflow share that memory. */
-        count = work->dispatch->overflow.device
+        /* Calls share the memory for overflow, and the workspace. */
+        count = work->dispatch->overflow.device || work->dispatch->workspace
                     ? 0
                     : gvi_count_independent(plan->calls + done, plan->count - done);
         if (count < GVI_BRANCH_FROM) count = 1;

@@ -3,9 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *token_of(unsigned dtype) {
-    return gvi_dtypes[dtype].token;
-}
+#include "cuda/jit/instructions.h"
 
 /* The part of a tile that is in registers at once. Long passes take small ones, to keep their code small. */
 static gvi_tiling part_for(const gvi_pass *pass) {
@@ -25,16 +23,6 @@ static gvi_tiling part_for(const gvi_pass *pass) {
     size_t width = GVI_TILE_WIDTH(widest, 1);
     if (is_long) return (gvi_tiling){GVI_MIN((unsigned)width, (unsigned)GVI_LONG_PASS_WIDTH), 1};
     return (gvi_tiling){(unsigned)width, (unsigned)GVI_TILE_ROWS_FOR(width, bytes_read, GVI_COST_CHEAP)};
-}
-
-/* How many elements take each instruction together. Division and many transcendental ops branch, and ptxas
- * loads their constants anew after each branch, so neighbours should share them. That multiplies the live
- * values.
- */
-static unsigned interleaved_for(const gvi_pass *pass) {
-    if (pass->cost < GVI_COST_TRANSCENDENTAL || pass->slot_count > GVI_INTERLEAVED_VALUES) return 1;
-    unsigned width = part_for(pass).width;
-    return width < GVI_INTERLEAVED ? width : GVI_INTERLEAVED;
 }
 
 static void emit_parameters(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
@@ -58,11 +46,11 @@ static void emit_loads(gvi_text *text, const gvi_pass *pass, bool takes_layout) 
     const gvi_instruction *end = pass->code + pass->length;
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++) {
         if (instruction->kind == GVI_LOAD || instruction->kind == GVI_STORE)
-            gvi_append(text, "        Elements<%s, Part> %s%u;\n", token_of(instruction->type),
+            gvi_append(text, "        Elements<%s, Part> %s%u;\n", gvi_token_of(instruction->type),
                        instruction->kind == GVI_LOAD ? "in" : "out", instruction->source);
         if (instruction->kind == GVI_REDUCE)
             gvi_append(text, "        gvi_%s terms%u[Part::rows][Part::width][2];\n",
-                       token_of(instruction->type), instruction->source);
+                       gvi_token_of(instruction->type), instruction->source);
     }
     if (takes_layout) {
         for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++)
@@ -77,79 +65,8 @@ static void emit_loads(gvi_text *text, const gvi_pass *pass, bool takes_layout) 
     gvi_append(text, "        });\n");
 }
 
-typedef struct {
-    char text[24];
-} snippet;
-
-/* Of the elements that are interleaved, the one at `column + offset` has the suffix _offset. */
-static snippet value_name(unsigned at, unsigned offset) {
-    snippet name;
-    (void)snprintf(name.text, sizeof name.text, offset ? "v%u_%u" : "v%u", at, offset);
-    return name;
-}
-
-static snippet column_at(unsigned offset) {
-    snippet column = {"column"};
-    if (offset) (void)snprintf(column.text, sizeof column.text, "column + %u", offset);
-    return column;
-}
-
-static void emit_instruction(gvi_text *text, const gvi_pass *pass, const bool *varies, unsigned at,
-                             unsigned offset) {
-    const gvi_instruction *instruction = &pass->code[at];
-    snippet column = column_at(offset), args[GVI_MAX_ARITY] = {0};
-    for (unsigned i = 0; i < instruction->arity; i++)
-        args[i] =
-            value_name(instruction->args[i], varies[pass->code[instruction->args[i]].slot] ? offset : 0);
-    if (instruction->result)
-        gvi_append(text, "const gvi_%s %s = ", token_of(instruction->result), value_name(at, offset).text);
-    switch (instruction->kind) {
-    case GVI_LOAD: gvi_append(text, "in%u.get(row, %s)", instruction->source, column.text); break;
-    case GVI_LOAD_ONE:
-        gvi_append(text, "load_one<%s>(parameters.operands[%u])", token_of(instruction->type),
-                   instruction->source);
-        break;
-    case GVI_SCALAR:
-        gvi_append(text, "parameters.scalars[%u].%s", instruction->source, token_of(instruction->type));
-        break;
-    case GVI_INDEX: gvi_append(text, "part.logical_index(row, %s)", column.text); break;
-    case GVI_STORE:
-        gvi_append(text, "out%u.put(row, %s, %s)", instruction->source, column.text, args[0].text);
-        break;
-    case GVI_REDUCE:
-        for (unsigned i = 0; i < 2; i++)
-            gvi_append(text, "%sterms%u[row][%s][%u] = %s", i ? ", " : "", instruction->source, column.text,
-                       i, args[i].text);
-        break;
-    default:
-        gvi_append(text, "gvi_%s_%s(", gvi_ops[instruction->op].name, token_of(instruction->type));
-        for (unsigned i = 0; i < instruction->arity; i++)
-            gvi_append(text, "%s%s", i ? ", " : "", args[i].text);
-        gvi_append(text, ")");
-    }
-    gvi_append(text, ";\n");
-}
-
-/* Writes either the instructions that differ between elements, each for `interleaved` of them, or the rest,
- * which are then computed only once. */
-static void emit_instructions(gvi_text *text, const gvi_pass *pass, bool varying, unsigned interleaved) {
-    bool varies[GVI_MAX_LIVE_VALUES]; /* by slot */
-    for (unsigned at = 0; at < pass->length; at++) {
-        const gvi_instruction *instruction = &pass->code[at];
-        bool differs = instruction->kind != GVI_APPLY && instruction->kind != GVI_SCALAR &&
-                       instruction->kind != GVI_LOAD_ONE;
-        for (unsigned i = 0; i < instruction->arity; i++)
-            differs |= varies[pass->code[instruction->args[i]].slot];
-        if (instruction->result) varies[instruction->slot] = differs;
-        for (unsigned offset = 0; offset < interleaved && differs == varying; offset++) {
-            gvi_append(text, "%*s", varying ? 16 : 8, "");
-            emit_instruction(text, pass, varies, at, offset);
-        }
-    }
-}
-
 static void emit_adding(gvi_text *text, const gvi_instruction *instruction) {
-    const char *reduction = gvi_reductions[instruction->op].name, *type = token_of(instruction->type);
+    const char *reduction = gvi_reductions[instruction->op].name, *type = gvi_token_of(instruction->type);
     bool has_exact_products =
         instruction->type == GV_F32 &&
         (instruction->op == GVI_REDUCTION_dot || instruction->op == GVI_REDUCTION_root_of_squares);
@@ -170,15 +87,7 @@ static void emit_adding(gvi_text *text, const gvi_instruction *instruction) {
 
 static void emit_part(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
     emit_loads(text, pass, takes_layout);
-    unsigned interleaved = interleaved_for(pass);
-    emit_instructions(text, pass, false, 1);
-    gvi_append(
-        text,
-        "        GVI_UNROLL\n        for (int row = 0; row < Part::rows; row++) {\n"
-        "            GVI_UNROLL\n            for (int column = 0; column < Part::width; column += %u) {\n",
-        interleaved);
-    emit_instructions(text, pass, true, interleaved);
-    gvi_append(text, "            }\n        }\n");
+    gvi_emit_instructions(text, pass, part_for(pass).width);
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
         if (instruction->kind == GVI_STORE && takes_layout)

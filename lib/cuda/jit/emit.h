@@ -7,10 +7,11 @@
 #include "cuda/kernels/parameters.h"
 #include "ir/program.h"
 
-/* What one kernel runs. If there are several passes, a single block runs them in turn. */
+/* What one kernel runs. If there are several passes and no variant, a single block runs them in turn. */
 typedef struct {
     const gvi_pass *first, *end;
-    bool takes_layout; /* for operands that no one stride describes; only a lone pass does */
+    bool takes_layout;                 /* for operands that no one stride describes; only a lone pass does */
+    const struct gvi_variant *variant; /* or NULL; its emitter then writes the kernel */
 } gvi_passes;
 
 static inline unsigned gvi_count_passes(gvi_passes passes) {
@@ -29,6 +30,7 @@ typedef struct {
 } gvi_kernel_name;
 gvi_kernel_name gvi_name_kernel(gvi_passes passes);
 
+/* Whether it can do without a variant. */
 bool gvi_can_emit(const gvi_pass *pass);
 
 /* Its parameters are those of each pass in turn. `tilings` gets the tile of each, for gvi_compute_grid. */

@@ -1,18 +1,36 @@
 #include "cuda/jit/explain_kernels.h"
 
 #include "cuda/jit/emit.h"
+#include "cuda/jit/emitters.h"
+
+/* Gives the number of passes that the kernel runs. Sizes are classed as for an H100. */
+static unsigned explain_from(gvi_text *text, const gvi_call *call, const gvi_pass *pass) {
+    const gvi_card card = {.sm_count = 132, .has_clusters = true};
+    unsigned number = (unsigned)(pass - call->program->passes) + 1;
+    bool is_plain = gvi_is_plain(call, pass);
+    for (const gvi_emitter *const *emitter = gvi_emitters; *emitter && !is_plain; emitter++) {
+        gvi_configuration configuration;
+        if (!gvi_configure(&configuration, *emitter, call, pass, card)) continue;
+        unsigned count = configuration.variant.pass_count;
+        if (count > 1)
+            gvi_append(text, "\n// Passes %u to %u\n", number, number + count - 1);
+        else
+            gvi_append(text, "\n// Pass %u\n", number);
+        (*emitter)->emit(text, pass, &configuration.variant);
+        return count;
+    }
+    gvi_append(text, "\n// Pass %u%s\n", number, gvi_can_emit(pass) ? "" : " is left to the interpreter");
+    if (gvi_can_emit(pass))
+        gvi_emit_kernel(text, (gvi_passes){pass, pass + 1, .takes_layout = !is_plain}, &(gvi_tiling){0});
+    return 1;
+}
 
 void gvi_explain_kernels(gvi_text *text, const gvi_call *call) {
     const gvi_program *program = call->program;
-    gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
-    for (unsigned i = 0; i < program->pass_count; i++) {
-        const gvi_pass *pass = &program->passes[i];
-        gvi_append(text, "\n// Pass %u%s\n", i + 1, gvi_can_emit(pass) ? "" : " is left to the interpreter");
-        if (gvi_can_emit(pass))
-            gvi_emit_kernel(text, (gvi_passes){pass, pass + 1, !gvi_is_plain(call, pass)}, tilings);
-    }
-    gvi_passes all = {program->passes, program->passes + program->pass_count, false};
+    gvi_passes all = {program->passes, program->passes + program->pass_count, .takes_layout = false};
+    for (const gvi_pass *pass = all.first; pass < all.end;) pass += explain_from(text, call, pass);
     if (call->domains || !gvi_fits_single_block(all)) return;
+    gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
     gvi_append(text, "\n// Passes 1 to %u in a single block, for short vectors\n", program->pass_count);
     gvi_emit_kernel(text, all, tilings);
 }

@@ -12,12 +12,9 @@
 #include "cuda/driver/pending_frees.h"
 #include "cuda/jit/compiler.h"
 #include "cuda/jit/module_loading.h"
+#include "cuda/jit/variant.h"
 
-enum {
-    MAX_KERNELS = 256,
-    MAX_WORDS = 4096 / sizeof(gvi_u64),
-    HEADER_WORDS = sizeof(gvi_generated_header) / sizeof(gvi_u64)
-};
+enum { MAX_KERNELS = 256, HEADER_WORDS = sizeof(gvi_generated_header) / sizeof(gvi_u64) };
 
 struct gvi_generated {
     atomic_uint references;
@@ -74,7 +71,10 @@ static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
     gvi_text text = {0};
     char *source;
     gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES] = {0};
-    gvi_emit_kernel(&text, passes, tilings);
+    if (passes.variant)
+        passes.variant->emitter->emit(&text, passes.first, passes.variant);
+    else
+        gvi_emit_kernel(&text, passes, tilings);
     gvi_append(&text, "// for GPU %d\n", gpu->number);
     if (gvi_take_text(&text, &source) != GV_OK) return NULL;
     gvi_generated *found = gvi_cache_find(&cache, source, text.length);
@@ -99,7 +99,7 @@ static gv_status check_parameters_fit(gvi_passes passes) {
     size_t words = 0;
     for (const gvi_pass *pass = passes.first; pass < passes.end; pass++)
         words += HEADER_WORDS + gvi_count_words(pass, passes.takes_layout ? GV_MAX_RANK : 0);
-    return words <= MAX_WORDS
+    return passes.variant || words <= GVI_MAX_PARAMETER_WORDS
                ? GV_OK
                : gvi_fail(GV_ERR_LIMIT, "its vectors and scalars don't fit in a kernel's parameters");
 }
@@ -145,7 +145,7 @@ static void note_failure(gvi_generated *generated, gv_status status, bool asked)
     }
     if (status == GV_ERR_CANCELLED) return;
     if (generated->pass_count > 1)
-        gvi_log(GV_LOG_INFO, "a short call keeps a launch for each pass, because %s", gvi_pending_error());
+        gvi_log(GV_LOG_INFO, "a call keeps a launch for each pass, because %s", gvi_pending_error());
     else
         gvi_log(asked && !(atomic_fetch_or(&warned, 1U << status) >> status & 1) ? GV_LOG_WARNING
                                                                                  : GV_LOG_INFO,
@@ -232,10 +232,7 @@ gvi_readiness gvi_maybe_compile(gvi_jit_request *request, gvi_passes passes, siz
         else
             gvi_release_generated(made);
     }
-    if (!own) { /* for want of memory, so a plan should ask again */
-        request->interpreted_nanoseconds += GVI_LAUNCH_NANOSECONDS;
-        return GVI_MAY_COMPILE;
-    }
+    if (!own) return gvi_ask_again(request);
     if (request->urgency == GVI_COMPILE_IF_IT_PAYS) count_runs(request, own, passes, length);
     if (request->urgency == GVI_COMPILE_NOW) {
         pthread_mutex_lock(&own->lock);
@@ -245,8 +242,12 @@ gvi_readiness gvi_maybe_compile(gvi_jit_request *request, gvi_passes passes, siz
     return readiness_of(own);
 }
 
+const gvi_kernel *gvi_kernel_of(const gvi_generated *generated) {
+    return &generated->kernel;
+}
+
 gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *generated) {
-    gvi_u64 parameters[MAX_WORDS], *words = parameters;
+    gvi_u64 parameters[GVI_MAX_PARAMETER_WORDS], *words = parameters;
     bool is_single_block = generated->pass_count > 1;
     gvi_launch each = *launch;
     gvi_launch_config widest = {0};

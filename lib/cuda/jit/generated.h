@@ -28,6 +28,12 @@ typedef struct {
 
 typedef enum { GVI_COMPILED, GVI_MAY_COMPILE, GVI_WILL_NOT_COMPILE } gvi_readiness;
 
+/* For a kernel that could not be looked for, for want of memory. A plan then asks again later. */
+static inline gvi_readiness gvi_ask_again(gvi_jit_request *request) {
+    request->interpreted_nanoseconds += GVI_LAUNCH_NANOSECONDS;
+    return GVI_MAY_COMPILE;
+}
+
 /* Whether one launch of one block would be quicker than a launch for each pass. */
 bool gvi_single_block_pays(gvi_passes passes, size_t length);
 
@@ -35,6 +41,8 @@ bool gvi_single_block_pays(gvi_passes passes, size_t length);
  * elements towards compiling it. It cannot fail, since the interpreter can always carry on. */
 gvi_readiness gvi_maybe_compile(gvi_jit_request *request, gvi_passes passes, size_t length,
                                 _Atomic(gvi_generated *) *generated);
+
+const gvi_kernel *gvi_kernel_of(const gvi_generated *generated);
 
 /* It accepts NULL. */
 void gvi_release_generated(gvi_generated *generated);

@@ -1,0 +1,3 @@
+#include "cuda/jit/emitters.h"
+
+const gvi_emitter *const gvi_emitters[] = {NULL};

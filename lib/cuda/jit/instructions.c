@@ -1,0 +1,96 @@
+#include "cuda/jit/instructions.h"
+
+#include <stdio.h>
+
+#include "cuda/kernels/tuning.h"
+
+void gvi_emit_expression(gvi_text *text, const gvi_instruction *instruction, const gvi_snippet *args,
+                         const char *column) {
+    unsigned source = instruction->source;
+    const char *type = gvi_token_of(instruction->type);
+    switch (instruction->kind) {
+    case GVI_LOAD: gvi_append(text, "in%u.get(row, %s)", source, column); break;
+    case GVI_LOAD_ONE: gvi_append(text, "load_one<%s>(parameters.operands[%u])", type, source); break;
+    case GVI_SCALAR: gvi_append(text, "parameters.scalars[%u].%s", source, type); break;
+    case GVI_INDEX: gvi_append(text, "part.logical_index(row, %s)", column); break;
+    case GVI_COORDINATE:
+        gvi_append(text, "part.coordinate<Operand%u>(parameters.operands[%u], row, %s)", source, source,
+                   column);
+        break;
+    case GVI_GATHER:
+        gvi_append(text, "gather<%s>(parameters.operands[%u], %s, part.exists(row, %s))", type, source,
+                   args[0].text, column);
+        break;
+    case GVI_STORE: gvi_append(text, "out%u.put(row, %s, %s)", source, column, args[0].text); break;
+    case GVI_REDUCE:
+        for (unsigned i = 0; i < 2; i++)
+            gvi_append(text, "%sterms%u[row][%s][%u] = %s", i ? ", " : "", source, column, i, args[i].text);
+        break;
+    default:
+        gvi_append(text, "gvi_%s_%s(", gvi_ops[instruction->op].name, type);
+        for (unsigned i = 0; i < instruction->arity; i++)
+            gvi_append(text, "%s%s", i ? ", " : "", args[i].text);
+        gvi_append(text, ")");
+    }
+}
+
+/* Of the elements that are interleaved, the one at `column + offset` has the suffix _offset. */
+static gvi_snippet value_name(unsigned at, unsigned offset) {
+    gvi_snippet name;
+    (void)snprintf(name.text, sizeof name.text, offset ? "v%u_%u" : "v%u", at, offset);
+    return name;
+}
+
+static void emit_instruction(gvi_text *text, const gvi_pass *pass, const bool *varies, unsigned at,
+                             unsigned offset) {
+    const gvi_instruction *instruction = &pass->code[at];
+    gvi_snippet column = {"column"}, args[GVI_MAX_ARITY] = {0};
+    if (offset) (void)snprintf(column.text, sizeof column.text, "column + %u", offset);
+    for (unsigned i = 0; i < instruction->arity; i++)
+        args[i] =
+            value_name(instruction->args[i], varies[pass->code[instruction->args[i]].slot] ? offset : 0);
+    if (instruction->result)
+        gvi_append(text, "const gvi_%s %s = ", gvi_token_of(instruction->result),
+                   value_name(at, offset).text);
+    gvi_emit_expression(text, instruction, args, column.text);
+    gvi_append(text, ";\n");
+}
+
+/* Writes either the instructions that differ between elements, each for `interleaved` of them, or the rest.
+ */
+static void emit_some(gvi_text *text, const gvi_pass *pass, bool varying, unsigned interleaved) {
+    bool varies[GVI_MAX_LIVE_VALUES]; /* by slot */
+    for (unsigned at = 0; at < pass->length; at++) {
+        const gvi_instruction *instruction = &pass->code[at];
+        bool differs = instruction->kind != GVI_APPLY && instruction->kind != GVI_SCALAR &&
+                       instruction->kind != GVI_LOAD_ONE;
+        for (unsigned i = 0; i < instruction->arity; i++)
+            differs |= varies[pass->code[instruction->args[i]].slot];
+        if (instruction->result) varies[instruction->slot] = differs;
+        for (unsigned offset = 0; offset < interleaved && differs == varying; offset++) {
+            gvi_append(text, "%*s", varying ? 16 : 8, "");
+            emit_instruction(text, pass, varies, at, offset);
+        }
+    }
+}
+
+/* How many elements take each instruction together. Division and many transcendental ops branch, and ptxas
+ * loads their constants anew after each branch, so neighbours should share them. That multiplies the live
+ * values.
+ */
+static unsigned interleaved_for(const gvi_pass *pass, unsigned width) {
+    if (pass->cost < GVI_COST_TRANSCENDENTAL || pass->slot_count > GVI_INTERLEAVED_VALUES) return 1;
+    return width < GVI_INTERLEAVED ? width : GVI_INTERLEAVED;
+}
+
+void gvi_emit_instructions(gvi_text *text, const gvi_pass *pass, unsigned width) {
+    unsigned interleaved = interleaved_for(pass, width);
+    emit_some(text, pass, false, 1);
+    gvi_append(
+        text,
+        "        GVI_UNROLL\n        for (int row = 0; row < Part::rows; row++) {\n"
+        "            GVI_UNROLL\n            for (int column = 0; column < Part::width; column += %u) {\n",
+        interleaved);
+    emit_some(text, pass, true, interleaved);
+    gvi_append(text, "            }\n        }\n");
+}

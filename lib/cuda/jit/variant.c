@@ -1,0 +1,126 @@
+#include "cuda/jit/variant.h"
+
+#include <string.h>
+
+static unsigned count_scalars(const gvi_pass *first, const gvi_variant *variant) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < variant->pass_count; i++) count += first[i].scalar_count;
+    return count;
+}
+
+static bool parameters_fit(const gvi_configuration *configuration) {
+    const gvi_variant *variant = &configuration->variant;
+    size_t bytes = sizeof(gvi_shaped_header) + variant->rank * sizeof(gvi_axis),
+           words = GVI_GRID_WORDS + variant->operand_count * (1U + variant->rank) +
+                   count_scalars(configuration->first, variant);
+    return bytes / sizeof(gvi_u64) + words <= GVI_MAX_PARAMETER_WORDS;
+}
+
+bool gvi_configure(gvi_configuration *configuration, const gvi_emitter *emitter, const gvi_call *call,
+                   const gvi_pass *first, gvi_card card) {
+    const gvi_domain *domain = gvi_domain_of(call, first);
+    if (!domain || domain->length == 0) return false;
+    *configuration = (gvi_configuration){
+        call,
+        first,
+        domain,
+        .order = {0, 1, 2, 3, 4, 5, 6, 7},
+        .variant = {emitter, .pass_count = 1, (uint8_t)domain->rank, (uint8_t)domain->outer_rank},
+        .launch_count = 1};
+    return emitter->configure(configuration, card) && parameters_fit(configuration);
+}
+
+/* Memory that the call has yet to be given counts as aligned. */
+static uintptr_t address_of(const gvi_call *call, gvi_place place, const gvi_access *access) {
+    const void *start = NULL;
+    if (call->operands && place.role <= GVI_SINGLE) start = call->operands[place.number].data;
+    if (call->temporaries && place.role == GVI_TEMPORARY) start = call->temporaries[place.number];
+    return (uintptr_t)start + (uintptr_t)access->offset * gvi_size_of(place.dtype);
+}
+
+static gvi_operand_class class_of(const gvi_configuration *configuration, gvi_place place,
+                                  const gvi_access *access, unsigned width) {
+    gvi_operand_class found = {.unit_axis = GVI_NO_AXIS};
+    size_t size = gvi_size_of(place.dtype);
+    uintptr_t starts = address_of(configuration->call, place, access);
+    for (unsigned axis = configuration->variant.rank; axis-- > 0;) {
+        ptrdiff_t step = access->layout.steps[configuration->order[axis]];
+        found.constant_axes |= (uint8_t)((step == 0) << axis);
+        if (step == 1 && found.unit_axis == GVI_NO_AXIS)
+            found.unit_axis = (uint8_t)axis;
+        else
+            starts |= (uintptr_t)step * size;
+    }
+    found.is_aligned = found.unit_axis != GVI_NO_AXIS && place.varies && place.role != GVI_NOWHERE &&
+                       (starts & (GVI_MIN(width * size, (size_t)GVI_WIDEST_ACCESS) - 1)) == 0;
+    return found;
+}
+
+bool gvi_classify_operands(gvi_configuration *configuration, unsigned width) {
+    gvi_variant *variant = &configuration->variant;
+    unsigned count = 0;
+    for (unsigned i = 0; i < variant->pass_count; i++) {
+        const gvi_pass *pass = &configuration->first[i];
+        if (count + pass->operand_count > GVI_MAX_VARIANT_OPERANDS) return false;
+        for (unsigned number = 0; number < pass->operand_count; number++)
+            variant->operands[count++] = class_of(configuration, pass->operands[number],
+                                                  &configuration->domain[i].operands[number], width);
+    }
+    variant->operand_count = (uint8_t)count;
+    return true;
+}
+
+void gvi_emit_preamble(gvi_text *text, const gvi_pass *first, const gvi_variant *variant, const char *header,
+                       const char *grid_type) {
+    gvi_append(text,
+               "#define GVI_GENERATED\n#include \"cuda/kernels/%s\"\n\n"
+               "struct Parameters {\n    gvi_shaped_header header;\n"
+               "    union { %s grid; gvi_u64 grid_words[GVI_GRID_WORDS]; };\n"
+               "    gvi_axis axes[%u];\n    gv::Strided<%u> operands[%u];\n",
+               header, grid_type, variant->rank, variant->rank, variant->operand_count);
+    unsigned scalars = count_scalars(first, variant), number = 0;
+    if (scalars) gvi_append(text, "    gvi_value scalars[%u];\n", scalars);
+    gvi_append(text, "};\n\n");
+    for (const gvi_pass *pass = first; pass < first + variant->pass_count; pass++) {
+        for (unsigned i = 0; i < pass->operand_count; i++, number++) {
+            gvi_operand_class class = variant->operands[number];
+            gvi_place place = pass->operands[i];
+            gvi_append(text, "using Operand%u = gv::Operand<gv::%s, %#x, %u, %s>;\n", number,
+                       gvi_dtypes[place.role == GVI_NOWHERE ? GV_I64 : place.dtype].token,
+                       class.constant_axes, class.unit_axis, class.is_aligned ? "true" : "false");
+        }
+    }
+    gvi_append(text, "\n");
+}
+
+/* The method of Granlund and Montgomery, with the multiplier's 65th bit left out. */
+static gvi_axis axis_of(size_t length) {
+    __extension__ typedef unsigned __int128 wide;
+    unsigned shift = length < 2 ? 0 : 64 - (unsigned)__builtin_clzll(length - 1);
+    gvi_u64 excess = ((gvi_u64)1 << shift) - length;
+    return (gvi_axis){length, excess ? (gvi_u64)(((wide)excess << 64) / length) + 1 : 0, shift};
+}
+
+gvi_u64 *gvi_write_shaped_words(const gvi_configuration *configuration, gvi_value *cells, gvi_value *results,
+                                gvi_u64 *words) {
+    const gvi_call *call = configuration->call;
+    const gvi_pass *first = configuration->first, *end = first + configuration->variant.pass_count;
+    unsigned rank = configuration->variant.rank;
+    for (unsigned i = 0; i < rank; i++) {
+        gvi_axis axis = axis_of(configuration->domain->shape[configuration->order[i]]);
+        words = mempcpy(words, &axis, sizeof axis);
+    }
+    for (const gvi_pass *pass = first; pass < end; pass++) {
+        for (unsigned i = 0; i < pass->operand_count; i++) {
+            const gvi_access *access = &gvi_domain_of(call, pass)->operands[i];
+            *words++ = pass->operands[i].role == GVI_NOWHERE
+                           ? (gvi_u64)access->offset
+                           : (uintptr_t)gvi_locate(call, pass, i, cells, results).data;
+            for (unsigned axis = 0; axis < rank; axis++)
+                *words++ = (gvi_u64)access->layout.steps[configuration->order[axis]];
+        }
+    }
+    for (const gvi_pass *pass = first; pass < end; pass++)
+        for (unsigned i = 0; i < pass->scalar_count; i++) *words++ = call->scalars[pass->scalars[i]].u64;
+    return words;
+}

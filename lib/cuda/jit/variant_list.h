@@ -1,0 +1,25 @@
+/* The variants that calls have wanted of one pass on one GPU, each with its kernel. None goes before the pass
+ * does, since graphs hold their kernels. */
+#ifndef GVI_CUDA_JIT_VARIANT_LIST_H
+#define GVI_CUDA_JIT_VARIANT_LIST_H
+
+#include "cuda/jit/generated.h"
+#include "cuda/jit/variant.h"
+
+typedef _Atomic(struct gvi_listed_variant *) gvi_variant_list;
+
+static inline gvi_card gvi_card_of(const gvi_gpu *gpu) {
+    return (gvi_card){(unsigned)gpu->sm_count, gpu->has_clusters};
+}
+
+/* As gvi_maybe_compile, for the configuration's variant. */
+gvi_readiness gvi_maybe_compile_variant(gvi_jit_request *request, const gvi_configuration *configuration,
+                                        gvi_variant_list *list);
+
+/* The emitter's variant for the launch's pass has been compiled. It may run the passes after that too. */
+gv_status gvi_launch_variant(const gvi_launch *launch, const gvi_emitter *emitter, gvi_variant_list *list,
+                             char *workspace);
+
+void gvi_free_variants(gvi_variant_list *list);
+
+#endif

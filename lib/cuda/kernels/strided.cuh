@@ -1,0 +1,82 @@
+// Addresses the operands of a generated kernel whose rank is known, as are their steps of 0 and 1.
+#pragma once
+
+#include "cuda/kernels/access.cuh"
+#include "cuda/kernels/shaped_parameters.h"
+#include "scalar/ops.h"
+
+namespace gv {
+
+template <int Rank>
+struct Strided {
+    union {
+        char *data;
+        gvi_i64 first; // of a coordinate, which has no memory
+    };
+    gvi_i64 steps[Rank];
+};
+
+// For an index below 2^63.
+GVI_DEVICE gvi_u64 quotient(gvi_u64 index, const gvi_axis &axis) {
+    return (__umul64hi(index, axis.multiplier) + index) >> static_cast<unsigned>(axis.shift);
+}
+
+// A position along the axes from `First` to before `End`.
+template <int First, int End>
+struct Position {
+    gvi_u64 along[End - First];
+
+    // That of a logical index among those axes.
+    static GVI_DEVICE Position of(gvi_u64 index, const gvi_axis *axes) {
+        Position position;
+        GVI_UNROLL
+        for (int axis = End - 1; axis > First; axis--) {
+            const gvi_u64 outer = quotient(index, axes[axis]);
+            position.along[axis - First] = index - outer * axes[axis].length;
+            index = outer;
+        }
+        position.along[0] = index;
+        return position;
+    }
+};
+
+// A gvi_operand_class, with its dtype.
+template <class Type, unsigned ConstantAxes, int UnitAxis, bool IsAligned>
+struct Operand {
+    using Dtype = Type;
+
+    static constexpr GVI_DEVICE bool is_constant_along(int first, int end) {
+        return (~ConstantAxes & ((1U << end) - (1U << first))) == 0;
+    }
+
+    static constexpr GVI_DEVICE bool is_packed_along(int axis) { return IsAligned && axis == UnitAxis; }
+
+    template <int Rank>
+    static GVI_DEVICE gvi_i64 step(const Strided<Rank> &operand, int axis) {
+        return ConstantAxes >> axis & 1 ? 0 : axis == UnitAxis ? 1 : operand.steps[axis];
+    }
+
+    // In elements. It wraps for a position that lies outside.
+    template <int Rank, int First, int End>
+    static GVI_DEVICE gvi_i64 offset(const Strided<Rank> &operand, const Position<First, End> &position) {
+        gvi_u64 sum = 0;
+        GVI_UNROLL
+        for (int axis = First; axis < End; axis++)
+            sum += position.along[axis - First] * static_cast<gvi_u64>(step(operand, axis));
+        return static_cast<gvi_i64>(sum);
+    }
+};
+
+template <class Dtype, int Rank>
+GVI_DEVICE typename Dtype::Wide load_one(const Strided<Rank> &from) {
+    return load_one<Dtype>(gvi_operand{from.data, 0});
+}
+
+// The offset of an element that does not exist may be anything.
+template <class Dtype, class From>
+GVI_DEVICE typename Dtype::Wide gather(const From &from, gvi_i64 offset, bool exists) {
+    using Bits = typename Dtype::Bits;
+    return Dtype::widen(exists ? reinterpret_cast<const Bits *>(from.data)[offset] : Bits{0});
+}
+
+} // namespace gv
