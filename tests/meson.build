@@ -10,11 +10,12 @@ suite_folders = {
     'profiler', 'progress', 'random_calls', 'soak', 'streams', 'threads', 'transfers', 'vectors', 'views',
   ],
   'numerics': [
-    'accuracy', 'broadcast', 'exhaustive', 'layout', 'numpy_sets', 'random', 'reductions', 'statistics', 'values',
+    'accuracy', 'axes', 'broadcast', 'columns', 'exhaustive', 'fused_rows', 'layout', 'numpy_sets', 'random',
+    'reductions', 'rows', 'shape_cases', 'statistics', 'subscripts', 'values',
   ],
   'language': ['advice', 'expressions', 'limits', 'messages', 'random_programs'],
   'cuda': [
-    'allocator', 'background_jit', 'capture', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
+    'allocator', 'background_jit', 'capture', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
     'miscompiles', 'relaunch', 'single_block', 'staging', 'waits',
   ],
   'unit': ['cache', 'cpu_limit', 'cpu_loops', 'diagnosis', 'memory_limit', 'overlap', 'schedule', 'syntax_tree', 'workers'],
@@ -29,9 +30,10 @@ foreach name : suite_folders['unit']
   host_suites += name == 'diagnosis' and not have_cuda ? [] : name
 endforeach
 # These spend their time in kernels, which a sanitizer does not instrument.
-kernel_suites = ['accuracy', 'layout', 'numpy_sets', 'random', 'reductions', 'values']
+kernel_suites = ['accuracy', 'axes', 'columns', 'fused_rows', 'layout', 'numpy_sets', 'random', 'reductions', 'rows', 'values']
 
 test_sources = files(
+  'support/by_rows.c',
   'support/child.c',
   'support/expect.c',
   'support/guarded.c',
@@ -66,6 +68,9 @@ if have_cuda
   subdir('emulator')
   subdir('faults')
   emulated_runner = executable('gpuvec-tests-emulated', objects: suite_objects, dependencies: [check_dep, emulator_dep], export_dynamic: true)
+  if not is_sanitized
+    shared_module('gpuvec-emulated', objects: core_objects, dependencies: emulator_dep) # for property/against_numpy.py
+  endif
   foreach name : backend_suites
     if name not in ['exhaustive', 'large']
       test(name, emulated_runner, args: ['gpu', name], timeout: 1200, depends: stand_in_nvrtc,
@@ -97,7 +102,8 @@ foreach name : backend_suites
 endforeach
 # The runs above use the best instruction set. These reach the others, and an odd number of threads.
 foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', 'avx2'] : []
-  test(instruction_set, runner, args: ['cpu', 'accuracy', 'broadcast', 'layout', 'random_programs', 'random', 'reductions'], suite: 'cpu', timeout: 1200,
+  test(instruction_set, runner, args: ['cpu', 'accuracy', 'axes', 'broadcast', 'columns', 'layout', 'random_programs', 'random', 'reductions'],
+    suite: 'cpu', timeout: 1200,
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
 

@@ -50,6 +50,31 @@ START_TEST(a_broadcast_reaches_past_2_to_the_32) {
 }
 END_TEST
 
+START_TEST(rows_columns_and_subscripts_reach_past_2_to_the_32) {
+    gv_set_jit((gv_jit_mode)_i);
+    size_t side = 65537, wrong = 1;
+    gv_vec *y = reshaped(new_vector(GV_U8, side * side), GV_SHAPE(side, side)),
+           *rows = new_vector(GV_I64, side), *columns = new_vector(GV_I64, side);
+    OK(GV_EVAL("y = index(y, axis=0) >= index(y, axis=1); y[-1, 1:] += y[-2, :-1]", y));
+    OK(GV_EVAL("rows = sum(y, axis=1); columns = sum(y, axis=0)", y, rows, columns));
+    OK(GV_EVAL("n = size(rows); i = arange(n)\n"
+               "wrong = sum(rows != i + 1 + (i == n - 1) * i) + sum(columns != n - i + (i > 0))",
+               rows, columns, &wrong));
+    ck_assert_uint_eq(wrong, 0);
+    HOLDS(axis_slice_of(axis_slice_of(y, 0, side - 2, 2, 1), 1, side - 2, 2, 1), 1, 0, 2, 2);
+}
+END_TEST
+
+/* Their matrix would take a terabyte. */
+START_TEST(all_pairs_need_no_matrix) {
+    gv_set_jit((gv_jit_mode)_i);
+    size_t n = 500000;
+    gv_vec *a = counting(GV_F32, GV_SHAPE(n)), *below = new_vector(GV_F32, n);
+    OK(GV_EVAL("below = sum(f32(a[:, None] > a), axis=1, dtype=f32)", a, below));
+    ck_assert(memcmp(downloaded(a), downloaded(below), n * sizeof(float)) == 0);
+}
+END_TEST
+
 void add_large_tests(TCase *tests) {
     size_t free_bytes = 0;
     gv_device_memory(test_device, GV_MEMORY_FREE, &free_bytes);
@@ -60,4 +85,6 @@ void add_large_tests(TCase *tests) {
     tcase_add_loop_test(tests, counts_past_2_to_the_32, 0, 4);
     add_test_for_each_kernel_kind(tests, an_expression_indexes_past_2_to_the_32);
     add_test_for_each_kernel_kind(tests, a_broadcast_reaches_past_2_to_the_32);
+    add_test_for_each_kernel_kind(tests, rows_columns_and_subscripts_reach_past_2_to_the_32);
+    if (on_gpu()) add_test_for_each_kernel_kind(tests, all_pairs_need_no_matrix);
 }

@@ -147,7 +147,7 @@ START_TEST(a_chain_of_views_reads_and_writes_its_own_elements_in_logical_order) 
         EXPECT(memcmp(got, want, moved * size) == 0 && got[moved * size] == 0, "download %d", trial);
         fill_random(dtype, want, moved);
         OK(gv_upload(x.view, want, moved));
-        EXPECT(memcmp(shaped_contents(&x), want, n * size) == 0, "upload %d", trial);
+        EXPECT(memcmp(guarded_contents(&x), want, n * size) == 0, "upload %d", trial);
         free_test_objects();
     }
 }

@@ -24,7 +24,7 @@ static gv_vec *packed_copy(const shaped *vector, shape target) {
 
 static void expect_contents(const shaped *vector, const gv_vec *packed, const char *what, int trial) {
     gv_dtype dtype = gv_vec_dtype(packed);
-    const void *got = shaped_contents(vector), *want = downloaded(packed);
+    const void *got = guarded_contents(vector), *want = downloaded(packed);
     for (size_t i = 0; i < gv_vec_length(packed); i++)
         EXPECT(same_value(read_element(dtype, got, i), read_element(dtype, want, i)),
                "%s, trial %d: %s element %zu of %zu is %Lg, not %Lg", what, trial, gv_dtype_name(dtype), i,

@@ -29,6 +29,17 @@ static inline void add_test_for_each_kernel_kind(TCase *tests, const TTest *test
                         GV_JIT_NEVER + 1);
 }
 
+/* The emulator takes a second or more over each generated kernel, so it runs only the cases that a test
+ * picks, unless $GV_TEST_ALL_KERNELS is set. */
+static inline bool skips_case(bool is_picked) {
+    return !is_picked && is_emulated() && gv_get_jit() == GV_JIT_ALWAYS && !getenv("GV_TEST_ALL_KERNELS");
+}
+
+/* Otherwise a test of generated kernels would pass on the interpreter's results. */
+static inline bool ran_the_wrong_kind(void) {
+    return gv_last_bodies() & (gv_get_jit() == GV_JIT_ALWAYS ? GV_BODY_INTERPRETER : GV_BODY_GENERATED);
+}
+
 /* For loops that go on until a kernel has come from the background. It fails the test after far longer than
  * that takes, and gives the helper the processor once the first calls have set it to work. */
 static inline void keep_trying(long *rounds) {

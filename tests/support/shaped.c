@@ -1,14 +1,10 @@
 #include "shaped.h"
 
+#include <stdio.h>
+
 #include "numbers.h"
 
-enum { GUARD = 64, MAX_WHOLE = 1 << 17 };
-
-size_t count_in(shape of) {
-    size_t count = 1;
-    for (int axis = 0; axis < of.rank; axis++) count *= of.lengths[axis];
-    return count;
-}
+enum { MAX_WHOLE = 1 << 17 };
 
 shape any_shape(size_t max_count) {
     static const size_t aligned[] = {4, 8, 16, 32, 64, 128, 512, 1024};
@@ -31,8 +27,7 @@ shape any_part_of(shape target) {
     return part;
 }
 
-/* Gives the elements that the steps span, and moves `start` past those that negative ones reach. */
-static size_t choose_steps(ptrdiff_t *steps, size_t *start, shape of) {
+static void choose_any_steps(ptrdiff_t *steps, shape of) {
     int order[GV_MAX_RANK] = {0};
     bool permutes = random_below(3) == 0, is_plain = random_below(3) == 0;
     for (int i = 0; i < of.rank; i++) {
@@ -46,30 +41,42 @@ static size_t choose_steps(ptrdiff_t *steps, size_t *start, shape of) {
         if (!is_plain && room > 1 && random_below(3) == 0) step += 1 + random_below(step), room /= 2;
         bool is_reversed = !is_plain && random_below(4) == 0;
         steps[order[i]] = is_reversed ? -(ptrdiff_t)step : (ptrdiff_t)step;
-        *start += is_reversed ? (length - 1) * step : 0;
         span = length * step;
     }
-    return span;
+}
+
+static void choose_steps(ptrdiff_t *steps, shape of, arrangement how) {
+    ptrdiff_t step = how == REVERSED ? -1 : 1;
+    for (int i = 0; i < of.rank; i++) {
+        int axis = how == TRANSPOSED ? i : of.rank - 1 - i;
+        steps[axis] = step;
+        step *= (ptrdiff_t)(of.lengths[axis] + !of.lengths[axis] + (how == PADDED && i == 0 ? 3 : 0));
+    }
+}
+
+guarded new_arranged(gv_dtype dtype, shape wanted, arrangement how, home where, const void *values) {
+    ptrdiff_t steps[GV_MAX_RANK] = {0};
+    size_t offset = how == MISALIGNED;
+    if (how == ANY_LAYOUT) {
+        offset = random_below(2) ? 0 : random_below(9);
+        choose_any_steps(steps, wanted);
+    } else {
+        choose_steps(steps, wanted, how);
+    }
+    return new_guarded_view(dtype, wanted, steps, offset, where, values);
 }
 
 shaped new_shaped(gv_dtype dtype, shape wanted, home where) {
-    ptrdiff_t steps[GV_MAX_RANK] = {0};
-    size_t offset = random_below(2) ? 0 : random_below(9), start = GUARD + offset, n = count_in(wanted);
-    size_t total = GUARD + offset + choose_steps(steps, &start, wanted) + GUARD;
-    shaped vector = {.image = scratch(total * gv_dtype_size(dtype)),
-                     .shape = wanted,
-                     .positions = scratch(n * sizeof(size_t))};
-    for (size_t i = 0; i < n; i++) {
-        vector.positions[i] = start;
-        size_t rest = i;
-        for (int axis = wanted.rank; axis-- > 0; rest /= wanted.lengths[axis])
-            vector.positions[i] += rest % wanted.lengths[axis] * (size_t)steps[axis];
-    }
-    fill_random(dtype, vector.image, total);
-    vector.whole = vector_in(where, dtype, total, vector.image);
-    OK(gv_vec_strided(&vector.view, vector.whole, start, wanted.rank, wanted.lengths, steps));
-    kept(vector.view);
-    return vector;
+    return new_arranged(dtype, wanted, ANY_LAYOUT, where, NULL);
+}
+
+const char *layout_text(shape of, arrangement how) {
+    static const char *const names[] = {"packed",     "misaligned", "padded",
+                                        "transposed", "reversed",   "in any layout"};
+    char *text = scratch(256), *end = stpcpy(text, "(");
+    for (int axis = 0; axis < of.rank; axis++) end += sprintf(end, axis ? ", %zu" : "%zu", of.lengths[axis]);
+    sprintf(end, ") %s", names[how]);
+    return text;
 }
 
 void *shaped_values(const shaped *vector, shape target) {
@@ -87,19 +94,6 @@ void *shaped_values(const shaped *vector, shape target) {
         memcpy(values + i * size, vector->image + vector->positions[own] * size, size);
     }
     return values;
-}
-
-void *shaped_contents(const shaped *vector) {
-    size_t size = gv_dtype_size(gv_vec_dtype(vector->view)), n = count_in(vector->shape);
-    char *now = downloaded(vector->whole), *contents = scratch(n * size);
-    for (size_t i = 0; i < n; i++) {
-        size_t at = vector->positions[i] * size;
-        memcpy(contents + i * size, now + at, size);
-        memcpy(now + at, vector->image + at, size);
-    }
-    EXPECT(memcmp(now, vector->image, gv_vec_length(vector->whole) * size) == 0,
-           "an element outside a view of rank %d and %zu elements was written", vector->shape.rank, n);
-    return contents;
 }
 
 gv_vec *reshaped(gv_vec *vec, int rank, const size_t *lengths) {

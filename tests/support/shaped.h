@@ -1,22 +1,10 @@
-/* Views with several axes, each beside a list of where its elements should be. */
+/* Views with several axes, in chosen and random layouts. */
 #ifndef TESTS_SHAPED_H
 #define TESTS_SHAPED_H
 
-#include "support.h"
+#include "guarded.h"
 
-typedef struct {
-    int rank;
-    size_t lengths[GV_MAX_RANK];
-} shape;
-
-typedef struct {
-    gv_vec *view, *whole;
-    char *image; /* what the whole held at first */
-    shape shape;
-    size_t *positions; /* in the whole, of each element in logical order */
-} shaped;
-
-size_t count_in(shape of);
+typedef guarded shaped;
 
 /* Of rank 0 to 8, with at most about that many elements. Lengths of 1 are common, and of 0 rare. */
 shape any_shape(size_t max_count);
@@ -27,11 +15,24 @@ shape any_part_of(shape target);
 /* Random values, in a random layout: its axes may be padded, reversed, strided and in any order. */
 shaped new_shaped(gv_dtype dtype, shape wanted, home where);
 
+typedef enum {
+    PACKED,
+    MISALIGNED,
+    PADDED,     /* after each run along the last axis */
+    TRANSPOSED, /* in column-major order */
+    REVERSED,   /* along every axis */
+    ANY_LAYOUT,
+    ARRANGEMENTS
+} arrangement;
+
+/* The view holds `values`, or ordinary random ones if that is NULL. */
+guarded new_arranged(gv_dtype dtype, shape wanted, arrangement how, home where, const void *values);
+
+/* Such as "(3, 4) padded", for a message. It lasts until the end of the test. */
+const char *layout_text(shape of, arrangement how);
+
 /* The first values, broadcast to `target` and packed. */
 void *shaped_values(const shaped *vector, shape target);
-
-/* Checks that nothing outside the view has changed, and gives its elements, packed. It reads the whole. */
-void *shaped_contents(const shaped *vector);
 
 /* Views that last until the end of the test. The shape is a GV_SHAPE. */
 gv_vec *reshaped(gv_vec *vec, int rank, const size_t *lengths);
