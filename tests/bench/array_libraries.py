@@ -11,3 +11,8 @@ def functions_of(module: Any, erf: Any, **more: Any) -> SimpleNamespace:
     """The `xp` that a work's function takes."""
     names = ("add", "subtract", "divide", "tanh", "exp", "sqrt", "log", "sum", "max", "dot")
     return SimpleNamespace(**{name: getattr(module, name) for name in names}, **more, module=module, erf=erf)
+
+
+def reducing_functions_of(module: Any, **more: Any) -> SimpleNamespace:
+    """The `xp` that a work with shapes takes."""
+    return SimpleNamespace(**{name: getattr(module, name) for name in ("exp", "amax", "sum", "mean", "var")}, **more)

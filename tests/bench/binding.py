@@ -33,6 +33,16 @@ class Handle:
     def __del__(self) -> None:
         library.gv_vec_free(self)
 
+    def reshaped(self, shape: list[int]) -> "Handle":
+        view, lengths = Handle(), (ctypes.c_size_t * len(shape))(*shape)
+        must(library.gv_vec_reshape(ctypes.byref(view._as_parameter_), self, len(shape), lengths))
+        return view
+
+    def slice_axis(self, axis: int, start: int, n: int) -> "Handle":
+        view, where = Handle(), (ctypes.c_size_t(start), ctypes.c_size_t(n), ctypes.c_ssize_t(1))
+        must(library.gv_vec_slice_axis(ctypes.byref(view._as_parameter_), self, axis, *where))
+        return view
+
 
 class Vector(Handle):
     """Peers see its bytes through the array interfaces, so all contenders work on the same memory."""

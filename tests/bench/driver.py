@@ -20,15 +20,18 @@ import programs
 import raw_results
 import report
 import selection
+import shapes_works
 from programs import HERE, WORK
 
 NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions", "plans", "host", "break-even"]
-# Each with its script, and the packages that it needs.
+# Each with its command, and the packages that it needs.
 PYTHON_GROUPS = {
     "grid": ("grid.py", ["torch", "cupy", "jax"]),
     "ops": ("torch_ops.py", ["torch"]),
     "first-call": ("first_call.py", ["torch", "cupy", "jax"]),
     "optimizer": ("optimizer.py", ["torch"]),
+    "shapes": ("shapes.py", ["numpy", "torch", "jax"]),
+    "cpu-shapes": ("shapes.py cpu", ["numpy"]),
     "cpu-grid": ("cpu_grid.py", ["numpy", "numexpr", "scipy"]),
 }
 # The other groups are asked for their rows. These would take long to import what they need.
@@ -36,6 +39,8 @@ KNOWN_ROWS = {
     "grid": [work.name for work in grid_works.WORKS],
     "first-call": grid_works.FIRST_CALLS,
     "optimizer": ["adamw"],
+    "shapes": list(shapes_works.WORKS),
+    "cpu-shapes": shapes_works.CPU_ROWS,
 }
 STALL_GROUPS = ["stalls", "cpu-stalls"]
 GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "cpu", *STALL_GROUPS]
@@ -77,7 +82,8 @@ def build(groups: list[str], builds: Builds, architecture: str | None) -> None:
 def command_for(group: str, builds: Builds) -> list[str | Path]:
     program = program_of(group, bool(builds.other))
     if group in PYTHON_GROUPS:
-        return [sys.executable, HERE / PYTHON_GROUPS[group][0]]
+        script, *words = PYTHON_GROUPS[group][0].split()
+        return [sys.executable, HERE / script, *words]
     if program == "against":
         return [WORK / program, group, builds.ours, str(builds.other)]
     return [WORK / "gpu", group] if program == "gpu" else [WORK / group]

@@ -7,9 +7,11 @@ from typing import Any
 
 import chart
 import raw_results
+import shapes_works
 from grid_works import FIRST_CALLS
 from report import (
     INTERPRETER,
+    OP_BY_OP,
     PAIRINGS,
     PLAIN,
     PLAIN_AGAINST_ANY,
@@ -183,6 +185,41 @@ def ops_table(ops: list[Cell]) -> str:
     )
 
 
+def shapes_tables(cells: list[Cell]) -> str:
+    def row(cell: Cell) -> list[str]:
+        ours, copy, ratios = cell.ours(), cell.ours("copy"), cell.ratios(PLAIN)
+        return [
+            cell.work + " †" * bool(cell.failures()),
+            cell.dtype,
+            microseconds(ours),
+            f"{cell.bytes / ours / 1e9:.0f}" if ours else "",
+            f"{copy / ours:.0%}" if copy and ours else "",
+            str(cell.launches or ""),
+            *(figure(ratios.get(peer)) for peer in peers),
+            microseconds(cell.ours("interpreter")),
+            figure(cell.ratios(OP_BY_OP).get("PyTorch op by op")),
+            microseconds(cell.ours("first call")),
+        ]
+
+    def table(title: str, words: str, group: str, works: list[str]) -> str:
+        chosen = [cell for work in works for cell in cells if (cell.group, cell.work) == (group, work)]
+        mean = mean_of(chosen, PLAIN)
+        words += f" The geometric mean against the fastest peer is {mean}." if mean else ""
+        return section(f"### {title}", words.strip(), header, list(map(row, chosen)))
+
+    peers, parts = ["PyTorch eager", "torch.compile", "JAX", "NumPy"], shapes_works.PARTS
+    header = ["Work", "dtype", "µs", "GB/s", "Of a copy's speed", "Launches", *peers]
+    header += ["Interpreter: µs", "PyTorch op by op", "First call: µs"]
+    tables = (
+        table("Rows of up to 8192", "A work's name ends in its row length.", "shapes", parts["short-rows"])
+        + table("Longer rows", "", "shapes", parts["long-rows"])
+        + table("Other shapes", "", "shapes", parts["others"])
+        + table("Shapes on one CPU thread", "On about 2^22 elements.", "cpu-shapes", shapes_works.CPU_ROWS)
+    )
+    heading = "## Shapes\n\nOn about 2^28 elements, or 16384 bodies. PyTorch op by op is set against the interpreter. "
+    return tables and heading + "A first call is on 2^20.\n\n" + tables
+
+
 def listed_table(title: str, cells: list[Cell]) -> str:
     rows = [
         [
@@ -220,6 +257,7 @@ def page(newest: raw_results.Newest, peak: float) -> str:
         kernel_kinds(of("first-call", "grid", "expressions")),
         grid_tables(of("grid"), peak),
         ops_table(of("ops")),
+        shapes_tables(of("shapes", "cpu-shapes")),
         *(listed_table(title, of(*groups)) for title, groups in LISTED_GROUPS.items()),
         listed_table("An expression beside a named op", [cell for cell in of("expressions") if cell.ratios(PLAIN)]),
         section(

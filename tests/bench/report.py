@@ -21,6 +21,7 @@ PLAIN = Pairing("Plain calls against plain calls", "plain", ("plain",))
 REPLAY = Pairing("Replay against replay", "replay", ("replay",))
 PLAIN_AGAINST_ANY = Pairing("Our plain calls against peers, plain or replayed", "plain", ("plain", "replay"))
 INTERPRETER = Pairing("The interpreter against plain calls", "interpreter", ("plain",))
+OP_BY_OP = Pairing("The interpreter against the same formula op by op", "interpreter", ("interpreter",))
 PAIRINGS = [PLAIN, PLAIN_AGAINST_ANY, REPLAY, INTERPRETER]
 
 
@@ -35,6 +36,7 @@ class Cell(NamedTuple):
     threads: int  # that each contender on the CPU may use, or 0
     bytes: float
     outcomes: dict[str, dict[str, float | str]]  # for each mode and contender, seconds a call, or why it failed
+    launches: int = 0  # of our compiled call, where they were counted
 
     @property
     def name(self) -> str:

@@ -3,10 +3,16 @@
 from collections.abc import Iterable
 
 import grid_works
+import shapes_works
 
-PARTS = {"grid": grid_works.PARTS}
+PARTS = {"grid": grid_works.PARTS, "shapes": shapes_works.PARTS}
 # These narrow a group's rows, and are not rows themselves.
-DTYPES = {"grid": grid_works.DTYPES, "ops": ["f32", "f64", "f16", "bf16", "i8", "i16", "i32", "i64", "u8", "bool"]}
+DTYPES = {
+    "grid": grid_works.DTYPES,
+    "shapes": shapes_works.DTYPES,
+    "ops": ["f32", "f64", "f16", "bf16", "i8", "i16", "i32", "i64", "u8", "bool"],
+}
+OPTIONS = {"shapes": shapes_works.OPTIONS}
 
 
 class UnknownName(Exception):
@@ -29,6 +35,7 @@ def groups_in(words: Iterable[str], groups: list[str]) -> dict[str, list[str]]:
 
 def describe(group: str, rows: list[str]) -> str:
     kinds = {"rows": rows, "parts": list(PARTS.get(group, {})), "dtypes": DTYPES.get(group, [])}
+    kinds["options"] = OPTIONS.get(group, [])
     return "; ".join(f"{kind} {', '.join(names)}" for kind, names in kinds.items() if names)
 
 
@@ -36,6 +43,6 @@ def rows_in(group: str, names: list[str], rows: list[str]) -> list[str]:
     """The names, once each, with every part replaced by its rows."""
     parts = PARTS.get(group, {})
     for name in names:
-        if name not in [*rows, *parts, *DTYPES.get(group, [])]:
+        if name not in [*rows, *parts, *DTYPES.get(group, []), *OPTIONS.get(group, [])]:
             raise UnknownName(f"{group} has no row {name!r}. It has the {describe(group, rows)}")
     return list(dict.fromkeys(row for name in names for row in parts.get(name, [name])))

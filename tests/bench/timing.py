@@ -133,7 +133,7 @@ class Race:
                     turn = partial(self.take_turn, self.loops[contender], estimates[contender], before_turn)
                     if seconds := self.attempt(contender, turn):
                         times[contender].append(seconds)
-        self.seconds = {who: statistics.median(each) for who, each in times.items() if who in self.loops}
+        self.seconds |= {who: statistics.median(each) for who, each in times.items() if who in self.loops}
         self.report()
 
     def report(self) -> None:
