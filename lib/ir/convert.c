@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/float_mode.h"
+#include "ir/memory.h"
 
 static gvi_node_id apply_unary(gvi_graph *graph, gvi_op op, gvi_node_id value) {
     return gvi_apply(graph, op, (const gvi_node_id[GVI_MAX_ARITY]){value});
@@ -41,9 +42,9 @@ static bool avoids_ties(const gvi_graph *graph, const gvi_instruction *instructi
     const gvi_node *divisor = &graph->nodes[instruction->args[1]];
     if (instruction->op != GVI_OP_div || divisor->instruction.kind != GVI_CONSTANT) return false;
     gvi_float_mode callers = gvi_enter_float_mode();
-    gvi_i32 whole = gvi_evaluate(GVI_OP_to_i32, GV_F64, &divisor->constant).i32;
+    gvi_i32 whole = gvi_evaluate(GVI_OP_to_i32, GV_F64, &divisor->value).i32;
     gvi_leave_float_mode(callers);
-    return whole > 0 && whole <= 4096 && (gvi_value){.f64 = whole}.u64 == divisor->constant.u64;
+    return whole > 0 && whole <= 4096 && (gvi_value){.f64 = whole}.u64 == divisor->value.u64;
 }
 
 /* Most cards are slow at f64, which `bytes / 255` is computed in. One + - * or / of two f32 values gives the
@@ -52,7 +53,7 @@ static bool avoids_ties(const gvi_graph *graph, const gvi_instruction *instructi
 static gvi_node_id without_f64(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
     const gvi_instruction instruction = graph->nodes[value].instruction;
     if (instruction.kind != GVI_APPLY || instruction.type != GV_F64 || instruction.op < GVI_OP_add ||
-        instruction.op > GVI_OP_div || !graph->nodes[value].varying_axes ||
+        instruction.op > GVI_OP_div || graph->nodes[value].shape == GVI_NO_AXES ||
         (dtype != GV_F32 && !avoids_ties(graph, &instruction)))
         return GVI_NONE;
     gvi_node_id args[GVI_MAX_ARITY] = {0};
@@ -101,6 +102,10 @@ void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value) {
     gv_dtype dtype = graph->variables[variable].place.dtype;
     gvi_node_id stored = ready_to_narrow(graph, value, dtype);
     gvi_write(graph, variable, stored, through_memory(graph, stored, dtype));
+}
+
+gvi_node_id gvi_store_part(gvi_graph *graph, gvi_node_id load, gvi_node_id value, gvi_layout_id shape) {
+    return gvi_overwrite(graph, load, ready_to_narrow(graph, value, graph->nodes[load].instruction.type), shape);
 }
 
 void gvi_store_result(gvi_graph *graph, unsigned variable, gvi_node_id value) {

@@ -11,32 +11,54 @@
 enum { BUCKETS = 2 * GVI_MAX_INSTRUCTIONS };
 
 gv_status gvi_graph_create(gvi_graph **graph) {
-    size_t bucket_bytes = BUCKETS * sizeof(uint16_t),
-           bytes = gvi_graph_bytes(GVI_MAX_INSTRUCTIONS) + bucket_bytes;
-    if (!(*graph = gvi_calloc_head(bytes, sizeof **graph))) return gvi_out_of_host_memory(bytes, "a program");
-    (*graph)->varying_axes = 1;
-    (*graph)->buckets = memset((*graph)->nodes + GVI_MAX_INSTRUCTIONS, 0, bucket_bytes);
+    size_t bytes = gvi_graph_bytes(GVI_MAX_INSTRUCTIONS, GVI_MAX_LAYOUTS) +
+                   (BUCKETS + 2 * GVI_MAX_INSTRUCTIONS) * sizeof(uint16_t);
+    gvi_graph *made = *graph = gvi_calloc_head(bytes, sizeof *made);
+    if (!made) return gvi_out_of_host_memory(bytes, "a program");
+    made->layouts = (void *)(made->nodes + GVI_MAX_INSTRUCTIONS);
+    made->buckets = memset(made->layouts + GVI_MAX_LAYOUTS, 0, BUCKETS * sizeof(uint16_t));
+    made->listed = made->buckets + BUCKETS;
+    made->renamed = made->listed + GVI_MAX_INSTRUCTIONS;
+    made->layouts[GVI_NO_AXES] = made->layouts[GVI_FLAT] = gvi_blank_layout();
+    made->layouts[GVI_FLAT].lengths[0] = gvi_add_node(made, gvi_blank_node(GVI_LENGTH, GV_I64, 0));
+    made->layout_count = GVI_FLAT + 1;
     return GV_OK;
 }
 
 gv_status gvi_graph_copy(gvi_graph **copy, const gvi_graph *graph) {
-    size_t bytes = gvi_graph_bytes(graph->count);
-    if (!(*copy = malloc(bytes))) return gvi_out_of_host_memory(bytes, "a program");
-    memcpy(*copy, graph, bytes);
-    (*copy)->buckets = NULL;
+    size_t bytes = gvi_graph_bytes(graph->count, graph->layout_count);
+    gvi_graph *made = *copy = malloc(bytes);
+    if (!made) return gvi_out_of_host_memory(bytes, "a program");
+    void *layouts = mempcpy(made, graph, gvi_graph_bytes(graph->count, 0));
+    made->layouts = memcpy(layouts, graph->layouts, graph->layout_count * sizeof *graph->layouts);
+    made->buckets = made->listed = made->renamed = NULL;
     return GV_OK;
 }
 
-static gvi_node_id intern(gvi_graph *graph, gvi_node node) {
+gvi_node gvi_blank_node(gvi_kind kind, gv_dtype dtype, unsigned source) {
+    return (gvi_node){.instruction = {.kind = (uint8_t)kind,
+                                      .type = (uint8_t)dtype,
+                                      .result = (uint8_t)gvi_compute_type(dtype),
+                                      .source = (uint16_t)source},
+                      .after = GVI_NONE,
+                      .equal_to = GVI_NONE,
+                      .on_host = true};
+}
+
+/* A temporary that has been overwritten no longer holds its value, so the same store again is another. */
+static bool is_same(const gvi_node *known, const gvi_node *node) {
+    return memcmp(&known->instruction, &node->instruction, sizeof node->instruction) == 0 &&
+           known->value.u64 == node->value.u64 && known->layout == node->layout &&
+           known->after == node->after && known->shape == node->shape && !known->is_overwritten;
+}
+
+gvi_node_id gvi_add_node(gvi_graph *graph, gvi_node node) {
     if (graph->full) return 0;
-    size_t bucket =
-        gvi_mix(gvi_hash(&node.instruction, sizeof node.instruction), node.constant.u64) % BUCKETS;
-    for (; graph->buckets[bucket]; bucket = (bucket + 1) % BUCKETS) {
-        gvi_node_id known = (gvi_node_id)(graph->buckets[bucket] - 1);
-        if (memcmp(&graph->nodes[known].instruction, &node.instruction, sizeof node.instruction) == 0 &&
-            graph->nodes[known].constant.u64 == node.constant.u64)
-            return known;
-    }
+    uint64_t hash = gvi_mix(gvi_hash(&node.instruction, sizeof node.instruction), node.value.u64);
+    size_t bucket = gvi_mix(hash, (uint64_t)node.layout << 16 | node.after) % BUCKETS;
+    for (; graph->buckets[bucket]; bucket = (bucket + 1) % BUCKETS)
+        if (is_same(&graph->nodes[graph->buckets[bucket] - 1], &node))
+            return (gvi_node_id)(graph->buckets[bucket] - 1);
     graph->full = graph->count == GVI_MAX_INSTRUCTIONS;
     if (graph->full) return 0;
     graph->nodes[graph->count++] = node;
@@ -44,126 +66,116 @@ static gvi_node_id intern(gvi_graph *graph, gvi_node node) {
     return (gvi_node_id)(graph->count - 1);
 }
 
-static gvi_node leaf(gvi_kind kind, gv_dtype dtype, unsigned source) {
-    return (gvi_node){.instruction = {.kind = (uint8_t)kind,
-                                      .type = (uint8_t)dtype,
-                                      .result = (uint8_t)gvi_compute_type(dtype),
-                                      .source = (uint16_t)source},
-                      .on_host = true};
+gvi_symbolic_layout gvi_blank_layout(void) {
+    gvi_symbolic_layout layout = {.offset = GVI_NONE};
+    for (int axis = 0; axis < GV_MAX_RANK; axis++) layout.lengths[axis] = layout.steps[axis] = GVI_NONE;
+    return layout;
 }
 
-static gvi_node on_device(gvi_node node, uint8_t axes) {
+gvi_layout_id gvi_add_layout(gvi_graph *graph, const gvi_symbolic_layout *layout) {
+    for (unsigned id = 0; id < graph->layout_count; id++)
+        if (memcmp(&graph->layouts[id], layout, sizeof *layout) == 0) return (gvi_layout_id)id;
+    graph->full |= graph->layout_count == GVI_MAX_LAYOUTS;
+    if (graph->full) return GVI_NO_AXES;
+    graph->has_shapes = true;
+    graph->layouts[graph->layout_count] = *layout;
+    return (gvi_layout_id)graph->layout_count++;
+}
+
+gvi_layout_id gvi_shape_along(gvi_graph *graph, gvi_layout_id layout, unsigned axes) {
+    gvi_symbolic_layout shape = gvi_blank_layout();
+    for (int axis = 0; axis < GV_MAX_RANK; axis++)
+        if (axes >> axis & 1) shape.lengths[axis] = graph->layouts[layout].lengths[axis];
+    return gvi_add_layout(graph, &shape);
+}
+
+gvi_layout_id gvi_join_shapes(gvi_graph *graph, gvi_layout_id a, gvi_layout_id b) {
+    if (a == b || b == GVI_NO_AXES) return a;
+    if (a == GVI_NO_AXES) return b;
+    gvi_symbolic_layout both = graph->layouts[a];
+    for (int axis = 0; axis < GV_MAX_RANK; axis++)
+        if (both.lengths[axis] == GVI_NONE) both.lengths[axis] = graph->layouts[b].lengths[axis];
+    return gvi_add_layout(graph, &both);
+}
+
+static gvi_node_id add_with_value(gvi_graph *graph, gvi_node node, gvi_value value) {
+    memcpy(&node.value, &value, gvi_size_of(node.instruction.result));
+    return gvi_add_node(graph, node);
+}
+
+gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value) {
+    return add_with_value(graph, gvi_blank_node(GVI_CONSTANT, type, 0), value);
+}
+
+gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number, gvi_value value) {
+    return add_with_value(graph, gvi_blank_node(GVI_ARGUMENT, type, number), value);
+}
+
+gvi_node_id gvi_index(gvi_graph *graph, gvi_layout_id layout) {
+    gvi_node node = gvi_blank_node(GVI_INDEX, GV_I64, 0);
     node.on_host = false;
-    node.varying_axes |= axes;
-    return node;
+    node.layout = layout;
+    node.shape = gvi_shape_along(graph, layout, ~0U);
+    if (node.shape != GVI_NO_AXES) return gvi_add_node(graph, node);
+    gvi_node_id offset = graph->layouts[layout].offset;
+    return offset != GVI_NONE ? offset : gvi_constant(graph, GV_I64, (gvi_value){0});
 }
 
-unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype) {
-    unsigned number = graph->variable_count++;
-    gvi_place place = {.role = (uint8_t)role, .dtype = (uint8_t)dtype, .number = (uint16_t)number};
-    graph->variables[number] =
-        (gvi_variable){place, role == GVI_VECTOR ? graph->varying_axes : 0, GVI_NONE, GVI_NONE, GVI_NONE};
-    return number;
-}
-
-gvi_node_id gvi_read(gvi_graph *graph, unsigned variable) {
-    gvi_variable *read = &graph->variables[variable];
-    if (read->current != GVI_NONE) return read->current;
-    read->initial =
-        intern(graph, read->place.role == GVI_VECTOR
-                          ? on_device(leaf(GVI_LOAD, read->place.dtype, variable), read->varying_axes)
-                          : on_device(leaf(GVI_LOAD_ONE, read->place.dtype, variable), 0));
-    return read->initial;
-}
-
-static gvi_node application(const gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
+static gvi_node application(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
     const gvi_op_info *info = &gvi_ops[op];
-    gvi_node node = leaf(GVI_APPLY, gvi_type_of(graph, args[info->arity - 1]), 0);
+    gvi_node node = gvi_blank_node(GVI_APPLY, gvi_type_of(graph, args[info->arity - 1]), 0);
     node.instruction.op = (uint8_t)op;
     node.instruction.arity = (uint8_t)info->arity;
     if (info->result) node.instruction.result = (uint8_t)gvi_compute_type(info->result);
     for (int i = 0; i < info->arity; i++) {
         node.instruction.args[i] = args[i];
-        if (!graph->nodes[args[i]].on_host) node = on_device(node, graph->nodes[args[i]].varying_axes);
+        node.on_host &= graph->nodes[args[i]].on_host;
+        node.shape = gvi_join_shapes(graph, node.shape, graph->nodes[args[i]].shape);
     }
     return node;
 }
 
-/* An application that runs on the device and along `axes`, even if its arguments don't call for that. */
-static gvi_node broadcast(gvi_node node, uint8_t axes) {
-    if (node.on_host || axes & ~node.varying_axes)
-        node.instruction.source = axes + 1U; /* so it is another node */
-    return on_device(node, axes);
-}
-
-void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node_id current) {
-    gvi_variable *written = &graph->variables[variable];
-    written->stored = stored;
-    /* One value reads back from every element of a vector, so a sum of that has more than one term. */
-    written->current = current;
-    if (written->place.role != GVI_VECTOR || graph->nodes[current].varying_axes == written->varying_axes)
-        return;
-    gvi_node copy = application(graph, GVI_OP_positive, (gvi_node_id[GVI_MAX_ARITY]){current});
-    written->current = intern(graph, broadcast(copy, written->varying_axes));
-}
-
-gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value) {
-    gvi_node node = leaf(GVI_CONSTANT, type, 0);
-    memcpy(&node.constant, &value, gvi_size_of(type));
-    return intern(graph, node);
-}
-
-gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number) {
-    return intern(graph, leaf(GVI_ARGUMENT, type, number));
-}
-
-gvi_node_id gvi_length(gvi_graph *graph) {
-    return intern(graph, leaf(GVI_LENGTH, GV_I64, 0));
-}
-
-gvi_node_id gvi_index(gvi_graph *graph) {
-    return intern(graph, on_device(leaf(GVI_INDEX, GV_I64, 0), graph->varying_axes));
-}
-
-static bool is_foldable(const gvi_graph *graph, const gvi_instruction *instruction) {
-    for (unsigned i = 0; i < instruction->arity; i++)
-        if (graph->nodes[instruction->args[i]].instruction.kind != GVI_CONSTANT) return false;
-    return !graph->full;
-}
-
-static gvi_node_id fold(gvi_graph *graph, const gvi_instruction *instruction) {
-    gvi_value args[GVI_MAX_ARITY];
-    for (unsigned i = 0; i < instruction->arity; i++) args[i] = graph->nodes[instruction->args[i]].constant;
-    gvi_float_mode callers = gvi_enter_float_mode();
-    gvi_value value = gvi_evaluate(instruction->op, instruction->type, args);
-    gvi_leave_float_mode(callers);
-    return gvi_constant(graph, instruction->result, value);
-}
-
 gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
     gvi_node node = application(graph, op, args);
-    return is_foldable(graph, &node.instruction) ? fold(graph, &node.instruction) : intern(graph, node);
+    if (!node.on_host || graph->full) return gvi_add_node(graph, node);
+    gvi_value values[GVI_MAX_ARITY];
+    bool is_constant = true;
+    for (unsigned i = 0; i < node.instruction.arity; i++) {
+        values[i] = graph->nodes[args[i]].value;
+        is_constant &= graph->nodes[args[i]].instruction.kind == GVI_CONSTANT;
+    }
+    gvi_float_mode callers = gvi_enter_float_mode();
+    gvi_value value = gvi_evaluate(op, node.instruction.type, values);
+    gvi_leave_float_mode(callers);
+    return is_constant ? gvi_constant(graph, node.instruction.result, value) : add_with_value(graph, node, value);
 }
 
 gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
-    return intern(graph, broadcast(application(graph, op, args), 0));
+    gvi_node node = application(graph, op, args);
+    node.instruction.source = node.on_host; /* so it is another node than the host's */
+    node.on_host = false;
+    return gvi_add_node(graph, node);
 }
 
 gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset) {
-    gvi_node node = leaf(GVI_CHECK_FIT, gvi_type_of(graph, value), source_offset);
+    gvi_node node = gvi_blank_node(GVI_CHECK_FIT, gvi_type_of(graph, value), source_offset);
     node.instruction.op = (uint8_t)dtype;
     node.instruction.arity = 1;
     node.instruction.args[0] = value;
-    return intern(graph, node);
+    return add_with_value(graph, node, graph->nodes[value].value);
 }
 
-gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_node_id a, gvi_node_id b,
-                       gvi_node_id divisor, gv_dtype result) {
-    gvi_node node = on_device(leaf(GVI_REDUCE, gvi_type_of(graph, a), 0), 0);
-    node.instruction.op = (uint8_t)reduction;
-    node.instruction.arity = 3;
-    memcpy(node.instruction.args, (gvi_node_id[]){a, b, divisor}, 3 * sizeof a);
-    if (!result) result = gvi_reductions[reduction].result;
-    if (result) node.instruction.result = (uint8_t)gvi_compute_type(result);
-    return intern(graph, node);
+unsigned gvi_list_inputs(gvi_graph *graph, gvi_node_id value) {
+    gvi_node_id *is_input = memset(graph->renamed, 0, value * sizeof *graph->renamed);
+    is_input[value] = true;
+    for (unsigned id = value + 1U; id-- > 0;) {
+        const gvi_node *node = &graph->nodes[id];
+        if (node->shape == GVI_NO_AXES) is_input[id] = false;
+        for (unsigned i = 0; is_input[id] && i < node->instruction.arity; i++)
+            is_input[node->instruction.args[i]] = true;
+    }
+    unsigned count = 0;
+    for (unsigned id = 0; id <= value; id++)
+        if (is_input[id]) graph->listed[count++] = (gvi_node_id)id;
+    return count;
 }

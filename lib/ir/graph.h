@@ -6,29 +6,42 @@
 #include "ir/instruction.h"
 
 typedef uint16_t gvi_node_id;
+typedef uint16_t gvi_layout_id;
 
-/* A GVI_REDUCE node's arguments are two values and a divisor from the host. */
+/* A load, gather or store has a variable as its `source`, or GVI_NONE for a temporary. A reduction's arguments
+ * are two values and a divisor from the host. One that keeps some axes writes a temporary, as a store does. */
 typedef struct {
     gvi_instruction instruction;
-    gvi_value constant;
+    gvi_layout_id layout; /* of a load, store or index; the shape that a reduction runs over */
+    gvi_node_id after;    /* the latest write to the memory of a load, gather or store, or GVI_NONE */
+    gvi_value value;      /* on the host, what it is in the call that is being typed */
+    gvi_layout_id shape;  /* the axes along which it varies, with their lengths */
+    gvi_node_id equal_to; /* an earlier length that a guard holds it equal to, or GVI_NONE */
     bool on_host;         /* it depends on scalars alone, so the host works it out */
-    uint8_t varying_axes; /* a bit for each, from the last; 0 for one value */
+    bool is_overwritten;  /* a store that another comes after */
 } gvi_node;
 
 typedef struct {
-    gvi_place place;
-    uint8_t varying_axes;
-    gvi_node_id initial; /* its load, or GVI_NONE until someone reads it */
-    gvi_node_id stored;  /* what goes to memory in the end, or GVI_NONE */
-    gvi_node_id current; /* what a load would give after that store, or GVI_NONE */
+    gvi_place place; /* its layout is its shape */
+    uint8_t rank;    /* of a new vector */
+    const gvi_layout *given; /* in the call that is being typed, and only until then */
+    gvi_node_id last_store;  /* or GVI_NONE */
+    /* An assignment to all of it becomes a store only when it must, since the next may replace it. */
+    gvi_node_id stored;  /* what goes to memory, or GVI_NONE */
+    gvi_node_id current; /* what a load would give after that, or GVI_NONE */
+    unsigned assigned_at;
 } gvi_variable;
 
+enum { GVI_MAX_LAYOUTS = 2048 };
+
 typedef struct {
-    unsigned count, variable_count;
-    uint8_t varying_axes; /* all of the call's; it starts with one, and new variables have them all */
-    bool full;            /* a node did not fit: the ids given since then mean nothing */
+    unsigned count, layout_count, variable_count, assignment_count;
+    bool has_shapes; /* a call needs more than its one length: there are other layouts, guards or new vectors */
+    bool full;       /* a node or layout did not fit: the ids given since then mean nothing */
     gvi_variable variables[GVI_MAX_VARIABLES];
-    uint16_t *buckets; /* node + 1, by hash */
+    gvi_symbolic_layout *layouts;  /* of nodes */
+    uint16_t *buckets;             /* node + 1, by hash */
+    gvi_node_id *listed, *renamed; /* for gvi_list_inputs, and for its callers */
     gvi_node nodes[];
 } gvi_graph;
 
@@ -36,19 +49,35 @@ typedef struct {
 gv_status gvi_graph_create(gvi_graph **graph);
 gv_status gvi_graph_copy(gvi_graph **copy, const gvi_graph *graph);
 
-static inline size_t gvi_graph_bytes(size_t node_count) {
-    return sizeof(gvi_graph) + node_count * sizeof(gvi_node);
+static inline size_t gvi_graph_bytes(size_t node_count, size_t layout_count) {
+    return sizeof(gvi_graph) + node_count * sizeof(gvi_node) + layout_count * sizeof(gvi_symbolic_layout);
 }
 
-unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype);
-gvi_node_id gvi_read(gvi_graph *graph, unsigned variable);
-/* `stored` narrows into the variable's dtype, and later reads give `current`. */
-void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node_id current);
+/* A node on the host with no arguments, which its maker may change before it adds it. */
+gvi_node gvi_blank_node(gvi_kind kind, gv_dtype dtype, unsigned source);
+gvi_node_id gvi_add_node(gvi_graph *graph, gvi_node node);
+
+/* A shape with no axes. */
+gvi_symbolic_layout gvi_blank_layout(void);
+gvi_layout_id gvi_add_layout(gvi_graph *graph, const gvi_symbolic_layout *layout);
+
+/* The layout's lengths along those axes, with no steps. */
+gvi_layout_id gvi_shape_along(gvi_graph *graph, gvi_layout_id layout, unsigned axes);
+
+/* With the axes of both. Their lengths are known to agree. */
+gvi_layout_id gvi_join_shapes(gvi_graph *graph, gvi_layout_id a, gvi_layout_id b);
+
+static inline unsigned gvi_axes_in(const gvi_graph *graph, gvi_layout_id layout) {
+    return gvi_axes_of(&graph->layouts[layout]);
+}
+
+enum { GVI_LENGTH_NODE = 0 }; /* every graph starts with it */
 
 gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value);
-gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number);
-gvi_node_id gvi_length(gvi_graph *graph);
-gvi_node_id gvi_index(gvi_graph *graph);
+gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number, gvi_value value);
+
+/* Each element's offset in the layout, as i64. For a shape that is its logical index. */
+gvi_node_id gvi_index(gvi_graph *graph, gvi_layout_id layout);
 
 /* The arguments already have the types that the op takes. */
 gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args);
@@ -60,9 +89,8 @@ gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *
 /* Passes on an i64 or u64 of the host, and fails the call if `dtype` cannot hold it. */
 gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset);
 
-/* A unary reduction is given `a` twice. `result` is 0 for the table's own type. */
-gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_node_id a, gvi_node_id b,
-                       gvi_node_id divisor, gv_dtype result);
+/* Puts in graph->listed, in order, the nodes that `value` is computed from and that vary, itself included. */
+unsigned gvi_list_inputs(gvi_graph *graph, gvi_node_id value);
 
 /* The value of a GVI_AXIS_LENGTH or GVI_AXIS_STEP, given its variable's layout. */
 static inline gvi_value gvi_measure_axis(const gvi_instruction *instruction, const gvi_layout *layout) {
@@ -73,6 +101,10 @@ static inline gvi_value gvi_measure_axis(const gvi_instruction *instruction, con
 
 static inline gv_dtype gvi_type_of(const gvi_graph *graph, gvi_node_id node) {
     return (gv_dtype)graph->nodes[node].instruction.result;
+}
+
+static inline bool gvi_reads_memory(const gvi_node *node) {
+    return node->instruction.kind == GVI_LOAD || node->instruction.kind == GVI_GATHER;
 }
 
 #endif

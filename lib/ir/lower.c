@@ -1,15 +1,16 @@
 #include "ir/lower.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/host_memory.h"
+#include "ir/lengths.h"
 #include "ir/pass_writer.h"
+#include "ir/runs.h"
 
 typedef struct {
     gvi_pass_writer writer;
-    gvi_root roots[GVI_MAX_ROOTS];
+    gvi_root roots[GVI_MAX_INSTRUCTIONS];
     uint16_t temporary_busy_until[GVI_MAX_INSTRUCTIONS];
 } workspace;
 
@@ -17,7 +18,7 @@ static void list_host_code(gvi_program *program, gvi_pass_writer *writer) {
     for (unsigned id = 0; id < writer->graph->count; id++) {
         const gvi_node *node = &writer->graph->nodes[id];
         if (!node->on_host || !writer->schedule.nodes[id].live) continue;
-        gvi_host_instruction host = {node->instruction, node->constant};
+        gvi_host_instruction host = {node->instruction, node->value};
         for (unsigned i = 0; i < host.instruction.arity; i++)
             host.instruction.args[i] = writer->host_positions[host.instruction.args[i]];
         writer->host_positions[id] = (uint16_t)program->host_code_length;
@@ -25,55 +26,87 @@ static void list_host_code(gvi_program *program, gvi_pass_writer *writer) {
     }
 }
 
-static int by_phase_then_node(const void *left, const void *right) {
+static uint16_t position_of(const gvi_pass_writer *writer, gvi_node_id id) {
+    return id == GVI_NONE ? GVI_NONE : writer->host_positions[id];
+}
+
+/* Only those that something uses have all their values. */
+static void list_layouts(gvi_program *program, const gvi_pass_writer *writer) {
+    for (unsigned i = 0; i < writer->graph->layout_count; i++) {
+        const gvi_symbolic_layout *layout = &writer->graph->layouts[i];
+        program->layouts[i].offset = position_of(writer, layout->offset);
+        for (int axis = 0; axis < GV_MAX_RANK; axis++) {
+            program->layouts[i].lengths[axis] = position_of(writer, gvi_first_equal(writer->graph, layout->lengths[axis]));
+            program->layouts[i].steps[axis] = position_of(writer, layout->steps[axis]);
+        }
+    }
+}
+
+static int by_pass_then_node(const void *left, const void *right) {
     const gvi_root *a = left, *b = right;
     if (a->phase != b->phase) return a->phase - b->phase;
-    return a->node != b->node ? a->node - b->node : a->place.number - b->place.number;
+    if (a->shape != b->shape) return a->shape - b->shape;
+    return a->node != b->node ? a->node - b->node : a->writer - b->writer;
+}
+
+static gvi_root root_for(const gvi_pass_writer *writer, gvi_node_id id) {
+    const gvi_node *node = &writer->graph->nodes[id];
+    uint16_t phase = writer->schedule.nodes[id].saved_in;
+    gvi_root root = {phase, gvi_only_saves(phase) ? node->shape : writer->schedule.phases[phase].shape, id, id,
+                     .place = {node->shape == GVI_NO_AXES ? GVI_CELL : GVI_TEMPORARY, node->instruction.result,
+                               .number = GVI_NONE, .layout = node->shape}};
+    if (node->instruction.kind != GVI_STORE) return root;
+    root.node = node->instruction.args[0];
+    root.place = node->instruction.source == GVI_NONE ? (gvi_place){GVI_TEMPORARY, node->instruction.type, .number = GVI_NONE}
+                                                      : writer->graph->variables[node->instruction.source].place;
+    root.place.layout = node->layout;
+    return root;
 }
 
 static unsigned list_roots(gvi_root *roots, gvi_pass_writer *writer) {
     const gvi_graph *graph = writer->graph;
     unsigned count = 0;
-    for (unsigned i = 0; i < graph->variable_count; i++)
-        if (writer->schedule.store_phases[i] != GVI_NONE)
-            roots[count++] = (gvi_root){writer->schedule.store_phases[i], graph->variables[i].stored, false,
-                                        graph->variables[i].place};
     for (unsigned id = 0; id < graph->count; id++) {
         const gvi_timing *timing = &writer->schedule.nodes[id];
-        const gvi_node *node = &graph->nodes[id];
-        if (timing->holder != GVI_NONE) {
+        bool is_folded = graph->nodes[id].instruction.kind == GVI_STORE && timing->folded != GVI_NONE;
+        if (timing->holder != GVI_NONE)
             writer->saved_at[id] = graph->variables[timing->holder].place;
-        } else if (timing->saved_in != GVI_NONE) {
-            gvi_place place = {.role = node->varying_axes ? GVI_TEMPORARY : GVI_CELL,
-                               .dtype = node->instruction.result,
-                               .number = GVI_NONE};
-            roots[count++] =
-                (gvi_root){timing->saved_in, (gvi_node_id)id, node->instruction.kind == GVI_REDUCE, place};
-        }
+        else if (timing->saved_in != GVI_NONE && !is_folded)
+            roots[count++] = root_for(writer, (gvi_node_id)id);
     }
-    qsort(roots, count, sizeof *roots, by_phase_then_node);
+    qsort(roots, count, sizeof *roots, by_pass_then_node);
     return count;
 }
 
-/* Temporaries are as long as the call's vectors, so one that has been read for the last time is used again.
- */
+/* A temporary that has been read for the last time is used again. The results of rows are not, so that a run of
+ * passes has a place for each. */
 static uint16_t temporary_for(gvi_program *program, workspace *space, const gvi_root *root) {
-    unsigned number = 0;
-    while (number < program->temporary_count && (program->temporaries[number].dtype != root->place.dtype ||
-                                                 space->temporary_busy_until[number] >= root->phase))
+    const gvi_graph *graph = space->writer.graph;
+    bool has_results = graph->nodes[root->writer].instruction.kind == GVI_REDUCE;
+    unsigned number = has_results ? program->temporary_count : 0;
+    while (number < program->temporary_count &&
+           (program->temporaries[number].dtype != root->place.dtype || space->temporary_busy_until[number] >= root->phase ||
+            !gvi_known_same_shape(graph, program->temporaries[number].shape, root->place.layout)))
         number++;
     if (number == program->temporary_count)
-        program->temporaries[program->temporary_count++] = (gvi_temporary){root->place.dtype, GVI_FLAT};
-    space->temporary_busy_until[number] = space->writer.schedule.nodes[root->node].needed;
+        program->temporaries[program->temporary_count++] = (gvi_temporary){root->place.dtype, root->place.layout};
+    space->temporary_busy_until[number] =
+        has_results ? GVI_NONE : GVI_MAX(root->phase, space->writer.schedule.nodes[root->writer].needed);
     return (uint16_t)number;
 }
 
 static void number_places(gvi_program *program, workspace *space, unsigned root_count) {
+    gvi_pass_writer *writer = &space->writer;
     for (gvi_root *root = space->roots; root < space->roots + root_count; root++) {
+        const gvi_node *node = &writer->graph->nodes[root->writer];
         if (root->place.number != GVI_NONE) continue;
-        root->place.number = root->place.role == GVI_CELL ? (uint16_t)program->cell_count++
-                                                          : temporary_for(program, space, root);
-        space->writer.saved_at[root->node] = root->place;
+        if (root->place.role == GVI_CELL)
+            root->place.number = (uint16_t)program->cell_count++;
+        else if (node->instruction.kind == GVI_STORE && node->after != GVI_NONE)
+            root->place.number = writer->saved_at[node->after].number;
+        else if (node->instruction.kind != GVI_REDUCE || writer->schedule.nodes[root->writer].is_needed)
+            root->place.number = temporary_for(program, space, root);
+        writer->saved_at[root->writer] = root->place;
     }
 }
 
@@ -82,31 +115,42 @@ static void list_variables(gvi_program *program, const gvi_graph *graph) {
     for (unsigned i = 0; i < program->variable_count; i++) {
         const gvi_variable *variable = &graph->variables[i];
         program->variables[i] = variable->place;
-        program->variables[i].written = variable->stored != GVI_NONE;
+        program->variables[i].written = variable->last_store != GVI_NONE;
+        program->ranks[i] = variable->rank;
     }
+}
+
+/* The end of the roots that share a pass with `first`. */
+static const gvi_root *end_of_pass(const gvi_root *first, const gvi_root *end) {
+    const gvi_root *root = first;
+    while (root < end && root->phase == first->phase && root->shape == first->shape) root++;
+    return root;
 }
 
 static gv_status fill_program(gvi_program *program, workspace *space) {
     gvi_pass_writer *writer = &space->writer;
-    GVI_TRY(gvi_graph_copy(&program->graph, writer->graph));
-    gvi_make_schedule(&writer->schedule, writer->graph);
-    unsigned root_count = list_roots(space->roots, writer);
-    program->host_code = calloc(writer->graph->count + 1U, sizeof *program->host_code);
-    program->passes = calloc(writer->schedule.phase_count, sizeof *program->passes);
+    const gvi_graph *graph = writer->graph;
+    GVI_TRY(gvi_graph_copy(&program->graph, graph));
+    gvi_make_schedule(&writer->schedule, graph);
+    unsigned root_count = list_roots(space->roots, writer), pass_count = 0;
+    const gvi_root *end = space->roots + root_count;
+    for (const gvi_root *root = space->roots; root < end; root = end_of_pass(root, end)) pass_count++;
+    program->host_code = calloc(graph->count, sizeof *program->host_code);
+    program->layouts = calloc(graph->layout_count, sizeof *program->layouts);
+    program->passes = calloc(pass_count + 1U, sizeof *program->passes);
     program->temporaries = calloc(root_count + 1U, sizeof *program->temporaries);
-    program->layouts = malloc(2 * sizeof *program->layouts);
-    if (!program->host_code || !program->passes || !program->temporaries || !program->layouts)
-        return gvi_out_of_host_memory(writer->schedule.phase_count * sizeof *program->passes, "a program");
-    memset(program->layouts, 0xff, 2 * sizeof *program->layouts);
-    program->layouts[GVI_FLAT].lengths[0] = 0;
-    list_variables(program, writer->graph);
+    if (!program->host_code || !program->layouts || !program->passes || !program->temporaries)
+        return gvi_out_of_host_memory(pass_count * sizeof *program->passes, "a program");
+    program->has_shapes = graph->has_shapes;
+    list_variables(program, graph);
     list_host_code(program, writer);
+    list_layouts(program, writer);
     number_places(program, space, root_count);
-    for (unsigned first = 0, end = 0; first < root_count; first = end) {
-        while (end < root_count && space->roots[end].phase == space->roots[first].phase) end++;
-        GVI_TRY(gvi_write_pass(&program->passes[program->pass_count++], writer, &space->roots[first],
-                               end - first));
+    for (const gvi_root *root = space->roots, *next; root < end; root = next) {
+        next = end_of_pass(root, end);
+        GVI_TRY(gvi_write_pass(&program->passes[program->pass_count++], writer, root, (unsigned)(next - root)));
     }
+    if (writer->schedule.has_rows) gvi_find_runs(program);
     return GV_OK;
 }
 

@@ -1,10 +1,15 @@
 sources += files(
   'convert.c',
   'graph.c',
+  'lengths.c',
+  'liveness.c',
   'lower.c',
+  'memory.c',
   'named_programs.c',
   'pass_writer.c',
   'program.c',
+  'runs.c',
   'schedule.c',
   'statistics.c',
+  'views.c',
 )

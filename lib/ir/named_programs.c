@@ -11,6 +11,7 @@ typedef _Atomic(gvi_program *) cached_program;
 /* Frees the graph, and gives the program that is then in `place`. */
 static gv_status lower_and_keep(gvi_program **program, cached_program *place, gvi_graph *graph) {
     gvi_program *made;
+    gvi_finish_stores(graph);
     gv_status status = gvi_lower(&made, graph);
     free(graph);
     GVI_TRY(status);
@@ -19,6 +20,10 @@ static gv_status lower_and_keep(gvi_program **program, cached_program *place, gv
     else
         gvi_program_release(made); /* another thread was quicker */
     return GV_OK;
+}
+
+static gvi_node_id argument(gvi_graph *graph, gv_dtype type, unsigned number) {
+    return gvi_argument(graph, type, number, (gvi_value){0});
 }
 
 static gvi_node_id read_new_vector(gvi_graph *graph, gv_dtype dtype) {
@@ -31,12 +36,12 @@ GVI_RARE static void build_op(gvi_graph *graph, gvi_op op, gv_dtype dtype, unsig
     if (op == GVI_OP_copysign && gvi_size_of(dtype) == 2) op = GVI_OP_copysign_16_bits, dtype = GV_U16;
     unsigned out = gvi_add_variable(graph, GVI_VECTOR, gvi_ops[op].result ? gvi_ops[op].result : dtype);
     if (op == GVI_OP_positive && scalars) { /* a fill rounds once, straight to the dtype */
-        gvi_store(graph, out, gvi_argument(graph, GV_F64, 0));
+        gvi_store(graph, out, argument(graph, GV_F64, 0));
         return;
     }
     gvi_node_id args[GVI_MAX_ARITY] = {0};
     for (unsigned i = 0; i < (unsigned)gvi_ops[op].arity; i++)
-        args[i] = scalars >> i & 1 ? gvi_cast(graph, gvi_argument(graph, GV_F64, i), gvi_compute_type(dtype))
+        args[i] = scalars >> i & 1 ? gvi_cast(graph, argument(graph, GV_F64, i), gvi_compute_type(dtype))
                                    : read_new_vector(graph, op == GVI_OP_where && i == 0 ? GV_BOOL : dtype);
     gvi_node_id value = gvi_apply(graph, gvi_op_for_dtype(op, dtype), args);
     gvi_write(graph, out, value, value);
@@ -72,19 +77,19 @@ gv_status gvi_statistic_program(gvi_program **program, gvi_statistic statistic, 
     unsigned out = gvi_add_variable(graph, GVI_RESULT, GV_F64);
     gvi_node_id x = read_new_vector(graph, dtype);
     gvi_node_id second =
-        statistic == GVI_STATISTIC_dot ? read_new_vector(graph, dtype) : gvi_argument(graph, GV_F64, 0);
-    gvi_store_result(graph, out, gvi_build_statistic(graph, statistic, dtype, x, second));
+        statistic == GVI_STATISTIC_dot ? read_new_vector(graph, dtype) : argument(graph, GV_F64, 0);
+    gvi_store_result(graph, out, gvi_build_statistic(graph, statistic, (gvi_rows){GVI_FLAT, 1}, dtype, x, second));
     return lower_and_keep(program, &programs[statistic][dtype], graph);
 }
 
 /* Integers count in 64 bits, where an f64 would skip. */
 static gvi_node_id build_ramp(gvi_graph *graph, gv_dtype dtype, bool is_scaled) {
     gv_dtype type = gvi_is_float(dtype) ? GV_F64 : GV_I64;
-    gvi_node_id start = gvi_cast(graph, gvi_argument(graph, GV_F64, 0), dtype == GV_U64 ? GV_U64 : type);
-    gvi_node_id step = gvi_cast(graph, gvi_argument(graph, GV_F64, 1), type);
-    gvi_node_id ramp = GVI_APPLY_TO(graph, axpy, step, gvi_cast(graph, gvi_index(graph), type),
+    gvi_node_id start = gvi_cast(graph, argument(graph, GV_F64, 0), dtype == GV_U64 ? GV_U64 : type);
+    gvi_node_id step = gvi_cast(graph, argument(graph, GV_F64, 1), type);
+    gvi_node_id ramp = GVI_APPLY_TO(graph, axpy, step, gvi_cast(graph, gvi_index(graph, GVI_FLAT), type),
                                     gvi_cast(graph, start, type));
-    return is_scaled ? GVI_APPLY_TO(graph, mul, ramp, gvi_argument(graph, GV_F64, 2)) : ramp;
+    return is_scaled ? GVI_APPLY_TO(graph, mul, ramp, argument(graph, GV_F64, 2)) : ramp;
 }
 
 static gvi_node_id build_sequence(gvi_graph *graph, gvi_sequence sequence, gv_dtype dtype) {
@@ -92,14 +97,14 @@ static gvi_node_id build_sequence(gvi_graph *graph, gvi_sequence sequence, gv_dt
         return build_ramp(graph, dtype, sequence == GVI_SCALED_ARANGE);
     if (sequence == GVI_LINSPACE || sequence == GVI_SCALED_LINSPACE) {
         gvi_node_id last =
-            GVI_APPLY_TO(graph, sub, gvi_length(graph), gvi_constant(graph, GV_I64, (gvi_value){.i64 = 1}));
+            GVI_APPLY_TO(graph, sub, GVI_LENGTH_NODE, gvi_constant(graph, GV_I64, (gvi_value){.i64 = 1}));
         gvi_node_id ramp = build_ramp(graph, dtype, sequence == GVI_SCALED_LINSPACE),
-                    is_last = GVI_APPLY_TO(graph, equal, gvi_index(graph), last);
-        return GVI_APPLY_TO(graph, where, is_last, gvi_argument(graph, GV_F64, 3), ramp);
+                    is_last = GVI_APPLY_TO(graph, equal, gvi_index(graph, GVI_FLAT), last);
+        return GVI_APPLY_TO(graph, where, is_last, argument(graph, GV_F64, 3), ramp);
     }
     gvi_op op = gvi_op_for_dtype(sequence == GVI_NORMAL ? GVI_OP_normal : GVI_OP_uniform, dtype);
-    gvi_node_id seed = gvi_argument(graph, GV_I64, 0);
-    return gvi_apply(graph, op, (gvi_node_id[GVI_MAX_ARITY]){seed, gvi_index(graph)});
+    gvi_node_id seed = argument(graph, GV_I64, 0);
+    return gvi_apply(graph, op, (gvi_node_id[GVI_MAX_ARITY]){seed, gvi_index(graph, GVI_FLAT)});
 }
 
 gv_status gvi_sequence_program(gvi_program **program, gvi_sequence sequence, gv_dtype dtype) {

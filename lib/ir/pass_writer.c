@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "ir/lengths.h"
 
 static bool is_saved(const gvi_pass_writer *writer, gvi_node_id id) {
     return writer->schedule.nodes[id].saved_in < writer->phase;
@@ -20,8 +21,8 @@ static int by_id(const void *a, const void *b) {
 }
 
 static void collect(gvi_pass_writer *writer, gvi_node_id id, unsigned *count) {
-    if (writer->nodes[id].collected_in == writer->phase + 1) return;
-    writer->nodes[id].collected_in = (uint16_t)(writer->phase + 1);
+    if (writer->nodes[id].collected_in == writer->pass_number) return;
+    writer->nodes[id].collected_in = (uint16_t)writer->pass_number;
     writer->order[(*count)++] = id;
 }
 
@@ -39,20 +40,32 @@ static unsigned collect_nodes(gvi_pass_writer *writer, const gvi_root *roots, un
 
 static uint16_t operand_for(gvi_pass_writer *writer, gvi_place place, bool writes) {
     unsigned number = writer->pass.operand_count;
-    place.varies = place.role == GVI_VECTOR || place.role == GVI_TEMPORARY;
-    place.layout = place.varies ? GVI_FLAT : GVI_NO_AXES;
-    /* Only a variable can be both read and written by one pass. */
-    for (unsigned i = 0; place.role <= GVI_SINGLE && i < writer->pass.operand_count; i++)
-        if (writer->operands[i].role == place.role && writer->operands[i].number == place.number) number = i;
+    for (unsigned i = 0; place.role != GVI_CELL && i < writer->pass.operand_count; i++)
+        if (gvi_same_memory(writer->operands[i], place) && writer->operands[i].layout == place.layout) number = i;
     if (number == writer->pass.operand_count) writer->operands[writer->pass.operand_count++] = place;
     *(writes ? &writer->operands[number].written : &writer->operands[number].read) = true;
     return (uint16_t)number;
 }
 
+/* For a load or store of each element. */
+static uint16_t varying_operand_for(gvi_pass_writer *writer, gvi_place place, bool writes) {
+    uint16_t number = operand_for(writer, place, writes);
+    writer->operands[number].varies = gvi_axes_in(writer->graph, place.layout) != 0;
+    return number;
+}
+
+/* Of a load, gather or store. */
+static gvi_place place_of(const gvi_pass_writer *writer, const gvi_node *node) {
+    gvi_place place = node->instruction.source == GVI_NONE ? writer->saved_at[node->after]
+                                                           : writer->graph->variables[node->instruction.source].place;
+    place.layout = node->instruction.kind == GVI_GATHER ? GVI_NONE : node->layout;
+    return place;
+}
+
 /* Returns whether this is the first time that the pass meets the node. */
 static bool meet(gvi_pass_writer *writer, gvi_node_id id) {
-    bool first = writer->nodes[id].written_in != writer->phase + 1;
-    writer->nodes[id].written_in = (uint16_t)(writer->phase + 1);
+    bool first = writer->nodes[id].written_in != writer->pass_number;
+    writer->nodes[id].written_in = (uint16_t)writer->pass_number;
     return first;
 }
 
@@ -64,15 +77,22 @@ static uint16_t scalar_for(gvi_pass_writer *writer, gvi_node_id id) {
     return writer->nodes[id].position;
 }
 
-static uint16_t append(gvi_pass_writer *writer, gvi_instruction instruction) {
+static uint16_t append(gvi_pass_writer *writer, gvi_node_id id, gvi_instruction instruction) {
     uint16_t position = (uint16_t)writer->pass.length++;
     instruction.last_use = position;
     for (unsigned i = 0; i < instruction.arity; i++) writer->code[instruction.args[i]].last_use = position;
     writer->code[position] = instruction;
+    writer->code_nodes[position] = id;
     writer->pass.cost +=
         instruction.kind == GVI_APPLY ? gvi_ops[instruction.op].cost : instruction.kind != GVI_SCALAR;
     writer->pass.uses_index |= instruction.kind == GVI_INDEX;
     return position;
+}
+
+/* Rows may be taken in any order, so only a program with none counts elements as its passes go. */
+static bool is_own_index(const gvi_pass_writer *writer, const gvi_node *index) {
+    return !writer->schedule.has_rows && writer->graph->layouts[index->layout].offset == GVI_NONE &&
+           gvi_known_same_shape(writer->graph, index->shape, writer->pass.shape);
 }
 
 /* The instruction that gives a node's value. A scalar is fetched afresh for each use, to hold no slot. */
@@ -82,37 +102,41 @@ static uint16_t value_of(gvi_pass_writer *writer, gvi_node_id id) {
     if (node->on_host) {
         instruction.kind = GVI_SCALAR;
         instruction.source = scalar_for(writer, id);
-        return append(writer, instruction);
+        return append(writer, id, instruction);
     }
     if (!meet(writer, id)) return writer->nodes[id].position;
-    instruction.kind = GVI_INDEX;
     if (is_saved(writer, id) || node->instruction.kind != GVI_INDEX) {
-        gvi_place place = is_saved(writer, id) ? writer->saved_at[id]
-                                               : writer->graph->variables[node->instruction.source].place;
-        instruction.kind = node->varying_axes ? GVI_LOAD : GVI_LOAD_ONE;
+        gvi_place place = is_saved(writer, id) ? writer->saved_at[id] : place_of(writer, node);
+        instruction.kind = node->shape == GVI_NO_AXES ? GVI_LOAD_ONE : GVI_LOAD;
         instruction.type = place.dtype;
-        instruction.source = operand_for(writer, place, false);
+        instruction.source = varying_operand_for(writer, place, false);
+    } else if (is_own_index(writer, node)) {
+        instruction.kind = GVI_INDEX;
+    } else {
+        instruction.kind = GVI_COORDINATE;
+        instruction.source = operand_for(writer, (gvi_place){GVI_NOWHERE, GV_I64, .layout = node->layout}, false);
     }
-    return writer->nodes[id].position = append(writer, instruction);
+    return writer->nodes[id].position = append(writer, id, instruction);
 }
 
-static void write_apply(gvi_pass_writer *writer, gvi_node_id id) {
-    gvi_instruction instruction = writer->graph->nodes[id].instruction;
+/* An op or a gather. */
+static void write_computation(gvi_pass_writer *writer, gvi_node_id id) {
+    const gvi_node *node = &writer->graph->nodes[id];
+    gvi_instruction instruction = node->instruction;
     for (unsigned i = 0; i < instruction.arity; i++)
         instruction.args[i] = value_of(writer, instruction.args[i]);
+    if (instruction.kind == GVI_GATHER) instruction.source = operand_for(writer, place_of(writer, node), false);
     meet(writer, id);
-    writer->nodes[id].position = append(writer, instruction);
+    writer->nodes[id].position = append(writer, id, instruction);
 }
 
 static void write_store(gvi_pass_writer *writer, const gvi_root *root) {
-    if (root->place.role <= GVI_SINGLE) { /* load the old value now, if this pass has yet to use it */
-        gvi_node_id old = writer->graph->variables[root->place.number].initial;
-        if (old != GVI_NONE && writer->nodes[old].collected_in == writer->phase + 1) value_of(writer, old);
-    }
+    gvi_node_id old = writer->schedule.nodes[root->writer].old; /* load it now, if this pass has yet to use it */
+    if (old != GVI_NONE && writer->nodes[old].collected_in == writer->pass_number) value_of(writer, old);
     gvi_instruction instruction = {.kind = GVI_STORE, .arity = 1, .type = root->place.dtype};
     instruction.args[0] = value_of(writer, root->node);
-    instruction.source = operand_for(writer, root->place, true);
-    append(writer, instruction);
+    instruction.source = varying_operand_for(writer, root->place, true);
+    append(writer, root->writer, instruction);
 }
 
 static void write_reduce(gvi_pass_writer *writer, const gvi_root *root) {
@@ -130,10 +154,10 @@ static void write_reduce(gvi_pass_writer *writer, const gvi_root *root) {
     instruction.arity = 2;
     instruction.result = 0;
     instruction.source = (uint16_t)writer->pass.reduction_count;
-    append(writer, instruction);
-    if (timing->cell_needed) reduction.targets[0] = operand_for(writer, root->place, true);
+    append(writer, root->node, instruction);
+    if (timing->is_needed) reduction.targets[0] = operand_for(writer, root->place, true);
     if (timing->folded != GVI_NONE)
-        reduction.targets[1] = operand_for(writer, writer->graph->variables[timing->folded].place, true);
+        reduction.targets[1] = operand_for(writer, place_of(writer, &writer->graph->nodes[timing->folded]), true);
     writer->pass.reductions[writer->pass.reduction_count++] = reduction;
 }
 
@@ -160,17 +184,11 @@ static gv_status assign_slots(gvi_pass *pass) {
 }
 
 static void mark_loads_that_outlive_stores(gvi_pass *pass) {
-    uint16_t stored_at[GVI_MAX_VARIABLES] = {0};
-    for (unsigned at = pass->length; at-- > 0;) {
-        gvi_instruction *instruction = &pass->code[at];
-        if ((instruction->kind != GVI_LOAD && instruction->kind != GVI_STORE) ||
-            pass->operands[instruction->source].role != GVI_VECTOR)
-            continue;
-        uint16_t *store = &stored_at[pass->operands[instruction->source].number];
-        if (instruction->kind == GVI_STORE)
-            *store = (uint16_t)at;
-        else
-            instruction->outlives_store = *store != 0 && *store < instruction->last_use;
+    for (unsigned at = 0; at < pass->length; at++) {
+        gvi_instruction *load = &pass->code[at];
+        if (load->kind != GVI_LOAD || !pass->operands[load->source].written) continue;
+        for (const gvi_instruction *later = load; later < &pass->code[load->last_use]; later++)
+            load->outlives_store |= later->kind == GVI_STORE && later->source == load->source;
     }
 }
 
@@ -180,23 +198,25 @@ static void *copy_of(const void *items, size_t bytes) {
 }
 
 gv_status gvi_write_pass(gvi_pass *pass, gvi_pass_writer *writer, const gvi_root *roots, unsigned count) {
-    writer->phase = roots[0].phase;
-    writer->pass = (gvi_pass){.kind = writer->schedule.phases[writer->phase].kind};
+    const gvi_phase *phase = &writer->schedule.phases[writer->phase = roots[0].phase];
+    writer->pass_number++;
+    writer->pass = (gvi_pass){.kind = phase->kind, .shape = roots[0].shape, .row_axes = phase->row_axes};
+    if (gvi_only_saves(writer->phase) && roots[0].shape != GVI_NO_AXES) writer->pass.kind = GVI_PASS_MAP;
     unsigned node_count = collect_nodes(writer, roots, count);
     const gvi_root *root = roots;
     for (unsigned i = 0; i < node_count; i++) {
         gvi_node_id id = writer->order[i];
-        if (!is_leaf(writer, id) && writer->graph->nodes[id].instruction.kind == GVI_APPLY)
-            write_apply(writer, id);
+        bool reduces = writer->graph->nodes[id].instruction.kind == GVI_REDUCE;
+        if (!is_leaf(writer, id) && !reduces) write_computation(writer, id);
         for (; root < roots + count && root->node == id; root++)
-            (root->reduces ? write_reduce : write_store)(writer, root);
+            (reduces && root->writer == id ? write_reduce : write_store)(writer, root);
     }
     *pass = writer->pass;
-    pass->shape = pass->kind == GVI_PASS_SINGLE ? GVI_NO_AXES : GVI_FLAT;
     pass->code = copy_of(writer->code, pass->length * sizeof *pass->code);
+    pass->nodes = copy_of(writer->code_nodes, pass->length * sizeof *pass->nodes);
     pass->operands = copy_of(writer->operands, pass->operand_count * sizeof *pass->operands);
     pass->scalars = copy_of(writer->scalars, pass->scalar_count * sizeof *pass->scalars);
-    if (!pass->code || !pass->operands || !pass->scalars)
+    if (!pass->code || !pass->nodes || !pass->operands || !pass->scalars)
         return gvi_out_of_host_memory(pass->length * sizeof *pass->code, "a program");
     mark_loads_that_outlive_stores(pass);
     return assign_slots(pass);

@@ -63,11 +63,10 @@ typedef struct {
 
 typedef struct {
     atomic_uint references;
-    bool has_shapes; /* some layout other than GVI_NO_AXES and GVI_FLAT is used */
-    bool has_guards;
+    bool has_shapes; /* as its graph has */
     unsigned variable_count, host_code_length, pass_count, cell_count, temporary_count;
     gvi_place variables[GVI_MAX_VARIABLES]; /* the layout of each is its shape */
-    uint8_t ranks[GVI_MAX_VARIABLES];
+    uint8_t ranks[GVI_MAX_VARIABLES]; /* of new vectors */
     gvi_symbolic_layout *layouts; /* of host instructions */
     gvi_graph *graph;             /* what it was made from, so that it can be scheduled again */
     gvi_host_instruction *host_code;

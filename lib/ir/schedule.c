@@ -1,114 +1,145 @@
 #include "ir/schedule.h"
 
 #include "base/tuning.h"
+#include "ir/lengths.h"
+#include "ir/liveness.h"
 
-static uint16_t later(unsigned a, unsigned b) {
-    return (uint16_t)(a > b ? a : b);
-}
-static uint16_t earlier(unsigned a, unsigned b) {
-    return (uint16_t)(a < b ? a : b);
+static unsigned next_turn(unsigned from, bool is_single) {
+    unsigned place = is_single ? 1 : 3;
+    return from + (GVI_PHASES_IN_TURN + place - from % GVI_PHASES_IN_TURN) % GVI_PHASES_IN_TURN;
 }
 
-/* The first phase of that kind at or after `from`. New phases take each kind in turn, so that work of any
- * kind can later be put between two passes. */
-static uint16_t next_phase(gvi_schedule *schedule, gvi_pass_kind kind, unsigned from) {
-    for (unsigned phase = from;; phase++) {
-        for (; schedule->phase_count <= phase; schedule->phase_count++)
-            schedule->phases[schedule->phase_count].kind = (uint8_t)(schedule->phase_count % GVI_PASS_KINDS);
-        if (schedule->phases[phase].kind == kind) return (uint16_t)phase;
+static bool can_join(const gvi_graph *graph, const gvi_phase *phase, const gvi_phase *wanted) {
+    if (!gvi_known_same_shape(graph, phase->shape, wanted->shape)) return false;
+    return !wanted->reduction_count || (phase->kind == wanted->kind && phase->row_axes == wanted->row_axes &&
+                                        phase->reduction_count < GVI_MAX_PASS_REDUCTIONS);
+}
+
+/* Puts a store or reduction in the first phase from `from` on that suits it. */
+static uint16_t place_in_phase(gvi_schedule *schedule, const gvi_graph *graph, const gvi_node *node, unsigned from) {
+    bool reduces = node->instruction.kind == GVI_REDUCE;
+    gvi_phase wanted = {reduces ? node->layout : node->shape, GVI_PASS_MAP, .reduction_count = reduces, .is_used = true};
+    if (wanted.shape == GVI_NO_AXES) wanted.kind = GVI_PASS_SINGLE;
+    if (reduces && node->shape != GVI_NO_AXES) {
+        wanted.kind = GVI_PASS_ROWS;
+        wanted.row_axes = (uint8_t)(gvi_axes_in(graph, node->layout) & ~gvi_axes_in(graph, node->shape));
+        schedule->has_rows = true;
     }
+    unsigned number = next_turn(from, wanted.kind == GVI_PASS_SINGLE);
+    while (schedule->phases[number].is_used && !can_join(graph, &schedule->phases[number], &wanted))
+        number += GVI_PHASES_IN_TURN;
+    if (schedule->phases[number].is_used)
+        schedule->phases[number].reduction_count += reduces;
+    else
+        schedule->phases[number] = wanted;
+    schedule->last_phase = GVI_MAX(schedule->last_phase, number);
+    return (uint16_t)number;
 }
 
-static uint16_t previous_phase(const gvi_schedule *schedule, gvi_pass_kind kind, unsigned from) {
-    while (schedule->phases[from].kind != kind) from--;
-    return (uint16_t)from;
+/* Whether a load goes through a temporary with that shape in order, though perhaps along other axes. */
+static bool reads_in_order(const gvi_graph *graph, const gvi_node *load, gvi_layout_id shape) {
+    const gvi_symbolic_layout *read = &graph->layouts[load->layout], *written = &graph->layouts[shape];
+    unsigned axes = gvi_axes_of(read), others = gvi_axes_of(written);
+    for (; axes && others; axes &= axes - 1, others &= others - 1)
+        if (gvi_first_equal(graph, read->lengths[__builtin_ctz(axes)]) !=
+            gvi_first_equal(graph, written->lengths[__builtin_ctz(others)]))
+            return false;
+    return axes == others && read->offset == GVI_NONE;
 }
 
-static gvi_pass_kind kind_for(unsigned varying_axes) {
-    return varying_axes ? GVI_PASS_MAP : GVI_PASS_SINGLE;
-}
-
-static void mark_live(gvi_schedule *schedule, const gvi_graph *graph) {
-    for (unsigned i = 0; i < graph->variable_count; i++)
-        if (graph->variables[i].stored != GVI_NONE) schedule->nodes[graph->variables[i].stored].live = true;
-    for (unsigned id = graph->count; id-- > 0;) {
-        gvi_timing *timing = &schedule->nodes[id];
-        timing->first = timing->saved_in = timing->holder = timing->folded = GVI_NONE;
-        const gvi_instruction *instruction = &graph->nodes[id].instruction;
-        for (unsigned i = 0; timing->live && i < instruction->arity; i++)
-            schedule->nodes[instruction->args[i]].live = true;
-    }
-}
-
-static void place_reductions(gvi_schedule *schedule, const gvi_graph *graph) {
-    for (unsigned id = 0; id < graph->count; id++) {
-        gvi_timing *timing = &schedule->nodes[id];
-        const gvi_instruction *instruction = &graph->nodes[id].instruction;
-        unsigned varying_axes = 0;
-        for (unsigned i = 0; i < instruction->arity; i++) {
-            timing->ready = later(timing->ready, schedule->nodes[instruction->args[i]].ready);
-            varying_axes |= graph->nodes[instruction->args[i]].varying_axes;
-        }
-        if (!timing->live || instruction->kind != GVI_REDUCE) continue;
-        gvi_pass_kind kind = kind_for(varying_axes);
-        uint16_t phase = next_phase(schedule, kind, timing->ready);
-        while (schedule->phases[phase].reduction_count == GVI_MAX_PASS_REDUCTIONS)
-            phase = next_phase(schedule, kind, phase + 1U);
-        schedule->phases[phase].reduction_count++;
-        timing->saved_in = phase;
-        timing->ready = next_phase(schedule, GVI_PASS_SINGLE, phase + 1U);
-    }
-}
-
-/* The reduction that can write a length-1 variable as it finishes, which saves a launch. */
-static gvi_node_id reduction_behind(const gvi_graph *graph, const gvi_variable *variable) {
-    gvi_node_id id = variable->stored;
+/* The reduction that could do the store as it finishes, which saves a launch. */
+static gvi_node_id reduction_behind(const gvi_graph *graph, const gvi_node *store) {
+    gvi_node_id id = store->instruction.args[0];
     const gvi_instruction *instruction = &graph->nodes[id].instruction;
-    if (instruction->result != variable->place.dtype) return GVI_NONE;
+    if (instruction->result != store->instruction.type) return GVI_NONE;
     if (instruction->kind == GVI_APPLY && instruction->op == GVI_OP_to_f32 && instruction->type == GV_F64)
         id = instruction->args[0];
+    const gvi_node *value = &graph->nodes[id];
+    if (gvi_axes_in(graph, value->shape) != gvi_axes_in(graph, store->shape)) return GVI_NONE;
+    if (value->instruction.kind == GVI_LOAD && value->after != GVI_NONE &&
+        reads_in_order(graph, value, graph->nodes[value->after].shape))
+        id = value->after;
     return graph->nodes[id].instruction.kind == GVI_REDUCE ? id : GVI_NONE;
 }
 
-/* Vectors are stored as soon as they can be, and then serve later passes. Single values are stored last,
- * when no pass can still want what they held. */
-static void place_stores(gvi_schedule *schedule, const gvi_graph *graph) {
+static bool stores_single_variable(const gvi_graph *graph, const gvi_node *node) {
+    return node->instruction.kind == GVI_STORE && node->instruction.source != GVI_NONE &&
+           graph->variables[node->instruction.source].place.role != GVI_VECTOR;
+}
+
+/* A vector's rows finish while others are still being read, so nothing may want what it held. */
+static void fold_stores(gvi_schedule *schedule, const gvi_graph *graph) {
+    uint64_t is_read = 0;
+    for (unsigned id = 0; id < graph->count; id++)
+        if (schedule->nodes[id].live && gvi_reads_memory(&graph->nodes[id]) && graph->nodes[id].after == GVI_NONE)
+            is_read |= (uint64_t)1 << graph->nodes[id].instruction.source;
     for (unsigned i = 0; i < graph->variable_count; i++) {
-        const gvi_variable *variable = &graph->variables[i];
-        schedule->store_phases[i] = GVI_NONE;
-        if (variable->stored == GVI_NONE || variable->place.role != GVI_VECTOR) continue;
-        uint16_t phase = schedule->store_phases[i] =
-            next_phase(schedule, GVI_PASS_MAP, schedule->nodes[variable->stored].ready);
-        schedule->nodes[variable->current].saved_in = phase;
-        schedule->nodes[variable->current].holder = (uint16_t)i;
-    }
-    uint16_t last = next_phase(schedule, GVI_PASS_SINGLE, later(schedule->phase_count, 1) - 1U);
-    for (unsigned i = 0; i < graph->variable_count; i++) {
-        const gvi_variable *variable = &graph->variables[i];
-        if (variable->stored == GVI_NONE || variable->place.role == GVI_VECTOR) continue;
-        gvi_node_id reduction = reduction_behind(graph, variable);
-        if (reduction != GVI_NONE && schedule->nodes[reduction].folded == GVI_NONE)
-            schedule->nodes[reduction].folded = (uint16_t)i;
-        else
-            schedule->store_phases[i] = last;
+        gvi_node_id store = schedule->first_stores[i];
+        if (store == GVI_NONE || (graph->variables[i].place.role == GVI_VECTOR && is_read >> i & 1)) continue;
+        gvi_node_id reduction = reduction_behind(graph, &graph->nodes[store]);
+        if (reduction == GVI_NONE || schedule->nodes[reduction].folded != GVI_NONE) continue;
+        schedule->nodes[reduction].folded = store;
+        schedule->nodes[store].folded = reduction;
     }
 }
 
-static void use_in(gvi_timing *timing, unsigned phase) {
-    timing->first = earlier(timing->first, phase);
-    timing->last = later(timing->last, phase);
-}
-
-static void find_first_uses(gvi_schedule *schedule, const gvi_graph *graph) {
-    for (unsigned i = 0; i < graph->variable_count; i++)
-        if (schedule->store_phases[i] != GVI_NONE)
-            use_in(&schedule->nodes[graph->variables[i].stored], schedule->store_phases[i]);
-    for (unsigned id = graph->count; id-- > 0;) {
+/* A store waits for the passes so far that read its memory through other layouts, and until each gather from it
+ * could be saved. */
+static unsigned wait_for_readers(gvi_schedule *schedule, const gvi_graph *graph, gvi_node_id store) {
+    unsigned ready = 0;
+    gvi_find_last_needs(schedule, graph);
+    for (unsigned id = 0; id < store; id++) {
+        const gvi_node *node = &graph->nodes[id];
         const gvi_timing *timing = &schedule->nodes[id];
-        const gvi_instruction *instruction = &graph->nodes[id].instruction;
-        unsigned phase = earlier(timing->first, timing->saved_in);
-        for (unsigned i = 0; timing->live && phase != GVI_NONE && i < instruction->arity; i++)
-            use_in(&schedule->nodes[instruction->args[i]], phase);
+        if (!timing->live || !gvi_reads_memory(node) || gvi_next_store(schedule, node) != store) continue;
+        ready = GVI_MAX(ready, timing->ready);
+        if (timing->is_needed && node->layout != graph->nodes[store].layout) ready = GVI_MAX(ready, timing->needed + 1U);
+    }
+    return ready;
+}
+
+static void place_node(gvi_schedule *schedule, const gvi_graph *graph, gvi_node_id id) {
+    const gvi_node *node = &graph->nodes[id];
+    gvi_timing *timing = &schedule->nodes[id];
+    bool stores = node->instruction.kind == GVI_STORE;
+    unsigned ready = node->after == GVI_NONE ? 0 : schedule->nodes[node->after].ready;
+    for (unsigned i = 0; i < node->instruction.arity; i++)
+        ready = GVI_MAX(ready, schedule->nodes[node->instruction.args[i]].ready);
+    timing->ready = (uint16_t)ready;
+    if (stores && timing->folded != GVI_NONE) {
+        timing->saved_in = schedule->nodes[timing->folded].saved_in;
+    } else if (node->instruction.kind == GVI_REDUCE || (stores && !stores_single_variable(graph, node))) {
+        unsigned unread = stores && graph->has_shapes ? wait_for_readers(schedule, graph, id) : 0;
+        timing->saved_in = place_in_phase(schedule, graph, node, GVI_MAX(ready, unread));
+        timing->ready = timing->saved_in + 1U;
+    }
+}
+
+/* Everything is done as soon as it can be. The largest outputs go first, so that no smaller work comes between
+ * their passes over rows. Single values are stored last, when no pass can still want what they held. */
+static void place_nodes(gvi_schedule *schedule, const gvi_graph *graph) {
+    for (int round = 0; round < 2; round++)
+        for (unsigned id = 0; id < graph->count; id++)
+            if (schedule->nodes[id].live && schedule->nodes[id].is_early == (round == 0))
+                place_node(schedule, graph, (gvi_node_id)id);
+    schedule->last_phase = next_turn(schedule->last_phase + 1, true);
+    for (unsigned i = 0; i < graph->variable_count; i++) {
+        gvi_node_id store = graph->variables[i].last_store;
+        if (store != GVI_NONE && schedule->nodes[store].saved_in == GVI_NONE)
+            schedule->nodes[store].saved_in = (uint16_t)schedule->last_phase;
+    }
+}
+
+/* A vector's last value serves later passes. */
+static void find_holders(gvi_schedule *schedule, const gvi_graph *graph) {
+    for (unsigned i = 0; i < graph->variable_count; i++) {
+        const gvi_variable *variable = &graph->variables[i];
+        if (variable->current == GVI_NONE || variable->place.role != GVI_VECTOR ||
+            schedule->nodes[variable->last_store].folded != GVI_NONE ||
+            gvi_axes_in(graph, graph->nodes[variable->current].shape) != gvi_axes_in(graph, variable->place.layout))
+            continue;
+        schedule->nodes[variable->current].saved_in = schedule->nodes[variable->last_store].saved_in;
+        schedule->nodes[variable->current].holder = (uint16_t)i;
     }
 }
 
@@ -118,62 +149,61 @@ static void keep_expensive_values(gvi_schedule *schedule, const gvi_graph *graph
     for (unsigned id = 0; id < graph->count; id++) {
         gvi_timing *timing = &schedule->nodes[id];
         const gvi_node *node = &graph->nodes[id];
+        unsigned cost = 1, axes = gvi_axes_in(graph, node->shape);
         timing->cost = 1;
         if (node->on_host || timing->saved_in != GVI_NONE) continue;
-        for (unsigned i = 0; i < node->instruction.arity; i++)
-            timing->cost = earlier((unsigned)timing->cost + schedule->nodes[node->instruction.args[i]].cost,
-                                   GVI_MAX_RECOMPUTED + 1);
-        if (timing->cost <= GVI_MAX_RECOMPUTED || timing->first >= timing->last) continue;
-        timing->saved_in =
-            node->varying_axes ? timing->first : previous_phase(schedule, GVI_PASS_SINGLE, timing->first);
-        timing->cost = 1;
+        timing->is_broadcast = node->instruction.kind == GVI_APPLY && axes;
+        for (unsigned i = 0; i < node->instruction.arity; i++) {
+            gvi_node_id argument = node->instruction.args[i];
+            cost += schedule->nodes[argument].cost;
+            timing->is_broadcast &=
+                schedule->nodes[argument].is_broadcast || gvi_axes_in(graph, graph->nodes[argument].shape) != axes;
+        }
+        if (cost <= GVI_MAX_RECOMPUTED || timing->first >= timing->last || timing->is_broadcast)
+            timing->cost = (uint16_t)GVI_MIN(cost, GVI_MAX_RECOMPUTED + 1U);
+        else
+            timing->saved_in = timing->first - (axes != gvi_axes_in(graph, schedule->phases[timing->first].shape));
     }
 }
 
-static void need_in(gvi_timing *timing, unsigned phase) {
-    timing->needed = later(timing->needed, phase);
-    timing->cell_needed = true;
+static void unfold(gvi_schedule *schedule, gvi_timing *store) {
+    schedule->nodes[store->folded].folded = GVI_NONE;
+    schedule->nodes[store->folded].is_needed = true;
+    store->folded = GVI_NONE;
+    store->saved_in = (uint16_t)schedule->last_phase;
 }
 
-static void find_last_needs(gvi_schedule *schedule, const gvi_graph *graph) {
-    for (unsigned i = 0; i < graph->variable_count; i++)
-        if (schedule->store_phases[i] != GVI_NONE)
-            need_in(&schedule->nodes[graph->variables[i].stored], schedule->store_phases[i]);
-    for (unsigned id = graph->count; id-- > 0;) {
-        const gvi_timing *timing = &schedule->nodes[id];
-        const gvi_instruction *instruction = &graph->nodes[id].instruction;
-        if (!timing->live || (timing->first == GVI_NONE && timing->saved_in == GVI_NONE)) continue;
-        unsigned phase = timing->saved_in != GVI_NONE ? timing->saved_in : timing->needed;
-        for (unsigned i = 0; i < instruction->arity; i++)
-            need_in(&schedule->nodes[instruction->args[i]], phase);
-    }
-}
-
-/* A variable must not be overwritten while a later pass still wants what it held. */
+/* Memory must not be overwritten while a pass still wants what it held. The store's own pass can save the very
+ * elements that it writes. Any others are saved just before it. */
 static void protect_old_values(gvi_schedule *schedule, const gvi_graph *graph) {
-    for (unsigned i = 0; i < graph->variable_count; i++) {
-        const gvi_variable *variable = &graph->variables[i];
-        if (variable->stored == GVI_NONE || variable->initial == GVI_NONE) continue;
-        gvi_timing *old = &schedule->nodes[variable->initial];
-        if (variable->place.role == GVI_VECTOR) {
-            if (old->needed > schedule->store_phases[i] && old->saved_in == GVI_NONE)
-                old->saved_in = schedule->store_phases[i];
-        } else if (schedule->store_phases[i] == GVI_NONE) {
-            gvi_timing *reduction = &schedule->nodes[reduction_behind(graph, variable)];
-            if (old->needed <= reduction->saved_in) continue;
-            reduction->folded = GVI_NONE;
-            reduction->cell_needed = true;
-            schedule->store_phases[i] = (uint16_t)(schedule->phase_count - 1);
+    for (unsigned id = 0; id < graph->count; id++) {
+        const gvi_node *node = &graph->nodes[id];
+        gvi_timing *old = &schedule->nodes[id];
+        gvi_node_id next = old->live && gvi_reads_memory(node) ? gvi_next_store(schedule, node) : GVI_NONE;
+        if (next == GVI_NONE) continue;
+        gvi_timing *store = &schedule->nodes[next];
+        bool is_in_place = node->instruction.kind == GVI_LOAD && node->layout == graph->nodes[next].layout;
+        if (is_in_place) store->old = (uint16_t)id;
+        unsigned last_read = old->saved_in != GVI_NONE ? old->saved_in : old->needed,
+                 last_safe = store->saved_in - !is_in_place;
+        if (last_read <= last_safe) continue;
+        if (store->folded != GVI_NONE) {
+            unfold(schedule, store);
+        } else {
+            old->saved_in = (uint16_t)last_safe;
+            old->holder = GVI_NONE;
         }
     }
 }
 
 void gvi_make_schedule(gvi_schedule *schedule, const gvi_graph *graph) {
-    mark_live(schedule, graph);
-    place_reductions(schedule, graph);
-    place_stores(schedule, graph);
-    find_first_uses(schedule, graph);
+    gvi_mark_live(schedule, graph);
+    gvi_mark_early(schedule, graph);
+    fold_stores(schedule, graph);
+    place_nodes(schedule, graph);
+    find_holders(schedule, graph);
+    gvi_find_first_uses(schedule, graph);
     keep_expensive_values(schedule, graph);
-    find_last_needs(schedule, graph);
+    gvi_find_last_needs(schedule, graph);
     protect_old_values(schedule, graph);
 }

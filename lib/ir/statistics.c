@@ -3,13 +3,14 @@
 #include <math.h>
 
 #include "ir/convert.h"
+#include "ir/lengths.h"
 
 static gvi_node_id f64_constant(gvi_graph *graph, double value) {
     return gvi_constant(graph, GV_F64, (gvi_value){.f64 = value});
 }
 
-static gvi_node_id count_of(gvi_graph *graph, gvi_node_id x) {
-    return graph->nodes[x].varying_axes ? gvi_cast(graph, gvi_length(graph), GV_F64) : f64_constant(graph, 1);
+static gvi_node_id count_of(gvi_graph *graph, gvi_rows rows) {
+    return gvi_cast(graph, gvi_count_along(graph, rows.shape, rows.axes), GV_F64);
 }
 
 /* Only sums of f64 can overflow. */
@@ -17,27 +18,27 @@ static gvi_reduction sum_for(gv_dtype dtype) {
     return dtype == GV_F64 ? GVI_REDUCTION_scaled_sum : GVI_REDUCTION_sum;
 }
 
-static gvi_node_id mean_of(gvi_graph *graph, gvi_node_id x) {
-    return gvi_reduce(graph, sum_for(gvi_type_of(graph, x)), x, x, count_of(graph, x), 0);
+static gvi_node_id mean_of(gvi_graph *graph, gvi_rows rows, gvi_node_id x) {
+    return gvi_reduce(graph, sum_for(gvi_type_of(graph, x)), rows, x, x, count_of(graph, rows), 0);
 }
 
 /* Two passes, since the one-pass formula cancels. With no degrees of freedom the result is NaN. */
-static gvi_node_id spread_of(gvi_graph *graph, bool takes_root, gv_dtype dtype, gvi_node_id x,
+static gvi_node_id spread_of(gvi_graph *graph, bool takes_root, gvi_rows rows, gv_dtype dtype, gvi_node_id x,
                              gvi_node_id correction) {
-    gvi_node_id mean = mean_of(graph, x), wide = gvi_cast(graph, x, GV_F64);
-    gvi_node_id freedom = GVI_APPLY_TO(graph, sub, count_of(graph, x), correction);
+    gvi_node_id mean = mean_of(graph, rows, x), wide = gvi_cast(graph, x, GV_F64);
+    gvi_node_id freedom = GVI_APPLY_TO(graph, sub, count_of(graph, rows), correction);
     gvi_node_id has_any = GVI_APPLY_TO(graph, greater, freedom, f64_constant(graph, 0));
     gvi_node_id divisor = GVI_APPLY_TO(graph, where, has_any, freedom, f64_constant(graph, (double)NAN));
     /* An f64 has range and digits to spare for values of up to 24 bits, so their plain squares will do. */
     if (dtype != GV_F32 && gvi_size_of(dtype) >= 4)
-        return gvi_reduce(graph, takes_root ? GVI_REDUCTION_scaled_std : GVI_REDUCTION_scaled_var, wide, mean,
+        return gvi_reduce(graph, takes_root ? GVI_REDUCTION_scaled_std : GVI_REDUCTION_scaled_var, rows, wide, mean,
                           divisor, 0);
     gvi_node_id deviation = GVI_APPLY_TO(graph, sub, wide, mean);
-    return gvi_reduce(graph, takes_root ? GVI_REDUCTION_root_of_squares : GVI_REDUCTION_dot, deviation,
+    return gvi_reduce(graph, takes_root ? GVI_REDUCTION_root_of_squares : GVI_REDUCTION_dot, rows, deviation,
                       deviation, divisor, 0);
 }
 
-gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gv_dtype dtype, gvi_node_id x,
+gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gv_dtype dtype, gvi_node_id x,
                                 gvi_node_id second) {
     static const gvi_reduction of_floats[GVI_STATISTIC_COUNT] = {
         [GVI_STATISTIC_sum] = GVI_REDUCTION_sum,       [GVI_STATISTIC_prod] = GVI_REDUCTION_prod,
@@ -45,9 +46,9 @@ gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gv_dt
         [GVI_STATISTIC_argmin] = GVI_REDUCTION_argmin, [GVI_STATISTIC_argmax] = GVI_REDUCTION_argmax,
         [GVI_STATISTIC_any] = GVI_REDUCTION_any,       [GVI_STATISTIC_all] = GVI_REDUCTION_all,
         [GVI_STATISTIC_dot] = GVI_REDUCTION_dot,       [GVI_STATISTIC_norm] = GVI_REDUCTION_root_of_squares};
-    if (statistic == GVI_STATISTIC_mean) return mean_of(graph, x);
+    if (statistic == GVI_STATISTIC_mean) return mean_of(graph, rows, x);
     if (statistic == GVI_STATISTIC_var || statistic == GVI_STATISTIC_std)
-        return spread_of(graph, statistic == GVI_STATISTIC_std, dtype, x, second);
+        return spread_of(graph, statistic == GVI_STATISTIC_std, rows, dtype, x, second);
 
     gvi_reduction reduction = of_floats[statistic];
     if (statistic == GVI_STATISTIC_sum) reduction = sum_for(dtype);
@@ -58,6 +59,12 @@ gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gv_dt
                     : statistic == GVI_STATISTIC_dot  ? GVI_REDUCTION_wrapping_dot
                                                       : reduction;
     bool is_unsigned = reduction != of_floats[statistic] && gvi_dtype_in(dtype, GVI_DOMAIN_UNSIGNED);
-    return gvi_reduce(graph, reduction, x, statistic == GVI_STATISTIC_dot ? second : x,
+    return gvi_reduce(graph, reduction, rows, x, statistic == GVI_STATISTIC_dot ? second : x,
                       f64_constant(graph, 1), is_unsigned ? GV_U64 : 0);
+}
+
+gvi_node_id gvi_build_sum_in_f32(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi_node_id x, gvi_node_id second) {
+    gvi_node_id term = statistic == GVI_STATISTIC_dot ? GVI_APPLY_TO(graph, mul, x, second) : x;
+    return gvi_reduce(graph, GVI_REDUCTION_sum_in_f32, rows, term, term,
+                      statistic == GVI_STATISTIC_mean ? count_of(graph, rows) : f64_constant(graph, 1), 0);
 }

@@ -2,24 +2,32 @@
 #include "language/compile.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "ir/lower.h"
 #include "language/advice.h"
 #include "language/calls.h"
 #include "language/parser.h"
 #include "language/scope.h"
+#include "language/shapes.h"
+#include "language/subscripts.h"
+#include "language/typing.h"
 
 typedef struct {
     gvi_syntax_tree tree;
     gvi_typer typer;
     gvi_scope scope;
-    gvi_term *terms; /* by node of the tree */
+    gvi_term *stack;     /* of the terms that no node has taken yet */
+    gvi_term *next_item; /* room for those of slices and tuples, in the same block */
     gvi_text *types;
 } compiler;
 
 static gv_status read_name(compiler *state, const gvi_syntax_node *node, gvi_term *term) {
+    if (node->name.is_target) return gvi_read_target(&state->scope, node->site, term);
+    bool is_whole_subscript = gvi_word_is(node->name.before, "[") && gvi_word_is(node->name.after, "]");
     const char *text = state->typer.source->text,
-               *hint = gvi_word_is(node->name.before, "//") ? GVI_COMMENT_HINT : "";
+               *hint = gvi_word_is(node->name.before, "//") ? GVI_COMMENT_HINT
+                       : is_whole_subscript ? "; a name stands for every element, so leave the index out" : "";
     gv_status status = gvi_read_name(&state->scope, node->site, hint, term);
     if (status != GV_ERR_SYNTAX || !node->name.after.start) return status;
     gvi_advise_on_name(text, node->name.before, node->site.spelling, node->name.after);
@@ -36,7 +44,7 @@ static bool is_literal(const gvi_typer *typer, gvi_term term, gv_dtype type, gvi
 static gv_status apply_operator(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args) {
     const gvi_value least = {.i64 = INT64_MIN};
     if (op == GVI_OP_negative && is_literal(typer, args[0], GV_U64, least)) {
-        args[0] = (gvi_term){gvi_constant(typer->graph, GV_I64, least), GV_I64, true, site.offset};
+        args[0] = (gvi_term){gvi_constant(typer->graph, GV_I64, least), GV_I64, true, .offset = site.offset};
         return GV_OK;
     }
     if (op == GVI_OP_pow && (is_literal(typer, args[1], GV_I64, (gvi_value){.i64 = 2}) ||
@@ -48,50 +56,79 @@ static gv_status apply_operator(gvi_typer *typer, gvi_site site, gvi_op op, gvi_
     return gvi_type_op(typer, site, op, args);
 }
 
-static gv_status assign(compiler *state, gvi_site target, gvi_term *value) {
-    GVI_TRY(gvi_assign_name(&state->scope, target, value));
-    if (state->types)
-        gvi_append(state->types, "  %.*s: %s%s, %s\n", GVI_SHOW(target.spelling), value->weak ? "weak " : "",
-                   gvi_name_of(value->dtype),
-                   gvi_node_of(&state->typer, *value)->varying_axes ? "one for each element" : "one value");
+static void describe(compiler *state, gvi_site target, gvi_term value) {
+    gvi_append(state->types, "  %.*s: %s%s, ", GVI_SHOW(target.spelling), value.weak ? "weak " : "", gvi_name_of(value.dtype));
+    if (value.shape == GVI_NO_AXES || (value.shape == GVI_FLAT && value.rank == 1))
+        gvi_append(state->types, "%s\n", value.shape == GVI_FLAT ? "one for each element" : "one value");
+    else
+        gvi_append(state->types, "shape %s\n", gvi_shape_of(&state->typer, value).text);
+}
+
+static gv_status assign(compiler *state, const gvi_syntax_node *node, gvi_term *args) {
+    GVI_TRY(node->child_count == 1 ? gvi_assign_name(&state->scope, node->site, args)
+                                   : gvi_assign_part(&state->scope, node->site, args[0], args[1]));
+    if (state->types) describe(state, node->site, args[0]);
     return GV_OK;
+}
+
+/* For what is only a part of a subscript or call. */
+static gvi_term group(compiler *state, gvi_term_kind kind, const gvi_syntax_node *node, const gvi_term *items) {
+    gvi_term term = {.kind = (uint8_t)kind, .offset = node->site.offset, .items = state->next_item, .item_count = (uint8_t)node->child_count};
+    state->next_item = mempcpy(state->next_item, items, node->child_count * sizeof *items);
+    return term;
 }
 
 /* args[0] = node(args...) */
 static gv_status build_node(compiler *state, const gvi_syntax_node *node, gvi_term *args) {
     gvi_typer *typer = &state->typer;
-    gv_status status = GV_OK;
+    bool takes_values = node->kind == GVI_SYNTAX_OPERATOR || node->kind == GVI_SYNTAX_ASSIGNMENT;
+    for (unsigned i = 0; i < (takes_values ? node->child_count : node->kind == GVI_SYNTAX_SUBSCRIPT); i++)
+        GVI_TRY(gvi_require_value(typer, args[i]));
     switch (node->kind) {
     case GVI_SYNTAX_NUMBER:
         args[0] = (gvi_term){gvi_constant(typer->graph, node->number.type, node->number.value),
-                             (uint8_t)node->number.type, true, node->site.offset};
-        return GV_OK;
-    case GVI_SYNTAX_NAME: return read_name(state, node, args);
-    case GVI_SYNTAX_OPERATOR: status = apply_operator(typer, node->site, node->op, args); break;
-    case GVI_SYNTAX_CALL:
-        status = gvi_call_function(typer, node->site, node->function, args, node->child_count);
+                             (uint8_t)node->number.type, true, .offset = node->site.offset};
         break;
-    case GVI_SYNTAX_ASSIGNMENT: status = assign(state, node->site, args); break;
+    case GVI_SYNTAX_NAME: return read_name(state, node, args);
+    case GVI_SYNTAX_OPERATOR: return apply_operator(typer, node->site, node->op, args);
+    case GVI_SYNTAX_CALL: return gvi_call_function(typer, node->site, node->function, args, node->child_count);
+    case GVI_SYNTAX_KEYWORD:
+        if (node->child_count == 0) args[0] = (gvi_term){.dtype = (uint8_t)node->keyword.dtype, .offset = node->site.offset};
+        args[0].keyword = (uint8_t)node->keyword.name;
+        break;
+    case GVI_SYNTAX_TUPLE: args[0] = group(state, GVI_TERM_TUPLE, node, args); break;
+    case GVI_SYNTAX_SUBSCRIPT: return gvi_type_subscript(typer, node->site, args, args + 1, node->child_count - 1);
+    case GVI_SYNTAX_SLICE: args[0] = group(state, GVI_TERM_SLICE, node, args); break;
+    case GVI_SYNTAX_OMITTED: args[0] = group(state, GVI_TERM_NONE, node, args); break;
+    case GVI_SYNTAX_ELLIPSIS: args[0] = group(state, GVI_TERM_ELLIPSIS, node, args); break;
+    case GVI_SYNTAX_ASSIGNMENT: return assign(state, node, args);
+    case GVI_SYNTAX_TARGET: args[0] = args[-1]; break;
     }
-    /* Once the graph is full its nodes mean nothing, so any other failure would be a false one. */
-    if (!typer->graph->full) return status;
-    return gvi_fail_in(typer, node->site.offset, GV_ERR_LIMIT,
+    return GV_OK;
+}
+
+/* Once the graph is full its nodes mean nothing, so any other failure would be a false one. */
+static gv_status unless_full(compiler *state, size_t offset, gv_status status) {
+    if (!state->typer.graph->full) return status;
+    return gvi_fail_in(&state->typer, offset, GV_ERR_LIMIT,
                        "the expression takes more than %d instructions; split it into several calls",
                        GVI_MAX_INSTRUCTIONS);
 }
 
 static gv_status build_graph(compiler *state) {
     const gvi_syntax_tree *tree = &state->tree;
-    size_t bytes = (tree->nodes.count + 1) * sizeof *state->terms;
-    if (!(state->terms = malloc(bytes))) return gvi_out_of_host_memory(bytes, "the expression's types");
+    size_t bytes = 2 * (tree->nodes.count + 1) * sizeof *state->stack;
+    gvi_term *top = state->stack = malloc(bytes);
+    if (!top) return gvi_out_of_host_memory(bytes, "the expression's types");
+    state->next_item = top + tree->nodes.count + 1;
     for (size_t at = 0; at < tree->nodes.count; at++) {
         if (at == tree->nodes_before_warning && !state->typer.warning.message[0])
             state->typer.warning = tree->warning;
         const gvi_syntax_node *node = &tree->nodes.items[at];
-        gvi_term args[GVI_MAX_ARITY] = {{0}};
-        for (unsigned i = 0; i < node->child_count; i++) args[i] = state->terms[node->children[i]];
-        GVI_TRY(build_node(state, node, args));
-        state->terms[at] = args[0];
+        top -= node->child_count;
+        GVI_TRY(unless_full(state, node->site.offset, build_node(state, node, top)));
+        if (node->kind == GVI_SYNTAX_CALL || node->kind == GVI_SYNTAX_SUBSCRIPT) top->name_length = 0;
+        top += node->kind != GVI_SYNTAX_ASSIGNMENT;
     }
     return GV_OK;
 }
@@ -104,15 +141,17 @@ static gv_status check_source(compiler *state) {
     gv_status parsed = gvi_parse(&state->tree, state->typer.source->text);
     GVI_TRY(build_graph(state));
     GVI_TRY(parsed);
-    return gvi_check_all_used(&state->scope);
+    return unless_full(state, state->typer.source->bytes, gvi_close_scope(&state->scope));
 }
 
 gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text *types) {
     compiler state = {.typer.source = source, .types = types};
     gv_status status = check_source(&state);
-    if (status == GV_OK && program) status = gvi_lower(program, state.typer.graph);
-    if (status == GV_OK && program) gvi_log_warning(&state.typer.warning, source->text);
-    free(state.terms);
+    if (state.typer.mismatch[0] && status != GV_ERR_SYNTAX && status != GV_ERR_TYPE)
+        status = gvi_fail(GV_ERR_LENGTH, "%s", state.typer.mismatch);
+    if (status == GV_OK) status = gvi_lower(program, state.typer.graph);
+    if (status == GV_OK) gvi_log_warning(&state.typer.warning, source->text);
+    free(state.stack);
     free(state.tree.nodes.items);
     free(state.scope.names);
     free(state.typer.graph);

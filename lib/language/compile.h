@@ -6,8 +6,7 @@
 #include "ir/program.h"
 #include "language/source.h"
 
-/* Unless `types` is NULL, it gets a line for each statement. If `program` is NULL, the source is only
- * checked. */
+/* Unless `types` is NULL, it gets a line for each statement. */
 gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text *types);
 
 #endif

@@ -1,27 +1,29 @@
 #include "language/functions.h"
 
+#include <stdio.h>
+
 #include "ir/statistics.h"
 
-#define STATISTIC(name) {#name, {GVI_CALLS_STATISTIC, GVI_STATISTIC_##name, 1, 1}},
-#define GENERATOR(name) {#name, {GVI_CALLS_GENERATOR, GVI_OP_##name, 1, 2}},
-#define CAST(token, constant, name, ...) {name, {GVI_CALLS_CAST, GV_##constant, 1, 1}},
+#define ALONG_AXES (GVI_TAKES(axis) | GVI_TAKES(keepdims))
+#define REDUCTION(name, least, most, keywords) {#name, {GVI_CALLS_STATISTIC, GVI_STATISTIC_##name, least, most, ALONG_AXES | (keywords), 0}},
+#define STATISTIC(name) REDUCTION(name, 1, 1, 0)
+#define SHAPE_FUNCTION(name, handler, ...) {#name, {GVI_CALLS_SHAPE_FUNCTION, GVI_FUNCTION_##name, __VA_ARGS__}},
+#define GENERATOR(name) {#name, {GVI_CALLS_GENERATOR, GVI_OP_##name, 1, 2, 0, 0}},
+#define CAST(token, constant, name, ...) {name, {GVI_CALLS_CAST, GV_##constant, 1, 1, 0, 0}},
 #define OP(name, arguments, ...) \
-    {#name, {GVI_CALLS_OP, GVI_OP_##name, GVI_ARITY_##arguments, GVI_ARITY_##arguments}},
-#define SYNONYM(name, op) {#name, {GVI_CALLS_OP, GVI_OP_##op, 2, 2}},
+    {#name, {GVI_CALLS_OP, GVI_OP_##name, GVI_ARITY_##arguments, GVI_ARITY_##arguments, 0, 0}},
+#define SYNONYM(name, op) {#name, {GVI_CALLS_OP, GVI_OP_##op, 2, 2, 0, 0}},
 
 /* The first row with a name counts. */
 static const struct {
     const char *name;
     gvi_function function;
 } functions[] = {
-    {"index", {GVI_CALLS_INDEX, 0, 0, 0}},
-    {"dot", {GVI_CALLS_STATISTIC, GVI_STATISTIC_dot, 2, 2}},
-    {"min", {GVI_CALLS_STATISTIC, GVI_STATISTIC_min, 1, 2}},
-    {"max", {GVI_CALLS_STATISTIC, GVI_STATISTIC_max, 1, 2}},
-    {"var", {GVI_CALLS_STATISTIC, GVI_STATISTIC_var, 1, 2}},
-    {"std", {GVI_CALLS_STATISTIC, GVI_STATISTIC_std, 1, 2}},
     /* clang-format off */
-    GVI_STATISTICS(STATISTIC) GVI_PUBLIC_OPS(OP) GVI_DTYPES(CAST)
+    REDUCTION(sum, 1, 1, GVI_TAKES(dtype)) REDUCTION(mean, 1, 1, GVI_TAKES(dtype)) REDUCTION(dot, 2, 2, GVI_TAKES(dtype))
+    REDUCTION(min, 1, 2, 0) REDUCTION(max, 1, 2, 0)
+    REDUCTION(var, 1, 2, GVI_TAKES(correction)) REDUCTION(std, 1, 2, GVI_TAKES(correction))
+    GVI_STATISTICS(STATISTIC) GVI_PUBLIC_OPS(OP) GVI_DTYPES(CAST) GVI_SHAPE_FUNCTIONS(SHAPE_FUNCTION)
     GENERATOR(uniform) GENERATOR(uniformf) GENERATOR(normal) GENERATOR(normalf)
     SYNONYM(subtract, sub) SYNONYM(multiply, mul) SYNONYM(divide, div) SYNONYM(scale, mul)
     /* clang-format on */
@@ -36,7 +38,7 @@ static const char *const foreign_names[][2] = {
     {"arccos", "acos"},   {"arctan", "atan"},   {"arctan2", "atan2"},  {"arcsinh", "asinh"},
     {"arccosh", "acosh"}, {"arctanh", "atanh"}, {"float", "f32"},      {"double", "f64"},
     {"int", "i32"},       {"float32", "f32"},   {"float64", "f64"},    {"rand", "uniform"},
-    {"randn", "normal"},  {"average", "mean"},  {"arange", "index"},   {"gamma", "tgamma"},
+    {"randn", "normal"},  {"average", "mean"},  {"concatenate", "concat"}, {"cat", "concat"}, {"permute", "transpose"}, {"len", "size"},   {"gamma", "tgamma"},
     {"neg", "negative"},  {"expit", "sigmoid"}, {"linspace", "index"}, {"if", "where"},
     {"iif", "where"},     {"ifelse", "where"},  {"stdev", "std"},      {"ceiling", "ceil"}};
 
@@ -50,6 +52,23 @@ bool gvi_find_function(gvi_word name, gvi_function *function) {
         return true;
     }
     return false;
+}
+
+#define KEYWORD_NAME(name) [GVI_KEYWORD_##name] = #name,
+static const char *const keyword_names[] = {GVI_KEYWORDS(KEYWORD_NAME)};
+
+gvi_keyword gvi_find_keyword(gvi_word name) {
+    for (gvi_keyword keyword = GVI_NO_KEYWORD + 1; keyword < GVI_KEYWORD_END; keyword++)
+        if (gvi_word_is(name, keyword_names[keyword])) return keyword;
+    return gvi_word_is(name, "ddof") ? GVI_KEYWORD_correction : GVI_NO_KEYWORD;
+}
+
+gv_status gvi_refuse_keyword(const char *text, gvi_site function_site, gvi_function function, gvi_site site) {
+    char taken[64] = "";
+    for (int keyword = GVI_NO_KEYWORD + 1, used = 0; keyword < GVI_KEYWORD_END; keyword++)
+        if (function.keywords >> keyword & 1)
+            used += snprintf(taken + used, sizeof taken - (size_t)used, "%s%s=", used ? " " : ", only ", keyword_names[keyword]);
+    return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX, "%.*s takes no %.*s=%s", GVI_SHOW(function_site.spelling), GVI_SHOW(site.spelling), taken);
 }
 
 gv_status gvi_refuse_function(const char *text, gvi_site site) {

@@ -1,15 +1,50 @@
-/* The built-in functions: ops, casts, reductions, generators and index(). They have a namespace of their own.
- */
+/* The built-in functions. They have a namespace of their own. */
 #ifndef GVI_LANGUAGE_FUNCTIONS_H
 #define GVI_LANGUAGE_FUNCTIONS_H
 
 #include "language/diagnostics.h"
 
+#define GVI_KEYWORDS(X) X(axis) X(keepdims) X(dtype) X(correction) X(fill)
+
+#define GVI_KEYWORD_CONSTANT(name) GVI_KEYWORD_##name,
+typedef enum { GVI_NO_KEYWORD, GVI_KEYWORDS(GVI_KEYWORD_CONSTANT) GVI_KEYWORD_END } gvi_keyword;
+
+#define GVI_TAKES(name) (1U << GVI_KEYWORD_##name)
+
+/* X(name, the gvi_call_ function that types it, least and most arguments, keywords, tuple_at) */
+/* clang-format off */
+#define GVI_SHAPE_FUNCTIONS(X) \
+    X(index,       index,     0, 1, GVI_TAKES(axis),                       0) \
+    X(size,        size,      1, 1, GVI_TAKES(axis),                       0) \
+    X(arange,      arange,    1, 3, GVI_TAKES(dtype),                      0) \
+    X(zeros,       zeros,     1, 1, GVI_TAKES(dtype),                      1) \
+    X(transpose,   transpose, 1, 2, 0,                                     2) \
+    X(reshape,     reshape,   2, 2, 0,                                     2) \
+    X(roll,        roll,      2, 2, GVI_TAKES(axis),                       0) \
+    X(shift,       roll,      2, 2, GVI_TAKES(axis) | GVI_TAKES(fill),     0) \
+    X(stack,       stack,     1, 1, GVI_TAKES(axis),                       1) \
+    X(concat,      concat,    1, 1, GVI_TAKES(axis),                       1) \
+    X(softmax,     softmax,   1, 1, GVI_TAKES(axis),                       0) \
+    X(log_softmax, softmax,   1, 1, GVI_TAKES(axis),                       0) \
+    X(logsumexp,   softmax,   1, 1, GVI_TAKES(axis) | GVI_TAKES(keepdims), 0)
+/* clang-format on */
+
+#define GVI_FUNCTION_CONSTANT(name, ...) GVI_FUNCTION_##name,
+enum { GVI_SHAPE_FUNCTIONS(GVI_FUNCTION_CONSTANT) };
+
 typedef struct {
-    enum { GVI_CALLS_OP, GVI_CALLS_CAST, GVI_CALLS_STATISTIC, GVI_CALLS_GENERATOR, GVI_CALLS_INDEX } kind;
-    unsigned code; /* the op, dtype or statistic */
-    unsigned min_args, max_args;
+    enum { GVI_CALLS_OP, GVI_CALLS_CAST, GVI_CALLS_STATISTIC, GVI_CALLS_GENERATOR, GVI_CALLS_SHAPE_FUNCTION } kind;
+    unsigned code; /* the op, dtype, statistic or GVI_FUNCTION_ constant */
+    uint8_t min_args, max_args;
+    uint8_t keywords; /* a bit for each that it takes */
+    uint8_t tuple_at; /* the argument that may be a tuple, counting from 1 */
 } gvi_function;
+
+/* GVI_NO_KEYWORD if there is none of that name. */
+gvi_keyword gvi_find_keyword(gvi_word name);
+
+/* Fails, and lists those that the function does take. */
+gv_status gvi_refuse_keyword(const char *text, gvi_site function_site, gvi_function function, gvi_site site);
 
 bool gvi_find_function(gvi_word name, gvi_function *function);
 

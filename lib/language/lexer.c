@@ -6,7 +6,7 @@
 
 /* Longer ones first. */
 static const char *const symbols[] = {
-    "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "+", "-", "*",
+    "...", "[", "]", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "+", "-", "*",
     "/",  "%",  "<",  ">",  "=",  "!",  "~",  "&",  "|",  "^",  "?",  ":",  "(",  ")",  ",", ";"};
 
 /* What a word processor or a keyboard layout makes of ASCII. */
@@ -70,10 +70,6 @@ static gv_status refuse_character(const gvi_lexer *lexer) {
                            "names have no prefix; write %.*s without '%.*s.'", GVI_SHOW(member),
                            GVI_SHOW(lexer->previous));
     }
-    if (*at == '[')
-        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX,
-                           "a name stands for every element, so leave the index out; for part of a vector, "
-                           "bind a gv_vec_slice");
     if (*at > ' ' && *at < 0x7f)
         return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%c' has no meaning here", *at);
     return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX,
@@ -85,12 +81,16 @@ static gv_status read_symbol(gvi_lexer *lexer) {
     const char *at = lexer->token.word.start;
     if (starts_with(at, "/*"))
         return gvi_fail_at(lexer->text, gvi_token_offset(lexer), GV_ERR_SYNTAX, "comments start with #");
+    lexer->token.kind = GVI_TOKEN_SYMBOL;
+    if (starts_with(at, ".T") && gvi_name_length(at + 1) == 1) {
+        lexer->token.word.length = 2;
+        return GV_OK;
+    }
     for (size_t i = 0; i < sizeof symbols / sizeof symbols[0]; i++) {
         if (*at != symbols[i][0] || !starts_with(at, symbols[i])) continue;
-        lexer->token.kind = GVI_TOKEN_SYMBOL;
         lexer->token.word.length = strlen(symbols[i]);
-        lexer->open_parentheses += *at == '(';
-        lexer->open_parentheses -= *at == ')' && lexer->open_parentheses > 0;
+        lexer->open_parentheses += *at == '(' || *at == '[';
+        lexer->open_parentheses -= (*at == ')' || *at == ']') && lexer->open_parentheses > 0;
         return GV_OK;
     }
     return refuse_character(lexer);
@@ -98,8 +98,8 @@ static gv_status read_symbol(gvi_lexer *lexer) {
 
 gv_status gvi_advance(gvi_lexer *lexer) {
     gvi_token *token = &lexer->token;
-    bool continues =
-        lexer->open_parentheses > 0 || (token->kind == GVI_TOKEN_SYMBOL && !gvi_at_symbol(lexer, ")"));
+    bool ends_value = gvi_at_symbol(lexer, ")") || gvi_at_symbol(lexer, "]") || gvi_at_symbol(lexer, ".T");
+    bool continues = lexer->open_parentheses > 0 || (token->kind == GVI_TOKEN_SYMBOL && !ends_value);
     const char *at = skip_spaces(token->word.start + token->word.length, continues);
     lexer->previous = token->word;
     *token = (gvi_token){.kind = GVI_TOKEN_NAME, .word = {at, gvi_name_length(at)}};

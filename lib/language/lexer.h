@@ -8,12 +8,12 @@ typedef struct {
     const char *text;
     gvi_token token;   /* the current one */
     gvi_word previous; /* the one before */
-    unsigned open_parentheses;
+    unsigned open_parentheses; /* and brackets */
 } gvi_lexer;
 
 gv_status gvi_start_lexer(gvi_lexer *lexer, const char *text);
 
-/* Within parentheses and after an operator, line breaks are not tokens. */
+/* Within parentheses or brackets, and after an operator, line breaks are not tokens. */
 gv_status gvi_advance(gvi_lexer *lexer);
 
 static inline size_t gvi_token_offset(const gvi_lexer *lexer) {

@@ -6,7 +6,10 @@
 
 #include "base/hash.h"
 #include "ir/convert.h"
+#include "ir/memory.h"
 #include "language/functions.h"
+#include "language/shapes.h"
+#include "language/typing.h"
 
 static const struct {
     const char *name;
@@ -21,26 +24,32 @@ static gvi_name *place_of(const gvi_scope *scope, gvi_word word) {
     return &scope->names[at];
 }
 
+static void add_variable(gvi_graph *graph, const gvi_binding *binding, bool is_flat) {
+    gvi_role role = binding->kind == GVI_BINDS_VECTOR ? GVI_VECTOR : binding->kind == GVI_BINDS_RESULT ? GVI_RESULT : GVI_SINGLE;
+    gvi_variable *variable = &graph->variables[gvi_add_variable(graph, role, binding->dtype)];
+    variable->given = binding->layout;
+    if (is_flat || role != GVI_VECTOR) return;
+    gvi_symbolic_layout shape = gvi_blank_layout();
+    for (int axis = 0; axis < binding->rank; axis++)
+        if (binding->varying_axes >> axis & 1) shape.lengths[axis] = gvi_measure(graph, GVI_AXIS_LENGTH, binding->number, axis);
+    variable->place.layout = gvi_add_layout(graph, &shape);
+}
+
 gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer) {
     const gvi_source *source = typer->source;
     size_t max_names = source->binding_count + source->bytes / strlen("t=1;") + 1;
     *scope = (gvi_scope){typer, calloc(2 * max_names, sizeof(gvi_name)), 2 * max_names};
     if (!scope->names)
         return gvi_out_of_host_memory(scope->capacity * sizeof(gvi_name), "the expression's names");
-    typer->graph->varying_axes = source->varying_axes;
+    typer->graph->nodes[GVI_LENGTH_NODE].value.u64 = source->length;
     for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count;
          binding++) {
         gvi_name *name = place_of(scope, gvi_word_of(binding->name));
         if (name->word.start)
             return gvi_fail(GV_ERR_INVALID, "the name '%.*s' is bound twice", GVI_SHOW(name->word));
         *name = (gvi_name){.word = gvi_word_of(binding->name), .binding = binding};
-        if (binding->kind == GVI_BINDS_SCALAR || binding->number < typer->graph->variable_count) continue;
-        gvi_add_variable(typer->graph,
-                         binding->kind == GVI_BINDS_VECTOR   ? GVI_VECTOR
-                         : binding->kind == GVI_BINDS_SINGLE ? GVI_SINGLE
-                                                             : GVI_RESULT,
-                         binding->dtype);
-        typer->graph->variables[binding->number].varying_axes = binding->varying_axes;
+        if (binding->kind != GVI_BINDS_SCALAR && binding->number == typer->graph->variable_count)
+            add_variable(typer->graph, binding, source->is_flat);
     }
     return GV_OK;
 }
@@ -65,57 +74,72 @@ static gv_status refuse_name(const gvi_scope *scope, gvi_site site, const char *
                        "'%.*s' is neither bound nor assigned earlier%s", GVI_SHOW(site.spelling), hint);
 }
 
-gv_status gvi_read_name(gvi_scope *scope, gvi_site site, const char *hint, gvi_term *term) {
+static gv_status read_constant(gvi_scope *scope, gvi_site site, const char *hint, gvi_term *term) {
     gvi_graph *graph = scope->typer->graph;
-    gvi_name *name = place_of(scope, site.spelling);
-    const gvi_binding *binding = name->binding;
-    for (size_t i = 0; !name->word.start; i++) {
-        if (i == sizeof constants / sizeof constants[0]) return refuse_name(scope, site, hint);
-        if (!gvi_word_is(site.spelling, constants[i].name)) continue;
-        *term = (gvi_term){gvi_constant(graph, GV_F64, (gvi_value){.f64 = constants[i].value}), GV_F64, true,
-                           site.offset};
+    gvi_word word = site.spelling;
+    bool is_true = gvi_word_is(word, "true") || gvi_word_is(word, "True");
+    *term = (gvi_term){.dtype = GV_BOOL, .offset = site.offset};
+    if (gvi_word_is(word, "None")) {
+        term->kind = GVI_TERM_NONE;
         return GV_OK;
     }
-    name->used = true;
-    if (!binding || binding->kind == GVI_BINDS_RESULT) {
-        if (!name->assigned)
-            return gvi_fail_in(
-                scope->typer, site.offset, GV_ERR_INVALID,
-                "'%.*s' is an output to the host, so it cannot be read before it is "
-                "assigned; to pass a value in, bind it without &, and for an array, bind a gv_vec",
-                GVI_SHOW(site.spelling));
-        *term = name->term;
-    } else {
-        bool is_scalar = binding->kind == GVI_BINDS_SCALAR;
-        term->weak = is_scalar && binding->dtype != GV_BOOL;
-        term->dtype = binding->dtype;
-        term->node = is_scalar ? gvi_argument(graph, binding->dtype, binding->number)
-                               : gvi_read(graph, binding->number);
+    if (is_true || gvi_word_is(word, "false") || gvi_word_is(word, "False")) {
+        term->node = gvi_constant(graph, GV_I32, (gvi_value){.i32 = is_true});
+        return GV_OK;
     }
-    term->offset = site.offset;
+    for (size_t i = 0; i < sizeof constants / sizeof constants[0]; i++) {
+        if (!gvi_word_is(word, constants[i].name)) continue;
+        *term = (gvi_term){gvi_constant(graph, GV_F64, (gvi_value){.f64 = constants[i].value}), GV_F64, true, .offset = site.offset};
+        return GV_OK;
+    }
+    return refuse_name(scope, site, hint);
+}
+
+static bool is_callers_vector(const gvi_binding *binding) {
+    return binding && (binding->kind == GVI_BINDS_VECTOR || binding->kind == GVI_BINDS_SINGLE);
+}
+
+/* With no node yet. */
+static gvi_term term_for(const gvi_scope *scope, gvi_site site, const gvi_binding *binding) {
+    return (gvi_term){.dtype = binding->dtype, .offset = site.offset, .rank = binding->rank, .name_length = (uint8_t)site.spelling.length,
+                      .shape = binding->kind == GVI_BINDS_VECTOR ? scope->typer->graph->variables[binding->number].place.layout : GVI_NO_AXES};
+}
+
+static gv_status read_value(gvi_scope *scope, gvi_site site, const gvi_name *name, gvi_term *term) {
+    gvi_graph *graph = scope->typer->graph;
+    const gvi_binding *binding = name->binding;
+    if (is_callers_vector(binding)) {
+        *term = term_for(scope, site, binding);
+        term->node = gvi_read(graph, binding->number);
+    } else if (binding && binding->kind == GVI_BINDS_SCALAR) {
+        *term = term_for(scope, site, binding);
+        term->node = gvi_argument(graph, binding->dtype, binding->number, scope->typer->source->arguments[binding->number]);
+        term->weak = binding->dtype != GV_BOOL;
+    } else if (name->assigned) {
+        *term = name->term;
+        term->offset = site.offset;
+        term->name_length = (uint8_t)GVI_MIN(site.spelling.length, GVI_LONGEST_NAME);
+    } else if (binding && binding->kind == GVI_BINDS_NEW) {
+        return gvi_fail_in(scope->typer, site.offset, GV_ERR_INVALID,
+                           "'%.*s' is a new vector, so it has no shape or elements until all of it is assigned", GVI_SHOW(site.spelling));
+    } else {
+        return gvi_fail_in(
+            scope->typer, site.offset, GV_ERR_INVALID,
+            "'%.*s' is an output to the host, so it cannot be read before it is "
+            "assigned; to pass a value in, bind it without &, and for an array, bind a gv_vec",
+            GVI_SHOW(site.spelling));
+    }
     return GV_OK;
 }
 
-/* Every pass runs over the shape that all the vectors broadcast to. */
-static gv_status check_target_shape(gvi_typer *typer, gvi_site site, const gvi_binding *binding,
-                                    gvi_term value) {
-    if (binding->kind != GVI_BINDS_VECTOR || binding->varying_axes == typer->source->varying_axes)
-        return GV_OK;
-    unsigned axes = gvi_node_of(typer, value)->varying_axes;
-    if (axes & ~binding->varying_axes)
-        return gvi_fail_in(typer, site.offset, GV_ERR_LENGTH,
-                           "'%.*s' has shape %s, so it cannot hold a value of shape %s",
-                           GVI_SHOW(site.spelling), gvi_format_shape(binding->layout).text,
-                           gvi_shape_along(typer, axes).text);
-    return gvi_fail_in(
-        typer, site.offset, GV_ERR_UNSUPPORTED,
-        "'%.*s' has shape %s, but the call's vectors broadcast to %s; assign it in a call of its own",
-        GVI_SHOW(site.spelling), gvi_format_shape(binding->layout).text,
-        gvi_format_shape(typer->source->shape).text);
+gv_status gvi_read_name(gvi_scope *scope, gvi_site site, const char *hint, gvi_term *term) {
+    gvi_name *name = place_of(scope, site.spelling);
+    if (!name->word.start) return read_constant(scope, site, hint, term);
+    name->used = true;
+    return read_value(scope, site, name, term);
 }
 
-static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_binding *binding,
-                                  gvi_term value) {
+static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_binding *binding) {
     if (binding->kind == GVI_BINDS_SCALAR)
         return gvi_fail_in(typer, site.offset, GV_ERR_INVALID,
                            "'%.*s' is a scalar passed by value, so assigning to it would be lost; bind "
@@ -130,41 +154,83 @@ static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_bin
         return gvi_fail_in(typer, site.offset, GV_ERR_INVALID,
                            "'%.*s' is a const or read-only vector, so it cannot be assigned",
                            GVI_SHOW(site.spelling));
-    if (binding->kind != GVI_BINDS_VECTOR && gvi_node_of(typer, value)->varying_axes)
-        return gvi_fail_in(typer, site.offset, GV_ERR_LENGTH,
-                           "'%.*s' holds one value, but this gives one for each element; reduce them, as "
-                           "with sum()",
-                           GVI_SHOW(site.spelling));
-    return check_target_shape(typer, site, binding, value);
+    return GV_OK;
+}
+
+/* A float is not resolved, since going by way of the compute type would round it twice. */
+static gv_status resolve_for(gvi_typer *typer, gvi_term *value, gv_dtype dtype) {
+    return value->weak && !gvi_is_float(value->dtype) && gvi_dtype_in(dtype, GVI_DOMAIN_INTEGER) ? gvi_resolve_weak(typer, value, dtype) : GV_OK;
+}
+
+static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding *binding, gvi_term *term) {
+    gvi_graph *graph = scope->typer->graph;
+    GVI_TRY(check_assignable(scope->typer, site, binding));
+    if (binding->kind != GVI_BINDS_VECTOR && term->shape != GVI_NO_AXES)
+        return gvi_fail_in(scope->typer, site.offset, GV_ERR_LENGTH,
+                           "'%.*s' holds one value, but this gives one for each element of the shape %s; reduce them, as with sum()",
+                           GVI_SHOW(site.spelling), gvi_shape_of(scope->typer, *term).text);
+    gvi_term seen = term_for(scope, site, binding);
+    gvi_check_broadcasts_to(scope->typer, seen, *term);
+    GVI_TRY(resolve_for(scope->typer, term, binding->dtype));
+    if (binding->kind == GVI_BINDS_RESULT) {
+        gvi_store_result(graph, binding->number, term->node);
+        seen.node = gvi_convert(graph, term->node, binding->dtype);
+        /* A sum stays weak in a double of the host, so asking for it does not widen what follows. */
+        seen.weak = binding->dtype == GV_F64 && term->weak;
+    } else {
+        gvi_store(graph, binding->number, term->node);
+    }
+    *term = seen;
+    return GV_OK;
 }
 
 gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term) {
-    gvi_graph *graph = scope->typer->graph;
     gvi_name *name = place_of(scope, site.spelling);
-    const gvi_binding *binding = name->binding;
     if (!name->word.start) name->word = site.spelling;
-    if (binding) {
-        GVI_TRY(check_assignable(scope->typer, site, binding, *term));
-        /* A float is not resolved, since going by way of the compute type would round it twice. */
-        if (term->weak && !gvi_is_float(term->dtype) && gvi_dtype_in(binding->dtype, GVI_DOMAIN_INTEGER))
-            GVI_TRY(gvi_resolve_weak(scope->typer, term, binding->dtype));
-        if (binding->kind == GVI_BINDS_RESULT)
-            gvi_store_result(graph, binding->number, term->node);
-        else
-            gvi_store(graph, binding->number, term->node);
-        gvi_node_id seen = binding->kind == GVI_BINDS_RESULT ? gvi_convert(graph, term->node, binding->dtype)
-                                                             : gvi_read(graph, binding->number);
-        /* A sum stays weak in a double of the host, so asking for it does not widen what follows. */
-        bool weak = binding->kind == GVI_BINDS_RESULT && binding->dtype == GV_F64 && term->weak;
-        *term = (gvi_term){seen, binding->dtype, weak, term->offset};
-        name->used = true;
-    }
+    if (name->binding && name->binding->kind == GVI_BINDS_NEW)
+        term->weak = false;
+    else if (name->binding)
+        GVI_TRY(assign_bound(scope, site, name->binding, term));
+    name->used |= name->binding != NULL;
     name->term = *term;
     name->assigned = true;
     return GV_OK;
 }
 
-gv_status gvi_check_all_used(const gvi_scope *scope) {
+gv_status gvi_read_target(gvi_scope *scope, gvi_site site, gvi_term *term) {
+    gvi_graph *graph = scope->typer->graph;
+    gvi_name *name = place_of(scope, site.spelling);
+    if (!name->word.start) return refuse_name(scope, site, "");
+    if (name->binding) GVI_TRY(check_assignable(scope->typer, site, name->binding));
+    name->used |= name->binding != NULL;
+    GVI_TRY(read_value(scope, site, name, term));
+    term->weak = false;
+    if (term->shape == GVI_NO_AXES) return GV_OK;
+    term->node = is_callers_vector(name->binding) ? gvi_read_from_memory(graph, name->binding->number)
+                                                  : gvi_keep(graph, term->node, term->shape, term->dtype);
+    return GV_OK;
+}
+
+gv_status gvi_assign_part(gvi_scope *scope, gvi_site site, gvi_term target, gvi_term value) {
+    gvi_graph *graph = scope->typer->graph;
+    gvi_name *name = place_of(scope, site.spelling);
+    gvi_term whole;
+    GVI_TRY(read_value(scope, site, name, &whole));
+    gvi_check_broadcasts_to(scope->typer, target, value);
+    GVI_TRY(resolve_for(scope->typer, &value, whole.dtype));
+    whole.weak = name->term.weak = false;
+    /* An axis that the target has and its load lacks was sliced from one of length 1, so it is empty. */
+    if (scope->typer->mismatch[0] || gvi_axes_in(graph, target.shape) != gvi_axes_in(graph, gvi_node_of(scope->typer, target)->shape))
+        return GV_OK;
+    if (whole.shape != GVI_NO_AXES) {
+        name->term.node = gvi_store_part(graph, target.node, value.node, whole.shape);
+        return GV_OK;
+    }
+    whole.node = gvi_convert(graph, value.node, whole.dtype);
+    return gvi_assign_name(scope, site, &whole);
+}
+
+static gv_status check_all_used(const gvi_scope *scope) {
     const gvi_source *source = scope->typer->source;
     const gvi_name *unread = NULL;
     for (const gvi_name *name = scope->names; name < scope->names + scope->capacity; name++)
@@ -190,4 +256,23 @@ gv_status gvi_check_all_used(const gvi_scope *scope) {
         scope->typer, offset, GV_ERR_SYNTAX,
         "'%.*s' is not bound and is never read, so its value would be lost; bind it to keep it",
         GVI_SHOW(unread->word));
+}
+
+gv_status gvi_close_scope(gvi_scope *scope) {
+    GVI_TRY(check_all_used(scope));
+    const gvi_source *source = scope->typer->source;
+    gvi_graph *graph = scope->typer->graph;
+    for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count; binding++) {
+        if (binding->kind != GVI_BINDS_NEW) continue;
+        gvi_term term = place_of(scope, gvi_word_of(binding->name))->term;
+        gvi_variable *variable = &graph->variables[binding->number];
+        variable->place.role = term.shape == GVI_NO_AXES ? GVI_SINGLE : GVI_VECTOR;
+        variable->place.dtype = term.dtype;
+        variable->place.layout = term.shape;
+        variable->rank = term.rank;
+        graph->has_shapes = true;
+        gvi_store(graph, binding->number, term.node);
+    }
+    gvi_finish_stores(graph);
+    return GV_OK;
 }

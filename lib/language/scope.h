@@ -2,12 +2,12 @@
 #ifndef GVI_LANGUAGE_SCOPE_H
 #define GVI_LANGUAGE_SCOPE_H
 
-#include "language/typing.h"
+#include "language/term.h"
 
 typedef struct {
     gvi_word word;              /* with a NULL start in an empty place of the table */
     const gvi_binding *binding; /* NULL for a temporary */
-    gvi_term term;              /* a temporary's value, or a result's once it has one */
+    gvi_term term;              /* its value, unless it is a scalar or a vector that the caller has made */
     bool used, assigned;
 } gvi_name;
 
@@ -26,6 +26,13 @@ gv_status gvi_read_name(gvi_scope *scope, gvi_site site, const char *hint, gvi_t
 /* Leaves in `term` what later statements will see. */
 gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term);
 
-gv_status gvi_check_all_used(const gvi_scope *scope);
+/* For a name that is about to be assigned through a subscript. Unless it has one element, the term is a load. */
+gv_status gvi_read_target(gvi_scope *scope, gvi_site site, gvi_term *term);
+
+/* `target` is what the subscript made of that. */
+gv_status gvi_assign_part(gvi_scope *scope, gvi_site site, gvi_term target, gvi_term value);
+
+/* Checks that every name was used, and stores the new vectors. */
+gv_status gvi_close_scope(gvi_scope *scope);
 
 #endif

@@ -3,19 +3,21 @@
 #define GVI_LANGUAGE_SOURCE_H
 
 #include "base/layout.h"
+#include "scalar/dtype.h"
 
 enum { GVI_MAX_SOURCE_BYTES = 65536, GVI_MAX_NESTING = 256, GVI_LONGEST_NAME = 127 };
+enum { GVI_MAX_ITEMS = 64 }; /* of a tuple or subscript */
 
-typedef enum { GVI_BINDS_VECTOR, GVI_BINDS_SINGLE, GVI_BINDS_RESULT, GVI_BINDS_SCALAR } gvi_binding_kind;
+typedef enum { GVI_BINDS_VECTOR, GVI_BINDS_SINGLE, GVI_BINDS_RESULT, GVI_BINDS_SCALAR, GVI_BINDS_NEW } gvi_binding_kind;
 
-/* All that typing may know of a bound name. */
+/* All that a program may take for granted of a bound name. */
 typedef struct {
     const char *name;
     uint8_t kind, dtype;
     uint8_t number; /* of its scalar argument, or its variable: those are numbered as they first appear */
     bool is_const;
-    uint8_t varying_axes;     /* of a vector */
-    const gvi_layout *layout; /* likewise; it is only for messages */
+    uint8_t rank, varying_axes; /* of a vector */
+    const gvi_layout *layout;   /* likewise; what typing takes from this, it guards */
 } gvi_binding;
 
 typedef enum { GVI_LENGTH_UNKNOWN, GVI_LENGTH_ONE, GVI_LENGTH_OTHER } gvi_length_class;
@@ -25,10 +27,13 @@ typedef struct {
     size_t bytes; /* of the text: at most GVI_MAX_SOURCE_BYTES */
     const gvi_binding *bindings;
     unsigned binding_count;
-    gvi_length_class length;
-    uint8_t varying_axes;     /* of the shape that the vectors broadcast to */
-    bool is_multidimensional; /* its rank is 2 or more */
-    const gvi_layout *shape;  /* that shape, for messages alone */
+    gvi_length_class length_class;
+    bool is_flat; /* each vector has one element, or one axis of the call's length */
+    bool has_range;
+    /* These two are guarded too. The length is the range's, else that of a flat call's vectors. */
+    size_t length;
+    const gvi_value *arguments;
+    uint64_t failed_guards; /* a hash of those that other programs of this source have failed in this call */
 } gvi_source;
 
 #endif

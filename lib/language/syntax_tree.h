@@ -11,15 +11,22 @@ typedef enum {
     GVI_SYNTAX_NUMBER,
     GVI_SYNTAX_NAME,
     GVI_SYNTAX_OPERATOR, /* prefix, infix or ?: */
-    GVI_SYNTAX_CALL,
-    GVI_SYNTAX_ASSIGNMENT /* a statement, whose site is its target; y += e is held as y = y + e */
+    GVI_SYNTAX_CALL,     /* x.T is one too */
+    GVI_SYNTAX_KEYWORD,  /* an argument with a name; dtype= has no child */
+    GVI_SYNTAX_TUPLE,
+    GVI_SYNTAX_SUBSCRIPT, /* the value, and then each item */
+    GVI_SYNTAX_SLICE,     /* start, stop and step */
+    GVI_SYNTAX_OMITTED,   /* one of those */
+    GVI_SYNTAX_ELLIPSIS,
+    /* A statement, whose site is its target's name. A target with a subscript is its first child. y += e is held as y = y + e. */
+    GVI_SYNTAX_ASSIGNMENT,
+    GVI_SYNTAX_TARGET /* the target with a subscript again, in an update */
 } gvi_syntax_kind;
 
 typedef struct {
     gvi_syntax_kind kind;
     gvi_site site;
     unsigned child_count;
-    uint32_t children[GVI_MAX_ARITY];
     union {
         struct {
             gv_dtype type;
@@ -27,14 +34,19 @@ typedef struct {
         } number;
         struct {
             gvi_word before, after; /* its neighbours, for advice; empty for the target of an update */
+            bool is_target;         /* that has a subscript */
         } name;
+        struct {
+            gvi_keyword name;
+            gv_dtype dtype;
+        } keyword;
         gvi_op op;
         gvi_function function;
     };
 } gvi_syntax_node;
 
-/* The nodes are in post-order, statement after statement. So a walk is a loop, and a + b + c + ... needs no
- * stack however long it is. */
+/* The nodes are in post-order, statement after statement. So a walk is a loop, in which each node takes its children from a stack, and a + b + c + ... needs no
+ * recursion however long it is. */
 typedef struct {
     GVI_LIST_OF(gvi_syntax_node) nodes;
     gvi_warning warning;

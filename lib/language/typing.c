@@ -1,6 +1,7 @@
 #include "language/typing.h"
 
 #include "ir/convert.h"
+#include "language/shapes.h"
 
 static gv_dtype wider_of(gv_dtype a, gv_dtype b) {
     return gvi_size_of(a) >= gvi_size_of(b) ? a : b;
@@ -41,7 +42,7 @@ static gv_status resolve_node(gvi_typer *typer, gvi_term *term, gv_dtype dtype, 
     if (node.on_host && !gvi_is_float(term->dtype) && !gvi_is_float(dtype) && term->dtype != dtype) {
         if (node.instruction.kind != GVI_CONSTANT)
             term->node = gvi_check_fit(graph, term->node, dtype, term->offset);
-        else if (gvi_require_fit(node.constant, term->dtype, dtype) != GV_OK)
+        else if (gvi_require_fit(node.value, term->dtype, dtype) != GV_OK)
             return gvi_fail_in(typer, term->offset, GV_ERR_TYPE, "%s", gvi_pending_error());
     }
     term->node = gvi_is_float(dtype) ? gvi_convert(graph, term->node, dtype)
@@ -116,11 +117,6 @@ gv_status gvi_unify(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *
     return GV_OK;
 }
 
-const gvi_value *gvi_literal_of(const gvi_typer *typer, gvi_term term, gv_dtype type) {
-    const gvi_node *node = &typer->graph->nodes[term.node];
-    return term.weak && term.dtype == type && node->instruction.kind == GVI_CONSTANT ? &node->constant : NULL;
-}
-
 gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2]) {
     const gvi_value *base = gvi_literal_of(typer, args[0], GV_I64),
                     *exponent = gvi_literal_of(typer, args[1], GV_I64);
@@ -159,6 +155,7 @@ gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args
     const gvi_op_info *info = &gvi_ops[op];
     unsigned arity = (unsigned)info->arity, conditions = op == GVI_OP_where;
     gv_dtype first = args[0].dtype;
+    GVI_TRY(gvi_broadcast_terms(typer, site, args, arity));
     if (op == GVI_OP_pow) GVI_TRY(gvi_check_power(typer, site, args));
     if (op == GVI_OP_pow) note_negative_power(typer, site, args);
     if (op >= GVI_OP_equal && op <= GVI_OP_greater_equal) GVI_TRY(narrow_weak_side(typer, args));
@@ -174,15 +171,7 @@ gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args
         .dtype =
             (uint8_t)(info->result || common.dtype == GV_BOOL ? GV_BOOL : gvi_compute_type(common.dtype)),
         .weak = common.weak && !info->result,
-        .offset = args[0].offset < site.offset ? args[0].offset : site.offset};
+        .offset = args[0].offset < site.offset ? args[0].offset : site.offset,
+.shape = common.shape, .rank = common.rank};
     return GV_OK;
-}
-
-gvi_shape_text gvi_shape_along(const gvi_typer *typer, unsigned axes) {
-    const gvi_layout *whole = typer->source->shape;
-    gvi_layout shape = {0};
-    for (int distance = whole->rank; distance-- > 0;)
-        if (axes >> distance)
-            shape.shape[shape.rank++] = axes >> distance & 1 ? whole->shape[whole->rank - 1 - distance] : 1;
-    return gvi_format_shape(&shape);
 }

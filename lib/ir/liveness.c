@@ -1,0 +1,107 @@
+#include "ir/liveness.h"
+
+#include "ir/lengths.h"
+
+static void mark(gvi_schedule *schedule, gvi_node_id id) {
+    if (id != GVI_NONE) schedule->nodes[id].live = true;
+}
+
+static void mark_layout(gvi_schedule *schedule, const gvi_graph *graph, gvi_layout_id id) {
+    const gvi_symbolic_layout *layout = &graph->layouts[id];
+    mark(schedule, layout->offset);
+    for (int axis = 0; axis < GV_MAX_RANK; axis++) {
+        mark(schedule, gvi_first_equal(graph, layout->lengths[axis]));
+        mark(schedule, layout->steps[axis]);
+    }
+}
+
+static void link_store(gvi_schedule *schedule, const gvi_node *store, gvi_node_id id) {
+    if (store->after != GVI_NONE)
+        schedule->nodes[store->after].next_store = id;
+    else if (store->instruction.source != GVI_NONE)
+        schedule->first_stores[store->instruction.source] = id;
+}
+
+void gvi_mark_live(gvi_schedule *schedule, const gvi_graph *graph) {
+    for (unsigned id = 0; id < graph->count; id++) {
+        gvi_timing *timing = &schedule->nodes[id];
+        timing->first = timing->saved_in = timing->holder = GVI_NONE;
+        timing->folded = timing->next_store = timing->old = GVI_NONE;
+        timing->live = graph->nodes[id].instruction.kind == GVI_GUARD;
+    }
+    for (unsigned i = 0; i < graph->variable_count; i++) {
+        schedule->first_stores[i] = GVI_NONE;
+        mark(schedule, graph->variables[i].last_store);
+    }
+    for (unsigned id = graph->count; id-- > 0;) {
+        const gvi_node *node = &graph->nodes[id];
+        if (!schedule->nodes[id].live) continue;
+        for (unsigned i = 0; i < node->instruction.arity; i++) mark(schedule, node->instruction.args[i]);
+        mark(schedule, node->after);
+        if (node->instruction.kind == GVI_STORE) link_store(schedule, node, (gvi_node_id)id);
+        if (!graph->has_shapes || node->on_host) continue;
+        mark_layout(schedule, graph, node->layout);
+        mark_layout(schedule, graph, node->shape);
+    }
+}
+
+static int rank_of_output(const gvi_graph *graph, const gvi_variable *variable) {
+    return variable->last_store == GVI_NONE ? 0 : __builtin_popcount(gvi_axes_in(graph, variable->place.layout));
+}
+
+void gvi_mark_early(gvi_schedule *schedule, const gvi_graph *graph) {
+    int most = 1;
+    for (unsigned i = 0; i < graph->variable_count; i++)
+        most = GVI_MAX(most, rank_of_output(graph, &graph->variables[i]));
+    for (unsigned i = 0; i < graph->variable_count; i++)
+        if (rank_of_output(graph, &graph->variables[i]) == most)
+            schedule->nodes[graph->variables[i].last_store].is_early = true;
+    for (unsigned id = graph->count; id-- > 0;) {
+        const gvi_node *node = &graph->nodes[id];
+        gvi_timing *timing = &schedule->nodes[id];
+        gvi_node_id waiting = node->instruction.kind == GVI_GATHER ? gvi_next_store(schedule, node) : GVI_NONE;
+        if (timing->live && waiting != GVI_NONE) timing->is_early |= schedule->nodes[waiting].is_early;
+        if (!timing->is_early) continue;
+        for (unsigned i = 0; i < node->instruction.arity; i++) schedule->nodes[node->instruction.args[i]].is_early = true;
+        if (node->after != GVI_NONE) schedule->nodes[node->after].is_early = true;
+    }
+}
+
+static unsigned arguments_used(const gvi_timing *timing, const gvi_node *node) {
+    return node->instruction.kind == GVI_STORE && timing->folded != GVI_NONE ? 0 : node->instruction.arity;
+}
+
+void gvi_find_first_uses(gvi_schedule *schedule, const gvi_graph *graph) {
+    for (unsigned id = graph->count; id-- > 0;) {
+        const gvi_timing *timing = &schedule->nodes[id];
+        uint16_t phase = GVI_MIN(timing->first, timing->saved_in);
+        for (unsigned i = 0; phase != GVI_NONE && i < arguments_used(timing, &graph->nodes[id]); i++) {
+            gvi_timing *argument = &schedule->nodes[graph->nodes[id].instruction.args[i]];
+            argument->first = GVI_MIN(argument->first, phase);
+            argument->last = GVI_MAX(argument->last, phase);
+        }
+    }
+}
+
+static void need_in(gvi_timing *timing, uint16_t phase) {
+    timing->needed = GVI_MAX(timing->needed, phase);
+    timing->is_needed = true;
+}
+
+void gvi_find_last_needs(gvi_schedule *schedule, const gvi_graph *graph) {
+    for (unsigned id = 0; id < graph->count; id++) {
+        schedule->nodes[id].needed = 0;
+        schedule->nodes[id].is_needed = false;
+    }
+    for (unsigned id = graph->count; id-- > 0;) {
+        const gvi_timing *timing = &schedule->nodes[id];
+        const gvi_node *node = &graph->nodes[id];
+        if (!timing->is_needed && timing->saved_in == GVI_NONE) continue;
+        uint16_t phase = timing->saved_in != GVI_NONE ? timing->saved_in : timing->needed;
+        for (unsigned i = 0; i < arguments_used(timing, node); i++)
+            need_in(&schedule->nodes[node->instruction.args[i]], phase);
+        /* A temporary lasts as long as any of its stores is needed. */
+        if (node->instruction.kind == GVI_STORE) phase = GVI_MAX(phase, timing->needed);
+        if (node->after != GVI_NONE) need_in(&schedule->nodes[node->after], phase);
+    }
+}

@@ -1,0 +1,203 @@
+#include "ir/views.h"
+
+#include "ir/lengths.h"
+#include "ir/memory.h"
+
+/* A slice of a costlier value reads it from memory, or each slice of a stencil would repeat all its loads. */
+enum { MAX_SLICED_COST = 24, LOAD_COST = 4 };
+
+/* What a value is computed from. Its leaves are loads and indices. */
+typedef struct {
+    unsigned count; /* of nodes, which are in graph->listed */
+    unsigned cost;
+    bool is_broadcast; /* no leaf is as large as the value, so keeping that could take far more memory */
+    bool has_stale_load, has_stale_gather;
+} inputs;
+
+static inputs inputs_of(gvi_graph *graph, gvi_node_id value) {
+    inputs found = {.count = gvi_list_inputs(graph, value), .is_broadcast = true};
+    for (unsigned i = 0; i < found.count; i++) {
+        const gvi_node *node = &graph->nodes[graph->listed[i]];
+        found.cost += gvi_reads_memory(node) ? LOAD_COST : 1;
+        if (!gvi_reads_memory(node)) continue;
+        found.is_broadcast &= gvi_axes_in(graph, node->shape) != gvi_axes_in(graph, graph->nodes[value].shape);
+        if (gvi_is_stale(graph, graph->listed[i]))
+            *(node->instruction.kind == GVI_LOAD ? &found.has_stale_load : &found.has_stale_gather) = true;
+    }
+    return found;
+}
+
+static gvi_node_id keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape) {
+    return gvi_keep(graph, value, shape, gvi_type_of(graph, value));
+}
+
+/* A gather can only be saved from a store that comes after it, so none is made of memory that has changed. */
+static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool only_moves_axes, bool gathers) {
+    const gvi_node *node = &graph->nodes[value];
+    inputs found = inputs_of(graph, value);
+    bool is_unsafe = found.has_stale_gather || (gathers && found.has_stale_load);
+    if (!is_unsafe && (only_moves_axes || found.count <= 1)) return value;
+    for (unsigned i = 0; i < graph->variable_count; i++) /* it has to be stored in any case */
+        if (graph->variables[i].current == value &&
+            gvi_axes_in(graph, graph->variables[i].place.layout) == gvi_axes_in(graph, node->shape))
+            return gvi_read_from_memory(graph, i);
+    return is_unsafe || (found.cost > MAX_SLICED_COST && !found.is_broadcast) ? keep(graph, value, node->shape)
+                                                                                  : value;
+}
+
+typedef gvi_node_id leaf_rewriter(gvi_graph *graph, gvi_node_id leaf, const void *context);
+
+static gvi_node_id rewrite_leaves(gvi_graph *graph, gvi_node_id value, leaf_rewriter *rewrite, const void *context) {
+    unsigned count = gvi_list_inputs(graph, value);
+    for (unsigned at = 0; at < count && !graph->full; at++) {
+        gvi_node_id id = graph->listed[at], args[GVI_MAX_ARITY] = {0};
+        const gvi_instruction *instruction = &graph->nodes[id].instruction;
+        for (unsigned i = 0; i < instruction->arity; i++) {
+            args[i] = instruction->args[i];
+            if (graph->nodes[args[i]].shape != GVI_NO_AXES) args[i] = graph->renamed[args[i]];
+        }
+        graph->renamed[id] = instruction->kind == GVI_APPLY    ? gvi_apply_on_device(graph, instruction->op, args)
+                             : instruction->kind == GVI_GATHER ? gvi_gather_like(graph, id, args[0])
+                                                               : rewrite(graph, id, context);
+    }
+    return graph->full ? 0 : count ? graph->renamed[value] : value;
+}
+
+/* A temporary or an index with only a shape is row-major in it, whereas a variable has steps of its own. */
+static bool is_row_major(const gvi_graph *graph, const gvi_node *leaf) {
+    return graph->layouts[leaf->layout].offset == GVI_NONE &&
+           (leaf->instruction.kind == GVI_INDEX || leaf->instruction.source == GVI_NONE);
+}
+
+static gvi_symbolic_layout layout_with_steps(gvi_graph *graph, gvi_node_id id) {
+    const gvi_node *leaf = &graph->nodes[id];
+    if (is_row_major(graph, leaf))
+        return gvi_row_major(graph, leaf->layout, gvi_integer(graph, 1), gvi_integer(graph, 0));
+    gvi_symbolic_layout layout = graph->layouts[leaf->layout];
+    if (layout.offset != GVI_NONE) return layout;
+    layout.offset = gvi_integer(graph, 0);
+    for (int axis = 0; axis < GV_MAX_RANK; axis++)
+        if (layout.lengths[axis] != GVI_NONE)
+            layout.steps[axis] = gvi_measure(graph, GVI_AXIS_STEP, leaf->instruction.source, axis);
+    return layout;
+}
+
+static gvi_node_id with_layout(gvi_graph *graph, gvi_node_id leaf, gvi_layout_id layout) {
+    return graph->nodes[leaf].instruction.kind == GVI_INDEX ? gvi_index(graph, layout)
+                                                            : gvi_load_like(graph, leaf, layout);
+}
+
+gvi_slicing gvi_whole_slicing(gvi_layout_id shape) {
+    gvi_slicing slicing = {.shape = shape};
+    for (int axis = 0; axis < GV_MAX_RANK; axis++) {
+        slicing.to[axis] = axis;
+        slicing.starts[axis] = slicing.steps[axis] = GVI_NONE;
+    }
+    return slicing;
+}
+
+/* Where those axes go, if they are taken whole and keep their order. Else 0. */
+static unsigned moved_axes(const gvi_slicing *slicing, unsigned axes) {
+    unsigned moved = 0;
+    for (int axis = 0; axis < GV_MAX_RANK; axis++) {
+        if (!(axes >> axis & 1)) continue;
+        if (slicing->starts[axis] != GVI_NONE || moved >> slicing->to[axis]) return 0;
+        moved |= 1U << slicing->to[axis];
+    }
+    return moved;
+}
+
+static gvi_node_id slice_leaf(gvi_graph *graph, gvi_node_id leaf, const void *context) {
+    const gvi_slicing *slicing = context;
+    unsigned axes = gvi_axes_in(graph, graph->nodes[leaf].shape), moved = moved_axes(slicing, axes);
+    if (moved == axes) return leaf;
+    if (moved && is_row_major(graph, &graph->nodes[leaf]))
+        return with_layout(graph, leaf, gvi_shape_along(graph, slicing->shape, moved));
+    gvi_symbolic_layout from = layout_with_steps(graph, leaf), sliced = gvi_blank_layout();
+    sliced.offset = from.offset;
+    for (int axis = 0; axis < GV_MAX_RANK; axis++) {
+        if (!(axes >> axis & 1)) continue;
+        if (slicing->starts[axis] != GVI_NONE)
+            sliced.offset = gvi_plus(graph, sliced.offset, gvi_times(graph, slicing->starts[axis], from.steps[axis]));
+        int to = slicing->to[axis];
+        if (to < 0 || (sliced.lengths[to] = graph->layouts[slicing->shape].lengths[to]) == GVI_NONE) continue;
+        sliced.steps[to] = slicing->steps[axis] == GVI_NONE ? from.steps[axis]
+                                                            : gvi_times(graph, from.steps[axis], slicing->steps[axis]);
+    }
+    return with_layout(graph, leaf, gvi_add_layout(graph, &sliced));
+}
+
+gvi_node_id gvi_slice(gvi_graph *graph, gvi_node_id value, const gvi_slicing *slicing) {
+    unsigned axes = gvi_axes_in(graph, graph->nodes[value].shape), moved = moved_axes(slicing, axes);
+    if (moved == axes) return value;
+    return rewrite_leaves(graph, ready_to_rearrange(graph, value, moved != 0, false), slice_leaf, slicing);
+}
+
+/* Whether one stride leads through the leaf, broadcast to `shape`, in logical order. */
+static bool has_one_stride(gvi_graph *graph, gvi_node_id leaf, gvi_layout_id shape) {
+    unsigned axes = gvi_axes_in(graph, shape);
+    if (gvi_axes_in(graph, graph->nodes[leaf].shape) != axes) return false;
+    if (is_row_major(graph, &graph->nodes[leaf])) return true;
+    gvi_symbolic_layout layout = layout_with_steps(graph, leaf);
+    for (int inner = __builtin_ctz(axes), outer; (axes &= axes - 1); inner = outer) {
+        outer = __builtin_ctz(axes);
+        gvi_node_id whole = gvi_times(graph, layout.steps[inner], layout.lengths[inner]);
+        if (whole != layout.steps[outer] && !GVI_DECIDE(graph, equal, whole, layout.steps[outer])) return false;
+    }
+    return true;
+}
+
+static gvi_node_id reshape_leaf(gvi_graph *graph, gvi_node_id leaf, const void *context) {
+    gvi_layout_id shape = *(const gvi_layout_id *)context;
+    if (is_row_major(graph, &graph->nodes[leaf])) return with_layout(graph, leaf, shape);
+    gvi_symbolic_layout from = layout_with_steps(graph, leaf),
+                        to = gvi_row_major(graph, shape, from.steps[__builtin_ctz(gvi_axes_of(&from))], from.offset);
+    return with_layout(graph, leaf, gvi_add_layout(graph, &to));
+}
+
+/* Whether the shapes differ only in their axes of length 1. Any two may be taken to differ, so only a yes needs
+ * guards. */
+static bool match_axes(gvi_graph *graph, gvi_slicing *slicing, gvi_layout_id from) {
+    const gvi_node_id *before = graph->layouts[from].lengths, *after = graph->layouts[slicing->shape].lengths;
+    unsigned axes = gvi_axes_in(graph, from), new_axes = gvi_axes_in(graph, slicing->shape);
+    if (__builtin_popcount(axes) != __builtin_popcount(new_axes)) return false;
+    for (unsigned rest = axes; rest; rest &= rest - 1, new_axes &= new_axes - 1) {
+        int axis = __builtin_ctz(rest), to = slicing->to[axis] = __builtin_ctz(new_axes);
+        if (gvi_integer_in(graph, before[axis]) != gvi_integer_in(graph, after[to])) return false;
+    }
+    for (; axes; axes &= axes - 1)
+        gvi_decide_equal(graph, before[__builtin_ctz(axes)], after[slicing->to[__builtin_ctz(axes)]]);
+    return true;
+}
+
+gvi_node_id gvi_change_shape(gvi_graph *graph, gvi_node_id value, gvi_layout_id from, gvi_layout_id to) {
+    gvi_slicing slicing = gvi_whole_slicing(to);
+    if (graph->nodes[value].shape == GVI_NO_AXES) return value;
+    if (match_axes(graph, &slicing, from)) return gvi_slice(graph, value, &slicing);
+    inputs found = inputs_of(graph, value);
+    bool has_view = !found.has_stale_gather;
+    for (unsigned i = 0; i < found.count && has_view; i++)
+        has_view = graph->nodes[graph->listed[i]].instruction.arity || has_one_stride(graph, graph->listed[i], from);
+    return rewrite_leaves(graph, has_view ? value : keep(graph, value, from), reshape_leaf, &to);
+}
+
+typedef struct {
+    int axis;
+    gvi_node_id positions;
+} taking;
+
+static gvi_node_id take_from_leaf(gvi_graph *graph, gvi_node_id leaf, const void *context) {
+    const taking *wanted = context;
+    if (!(gvi_axes_in(graph, graph->nodes[leaf].shape) >> wanted->axis & 1)) return leaf;
+    gvi_symbolic_layout rest = layout_with_steps(graph, leaf);
+    gvi_node_id along = gvi_times(graph, wanted->positions, rest.steps[wanted->axis]);
+    rest.lengths[wanted->axis] = rest.steps[wanted->axis] = GVI_NONE;
+    gvi_node_id offset = gvi_plus(graph, gvi_index(graph, gvi_add_layout(graph, &rest)), along);
+    return graph->nodes[leaf].instruction.kind == GVI_INDEX ? offset : gvi_gather_like(graph, leaf, offset);
+}
+
+gvi_node_id gvi_take(gvi_graph *graph, gvi_node_id value, int axis, gvi_node_id positions) {
+    if (!(gvi_axes_in(graph, graph->nodes[value].shape) >> axis & 1)) return value;
+    return rewrite_leaves(graph, ready_to_rearrange(graph, value, false, true), take_from_leaf,
+                          &(taking){axis, positions});
+}
