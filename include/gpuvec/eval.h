@@ -15,7 +15,8 @@ enum {
     GV_ARG_UINT,      /* u */
     GV_ARG_OUT,       /* ptr, with `dtype` */
     GV_ARG_RANGE,     /* ptr is the stream, and wide[1] the length */
-    GV_ARG_BOOL       /* i */
+    GV_ARG_BOOL,      /* i */
+    GV_ARG_NEW        /* ptr is a gv_vec ** */
 };
 
 enum { GV_MAX_ARGS = 64 }; /* names that one call may bind */
@@ -48,18 +49,22 @@ GV_API gv_arg gv_arg_bool(const char *name, int value);
 /* One value for the host. A call that has one waits for it. */
 GV_API gv_arg gv_arg_out(const char *name, gv_dtype dtype, void *host_result);
 
+/* The call makes this vector, contiguous, on its own stream, with the shape and dtype of what is last
+ * assigned to it. The caller frees it. On failure, and from gv_prepare and gv_explain, `*vec` is NULL. */
+GV_API gv_arg gv_arg_new(const char *name, gv_vec **vec);
+
 /* The length for index() and the generators where no vector gives it, and the stream where none is bound. */
 GV_API gv_arg gv_arg_range(gv_stream *stream, size_t n);
 
 /* Runs statements such as "y = a*x + b; s = sum(y)" in as few passes over memory as their reductions allow.
- * The vectors may have any dtypes, and their shapes broadcast together. One that is assigned may be the same
- * view as another, but must not overlap it otherwise. The call is queued on the stream of the first vector in
- * `args` that is assigned, else of the first vector. GV_EVAL is the short way to call this. */
+ * The vectors may have any dtypes, and shapes, which broadcast as in NumPy. One that is assigned may be the
+ * same view as another, but must not overlap it otherwise. The call is queued on the stream of the first
+ * vector in `args` that is assigned, else of the first vector. GV_EVAL is the short way to call this. */
 GV_API gv_status gv_eval(const char *source, const gv_arg *args, size_t count);
 
 /* Checks the same call and waits for its kernels to compile, but runs nothing. They serve every length, but
- * only a call on short vectors compiles the single-block kernel for all its passes. Where they cannot be
- * compiled it still succeeds, and logs why. */
+ * only a call on short vectors compiles the single-block kernel, and a shape may need the kernels of its size
+ * class. Where they cannot be compiled it still succeeds, and logs why. */
 GV_API gv_status gv_prepare(const char *source, const gv_arg *args, size_t count);
 
 /* Describes the same call's types, passes and memory traffic, and with GV_EXPLAIN_CUDA its generated kernels.

@@ -3,8 +3,9 @@
  *     GV_EVAL("r -= alpha*q; rr = sum(r*r)", r, alpha, q, &rr);
  *
  * They bind 1 to 32 variables by their own names, and evaluate each once. The C type chooses the kind: a
- * gv_vec pointer is a vector, a number is a scalar, and a pointer to a number is a result for the host. A
- * gv_arg passes through, for anything that has no plain name: gv_arg_vec("x", s->x).
+ * gv_vec pointer is a vector, a number is a scalar, and a pointer to a number is a result for the host. The
+ * address of a gv_vec pointer gets a new vector. A gv_arg passes through, for anything that has no plain
+ * name: gv_arg_vec("x", s->x).
  *
  * Names here that end in _ are not part of the API. */
 #ifndef GPUVEC_EVAL_MACROS_H
@@ -57,6 +58,7 @@ GV_DEFINE_BINDER_(char_in, char, gv_arg_int(gv_name_, gv_value_))
 GV_DEFINE_BINDER_(ldouble_in, long double, gv_arg_float(gv_name_, GV_CAST_(double, gv_value_)))
 GV_DEFINE_BINDER_(vec_in, gv_vec *, gv_arg_vec(gv_name_, gv_value_))
 GV_DEFINE_BINDER_(const_vec_in, const gv_vec *, gv_arg_const_vec(gv_name_, gv_value_))
+GV_DEFINE_BINDER_(vec_out, gv_vec **, gv_arg_new(gv_name_, gv_value_))
 GV_DEFINE_BINDER_(arg_in, gv_arg, (GV_CAST_(void, gv_name_), gv_value_))
 
 #ifdef __cplusplus
@@ -94,7 +96,8 @@ static inline gv_status gv_call_(gv_status (*function)(const char *, const gv_ar
 #define GV_CHOOSE_BINDERS_(tag, type, maker, wide, dtype) type: gv_bind_##tag##_in_, type *: gv_bind_##tag##_out_,
 #define GV_BIND_(x) \
     _Generic((x), GV_NUMBER_TYPES_(GV_CHOOSE_BINDERS_) char: gv_bind_char_in_, long double: gv_bind_ldouble_in_, \
-             gv_vec *: gv_bind_vec_in_, const gv_vec *: gv_bind_const_vec_in_, gv_arg: gv_bind_arg_in_)(#x, x)
+             gv_vec *: gv_bind_vec_in_, const gv_vec *: gv_bind_const_vec_in_, gv_vec **: gv_bind_vec_out_, \
+             gv_arg: gv_bind_arg_in_)(#x, x)
 #define GV_CALL_(function, source, ...) \
     function(source, (const gv_arg[]){GV_EACH_(__VA_ARGS__)}, GV_COUNT_(__VA_ARGS__))
 

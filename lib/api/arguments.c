@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-#include "language/compile.h"
 #include "language/token.h"
-#include "runtime/vector.h"
 
 _Static_assert((int)GV_MAX_ARGS == (int)GVI_MAX_VARIABLES, "the header gives the limit");
 
@@ -36,6 +34,10 @@ gv_arg gv_arg_out(const char *name, gv_dtype dtype, void *host_result) {
     return (gv_arg){name, GV_ARG_OUT, (int)dtype, {.ptr = host_result}};
 }
 
+gv_arg gv_arg_new(const char *name, gv_vec **vec) {
+    return (gv_arg){name, GV_ARG_NEW, 0, {.ptr = (void *)vec}};
+}
+
 gv_arg gv_arg_range(gv_stream *stream, size_t n) {
     gv_arg range = {NULL, GV_ARG_RANGE, 0, {.ptr = stream}};
     range.as.wide[1] = n;
@@ -44,10 +46,10 @@ gv_arg gv_arg_range(gv_stream *stream, size_t n) {
 
 /* GV_EVAL names an argument by its C text, which may be any expression. */
 static gv_status refuse_name(const gv_arg *arg) {
-    static const char *const makers[] = {
-        [GV_ARG_VEC] = "vec",  [GV_ARG_CONST_VEC] = "const_vec", [GV_ARG_FLOAT] = "float",
-        [GV_ARG_INT] = "int",  [GV_ARG_UINT] = "uint",           [GV_ARG_OUT] = "out",
-        [GV_ARG_BOOL] = "bool"};
+    static const char *const makers[] = {[GV_ARG_VEC] = "vec",     [GV_ARG_CONST_VEC] = "const_vec",
+                                         [GV_ARG_FLOAT] = "float", [GV_ARG_INT] = "int",
+                                         [GV_ARG_UINT] = "uint",   [GV_ARG_OUT] = "out",
+                                         [GV_ARG_BOOL] = "bool",   [GV_ARG_NEW] = "new"};
     const char *last = "name";
     size_t length = strlen(last);
     for (const char *at = arg->name; *at && *at != '['; at++) {
@@ -65,19 +67,16 @@ static gv_status refuse_name(const gv_arg *arg) {
 static gv_status find_name(const gv_arg *arg, size_t position, const char **name) {
     if (!arg->name) return gvi_fail(GV_ERR_INVALID, "the name of args[%zu] is NULL", position);
     *name = arg->name;
-    if (arg->kind == GV_ARG_OUT && **name == '&') *name += 1 + strspn(*name + 1, " ");
+    if ((arg->kind == GV_ARG_OUT || arg->kind == GV_ARG_NEW) && **name == '&')
+        *name += 1 + strspn(*name + 1, " ");
     size_t length = gvi_name_length(*name);
     return length > 0 && length <= GVI_LONGEST_NAME && !(*name)[length] ? GV_OK : refuse_name(arg);
 }
 
-static bool can_broadcast(const gvi_layout *a, const gvi_layout *b) {
-    gvi_layout both = *a;
-    return gvi_broadcast_shapes(&both, b);
-}
-
 /* Leading axes of length 1 make no difference. */
 static bool is_alike(const gvi_layout *a, const gvi_layout *b) {
-    return gvi_varying_axes(a) == gvi_varying_axes(b) && can_broadcast(a, b);
+    gvi_layout both = *a;
+    return gvi_varying_axes(a) == gvi_varying_axes(b) && gvi_broadcast_shapes(&both, b);
 }
 
 /* Names for one view are one variable. */
@@ -96,6 +95,52 @@ static unsigned variable_for(gvi_arguments *sorted, gvi_bound vector) {
     return sorted->variable_count++;
 }
 
+static void note_length(gvi_source *source, size_t length) {
+    if (source->length_class == GVI_LENGTH_OTHER)
+        source->is_flat &= length == source->length;
+    else
+        source->length = length;
+    source->length_class = GVI_LENGTH_OTHER;
+}
+
+static gv_status bind_vector(gvi_arguments *sorted, gvi_binding *binding, const gv_vec *vec) {
+    gvi_source *source = &sorted->source;
+    GVI_TRY(gvi_require(vec, binding->name));
+    binding->dtype = (uint8_t)vec->view.dtype;
+    binding->layout = &vec->view.layout;
+    binding->rank = (uint8_t)binding->layout->rank;
+    binding->is_const |= vec->read_only;
+    binding->number = (uint8_t)variable_for(sorted, (gvi_bound){vec, binding->name});
+    if (vec->view.length == 1) {
+        binding->kind = GVI_BINDS_SINGLE;
+        if (source->length_class == GVI_LENGTH_UNKNOWN) source->length_class = GVI_LENGTH_ONE;
+        return GV_OK;
+    }
+    binding->kind = GVI_BINDS_VECTOR;
+    binding->varying_axes = binding->rank == 1 ? 1 : (uint8_t)gvi_varying_axes(binding->layout);
+    source->is_flat &= binding->rank == 1;
+    note_length(source, vec->view.length);
+    return GV_OK;
+}
+
+static gv_status bind_output(gvi_arguments *sorted, gvi_binding *binding, const gv_arg *arg) {
+    bool is_new = arg->kind == GV_ARG_NEW;
+    GVI_TRY(gvi_require(arg->as.ptr, binding->name));
+    if (!is_new && !gvi_dtype_valid((gv_dtype)arg->dtype))
+        return gvi_fail(GV_ERR_TYPE, "the dtype of %s is %d, which is no gv_dtype", binding->name,
+                        arg->dtype);
+    for (unsigned i = 0; is_new && i < sorted->variable_count; i++)
+        if (!sorted->bound[i].vec && sorted->outputs[i]->as.ptr == arg->as.ptr)
+            return gvi_fail(GV_ERR_INVALID, "%s and %s have one address, so a new vector would be lost",
+                            sorted->bound[i].name, binding->name);
+    binding->kind = is_new ? GVI_BINDS_NEW : GVI_BINDS_RESULT;
+    binding->dtype = is_new ? GV_F64 : (uint8_t)arg->dtype;
+    binding->number = (uint8_t)sorted->variable_count++;
+    sorted->bound[binding->number] = (gvi_bound){NULL, binding->name};
+    sorted->outputs[binding->number] = arg;
+    return GV_OK;
+}
+
 static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position) {
     unsigned number = sorted->source.binding_count++;
     if (number == GVI_MAX_VARIABLES)
@@ -105,30 +150,10 @@ static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position)
     *binding = (gvi_binding){
         .kind = GVI_BINDS_SCALAR, .number = (uint8_t)number, .is_const = arg->kind == GV_ARG_CONST_VEC};
     GVI_TRY(find_name(arg, position, &binding->name));
-    if (arg->kind == GV_ARG_VEC || arg->kind == GV_ARG_CONST_VEC) {
-        const gv_vec *vec = arg->as.ptr;
-        GVI_TRY(gvi_require(vec, binding->name));
-        binding->kind = vec->view.length == 1 ? GVI_BINDS_SINGLE : GVI_BINDS_VECTOR;
-        binding->dtype = (uint8_t)vec->view.dtype;
-        binding->layout = &vec->view.layout;
-        binding->varying_axes = vec->view.length != 1;
-        if (binding->layout->rank > 1 && binding->varying_axes) {
-            binding->varying_axes = (uint8_t)gvi_varying_axes(binding->layout);
-            sorted->source.is_multidimensional = true;
-        }
-        binding->is_const |= vec->read_only;
-        binding->number = (uint8_t)variable_for(sorted, (gvi_bound){vec, binding->name});
-    } else if (arg->kind == GV_ARG_OUT) {
-        GVI_TRY(gvi_require(arg->as.ptr, binding->name));
-        if (!gvi_dtype_valid((gv_dtype)arg->dtype))
-            return gvi_fail(GV_ERR_TYPE, "the dtype of %s is %d, which is no gv_dtype", binding->name,
-                            arg->dtype);
-        binding->kind = GVI_BINDS_RESULT;
-        binding->dtype = (uint8_t)arg->dtype;
-        binding->number = (uint8_t)sorted->variable_count++;
-        sorted->bound[binding->number] = (gvi_bound){NULL, binding->name};
-        sorted->outputs[binding->number] = arg;
-    } else if (arg->kind == GV_ARG_BOOL) {
+    if (arg->kind == GV_ARG_VEC || arg->kind == GV_ARG_CONST_VEC)
+        return bind_vector(sorted, binding, arg->as.ptr);
+    if (arg->kind == GV_ARG_OUT || arg->kind == GV_ARG_NEW) return bind_output(sorted, binding, arg);
+    if (arg->kind == GV_ARG_BOOL) {
         binding->dtype = GV_BOOL;
         sorted->scalars[number] = (gvi_value){.i32 = arg->as.i != 0};
     } else {
@@ -138,93 +163,24 @@ static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position)
     return GV_OK;
 }
 
-/* A mistake in the source comes first, since it may be why these vectors are bound together. It is looked for
- * as if they all had one axis. */
-GVI_RARE static gv_status check_source_alone(gvi_arguments *sorted) {
-    gvi_source source = sorted->source;
-    source.length = GVI_LENGTH_OTHER;
-    source.varying_axes = 1;
-    source.is_multidimensional = false;
-    for (gvi_binding *binding = sorted->bindings; binding < sorted->bindings + source.binding_count;
-         binding++)
-        binding->varying_axes = binding->kind == GVI_BINDS_VECTOR;
-    gv_status status = gvi_compile(NULL, &source, NULL);
-    return status == GV_ERR_SYNTAX || status == GV_ERR_TYPE ? status : GV_OK;
-}
-
-GVI_RARE static gv_status refuse_shapes(gvi_arguments *sorted, const gvi_bound *vector) {
-    const gvi_layout *own = &vector->vec->view.layout, *theirs = &sorted->shape;
-    const char *name = "the range";
-    for (const gvi_bound *other = sorted->bound; other < vector && !sorted->range; other++) {
-        if (!other->vec || can_broadcast(own, &other->vec->view.layout)) continue;
-        name = other->name;
-        theirs = &other->vec->view.layout;
-        break;
-    }
-    GVI_TRY(check_source_alone(sorted));
-    if (own->rank <= 1 && theirs->rank <= 1)
-        return gvi_fail(GV_ERR_LENGTH,
-                        "%s has %zu elements, but %s has %zu; the vectors of a call have one length, or 1",
-                        vector->name, gvi_count_elements(own), name, gvi_count_elements(theirs));
-    return gvi_fail(
-        GV_ERR_LENGTH,
-        "%s has shape %s, but %s has shape %s; from the last axis back, their lengths must be equal%s",
-        vector->name, gvi_format_shape(own).text, name, gvi_format_shape(theirs).text,
-        sorted->range ? "" : " or 1");
-}
-
-/* A range sets the shape. Without one, each vector may widen it. */
-__attribute__((noinline)) static gv_status broadcast_shapes(gvi_arguments *sorted) {
-    gvi_layout *shape = &sorted->shape;
-    for (const gvi_bound *vector = sorted->bound; vector < sorted->bound + sorted->variable_count; vector++) {
-        if (!vector->vec || vector->vec->view.length == 1) continue;
-        gvi_layout own = vector->vec->view.layout;
-        if (!(sorted->range ? gvi_broadcast_to(&own, shape) : gvi_broadcast_shapes(shape, &own)))
-            return refuse_shapes(sorted, vector);
-    }
-    if (gvi_check_shape(GV_I16, shape) != GV_OK) /* the same bound as a range has */
-        return gvi_fail(GV_ERR_LIMIT, "the vectors broadcast to the shape %s, whose indices would overflow",
-                        gvi_format_shape(shape).text);
-    sorted->length = gvi_count_elements(shape);
-    sorted->source.varying_axes = (uint8_t)gvi_varying_axes(shape);
-    return GV_OK;
-}
-
-/* The same for one axis, where it is worth being quick. */
-static gv_status broadcast_lengths(gvi_arguments *sorted) {
-    for (const gvi_bound *vector = sorted->bound; vector < sorted->bound + sorted->variable_count; vector++) {
-        if (!vector->vec || vector->vec->view.length == sorted->length || vector->vec->view.length == 1)
-            continue;
-        if (sorted->length != 1 || sorted->range) return refuse_shapes(sorted, vector);
-        sorted->shape.shape[0] = sorted->length = vector->vec->view.length;
-    }
-    sorted->source.varying_axes = sorted->length != 1;
-    return GV_OK;
-}
-
-static bool has_vector(const gvi_arguments *sorted) {
-    for (unsigned i = 0; i < sorted->variable_count; i++)
-        if (sorted->bound[i].vec) return true;
-    return false;
-}
-
-static gv_status find_shape(gvi_arguments *sorted) {
-    sorted->shape.rank = 1;
-    sorted->shape.shape[0] = sorted->length = sorted->range ? sorted->range->as.wide[1] : 1;
-    if (sorted->length > PTRDIFF_MAX / 2)
-        return gvi_fail(GV_ERR_LIMIT, "the range has %zu elements, and its indices would overflow",
-                        sorted->length);
-    GVI_TRY(sorted->source.is_multidimensional ? broadcast_shapes(sorted) : broadcast_lengths(sorted));
-    sorted->source.length = sorted->length != 1                   ? GVI_LENGTH_OTHER
-                            : sorted->range || has_vector(sorted) ? GVI_LENGTH_ONE
-                                                                  : GVI_LENGTH_UNKNOWN;
+static gv_status bind_range(gvi_source *source, size_t length) {
+    if (length > PTRDIFF_MAX / 2)
+        return gvi_fail(GV_ERR_LIMIT, "the range has %zu elements, and its indices would overflow", length);
+    note_length(source, length);
+    source->has_range = true;
+    source->length = length;
+    if (length == 1) source->length_class = GVI_LENGTH_ONE;
     return GV_OK;
 }
 
 gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv_arg *args, size_t count) {
     GVI_TRY(gvi_require(source, "source"));
     if (count > 0) GVI_TRY(gvi_require(args, "args"));
-    sorted->source = (gvi_source){.text = source, .bindings = sorted->bindings, .shape = &sorted->shape};
+    sorted->source = (gvi_source){.text = source,
+                                  .bindings = sorted->bindings,
+                                  .is_flat = true,
+                                  .length = 1,
+                                  .arguments = sorted->scalars};
     sorted->source.bytes = strnlen(source, GVI_MAX_SOURCE_BYTES + 1);
     sorted->range = NULL;
     sorted->variable_count = sorted->alias_count = 0;
@@ -232,7 +188,7 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
         return gvi_fail(GV_ERR_LIMIT, "the source is longer than %d bytes; split it into several calls",
                         GVI_MAX_SOURCE_BYTES);
     for (size_t i = 0; i < count; i++) {
-        if (args[i].kind < GV_ARG_VEC || args[i].kind > GV_ARG_BOOL)
+        if (args[i].kind < GV_ARG_VEC || args[i].kind > GV_ARG_NEW)
             return gvi_fail(GV_ERR_INVALID, "the kind of args[%zu] is %d, which is no GV_ARG_ constant", i,
                             args[i].kind);
         if (args[i].kind == GV_ARG_RANGE && sorted->range)
@@ -244,11 +200,10 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
     }
     for (unsigned i = 0; i < sorted->alias_count; i++)
         sorted->bound[sorted->variable_count + i] = sorted->aliases[i];
-    return find_shape(sorted);
+    return sorted->range ? bind_range(&sorted->source, sorted->range->as.wide[1]) : GV_OK;
 }
 
-gvi_call gvi_call_without_operands(gvi_program *program, const gvi_arguments *sorted, gvi_layout *layouts) {
-    gvi_call call = {.program = program, .length = sorted->length};
-    gvi_list_layouts(layouts, sorted->bound, sorted->variable_count);
-    return call;
+void gvi_clear_new_vectors(const gv_arg *args, size_t count) {
+    for (size_t i = 0; args && i < count; i++)
+        if (args[i].kind == GV_ARG_NEW && args[i].as.ptr) *(gv_vec **)args[i].as.ptr = NULL;
 }

@@ -1,7 +1,8 @@
 /* gv_eval and gv_prepare: find or compile the program, check it against the vectors, and run it. */
-#include "api/arguments.h"
 #include "api/checks.h"
+#include "api/shaped_call.h"
 #include "backend/call.h"
+#include "base/hash.h"
 #include "ir/named_programs.h"
 #include "language/diagnostics.h"
 #include "runtime/program_cache.h"
@@ -44,42 +45,77 @@ static gv_status deliver(gvi_program *conversion, void *target, gvi_value *value
         &(gvi_call){.program = conversion, .length = 1, .operands = operands, .report = &(gvi_report){0}});
 }
 
-static gv_status run(gv_stream *stream, gvi_program *program, const gvi_arguments *sorted) {
+static gv_status run(gv_stream *stream, gvi_call *call, const gvi_arguments *sorted) {
     gvi_value results[GVI_MAX_VARIABLES];
     gvi_program *conversions[GVI_MAX_VARIABLES];
-    gvi_call call = {.program = program, .length = sorted->length, .arguments = sorted->scalars};
     for (unsigned i = 0; i < sorted->variable_count; i++) {
         conversions[i] = NULL;
         if (sorted->bound[i].vec) continue;
-        call.results = results;
+        call->results = results;
         GVI_TRY(gvi_copy_program(&conversions[i], (gv_dtype)sorted->outputs[i]->dtype,
-                                 program->variables[i].dtype));
+                                 call->program->variables[i].dtype));
     }
-    gv_status status = gvi_submit_with_aliases(stream, &call, sorted->bound, sorted->alias_count);
-    if (call.faulty_instruction) gvi_point_at(sorted->source.text, call.faulty_instruction->source);
+    gv_status status = gvi_submit_with_aliases(stream, call, sorted->bound, sorted->alias_count);
+    call->results = NULL;
+    if (call->faulty_instruction) gvi_point_at(sorted->source.text, call->faulty_instruction->source);
     for (unsigned i = 0; i < sorted->variable_count && status == GV_OK; i++)
         if (conversions[i]) status = deliver(conversions[i], sorted->outputs[i]->as.ptr, &results[i]);
     return status;
 }
 
-__attribute__((noinline)) static gv_status prepare(gv_stream *stream, gvi_program *program,
-                                                   const gvi_arguments *sorted) {
-    gvi_layout layouts[GVI_MAX_VARIABLES];
-    gvi_call call = gvi_call_without_operands(program, sorted, layouts);
-    return stream->queue->backend->prepare(stream->queue, &call);
+static gv_status check_vectors(gv_stream **stream, const gvi_program *program, const gvi_arguments *sorted) {
+    GVI_TRY(check_overlaps(program, sorted->bound));
+    return choose_stream(stream, program, sorted);
+}
+
+static gv_status evaluate_flat(gvi_program *program, const gvi_arguments *sorted, bool runs) {
+    gv_stream *stream;
+    gvi_call call = {program, sorted->source.length, .arguments = sorted->scalars};
+    GVI_TRY(check_vectors(&stream, program, sorted));
+    return runs ? run(stream, &call, sorted) : stream->queue->backend->prepare(stream->queue, &call);
+}
+
+static gv_status evaluate_shaped(gvi_shaped_call *shaped, gvi_arguments *sorted, bool runs) {
+    gv_stream *stream;
+    GVI_TRY(check_vectors(&stream, shaped->call.program, sorted));
+    if (!runs) {
+        GVI_TRY(gvi_add_domains(shaped));
+        return stream->queue->backend->prepare(stream->queue, &shaped->call);
+    }
+    gv_status status = gvi_make_new_vectors(shaped, sorted, stream);
+    if (status == GV_OK) status = run(stream, &shaped->call, sorted);
+    gvi_deliver_new_vectors(sorted, status);
+    return status;
+}
+
+/* A guard that fails changes the source's key, so that it names a program for calls which fail there. */
+__attribute__((noinline)) static gv_status try_shaped(gvi_program *program, gvi_arguments *sorted, bool runs,
+                                                      bool *serves) {
+    gvi_shaped_call shaped;
+    gv_status status = gvi_start_shaped_call(&shaped, program, sorted);
+    const gvi_host_instruction *guard = (const gvi_host_instruction *)shaped.call.faulty_instruction;
+    *serves = status != GV_OK || !guard;
+    if (!*serves)
+        sorted->source.failed_guards =
+            gvi_mix(sorted->source.failed_guards + 1, (uint64_t)(guard - program->host_code));
+    else if (status == GV_OK)
+        status = evaluate_shaped(&shaped, sorted, runs);
+    gvi_end_shaped_call(&shaped);
+    return status;
 }
 
 static gv_status evaluate(const char *source, const gv_arg *args, size_t count, bool runs) {
     gvi_arguments sorted;
-    gvi_program *program;
-    gvi_cache_pin *pin;
-    gv_stream *stream;
-    GVI_TRY(gvi_sort_arguments(&sorted, source, args, count));
-    GVI_TRY(gvi_find_program(&program, &pin, &sorted.source));
-    gv_status status = check_overlaps(program, sorted.bound);
-    if (status == GV_OK) status = choose_stream(&stream, program, &sorted);
-    if (status == GV_OK) status = runs ? run(stream, program, &sorted) : prepare(stream, program, &sorted);
-    gvi_return_program(program, pin);
+    gv_status status = gvi_sort_arguments(&sorted, source, args, count);
+    for (bool serves = false; status == GV_OK && !serves;) {
+        gvi_program *program;
+        gvi_cache_pin *pin;
+        if ((status = gvi_find_program(&program, &pin, &sorted.source)) != GV_OK) break;
+        serves = !program->has_shapes;
+        status = serves ? evaluate_flat(program, &sorted, runs) : try_shaped(program, &sorted, runs, &serves);
+        gvi_return_program(program, pin);
+    }
+    if (status != GV_OK || !runs) gvi_clear_new_vectors(args, count);
     return status;
 }
 

@@ -14,6 +14,7 @@ sources += files(
   'plan.c',
   'reductions.c',
   'sequences.c',
+  'shaped_call.c',
   'status.c',
   'stream.c',
   'timer.c',

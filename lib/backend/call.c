@@ -18,7 +18,9 @@ static gv_status run_host_code(gvi_value *scalars, gvi_call *call) {
         case GVI_ARGUMENT: scalars[at] = call->arguments[instruction->source]; break;
         case GVI_LENGTH: scalars[at].u64 = call->length; break;
         case GVI_AXIS_LENGTH:
-        case GVI_AXIS_STEP: scalars[at] = gvi_measure_axis(instruction, &call->layouts[instruction->source]); break;
+        case GVI_AXIS_STEP:
+            scalars[at] = gvi_measure_axis(instruction, &call->layouts[instruction->source]);
+            break;
         case GVI_GUARD:
             if (args[0].i32 == instruction->source) break;
             call->faulty_instruction = instruction;
@@ -57,7 +59,8 @@ gvi_epilogue gvi_make_epilogue(const gvi_call *call, const gvi_pass *pass, unsig
 
 GVI_RARE static gv_status check_empty_reductions(const gvi_program *program) {
     for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
-        for (unsigned i = 0; i < pass->reduction_count && pass->shape == GVI_FLAT; i++) {
+        for (unsigned i = 0;
+             i < pass->reduction_count && pass->kind == GVI_PASS_MAP && pass->shape == GVI_FLAT; i++) {
             gvi_reduction reduction = pass->reductions[i].op;
             if (reduction >= GVI_REDUCTION_min && reduction <= GVI_REDUCTION_argmax)
                 return gvi_fail(GV_ERR_LENGTH, "the length is 0, but %s needs at least one element",

@@ -105,7 +105,8 @@ void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value) {
 }
 
 gvi_node_id gvi_store_part(gvi_graph *graph, gvi_node_id load, gvi_node_id value, gvi_layout_id shape) {
-    return gvi_overwrite(graph, load, ready_to_narrow(graph, value, graph->nodes[load].instruction.type), shape);
+    return gvi_overwrite(graph, load, ready_to_narrow(graph, value, graph->nodes[load].instruction.type),
+                         shape);
 }
 
 void gvi_store_result(gvi_graph *graph, unsigned variable, gvi_node_id value) {

@@ -147,7 +147,8 @@ gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
     gvi_float_mode callers = gvi_enter_float_mode();
     gvi_value value = gvi_evaluate(op, node.instruction.type, values);
     gvi_leave_float_mode(callers);
-    return is_constant ? gvi_constant(graph, node.instruction.result, value) : add_with_value(graph, node, value);
+    return is_constant ? gvi_constant(graph, node.instruction.result, value)
+                       : add_with_value(graph, node, value);
 }
 
 gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {

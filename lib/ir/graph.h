@@ -8,8 +8,9 @@
 typedef uint16_t gvi_node_id;
 typedef uint16_t gvi_layout_id;
 
-/* A load, gather or store has a variable as its `source`, or GVI_NONE for a temporary. A reduction's arguments
- * are two values and a divisor from the host. One that keeps some axes writes a temporary, as a store does. */
+/* A load, gather or store has a variable as its `source`, or GVI_NONE for a temporary. A reduction's
+ * arguments are two values and a divisor from the host. One that keeps some axes writes a temporary, as a
+ * store does. */
 typedef struct {
     gvi_instruction instruction;
     gvi_layout_id layout; /* of a load, store or index; the shape that a reduction runs over */
@@ -22,8 +23,8 @@ typedef struct {
 } gvi_node;
 
 typedef struct {
-    gvi_place place; /* its layout is its shape */
-    uint8_t rank;    /* of a new vector */
+    gvi_place place;         /* its layout is its shape */
+    uint8_t rank;            /* of a new vector */
     const gvi_layout *given; /* in the call that is being typed, and only until then */
     gvi_node_id last_store;  /* or GVI_NONE */
     /* An assignment to all of it becomes a store only when it must, since the next may replace it. */
@@ -36,7 +37,8 @@ enum { GVI_MAX_LAYOUTS = 2048 };
 
 typedef struct {
     unsigned count, layout_count, variable_count, assignment_count;
-    bool has_shapes; /* a call needs more than its one length: there are other layouts, guards or new vectors */
+    bool has_shapes; /* a call needs more than its one length: there are other layouts, guards or new vectors
+                      */
     bool full;       /* a node or layout did not fit: the ids given since then mean nothing */
     gvi_variable variables[GVI_MAX_VARIABLES];
     gvi_symbolic_layout *layouts;  /* of nodes */

@@ -29,7 +29,8 @@ bool gvi_decide(gvi_graph *graph, gvi_node_id condition) {
 }
 
 gvi_node_id gvi_first_equal(const gvi_graph *graph, gvi_node_id length) {
-    while (length != GVI_NONE && graph->nodes[length].equal_to != GVI_NONE) length = graph->nodes[length].equal_to;
+    while (length != GVI_NONE && graph->nodes[length].equal_to != GVI_NONE)
+        length = graph->nodes[length].equal_to;
     return length;
 }
 
@@ -45,7 +46,8 @@ bool gvi_decide_equal(gvi_graph *graph, gvi_node_id a, gvi_node_id b) {
 bool gvi_decide_lengths_agree(gvi_graph *graph, gvi_layout_id a, gvi_layout_id b) {
     for (unsigned both = a == b ? 0 : gvi_axes_in(graph, a) & gvi_axes_in(graph, b); both; both &= both - 1) {
         int axis = __builtin_ctz(both);
-        if (!gvi_decide_equal(graph, graph->layouts[a].lengths[axis], graph->layouts[b].lengths[axis])) return false;
+        if (!gvi_decide_equal(graph, graph->layouts[a].lengths[axis], graph->layouts[b].lengths[axis]))
+            return false;
     }
     return true;
 }
@@ -86,7 +88,8 @@ gvi_node_id gvi_measure(gvi_graph *graph, gvi_kind kind, unsigned variable, int 
     return gvi_add_node(graph, node);
 }
 
-gvi_symbolic_layout gvi_row_major(gvi_graph *graph, gvi_layout_id shape, gvi_node_id stride, gvi_node_id offset) {
+gvi_symbolic_layout gvi_row_major(gvi_graph *graph, gvi_layout_id shape, gvi_node_id stride,
+                                  gvi_node_id offset) {
     gvi_symbolic_layout layout = graph->layouts[shape];
     layout.offset = offset;
     for (int axis = 0; axis < GV_MAX_RANK; axis++)

@@ -1,5 +1,5 @@
-/* Lengths, steps and offsets are i64 values of the host, so one program serves many sizes. Where typing depends
- * on one, it takes the value in its own call, and leaves a guard that later calls must pass. */
+/* Lengths, steps and offsets are i64 values of the host, so one program serves many sizes. Where typing
+ * depends on one, it takes the value in its own call, and leaves a guard that later calls must pass. */
 #ifndef GVI_IR_LENGTHS_H
 #define GVI_IR_LENGTHS_H
 
@@ -44,7 +44,8 @@ gvi_node_id gvi_count_along(gvi_graph *graph, gvi_layout_id layout, unsigned axe
 gvi_node_id gvi_measure(gvi_graph *graph, gvi_kind kind, unsigned variable, int axis);
 
 /* The shape with row-major steps, `stride` apart along its last axis. */
-gvi_symbolic_layout gvi_row_major(gvi_graph *graph, gvi_layout_id shape, gvi_node_id stride, gvi_node_id offset);
+gvi_symbolic_layout gvi_row_major(gvi_graph *graph, gvi_layout_id shape, gvi_node_id stride,
+                                  gvi_node_id offset);
 
 /* The last `rank` lengths in the call that is being typed. */
 gvi_shape_text gvi_describe_shape(const gvi_graph *graph, gvi_layout_id shape, int rank);

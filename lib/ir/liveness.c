@@ -46,7 +46,8 @@ void gvi_mark_live(gvi_schedule *schedule, const gvi_graph *graph) {
 }
 
 static int rank_of_output(const gvi_graph *graph, const gvi_variable *variable) {
-    return variable->last_store == GVI_NONE ? 0 : __builtin_popcount(gvi_axes_in(graph, variable->place.layout));
+    return variable->last_store == GVI_NONE ? 0
+                                            : __builtin_popcount(gvi_axes_in(graph, variable->place.layout));
 }
 
 void gvi_mark_early(gvi_schedule *schedule, const gvi_graph *graph) {
@@ -59,10 +60,12 @@ void gvi_mark_early(gvi_schedule *schedule, const gvi_graph *graph) {
     for (unsigned id = graph->count; id-- > 0;) {
         const gvi_node *node = &graph->nodes[id];
         gvi_timing *timing = &schedule->nodes[id];
-        gvi_node_id waiting = node->instruction.kind == GVI_GATHER ? gvi_next_store(schedule, node) : GVI_NONE;
+        gvi_node_id waiting =
+            node->instruction.kind == GVI_GATHER ? gvi_next_store(schedule, node) : GVI_NONE;
         if (timing->live && waiting != GVI_NONE) timing->is_early |= schedule->nodes[waiting].is_early;
         if (!timing->is_early) continue;
-        for (unsigned i = 0; i < node->instruction.arity; i++) schedule->nodes[node->instruction.args[i]].is_early = true;
+        for (unsigned i = 0; i < node->instruction.arity; i++)
+            schedule->nodes[node->instruction.args[i]].is_early = true;
         if (node->after != GVI_NONE) schedule->nodes[node->after].is_early = true;
     }
 }

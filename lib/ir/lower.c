@@ -36,7 +36,8 @@ static void list_layouts(gvi_program *program, const gvi_pass_writer *writer) {
         const gvi_symbolic_layout *layout = &writer->graph->layouts[i];
         program->layouts[i].offset = position_of(writer, layout->offset);
         for (int axis = 0; axis < GV_MAX_RANK; axis++) {
-            program->layouts[i].lengths[axis] = position_of(writer, gvi_first_equal(writer->graph, layout->lengths[axis]));
+            program->layouts[i].lengths[axis] =
+                position_of(writer, gvi_first_equal(writer->graph, layout->lengths[axis]));
             program->layouts[i].steps[axis] = position_of(writer, layout->steps[axis]);
         }
     }
@@ -52,13 +53,15 @@ static int by_pass_then_node(const void *left, const void *right) {
 static gvi_root root_for(const gvi_pass_writer *writer, gvi_node_id id) {
     const gvi_node *node = &writer->graph->nodes[id];
     uint16_t phase = writer->schedule.nodes[id].saved_in;
-    gvi_root root = {phase, gvi_only_saves(phase) ? node->shape : writer->schedule.phases[phase].shape, id, id,
-                     .place = {node->shape == GVI_NO_AXES ? GVI_CELL : GVI_TEMPORARY, node->instruction.result,
-                               .number = GVI_NONE, .layout = node->shape}};
+    gvi_root root = {phase, gvi_only_saves(phase) ? node->shape : writer->schedule.phases[phase].shape, id,
+                     id,
+                     .place = {node->shape == GVI_NO_AXES ? GVI_CELL : GVI_TEMPORARY,
+                               node->instruction.result, .number = GVI_NONE, .layout = node->shape}};
     if (node->instruction.kind != GVI_STORE) return root;
     root.node = node->instruction.args[0];
-    root.place = node->instruction.source == GVI_NONE ? (gvi_place){GVI_TEMPORARY, node->instruction.type, .number = GVI_NONE}
-                                                      : writer->graph->variables[node->instruction.source].place;
+    root.place = node->instruction.source == GVI_NONE
+                     ? (gvi_place){GVI_TEMPORARY, node->instruction.type, .number = GVI_NONE}
+                     : writer->graph->variables[node->instruction.source].place;
     root.place.layout = node->layout;
     return root;
 }
@@ -78,18 +81,20 @@ static unsigned list_roots(gvi_root *roots, gvi_pass_writer *writer) {
     return count;
 }
 
-/* A temporary that has been read for the last time is used again. The results of rows are not, so that a run of
- * passes has a place for each. */
+/* A temporary that has been read for the last time is used again. The results of rows are not, so that a run
+ * of passes has a place for each. */
 static uint16_t temporary_for(gvi_program *program, workspace *space, const gvi_root *root) {
     const gvi_graph *graph = space->writer.graph;
     bool has_results = graph->nodes[root->writer].instruction.kind == GVI_REDUCE;
     unsigned number = has_results ? program->temporary_count : 0;
     while (number < program->temporary_count &&
-           (program->temporaries[number].dtype != root->place.dtype || space->temporary_busy_until[number] >= root->phase ||
+           (program->temporaries[number].dtype != root->place.dtype ||
+            space->temporary_busy_until[number] >= root->phase ||
             !gvi_known_same_shape(graph, program->temporaries[number].shape, root->place.layout)))
         number++;
     if (number == program->temporary_count)
-        program->temporaries[program->temporary_count++] = (gvi_temporary){root->place.dtype, root->place.layout};
+        program->temporaries[program->temporary_count++] =
+            (gvi_temporary){root->place.dtype, root->place.layout};
     space->temporary_busy_until[number] =
         has_results ? GVI_NONE : GVI_MAX(root->phase, space->writer.schedule.nodes[root->writer].needed);
     return (uint16_t)number;
@@ -148,7 +153,8 @@ static gv_status fill_program(gvi_program *program, workspace *space) {
     number_places(program, space, root_count);
     for (const gvi_root *root = space->roots, *next; root < end; root = next) {
         next = end_of_pass(root, end);
-        GVI_TRY(gvi_write_pass(&program->passes[program->pass_count++], writer, root, (unsigned)(next - root)));
+        GVI_TRY(
+            gvi_write_pass(&program->passes[program->pass_count++], writer, root, (unsigned)(next - root)));
     }
     if (writer->schedule.has_rows) gvi_find_runs(program);
     return GV_OK;

@@ -4,13 +4,14 @@
 
 unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype) {
     unsigned number = graph->variable_count++;
-    graph->variables[number] = (gvi_variable){.place = {.role = (uint8_t)role,
-                                                        .dtype = (uint8_t)dtype,
-                                                        .number = (uint16_t)number,
-                                                        .layout = role == GVI_VECTOR ? GVI_FLAT : GVI_NO_AXES},
-                                              .last_store = GVI_NONE,
-                                              .stored = GVI_NONE,
-                                              .current = GVI_NONE};
+    graph->variables[number] =
+        (gvi_variable){.place = {.role = (uint8_t)role,
+                                 .dtype = (uint8_t)dtype,
+                                 .number = (uint16_t)number,
+                                 .layout = role == GVI_VECTOR ? GVI_FLAT : GVI_NO_AXES},
+                       .last_store = GVI_NONE,
+                       .stored = GVI_NONE,
+                       .current = GVI_NONE};
     return number;
 }
 
@@ -31,7 +32,8 @@ static gvi_node_id load_after(gvi_graph *graph, gvi_node_id store, gvi_layout_id
 
 static gvi_node access_to_variable(gvi_graph *graph, gvi_kind kind, unsigned number) {
     const gvi_variable *variable = &graph->variables[number];
-    return access_to(graph, kind, variable->place.dtype, number, variable->last_store, variable->place.layout);
+    return access_to(graph, kind, variable->place.dtype, number, variable->last_store,
+                     variable->place.layout);
 }
 
 static gvi_node access_like(gvi_graph *graph, gvi_kind kind, gvi_node_id load, gvi_layout_id layout) {
@@ -78,7 +80,8 @@ gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, g
         node->instruction.type == dtype && graph->nodes[node->after].instruction.kind == GVI_STORE &&
         !gvi_is_stale(graph, value))
         return value;
-    gvi_node_id store = add_store(graph, access_to(graph, GVI_STORE, dtype, GVI_NONE, GVI_NONE, shape), value);
+    gvi_node_id store =
+        add_store(graph, access_to(graph, GVI_STORE, dtype, GVI_NONE, GVI_NONE, shape), value);
     return graph->full ? 0 : load_after(graph, store, shape);
 }
 
@@ -97,12 +100,14 @@ static bool reads_elsewhere(gvi_graph *graph, const gvi_node *store, gvi_node_id
 
 /* For a stencil in place, one copy of the result is cheaper than the schedule's copy of each load. */
 static gvi_node_id store_in_place(gvi_graph *graph, gvi_node store, gvi_node_id value) {
-    if (reads_elsewhere(graph, &store, value)) value = gvi_keep(graph, value, store.shape, store.instruction.type);
+    if (reads_elsewhere(graph, &store, value))
+        value = gvi_keep(graph, value, store.shape, store.instruction.type);
     return add_store(graph, store, value);
 }
 
 gvi_node_id gvi_overwrite(gvi_graph *graph, gvi_node_id load, gvi_node_id value, gvi_layout_id shape) {
-    gvi_node_id store = store_in_place(graph, access_like(graph, GVI_STORE, load, graph->nodes[load].layout), value);
+    gvi_node_id store =
+        store_in_place(graph, access_like(graph, GVI_STORE, load, graph->nodes[load].layout), value);
     return graph->full ? 0 : load_after(graph, store, shape);
 }
 
@@ -131,7 +136,8 @@ void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node
 void gvi_finish_stores(gvi_graph *graph) {
     for (;;) {
         const gvi_variable *first = NULL;
-        for (const gvi_variable *each = graph->variables; each < graph->variables + graph->variable_count; each++)
+        for (const gvi_variable *each = graph->variables; each < graph->variables + graph->variable_count;
+             each++)
             if (each->stored != GVI_NONE && (!first || each->assigned_at < first->assigned_at)) first = each;
         if (!first) return;
         store_assignment(graph, first->place.number);

@@ -1,5 +1,5 @@
-/* The graph's loads and stores. Each names the write that it comes after, so a value never changes: where a later
- * store would run over one that is still wanted, the schedule saves it. */
+/* The graph's loads and stores. Each names the write that it comes after, so a value never changes: where a
+ * later store would run over one that is still wanted, the schedule saves it. */
 #ifndef GVI_IR_MEMORY_H
 #define GVI_IR_MEMORY_H
 

@@ -78,7 +78,8 @@ gv_status gvi_statistic_program(gvi_program **program, gvi_statistic statistic, 
     gvi_node_id x = read_new_vector(graph, dtype);
     gvi_node_id second =
         statistic == GVI_STATISTIC_dot ? read_new_vector(graph, dtype) : argument(graph, GV_F64, 0);
-    gvi_store_result(graph, out, gvi_build_statistic(graph, statistic, (gvi_rows){GVI_FLAT, 1}, dtype, x, second));
+    gvi_store_result(graph, out,
+                     gvi_build_statistic(graph, statistic, (gvi_rows){GVI_FLAT, 1}, dtype, x, second));
     return lower_and_keep(program, &programs[statistic][dtype], graph);
 }
 

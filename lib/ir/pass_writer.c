@@ -41,7 +41,8 @@ static unsigned collect_nodes(gvi_pass_writer *writer, const gvi_root *roots, un
 static uint16_t operand_for(gvi_pass_writer *writer, gvi_place place, bool writes) {
     unsigned number = writer->pass.operand_count;
     for (unsigned i = 0; place.role != GVI_CELL && i < writer->pass.operand_count; i++)
-        if (gvi_same_memory(writer->operands[i], place) && writer->operands[i].layout == place.layout) number = i;
+        if (gvi_same_memory(writer->operands[i], place) && writer->operands[i].layout == place.layout)
+            number = i;
     if (number == writer->pass.operand_count) writer->operands[writer->pass.operand_count++] = place;
     *(writes ? &writer->operands[number].written : &writer->operands[number].read) = true;
     return (uint16_t)number;
@@ -56,8 +57,9 @@ static uint16_t varying_operand_for(gvi_pass_writer *writer, gvi_place place, bo
 
 /* Of a load, gather or store. */
 static gvi_place place_of(const gvi_pass_writer *writer, const gvi_node *node) {
-    gvi_place place = node->instruction.source == GVI_NONE ? writer->saved_at[node->after]
-                                                           : writer->graph->variables[node->instruction.source].place;
+    gvi_place place = node->instruction.source == GVI_NONE
+                          ? writer->saved_at[node->after]
+                          : writer->graph->variables[node->instruction.source].place;
     place.layout = node->instruction.kind == GVI_GATHER ? GVI_NONE : node->layout;
     return place;
 }
@@ -114,7 +116,8 @@ static uint16_t value_of(gvi_pass_writer *writer, gvi_node_id id) {
         instruction.kind = GVI_INDEX;
     } else {
         instruction.kind = GVI_COORDINATE;
-        instruction.source = operand_for(writer, (gvi_place){GVI_NOWHERE, GV_I64, .layout = node->layout}, false);
+        instruction.source =
+            operand_for(writer, (gvi_place){GVI_NOWHERE, GV_I64, .layout = node->layout}, false);
     }
     return writer->nodes[id].position = append(writer, id, instruction);
 }
@@ -125,13 +128,15 @@ static void write_computation(gvi_pass_writer *writer, gvi_node_id id) {
     gvi_instruction instruction = node->instruction;
     for (unsigned i = 0; i < instruction.arity; i++)
         instruction.args[i] = value_of(writer, instruction.args[i]);
-    if (instruction.kind == GVI_GATHER) instruction.source = operand_for(writer, place_of(writer, node), false);
+    if (instruction.kind == GVI_GATHER)
+        instruction.source = operand_for(writer, place_of(writer, node), false);
     meet(writer, id);
     writer->nodes[id].position = append(writer, id, instruction);
 }
 
 static void write_store(gvi_pass_writer *writer, const gvi_root *root) {
-    gvi_node_id old = writer->schedule.nodes[root->writer].old; /* load it now, if this pass has yet to use it */
+    gvi_node_id old =
+        writer->schedule.nodes[root->writer].old; /* load it now, if this pass has yet to use it */
     if (old != GVI_NONE && writer->nodes[old].collected_in == writer->pass_number) value_of(writer, old);
     gvi_instruction instruction = {.kind = GVI_STORE, .arity = 1, .type = root->place.dtype};
     instruction.args[0] = value_of(writer, root->node);
@@ -157,7 +162,8 @@ static void write_reduce(gvi_pass_writer *writer, const gvi_root *root) {
     append(writer, root->node, instruction);
     if (timing->is_needed) reduction.targets[0] = operand_for(writer, root->place, true);
     if (timing->folded != GVI_NONE)
-        reduction.targets[1] = operand_for(writer, place_of(writer, &writer->graph->nodes[timing->folded]), true);
+        reduction.targets[1] =
+            operand_for(writer, place_of(writer, &writer->graph->nodes[timing->folded]), true);
     writer->pass.reductions[writer->pass.reduction_count++] = reduction;
 }
 

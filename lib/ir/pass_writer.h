@@ -36,7 +36,8 @@ typedef struct {
     uint16_t scalars[GVI_MAX_INSTRUCTIONS];
 } gvi_pass_writer;
 
-/* `roots` are those of one phase and shape, in the order of their nodes. On failure the caller still frees `pass`. */
+/* `roots` are those of one phase and shape, in the order of their nodes. On failure the caller still frees
+ * `pass`. */
 gv_status gvi_write_pass(gvi_pass *pass, gvi_pass_writer *writer, const gvi_root *roots, unsigned count);
 
 #endif

@@ -66,9 +66,9 @@ typedef struct {
     bool has_shapes; /* as its graph has */
     unsigned variable_count, host_code_length, pass_count, cell_count, temporary_count;
     gvi_place variables[GVI_MAX_VARIABLES]; /* the layout of each is its shape */
-    uint8_t ranks[GVI_MAX_VARIABLES]; /* of new vectors */
-    gvi_symbolic_layout *layouts; /* of host instructions */
-    gvi_graph *graph;             /* what it was made from, so that it can be scheduled again */
+    uint8_t ranks[GVI_MAX_VARIABLES];       /* of new vectors */
+    gvi_symbolic_layout *layouts;           /* of host instructions */
+    gvi_graph *graph;                       /* what it was made from, so that it can be scheduled again */
     gvi_host_instruction *host_code;
     gvi_pass *passes;
     gvi_temporary *temporaries;

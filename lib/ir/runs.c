@@ -12,7 +12,8 @@ static bool has_last_axes_as_rows(const gvi_program *program, const gvi_pass *pa
     return pass->kind == GVI_PASS_ROWS && pass->row_axes && pass->row_axes < (kept & -kept);
 }
 
-/* A reduction's own vector may lack the reduced axes, so its layout does not say which row has which element. */
+/* A reduction's own vector may lack the reduced axes, so its layout does not say which row has which element.
+ */
 static bool is_reductions_vector(gvi_place place) {
     return place.role == GVI_VECTOR && place.written && !place.varies;
 }
@@ -21,13 +22,15 @@ static bool rows_stay_apart(const gvi_program *program, const gvi_pass *one, con
     for (const gvi_place *a = one->operands; a < one->operands + one->operand_count; a++)
         for (const gvi_place *b = other->operands; b < other->operands + other->operand_count; b++)
             if (gvi_same_memory(*a, *b) && (a->written || b->written) &&
-                (!is_same_layout(program, a->layout, b->layout) || is_reductions_vector(*a) || is_reductions_vector(*b)))
+                (!is_same_layout(program, a->layout, b->layout) || is_reductions_vector(*a) ||
+                 is_reductions_vector(*b)))
                 return false;
     return true;
 }
 
 static bool continues(const gvi_program *program, const gvi_pass *first, const gvi_pass *pass) {
-    bool has_same_rows = pass->kind == GVI_PASS_ROWS ? pass->row_axes == first->row_axes : pass->reduction_count == 0;
+    bool has_same_rows =
+        pass->kind == GVI_PASS_ROWS ? pass->row_axes == first->row_axes : pass->reduction_count == 0;
     if (!has_same_rows || !is_same_layout(program, first->shape, pass->shape)) return false;
     for (const gvi_pass *earlier = first; earlier < pass; earlier++)
         if (!rows_stay_apart(program, earlier, pass)) return false;
@@ -52,6 +55,7 @@ void gvi_find_runs(gvi_program *program) {
         }
         for (gvi_pass *pass = first; pass < end; pass++)
             for (gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++)
-                place->is_local = place->role == GVI_TEMPORARY && place->written && !is_used_from(program, end, *place);
+                place->is_local =
+                    place->role == GVI_TEMPORARY && place->written && !is_used_from(program, end, *place);
     }
 }

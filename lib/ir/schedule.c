@@ -16,9 +16,11 @@ static bool can_join(const gvi_graph *graph, const gvi_phase *phase, const gvi_p
 }
 
 /* Puts a store or reduction in the first phase from `from` on that suits it. */
-static uint16_t place_in_phase(gvi_schedule *schedule, const gvi_graph *graph, const gvi_node *node, unsigned from) {
+static uint16_t place_in_phase(gvi_schedule *schedule, const gvi_graph *graph, const gvi_node *node,
+                               unsigned from) {
     bool reduces = node->instruction.kind == GVI_REDUCE;
-    gvi_phase wanted = {reduces ? node->layout : node->shape, GVI_PASS_MAP, .reduction_count = reduces, .is_used = true};
+    gvi_phase wanted = {reduces ? node->layout : node->shape, GVI_PASS_MAP, .reduction_count = reduces,
+                        .is_used = true};
     if (wanted.shape == GVI_NO_AXES) wanted.kind = GVI_PASS_SINGLE;
     if (reduces && node->shape != GVI_NO_AXES) {
         wanted.kind = GVI_PASS_ROWS;
@@ -71,7 +73,8 @@ static bool stores_single_variable(const gvi_graph *graph, const gvi_node *node)
 static void fold_stores(gvi_schedule *schedule, const gvi_graph *graph) {
     uint64_t is_read = 0;
     for (unsigned id = 0; id < graph->count; id++)
-        if (schedule->nodes[id].live && gvi_reads_memory(&graph->nodes[id]) && graph->nodes[id].after == GVI_NONE)
+        if (schedule->nodes[id].live && gvi_reads_memory(&graph->nodes[id]) &&
+            graph->nodes[id].after == GVI_NONE)
             is_read |= (uint64_t)1 << graph->nodes[id].instruction.source;
     for (unsigned i = 0; i < graph->variable_count; i++) {
         gvi_node_id store = schedule->first_stores[i];
@@ -83,8 +86,8 @@ static void fold_stores(gvi_schedule *schedule, const gvi_graph *graph) {
     }
 }
 
-/* A store waits for the passes so far that read its memory through other layouts, and until each gather from it
- * could be saved. */
+/* A store waits for the passes so far that read its memory through other layouts, and until each gather from
+ * it could be saved. */
 static unsigned wait_for_readers(gvi_schedule *schedule, const gvi_graph *graph, gvi_node_id store) {
     unsigned ready = 0;
     gvi_find_last_needs(schedule, graph);
@@ -93,7 +96,8 @@ static unsigned wait_for_readers(gvi_schedule *schedule, const gvi_graph *graph,
         const gvi_timing *timing = &schedule->nodes[id];
         if (!timing->live || !gvi_reads_memory(node) || gvi_next_store(schedule, node) != store) continue;
         ready = GVI_MAX(ready, timing->ready);
-        if (timing->is_needed && node->layout != graph->nodes[store].layout) ready = GVI_MAX(ready, timing->needed + 1U);
+        if (timing->is_needed && node->layout != graph->nodes[store].layout)
+            ready = GVI_MAX(ready, timing->needed + 1U);
     }
     return ready;
 }
@@ -115,8 +119,9 @@ static void place_node(gvi_schedule *schedule, const gvi_graph *graph, gvi_node_
     }
 }
 
-/* Everything is done as soon as it can be. The largest outputs go first, so that no smaller work comes between
- * their passes over rows. Single values are stored last, when no pass can still want what they held. */
+/* Everything is done as soon as it can be. The largest outputs go first, so that no smaller work comes
+ * between their passes over rows. Single values are stored last, when no pass can still want what they held.
+ */
 static void place_nodes(gvi_schedule *schedule, const gvi_graph *graph) {
     for (int round = 0; round < 2; round++)
         for (unsigned id = 0; id < graph->count; id++)
@@ -136,7 +141,8 @@ static void find_holders(gvi_schedule *schedule, const gvi_graph *graph) {
         const gvi_variable *variable = &graph->variables[i];
         if (variable->current == GVI_NONE || variable->place.role != GVI_VECTOR ||
             schedule->nodes[variable->last_store].folded != GVI_NONE ||
-            gvi_axes_in(graph, graph->nodes[variable->current].shape) != gvi_axes_in(graph, variable->place.layout))
+            gvi_axes_in(graph, graph->nodes[variable->current].shape) !=
+                gvi_axes_in(graph, variable->place.layout))
             continue;
         schedule->nodes[variable->current].saved_in = schedule->nodes[variable->last_store].saved_in;
         schedule->nodes[variable->current].holder = (uint16_t)i;
@@ -156,13 +162,15 @@ static void keep_expensive_values(gvi_schedule *schedule, const gvi_graph *graph
         for (unsigned i = 0; i < node->instruction.arity; i++) {
             gvi_node_id argument = node->instruction.args[i];
             cost += schedule->nodes[argument].cost;
-            timing->is_broadcast &=
-                schedule->nodes[argument].is_broadcast || gvi_axes_in(graph, graph->nodes[argument].shape) != axes;
+            timing->is_broadcast &= schedule->nodes[argument].is_broadcast ||
+                                    gvi_axes_in(graph, graph->nodes[argument].shape) != axes;
         }
         if (cost <= GVI_MAX_RECOMPUTED || timing->first >= timing->last || timing->is_broadcast)
             timing->cost = (uint16_t)GVI_MIN(cost, GVI_MAX_RECOMPUTED + 1U);
         else
-            timing->saved_in = timing->first - (axes != gvi_axes_in(graph, schedule->phases[timing->first].shape));
+            timing->saved_in =
+                (uint16_t)(timing->first -
+                           (axes != gvi_axes_in(graph, schedule->phases[timing->first].shape)));
     }
 }
 
@@ -173,8 +181,8 @@ static void unfold(gvi_schedule *schedule, gvi_timing *store) {
     store->saved_in = (uint16_t)schedule->last_phase;
 }
 
-/* Memory must not be overwritten while a pass still wants what it held. The store's own pass can save the very
- * elements that it writes. Any others are saved just before it. */
+/* Memory must not be overwritten while a pass still wants what it held. The store's own pass can save the
+ * very elements that it writes. Any others are saved just before it. */
 static void protect_old_values(gvi_schedule *schedule, const gvi_graph *graph) {
     for (unsigned id = 0; id < graph->count; id++) {
         const gvi_node *node = &graph->nodes[id];

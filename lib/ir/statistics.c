@@ -31,15 +31,15 @@ static gvi_node_id spread_of(gvi_graph *graph, bool takes_root, gvi_rows rows, g
     gvi_node_id divisor = GVI_APPLY_TO(graph, where, has_any, freedom, f64_constant(graph, (double)NAN));
     /* An f64 has range and digits to spare for values of up to 24 bits, so their plain squares will do. */
     if (dtype != GV_F32 && gvi_size_of(dtype) >= 4)
-        return gvi_reduce(graph, takes_root ? GVI_REDUCTION_scaled_std : GVI_REDUCTION_scaled_var, rows, wide, mean,
-                          divisor, 0);
+        return gvi_reduce(graph, takes_root ? GVI_REDUCTION_scaled_std : GVI_REDUCTION_scaled_var, rows, wide,
+                          mean, divisor, 0);
     gvi_node_id deviation = GVI_APPLY_TO(graph, sub, wide, mean);
     return gvi_reduce(graph, takes_root ? GVI_REDUCTION_root_of_squares : GVI_REDUCTION_dot, rows, deviation,
                       deviation, divisor, 0);
 }
 
-gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gv_dtype dtype, gvi_node_id x,
-                                gvi_node_id second) {
+gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gv_dtype dtype,
+                                gvi_node_id x, gvi_node_id second) {
     static const gvi_reduction of_floats[GVI_STATISTIC_COUNT] = {
         [GVI_STATISTIC_sum] = GVI_REDUCTION_sum,       [GVI_STATISTIC_prod] = GVI_REDUCTION_prod,
         [GVI_STATISTIC_min] = GVI_REDUCTION_min,       [GVI_STATISTIC_max] = GVI_REDUCTION_max,
@@ -63,7 +63,8 @@ gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gvi_r
                       f64_constant(graph, 1), is_unsigned ? GV_U64 : 0);
 }
 
-gvi_node_id gvi_build_sum_in_f32(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi_node_id x, gvi_node_id second) {
+gvi_node_id gvi_build_sum_in_f32(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi_node_id x,
+                                 gvi_node_id second) {
     gvi_node_id term = statistic == GVI_STATISTIC_dot ? GVI_APPLY_TO(graph, mul, x, second) : x;
     return gvi_reduce(graph, GVI_REDUCTION_sum_in_f32, rows, term, term,
                       statistic == GVI_STATISTIC_mean ? count_of(graph, rows) : f64_constant(graph, 1), 0);

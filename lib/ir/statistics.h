@@ -12,10 +12,11 @@ typedef enum { GVI_STATISTICS(GVI_STATISTIC_CONSTANT) GVI_STATISTIC_COUNT } gvi_
 
 /* Reduces `x`, whose values are of `dtype`. `second` is the other vector of dot, with the same compute type,
  * or the correction of var and std, an f64 on the host; the others ignore it. */
-gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gv_dtype dtype, gvi_node_id x,
-                                gvi_node_id second);
+gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gv_dtype dtype,
+                                gvi_node_id x, gvi_node_id second);
 
 /* The sum, mean or dot of f32 values, accumulated in f32. */
-gvi_node_id gvi_build_sum_in_f32(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi_node_id x, gvi_node_id second);
+gvi_node_id gvi_build_sum_in_f32(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi_node_id x,
+                                 gvi_node_id second);
 
 #endif

@@ -1,4 +1,5 @@
-/* When each node of a graph is computed and needed. A phase is a place for a pass, and becomes one if it is given work. */
+/* When each node of a graph is computed and needed. A phase is a place for a pass, and becomes one if it is
+ * given work. */
 #ifndef GVI_IR_TIMING_H
 #define GVI_IR_TIMING_H
 

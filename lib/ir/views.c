@@ -20,7 +20,8 @@ static inputs inputs_of(gvi_graph *graph, gvi_node_id value) {
         const gvi_node *node = &graph->nodes[graph->listed[i]];
         found.cost += gvi_reads_memory(node) ? LOAD_COST : 1;
         if (!gvi_reads_memory(node)) continue;
-        found.is_broadcast &= gvi_axes_in(graph, node->shape) != gvi_axes_in(graph, graph->nodes[value].shape);
+        found.is_broadcast &=
+            gvi_axes_in(graph, node->shape) != gvi_axes_in(graph, graph->nodes[value].shape);
         if (gvi_is_stale(graph, graph->listed[i]))
             *(node->instruction.kind == GVI_LOAD ? &found.has_stale_load : &found.has_stale_gather) = true;
     }
@@ -32,7 +33,8 @@ static gvi_node_id keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape
 }
 
 /* A gather can only be saved from a store that comes after it, so none is made of memory that has changed. */
-static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool only_moves_axes, bool gathers) {
+static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool only_moves_axes,
+                                      bool gathers) {
     const gvi_node *node = &graph->nodes[value];
     inputs found = inputs_of(graph, value);
     bool is_unsafe = found.has_stale_gather || (gathers && found.has_stale_load);
@@ -41,13 +43,15 @@ static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool 
         if (graph->variables[i].current == value &&
             gvi_axes_in(graph, graph->variables[i].place.layout) == gvi_axes_in(graph, node->shape))
             return gvi_read_from_memory(graph, i);
-    return is_unsafe || (found.cost > MAX_SLICED_COST && !found.is_broadcast) ? keep(graph, value, node->shape)
-                                                                                  : value;
+    return is_unsafe || (found.cost > MAX_SLICED_COST && !found.is_broadcast)
+               ? keep(graph, value, node->shape)
+               : value;
 }
 
 typedef gvi_node_id leaf_rewriter(gvi_graph *graph, gvi_node_id leaf, const void *context);
 
-static gvi_node_id rewrite_leaves(gvi_graph *graph, gvi_node_id value, leaf_rewriter *rewrite, const void *context) {
+static gvi_node_id rewrite_leaves(gvi_graph *graph, gvi_node_id value, leaf_rewriter *rewrite,
+                                  const void *context) {
     unsigned count = gvi_list_inputs(graph, value);
     for (unsigned at = 0; at < count && !graph->full; at++) {
         gvi_node_id id = graph->listed[at], args[GVI_MAX_ARITY] = {0};
@@ -56,7 +60,8 @@ static gvi_node_id rewrite_leaves(gvi_graph *graph, gvi_node_id value, leaf_rewr
             args[i] = instruction->args[i];
             if (graph->nodes[args[i]].shape != GVI_NO_AXES) args[i] = graph->renamed[args[i]];
         }
-        graph->renamed[id] = instruction->kind == GVI_APPLY    ? gvi_apply_on_device(graph, instruction->op, args)
+        graph->renamed[id] = instruction->kind == GVI_APPLY
+                                 ? gvi_apply_on_device(graph, instruction->op, args)
                              : instruction->kind == GVI_GATHER ? gvi_gather_like(graph, id, args[0])
                                                                : rewrite(graph, id, context);
     }
@@ -118,11 +123,13 @@ static gvi_node_id slice_leaf(gvi_graph *graph, gvi_node_id leaf, const void *co
     for (int axis = 0; axis < GV_MAX_RANK; axis++) {
         if (!(axes >> axis & 1)) continue;
         if (slicing->starts[axis] != GVI_NONE)
-            sliced.offset = gvi_plus(graph, sliced.offset, gvi_times(graph, slicing->starts[axis], from.steps[axis]));
+            sliced.offset =
+                gvi_plus(graph, sliced.offset, gvi_times(graph, slicing->starts[axis], from.steps[axis]));
         int to = slicing->to[axis];
         if (to < 0 || (sliced.lengths[to] = graph->layouts[slicing->shape].lengths[to]) == GVI_NONE) continue;
-        sliced.steps[to] = slicing->steps[axis] == GVI_NONE ? from.steps[axis]
-                                                            : gvi_times(graph, from.steps[axis], slicing->steps[axis]);
+        sliced.steps[to] = slicing->steps[axis] == GVI_NONE
+                               ? from.steps[axis]
+                               : gvi_times(graph, from.steps[axis], slicing->steps[axis]);
     }
     return with_layout(graph, leaf, gvi_add_layout(graph, &sliced));
 }
@@ -142,7 +149,8 @@ static bool has_one_stride(gvi_graph *graph, gvi_node_id leaf, gvi_layout_id sha
     for (int inner = __builtin_ctz(axes), outer; (axes &= axes - 1); inner = outer) {
         outer = __builtin_ctz(axes);
         gvi_node_id whole = gvi_times(graph, layout.steps[inner], layout.lengths[inner]);
-        if (whole != layout.steps[outer] && !GVI_DECIDE(graph, equal, whole, layout.steps[outer])) return false;
+        if (whole != layout.steps[outer] && !GVI_DECIDE(graph, equal, whole, layout.steps[outer]))
+            return false;
     }
     return true;
 }
@@ -151,12 +159,13 @@ static gvi_node_id reshape_leaf(gvi_graph *graph, gvi_node_id leaf, const void *
     gvi_layout_id shape = *(const gvi_layout_id *)context;
     if (is_row_major(graph, &graph->nodes[leaf])) return with_layout(graph, leaf, shape);
     gvi_symbolic_layout from = layout_with_steps(graph, leaf),
-                        to = gvi_row_major(graph, shape, from.steps[__builtin_ctz(gvi_axes_of(&from))], from.offset);
+                        to = gvi_row_major(graph, shape, from.steps[__builtin_ctz(gvi_axes_of(&from))],
+                                           from.offset);
     return with_layout(graph, leaf, gvi_add_layout(graph, &to));
 }
 
-/* Whether the shapes differ only in their axes of length 1. Any two may be taken to differ, so only a yes needs
- * guards. */
+/* Whether the shapes differ only in their axes of length 1. Any two may be taken to differ, so only a yes
+ * needs guards. */
 static bool match_axes(gvi_graph *graph, gvi_slicing *slicing, gvi_layout_id from) {
     const gvi_node_id *before = graph->layouts[from].lengths, *after = graph->layouts[slicing->shape].lengths;
     unsigned axes = gvi_axes_in(graph, from), new_axes = gvi_axes_in(graph, slicing->shape);
@@ -177,7 +186,8 @@ gvi_node_id gvi_change_shape(gvi_graph *graph, gvi_node_id value, gvi_layout_id 
     inputs found = inputs_of(graph, value);
     bool has_view = !found.has_stale_gather;
     for (unsigned i = 0; i < found.count && has_view; i++)
-        has_view = graph->nodes[graph->listed[i]].instruction.arity || has_one_stride(graph, graph->listed[i], from);
+        has_view =
+            graph->nodes[graph->listed[i]].instruction.arity || has_one_stride(graph, graph->listed[i], from);
     return rewrite_leaves(graph, has_view ? value : keep(graph, value, from), reshape_leaf, &to);
 }
 

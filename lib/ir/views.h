@@ -1,5 +1,5 @@
-/* Slices, transposes and other rearrangements of any value. Each is pushed down to the value's loads, so it takes
- * no memory, unless the value is too costly to compute again or its loads have no such view. */
+/* Slices, transposes and other rearrangements of any value. Each is pushed down to the value's loads, so it
+ * takes no memory, unless the value is too costly to compute again or its loads have no such view. */
 #ifndef GVI_IR_VIEWS_H
 #define GVI_IR_VIEWS_H
 
@@ -7,7 +7,7 @@
 
 /* For each axis of a value, from the last. */
 typedef struct {
-    int to[GV_MAX_RANK]; /* the axis that it becomes, or -1 */
+    int to[GV_MAX_RANK];                                 /* the axis that it becomes, or -1 */
     gvi_node_id starts[GV_MAX_RANK], steps[GV_MAX_RANK]; /* GVI_NONE where all of it is taken */
     gvi_layout_id shape;                                 /* of the result */
 } gvi_slicing;

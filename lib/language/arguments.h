@@ -18,7 +18,8 @@ static inline bool gvi_is_given(const gvi_function_call *call, gvi_keyword keywo
 }
 
 /* The caret goes under the function's name, which starts the message. */
-#define gvi_fail_call(call, status, format, ...) \
-    gvi_fail_in((call)->typer, (call)->site.offset, status, "%.*s " format, GVI_SHOW((call)->site.spelling), __VA_ARGS__)
+#define gvi_fail_call(call, status, format, ...)                                                             \
+    gvi_fail_in((call)->typer, (call)->site.offset, status, "%.*s " format, GVI_SHOW((call)->site.spelling), \
+                __VA_ARGS__)
 
 #endif

@@ -6,7 +6,8 @@
 #include "language/reductions.h"
 #include "language/typing.h"
 
-static gv_status sort_arguments(gvi_function_call *call, gvi_function function, const gvi_term *terms, unsigned count) {
+static gv_status sort_arguments(gvi_function_call *call, gvi_function function, const gvi_term *terms,
+                                unsigned count) {
     for (unsigned i = 0; i < GVI_MAX_ARITY; i++) call->args[i].kind = GVI_TERM_NONE;
     for (unsigned i = 0; i < GVI_KEYWORD_END; i++) call->keywords[i].kind = GVI_TERM_NONE;
     for (const gvi_term *term = terms; term < terms + count; term++) {
@@ -14,7 +15,8 @@ static gv_status sort_arguments(gvi_function_call *call, gvi_function function, 
             call->keywords[term->keyword] = *term;
         else
             call->args[call->count++] = *term;
-        if (!term->keyword && call->count != function.tuple_at) GVI_TRY(gvi_require_value(call->typer, *term));
+        if (!term->keyword && call->count != function.tuple_at)
+            GVI_TRY(gvi_require_value(call->typer, *term));
     }
     return GV_OK;
 }
@@ -37,7 +39,8 @@ static gv_status call_by_kind(gvi_function_call *call, gvi_function function) {
     }
 }
 
-gv_status gvi_call_function(gvi_typer *typer, gvi_site site, gvi_function function, gvi_term *args, unsigned count) {
+gv_status gvi_call_function(gvi_typer *typer, gvi_site site, gvi_function function, gvi_term *args,
+                            unsigned count) {
     gvi_function_call call = {typer, site, .code = function.code};
     GVI_TRY(sort_arguments(&call, function, args, count));
     GVI_TRY(call_by_kind(&call, function));

@@ -27,7 +27,8 @@ static gv_status read_name(compiler *state, const gvi_syntax_node *node, gvi_ter
     bool is_whole_subscript = gvi_word_is(node->name.before, "[") && gvi_word_is(node->name.after, "]");
     const char *text = state->typer.source->text,
                *hint = gvi_word_is(node->name.before, "//") ? GVI_COMMENT_HINT
-                       : is_whole_subscript ? "; a name stands for every element, so leave the index out" : "";
+                       : is_whole_subscript ? "; a name stands for every element, so leave the index out"
+                                            : "";
     gv_status status = gvi_read_name(&state->scope, node->site, hint, term);
     if (status != GV_ERR_SYNTAX || !node->name.after.start) return status;
     gvi_advise_on_name(text, node->name.before, node->site.spelling, node->name.after);
@@ -57,7 +58,8 @@ static gv_status apply_operator(gvi_typer *typer, gvi_site site, gvi_op op, gvi_
 }
 
 static void describe(compiler *state, gvi_site target, gvi_term value) {
-    gvi_append(state->types, "  %.*s: %s%s, ", GVI_SHOW(target.spelling), value.weak ? "weak " : "", gvi_name_of(value.dtype));
+    gvi_append(state->types, "  %.*s: %s%s, ", GVI_SHOW(target.spelling), value.weak ? "weak " : "",
+               gvi_name_of(value.dtype));
     if (value.shape == GVI_NO_AXES || (value.shape == GVI_FLAT && value.rank == 1))
         gvi_append(state->types, "%s\n", value.shape == GVI_FLAT ? "one for each element" : "one value");
     else
@@ -72,8 +74,12 @@ static gv_status assign(compiler *state, const gvi_syntax_node *node, gvi_term *
 }
 
 /* For what is only a part of a subscript or call. */
-static gvi_term group(compiler *state, gvi_term_kind kind, const gvi_syntax_node *node, const gvi_term *items) {
-    gvi_term term = {.kind = (uint8_t)kind, .offset = node->site.offset, .items = state->next_item, .item_count = (uint8_t)node->child_count};
+static gvi_term group(compiler *state, gvi_term_kind kind, const gvi_syntax_node *node,
+                      const gvi_term *items) {
+    gvi_term term = {.kind = (uint8_t)kind,
+                     .offset = node->site.offset,
+                     .items = state->next_item,
+                     .item_count = (uint8_t)node->child_count};
     state->next_item = mempcpy(state->next_item, items, node->child_count * sizeof *items);
     return term;
 }
@@ -91,13 +97,16 @@ static gv_status build_node(compiler *state, const gvi_syntax_node *node, gvi_te
         break;
     case GVI_SYNTAX_NAME: return read_name(state, node, args);
     case GVI_SYNTAX_OPERATOR: return apply_operator(typer, node->site, node->op, args);
-    case GVI_SYNTAX_CALL: return gvi_call_function(typer, node->site, node->function, args, node->child_count);
+    case GVI_SYNTAX_CALL:
+        return gvi_call_function(typer, node->site, node->function, args, node->child_count);
     case GVI_SYNTAX_KEYWORD:
-        if (node->child_count == 0) args[0] = (gvi_term){.dtype = (uint8_t)node->keyword.dtype, .offset = node->site.offset};
+        if (node->child_count == 0)
+            args[0] = (gvi_term){.dtype = (uint8_t)node->keyword.dtype, .offset = node->site.offset};
         args[0].keyword = (uint8_t)node->keyword.name;
         break;
     case GVI_SYNTAX_TUPLE: args[0] = group(state, GVI_TERM_TUPLE, node, args); break;
-    case GVI_SYNTAX_SUBSCRIPT: return gvi_type_subscript(typer, node->site, args, args + 1, node->child_count - 1);
+    case GVI_SYNTAX_SUBSCRIPT:
+        return gvi_type_subscript(typer, node->site, args, args + 1, node->child_count - 1);
     case GVI_SYNTAX_SLICE: args[0] = group(state, GVI_TERM_SLICE, node, args); break;
     case GVI_SYNTAX_OMITTED: args[0] = group(state, GVI_TERM_NONE, node, args); break;
     case GVI_SYNTAX_ELLIPSIS: args[0] = group(state, GVI_TERM_ELLIPSIS, node, args); break;

@@ -9,19 +9,24 @@ static gv_status find_call_shape(gvi_function_call *call, gvi_term *term) {
     const gvi_source *source = call->typer->source;
     gvi_graph *graph = call->typer->graph;
     if (source->length_class == GVI_LENGTH_UNKNOWN)
-        return gvi_fail_call(call, GV_ERR_LENGTH, "needs a length, but no vector is bound; pass %s", "gv_arg_range");
+        return gvi_fail_call(call, GV_ERR_LENGTH, "needs a length, but no vector is bound; pass %s",
+                             "gv_arg_range");
     *term = (gvi_term){.shape = source->length_class == GVI_LENGTH_ONE ? GVI_NO_AXES : GVI_FLAT, .rank = 1};
     const gvi_binding *first = NULL;
     for (const gvi_binding *binding = source->bindings;
-         binding < source->bindings + source->binding_count && !source->is_flat && !source->has_range; binding++) {
+         binding < source->bindings + source->binding_count && !source->is_flat && !source->has_range;
+         binding++) {
         if (binding->kind != GVI_BINDS_VECTOR) continue;
         gvi_layout_id shape = graph->variables[binding->number].place.layout;
         if (!first) first = binding, term->shape = shape;
         term->rank = GVI_MAX(term->rank, binding->rank);
         if (!gvi_decide_same_shape(graph, term->shape, shape))
-            return gvi_fail_call(call, GV_ERR_LENGTH, "counts through one shape, but %s has shape %s and %s has %s; write %s",
-                                 first->name, gvi_format_shape(first->layout).text, binding->name, gvi_format_shape(binding->layout).text,
-                                 call->count ? "index(x) after the seed, for the x that you mean" : "index(x), for the x that you mean");
+            return gvi_fail_call(call, GV_ERR_LENGTH,
+                                 "counts through one shape, but %s has shape %s and %s has %s; write %s",
+                                 first->name, gvi_format_shape(first->layout).text, binding->name,
+                                 gvi_format_shape(binding->layout).text,
+                                 call->count ? "index(x) after the seed, for the x that you mean"
+                                             : "index(x), for the x that you mean");
     }
     return GV_OK;
 }
@@ -53,7 +58,8 @@ gv_status gvi_call_generator(gvi_function_call *call) {
     for (int i = 0; i < 2; i++) {
         if (gvi_is_float(args[i].dtype))
             return gvi_fail_in(typer, args[i].offset, GV_ERR_TYPE, "the %s of %.*s is an integer, not %s",
-                               i ? "counter" : "seed", GVI_SHOW(call->site.spelling), gvi_name_of(args[i].dtype));
+                               i ? "counter" : "seed", GVI_SHOW(call->site.spelling),
+                               gvi_name_of(args[i].dtype));
         nodes[i] = gvi_cast(typer->graph, args[i].node, GV_I64);
     }
     GVI_TRY(gvi_broadcast_terms(typer, call->site, args, 2));
@@ -71,13 +77,15 @@ gv_status gvi_call_generator(gvi_function_call *call) {
 gv_status gvi_call_size(gvi_function_call *call) {
     unsigned axes;
     GVI_TRY(gvi_read_axes(call->typer, call->keywords[GVI_KEYWORD_axis], call->args[0], &axes));
-    call->args[0] = (gvi_term){gvi_count_along(call->typer->graph, call->args[0].shape, axes), GV_I64, .weak = true};
+    call->args[0] =
+        (gvi_term){gvi_count_along(call->typer->graph, call->args[0].shape, axes), GV_I64, .weak = true};
     return GV_OK;
 }
 
 static void convert_result(gvi_function_call *call, gv_dtype otherwise) {
     gvi_term *result = &call->args[0];
-    result->dtype = gvi_is_given(call, GVI_KEYWORD_dtype) ? call->keywords[GVI_KEYWORD_dtype].dtype : (uint8_t)otherwise;
+    result->dtype =
+        gvi_is_given(call, GVI_KEYWORD_dtype) ? call->keywords[GVI_KEYWORD_dtype].dtype : (uint8_t)otherwise;
     result->node = gvi_convert(call->typer->graph, result->node, result->dtype);
 }
 
@@ -88,8 +96,10 @@ gv_status gvi_call_arange(gvi_function_call *call) {
     for (unsigned i = 0; i < call->count && i < 2; i++) {
         gvi_node_id *bound = &bounds[i + (call->count == 1)];
         GVI_TRY(gvi_read_host_integer(call->typer, call->args[i], "a bound of arange", bound));
-        if (!GVI_DECIDE(graph, equal, *bound, GVI_APPLY_TO(graph, clip, *bound, GVI_APPLY_TO(graph, negative, limit), limit)))
-            return gvi_fail_call(call, GV_ERR_LIMIT, "has the bound %lld, so its indices would overflow", (long long)gvi_integer_in(graph, *bound));
+        if (!GVI_DECIDE(graph, equal, *bound,
+                        GVI_APPLY_TO(graph, clip, *bound, GVI_APPLY_TO(graph, negative, limit), limit)))
+            return gvi_fail_call(call, GV_ERR_LIMIT, "has the bound %lld, so its indices would overflow",
+                                 (long long)gvi_integer_in(graph, *bound));
     }
     GVI_TRY(gvi_read_step(call->typer, call->args[2], &step, &is_forward));
     gvi_node_id length = gvi_count_range(graph, bounds[0], bounds[1], step, is_forward);

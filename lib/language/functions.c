@@ -5,9 +5,11 @@
 #include "ir/statistics.h"
 
 #define ALONG_AXES (GVI_TAKES(axis) | GVI_TAKES(keepdims))
-#define REDUCTION(name, least, most, keywords) {#name, {GVI_CALLS_STATISTIC, GVI_STATISTIC_##name, least, most, ALONG_AXES | (keywords), 0}},
+#define REDUCTION(name, least, most, keywords) \
+    {#name, {GVI_CALLS_STATISTIC, GVI_STATISTIC_##name, least, most, ALONG_AXES | (keywords), 0}},
 #define STATISTIC(name) REDUCTION(name, 1, 1, 0)
-#define SHAPE_FUNCTION(name, handler, ...) {#name, {GVI_CALLS_SHAPE_FUNCTION, GVI_FUNCTION_##name, __VA_ARGS__}},
+#define SHAPE_FUNCTION(name, handler, ...) \
+    {#name, {GVI_CALLS_SHAPE_FUNCTION, GVI_FUNCTION_##name, __VA_ARGS__}},
 #define GENERATOR(name) {#name, {GVI_CALLS_GENERATOR, GVI_OP_##name, 1, 2, 0, 0}},
 #define CAST(token, constant, name, ...) {name, {GVI_CALLS_CAST, GV_##constant, 1, 1, 0, 0}},
 #define OP(name, arguments, ...) \
@@ -32,15 +34,41 @@ static const struct {
 enum { FUNCTION_COUNT = sizeof functions / sizeof functions[0] };
 
 /* Other languages' names that spelling alone would not lead from. */
-static const char *const foreign_names[][2] = {
-    {"ln", "log"},        {"power", "pow"},     {"fabs", "abs"},       {"absolute", "abs"},
-    {"clamp", "clip"},    {"mod", "remainder"}, {"rint", "round"},     {"arcsin", "asin"},
-    {"arccos", "acos"},   {"arctan", "atan"},   {"arctan2", "atan2"},  {"arcsinh", "asinh"},
-    {"arccosh", "acosh"}, {"arctanh", "atanh"}, {"float", "f32"},      {"double", "f64"},
-    {"int", "i32"},       {"float32", "f32"},   {"float64", "f64"},    {"rand", "uniform"},
-    {"randn", "normal"},  {"average", "mean"},  {"concatenate", "concat"}, {"cat", "concat"}, {"permute", "transpose"}, {"len", "size"},   {"gamma", "tgamma"},
-    {"neg", "negative"},  {"expit", "sigmoid"}, {"linspace", "index"}, {"if", "where"},
-    {"iif", "where"},     {"ifelse", "where"},  {"stdev", "std"},      {"ceiling", "ceil"}};
+static const char *const foreign_names[][2] = {{"ln", "log"},
+                                               {"power", "pow"},
+                                               {"fabs", "abs"},
+                                               {"absolute", "abs"},
+                                               {"clamp", "clip"},
+                                               {"mod", "remainder"},
+                                               {"rint", "round"},
+                                               {"arcsin", "asin"},
+                                               {"arccos", "acos"},
+                                               {"arctan", "atan"},
+                                               {"arctan2", "atan2"},
+                                               {"arcsinh", "asinh"},
+                                               {"arccosh", "acosh"},
+                                               {"arctanh", "atanh"},
+                                               {"float", "f32"},
+                                               {"double", "f64"},
+                                               {"int", "i32"},
+                                               {"float32", "f32"},
+                                               {"float64", "f64"},
+                                               {"rand", "uniform"},
+                                               {"randn", "normal"},
+                                               {"average", "mean"},
+                                               {"concatenate", "concat"},
+                                               {"cat", "concat"},
+                                               {"permute", "transpose"},
+                                               {"len", "size"},
+                                               {"gamma", "tgamma"},
+                                               {"neg", "negative"},
+                                               {"expit", "sigmoid"},
+                                               {"linspace", "index"},
+                                               {"if", "where"},
+                                               {"iif", "where"},
+                                               {"ifelse", "where"},
+                                               {"stdev", "std"},
+                                               {"ceiling", "ceil"}};
 
 /* What the language leaves out. A near spelling, such as sqrt for sort, would be no help. */
 static const char *const absent_names[] = {"sort", "sorted", "argsort", "median", "fft", "matmul"};
@@ -67,8 +95,10 @@ gv_status gvi_refuse_keyword(const char *text, gvi_site function_site, gvi_funct
     char taken[64] = "";
     for (int keyword = GVI_NO_KEYWORD + 1, used = 0; keyword < GVI_KEYWORD_END; keyword++)
         if (function.keywords >> keyword & 1)
-            used += snprintf(taken + used, sizeof taken - (size_t)used, "%s%s=", used ? " " : ", only ", keyword_names[keyword]);
-    return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX, "%.*s takes no %.*s=%s", GVI_SHOW(function_site.spelling), GVI_SHOW(site.spelling), taken);
+            used += snprintf(taken + used, sizeof taken - (size_t)used, "%s%s=", used ? " " : ", only ",
+                             keyword_names[keyword]);
+    return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX, "%.*s takes no %.*s=%s",
+                       GVI_SHOW(function_site.spelling), GVI_SHOW(site.spelling), taken);
 }
 
 gv_status gvi_refuse_function(const char *text, gvi_site site) {

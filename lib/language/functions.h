@@ -33,7 +33,13 @@ typedef enum { GVI_NO_KEYWORD, GVI_KEYWORDS(GVI_KEYWORD_CONSTANT) GVI_KEYWORD_EN
 enum { GVI_SHAPE_FUNCTIONS(GVI_FUNCTION_CONSTANT) };
 
 typedef struct {
-    enum { GVI_CALLS_OP, GVI_CALLS_CAST, GVI_CALLS_STATISTIC, GVI_CALLS_GENERATOR, GVI_CALLS_SHAPE_FUNCTION } kind;
+    enum {
+        GVI_CALLS_OP,
+        GVI_CALLS_CAST,
+        GVI_CALLS_STATISTIC,
+        GVI_CALLS_GENERATOR,
+        GVI_CALLS_SHAPE_FUNCTION
+    } kind;
     unsigned code; /* the op, dtype, statistic or GVI_FUNCTION_ constant */
     uint8_t min_args, max_args;
     uint8_t keywords; /* a bit for each that it takes */

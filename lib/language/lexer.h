@@ -6,8 +6,8 @@
 
 typedef struct {
     const char *text;
-    gvi_token token;   /* the current one */
-    gvi_word previous; /* the one before */
+    gvi_token token;           /* the current one */
+    gvi_word previous;         /* the one before */
     unsigned open_parentheses; /* and brackets */
 } gvi_lexer;
 

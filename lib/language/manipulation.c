@@ -11,10 +11,12 @@ gv_status gvi_call_transpose(gvi_function_call *call) {
     unsigned given;
     GVI_TRY(gvi_read_axes(call->typer, order, *x, &given));
     if (given != (1U << x->rank) - 1)
-        return gvi_fail_call(call, GV_ERR_INVALID, "needs each axis of the shape %s once", gvi_shape_of(call->typer, *x).text);
+        return gvi_fail_call(call, GV_ERR_INVALID, "needs each axis of the shape %s once",
+                             gvi_shape_of(call->typer, *x).text);
     for (int place = 0; place < x->rank; place++) {
         int axis = place;
-        if (order.kind != GVI_TERM_NONE) GVI_TRY(gvi_read_axis(call->typer, gvi_item_of(&order, (unsigned)place), *x, false, &axis));
+        if (order.kind != GVI_TERM_NONE)
+            GVI_TRY(gvi_read_axis(call->typer, gvi_item_of(&order, (unsigned)place), *x, false, &axis));
         to[axis] = x->rank - 1 - place;
     }
     gvi_move_axes(call->typer, x, to, x->rank);
@@ -38,12 +40,15 @@ gv_status gvi_call_reshape(gvi_function_call *call) {
     GVI_TRY(gvi_set_shape(typer, call->site, &wanted, rank, lengths));
     gvi_node_id known = gvi_count_along(graph, wanted.shape, ~0U), zero = gvi_integer(graph, 0);
     if (unknown < 0 && !GVI_DECIDE(graph, equal, count, known))
-        return gvi_fail_call(call, GV_ERR_LENGTH, "cannot give the shape %s to a value of shape %s", gvi_shape_of(typer, wanted).text,
-                             gvi_shape_of(typer, *x).text);
+        return gvi_fail_call(call, GV_ERR_LENGTH, "cannot give the shape %s to a value of shape %s",
+                             gvi_shape_of(typer, wanted).text, gvi_shape_of(typer, *x).text);
     if (unknown >= 0) {
-        if (!GVI_DECIDE(graph, greater, known, zero) || !GVI_DECIDE(graph, equal, GVI_APPLY_TO(graph, remainder, count, known), zero))
-            return gvi_fail_call(call, GV_ERR_LENGTH, "has no length for -1, since the others multiply to %lld and the shape is %s",
-                                 (long long)gvi_integer_in(graph, known), gvi_shape_of(typer, *x).text);
+        if (!GVI_DECIDE(graph, greater, known, zero) ||
+            !GVI_DECIDE(graph, equal, GVI_APPLY_TO(graph, remainder, count, known), zero))
+            return gvi_fail_call(
+                call, GV_ERR_LENGTH,
+                "has no length for -1, since the others multiply to %lld and the shape is %s",
+                (long long)gvi_integer_in(graph, known), gvi_shape_of(typer, *x).text);
         lengths[unknown] = GVI_APPLY_TO(graph, floor_divide, count, known);
         GVI_TRY(gvi_set_shape(typer, call->site, &wanted, rank, lengths));
     }
@@ -56,16 +61,20 @@ static gvi_node_id coordinate(gvi_graph *graph, gvi_layout_id shape, int axis) {
 }
 
 static gvi_node_id clamp(gvi_graph *graph, gvi_node_id position, gvi_node_id length) {
-    return GVI_APPLY_TO(graph, clip, position, gvi_integer(graph, 0), gvi_plus(graph, length, gvi_integer(graph, -1)));
+    return GVI_APPLY_TO(graph, clip, position, gvi_integer(graph, 0),
+                        gvi_plus(graph, length, gvi_integer(graph, -1)));
 }
 
 static void roll_along(gvi_graph *graph, gvi_term *x, int axis, gvi_term amount) {
     gvi_node_id length = gvi_length_along(graph, x->shape, axis);
     gv_dtype type = amount.dtype == GV_U64 ? GV_U64 : GV_I64;
-    gvi_node_id turn = GVI_APPLY_TO(graph, remainder, gvi_cast(graph, amount.node, type), gvi_cast(graph, length, type)),
-                from = GVI_APPLY_TO(graph, sub, coordinate(graph, x->shape, axis), gvi_cast(graph, turn, GV_I64)),
+    gvi_node_id turn = GVI_APPLY_TO(graph, remainder, gvi_cast(graph, amount.node, type),
+                                    gvi_cast(graph, length, type)),
+                from = GVI_APPLY_TO(graph, sub, coordinate(graph, x->shape, axis),
+                                    gvi_cast(graph, turn, GV_I64)),
                 wraps = GVI_APPLY_TO(graph, less, from, gvi_integer(graph, 0));
-    x->node = gvi_take(graph, x->node, axis, GVI_APPLY_TO(graph, where, wraps, gvi_plus(graph, from, length), from));
+    x->node = gvi_take(graph, x->node, axis,
+                       GVI_APPLY_TO(graph, where, wraps, gvi_plus(graph, from, length), from));
 }
 
 static gv_status shift_along(gvi_function_call *call, int axis, gvi_node_id amount) {
@@ -76,12 +85,14 @@ static gv_status shift_along(gvi_function_call *call, int axis, gvi_node_id amou
                 is_inside = GVI_APPLY_TO(graph, equal, from, nearest);
     x->node = gvi_take(graph, x->node, axis, nearest);
     if (fill.kind == GVI_TERM_NONE) {
-        x->node = GVI_APPLY_TO(graph, where, is_inside, x->node, gvi_constant(graph, gvi_type_of(graph, x->node), (gvi_value){0}));
+        x->node = GVI_APPLY_TO(graph, where, is_inside, x->node,
+                               gvi_constant(graph, gvi_type_of(graph, x->node), (gvi_value){0}));
         return GV_OK;
     }
     GVI_TRY(gvi_require_value(call->typer, fill));
     if (fill.shape != GVI_NO_AXES)
-        return gvi_fail_in(call->typer, fill.offset, GV_ERR_LENGTH, "the fill is one value, but this has shape %s",
+        return gvi_fail_in(call->typer, fill.offset, GV_ERR_LENGTH,
+                           "the fill is one value, but this has shape %s",
                            gvi_shape_of(call->typer, fill).text);
     fill.rank = 0;
     gvi_term choice[] = {{is_inside, .dtype = GV_BOOL}, *x, fill};
@@ -100,7 +111,8 @@ gv_status gvi_call_roll(gvi_function_call *call) {
     if (gvi_is_given(call, GVI_KEYWORD_axis)) {
         GVI_TRY(gvi_read_axis(call->typer, call->keywords[GVI_KEYWORD_axis], *x, false, &axis));
     } else if (x->rank > 1) {
-        GVI_TRY(gvi_set_shape(call->typer, call->site, &flat, 1, &(gvi_node_id){gvi_count_along(graph, x->shape, ~0U)}));
+        GVI_TRY(gvi_set_shape(call->typer, call->site, &flat, 1,
+                              &(gvi_node_id){gvi_count_along(graph, x->shape, ~0U)}));
         reshape(graph, x, flat);
     }
     if (call->code == GVI_FUNCTION_roll)
@@ -123,21 +135,26 @@ static gv_status read_parts(gvi_function_call *call, parts *found) {
     gvi_graph *graph = typer->graph;
     bool stacks = call->code == GVI_FUNCTION_stack, has_weak = false;
     if (call->args[0].kind != GVI_TERM_TUPLE || call->args[0].item_count == 0)
-        return gvi_fail_call(call, GV_ERR_SYNTAX, "takes its values in parentheses of their own, as in %.*s((a, b))", GVI_SHOW(call->site.spelling));
+        return gvi_fail_call(call, GV_ERR_SYNTAX,
+                             "takes its values in parentheses of their own, as in %.*s((a, b))",
+                             GVI_SHOW(call->site.spelling));
     found->count = call->args[0].item_count;
     const gvi_term *items = call->args[0].items;
-    gvi_term written = gvi_is_given(call, GVI_KEYWORD_axis) ? call->keywords[GVI_KEYWORD_axis]
-                                                            : (gvi_term){gvi_integer(graph, 0), GV_I64, true, .offset = call->site.offset};
+    gvi_term written = gvi_is_given(call, GVI_KEYWORD_axis)
+                           ? call->keywords[GVI_KEYWORD_axis]
+                           : (gvi_term){gvi_integer(graph, 0), GV_I64, true, .offset = call->site.offset};
     for (unsigned i = 0; i < found->count; i++) GVI_TRY(gvi_require_value(typer, found->terms[i] = items[i]));
     GVI_TRY(gvi_read_axis(typer, written, items[0], stacks, &found->axis));
     unsigned others = stacks ? ~0U : ~(1U << found->axis);
     for (unsigned i = 0; i < found->count; i++) {
         has_weak |= items[i].weak;
         if (items[i].rank != items[0].rank ||
-            !gvi_decide_same_shape(graph, gvi_shape_along(graph, items[0].shape, others), gvi_shape_along(graph, items[i].shape, others)))
-            return gvi_fail_in(typer, items[i].offset, GV_ERR_LENGTH, "%.*s cannot join the shapes %s and %s, which may %s",
-                               GVI_SHOW(call->site.spelling), gvi_shape_of(typer, items[0]).text, gvi_shape_of(typer, items[i]).text,
-                               stacks ? "not differ" : "differ only along its axis");
+            !gvi_decide_same_shape(graph, gvi_shape_along(graph, items[0].shape, others),
+                                   gvi_shape_along(graph, items[i].shape, others)))
+            return gvi_fail_in(
+                typer, items[i].offset, GV_ERR_LENGTH, "%.*s cannot join the shapes %s and %s, which may %s",
+                GVI_SHOW(call->site.spelling), gvi_shape_of(typer, items[0]).text,
+                gvi_shape_of(typer, items[i]).text, stacks ? "not differ" : "differ only along its axis");
     }
     GVI_TRY(gvi_unify(typer, call->site, GVI_DOMAIN_ANY, found->terms, found->count));
     call->args[0] = found->terms[0];
@@ -168,7 +185,8 @@ gv_status gvi_call_stack(gvi_function_call *call) {
     gvi_node_id position = coordinate(graph, result->shape, all.axis);
     result->node = all.terms[0].node;
     for (unsigned i = 1; i < all.count; i++)
-        result->node = GVI_APPLY_TO(graph, where, GVI_APPLY_TO(graph, equal, position, gvi_integer(graph, i)), all.terms[i].node, result->node);
+        result->node = GVI_APPLY_TO(graph, where, GVI_APPLY_TO(graph, equal, position, gvi_integer(graph, i)),
+                                    all.terms[i].node, result->node);
     return GV_OK;
 }
 
@@ -188,8 +206,11 @@ gv_status gvi_call_concat(gvi_function_call *call) {
         if (GVI_DECIDE(graph, equal, length, zero)) continue;
         gvi_node_id within = GVI_APPLY_TO(graph, sub, position, starts[i]),
                     part = gvi_take(graph, all.terms[i].node, all.axis, clamp(graph, within, length));
-        joined = joined == GVI_NONE ? part : GVI_APPLY_TO(graph, where, GVI_APPLY_TO(graph, less, within, zero), joined, part);
+        joined = joined == GVI_NONE
+                     ? part
+                     : GVI_APPLY_TO(graph, where, GVI_APPLY_TO(graph, less, within, zero), joined, part);
     }
-    result->node = joined != GVI_NONE ? joined : gvi_constant(graph, gvi_type_of(graph, result->node), (gvi_value){0});
+    result->node =
+        joined != GVI_NONE ? joined : gvi_constant(graph, gvi_type_of(graph, result->node), (gvi_value){0});
     return GV_OK;
 }

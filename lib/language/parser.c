@@ -136,8 +136,9 @@ static gv_status refuse_count(parser *state, gvi_site site, gvi_function functio
 }
 
 static const char *hint_for_extra(gvi_function function) {
-    return function.tuple_at ? "; a tuple needs parentheses of its own"
-           : function.keywords & GVI_TAKES(axis) ? "; an axis is written as in axis=0" : "";
+    return function.tuple_at                     ? "; a tuple needs parentheses of its own"
+           : function.keywords & GVI_TAKES(axis) ? "; an axis is written as in axis=0"
+                                                 : "";
 }
 
 static gv_status parse_argument(parser *state, gvi_function function) {
@@ -148,21 +149,25 @@ static gv_status parse_argument(parser *state, gvi_function function) {
 /* An unknown name before the = of a first argument is more likely a comparison. */
 static bool at_keyword(const parser *state, gvi_function function, unsigned count) {
     gvi_lexer ahead = state->lexer;
-    return ahead.token.kind == GVI_TOKEN_NAME && (gvi_find_keyword(ahead.token.word) || (function.keywords && count > 0)) &&
+    return ahead.token.kind == GVI_TOKEN_NAME &&
+           (gvi_find_keyword(ahead.token.word) || (function.keywords && count > 0)) &&
            gvi_advance(&ahead) == GV_OK && gvi_at_symbol(&ahead, "=");
 }
 
 static gv_status parse_keyword(parser *state, gvi_site function_site, gvi_function function, unsigned *seen) {
     gvi_site site = here(state);
     gvi_keyword keyword = gvi_find_keyword(site.spelling);
-    if (!(function.keywords >> keyword & 1)) return gvi_refuse_keyword(state->lexer.text, function_site, function, site);
+    if (!(function.keywords >> keyword & 1))
+        return gvi_refuse_keyword(state->lexer.text, function_site, function, site);
     if (*seen >> keyword & 1)
-        return gvi_fail_at(state->lexer.text, site.offset, GV_ERR_SYNTAX, "%.*s= is given twice", GVI_SHOW(site.spelling));
+        return gvi_fail_at(state->lexer.text, site.offset, GV_ERR_SYNTAX, "%.*s= is given twice",
+                           GVI_SHOW(site.spelling));
     *seen |= 1U << keyword;
     GVI_TRY(gvi_advance(&state->lexer));
     GVI_TRY(gvi_advance(&state->lexer));
     gvi_function cast = {0};
-    if (keyword == GVI_KEYWORD_dtype && (!gvi_find_function(state->lexer.token.word, &cast) || cast.kind != GVI_CALLS_CAST))
+    if (keyword == GVI_KEYWORD_dtype &&
+        (!gvi_find_function(state->lexer.token.word, &cast) || cast.kind != GVI_CALLS_CAST))
         return expected(state, "a dtype such as f32");
     GVI_TRY(keyword == GVI_KEYWORD_dtype ? gvi_advance(&state->lexer) : parse_argument(state, function));
     GVI_TRY(add_node(state, GVI_SYNTAX_KEYWORD, site, keyword != GVI_KEYWORD_dtype));
@@ -184,7 +189,8 @@ static gv_status parse_call(parser *state, gvi_site site) {
             continue;
         }
         if (keywords) return expected(state, "an argument with a name, as the one before has");
-        if (count++ == function.max_args) return refuse_count(state, site, function, *hint ? hint : hint_for_extra(function));
+        if (count++ == function.max_args)
+            return refuse_count(state, site, function, *hint ? hint : hint_for_extra(function));
         GVI_TRY(parse_argument(state, function));
     }
     if (count < function.min_args) return refuse_count(state, site, function, "");
@@ -192,12 +198,14 @@ static gv_status parse_call(parser *state, gvi_site site) {
 }
 
 /* Adds to `count` for each, up to the closing symbol. A comma may follow the last. */
-static gv_status parse_items(parser *state, gv_status (*parse)(parser *), const char *closing, unsigned *count) {
+static gv_status parse_items(parser *state, gv_status (*parse)(parser *), const char *closing,
+                             unsigned *count) {
     while (at(state, ",")) {
         GVI_TRY(gvi_advance(&state->lexer));
         if (at(state, closing)) break;
         if (++*count > GVI_MAX_ITEMS)
-            return gvi_fail_at(state->lexer.text, here(state).offset, GV_ERR_LIMIT, "there are more than %d items", GVI_MAX_ITEMS);
+            return gvi_fail_at(state->lexer.text, here(state).offset, GV_ERR_LIMIT,
+                               "there are more than %d items", GVI_MAX_ITEMS);
         GVI_TRY(nested(state, parse));
     }
     return GV_OK;
@@ -263,7 +271,8 @@ static gv_status parse_postfixes(parser *state) {
     while (at_postfix(state)) {
         gvi_site site = here(state);
         if (at(state, ".T")) {
-            GVI_TRY(add_call(state, site, (gvi_function){GVI_CALLS_SHAPE_FUNCTION, .code = GVI_FUNCTION_transpose}, 1));
+            GVI_TRY(add_call(state, site,
+                             (gvi_function){GVI_CALLS_SHAPE_FUNCTION, .code = GVI_FUNCTION_transpose}, 1));
             continue;
         }
         unsigned count = 1;

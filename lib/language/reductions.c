@@ -10,7 +10,8 @@ static gv_status read_keepdims(gvi_function_call *call, bool *keeps) {
     const gvi_node *node = gvi_node_of(call->typer, written);
     *keeps = false;
     if (written.kind == GVI_TERM_NONE) return GV_OK;
-    if (written.kind != GVI_TERM_VALUE || node->instruction.kind != GVI_CONSTANT || gvi_is_float(written.dtype))
+    if (written.kind != GVI_TERM_VALUE || node->instruction.kind != GVI_CONSTANT ||
+        gvi_is_float(written.dtype))
         return gvi_fail_in(call->typer, written.offset, GV_ERR_TYPE, "keepdims is true or false");
     *keeps = node->value.u64 != 0;
     return GV_OK;
@@ -19,9 +20,11 @@ static gv_status read_keepdims(gvi_function_call *call, bool *keeps) {
 /* Over the call's one length, each run checks this, so that such a program needs no guard. */
 static gv_status check_not_empty(gvi_function_call *call, gvi_rows rows) {
     gvi_graph *graph = call->typer->graph;
-    if (rows.shape == GVI_FLAT || GVI_DECIDE(graph, greater, gvi_count_along(graph, rows.shape, rows.axes), gvi_integer(graph, 0)))
+    if (rows.shape == GVI_FLAT ||
+        GVI_DECIDE(graph, greater, gvi_count_along(graph, rows.shape, rows.axes), gvi_integer(graph, 0)))
         return GV_OK;
-    return gvi_fail_call(call, GV_ERR_LENGTH, "needs at least one element, but the shape %s has none along its axes",
+    return gvi_fail_call(call, GV_ERR_LENGTH,
+                         "needs at least one element, but the shape %s has none along its axes",
                          gvi_shape_of(call->typer, call->args[0]).text);
 }
 
@@ -43,7 +46,8 @@ static gv_status read_other_vector(gvi_function_call *call, gvi_node_id *second)
     GVI_TRY(gvi_broadcast_terms(call->typer, call->site, args, 2));
     if (args[0].rank > 1 && !gvi_is_given(call, GVI_KEYWORD_axis))
         return gvi_fail_call(call, GV_ERR_LENGTH,
-                             "needs axis= for the shape %s, where NumPy's is a matrix product; for all the products, write sum(a*b)",
+                             "needs axis= for the shape %s, where NumPy's is a matrix product; for all the "
+                             "products, write sum(a*b)",
                              gvi_shape_of(call->typer, args[0]).text);
     bool has_weak = args[0].weak || args[1].weak; /* which may be negative beside a narrow unsigned dtype */
     GVI_TRY(gvi_unify(call->typer, call->site, GVI_DOMAIN_ANY, args, 2));
@@ -59,8 +63,10 @@ static gv_status read_correction(gvi_function_call *call, gvi_node_id *second) {
         return gvi_fail_call(call, GV_ERR_SYNTAX, "is given %s twice", "its correction");
     *second = gvi_constant(typer->graph, GV_F64, (gvi_value){0});
     if (written.kind == GVI_TERM_NONE) return GV_OK;
-    if (written.kind != GVI_TERM_VALUE || !gvi_node_of(typer, written)->on_host || written.shape != GVI_NO_AXES)
-        return gvi_fail_in(typer, written.offset, GV_ERR_TYPE, "the correction of %.*s must be a literal or a scalar",
+    if (written.kind != GVI_TERM_VALUE || !gvi_node_of(typer, written)->on_host ||
+        written.shape != GVI_NO_AXES)
+        return gvi_fail_in(typer, written.offset, GV_ERR_TYPE,
+                           "the correction of %.*s must be a literal or a scalar",
                            GVI_SHOW(call->site.spelling));
     *second = gvi_cast(typer->graph, written.node, GV_F64);
     return GV_OK;
@@ -72,15 +78,17 @@ static gv_status sum_in_f32(gvi_function_call *call, gvi_rows rows, gvi_node_id 
     if (wanted.dtype != GV_F32)
         return gvi_fail_in(call->typer, wanted.offset, GV_ERR_TYPE,
                            "the only dtype that %.*s takes is f32; for a result in %s, write %s(%.*s(...))",
-                           GVI_SHOW(call->site.spelling), gvi_name_of(wanted.dtype), gvi_name_of(wanted.dtype),
-                           GVI_SHOW(call->site.spelling));
-    x->node = gvi_build_sum_in_f32(graph, call->code, rows, gvi_cast(graph, x->node, GV_F32), gvi_cast(graph, second, GV_F32));
+                           GVI_SHOW(call->site.spelling), gvi_name_of(wanted.dtype),
+                           gvi_name_of(wanted.dtype), GVI_SHOW(call->site.spelling));
+    x->node = gvi_build_sum_in_f32(graph, call->code, rows, gvi_cast(graph, x->node, GV_F32),
+                                   gvi_cast(graph, second, GV_F32));
     x->dtype = GV_F32;
     x->weak = false;
     return GV_OK;
 }
 
-static void reduce(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi_term *x, gvi_node_id second) {
+static void reduce(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi_term *x,
+                   gvi_node_id second) {
     x->node = gvi_build_statistic(graph, statistic, rows, x->dtype, x->node, second);
     if (statistic == GVI_STATISTIC_min || statistic == GVI_STATISTIC_max) return;
     bool is_test = statistic == GVI_STATISTIC_any || statistic == GVI_STATISTIC_all;
@@ -97,15 +105,19 @@ gv_status gvi_call_statistic(gvi_function_call *call) {
     gvi_statistic statistic = call->code;
     if ((statistic == GVI_STATISTIC_min || statistic == GVI_STATISTIC_max) && call->count == 2) {
         if (gvi_is_given(call, GVI_KEYWORD_axis) || gvi_is_given(call, GVI_KEYWORD_keepdims))
-            return gvi_fail_call(call, GV_ERR_SYNTAX, "of two values compares them, so it takes no %s", "axis or keepdims");
-        return gvi_type_op(call->typer, call->site, statistic == GVI_STATISTIC_min ? GVI_OP_minimum : GVI_OP_maximum, call->args);
+            return gvi_fail_call(call, GV_ERR_SYNTAX, "of two values compares them, so it takes no %s",
+                                 "axis or keepdims");
+        return gvi_type_op(call->typer, call->site,
+                           statistic == GVI_STATISTIC_min ? GVI_OP_minimum : GVI_OP_maximum, call->args);
     }
     gvi_node_id second = call->args[0].node;
     gvi_rows rows;
     if (statistic == GVI_STATISTIC_dot) GVI_TRY(read_other_vector(call, &second));
-    if (statistic == GVI_STATISTIC_var || statistic == GVI_STATISTIC_std) GVI_TRY(read_correction(call, &second));
+    if (statistic == GVI_STATISTIC_var || statistic == GVI_STATISTIC_std)
+        GVI_TRY(read_correction(call, &second));
     GVI_TRY(read_rows(call, &rows));
-    if (statistic >= GVI_STATISTIC_min && statistic <= GVI_STATISTIC_argmax) GVI_TRY(check_not_empty(call, rows));
+    if (statistic >= GVI_STATISTIC_min && statistic <= GVI_STATISTIC_argmax)
+        GVI_TRY(check_not_empty(call, rows));
     if (gvi_is_given(call, GVI_KEYWORD_dtype))
         GVI_TRY(sum_in_f32(call, rows, second));
     else
@@ -117,8 +129,8 @@ static gvi_node_id apply_inexact(gvi_graph *graph, gvi_op op, gvi_node_id x) {
     return gvi_apply_on_device(graph, op, (gvi_node_id[GVI_MAX_ARITY]){x});
 }
 
-/* Each has the bits of its formula written out. An infinite maximum is not subtracted in logsumexp, whose result
- * is then that infinity. */
+/* Each has the bits of its formula written out. An infinite maximum is not subtracted in logsumexp, whose
+ * result is then that infinity. */
 gv_status gvi_call_softmax(gvi_function_call *call) {
     gvi_graph *graph = call->typer->graph;
     gvi_term *x = &call->args[0];
@@ -129,11 +141,14 @@ gv_status gvi_call_softmax(gvi_function_call *call) {
     gv_dtype type = x->dtype = (uint8_t)gvi_compute_type(x->dtype);
     gvi_node_id largest = gvi_build_statistic(graph, GVI_STATISTIC_max, rows, type, x->node, 0);
     if (call->code == GVI_FUNCTION_logsumexp)
-        largest = GVI_APPLY_TO(graph, where, GVI_APPLY_TO(graph, isfinite, largest), largest, gvi_constant(graph, type, (gvi_value){0}));
-    gvi_node_id shifted = GVI_APPLY_TO(graph, sub, x->node, largest), powers = apply_inexact(graph, GVI_OP_exp, shifted),
+        largest = GVI_APPLY_TO(graph, where, GVI_APPLY_TO(graph, isfinite, largest), largest,
+                               gvi_constant(graph, type, (gvi_value){0}));
+    gvi_node_id shifted = GVI_APPLY_TO(graph, sub, x->node, largest),
+                powers = apply_inexact(graph, GVI_OP_exp, shifted),
                 sum = gvi_build_statistic(graph, GVI_STATISTIC_sum, rows, type, powers, 0);
     if (call->code == GVI_FUNCTION_softmax) {
-        gvi_node_id inverse = GVI_APPLY_TO(graph, div, gvi_constant(graph, GV_F64, (gvi_value){.f64 = 1}), sum);
+        gvi_node_id inverse =
+            GVI_APPLY_TO(graph, div, gvi_constant(graph, GV_F64, (gvi_value){.f64 = 1}), sum);
         x->node = GVI_APPLY_TO(graph, mul, powers, gvi_cast(graph, inverse, type));
         return GV_OK;
     }

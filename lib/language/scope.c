@@ -25,13 +25,16 @@ static gvi_name *place_of(const gvi_scope *scope, gvi_word word) {
 }
 
 static void add_variable(gvi_graph *graph, const gvi_binding *binding, bool is_flat) {
-    gvi_role role = binding->kind == GVI_BINDS_VECTOR ? GVI_VECTOR : binding->kind == GVI_BINDS_RESULT ? GVI_RESULT : GVI_SINGLE;
+    gvi_role role = binding->kind == GVI_BINDS_VECTOR   ? GVI_VECTOR
+                    : binding->kind == GVI_BINDS_RESULT ? GVI_RESULT
+                                                        : GVI_SINGLE;
     gvi_variable *variable = &graph->variables[gvi_add_variable(graph, role, binding->dtype)];
     variable->given = binding->layout;
     if (is_flat || role != GVI_VECTOR) return;
     gvi_symbolic_layout shape = gvi_blank_layout();
     for (int axis = 0; axis < binding->rank; axis++)
-        if (binding->varying_axes >> axis & 1) shape.lengths[axis] = gvi_measure(graph, GVI_AXIS_LENGTH, binding->number, axis);
+        if (binding->varying_axes >> axis & 1)
+            shape.lengths[axis] = gvi_measure(graph, GVI_AXIS_LENGTH, binding->number, axis);
     variable->place.layout = gvi_add_layout(graph, &shape);
 }
 
@@ -89,7 +92,8 @@ static gv_status read_constant(gvi_scope *scope, gvi_site site, const char *hint
     }
     for (size_t i = 0; i < sizeof constants / sizeof constants[0]; i++) {
         if (!gvi_word_is(word, constants[i].name)) continue;
-        *term = (gvi_term){gvi_constant(graph, GV_F64, (gvi_value){.f64 = constants[i].value}), GV_F64, true, .offset = site.offset};
+        *term = (gvi_term){gvi_constant(graph, GV_F64, (gvi_value){.f64 = constants[i].value}), GV_F64, true,
+                           .offset = site.offset};
         return GV_OK;
     }
     return refuse_name(scope, site, hint);
@@ -101,8 +105,13 @@ static bool is_callers_vector(const gvi_binding *binding) {
 
 /* With no node yet. */
 static gvi_term term_for(const gvi_scope *scope, gvi_site site, const gvi_binding *binding) {
-    return (gvi_term){.dtype = binding->dtype, .offset = site.offset, .rank = binding->rank, .name_length = (uint8_t)site.spelling.length,
-                      .shape = binding->kind == GVI_BINDS_VECTOR ? scope->typer->graph->variables[binding->number].place.layout : GVI_NO_AXES};
+    return (gvi_term){.dtype = binding->dtype,
+                      .offset = site.offset,
+                      .rank = binding->rank,
+                      .name_length = (uint8_t)site.spelling.length,
+                      .shape = binding->kind == GVI_BINDS_VECTOR
+                                   ? scope->typer->graph->variables[binding->number].place.layout
+                                   : GVI_NO_AXES};
 }
 
 static gv_status read_value(gvi_scope *scope, gvi_site site, const gvi_name *name, gvi_term *term) {
@@ -113,21 +122,23 @@ static gv_status read_value(gvi_scope *scope, gvi_site site, const gvi_name *nam
         term->node = gvi_read(graph, binding->number);
     } else if (binding && binding->kind == GVI_BINDS_SCALAR) {
         *term = term_for(scope, site, binding);
-        term->node = gvi_argument(graph, binding->dtype, binding->number, scope->typer->source->arguments[binding->number]);
+        term->node = gvi_argument(graph, binding->dtype, binding->number,
+                                  scope->typer->source->arguments[binding->number]);
         term->weak = binding->dtype != GV_BOOL;
     } else if (name->assigned) {
         *term = name->term;
         term->offset = site.offset;
         term->name_length = (uint8_t)GVI_MIN(site.spelling.length, GVI_LONGEST_NAME);
     } else if (binding && binding->kind == GVI_BINDS_NEW) {
-        return gvi_fail_in(scope->typer, site.offset, GV_ERR_INVALID,
-                           "'%.*s' is a new vector, so it has no shape or elements until all of it is assigned", GVI_SHOW(site.spelling));
-    } else {
         return gvi_fail_in(
             scope->typer, site.offset, GV_ERR_INVALID,
-            "'%.*s' is an output to the host, so it cannot be read before it is "
-            "assigned; to pass a value in, bind it without &, and for an array, bind a gv_vec",
+            "'%.*s' is a new vector, so it has no shape or elements until all of it is assigned",
             GVI_SHOW(site.spelling));
+    } else {
+        return gvi_fail_in(scope->typer, site.offset, GV_ERR_INVALID,
+                           "'%.*s' is an output to the host, so it cannot be read before it is "
+                           "assigned; to pass a value in, bind it without &, and for an array, bind a gv_vec",
+                           GVI_SHOW(site.spelling));
     }
     return GV_OK;
 }
@@ -159,7 +170,9 @@ static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_bin
 
 /* A float is not resolved, since going by way of the compute type would round it twice. */
 static gv_status resolve_for(gvi_typer *typer, gvi_term *value, gv_dtype dtype) {
-    return value->weak && !gvi_is_float(value->dtype) && gvi_dtype_in(dtype, GVI_DOMAIN_INTEGER) ? gvi_resolve_weak(typer, value, dtype) : GV_OK;
+    return value->weak && !gvi_is_float(value->dtype) && gvi_dtype_in(dtype, GVI_DOMAIN_INTEGER)
+               ? gvi_resolve_weak(typer, value, dtype)
+               : GV_OK;
 }
 
 static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding *binding, gvi_term *term) {
@@ -167,7 +180,8 @@ static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding
     GVI_TRY(check_assignable(scope->typer, site, binding));
     if (binding->kind != GVI_BINDS_VECTOR && term->shape != GVI_NO_AXES)
         return gvi_fail_in(scope->typer, site.offset, GV_ERR_LENGTH,
-                           "'%.*s' holds one value, but this gives one for each element of the shape %s; reduce them, as with sum()",
+                           "'%.*s' holds one value, but this gives one for each element of the shape %s; "
+                           "reduce them, as with sum()",
                            GVI_SHOW(site.spelling), gvi_shape_of(scope->typer, *term).text);
     gvi_term seen = term_for(scope, site, binding);
     gvi_check_broadcasts_to(scope->typer, seen, *term);
@@ -220,7 +234,8 @@ gv_status gvi_assign_part(gvi_scope *scope, gvi_site site, gvi_term target, gvi_
     GVI_TRY(resolve_for(scope->typer, &value, whole.dtype));
     whole.weak = name->term.weak = false;
     /* An axis that the target has and its load lacks was sliced from one of length 1, so it is empty. */
-    if (scope->typer->mismatch[0] || gvi_axes_in(graph, target.shape) != gvi_axes_in(graph, gvi_node_of(scope->typer, target)->shape))
+    if (scope->typer->mismatch[0] ||
+        gvi_axes_in(graph, target.shape) != gvi_axes_in(graph, gvi_node_of(scope->typer, target)->shape))
         return GV_OK;
     if (whole.shape != GVI_NO_AXES) {
         name->term.node = gvi_store_part(graph, target.node, value.node, whole.shape);
@@ -262,7 +277,8 @@ gv_status gvi_close_scope(gvi_scope *scope) {
     GVI_TRY(check_all_used(scope));
     const gvi_source *source = scope->typer->source;
     gvi_graph *graph = scope->typer->graph;
-    for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count; binding++) {
+    for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count;
+         binding++) {
         if (binding->kind != GVI_BINDS_NEW) continue;
         gvi_term term = place_of(scope, gvi_word_of(binding->name))->term;
         gvi_variable *variable = &graph->variables[binding->number];

@@ -26,7 +26,8 @@ gv_status gvi_read_name(gvi_scope *scope, gvi_site site, const char *hint, gvi_t
 /* Leaves in `term` what later statements will see. */
 gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term);
 
-/* For a name that is about to be assigned through a subscript. Unless it has one element, the term is a load. */
+/* For a name that is about to be assigned through a subscript. Unless it has one element, the term is a load.
+ */
 gv_status gvi_read_target(gvi_scope *scope, gvi_site site, gvi_term *term);
 
 /* `target` is what the subscript made of that. */

@@ -7,12 +7,14 @@
 #include "ir/views.h"
 
 static gvi_word name_of(const gvi_typer *typer, gvi_term term, const char *otherwise) {
-    return term.name_length ? (gvi_word){typer->source->text + term.offset, term.name_length} : gvi_word_of(otherwise);
+    return term.name_length ? (gvi_word){typer->source->text + term.offset, term.name_length}
+                            : gvi_word_of(otherwise);
 }
 
 static void note_mismatch(gvi_typer *typer, size_t offset) {
     gvi_point_at(typer->source->text, offset);
-    if (!typer->mismatch[0]) (void)snprintf(typer->mismatch, sizeof typer->mismatch, "%s", gvi_pending_error());
+    if (!typer->mismatch[0])
+        (void)snprintf(typer->mismatch, sizeof typer->mismatch, "%s", gvi_pending_error());
 }
 
 gv_status gvi_broadcast_terms(gvi_typer *typer, gvi_site site, gvi_term *terms, unsigned count) {
@@ -22,9 +24,11 @@ gv_status gvi_broadcast_terms(gvi_typer *typer, gvi_site site, gvi_term *terms, 
         for (const gvi_term *earlier = terms; earlier < term; earlier++) {
             if (gvi_decide_lengths_agree(graph, earlier->shape, term->shape)) continue;
             gvi_set_error("%.*s has shape %s, but %.*s has shape %s; %s must be equal, or 1",
-                          GVI_SHOW(name_of(typer, *earlier, "one operand")), gvi_shape_of(typer, *earlier).text,
-                          GVI_SHOW(name_of(typer, *term, "the other")), gvi_shape_of(typer, *term).text,
-                          earlier->rank > 1 || term->rank > 1 ? "from the last axis back, their lengths" : "their lengths");
+                          GVI_SHOW(name_of(typer, *earlier, "one operand")),
+                          gvi_shape_of(typer, *earlier).text, GVI_SHOW(name_of(typer, *term, "the other")),
+                          gvi_shape_of(typer, *term).text,
+                          earlier->rank > 1 || term->rank > 1 ? "from the last axis back, their lengths"
+                                                              : "their lengths");
             note_mismatch(typer, site.offset);
         }
         unsigned before = gvi_axes_in(graph, all.shape), added = gvi_axes_in(graph, term->shape);
@@ -52,7 +56,8 @@ void gvi_check_broadcasts_to(gvi_typer *typer, gvi_term target, gvi_term value) 
 
 gv_status gvi_check_rank(gvi_typer *typer, gvi_site site, unsigned rank) {
     if (rank <= GV_MAX_RANK) return GV_OK;
-    return gvi_fail_in(typer, site.offset, GV_ERR_LIMIT, "this would have %u axes, but the most is %d", rank, GV_MAX_RANK);
+    return gvi_fail_in(typer, site.offset, GV_ERR_LIMIT, "this would have %u axes, but the most is %d", rank,
+                       GV_MAX_RANK);
 }
 
 /* As for a vector, an empty axis does not excuse the others. */
@@ -64,13 +69,16 @@ gv_status gvi_check_count(gvi_typer *typer, gvi_site site, gvi_term term) {
         room = GVI_APPLY_TO(graph, floor_divide, room, GVI_APPLY_TO(graph, maximum, length, one));
     }
     if (GVI_DECIDE(graph, greater_equal, room, one)) return GV_OK;
-    return gvi_fail_in(typer, site.offset, GV_ERR_LIMIT, "this would have the shape %s, whose indices would overflow",
+    return gvi_fail_in(typer, site.offset, GV_ERR_LIMIT,
+                       "this would have the shape %s, whose indices would overflow",
                        gvi_shape_of(typer, term).text);
 }
 
-gv_status gvi_set_shape(gvi_typer *typer, gvi_site site, gvi_term *term, unsigned rank, const gvi_node_id *lengths) {
+gv_status gvi_set_shape(gvi_typer *typer, gvi_site site, gvi_term *term, unsigned rank,
+                        const gvi_node_id *lengths) {
     gvi_symbolic_layout shape = gvi_blank_layout();
-    for (unsigned axis = 0; axis < rank; axis++) shape.lengths[axis] = gvi_as_length(typer->graph, lengths[axis]);
+    for (unsigned axis = 0; axis < rank; axis++)
+        shape.lengths[axis] = gvi_as_length(typer->graph, lengths[axis]);
     term->shape = gvi_add_layout(typer->graph, &shape);
     term->rank = (uint8_t)rank;
     return gvi_check_count(typer, site, *term);
@@ -80,13 +88,15 @@ gv_status gvi_read_integer(gvi_typer *typer, gvi_term term, const char *role, gv
     gvi_graph *graph = typer->graph;
     GVI_TRY(gvi_require_value(typer, term));
     if (!gvi_dtype_in(term.dtype, GVI_DOMAIN_INTEGER))
-        return gvi_fail_in(typer, term.offset, GV_ERR_TYPE, "%s is an integer, not %s%s", role, gvi_name_of(term.dtype),
-                           term.dtype == GV_BOOL ? "; to choose by a condition, use where()" : "; to divide, write //");
+        return gvi_fail_in(
+            typer, term.offset, GV_ERR_TYPE, "%s is an integer, not %s%s", role, gvi_name_of(term.dtype),
+            term.dtype == GV_BOOL ? "; to choose by a condition, use where()" : "; to divide, write //");
     if (term.shape != GVI_NO_AXES)
         return gvi_fail_in(typer, term.offset, GV_ERR_TYPE, "%s is one integer, but this has shape %s", role,
                            gvi_shape_of(typer, term).text);
     if (term.dtype == GV_U64)
-        term.node = GVI_APPLY_TO(graph, minimum, term.node, gvi_constant(graph, GV_U64, (gvi_value){.u64 = INT64_MAX}));
+        term.node = GVI_APPLY_TO(graph, minimum, term.node,
+                                 gvi_constant(graph, GV_U64, (gvi_value){.u64 = INT64_MAX}));
     *integer = gvi_cast(graph, term.node, GV_I64);
     return GV_OK;
 }
@@ -94,9 +104,10 @@ gv_status gvi_read_integer(gvi_typer *typer, gvi_term term, const char *role, gv
 gv_status gvi_read_host_integer(gvi_typer *typer, gvi_term term, const char *role, gvi_node_id *integer) {
     GVI_TRY(gvi_read_integer(typer, term, role, integer));
     if (typer->graph->nodes[*integer].on_host) return GV_OK;
-    return gvi_fail_in(typer, term.offset, GV_ERR_TYPE,
-                       "%s must be known on the host, but this comes from a vector; make it of literals, scalars and size()",
-                       role);
+    return gvi_fail_in(
+        typer, term.offset, GV_ERR_TYPE,
+        "%s must be known on the host, but this comes from a vector; make it of literals, scalars and size()",
+        role);
 }
 
 gv_status gvi_read_lengths(gvi_typer *typer, gvi_term written, gvi_node_id *lengths, int *unknown) {
@@ -109,7 +120,8 @@ gv_status gvi_read_lengths(gvi_typer *typer, gvi_term written, gvi_node_id *leng
         GVI_TRY(gvi_read_host_integer(typer, item, "a length", length));
         if (GVI_DECIDE(graph, greater_equal, *length, gvi_integer(graph, 0))) continue;
         if (!unknown || *unknown >= 0 || !GVI_DECIDE(graph, equal, *length, gvi_integer(graph, -1)))
-            return gvi_fail_in(typer, item.offset, GV_ERR_LENGTH, "the length %lld is negative%s", (long long)gvi_integer_in(graph, *length),
+            return gvi_fail_in(typer, item.offset, GV_ERR_LENGTH, "the length %lld is negative%s",
+                               (long long)gvi_integer_in(graph, *length),
                                unknown ? "; only one may be -1" : "");
         *unknown = (int)(rank - 1 - i);
         *length = gvi_integer(graph, 1);
@@ -119,11 +131,13 @@ gv_status gvi_read_lengths(gvi_typer *typer, gvi_term written, gvi_node_id *leng
 
 gv_status gvi_read_axis(gvi_typer *typer, gvi_term written, gvi_term of, bool added, int *axis) {
     const gvi_value *literal = written.kind == GVI_TERM_VALUE ? gvi_literal_of(typer, written, GV_I64) : NULL;
-    if (!literal) return gvi_fail_in(typer, written.offset, GV_ERR_TYPE, "an axis is an integer literal, such as 0 or -1");
+    if (!literal)
+        return gvi_fail_in(typer, written.offset, GV_ERR_TYPE,
+                           "an axis is an integer literal, such as 0 or -1");
     int rank = of.rank + added;
     if (literal->i64 < -rank || literal->i64 >= rank)
-        return gvi_fail_in(typer, written.offset, GV_ERR_INVALID, "there is no axis %lld%s the shape %s", literal->i64,
-                           added ? " to add to" : " in", gvi_shape_of(typer, of).text);
+        return gvi_fail_in(typer, written.offset, GV_ERR_INVALID, "there is no axis %lld%s the shape %s",
+                           literal->i64, added ? " to add to" : " in", gvi_shape_of(typer, of).text);
     *axis = (int)(literal->i64 < 0 ? -1 - literal->i64 : rank - 1 - literal->i64);
     return GV_OK;
 }
@@ -134,8 +148,9 @@ gv_status gvi_read_axes(gvi_typer *typer, gvi_term written, gvi_term of, unsigne
         int axis;
         GVI_TRY(gvi_read_axis(typer, gvi_item_of(&written, i), of, false, &axis));
         if (*axes >> axis & 1)
-            return gvi_fail_in(typer, written.items[i].offset, GV_ERR_INVALID, "axis %d of the shape %s is given twice",
-                               of.rank - 1 - axis, gvi_shape_of(typer, of).text);
+            return gvi_fail_in(typer, written.items[i].offset, GV_ERR_INVALID,
+                               "axis %d of the shape %s is given twice", of.rank - 1 - axis,
+                               gvi_shape_of(typer, of).text);
         *axes |= 1U << axis;
     }
     return GV_OK;

@@ -15,7 +15,8 @@ gv_status gvi_broadcast_terms(gvi_typer *typer, gvi_site site, gvi_term *terms, 
 void gvi_check_broadcasts_to(gvi_typer *typer, gvi_term target, gvi_term value);
 
 /* Gives the term `rank` axes with these lengths, which are not negative. */
-gv_status gvi_set_shape(gvi_typer *typer, gvi_site site, gvi_term *term, unsigned rank, const gvi_node_id *lengths);
+gv_status gvi_set_shape(gvi_typer *typer, gvi_site site, gvi_term *term, unsigned rank,
+                        const gvi_node_id *lengths);
 
 gv_status gvi_check_rank(gvi_typer *typer, gvi_site site, unsigned rank);
 
@@ -26,7 +27,8 @@ gv_status gvi_check_count(gvi_typer *typer, gvi_site site, gvi_term term);
 gv_status gvi_read_integer(gvi_typer *typer, gvi_term term, const char *role, gvi_node_id *integer);
 gv_status gvi_read_host_integer(gvi_typer *typer, gvi_term term, const char *role, gvi_node_id *integer);
 
-/* A shape, written as n or as a tuple. Unless `unknown` is NULL, one length may be -1: it is read as 1, and `*unknown`, which starts as -1, gets its axis. */
+/* A shape, written as n or as a tuple. Unless `unknown` is NULL, one length may be -1: it is read as 1, and
+ * `*unknown`, which starts as -1, gets its axis. */
 gv_status gvi_read_lengths(gvi_typer *typer, gvi_term written, gvi_node_id *lengths, int *unknown);
 
 /* One of the axes of `of`, or with `added`, of the result of adding an axis to it. */
@@ -44,7 +46,8 @@ static inline gvi_term gvi_item_of(const gvi_term *term, unsigned number) {
     return term->kind == GVI_TERM_TUPLE ? term->items[number] : *term;
 }
 
-/* Moves each axis of the term to the place that `to` gives, among `rank`. It may drop one of length 1, with -1. */
+/* Moves each axis of the term to the place that `to` gives, among `rank`. It may drop one of length 1, with
+ * -1. */
 void gvi_move_axes(gvi_typer *typer, gvi_term *term, const int *to, unsigned rank);
 
 #endif

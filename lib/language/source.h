@@ -8,7 +8,13 @@
 enum { GVI_MAX_SOURCE_BYTES = 65536, GVI_MAX_NESTING = 256, GVI_LONGEST_NAME = 127 };
 enum { GVI_MAX_ITEMS = 64 }; /* of a tuple or subscript */
 
-typedef enum { GVI_BINDS_VECTOR, GVI_BINDS_SINGLE, GVI_BINDS_RESULT, GVI_BINDS_SCALAR, GVI_BINDS_NEW } gvi_binding_kind;
+typedef enum {
+    GVI_BINDS_VECTOR,
+    GVI_BINDS_SINGLE,
+    GVI_BINDS_RESULT,
+    GVI_BINDS_SCALAR,
+    GVI_BINDS_NEW
+} gvi_binding_kind;
 
 /* All that a program may take for granted of a bound name. */
 typedef struct {

@@ -18,7 +18,8 @@ typedef enum {
     GVI_SYNTAX_SLICE,     /* start, stop and step */
     GVI_SYNTAX_OMITTED,   /* one of those */
     GVI_SYNTAX_ELLIPSIS,
-    /* A statement, whose site is its target's name. A target with a subscript is its first child. y += e is held as y = y + e. */
+    /* A statement, whose site is its target's name. A target with a subscript is its first child. y += e is
+       held as y = y + e. */
     GVI_SYNTAX_ASSIGNMENT,
     GVI_SYNTAX_TARGET /* the target with a subscript again, in an update */
 } gvi_syntax_kind;
@@ -45,8 +46,8 @@ typedef struct {
     };
 } gvi_syntax_node;
 
-/* The nodes are in post-order, statement after statement. So a walk is a loop, in which each node takes its children from a stack, and a + b + c + ... needs no
- * recursion however long it is. */
+/* The nodes are in post-order, statement after statement. So a walk is a loop, in which each node takes its
+ * children from a stack, and a + b + c + ... needs no recursion however long it is. */
 typedef struct {
     GVI_LIST_OF(gvi_syntax_node) nodes;
     gvi_warning warning;

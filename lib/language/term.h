@@ -7,7 +7,13 @@
 #include "language/source.h"
 
 /* All but the first are only for subscripts and arguments. What a slice leaves out is None. */
-typedef enum { GVI_TERM_VALUE, GVI_TERM_NONE, GVI_TERM_ELLIPSIS, GVI_TERM_SLICE, GVI_TERM_TUPLE } gvi_term_kind;
+typedef enum {
+    GVI_TERM_VALUE,
+    GVI_TERM_NONE,
+    GVI_TERM_ELLIPSIS,
+    GVI_TERM_SLICE,
+    GVI_TERM_TUPLE
+} gvi_term_kind;
 
 typedef struct gvi_term {
     gvi_node_id node;

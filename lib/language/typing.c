@@ -172,6 +172,7 @@ gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args
             (uint8_t)(info->result || common.dtype == GV_BOOL ? GV_BOOL : gvi_compute_type(common.dtype)),
         .weak = common.weak && !info->result,
         .offset = args[0].offset < site.offset ? args[0].offset : site.offset,
-.shape = common.shape, .rank = common.rank};
+        .shape = common.shape,
+        .rank = common.rank};
     return GV_OK;
 }

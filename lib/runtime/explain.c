@@ -2,21 +2,60 @@
 
 #include "cuda/jit/explain_kernels.h"
 
-/* Gives the bytes for each element. A vector that is broadcast is mostly read from a cache, so it adds none.
- */
-static size_t list_places(gvi_text *text, const gvi_pass *pass, const gvi_bound *bound,
-                          bool written) {
-    size_t bytes = 0, count = 0;
-    for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
-        if (!(written ? place->written : place->read)) continue;
+static bool is_accessed(gvi_place place, bool written) {
+    return written ? place.written : place.read;
+}
+
+/* Whether an earlier operand of the passes from `first` on is the same memory, and read or written. */
+static bool comes_earlier(const gvi_pass *first, const gvi_pass *pass, unsigned number, bool written) {
+    for (; first <= pass; first++)
+        for (unsigned i = 0; i < (first == pass ? number : first->operand_count); i++)
+            if (gvi_same_memory(first->operands[i], pass->operands[number]) &&
+                is_accessed(first->operands[i], written))
+                return true;
+    return false;
+}
+
+static void list_places(gvi_text *text, const gvi_pass *pass, const gvi_bound *bound, bool written) {
+    size_t count = 0;
+    for (unsigned i = 0; i < pass->operand_count; i++) {
+        gvi_place place = pass->operands[i];
+        if (place.role == GVI_NOWHERE || !is_accessed(place, written) ||
+            comes_earlier(pass, pass, i, written))
+            continue;
         gvi_append(text, "%s", count++ ? ", " : written ? "  writes " : "  reads ");
-        if (place->role <= GVI_RESULT)
-            gvi_append(text, "%s", bound[place->number].name);
+        if (place.role <= GVI_RESULT)
+            gvi_append(text, "%s", bound[place.number].name);
         else
-            gvi_append(text, "kept %s %u", place->role == GVI_CELL ? "value" : "vector", place->number + 1U);
-        if (place->varies) bytes += gvi_size_of(place->dtype);
+            gvi_append(text, "kept %s %u", place.role == GVI_CELL ? "value" : "vector", place.number + 1U);
     }
     if (count) gvi_append(text, "\n");
+}
+
+/* A call with no shapes serves any length, so this counts one of its elements. */
+static double count_elements(const gvi_call *call, const gvi_pass *pass, unsigned number) {
+    const gvi_domain *domain = gvi_domain_of(call, pass);
+    if (!domain) return pass->operands[number].varies;
+    if (pass->operands[number].layout == GVI_NONE) return (double)domain->length;
+    double count = 1;
+    for (int axis = 0; axis < domain->rank; axis++)
+        if (domain->operands[number].layout.steps[axis] || !domain->shape[axis])
+            count *= (double)domain->shape[axis];
+    return count;
+}
+
+/* Memory that is read again, as by a stencil or a broadcast, comes from a cache, so it counts once. */
+static double count_bytes(const gvi_call *call, const gvi_pass *first, const gvi_pass *end) {
+    double bytes = 0;
+    for (const gvi_pass *pass = first; pass < end; pass++) {
+        for (unsigned i = 0; i < pass->operand_count; i++) {
+            gvi_place place = pass->operands[i];
+            bool reads = place.read && place.role != GVI_NOWHERE && !comes_earlier(first, pass, i, false) &&
+                         !comes_earlier(first, pass, i, true),
+                 writes = place.written && !(place.is_local && end > first + 1);
+            bytes += (reads + writes) * count_elements(call, pass, i) * (double)gvi_size_of(place.dtype);
+        }
+    }
     return bytes;
 }
 
@@ -39,7 +78,8 @@ static void list_f64_instructions(gvi_text *text, const gvi_pass *pass) {
     size_t count = 0;
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
-        bool differs = instruction->kind == GVI_LOAD || instruction->kind == GVI_INDEX;
+        bool differs = instruction->kind == GVI_LOAD || instruction->kind == GVI_INDEX ||
+                       instruction->kind == GVI_COORDINATE;
         for (unsigned i = 0; i < instruction->arity; i++)
             differs |= varies[pass->code[instruction->args[i]].slot];
         if (instruction->result) varies[instruction->slot] = differs;
@@ -49,9 +89,30 @@ static void list_f64_instructions(gvi_text *text, const gvi_pass *pass) {
     if (count) gvi_append(text, ", which consumer GPUs run at 1/32 or 1/64 of the rate of f32\n");
 }
 
-static size_t describe_pass(gvi_text *text, const gvi_pass *pass,
-                            const gvi_bound *bound) {
-    size_t bytes = list_places(text, pass, bound, false), count = 0;
+static void describe_kind(gvi_text *text, const gvi_call *call, const gvi_pass *pass) {
+    const gvi_domain *domain = gvi_domain_of(call, pass);
+    if (pass->kind == GVI_PASS_SINGLE || !domain) {
+        gvi_append(text, "over %s\n", pass->kind == GVI_PASS_SINGLE ? "one value" : "all elements");
+    } else if (pass->kind == GVI_PASS_ROWS) {
+        bool has_last_axis =
+            pass->row_axes & 1 << __builtin_ctz(gvi_axes_of(&call->program->layouts[pass->shape]));
+        gvi_append(text, "reducing %zu %s of %zu\n", domain->rows,
+                   has_last_axis || !pass->row_axes ? "rows" : "columns", domain->row_length);
+    } else {
+        gvi_append(text, "a map over %zu elements\n", domain->length);
+    }
+}
+
+static const char *unit_of(const gvi_call *call) {
+    return call->domains ? "bytes" : "bytes for each element";
+}
+
+static void describe_pass(gvi_text *text, const gvi_call *call, const gvi_pass *pass,
+                          const gvi_bound *bound) {
+    size_t count = 0;
+    gvi_append(text, "Pass %td, ", pass - call->program->passes + 1);
+    describe_kind(text, call, pass);
+    list_places(text, pass, bound, false);
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++)
         if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE)
@@ -59,20 +120,24 @@ static size_t describe_pass(gvi_text *text, const gvi_pass *pass,
                        gvi_name_of(instruction->type));
     if (count) gvi_append(text, "\n");
     list_f64_instructions(text, pass);
-    bytes += list_places(text, pass, bound, true);
-    if (pass->kind != GVI_PASS_SINGLE) gvi_append(text, "  moves %zu bytes for each element\n", bytes);
-    return bytes;
+    list_places(text, pass, bound, true);
+    if (pass->kind != GVI_PASS_SINGLE)
+        gvi_append(text, "  moves %.0f %s\n", count_bytes(call, pass, pass + 1), unit_of(call));
 }
 
 void gvi_describe_passes(gvi_text *text, const gvi_call *call, const gvi_bound *bound, bool with_cuda) {
     const gvi_program *program = call->program;
-    size_t bytes = 0;
-    for (unsigned i = 0; i < program->pass_count; i++) {
-        gvi_append(text, "Pass %u, over %s\n", i + 1,
-                   program->passes[i].kind == GVI_PASS_SINGLE ? "one value" : "all elements");
-        bytes += describe_pass(text, &program->passes[i], bound);
+    double bytes = 0;
+    for (const gvi_pass *first = program->passes, *end; first < program->passes + program->pass_count;
+         first = end) {
+        end = gvi_end_of_run(program, first);
+        for (const gvi_pass *pass = first; pass < end; pass++) describe_pass(text, call, pass, bound);
+        bytes += count_bytes(call, first, end);
+        if (end > first + 1)
+            gvi_append(text, "Passes %td to %td can take a row at a time, and then move %.0f bytes\n",
+                       first - program->passes + 1, end - program->passes, count_bytes(call, first, end));
     }
-    gvi_append(text, "In all: %u pass%s, %zu bytes for each element\n", program->pass_count,
-               program->pass_count == 1 ? "" : "es", bytes);
+    gvi_append(text, "In all: %u pass%s, %.0f %s\n", program->pass_count,
+               program->pass_count == 1 ? "" : "es", bytes, unit_of(call));
     if (with_cuda) gvi_explain_kernels(text, call);
 }

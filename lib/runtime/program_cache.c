@@ -30,25 +30,25 @@ static gvi_cache cache = {.lock = GVI_LOCK_PROGRAMS,
 static size_t weight_of(const gvi_program *program, size_t key_bytes) {
     size_t instructions = program->host_code_length;
     for (unsigned i = 0; i < program->pass_count; i++) instructions += program->passes[i].length;
-    size_t weight = key_bytes + gvi_graph_bytes(program->graph->count) +
+    size_t weight = key_bytes +
+                    gvi_graph_bytes(program->graph->count, 2 * (size_t)program->graph->layout_count) +
                     (size_t)program->pass_count * WEIGHT_A_PASS + instructions * WEIGHT_AN_INSTRUCTION;
     return weight < WEIGHT_AN_ENTRY ? WEIGHT_AN_ENTRY : weight;
 }
 
-enum { MAX_SIGNATURE_BYTES = 4 + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
+enum { MAX_SIGNATURE_BYTES = 2 + sizeof(uint64_t) + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
 
 /* All that the program depends on. Scalars' values and vectors' addresses, lengths and steps are not part of
- * it. */
+ * it, but for what its guards check. */
 static size_t write_key(char *key, const gvi_source *source) {
     char *end = mempcpy(key, source->text, source->bytes + 1);
-    *end++ = (char)source->length;
-    *end++ = (char)source->varying_axes;
-    *end++ = (char)source->is_multidimensional;
+    *end++ = (char)(4 * source->length_class + 2 * source->is_flat + source->has_range);
+    end = mempcpy(end, &source->failed_guards, sizeof source->failed_guards);
     for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count;
          binding++) {
         for (const char *name = binding->name; (*end++ = *name++);) {
         }
-        *end++ = (char)(2 * binding->kind + binding->is_const);
+        *end++ = (char)(binding->rank << 4 | binding->kind << 1 | binding->is_const);
         *end++ = (char)binding->dtype;
         *end++ = (char)binding->number;
         *end++ = (char)binding->varying_axes;

@@ -32,7 +32,9 @@ static shape read_shape(const char *text) {
 static shape find_default_shape(int count, char **arguments) {
     for (int i = 0; i < count; i++) {
         const char *colon = strrchr(arguments[i], ':');
-        shape given = colon && !strchr(arguments[i], '=') ? read_shape(colon + 1) : (shape){0};
+        shape given = colon && !strchr(arguments[i], '=') && !strstr(arguments[i], ":int:")
+                          ? read_shape(colon + 1)
+                          : (shape){0};
         for (int axis = 0; axis < given.rank; axis++)
             if (given.lengths[axis] != 1) return given;
     }
@@ -46,9 +48,18 @@ static gv_dtype dtype_named(const char *name, size_t length) {
     return 0;
 }
 
+static bool read_integer(const char *text, int64_t *value) {
+    char *end;
+    *value = strtoll(text, &end, 10);
+    return end != text && !*end;
+}
+
 /* NAME:TYPE[:SHAPE]. It ends the name in place. */
 static int read_binding(gv_arg *arg, char *binding, shape usual, gv_stream *cpu) {
     static double unused_result;
+    static gv_vec *never_made[GV_MAX_ARGS + 1];
+    static size_t new_count;
+    int64_t value = 0;
     char *colon = strchr(binding, ':');
     const char *type = colon ? colon + 1 : "", *rest = type + strcspn(type, ":");
     gv_dtype dtype = dtype_named(type, (size_t)(rest - type));
@@ -56,8 +67,11 @@ static int read_binding(gv_arg *arg, char *binding, shape usual, gv_stream *cpu)
     gv_vec *vec;
     if (strcmp(type, "float") == 0) {
         *arg = gv_arg_float(binding, 0);
-    } else if (strcmp(type, "int") == 0) {
-        *arg = gv_arg_int(binding, 0);
+    } else if (strcmp(type, "int") == 0 ||
+               (strncmp(type, "int:", 4) == 0 && read_integer(rest + 1, &value))) {
+        *arg = gv_arg_int(binding, value);
+    } else if (strcmp(type, "new") == 0) {
+        *arg = gv_arg_new(binding, &never_made[new_count++ % (GV_MAX_ARGS + 1)]);
     } else if (strcmp(type, "uint") == 0) {
         *arg = gv_arg_uint(binding, 0);
     } else if (dtype && strcmp(rest, ":out") == 0) {

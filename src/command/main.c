@@ -16,7 +16,8 @@ static const char help[] =
     "                          show an expression's types, passes and memory traffic, and its CUDA\n"
     "                          bindings: x:f32 (a vector of any dtype), s:f32:1 (of length 1),\n"
     "                          m:f32:64x4096 (a shape; vectors without one get the first shape given),\n"
-    "                          a:float, k:int, seed:uint (scalars), r:f64:out (a result for the host)\n"
+    "                          a:float, k:int, seed:uint (scalars), n:int:5 (with a value, for a bound),\n"
+    "                          r:f64:out (a result for the host), t:new (a vector that the call makes)\n"
     "  --help, --version\n"
     "\n"
     "GV_DEVICE=cpu, gpu or gpu:N chooses the default device.\n";

@@ -25,7 +25,7 @@ START_TEST(each_limit_is_refused) {
     gv_vec *x = VECTOR(GV_F32, 1, 2);
     FAILS(GV_EVAL(wrapped_in("(", ")", 100000), x), GV_ERR_LIMIT, "longer than 65536 bytes");
     FAILS(GV_EVAL(wrapped_in("x+", "", 100000), x), GV_ERR_LIMIT, "longer than");
-    FAILS(GV_EVAL(wrapped_in("x+", "", 5000), x), GV_ERR_LIMIT, "4096 instructions");
+    FAILS(GV_EVAL(wrapped_in("x+", "", 5000), x), GV_ERR_LIMIT, "4200 instructions");
     const char *const nestings[][2] = {{"(", ")"}, {"-", ""}, {"abs(", ")"}, {"x**", ""}, {"x?x:", ""}};
     gv_set_jit(GV_JIT_NEVER); /* or preparing these would compile them */
     for (size_t i = 0; i < COUNT_OF(nestings); i++) {

@@ -5,11 +5,11 @@
 
 /* x and y are long, and s has one element. */
 static gvi_program *compiled(const char *text) {
-    static const gvi_binding bindings[] = {{"x", GVI_BINDS_VECTOR, GV_F32, 0, .varying_axes = 1},
-                                           {"y", GVI_BINDS_VECTOR, GV_F32, 1, .varying_axes = 1},
+    static const gvi_binding bindings[] = {{"x", GVI_BINDS_VECTOR, GV_F32, 0, .rank = 1, .varying_axes = 1},
+                                           {"y", GVI_BINDS_VECTOR, GV_F32, 1, .rank = 1, .varying_axes = 1},
                                            {"s", GVI_BINDS_SINGLE, GV_F32, 2, .varying_axes = 0}};
     gvi_source source = {
-        text, strlen(text), bindings, COUNT_OF(bindings), GVI_LENGTH_OTHER, .varying_axes = 1};
+        text, strlen(text), bindings, COUNT_OF(bindings), GVI_LENGTH_OTHER, .is_flat = true, .length = 2};
     gvi_program *program;
     EXPECT(gvi_compile(&program, &source, NULL) == GV_OK, "%s", gvi_pending_error());
     return program;
