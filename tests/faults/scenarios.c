@@ -11,7 +11,7 @@
 #include "cuda/kernels/tuning.h"
 #include "inject.h"
 
-enum { N = 600, MAX_VECTORS = 16 };
+enum { N = 600, ROWS = 20, COLUMNS = N / ROWS, MAX_VECTORS = 16 };
 
 bool has_failed;
 
@@ -237,7 +237,6 @@ static void host_vectors(int device) {
 
 static void shapes(int device) {
     if (!begin(device)) return;
-    enum { ROWS = 20, COLUMNS = N / ROWS };
     static float data[N];
     gv_vec **y = slot(), **t = slot(), **m = slot(), **row = slot(), **column = slot(), **host = slot();
     gv_plan *plan;
@@ -257,6 +256,84 @@ static void shapes(int device) {
     DO(gv_plan_run(plan));
     gv_plan_free(plan);
     CHECK(has_failed || is_ramp(*t, 0, 3));
+    end();
+}
+
+static gv_vec *as_matrix(gv_vec *vec) {
+    gv_vec **made = slot();
+    DO(gv_vec_reshape(made, vec, GV_SHAPE(ROWS, COLUMNS)));
+    return *made;
+}
+
+/* Each of these gives the matrix again, the first by rows and the second by columns. */
+static const char by_rows[] =
+    "d = m - min(m, axis=1, keepdims=true); y = d + sum(m - d, axis=1, keepdims=true) / 30",
+                  by_columns[] = "y = sum(m, axis=0) / 20 + (m[:, :1] - 285)";
+
+static void new_vectors(int device) {
+    if (!begin(device)) return;
+    gv_vec *m = as_matrix(x), **y = slot(), **tops = slot();
+    *y = *tops = x; /* a failure must leave NULL */
+    gv_status status = GV_EVAL("tops = max(m, axis=1); y = m - tops[:, None] + m[:, -1:]", m,
+                               gv_arg_new("y", y), gv_arg_new("tops", tops));
+    DO(status);
+    CHECK(status == GV_OK ? has_failed || is_ramp(*y, 0, 1) : !*y && !*tops);
+    end();
+}
+
+static void rows_and_columns(int device) {
+    if (!begin(device)) return;
+    gv_vec *m = as_matrix(x), *y = as_matrix(create(stream, GV_F32, N));
+    gv_set_jit(GV_JIT_NEVER);
+    DO(GV_EVAL(by_columns, y, m));
+    CHECK(has_failed || is_ramp(y, 0, 1));
+    DO(gv_fill(y, 0));
+    gv_set_jit(GV_JIT_AUTO);
+    DO(GV_PREPARE(by_rows, y, m));
+    DO(GV_EVAL(by_rows, y, m));
+    CHECK(has_failed || is_ramp(y, 0, 1));
+    end();
+}
+
+/* The call keeps values, since it reads what it writes. If it finds no memory for them, it changes nothing.
+ */
+static void kept_values(int device) {
+    if (!begin(device)) return;
+    gv_vec *y = as_matrix(create(stream, GV_F32, N));
+    DO(gv_copy(y, as_matrix(x)));
+    bool was_ramp = !has_failed;
+    gv_set_jit(GV_JIT_NEVER);
+    gv_status status =
+        GV_EVAL("y += 1; t = y[::-1]; t[:, 1:] = t[:, :-1] + 1; y = roll(t[:, ::-1], 20, axis=0)", y);
+    gv_set_jit(GV_JIT_AUTO);
+    DO(status);
+    CHECK(has_failed || is_ramp(y, N, -1));
+    if (was_ramp && status == GV_ERR_NO_MEMORY && device == GV_DEVICE_CPU) CHECK(is_ramp(y, 0, 1));
+    end();
+}
+
+static void planned_rows(int device) {
+    if (!begin(device)) return;
+    gv_vec *m = as_matrix(x), *y = as_matrix(create(stream, GV_F32, N)),
+           *z = as_matrix(create(stream, GV_F32, N));
+    gv_plan *plan;
+    DO(gv_record_begin(stream));
+    DO(GV_EVAL(by_rows, y, m));
+    DO(GV_EVAL(by_columns, gv_arg_vec("y", z), gv_arg_vec("m", y)));
+    DO(gv_record_end(stream, &plan));
+    DO(gv_plan_run(plan));
+    gv_plan_free(plan);
+    CHECK(has_failed || is_ramp(z, 0, 1));
+    end();
+}
+
+static void host_rows(int device) {
+    if (!begin(device)) return;
+    static float data[N];
+    gv_vec *y = as_matrix(wrap(data, N)), *z = as_matrix(create(stream, GV_F32, N));
+    DO(GV_EVAL(by_rows, y, gv_arg_vec("m", as_matrix(x))));
+    DO(GV_EVAL(by_columns, gv_arg_vec("y", z), gv_arg_vec("m", y)));
+    CHECK(has_failed || is_ramp(z, 0, 1));
     end();
 }
 
@@ -403,8 +480,10 @@ static void threads(int device) {
 
 #define ROW(name) \
     { #name, name }
-const scenario scenarios[] = {ROW(devices), ROW(named_ops),      ROW(sequences),  ROW(choices),
-                              ROW(streams), ROW(expressions),    ROW(copies),     ROW(host_vectors),
-                              ROW(shapes),  ROW(across_devices), ROW(plans),      ROW(tensors),
-                              ROW(capture), ROW(hot_calls),      ROW(background), ROW(threads)};
+const scenario scenarios[] = {ROW(devices),      ROW(named_ops),   ROW(sequences),        ROW(choices),
+                              ROW(streams),      ROW(expressions), ROW(copies),           ROW(host_vectors),
+                              ROW(shapes),       ROW(new_vectors), ROW(rows_and_columns), ROW(kept_values),
+                              ROW(planned_rows), ROW(host_rows),   ROW(across_devices),   ROW(plans),
+                              ROW(tensors),      ROW(capture),     ROW(hot_calls),        ROW(background),
+                              ROW(threads)};
 const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];

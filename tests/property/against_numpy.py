@@ -20,8 +20,8 @@ import numpy as np
 from cases import Case, Outcome
 from library import Library
 from oracle import Unsuitable, expected
-from programs import cases_from
 from shrinking import shrunk
+from statements import cases_from
 
 SECONDS_TO_SHRINK = 60
 # The library runs in a child process, and these tell which case crashed it.

@@ -1,7 +1,7 @@
 """Random expressions of a wanted shape. Lengths are formulas of scalars, so one source suits many sizes."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cases import DTYPES
@@ -270,7 +270,7 @@ class Expressions:
         """Text that needs no parentheses around it."""
         if depth <= 0:
             return self.leaf(shape)
-        makers: list[Callable[[Shape, int], str]] = [self.arithmetic] * 5 + [self.sliced, self.reduced] * 3
+        makers = [self.arithmetic] * 5 + [self.sliced, self.reduced] * 3
         makers += [self.unary, self.transposed, self.normalised] * 2
         makers += [self.reshaped, self.moved, self.joined, self.generated]
         return self.rng.choice(makers)(shape, depth - self.rng.choice([1, 1, 2]))

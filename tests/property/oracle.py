@@ -6,6 +6,7 @@ Values are whole numbers below 2^24, held in f64, so they are exact in every typ
 import ast
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,7 +62,8 @@ def elementwise(function: Callable[..., Any], *operands: Value | int) -> Value:
     return exact(function(*(value.array for value in values)), NARROW.get(type, type))
 
 
-def converted(value: Value, dtype: str) -> Value:
+def converted(operand: Value | int, dtype: str) -> Value:
+    value = lifted(operand)
     array = value.array
     if not value.is_exact:
         return Value(array, dtype, False)
@@ -154,7 +156,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "stack": join(np.stack),
     "concat": join(np.concatenate),
     "index": indices,
-} | {dtype: lambda x, dtype=dtype: converted(lifted(x), dtype) for dtype in DTYPES}
+    **{dtype: partial(converted, dtype=dtype) for dtype in DTYPES},
+}
 
 
 class Run:
