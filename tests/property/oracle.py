@@ -4,6 +4,7 @@ Values are whole numbers below 2^24, held in f64, so they are exact in every typ
 """
 
 import ast
+import math
 import operator
 from collections.abc import Callable
 from functools import partial
@@ -29,9 +30,17 @@ class Value(NamedTuple):
     is_exact: bool = True
 
 
+def modest(shape: Any) -> Any:
+    """An empty axis counts as 1, since a sum along it makes elements."""
+    if len(shape) > 8 or math.prod(max(length, 1) for length in shape) > MAX_ELEMENTS:
+        raise Unsuitable
+    return shape
+
+
 def exact(array: Any, type: str) -> Value:
     array = np.asarray(array, np.float64)
-    if array.ndim > 8 or array.size > MAX_ELEMENTS or not np.all(np.abs(array) < MAX_EXACT):
+    modest(array.shape)
+    if not np.all(np.abs(array) < MAX_EXACT):
         raise Unsuitable
     return Value(array, type)
 
@@ -56,8 +65,7 @@ def promoted(*values: Value) -> str:
 
 def elementwise(function: Callable[..., Any], *operands: Value | int) -> Value:
     values = [lifted(operand) for operand in operands]
-    if np.prod(np.broadcast_shapes(*(value.array.shape for value in values))) > MAX_ELEMENTS:
-        raise Unsuitable
+    modest(np.broadcast_shapes(*(value.array.shape for value in values)))
     type = promoted(*values)
     return exact(function(*(value.array for value in values)), NARROW.get(type, type))
 
@@ -149,8 +157,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "transpose": lambda x, axes: Value(np.transpose(x.array, axes), x.type),
     "reshape": lambda x, shape: exact(np.reshape(x.array, shape), x.type),
     "size": lambda x, axis=None: x.array.size if axis is None else x.array.shape[axis],
-    "arange": lambda n: exact(np.arange(n), "i64"),
-    "zeros": lambda shape, dtype="f64": exact(np.zeros(shape), dtype),
+    "arange": lambda n: exact(np.arange(*modest([n])), "i64"),
+    "zeros": lambda shape, dtype="f64": exact(np.zeros(modest(shape)), dtype),
     "roll": lambda x, amount, axis: Value(np.roll(x.array, int(lifted(amount).array.item()), axis), x.type),
     "shift": shifted,
     "stack": join(np.stack),
