@@ -78,7 +78,7 @@ gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, g
     const gvi_node *node = &graph->nodes[value];
     if (node->instruction.kind == GVI_LOAD && node->instruction.source == GVI_NONE && node->layout == shape &&
         node->instruction.type == dtype && graph->nodes[node->after].instruction.kind == GVI_STORE &&
-        !gvi_is_stale(graph, value))
+        !graph->nodes[node->after].is_overwritten)
         return value;
     gvi_node_id store =
         add_store(graph, access_to(graph, GVI_STORE, dtype, GVI_NONE, GVI_NONE, shape), value);
