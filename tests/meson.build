@@ -13,7 +13,7 @@ suite_folders = {
     'accuracy', 'axes', 'broadcast', 'columns', 'exhaustive', 'fused_rows', 'layout', 'numpy_sets', 'random',
     'reductions', 'rows', 'shape_cases', 'statistics', 'subscripts', 'values',
   ],
-  'language': ['advice', 'expressions', 'limits', 'messages', 'random_programs'],
+  'language': ['advice', 'expressions', 'limits', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
     'allocator', 'background_jit', 'capture', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
     'miscompiles', 'relaunch', 'single_block', 'staging', 'waits',

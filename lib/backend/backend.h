@@ -34,6 +34,7 @@ typedef struct {
     const gvi_layout *layouts; /* by variable */
     const gvi_domain *domains; /* by pass */
     const size_t *temporary_lengths;
+    const char *const *names; /* by variable, for messages; only a call that runs with domains has them */
     const gvi_value *arguments;
     gvi_value *results;     /* by variable; NULL if there is none, else the run waits and fills them */
     uint64_t on_host;       /* a bit for each variable that is in host memory; with any, the run waits */

@@ -25,7 +25,8 @@ GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_
     if (!gvi_progress_of(stream, reporter)) return GV_OK;
     gvi_progress *progress = &reporter->progress;
     for (unsigned i = 0; i < call->program->pass_count; i++)
-        if (call->program->passes[i].kind != GVI_PASS_SINGLE) progress->total += gvi_pass_length(call, &call->program->passes[i]);
+        if (call->program->passes[i].kind != GVI_PASS_SINGLE)
+            progress->total += gvi_pass_length(call, &call->program->passes[i]);
     call->progress = progress;
     return gvi_note_progress(progress, 0);
 }
@@ -100,7 +101,8 @@ GVI_INLINE gv_status record_or_run(gv_stream *stream, gvi_call *call, const gvi_
 }
 
 void gvi_list_layouts(gvi_layout *layouts, const gvi_bound *bound, unsigned count) {
-    for (unsigned i = 0; i < count; i++) layouts[i] = bound[i].vec ? bound[i].vec->view.layout : (gvi_layout){0};
+    for (unsigned i = 0; i < count; i++)
+        layouts[i] = bound[i].vec ? bound[i].vec->view.layout : (gvi_layout){0};
 }
 
 /* Its layouts and domains would otherwise take room on the stack of every call. */
@@ -108,16 +110,20 @@ __attribute__((noinline)) static gv_status find_domains_and_run(gv_stream *strea
                                                                 const gvi_bound *bound, unsigned count,
                                                                 gv_stream **others, unsigned other_count) {
     gvi_layout layouts[GVI_MAX_VARIABLES];
+    const char *names[GVI_MAX_VARIABLES];
     alignas(gvi_domain) char few[4096];
     size_t bytes = gvi_domain_bytes(call->program);
     char *domains = bytes <= sizeof few ? few : malloc(bytes);
     if (!domains) return gvi_out_of_host_memory(bytes, "a call's shapes");
     gvi_list_layouts(layouts, bound, call->program->variable_count);
+    for (unsigned i = 0; i < call->program->variable_count; i++) names[i] = bound[i].name;
+    call->names = names;
     call->layouts = layouts;
     gvi_find_domains(call, domains);
     gv_status status = record_or_run(stream, call, bound, count, others, other_count);
     call->layouts = NULL;
     call->domains = NULL;
+    call->names = NULL;
     if (domains != few) free(domains);
     return status;
 }
@@ -141,9 +147,8 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
     }
     call->operands = operands;
     call->report = gvi_new_report();
-    gv_status status = has_shapes
-                           ? find_domains_and_run(stream, call, bound, count, others, other_count)
-                           : record_or_run(stream, call, bound, count, others, other_count);
+    gv_status status = has_shapes ? find_domains_and_run(stream, call, bound, count, others, other_count)
+                                  : record_or_run(stream, call, bound, count, others, other_count);
     call->operands = NULL;
     return status;
 }

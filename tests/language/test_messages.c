@@ -138,8 +138,8 @@ START_TEST(bad_arguments) {
     FAILS(GV_EVAL("totl = sum(x)", x, &total), GV_ERR_SYNTAX, "did you mean total?");
     FAILS(GV_EVAL("x = 1", x, x), GV_ERR_INVALID, "'x' is bound twice");
     FAILS(GV_EVAL("x = none", x, none), GV_ERR_INVALID, "none is NULL");
-    FAILS(GV_EVAL("x = y", x, y), GV_ERR_LENGTH, "y has 2 elements, but x has 3");
-    FAILS(GV_EVAL("x = 1", x, gv_arg_range(NULL, 9)), GV_ERR_LENGTH, "the range has 9");
+    FAILS(GV_EVAL("x = y", x, y), GV_ERR_LENGTH, "x has shape (3,)", "y, which has shape (2,)");
+    FAILS(GV_EVAL("x = index()", x, gv_arg_range(NULL, 9)), GV_ERR_LENGTH, "(3,)", "(9,)");
     FAILS(GV_EVAL("total = sum(index())", &total), GV_ERR_LENGTH, "gv_arg_range");
     FAILS(GV_EVAL("x = 0; k += large", x, k, large), GV_ERR_TYPE, "column 13",
           "1099511627776 does not fit in i32");

@@ -226,14 +226,12 @@ START_TEST(shapes_that_do_not_fit_are_named_and_nothing_changes) {
     FAILS(gv_add(row, m, row), GV_ERR_LENGTH, "(2, 3)", "(3,)");
     FAILS(gv_copy(m, flat), GV_ERR_LENGTH, "(6,)", "(2, 3)");
     FAILS(gv_dot(&r, m, row), GV_ERR_LENGTH, "(3,)", "(2, 3)");
-    FAILS(GV_EVAL("m = row + t", m, row, t), GV_ERR_LENGTH, "t has shape (3, 2)", "m has shape (2, 3)");
+    FAILS(GV_EVAL("m = row + t", m, row, t), GV_ERR_LENGTH, "row has shape (3,)", "t has shape (3, 2)");
     FAILS(GV_EVAL("m = row + ", m, row, t), GV_ERR_SYNTAX, "^");
     FAILS(GV_EVAL("row = m", m, row), GV_ERR_LENGTH, "(3,)", "(2, 3)", "^");
-    FAILS(GV_EVAL("m = 1", m, gv_arg_range(test_stream, 6)), GV_ERR_LENGTH, "(2, 3)", "the range");
+    FAILS(GV_EVAL("m = index()", m, gv_arg_range(test_stream, 6)), GV_ERR_LENGTH, "(2, 3)", "(6,)");
     FAILS(GV_EVAL("r = dot(m, m)", m, &r), GV_ERR_LENGTH, "(2, 3)", "sum(a*b)", "^");
     FAILS(GV_EVAL("m = row + index()", m, row), GV_ERR_LENGTH, "(3,)", "(2, 3)", "^");
-    FAILS(GV_EVAL("m = sum(row)", m, row), GV_ERR_UNSUPPORTED, "(3,)", "(2, 3)", "^");
-    FAILS(GV_EVAL("m = 1; row = 2", m, row), GV_ERR_UNSUPPORTED, "(3,)", "(2, 3)", "^");
     HOLDS(m, 0, 1, 2, 3, 4, 5);
     HOLDS(row, 0, 1, 2);
     ck_assert(r == -1);

@@ -1,7 +1,10 @@
 /* The passes that a graph becomes. */
+#include <stdio.h>
+
+#include "api/shaped_call.h"
 #include "ir/lower.h"
 #include "language/compile.h"
-#include "support/support.h"
+#include "support/shaped.h"
 
 /* x and y are long, and s has one element. */
 static gvi_program *compiled(const char *text) {
@@ -50,7 +53,93 @@ START_TEST(a_programs_graph_gives_the_same_passes_again) {
 }
 END_TEST
 
+/* Binds those of the names that the source has. X and Y are matrices, G is as long as a row and R as a
+ * column, and K is a scalar. */
+static const gvi_arguments *arguments_for(const char *text, size_t rows, size_t columns, int k) {
+    gv_arg all[] = {gv_arg_vec("X", counting(GV_F32, GV_SHAPE(rows, columns))),
+                    gv_arg_vec("Y", counting(GV_F32, GV_SHAPE(rows, columns))),
+                    gv_arg_vec("G", new_vector(GV_F32, columns)), gv_arg_vec("R", new_vector(GV_F32, rows)),
+                    gv_arg_int("K", k)},
+           *args = scratch(sizeof all);
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (strstr(text, all[i].name)) args[count++] = all[i];
+    gvi_arguments *sorted = scratch(sizeof *sorted);
+    OK(gvi_sort_arguments(sorted, text, args, count));
+    return sorted;
+}
+
+static gvi_program *compiled_with_shapes(const char *text) {
+    gvi_program *program;
+    EXPECT(gvi_compile(&program, &arguments_for(text, 6, 6, 2)->source, NULL) == GV_OK, "%s",
+           gvi_pending_error());
+    return program;
+}
+
+/* r is a pass over rows, and a capital continues the rows of the pass before. Then come the temporaries. */
+static const struct {
+    const char *text, *passes;
+    bool needs_square;
+} shaped_sources[] = {
+    {"Y = softmax(X, axis=-1)", "rRM 2", false},
+    {"X = softmax(X, axis=0)", "rrm 2", false},
+    {"R = mean(X, axis=1); Y = (X - R[:, None]) * rsqrt(var(X, axis=1))[:, None] * G", "rRM 2", false},
+    {"R = sqrt(sum(X*X, axis=1)); G = sum(X, axis=0); Y = X / R[:, None]", "rMrm 1", false},
+    {"R = sum(X, axis=1)", "r 0", false},
+    {"R = sum(X, axis=1); Y = X - R", "rm 1", true},
+    {"R = sum(exp(G[:, None] - G), axis=1, dtype=f32)", "r 0", true},
+    {"Y[1:-1] = X[:-2] + X[2:]", "m 0", false},
+    {"X[1:-1] = X[:-2] + X[2:]", "mm 1", false},
+    {"X[1:] += 1", "m 0", false},
+    {"X = 2*X.T", "mm 1", true},
+    {"X = X - X[0]", "mm 1", false},
+    {"Y = roll(X, K, axis=0); X = 0", "mm 0", false},
+    {"Y = reshape(reshape(X, -1) + 1, (size(X, axis=0), -1))", "m 0", false},
+    {"t = X[:, 1:] + X[:, :-1]; Y[1:, 1:] = t[1:] + t[:-1]", "m 0", false},
+    {"t = X; t[1:] += t[:-1]; t[1:] += t[:-1]; t[1:] += t[:-1]; Y = t", "mmmmmmmm 2", false},
+    {"X[0, 0] = K", "s 0", false},
+};
+
+START_TEST(rows_fuse_and_little_is_kept) {
+    gvi_program *program = compiled_with_shapes(shaped_sources[_i].text);
+    char *kinds = scratch(program->pass_count + 16), *end = kinds;
+    for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++)
+        *end++ = (pass->continues_rows ? "SMR" : "smr")[pass->kind];
+    sprintf(end, " %u", program->temporary_count);
+    gvi_program_release(program);
+    ck_assert_str_eq(kinds, shaped_sources[_i].passes);
+}
+END_TEST
+
+static bool serves(gvi_program *program, const gvi_arguments *sorted) {
+    gvi_shaped_call call;
+    OK(gvi_start_shaped_call(&call, program, sorted));
+    gvi_end_shaped_call(&call);
+    return !call.call.faulty_instruction;
+}
+
+START_TEST(a_program_serves_other_sizes_and_bounds) {
+    const char *text = shaped_sources[_i].text;
+    gvi_program *program = compiled_with_shapes(text);
+    ck_assert(serves(program, arguments_for(text, 40, 40, -7)));
+    ck_assert(serves(program, arguments_for(text, 9, 33, 0)) != shaped_sources[_i].needs_square);
+    gvi_program_release(program);
+}
+END_TEST
+
+START_TEST(a_length_of_1_needs_another_program) {
+    const char *text = "R[K:] = sum(X[K:], axis=1)";
+    gvi_program *program = compiled_with_shapes(text);
+    for (int k = -8; k <= 8; k++)
+        ck_assert(serves(program, arguments_for(text, 6, 6, k)) == (k != 5 && k != -1));
+    gvi_program_release(program);
+}
+END_TEST
+
 void add_schedule_tests(TCase *tests) {
+    tcase_add_loop_test(tests, rows_fuse_and_little_is_kept, 0, (int)COUNT_OF(shaped_sources));
+    tcase_add_loop_test(tests, a_program_serves_other_sizes_and_bounds, 0, (int)COUNT_OF(shaped_sources));
+    tcase_add_test(tests, a_length_of_1_needs_another_program);
     tcase_add_loop_test(tests, each_pass_has_the_kind_that_its_work_needs, 0, (int)COUNT_OF(sources));
     tcase_add_loop_test(tests, a_programs_graph_gives_the_same_passes_again, 0, (int)COUNT_OF(sources));
 }
