@@ -33,10 +33,7 @@ gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
         return status;
     }
     gvi_program_retain(program);
-    *saved = (gvi_call){program,
-                        call->length,
-                        operands,
-                        .scalars = scalars,
+    *saved = (gvi_call){program, call->length, operands, .scalars = scalars,
                         .temporaries = (void *)(scalars + program->host_code_length)};
     if (!call->domains) return GV_OK;
     saved->layouts = memcpy(layouts, call->layouts, layout_bytes);
@@ -66,7 +63,7 @@ gvi_view gvi_view_of(const gvi_call *saved, unsigned variable) {
     gvi_place place = saved->program->variables[variable];
     gvi_operand operand = saved->operands[variable];
     return saved->layouts ? gvi_make_view(operand.data, place.dtype, &saved->layouts[variable])
-                  : gvi_flat_view(operand, operand.stride ? saved->length : 1, place.dtype);
+                          : gvi_flat_view(operand, operand.stride ? saved->length : 1, place.dtype);
 }
 
 static bool conflict(const gvi_call *a, const gvi_call *b) {

@@ -157,7 +157,8 @@ gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text 
     compiler state = {.typer.source = source, .types = types};
     gv_status status = check_source(&state);
     if (state.typer.mismatch[0] && status != GV_ERR_SYNTAX && status != GV_ERR_TYPE)
-        status = gvi_fail(GV_ERR_LENGTH, "%s", state.typer.mismatch);
+        status =
+            gvi_fail_in(&state.typer, state.typer.mismatch_offset, GV_ERR_LENGTH, "%s", state.typer.mismatch);
     if (status == GV_OK) status = gvi_lower(program, state.typer.graph);
     if (status == GV_OK) gvi_log_warning(&state.typer.warning, source->text);
     free(state.stack);

@@ -12,9 +12,9 @@ static gvi_word name_of(const gvi_typer *typer, gvi_term term, const char *other
 }
 
 static void note_mismatch(gvi_typer *typer, size_t offset) {
-    gvi_point_at(typer->source->text, offset);
-    if (!typer->mismatch[0])
-        (void)snprintf(typer->mismatch, sizeof typer->mismatch, "%s", gvi_pending_error());
+    if (typer->mismatch[0]) return;
+    (void)snprintf(typer->mismatch, sizeof typer->mismatch, "%s", gvi_pending_error());
+    typer->mismatch_offset = offset;
 }
 
 gv_status gvi_broadcast_terms(gvi_typer *typer, gvi_site site, gvi_term *terms, unsigned count) {

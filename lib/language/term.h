@@ -33,6 +33,7 @@ typedef struct {
     gvi_warning warning;
     /* The first shapes that did not broadcast. Typing goes on, since a later mistake may be why they met. */
     char mismatch[GVI_MESSAGE_SIZE];
+    size_t mismatch_offset;
 } gvi_typer;
 
 #define gvi_fail_in(typer, offset, ...) gvi_fail_at((typer)->source->text, offset, __VA_ARGS__)

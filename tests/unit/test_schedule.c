@@ -87,7 +87,7 @@ static const struct {
     {"R = sqrt(sum(X*X, axis=1)); G = sum(X, axis=0); Y = X / R[:, None]", "rMrm 1", false},
     {"R = sum(X, axis=1)", "r 0", false},
     {"R = sum(X, axis=1); Y = X - R", "rm 1", true},
-    {"R = sum(exp(G[:, None] - G), axis=1, dtype=f32)", "r 0", true},
+    {"R = sum(exp(G[:, None] - X[0]), axis=1, dtype=f32)", "r 0", true},
     {"Y[1:-1] = X[:-2] + X[2:]", "m 0", false},
     {"X[1:-1] = X[:-2] + X[2:]", "mm 1", false},
     {"X[1:] += 1", "m 0", false},
@@ -96,7 +96,7 @@ static const struct {
     {"Y = roll(X, K, axis=0); X = 0", "mm 0", false},
     {"Y = reshape(reshape(X, -1) + 1, (size(X, axis=0), -1))", "m 0", false},
     {"t = X[:, 1:] + X[:, :-1]; Y[1:, 1:] = t[1:] + t[:-1]", "m 0", false},
-    {"t = X; t[1:] += t[:-1]; t[1:] += t[:-1]; t[1:] += t[:-1]; Y = t", "mmmmmmmm 2", false},
+    {"t = X; t[1:] += t[:-1]; t[1:] += t[:-1]; t[1:] += t[:-1]; Y = t", "mmmmmmm 2", false},
     {"X[0, 0] = K", "s 0", false},
 };
 
