@@ -60,7 +60,7 @@ gvi_word_offsets gvi_lay_out_words(const gvi_pass *pass) {
 }
 
 /* The method of Granlund and Montgomery, for dividends of 63 bits. */
-static gvi_u64 multiplier_for(size_t divisor) {
+gvi_u64 gvi_multiplier_for(size_t divisor) {
     __extension__ const unsigned __int128 one = 1;
     return (gvi_u64)((one << (127 - __builtin_clzll(divisor - 1))) / divisor) + 1;
 }
@@ -76,7 +76,7 @@ __attribute__((noinline)) static gvi_u64 *write_layout(const gvi_launch *launch,
     *words++ = rank;
     for (unsigned axis = rank; axis-- > 0;) {
         *words++ = shape[axis];
-        *words++ = multiplier_for(shape[axis]);
+        *words++ = gvi_multiplier_for(shape[axis]);
     }
     for (unsigned i = 0; i < pass->operand_count; i++, operands += WORDS_IN(gvi_operand)) {
         const gvi_layout *layout = gvi_layout_of(call, pass, i);
@@ -86,8 +86,7 @@ __attribute__((noinline)) static gvi_u64 *write_layout(const gvi_launch *launch,
     return words;
 }
 
-gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
-    gvi_u64 *operands = words;
+gvi_u64 *gvi_write_arguments(const gvi_launch *launch, gvi_u64 *words) {
     for (unsigned i = 0; i < launch->pass->operand_count; i++, words += WORDS_IN(gvi_operand)) {
         gvi_operand operand = gvi_launch_operand(launch, i);
         memcpy(words, &operand, sizeof operand);
@@ -97,7 +96,12 @@ gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
         memcpy(words, &epilogue, sizeof epilogue);
     }
     for (unsigned i = 0; i < launch->pass->scalar_count; i++) *words++ = gvi_launch_scalar(launch, i).u64;
-    return launch->call->domains ? write_layout(launch, operands, words) : words;
+    return words;
+}
+
+gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
+    gvi_u64 *end = gvi_write_arguments(launch, words);
+    return launch->call->domains ? write_layout(launch, words, end) : end;
 }
 
 /* Stores suffer more from misalignment than loads do, so tiles line up with the first output. Where

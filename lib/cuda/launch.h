@@ -69,7 +69,11 @@ static inline unsigned gvi_count_words(const gvi_pass *pass, unsigned layout_ran
            (layout_rank ? GVI_LAYOUT_WORDS(layout_rank, pass->operand_count) : 0);
 }
 
-/* Gives their end. */
+/* For gv::divide. The divisor is at least 2. */
+gvi_u64 gvi_multiplier_for(size_t divisor);
+
+/* Each gives the end of what it wrote. The first leaves out the layout. */
+gvi_u64 *gvi_write_arguments(const gvi_launch *launch, gvi_u64 *words);
 gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words);
 
 #endif

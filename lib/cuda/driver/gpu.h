@@ -47,7 +47,7 @@ typedef struct {
     int sm_count, max_shared_bytes;  /* for a block that asks */
     size_t memory_bytes;
     gvi_module modules[GVI_MAX_MODULES];
-    gvi_kernel interpreters[2], stash; /* for 32-bit passes and for the others */
+    gvi_kernel interpreters[3][2], stash; /* the first by job, then for 32-bit passes and for the others */
     gvi_bounce_buffer bounce_buffers[GVI_BOUNCE_BUFFERS];
     atomic_size_t next_bounce_buffer;
 

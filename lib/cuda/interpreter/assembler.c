@@ -14,7 +14,6 @@ typedef struct {
     gvi_assembly *out;
     unsigned at; /* the instruction being translated */
     unsigned capacity, scalars_at;
-    bool takes_layout;
     uint16_t accumulator;                  /* a value, or GVI_NONE */
     uint16_t slots[MAX_SLOTS];             /* likewise */
     uint16_t spilled[GVI_MAX_LIVE_VALUES]; /* likewise */
@@ -152,6 +151,7 @@ static void translate_in_slots(assembler *work, const gvi_instruction *instructi
     for (unsigned i = 0; i < instruction->arity; i++) args[i] = (gvi_u8)into_slot(work, instruction->args[i]);
     give_up_accumulator(work, work->at + 1);
     bool reduces = instruction->kind == GVI_REDUCE;
+    if (reduces) args[2] = (gvi_u8)gvi_combiner_of(work->pass, instruction->source);
     unsigned slot = reduces ? args[0] : vacate_slot(work, work->at + 1);
     unsigned code = (reduces ? GVI_CODE_REDUCE : GVI_CODE_APPLY) +
                     GVI_TYPED_CODE(instruction->op + 0U, type_numbers[instruction->type]);
@@ -161,23 +161,18 @@ static void translate_in_slots(assembler *work, const gvi_instruction *instructi
     work->accumulator = work->slots[slot];
 }
 
-static void translate_by_layout(assembler *work, const gvi_instruction *instruction) {
-    bool stores = instruction->kind == GVI_STORE;
-    unsigned slot = stores ? into_slot(work, instruction->args[0]) : GVI_NO_SLOT;
+static void translate_load(assembler *work, const gvi_instruction *instruction) {
+    bool is_index = instruction->kind == GVI_INDEX, gathers = instruction->kind == GVI_GATHER;
+    if (gathers) into_accumulator(work, instruction->args[0]);
     give_up_accumulator(work, work->at + 1);
-    if (!stores) work->slots[slot = vacate_slot(work, work->at + 1)] = (uint16_t)work->at;
-    work->out->code[work->out->length++] =
-        (gvi_bytecode){stores ? GVI_CODE_STORE_BY_LAYOUT : GVI_CODE_LOAD_BY_LAYOUT,
-                       (gvi_u8)slot,
-                       {instruction->type},
-                       instruction->source};
-    work->accumulator = work->slots[slot];
+    emit(work, is_index || instruction->kind == GVI_COORDINATE ? GVI_CODE_INDEX : GVI_CODE_LOAD,
+         instruction->type, is_index ? work->pass->operand_count : instruction->source);
+    work->out->code[work->out->length - 1].args[2] = is_index ? GVI_STARTS_AT_0 : gathers ? GVI_GATHERS : 0;
+    work->accumulator = (uint16_t)work->at;
 }
 
 static void translate(assembler *work, const gvi_instruction *instruction) {
-    if (work->takes_layout && (instruction->kind == GVI_LOAD || instruction->kind == GVI_STORE)) {
-        translate_by_layout(work, instruction);
-    } else if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE) {
+    if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE) {
         (instruction->kind == GVI_APPLY && is_quick(instruction) ? translate_quick
                                                                  : translate_in_slots)(work, instruction);
     } else if (instruction->kind == GVI_STORE) {
@@ -185,10 +180,7 @@ static void translate(assembler *work, const gvi_instruction *instruction) {
         if (gvi_is_narrow_float(instruction->type)) give_up_accumulator(work, work->at + 1);
         emit(work, GVI_CODE_STORE, instruction->type, instruction->source);
     } else if (instruction->kind != GVI_SCALAR) {
-        give_up_accumulator(work, work->at);
-        emit(work, instruction->kind == GVI_INDEX ? GVI_CODE_INDEX : GVI_CODE_LOAD, instruction->type,
-             instruction->source);
-        work->accumulator = (uint16_t)work->at;
+        translate_load(work, instruction);
     }
 }
 
@@ -203,21 +195,21 @@ static void prefetch_later_loads(assembler *work) {
     }
 }
 
-gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass, bool takes_layout) {
+gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass, bool is_shaped) {
     size_t bytes = sizeof(gvi_bytecode) * MAX_CODES_AN_INSTRUCTION * pass->length;
-    *assembly = (gvi_assembly){.code = malloc(bytes), .word_bytes = 4};
+    *assembly = (gvi_assembly){.code = malloc(bytes), .word_bytes = 4, .is_shaped = is_shaped};
     if (!assembly->code) return gvi_out_of_host_memory(bytes, "a program");
     for (unsigned at = 0; at < pass->length; at++)
         if (gvi_size_of(pass->code[at].result) == 8) assembly->word_bytes = 8;
+    /* A launch that is not plain may add a slot of its own. */
     assembler work = {.pass = pass,
                       .out = assembly,
-                      .capacity = SLOTS_BYTES / (GVI_TILE * assembly->word_bytes),
+                      .capacity = SLOTS_BYTES / (GVI_TILE * assembly->word_bytes) - is_shaped,
                       .scalars_at = gvi_lay_out_words(pass).scalars_at,
-                      .takes_layout = takes_layout,
                       .accumulator = GVI_NONE};
     for (unsigned i = 0; i < MAX_SLOTS; i++) work.slots[i] = GVI_NONE;
     for (unsigned i = 0; i < GVI_MAX_LIVE_VALUES; i++) work.spilled[i] = GVI_NONE;
-    if (!takes_layout) prefetch_later_loads(&work);
+    if (!is_shaped) prefetch_later_loads(&work);
     for (; work.at < pass->length; work.at++) translate(&work, &pass->code[work.at]);
     gvi_bytecode *fitted = realloc(assembly->code, sizeof(gvi_bytecode) * (assembly->length + 1));
     if (fitted) assembly->code = fitted;

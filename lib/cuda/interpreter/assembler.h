@@ -13,8 +13,9 @@ typedef struct {
     unsigned length;
     unsigned word_bytes; /* 4 if no value of the pass is wider, else 8 */
     unsigned slot_count, spill_count;
+    bool is_shaped; /* it is for calls in which the pass is not plain */
 } gvi_assembly;
 
-gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass, bool takes_layout);
+gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass, bool is_shaped);
 
 #endif

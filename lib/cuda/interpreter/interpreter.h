@@ -5,11 +5,12 @@
 #include "cuda/interpreter/assembler.h"
 #include "cuda/launch.h"
 
-/* Memory that only large passes need: for their words, on the host and on the device, and for spills. */
+/* Memory that only large passes need: for their words, on the host and on the device, and for spills and
+ * the partials of split rows. */
 typedef struct {
     size_t word_bytes, spill_bytes;
     gvi_u64 *host_words;
-    char *device; /* the spills, then the words */
+    char *device; /* the spills and partials, which are `spill_bytes` together, then the words */
 } gvi_overflow;
 
 /* Raises the sizes to what this pass needs. */

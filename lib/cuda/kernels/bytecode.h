@@ -24,21 +24,23 @@ enum {
     GVI_CODE_STORE,                            /* the reverse */
     GVI_CODE_PREFETCH, /* starts operand `source` on its way to L2; args[0] is its element size */
     GVI_CODE_SCALAR,   /* accumulator = the scalar at word `source` */
-    GVI_CODE_INDEX,
-    GVI_CODE_NOTHING, /* for a fetch that has no other instruction to go with */
-    GVI_CODE_SPILL,   /* spilled value `source` = slot args[0] */
-    GVI_CODE_RELOAD,  /* accumulator = spilled value `source` */
-    /* As LOAD and STORE, but with slot `keep`, and for an operand that may need the layout. */
-    GVI_CODE_LOAD_BY_LAYOUT,
-    GVI_CODE_STORE_BY_LAYOUT,
+    GVI_CODE_INDEX,    /* in a plain pass, the logical index; else the coordinate of operand `source` */
+    GVI_CODE_NOTHING,  /* for a fetch that has no other instruction to go with */
+    GVI_CODE_SPILL,    /* spilled value `source` = slot args[0] */
+    GVI_CODE_RELOAD,   /* accumulator = spilled value `source` */
     /* These two take their arguments from slots. APPLY's fourth is `source`, and its result goes both to
-     * slot `keep` and to the accumulator. REDUCE's `source` is the reduction's number. */
+     * slot `keep` and to the accumulator. REDUCE's `source` is the reduction's number, and its args[2] the
+     * combiner. */
     GVI_CODE_REDUCE,
     GVI_CODE_APPLY = GVI_CODE_REDUCE + GVI_REDUCTION_COUNT * GVI_COMPUTE_TYPES
 };
 
 /* Where a row of a table and a compute type's number come after GVI_CODE_REDUCE or GVI_CODE_APPLY. */
 #define GVI_TYPED_CODE(row, type_number) ((row)*GVI_COMPUTE_TYPES + (type_number))
+
+/* As args[2] of a GVI_CODE_LOAD: the accumulator holds each element's offset. As that of a GVI_CODE_INDEX:
+ * the operand is the logical index, which has steps but no other words. */
+enum { GVI_GATHERS = 1, GVI_STARTS_AT_0 = 1 };
 
 typedef struct {
     gvi_u16 code;
@@ -47,19 +49,61 @@ typedef struct {
     gvi_u16 source;
 } gvi_bytecode;
 
-/* A pass's words are its operands, its epilogues, its scalars, any layout and its code. If there are more
- * than GVI_INLINE_WORDS, they are first put in device memory, a piece at a time. */
+/* A pass's words are its operands, its epilogues, its scalars, its steps unless it is plain, and its code. If
+ * there are more than GVI_INLINE_WORDS, they are first put in device memory, a piece at a time. */
 enum { GVI_STASH_WORDS = 500 };
+
+typedef struct {
+    const gvi_u64 *stashed_words; /* or null */
+    char *spills;
+    gvi_u32 epilogues_at, code_at, code_end;
+    gvi_u16 reduction_count, slot_count, spill_count;
+    gvi_u64 words[GVI_INLINE_WORDS];
+} gvi_interpreted_pass;
 
 typedef struct {
     gvi_grid grid;
     gvi_reducing reducing;
-    const gvi_u64 *stashed_words; /* or null */
-    char *spills;
-    gvi_u32 epilogues_at, layout_at, code_at, code_end;
-    gvi_u16 reduction_count, slot_count, spill_count;
-    gvi_u64 words[GVI_INLINE_WORDS];
+    gvi_interpreted_pass pass;
 } gvi_interpreter_parameters;
+
+/* A pass that is not plain runs over rows. Its axes fall into three groups: the inner ones, along a row; the
+ * row axis, from each row to the next; and the outer ones. An operand has a step for each group, or
+ * GVI_BY_LAYOUT where the group has several axes that no one step describes. */
+typedef struct {
+    gvi_i64 inner, row, outer;
+} gvi_group_steps;
+
+typedef struct {
+    gvi_u64 value, multiplier; /* for gv::divide, unless the value is 1 */
+} gvi_interpreter_divisor;
+
+/* A thread has 4 x 4 elements: either its share of a tile of one row, as in a plain pass, or 4 elements of
+ * each of 4 rows. Those rows are its band. Some lanes of a warp go along a band, and the others to the next
+ * bands. A warp's task is one piece of its bands: 2^tiles_log2 such tiles, or what is left of them. */
+typedef struct {
+    gvi_i64 origin, row_length; /* the first is 0, but in a chunk, where the second is the chunk's end */
+    gvi_u64 row_axis_length, bands, tiles, pieces, tasks;
+    gvi_interpreter_divisor bands_on_row_axis;
+    gvi_interpreter_divisor neighbours; /* tasks that differ only in their piece, or only in their bands */
+    /* By reduction, band and piece. Where there is one piece, results are written instead. */
+    void *partials;
+    const void *earlier_partials; /* what gv_combine_pieces reads, */
+    gvi_u32 earlier_pieces;       /* and their count for each band */
+    gvi_u32 steps_at, targets_at; /* words; the second has the operands of each reduction's two targets */
+    gvi_u32 inner_layout_at, outer_layout_at;
+    gvi_u32 stack_depth, stack_bytes; /* for each band and reduction, and for the block */
+    gvi_u8 band_rows, lanes_log2, tiles_log2;
+    gvi_u8 bands_are_neighbours, backwards;
+} gvi_interpreter_grid;
+
+enum { GVI_PIECES_A_LANE = 8 }; /* in gv_combine_pieces */
+
+typedef struct {
+    gvi_interpreter_grid grid;
+    gvi_reducing reducing;
+    gvi_interpreted_pass pass;
+} gvi_shaped_interpreter_parameters;
 
 typedef struct {
     gvi_u64 *to;

@@ -37,6 +37,10 @@ struct Slots {
             shared_memory + (start + slot * bytes + static_cast<unsigned>(chunk) * chunk_stride));
     }
 
+    GVI_DEVICE Word &word(unsigned slot, int row, int column) const {
+        return at(slot, row * (tree_width / per_chunk) + column / per_chunk).words[column % per_chunk];
+    }
+
     GVI_DEVICE void read(Word (&values)[per_thread], unsigned slot) const {
         GVI_UNROLL
         for (int chunk = 0; chunk < chunks; chunk++) unpack(values, chunk, at(slot, chunk));
@@ -75,29 +79,61 @@ __device__ __noinline__ void apply_in_slots(Slots<Word> slots, gvi_bytecode inst
     }
 }
 
+// One row of a thread's elements, as Columns takes it, given a bit for each that exists.
+struct MaskedRow {
+    static constexpr int rows = 1;
+    static constexpr bool packed = false;
+
+    unsigned columns;
+
+    GVI_DEVICE bool whole() const { return columns == (1U << tree_width) - 1; }
+    GVI_DEVICE unsigned columns_in(int) const { return columns; }
+};
+
+// One reduction of one type, of the values in an instruction's slots.
 template <class Word, class T, gvi_reduction Reduction, gvi_combiner Combiner, auto Lift, auto Minimum,
           auto Maximum>
-__device__ __noinline__ void reduce_in_slots(Slots<Word> slots, gvi_bytecode instruction, TreeTile tile,
-                                             unsigned tile_index, gvi_partial *stack) {
-    Columns<Combiner> columns;
-    GVI_ROLLED
-    for (int row = 0; row < GVI_TILE_ROWS; row++) {
-        const Tile<tree_width, 1> part{tile.index(row, 0), tile.length, tile.packed};
-        auto term = [&](int, int column, int i) {
-            return from_word<T>(
-                slots.at(instruction.args[i], row * (tree_width / slots.per_chunk) + column / slots.per_chunk)
-                    .words[column % slots.per_chunk]);
-        };
-        if constexpr (Reduction == GVI_REDUCTION_min || Reduction == GVI_REDUCTION_max)
-            columns.template add_winner<(Reduction == GVI_REDUCTION_min ? Minimum : Maximum), Lift>(
-                part, row, [&](int, int column) { return term(0, column, 0); });
-        else if constexpr (sums_products(Reduction) && is_same<T, gvi_f32>)
-            columns.template add_exact_products<Lift>(part, row, term);
-        else
-            columns.template add_rows<Lift>(part, row, term);
+struct SlotReduction {
+    // Reduces the warp's tile, onto its stack.
+    static __device__ __noinline__ void push_tile(Slots<Word> slots, gvi_bytecode instruction, TreeTile tile,
+                                                  unsigned tile_index, gvi_partial *stack) {
+        add_rows(slots, instruction, 0, GVI_TILE_ROWS, [&](int row) {
+            return Tile<tree_width, 1>{tile.index(row, 0), tile.length, tile.packed};
+        }).push(stack, tile, tile_index);
     }
-    columns.push(stack, tile, tile_index);
-}
+
+    // Reduces some rows of this thread's own elements. `present` has a bit for each of the 16 that exists.
+    static __device__ __noinline__ gvi_partial of_thread(Slots<Word> slots, gvi_bytecode instruction,
+                                                         unsigned present, int first_row, int row_count) {
+        const auto columns = add_rows(slots, instruction, first_row, row_count, [&](int row) {
+            return MaskedRow{present >> row * tree_width & ((1U << tree_width) - 1)};
+        });
+        return in_pairs<tree_width>(Combiner, columns.sums);
+    }
+
+  private:
+    template <class PartOf>
+    static GVI_DEVICE Columns<Combiner> add_rows(Slots<Word> slots, gvi_bytecode instruction, int first_row,
+                                                 int row_count, PartOf part_of) {
+        Columns<Combiner> columns;
+        GVI_ROLLED
+        for (int done = 0; done < row_count; done++) {
+            const int row = first_row + done;
+            const auto part = part_of(row);
+            auto term = [&](int, int column, int i) {
+                return from_word<T>(slots.word(instruction.args[i], row, column));
+            };
+            if constexpr (Reduction == GVI_REDUCTION_min || Reduction == GVI_REDUCTION_max)
+                columns.template add_winner<(Reduction == GVI_REDUCTION_min ? Minimum : Maximum), Lift>(
+                    part, done, [&](int, int column) { return term(0, column, 0); });
+            else if constexpr (sums_products(Reduction) && is_same<T, gvi_f32>)
+                columns.template add_exact_products<Lift>(part, done, term);
+            else
+                columns.template add_rows<Lift>(part, done, term);
+        }
+        return columns;
+    }
+};
 
 template <class Word, class T, class Result = T>
 constexpr bool fits = GVI_MAX(sizeof(T), sizeof(Result)) <= sizeof(Word);
@@ -119,19 +155,18 @@ GVI_DEVICE void apply(Slots<Word> slots, gvi_bytecode instruction) {
     }
 }
 
-#define GVI_REDUCE_CASE(type, constant, name, combiner)                                        \
-    case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_NUMBER_OF_##constant):                       \
-        if constexpr (fits<Word, gvi_##type>)                                                  \
-            reduce_in_slots<Word, gvi_##type, GVI_REDUCTION_##name, GVI_COMBINER_##combiner,   \
-                            gvi_lift_##name##_##type, gvi_minimum_##type, gvi_maximum_##type>( \
-                slots, instruction, tile, tile_index, stack);                                  \
+#define GVI_REDUCE_CASE(type, constant, name, combiner)                                              \
+    case GVI_TYPED_CODE(GVI_REDUCTION_##name, GVI_NUMBER_OF_##constant):                             \
+        if constexpr (fits<Word, gvi_##type>)                                                        \
+            work(SlotReduction<Word, gvi_##type, GVI_REDUCTION_##name, GVI_COMBINER_##combiner,      \
+                               gvi_lift_##name##_##type, gvi_minimum_##type, gvi_maximum_##type>{}); \
         break;
 #define GVI_REDUCE_CASES(name, arguments, domain, combiner, result) \
     GVI_TYPES_##domain(GVI_REDUCE_CASE, name, combiner)
 
-template <class Word>
-GVI_DEVICE void reduce(Slots<Word> slots, gvi_bytecode instruction, const TreeTile &tile, unsigned tile_index,
-                       gvi_partial *stack) {
+// Calls work with the instruction's SlotReduction.
+template <class Word, class Work>
+GVI_DEVICE void with_reduction(gvi_bytecode instruction, Work work) {
     switch (instruction.code - GVI_CODE_REDUCE) {
         GVI_REDUCTIONS(GVI_REDUCE_CASES)
     default: break;

@@ -27,6 +27,13 @@ enum {
     GVI_INTERPRETER64_BLOCKS      = 4,         /* -           the same for 64-bit passes */
     GVI_INLINE_WORDS              = 112,       /* -           of a pass in its parameters; more would slow every launch */
     GVI_SPILLING_BLOCKS           = 256,       /* -           the most for a pass that spills, since each needs its own room */
+    GVI_SHAPED_INTERPRETER32_BLOCKS = 7,       /* -           on an SM, for passes that are not plain */
+    GVI_SHAPED_INTERPRETER64_BLOCKS = 4,       /* -           the same for 64-bit passes */
+    GVI_TRANSPOSING_LANES_LOG2    = 3,         /* -           along a row, where an interpreted operand is contiguous across rows */
+    GVI_ROW_STACK_BYTES           = 4 << 10,   /* -           for an interpreter's warp, beyond which it takes fewer rows at a time */
+    GVI_SPLIT_WARPS               = 1 << 15,   /* -           the most that the interpreter splits long rows among, */
+    GVI_SPLIT_PARTIALS            = 1 << 19,   /* -           the most partials that this leaves, */
+    GVI_PIECE_TILES_LOG2          = 2,         /* -           and the least that each warp then takes */
 
     GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
     GVI_REDUCING_BLOCKS           = 4,         /* H200        while it has more blocks than this for each SM */
