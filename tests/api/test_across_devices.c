@@ -109,7 +109,7 @@ START_TEST(a_copy_broadcasts_between_any_two_devices) {
                out = shaped_on_any_device(dtype, whole);
         OK(gv_copy(out.view, x.view));
         const int32_t *want = shaped_values(&x, whole);
-        const void *got = shaped_contents(&out);
+        const void *got = guarded_contents(&out);
         for (size_t i = 0; i < count_in(whole); i++)
             EXPECT(read_element(dtype, got, i) == want[i], "element %zu, in trial %d", i, trial);
         free_test_objects();
