@@ -38,6 +38,7 @@ enum {
     GVI_COPY_THREADS            = 16,        /* beyond which the memory or the link is the limit */
     GVI_COPY_PREFETCH_BYTES     = 2048,      /* how far ahead a copy prefetches */
     GVI_PIECE_BYTES             = 32 << 20,  /* of the packed buffer that reaches strided views and other GPUs */
+    GVI_WHOLE_COPY_BYTES        = 256 << 20, /* of a host vector that a GPU copies whole, where it cannot stream it */
 };
 /* clang-format on */
 

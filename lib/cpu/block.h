@@ -2,7 +2,7 @@
 #ifndef GVI_CPU_BLOCK_H
 #define GVI_CPU_BLOCK_H
 
-#include "backend/backend.h"
+#include "backend/reordering.h"
 #include "backend/totals.h"
 #include "base/cpu_limit.h"
 #include "cpu/loops.h"
@@ -28,12 +28,6 @@ typedef struct {
     int next_axis; /* a later block lies along this one, */
     size_t next;   /* at this distance */
 } gvi_rectangle;
-
-static inline ptrdiff_t gvi_offset_of(const gvi_layout *layout, const size_t *position) {
-    ptrdiff_t offset = 0;
-    for (int axis = 0; axis < layout->rank; axis++) offset += (ptrdiff_t)position[axis] * layout->steps[axis];
-    return offset;
-}
 
 typedef struct gvi_block gvi_block;
 typedef void gvi_reducer(const gvi_block *block, const gvi_instruction *instruction, gvi_column args[2]);

@@ -18,14 +18,6 @@ typedef struct {
     gvi_reuse reuse[GVI_MAX_REUSING_INSTRUCTIONS];
 } sweep;
 
-/* A cancelled map has new values up to one index, so with a progress callback it keeps to logical order. */
-bool gvi_is_swept(const gvi_call *call, const gvi_pass *pass) {
-    if (pass->kind == GVI_PASS_ROWS) return true;
-    const gvi_domain *domain = gvi_domain_of(call, pass);
-    return domain && domain->needs_layout && pass->reduction_count == 0 && !pass->uses_index &&
-           !call->progress;
-}
-
 static void split_rows(sweep *work) {
     const gvi_blocking *blocking = &work->blocking;
     size_t wanted = work->run.call->progress ? GVI_CPU_TASKS / 2
@@ -69,20 +61,13 @@ static void measure_memory(sweep *work) {
     work->partial_count = gvi_round_up(reductions * gvi_partials_needed(blocking), GVI_GROUP);
 }
 
-/* A call that can be cancelled must leave its later passes untouched, so it takes one at a time. */
-static const gvi_pass *end_of_sweep(const gvi_call *call, const gvi_pass *first) {
-    const gvi_pass *end = first + 1, *end_of_run = gvi_end_of_run(call->program, first);
-    while (end < end_of_run && first->kind == GVI_PASS_ROWS && !end->uses_index && !call->progress) end++;
-    return end;
-}
-
 /* Gives whether there is anything to do. */
 static bool plan(sweep *work, const gvi_call *call, const gvi_pass *first) {
     work->first = first;
     work->end = first + 1;
     work->run = (gvi_cpu_pass){.loops = gvi_best_loops(), .call = call};
     if (gvi_domain_of(call, first)->rows == 0) return false;
-    choose_pieces(work, end_of_sweep(call, first));
+    choose_pieces(work, gvi_end_of_fusion(call, first));
     /* A later pass needs the results of whole rows. */
     if (work->parts > 1 && work->end > first + 1) choose_pieces(work, first + 1);
     work->run.pass = work->end - 1;

@@ -4,10 +4,7 @@
 
 #include "backend/backend.h"
 
-/* Whether a pass can be swept, in whatever order suits memory. Others run in logical order. */
-bool gvi_is_swept(const gvi_call *call, const gvi_pass *pass);
-
-/* The memory that a sweep from this pass needs. It also gives the pass after the sweep's last. */
+/* The memory for a sweep from a pass that gvi_may_reorder. It also gives the pass after the sweep's last. */
 size_t gvi_sweep_bytes(const gvi_call *call, const gvi_pass *first, const gvi_pass **end);
 
 /* It fails only if it is cancelled. */

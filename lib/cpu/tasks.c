@@ -109,8 +109,8 @@ static size_t heap_bytes_in_order(const gvi_call *call, const gvi_pass *pass) {
 static size_t heap_bytes(const gvi_call *call) {
     size_t most = 0;
     for (const gvi_pass *pass = call->program->passes, *end = pass + call->program->pass_count; pass < end;) {
-        size_t bytes = call->domains && gvi_is_swept(call, pass) ? gvi_sweep_bytes(call, pass, &pass)
-                                                                 : heap_bytes_in_order(call, pass++);
+        size_t bytes = gvi_may_reorder(call, pass) ? gvi_sweep_bytes(call, pass, &pass)
+                                                   : heap_bytes_in_order(call, pass++);
         if (bytes > most) most = bytes;
     }
     return (most + GVI_CACHE_LINE - 1) / GVI_CACHE_LINE * GVI_CACHE_LINE;
@@ -170,9 +170,8 @@ static gv_status run_in_order(const gvi_call *call, const gvi_pass *pass, worksp
 
 static gv_status run_passes(const gvi_call *call, workspace *space) {
     for (const gvi_pass *pass = call->program->passes, *end = pass + call->program->pass_count; pass < end;)
-        GVI_TRY(call->domains && gvi_is_swept(call, pass)
-                    ? gvi_sweep(call, pass, &pass, space->cells, space->heap)
-                    : run_in_order(call, pass++, space));
+        GVI_TRY(gvi_may_reorder(call, pass) ? gvi_sweep(call, pass, &pass, space->cells, space->heap)
+                                            : run_in_order(call, pass++, space));
     return GV_OK;
 }
 
