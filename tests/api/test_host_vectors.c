@@ -7,6 +7,7 @@
 #include "support/kernel_kinds.h"
 #include "support/numbers.h"
 #include "support/reference.h"
+#include "support/shaped.h"
 
 /* Enough for more than eight chunks and a ragged end; on a card, for chunks of pinned memory too. */
 #define MANY (on_gpu() && !wants_short_vectors() ? ((size_t)1 << 24) + 70001 : ((size_t)1 << 18) + 1237)
@@ -138,6 +139,85 @@ START_TEST(no_elements_are_no_problem) {
 }
 END_TEST
 
+/* The variables are x and b, then the outputs y and r, all f64. Most cases take several slices. */
+typedef struct {
+    const char *source;
+    shape shapes[4];
+} shaped_case;
+
+/* clang-format off */
+static const shaped_case shaped_cases[] = {
+    {"y = x + b; r = b[::-1]", {{2, {300, 500}}, {1, {500}}, {2, {300, 500}}, {1, {500}}}},
+    {"y = x.T * index(y, axis=0) + b; r = x[7, -2]", {{2, {300, 500}}, {1, {300}}, {2, {500, 300}}, {0}}},
+    {"y[1:-1, 1:-1] = (y[:-2, 1:-1] + y[2:, 1:-1] + x[1:-1, :-2] + x[1:-1, 2:]) / 4; r = sum(y * b + index(y))",
+     {{2, {200, 401}}, {2, {200, 1}}, {2, {200, 401}}, {0}}},
+    {"e = exp(x - max(x, axis=1, keepdims=true)); r = sum(e, axis=1, keepdims=true); y = e / r * mean(b)",
+     {{2, {131, 700}}, {1, {9}}, {2, {131, 700}}, {2, {131, 1}}}},
+    {"y = sum(x * b, axis=0); r = argmax(x, axis=0) + var(x, axis=0)", {{2, {2500, 70}}, {1, {70}}, {1, {70}}, {1, {70}}}},
+    {"r = sum(x, axis=1); y = x - r[:, None] * b", {{2, {2, 150001}}, {0}, {2, {2, 150001}}, {1, {2}}}},
+    {"y = sum(x, axis=1); r = min(x * b, axis=(0, 2))", {{3, {7, 1100, 30}}, {1, {30}}, {2, {7, 30}}, {1, {1100}}}},
+    {"y = sum(abs(x[:, None] - b), axis=1); r = max(y)", {{1, {300}}, {1, {700}}, {1, {300}}, {0}}},
+    {"y = roll(x, 3, axis=0) + shift(x * b, -2, axis=1, fill=1); r = concat((b, b[::2]), axis=0)",
+     {{2, {300, 500}}, {1, {500}}, {2, {300, 500}}, {1, {750}}}},
+    {"y = roll(y, 1, axis=1) + x; r = sum(roll(x, 1, axis=0) * b, axis=1)", {{2, {40, 50}}, {1, {50}}, {2, {40, 50}}, {1, {40}}}},
+    {"y = x - sum(x, axis=1, keepdims=true); r = prod(x * b, axis=1)", {{2, {5, 0}}, {0}, {2, {5, 0}}, {1, {5}}}},
+    {"y = x - sum(x, axis=1, keepdims=true); r = prod(x * b, axis=1)", {{2, {0, 5}}, {0}, {2, {0, 5}}, {1, {0}}}},
+};
+/* clang-format on */
+
+/* A home of HOMES is a random one for each vector but x, which is pageable. */
+static void compare_with_device_vectors(const shaped_case *at, arrangement how, home where) {
+    static const char *const names[] = {"x", "b", "y", "r"};
+    guarded on_host[4], on_device[4];
+    gv_arg host_args[4], device_args[4];
+    for (int i = 0; i < 4; i++) {
+        home own = where < HOMES ? where : i ? (home)random_below(HOMES) : PAGEABLE;
+        on_host[i] = new_arranged(GV_F64, at->shapes[i], how, own, NULL);
+        on_device[i] = new_arranged(GV_F64, at->shapes[i], PACKED, ON_DEVICE, on_host[i].values);
+        host_args[i] = gv_arg_vec(names[i], on_host[i].view);
+        device_args[i] = gv_arg_vec(names[i], on_device[i].view);
+    }
+    OK(gv_eval(at->source, host_args, 4) || gv_eval(at->source, device_args, 4));
+    for (int i = 0; i < 4; i++)
+        EXPECT(memcmp(guarded_contents(&on_host[i]), guarded_contents(&on_device[i]),
+                      count_in(at->shapes[i]) * sizeof(double)) == 0,
+               "%s differs in \"%s\", with x %s in home %d", names[i], at->source,
+               layout_text(at->shapes[0], how), where);
+    free_test_objects();
+}
+
+START_TEST(shapes_keep_their_bits_in_any_layout_and_home) {
+    const shaped_case *at = &shaped_cases[_i];
+    gv_jit_mode mode = gv_get_jit();
+    gv_set_jit(is_emulated() ? GV_JIT_NEVER : GV_JIT_ALWAYS);
+    compare_with_device_vectors(at, PACKED, PAGEABLE);
+    compare_with_device_vectors(at, PACKED, PINNED);
+    compare_with_device_vectors(at, TRANSPOSED, HOMES);
+    gv_set_jit(GV_JIT_NEVER);
+    compare_with_device_vectors(at, REVERSED, HOMES);
+    compare_with_device_vectors(at, ANY_LAYOUT, HOMES);
+    gv_set_jit(mode);
+}
+END_TEST
+
+/* The pages of x are never touched. */
+START_TEST(what_cannot_be_streamed_is_refused_before_anything_changes) {
+    if (!on_gpu()) return;
+    const size_t n = (size_t)3 * 2 * (1 << 23);
+    void *zeros = mmap(NULL, n * sizeof(double), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    gv_vec *flat, *first = VECTOR(GV_F64, 7), *r = VECTOR(GV_F64, 7, 7);
+    OK(gv_vec_wrap_const(&flat, test_stream, GV_F64, n, zeros, GV_WRAP_HOST));
+    gv_vec *x = reshaped(kept(flat), GV_SHAPE(3, 2, 1 << 23));
+    FAILS(GV_EVAL("first = 1; r = sum(x, axis=(0, 2))", first, r, x), GV_ERR_UNSUPPORTED, "(3, 2, 8388608)",
+          "must be on the device", "axes that do not merge");
+    FAILS(GV_EVAL("first = 1; r = sum(roll(x, 1, axis=2))", first, r, x), GV_ERR_UNSUPPORTED,
+          "(3, 2, 8388608)", "must be on the device", "too big to copy whole");
+    HOLDS(first, 7);
+    HOLDS(r, 7, 7);
+    munmap(zeros, n * sizeof(double));
+}
+END_TEST
+
 /* The mapping is read-only too, so a write would be a crash. */
 START_TEST(a_mapped_file_is_read_and_never_written) {
     enum { N = 400000 };
@@ -193,6 +273,8 @@ void add_host_vectors_tests(TCase *tests) {
     tcase_add_loop_test(tests, sequences_continue_across_chunks, PAGEABLE, HOMES);
     add_test_for_each_kernel_kind(tests, expressions_of_several_passes_keep_their_bits);
     tcase_add_loop_test(tests, an_overlapping_op_reads_its_inputs_first, PAGEABLE, HOMES);
+    tcase_add_loop_test(tests, shapes_keep_their_bits_in_any_layout_and_home, 0, COUNT_OF(shaped_cases));
+    tcase_add_test(tests, what_cannot_be_streamed_is_refused_before_anything_changes);
     tcase_add_test(tests, no_elements_are_no_problem);
     tcase_add_test(tests, a_mapped_file_is_read_and_never_written);
     tcase_add_test(tests, bad_wraps_are_refused);

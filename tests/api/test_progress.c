@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "support/numbers.h"
-#include "support/support.h"
+#include "support/shaped.h"
 
 /* Several chunks on each backend. */
 #define MANY (wants_short_vectors() ? ((size_t)1 << 18) + 99 : ((size_t)5 << 22) + 99)
@@ -71,6 +71,54 @@ START_TEST(a_cancel_leaves_new_values_then_old_ones_in_every_output) {
         EXPECT(xs[i] == (i < stopped) && ys[i] == 2 * xs[i], "element %zu of %zu", i, stopped);
     OK(gv_sum(&sum, x));
     ck_assert(sum == (double)stopped);
+}
+END_TEST
+
+/* Many rows, a few long ones, and columns. */
+static gv_vec *host_matrix(int which) {
+    size_t other = which == 1 ? 2 : which == 0 ? MANY / 700 : 40;
+    gv_vec *x = reshaped(host_zeros(GV_F64, MANY / other * other),
+                         GV_SHAPE(which == 2 ? MANY / other : other, which == 2 ? other : MANY / other));
+    OK(gv_normal(x, 1));
+    return which == 2 ? transposed(x) : x;
+}
+
+static gv_vec *host_zeros_like(const gv_vec *x) {
+    return reshaped(host_zeros(GV_F64, gv_vec_length(x)), gv_vec_rank(x), gv_vec_shape(x));
+}
+
+START_TEST(passes_with_rows_report_their_lengths_and_change_no_bit) {
+    static const char source[] = "y = x - sum(x, axis=1, keepdims=true); few = 2 * few";
+    gv_vec *x = host_matrix(_i), *y = host_zeros_like(x), *want = host_zeros_like(x),
+           *few = host_zeros(GV_F64, 5);
+    size_t n = gv_vec_length(x);
+    OK(GV_EVAL(source, x, gv_arg_vec("y", want), few));
+    watcher *seen = new_watcher(0);
+    OK(GV_EVAL(source, x, y, few));
+    ck_assert_uint_eq(seen->total, 2 * n + 5);
+    ck_assert(seen->reports > 6 && seen->done == seen->total && !seen->disorderly);
+    ck_assert(memcmp(gv_vec_data(y), gv_vec_data(want), n * sizeof(double)) == 0);
+}
+END_TEST
+
+START_TEST(a_cancel_among_rows_leaves_later_passes_undone) {
+    gv_vec *x = host_matrix(_i), *y = host_zeros_like(x);
+    watcher *seen = new_watcher(2);
+    FAILS(GV_EVAL("y = x - sum(x, axis=1, keepdims=true)", x, y), GV_ERR_CANCELLED, "progress callback");
+    ck_assert(seen->reports == 2 && seen->done < gv_vec_length(x));
+    const double *ys = gv_vec_data(y);
+    for (size_t i = 0; i < gv_vec_length(y); i++) EXPECT(ys[i] == 0, "element %zu", i);
+}
+END_TEST
+
+START_TEST(a_cancelled_transpose_stops_at_one_logical_index) {
+    gv_vec *x = host_matrix(2), *y = host_zeros_like(x);
+    new_watcher(2);
+    FAILS(gv_copy(y, x), GV_ERR_CANCELLED, "progress callback");
+    size_t stopped = strtoull(strstr(gv_last_error(), "after ") + 6, NULL, 10), n = gv_vec_length(x);
+    ck_assert(stopped > 0 && stopped < n);
+    const double *ys = gv_vec_data(y);
+    for (size_t i = 0; i < n; i++) EXPECT((ys[i] != 0) == (i < stopped), "element %zu of %zu", i, stopped);
 }
 END_TEST
 
@@ -147,6 +195,9 @@ void add_progress_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     tcase_add_test(tests, reports_rise_to_the_length_of_every_pass_and_change_no_bit);
     tcase_add_loop_test(tests, a_cancel_leaves_new_values_then_old_ones_in_every_output, 1, 4);
+    tcase_add_loop_test(tests, passes_with_rows_report_their_lengths_and_change_no_bit, 0, 3);
+    tcase_add_loop_test(tests, a_cancel_among_rows_leaves_later_passes_undone, 0, 3);
+    tcase_add_test(tests, a_cancelled_transpose_stops_at_one_logical_index);
     tcase_add_test(tests, a_cancel_at_the_very_end_is_too_late);
     tcase_add_test(tests, the_callback_goes_with_the_streams_handle);
     tcase_add_test(tests, copies_report_and_can_be_cancelled);

@@ -99,7 +99,7 @@ static void route_pass(gvi_router *router, gvi_pipeline *pipeline, gvi_route *ro
         gvi_place place = pass->operands[i];
         gvi_route *route = &routes[i];
         gvi_staged_operand wanted = {route->whole, gvi_size_of(place.dtype), route->loaded, route->stored,
-                                     gvi_layout_of(call, pass, i)};
+                                     .layout = gvi_layout_of(call, pass, i)};
         if (pipeline->slicing) wanted.layout = &gvi_domain_of(call, pass)->operands[i].layout;
         if (router->gives_partials && is_row_target(pass, i)) {
             wanted = (gvi_staged_operand){.size = sizeof(gvi_partial), .out = true, .layout = wanted.layout};
