@@ -7,8 +7,10 @@ typedef struct {
     size_t pitch; /* from one reduction's partials to the next one's */
     gvi_rectangle rectangle;
     gvi_block block;
-    size_t element; /* the block's first, in its rows */
-    size_t top;     /* across rows, where the top of each reduction's stack is */
+    size_t element;                        /* the block's first, in its rows */
+    size_t top;                            /* across rows, where the top of each reduction's stack is */
+    size_t lines[GVI_MAX_PASS_REDUCTIONS]; /* and how many lines of partials lie there */
+    bool has_one_tile_row;                 /* in the block's columns */
     gvi_totals tiles;
 } band_run;
 
@@ -92,12 +94,33 @@ static const gvi_combiner_loops *loops_of(const gvi_cpu_pass *run, unsigned redu
     return &run->loops->combiners[gvi_combiner_of(run->pass, reduction)];
 }
 
+/* Columns of one element each need no partials of their own. */
+static bool reduces_fours(const band_run *work, unsigned reduction, const gvi_column args[2]) {
+    return work->has_one_tile_row && work->rectangle.height % 4 == 0 &&
+           work->rectangle.width % GVI_GROUP == 0 && args[0].step && args[1].step &&
+           !gvi_has_extra(gvi_combiner_of(work->run->pass, reduction));
+}
+
 static void accumulate(const gvi_block *block, const gvi_instruction *instruction, gvi_column args[2]) {
-    const band_run *work = block->context;
-    gvi_partials top = partials_of(work, instruction->source, work->top);
-    gvi_u32 tile_row_start = (gvi_u32)(work->element % GVI_TILE / GVI_TILE_COLUMNS * GVI_TILE_COLUMNS);
-    if (tile_row_start == 0) loops_of(work->run, instruction->source)->clear(top, block->count);
-    work->run->loops->accumulate[instruction->op][instruction->type](top, args, block->count, tile_row_start);
+    band_run *work = block->context;
+    const gvi_loops *loops = work->run->loops;
+    const gvi_instruction *argument = &work->run->pass->code[instruction->args[0]];
+    const gvi_partials top = partials_of(work, instruction->source, work->top);
+    uintptr_t ahead = argument->kind == GVI_LOAD ? gvi_next_block_of(work->run, block, argument->source) : 0;
+    if (!ahead) ahead = (uintptr_t)args[0].data;
+    if (!reduces_fours(work, instruction->source, args)) {
+        gvi_u32 tile_row_start = (gvi_u32)(work->element % GVI_TILE / GVI_TILE_COLUMNS * GVI_TILE_COLUMNS);
+        loops->accumulate[instruction->op][instruction->type](top, args, block->count, tile_row_start, ahead);
+        if (tile_row_start == 0) work->lines[instruction->source] = work->rectangle.height;
+        return;
+    }
+    const size_t width = work->rectangle.width, bytes = 4 * width * gvi_size_of(instruction->type);
+    work->lines[instruction->source] = work->rectangle.height / 4;
+    for (size_t line = 0; line < work->rectangle.height / 4; line++, ahead += bytes) {
+        loops->reduce_fours[instruction->op][instruction->type](gvi_partials_at(top, line * width), args,
+                                                                width, ahead);
+        for (int i = 0; i < 2; i++) args[i].data += bytes;
+    }
 }
 
 void gvi_merge_lines(const gvi_combiner_loops *loops, gvi_partials lines, size_t pitch, size_t width,
@@ -111,8 +134,16 @@ void gvi_merge_lines(const gvi_combiner_loops *loops, gvi_partials lines, size_t
 /* Leaves one line of partials on top of each stack, for a block's worth of a tile's columns. */
 static void run_columns(band_run *work, size_t first, size_t end) {
     const size_t width = work->rectangle.width, height = GVI_MIN(work->blocking->height, end - first);
-    for (size_t element = first; element < GVI_MIN(end, first + GVI_TILE); element += GVI_TILE_COLUMNS) {
+    const size_t tile_end = GVI_MIN(end, first + GVI_TILE);
+    work->has_one_tile_row = tile_end - first <= GVI_TILE_COLUMNS;
+    for (size_t element = first; element < tile_end; element += GVI_TILE_COLUMNS) {
         work->rectangle.height = GVI_MIN(height, end - element);
+        if (work->blocking->domain->row_length >= GVI_SHORT_ROW) {
+            work->rectangle.next_axis = work->rectangle.line_axis;
+            work->rectangle.next = element + GVI_TILE_COLUMNS < tile_end
+                                       ? GVI_TILE_COLUMNS
+                                       : (ptrdiff_t)(first + height - element);
+        }
         run_block(work, element);
     }
     for (unsigned i = 0; i < work->run->pass->reduction_count; i++) {
@@ -120,7 +151,7 @@ static void run_columns(band_run *work, size_t first, size_t end) {
         if (gvi_combiner_of(work->run->pass, i) == GVI_COMBINER_FIRST_GREATEST)
             for (size_t line = 0; line < height; line++)
                 for (size_t lane = 0; lane < width; lane++) top.extras[line * width + lane] += first + line;
-        gvi_merge_lines(loops_of(work->run, i), top, width, width, height);
+        gvi_merge_lines(loops_of(work->run, i), top, width, width, work->lines[i]);
     }
 }
 
@@ -137,10 +168,6 @@ static void run_across_rows(band_run *work, size_t first, size_t end) {
     size_t pushed = 0;
     work->block.reduce = accumulate;
     work->top = 0;
-    if (work->blocking->domain->row_length >= GVI_SHORT_ROW) {
-        work->rectangle.next_axis = work->rectangle.line_axis;
-        work->rectangle.next = height;
-    }
     for (size_t tile = first; tile < end; tile += GVI_TILE) {
         for (size_t column = tile; column < GVI_MIN(end, tile + GVI_TILE_COLUMNS); column += height) {
             if (pushed > 0) work->top += width;

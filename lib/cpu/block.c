@@ -6,7 +6,7 @@
 #include "base/uncached.h"
 #include "cpu/lines.h"
 
-enum { UNCACHED_OPERANDS = 64 };
+enum { OPERANDS_WITH_BITS = 64, MAX_PREFETCHED = 16 };
 
 /* In place of a column's step: it is packed, but has only one value for each line of a rectangle. */
 enum { BY_LINE = 1 };
@@ -16,8 +16,13 @@ typedef struct {
     const gvi_block *whole;
     const gvi_rectangle *rectangle;
     char *slots;
-    size_t first, count, groups;
-    size_t prefetched;                      /* elements of the next block */
+    size_t first, count;
+    size_t prefetched;    /* elements of the next block, */
+    unsigned ahead_count; /* in each of these operands */
+    struct {
+        uintptr_t start;
+        size_t size;
+    } ahead[MAX_PREFETCHED];
     gvi_column values[GVI_MAX_LIVE_VALUES]; /* by slot */
 } block;
 
@@ -29,10 +34,6 @@ static gvi_column packed(const char *data, gv_dtype type) {
     return (gvi_column){data, GVI_GROUP * gvi_size_of(type)};
 }
 
-static size_t groups_in(size_t count) {
-    return (count + GVI_GROUP - 1) / GVI_GROUP;
-}
-
 static const gvi_access *access_of(const block *here, unsigned operand) {
     return &gvi_domain_of(here->run->call, here->run->pass)->operands[operand];
 }
@@ -41,13 +42,17 @@ GVI_INLINE gvi_operand locate(const block *here, unsigned operand) {
     return gvi_locate(here->run->call, here->run->pass, operand, here->run->cells, here->run->call->results);
 }
 
-static gvi_lines lines_of(const block *here, unsigned operand) {
-    const gvi_rectangle *rectangle = here->rectangle;
-    const gvi_layout *layout = &access_of(here, operand)->layout;
-    ptrdiff_t size = (ptrdiff_t)gvi_size_of(here->run->pass->operands[operand].dtype);
-    return (gvi_lines){locate(here, operand).data + gvi_offset_of(layout, rectangle->position) * size,
+GVI_INLINE gvi_lines lines_in(const gvi_cpu_pass *run, const gvi_rectangle *rectangle, unsigned operand) {
+    const gvi_layout *layout = &gvi_domain_of(run->call, run->pass)->operands[operand].layout;
+    char *origin = gvi_locate(run->call, run->pass, operand, run->cells, run->call->results).data;
+    ptrdiff_t size = (ptrdiff_t)gvi_size_of(run->pass->operands[operand].dtype);
+    return (gvi_lines){origin + gvi_offset_of(layout, rectangle->position) * size,
                        layout->steps[rectangle->lane_axis], layout->steps[rectangle->line_axis],
                        rectangle->width, rectangle->height};
+}
+
+GVI_INLINE gvi_lines lines_of(const block *here, unsigned operand) {
+    return lines_in(here->run, here->rectangle, operand);
 }
 
 static bool has_one_stride(const gvi_lines *lines) {
@@ -68,19 +73,19 @@ GVI_INLINE gvi_operand operand_of(const block *here, const gvi_instruction *inst
 
 /* Whether loops can work on the vector's own memory, with no copy through a slot. */
 static bool usable_in_place(const block *here, gvi_operand operand, gv_dtype dtype) {
-    return operand.stride == 1 && here->count % GVI_GROUP == 0 && gvi_compute_type(dtype) == dtype;
+    return operand.stride == 1 && here->count >= GVI_GROUP && gvi_compute_type(dtype) == dtype;
 }
 
 static bool is_uncached(const gvi_cpu_pass *run, unsigned operand) {
-    return operand < UNCACHED_OPERANDS && run->uncached >> operand & 1;
+    return operand < OPERANDS_WITH_BITS && run->uncached >> operand & 1;
 }
 
-/* Padding repeats the first value, since 0 is a slow argument for some functions. */
+/* Fewer values than a group are padded with the first, since 0 is a slow argument for some functions. */
 static gvi_column padded(const block *here, const gvi_instruction *instruction, size_t count) {
     char *slot = slot_of(here, instruction);
-    if (count % GVI_GROUP)
+    if (count < GVI_GROUP)
         here->run->loops->load[instruction->result](slot + count * gvi_size_of(instruction->result),
-                                                    (gvi_operand){slot, 0}, -count % GVI_GROUP);
+                                                    (gvi_operand){slot, 0}, GVI_GROUP - count);
     return packed(slot, instruction->result);
 }
 
@@ -190,45 +195,74 @@ static gvi_column scalar(const block *here, const gvi_instruction *instruction) 
 
 static gvi_column indices(const block *here, const gvi_instruction *instruction) {
     gvi_u64 *slot = (void *)slot_of(here, instruction);
-    for (size_t i = 0, first = here->first, end = here->groups * GVI_GROUP; i < end; i++) slot[i] = first + i;
+    for (size_t i = 0, first = here->first, end = GVI_MAX(here->count, GVI_GROUP); i < end; i++)
+        slot[i] = first + i;
     return packed((char *)slot, GV_I64);
 }
 
-/* Where the operand of the next block is, if it is packed, or else 0. It may lie past the end, where a
- * pointer may not. */
-static uintptr_t next_block_of(const block *here, unsigned operand, size_t size) {
-    if (!here->rectangle) {
-        gvi_operand whole = locate(here, operand);
-        size_t next = here->first + here->count;
-        bool exists = next + here->count <= gvi_pass_length(here->run->call, here->run->pass);
-        return whole.stride == 1 && exists ? (uintptr_t)whole.data + next * size : 0;
+uintptr_t gvi_next_block_of(const gvi_cpu_pass *run, const gvi_block *whole, unsigned operand) {
+    const size_t size = gvi_size_of(run->pass->operands[operand].dtype);
+    const gvi_rectangle *rectangle = whole->rectangle;
+    if (!rectangle) {
+        gvi_operand all = gvi_locate(run->call, run->pass, operand, run->cells, run->call->results);
+        size_t next = whole->first + whole->count;
+        bool exists = next + whole->count <= gvi_pass_length(run->call, run->pass);
+        return all.stride == 1 && exists ? (uintptr_t)all.data + next * size : 0;
     }
-    ptrdiff_t step = access_of(here, operand)->layout.steps[here->rectangle->next_axis];
-    if (step == 0) return 0;
-    const gvi_lines lines = lines_of(here, operand);
-    return lines.lane_step == 1 && has_one_stride(&lines)
-               ? (uintptr_t)lines.data + here->rectangle->next * size * (size_t)step
+    const ptrdiff_t *steps = gvi_domain_of(run->call, run->pass)->operands[operand].layout.steps;
+    if (steps[rectangle->next_axis] == 0 || steps[rectangle->lane_axis] != 1) return 0;
+    const gvi_lines lines = lines_in(run, rectangle, operand);
+    bool is_packed = lines.height == 1 || (size_t)lines.line_step - lines.width <= GVI_GROUP;
+    return is_packed
+               ? (uintptr_t)lines.data + (size_t)rectangle->next * size * (size_t)steps[rectangle->next_axis]
                : 0;
+}
+
+static void find_next_block(block *here) {
+    const gvi_cpu_pass *run = here->run;
+    here->ahead_count = 0;
+    for (unsigned i = 0;
+         i < GVI_MIN(run->pass->operand_count, OPERANDS_WITH_BITS) && here->ahead_count < MAX_PREFETCHED;
+         i++) {
+        if (!run->pass->operands[i].varies || (run->uncached | run->not_prefetched) >> i & 1) continue;
+        here->ahead[here->ahead_count].start = gvi_next_block_of(run, here->whole, i);
+        here->ahead[here->ahead_count].size = gvi_size_of(run->pass->operands[i].dtype);
+        here->ahead_count += here->ahead[here->ahead_count].start != 0;
+    }
 }
 
 /* The next block is asked for a share at a time, so that memory stays busy while this one is computed. */
 static void prefetch_until(block *here, size_t until) {
-    const gvi_cpu_pass *run = here->run;
     if (until <= here->prefetched) return;
-    for (unsigned i = 0; i < run->pass->operand_count; i++) {
-        const gvi_place *place = &run->pass->operands[i];
-        if (!place->varies || is_uncached(run, i)) continue;
-        size_t size = gvi_size_of(place->dtype);
-        uintptr_t next = next_block_of(here, i, size);
-        for (size_t byte = here->prefetched * size; next && byte < until * size; byte += GVI_CACHE_LINE)
-            __builtin_prefetch((const void *)(next + byte), 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+    if (here->prefetched == 0) find_next_block(here);
+    for (unsigned i = 0; i < here->ahead_count; i++) {
+        const uintptr_t start = here->ahead[i].start, end = start + until * here->ahead[i].size;
+        for (uintptr_t at = start + here->prefetched * here->ahead[i].size; at < end; at += GVI_CACHE_LINE)
+            __builtin_prefetch((const void *)at, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
     }
-    here->prefetched = until;
+    here->prefetched = here->ahead_count ? until : SIZE_MAX;
 }
 
 static char *kept_value(const block *here, unsigned position) {
     return here->whole->kept + here->run->reuse[position].offset * here->run->kept_length +
            here->whole->kept_first * gvi_size_of(here->run->pass->code[position].result);
+}
+
+/* The last group overlaps the one before, so that no argument is read past its end. */
+__attribute__((noinline)) static void apply_to_last_group(const block *here,
+                                                          const gvi_instruction *instruction, char *out,
+                                                          gvi_column *args, size_t count) {
+    const size_t first = count - GVI_GROUP;
+    for (unsigned i = 0; i < instruction->arity; i++) args[i].data += first * args[i].step / GVI_GROUP;
+    here->run->loops->apply[instruction->op][instruction->type](
+        out + first * gvi_size_of(instruction->result), args, 1);
+}
+
+/* That overlap would compute some elements from their own results. */
+static bool would_apply_twice(const block *here, const char *out, const gvi_column *args, unsigned arity) {
+    for (unsigned i = 0; here->count % GVI_GROUP && i < arity; i++)
+        if (args[i].data == out) return true;
+    return false;
 }
 
 /* Returns whether it has also done the next instruction, by writing straight into the stored vector. */
@@ -241,9 +275,10 @@ GVI_INLINE bool apply(block *here, unsigned position, bool keeps) {
         args[i] = here->values[code[instruction->args[i]].slot];
         steps |= args[i].step;
     }
-    if (here->groups > 1 && here->run->pass->length >= GVI_PREFETCHING_PASS)
-        prefetch_until(here, here->count * (position + 2) / here->run->pass->length);
     bool varies = steps > BY_LINE || keeps, stores = false;
+    if (varies && here->count > GVI_GROUP && here->prefetched < here->count &&
+        here->run->pass->length >= GVI_PREFETCHING_PASS)
+        prefetch_until(here, (unsigned)here->count * (position + 2) / here->run->pass->length);
     for (unsigned i = 0; steps & BY_LINE && i < instruction->arity; i++) {
         if (varies) args[i] = value_of(here, instruction->args[i]);
         if (args[i].step == BY_LINE) args[i] = packed(args[i].data, code[instruction->args[i]].result);
@@ -251,13 +286,13 @@ GVI_INLINE bool apply(block *here, unsigned position, bool keeps) {
     char *out = keeps ? kept_value(here, position) : slot_of(here, instruction);
     if (varies && !keeps && next->kind == GVI_STORE && next->args[0] == position) {
         gvi_operand to = operand_of(here, next);
-        stores = usable_in_place(here, to, next->type) && !is_uncached(here->run, next->source);
+        stores = usable_in_place(here, to, next->type) && !is_uncached(here->run, next->source) &&
+                 !would_apply_twice(here, to.data, args, instruction->arity);
         if (stores) out = to.data;
     }
-    here->run->loops->apply[instruction->op][instruction->type](out, args,
-                                                                varies  ? here->groups
-                                                                : steps ? groups_in(here->rectangle->height)
-                                                                        : 1);
+    const size_t count = varies ? here->count : steps ? here->rectangle->height : 1;
+    here->run->loops->apply[instruction->op][instruction->type](out, args, GVI_MAX(count / GVI_GROUP, 1));
+    if (count > GVI_GROUP && count % GVI_GROUP) apply_to_last_group(here, instruction, out, args, count);
     here->values[instruction->slot] = varies ? packed(out, instruction->result) : (gvi_column){out, steps};
     return stores;
 }
@@ -312,7 +347,7 @@ uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass) {
     uint64_t chosen = 0;
     if (!GVI_HAS_UNCACHED_STORES || pass->cost >= GVI_COST_TRANSCENDENTAL)
         return 0; /* the latter is bound by arithmetic */
-    for (unsigned i = 0; i < pass->operand_count && i < UNCACHED_OPERANDS; i++) {
+    for (unsigned i = 0; i < pass->operand_count && i < OPERANDS_WITH_BITS; i++) {
         gvi_place place = pass->operands[i];
         if (!place.varies || !place.written || gvi_compute_type(place.dtype) != place.dtype ||
             gvi_pass_length(call, pass) < GVI_TOO_BIG_TO_CACHE / gvi_size_of(place.dtype))
@@ -348,7 +383,6 @@ void gvi_run_block(const gvi_cpu_pass *run, const gvi_block *whole) {
     here.first = whole->first;
     here.count = whole->count;
     here.prefetched = 0;
-    here.groups = groups_in(here.count);
     for (unsigned at = 0; at < run->pass->length; at++) {
         const gvi_instruction *instruction = &run->pass->code[at];
         gvi_column *value = &here.values[instruction->slot];

@@ -13,10 +13,11 @@ typedef struct {
     const gvi_call *call;
     const gvi_pass *pass;
     gvi_value *cells;
-    size_t slot_bytes;      /* room for a block of the widest type, in whole groups */
-    uint64_t uncached;      /* a bit for each operand whose stores go past the cache */
-    const gvi_reuse *reuse; /* by instruction, or NULL */
-    size_t kept_length;     /* the elements of each kept value that there is room for */
+    size_t slot_bytes;       /* room for a block of the widest type, in whole groups */
+    uint64_t uncached;       /* a bit for each operand whose stores go past the cache */
+    uint64_t not_prefetched; /* and one for each whose next block comes into the cache anyway */
+    const gvi_reuse *reuse;  /* by instruction, or NULL */
+    size_t kept_length;      /* the elements of each kept value that there is room for */
 } gvi_cpu_pass;
 
 /* Elements of a domain: `height` lines that follow one another along one axis, each of `width` lanes along
@@ -25,8 +26,8 @@ typedef struct {
     size_t position[GV_MAX_RANK];
     size_t width, height;
     int lane_axis, line_axis;
-    int next_axis; /* a later block lies along this one, */
-    size_t next;   /* at this distance */
+    int next_axis;  /* a later block lies along this one, */
+    ptrdiff_t next; /* at this distance */
 } gvi_rectangle;
 
 typedef struct gvi_block gvi_block;
@@ -60,6 +61,10 @@ uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass);
 bool gvi_runs_in_place(const gvi_cpu_pass *run);
 
 void gvi_run_block(const gvi_cpu_pass *run, const gvi_block *whole);
+
+/* Where the operand of the next block is, if it is packed or nearly so, or else 0. It may lie past the end,
+ * where a pointer may not. */
+uintptr_t gvi_next_block_of(const gvi_cpu_pass *run, const gvi_block *block, unsigned operand);
 
 /* Adds the tiles of a block that starts at one to `tiles`. Its first element has that index. */
 static inline void gvi_reduce_tiles(gvi_totals *tiles, const gvi_loops *loops,

@@ -154,7 +154,7 @@ gvi_rectangle gvi_find_band(const gvi_blocking *blocking, size_t band) {
         .lane_axis = blocking->lane_axis, .line_axis = blocking->line_axis, .next_axis = blocking->order[0]};
     for (int i = blocking->rank; i-- > 0;)
         if (bands_along(blocking, blocking->order[i]) > 1) found.next_axis = blocking->order[i];
-    found.next = extent_of(blocking, found.next_axis);
+    found.next = (ptrdiff_t)extent_of(blocking, found.next_axis);
     for (int i = 0; i < blocking->rank && band > 0; i++) {
         int axis = blocking->order[i];
         found.position[axis] = band % bands_along(blocking, axis) * extent_of(blocking, axis);

@@ -22,6 +22,11 @@ static bool goes_by_lanes(const gvi_lines *lines) {
            labs(lines->line_step) < labs(lines->lane_step);
 }
 
+/* Whether its lines are long enough for the loops that take all of them at once, which cannot convert. */
+static bool has_plain_lines(const gvi_lines *lines, gv_dtype dtype) {
+    return lines->width >= GVI_GROUP && gvi_compute_type(dtype) == dtype;
+}
+
 static void load_by_lanes(const gvi_loops *loops, gv_dtype dtype, char *values, const gvi_lines *from) {
     alignas(GVI_CACHE_LINE) char widened[GVI_CPU_BLOCK * sizeof(gvi_value)];
     gv_dtype type = gvi_compute_type(dtype);
@@ -37,12 +42,17 @@ static void load_by_lanes(const gvi_loops *loops, gv_dtype dtype, char *values, 
 }
 
 void gvi_load_lines(const gvi_loops *loops, gv_dtype dtype, char *values, const gvi_lines *from) {
-    if (goes_by_lanes(from)) {
+    const size_t size = value_size(dtype), line_bytes = from->width * size;
+    if (has_plain_lines(from, dtype) && from->lane_step == 1)
+        loops->copy_lines(values, (ptrdiff_t)line_bytes, from->data, from->line_step * (ptrdiff_t)size,
+                          line_bytes, from->height);
+    else if (has_plain_lines(from, dtype) && from->lane_step == 0 && from->line_step == 1)
+        loops->fill_lines(values, from->data, size, line_bytes, from->height);
+    else if (goes_by_lanes(from))
         load_by_lanes(loops, dtype, values, from);
-        return;
-    }
-    for (size_t line = 0; line < from->height; line++, values += from->width * value_size(dtype))
-        loops->load[dtype](values, line_of(from, dtype, line), from->width);
+    else
+        for (size_t line = 0; line < from->height; line++, values += line_bytes)
+            loops->load[dtype](values, line_of(from, dtype, line), from->width);
 }
 
 static void store_by_lanes(const gvi_loops *loops, gv_dtype dtype, const gvi_lines *to, gvi_column values) {
@@ -59,12 +69,15 @@ static void store_by_lanes(const gvi_loops *loops, gv_dtype dtype, const gvi_lin
 }
 
 void gvi_store_lines(const gvi_loops *loops, gv_dtype dtype, const gvi_lines *to, gvi_column values) {
-    if (goes_by_lanes(to)) {
+    const size_t size = value_size(dtype), line_bytes = to->width * size;
+    if (has_plain_lines(to, dtype) && to->lane_step == 1 && values.step)
+        loops->copy_lines(to->data, to->line_step * (ptrdiff_t)size, values.data, (ptrdiff_t)line_bytes,
+                          line_bytes, to->height);
+    else if (goes_by_lanes(to))
         store_by_lanes(loops, dtype, to, values);
-        return;
-    }
-    for (size_t line = 0; line < to->height; line++, values.data += to->width * values.step / GVI_GROUP)
-        loops->store[dtype](line_of(to, dtype, line), values, to->width);
+    else
+        for (size_t line = 0; line < to->height; line++, values.data += to->width * values.step / GVI_GROUP)
+            loops->store[dtype](line_of(to, dtype, line), values, to->width);
 }
 
 void gvi_load_runs(const gvi_loops *loops, gv_dtype dtype, char *values, char *origin, gvi_cursor cursor,

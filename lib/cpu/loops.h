@@ -26,6 +26,13 @@ typedef void gvi_op_loop(void *out, const gvi_column *args, size_t groups);
 typedef void gvi_load_loop(void *values, gvi_operand from, size_t count);
 typedef void gvi_store_loop(gvi_operand to, gvi_column values, size_t count);
 
+/* These two take lines of at least a group of values, and sizes in bytes. The second gives each of the packed
+ * lines one value. */
+typedef void gvi_copy_lines_loop(char *to, ptrdiff_t to_pitch, const char *from, ptrdiff_t from_pitch,
+                                 size_t line_bytes, size_t height);
+typedef void gvi_fill_lines_loop(char *to, const char *values, size_t value_bytes, size_t line_bytes,
+                                 size_t height);
+
 /* Widens the elements of `from` that lie at `count` packed offsets. */
 typedef void gvi_gather_loop(void *values, const void *from, const gvi_i64 *offsets, size_t count);
 
@@ -41,12 +48,18 @@ static inline gvi_partials gvi_partials_at(gvi_partials partials, size_t at) {
     return (gvi_partials){partials.values + at, partials.extras + at};
 }
 
-/* Combines each of `count` elements into a partial of its own. All of them have that index. */
-typedef void gvi_accumulate_loop(gvi_partials into, const gvi_column args[2], size_t count, gvi_u32 index);
+/* Combines each of `count` elements into a partial of its own. All of them have that index, and with an index
+ * of 0 they start their partials. It prefetches as many elements from `ahead`. */
+typedef void gvi_accumulate_loop(gvi_partials into, const gvi_column args[2], size_t count, gvi_u32 index,
+                                 uintptr_t ahead);
+
+/* Reduces four packed lines of whole groups, as (a + b) + (c + d), into one line of partials that have no
+ * second word. It prefetches likewise. */
+typedef void gvi_reduce_fours_loop(gvi_partials into, const gvi_column args[2], size_t width,
+                                   uintptr_t ahead);
 
 /* What is done to `count` partials of one combiner. */
 typedef struct {
-    void (*clear)(gvi_partials partials, size_t count); /* to the identity */
     void (*merge)(gvi_partials into, gvi_partials from, size_t count);
     /* Runs the epilogue on each, and moves its targets on by `byte_steps` in between. */
     void (*finish)(gvi_epilogue epilogue, const ptrdiff_t byte_steps[2], gvi_partials partials, size_t count);
@@ -57,10 +70,13 @@ typedef struct {
     gvi_op_loop *apply[GVI_OP_COUNT][GVI_DTYPE_END];
     gvi_reduce_loop *reduce[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
     gvi_accumulate_loop *accumulate[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
+    gvi_reduce_fours_loop *reduce_fours[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
     gvi_combiner_loops combiners[GVI_COMBINER_DEVIATIONS + 1];
     gvi_gather_loop *gather[GVI_DTYPE_END];
     gvi_load_loop *load[GVI_DTYPE_END];
     gvi_store_loop *store[GVI_DTYPE_END];
+    gvi_copy_lines_loop *copy_lines;
+    gvi_fill_lines_loop *fill_lines;
 } gvi_loops;
 
 /* Each fills the table with its loops, over those that are there. */

@@ -137,6 +137,31 @@ DEFINE_STRIDED(8, gvi_u64)
     }
 GVI_DTYPES(DEFINE_MOVES)
 
+/* Here and below, the last register of a line may overlap the one before, so no line has a scalar tail. */
+static void copy_lines(char *to, ptrdiff_t to_pitch, const char *from, ptrdiff_t from_pitch,
+                       size_t line_bytes, size_t height) {
+    const size_t last = line_bytes - GVI_REGISTER_BYTES;
+    for (ptrdiff_t line = 0; line < (ptrdiff_t)height; line++) {
+        char *out = to + line * to_pitch;
+        const char *in = from + line * from_pitch;
+        UNROLLED for (size_t at = 0; at < last; at += GVI_REGISTER_BYTES)
+            gvi_store_register(out + at, gvi_load_register(in + at));
+        gvi_store_register(out + last, gvi_load_register(in + last));
+    }
+}
+
+static void fill_lines(char *to, const char *values, size_t value_bytes, size_t line_bytes, size_t height) {
+    const size_t last = line_bytes - GVI_REGISTER_BYTES;
+    for (size_t line = 0; line < height; line++, to += line_bytes) {
+        gvi_register_u64 value =
+            value_bytes == sizeof(gvi_u64)
+                ? gvi_broadcast_u64(((const bits_8 *)(const void *)values)[line])
+                : (gvi_register_u64)((gvi_register_u32){0} + ((const bits_4 *)(const void *)values)[line]);
+        UNROLLED for (size_t at = 0; at < last; at += GVI_REGISTER_BYTES) gvi_store_register(to + at, value);
+        gvi_store_register(to + last, value);
+    }
+}
+
 #define ADD_MOVES(dtype, constant, ...)            \
     loops->load[GV_##constant] = load_##dtype;     \
     loops->gather[GV_##constant] = gather_##dtype; \
@@ -144,4 +169,6 @@ GVI_DTYPES(DEFINE_MOVES)
 
 void GVI_JOIN(gvi_add_memory_loops_, GVI_ISA)(gvi_loops *loops) {
     GVI_DTYPES(ADD_MOVES)
+    loops->copy_lines = copy_lines;
+    loops->fill_lines = fill_lines;
 }

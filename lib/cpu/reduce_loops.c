@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "cpu/simd.h"
 #include "scalar/epilogue.h"
 
 /* Room for a partial for each column of a tile. */
@@ -21,10 +22,6 @@ GVI_INLINE void put(gvi_combiner combiner, gvi_partials into, size_t at, gvi_par
 
 GVI_INLINE void add_to(gvi_combiner combiner, gvi_partials into, size_t at, gvi_partial partial) {
     put(combiner, into, at, gvi_combine(combiner, get(combiner, into, at), partial));
-}
-
-GVI_INLINE void clear(gvi_combiner combiner, gvi_partials partials, size_t count) {
-    for (size_t i = 0; i < count; i++) put(combiner, partials, i, gvi_identity(combiner));
 }
 
 GVI_INLINE void merge(gvi_combiner combiner, gvi_partials into, gvi_partials from, size_t count) {
@@ -52,6 +49,10 @@ GVI_INLINE void combine_fours(gvi_combiner combiner, gvi_partials into, gvi_part
 
 /* `width` is 16, 32, 64 or 128. The columns beyond it would hold only the identity. */
 GVI_INLINE gvi_partial combine_columns(gvi_combiner combiner, gvi_partials columns, size_t width) {
+#ifdef __AVX2__
+    if (combiner == GVI_COMBINER_ADD)
+        return gvi_make_partial(gvi_bits_of_f64(gvi_add_in_pairs(columns.values, width)), 0);
+#endif
     COLUMNS(quarter);
     COLUMNS(sixteenth);
     combine_fours(combiner, quarter, columns, width / 4);
@@ -70,9 +71,6 @@ GVI_INLINE gvi_partial combine_columns(gvi_combiner combiner, gvi_partials colum
 
 /* One copy for each combiner serves all its reductions and types. */
 #define DEFINE_COMBINER(name)                                                                              \
-    static void clear_##name(gvi_partials partials, size_t count) {                                        \
-        clear(GVI_COMBINER_##name, partials, count);                                                       \
-    }                                                                                                      \
     static void merge_##name(gvi_partials into, gvi_partials from, size_t count) {                         \
         merge(GVI_COMBINER_##name, into, from, count);                                                     \
     }                                                                                                      \
@@ -94,55 +92,104 @@ COMBINERS(DEFINE_COMBINER)
 /* Fills the columns from a tile that is short, or has one value for an argument. Gives their width. */
 GVI_INLINE size_t accumulate_tile(gvi_combiner combiner, gvi_accumulate_loop *accumulate,
                                   gvi_partials columns, const gvi_column args[2], size_t count) {
-    size_t width = 0;
-    do {
+    size_t width = GVI_GROUP;
+    while (width < GVI_MIN(count, GVI_TILE_COLUMNS)) width *= 2;
+    for (size_t group = count / GVI_GROUP * GVI_GROUP; group < width; group += GVI_GROUP) {
         GVI_EACH_LANE
         for (size_t lane = 0; lane < GVI_GROUP; lane++)
-            put(combiner, columns, width + lane, gvi_identity(combiner));
-        width += GVI_GROUP;
-    } while (width < GVI_MIN(count, GVI_TILE_COLUMNS) || width & (width - 1));
+            put(combiner, columns, group + lane, gvi_identity(combiner));
+    }
     for (size_t first = 0; first < count; first += GVI_TILE_COLUMNS) {
         gvi_column row[2];
         for (int i = 0; i < 2; i++)
             row[i] = (gvi_column){args[i].data + first / GVI_GROUP * args[i].step, args[i].step};
-        accumulate(columns, row, GVI_MIN(count - first, GVI_TILE_COLUMNS), (gvi_u32)first);
+        accumulate(columns, row, GVI_MIN(count - first, GVI_TILE_COLUMNS), (gvi_u32)first,
+                   (uintptr_t)row[0].data + GVI_REDUCE_PREFETCH_BYTES);
     }
     for (size_t column = 0; combiner == GVI_COMBINER_FIRST_GREATEST && column < width; column++)
         columns.extras[column] += column;
     return width;
 }
 
+/* The address may be past the end, where a pointer may not. */
+GVI_INLINE void prefetch(uintptr_t start, size_t bytes) {
+    GVI_UNROLL
+    for (size_t byte = 0; byte < bytes; byte += GVI_CACHE_LINE)
+        __builtin_prefetch((const void *)(start + byte)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* A processor's own prefetcher loses track of four rows read side by side. So each group of columns asks for
  * its share of a later tile. */
 GVI_INLINE void prefetch_share(const void *tile, size_t element_bytes, size_t column) {
     const size_t column_bytes = GVI_TILE_ROWS * element_bytes;
-    uintptr_t share = (uintptr_t)tile + GVI_REDUCE_PREFETCH_BYTES + column * column_bytes;
-    GVI_UNROLL
-    for (size_t byte = 0; byte < GVI_GROUP * column_bytes; byte += GVI_CACHE_LINE)
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the end, where a pointer may not */
-        __builtin_prefetch((const void *)(share + byte));
+    prefetch((uintptr_t)tile + GVI_REDUCE_PREFETCH_BYTES + column * column_bytes, GVI_GROUP * column_bytes);
 }
 
 #define LIFT(name, type, at, index) gvi_lift_##name##_##type(a[at], b[at], (gvi_u32)(index))
 
+#define EACH_ELEMENT(operation, name, type)                                              \
+    for (; count >= GVI_GROUP;                                                           \
+         count -= GVI_GROUP, a += a_step, b += b_step, ahead += GVI_GROUP * sizeof *a) { \
+        prefetch(ahead, GVI_GROUP * sizeof *a);                                          \
+        GVI_EACH_LANE                                                                    \
+        for (size_t lane = 0; lane < GVI_GROUP; lane++)                                  \
+            operation(combiner, into, lane, LIFT(name, type, lane, index));              \
+        into = gvi_partials_at(into, GVI_GROUP);                                         \
+    }                                                                                    \
+    for (size_t lane = 0; lane < count; lane++)                                          \
+        operation(combiner, into, lane, LIFT(name, type, lane, index));
+
+/* The greatest key is the same in any order, and keys need no more bits than the elements have. */
+#define DEFINE_GREATEST(name, type)                                                    \
+    GVI_INLINE gvi_partial greatest_##name##_##type(gvi_column column, size_t count) { \
+        typedef __typeof__(gvi_ordered_key_##type(0, 0)) key;                          \
+        const gvi_##type *a = (const void *)column.data, *b = a;                       \
+        key greatest = 0;                                                              \
+        if (!column.step) count = GVI_MIN(count, 1);                                   \
+        for (size_t at = 0; at < count; at++) {                                        \
+            key next = (key)LIFT(name, type, at, 0).value;                             \
+            greatest = GVI_MAX(greatest, next);                                        \
+        }                                                                              \
+        return gvi_make_partial(greatest, 0);                                          \
+    }
+
+#define DEFINE_FOURS(name, type, combiner)                                                               \
+    static void fours_##name##_##type(gvi_partials into, const gvi_column args[2], size_t width,         \
+                                      uintptr_t ahead) {                                                 \
+        const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;               \
+        for (size_t group = 0; group < width && !gvi_has_extra(combiner); group += GVI_GROUP) {          \
+            prefetch(ahead + 4 * group * sizeof *a, 4 * sizeof *a * GVI_GROUP);                          \
+            GVI_EACH_LANE                                                                                \
+            for (size_t lane = 0; lane < GVI_GROUP; lane++) {                                            \
+                size_t at = group + lane;                                                                \
+                put(combiner, into, at,                                                                  \
+                    gvi_combine(                                                                         \
+                        combiner,                                                                        \
+                        gvi_combine(combiner, LIFT(name, type, at, 0), LIFT(name, type, at + width, 0)), \
+                        gvi_combine(combiner, LIFT(name, type, at + 2 * width, 0),                       \
+                                    LIFT(name, type, at + 3 * width, 0))));                              \
+            }                                                                                            \
+        }                                                                                                \
+    }
+
 #define DEFINE_FOR_TYPE(type, constant, name, arguments, combiner_name)                                \
+    DEFINE_GREATEST(name, type)                                                                        \
+    DEFINE_FOURS(name, type, GVI_COMBINER_##combiner_name)                                             \
     __attribute__((noinline)) static void accumulate_##name##_##type(                                  \
-        gvi_partials into, const gvi_column args[2], size_t count, gvi_u32 index) {                    \
+        gvi_partials into, const gvi_column args[2], size_t count, gvi_u32 index, uintptr_t ahead) {   \
         const gvi_combiner combiner = GVI_COMBINER_##combiner_name;                                    \
         const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;             \
         const size_t a_step = args[0].step / sizeof *a, b_step = args[1].step / sizeof *b;             \
-        for (; count >= GVI_GROUP; count -= GVI_GROUP, a += a_step, b += b_step) {                     \
-            GVI_EACH_LANE                                                                              \
-            for (size_t lane = 0; lane < GVI_GROUP; lane++)                                            \
-                add_to(combiner, into, lane, LIFT(name, type, lane, index));                           \
-            into = gvi_partials_at(into, GVI_GROUP);                                                   \
+        if (index == 0) {                                                                              \
+            EACH_ELEMENT(put, name, type)                                                              \
+        } else {                                                                                       \
+            EACH_ELEMENT(add_to, name, type)                                                           \
         }                                                                                              \
-        for (size_t lane = 0; lane < count; lane++)                                                    \
-            add_to(combiner, into, lane, LIFT(name, type, lane, index));                               \
     }                                                                                                  \
     static gvi_partial name##_##type(const gvi_column args[2], size_t count) {                         \
         const gvi_combiner combiner = GVI_COMBINER_##combiner_name;                                    \
         const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;             \
+        if (combiner == GVI_COMBINER_GREATEST) return greatest_##name##_##type(args[0], count);        \
         COLUMNS(columns);                                                                              \
         if (count < GVI_TILE || !args[0].step || !args[1].step)                                        \
             return combine_columns_##combiner_name(                                                    \
@@ -248,9 +295,10 @@ static gvi_partial scaled_var_where_needed(const gvi_column args[2], size_t coun
 }
 
 #define ADD_COMBINER(name) \
-    loops->combiners[GVI_COMBINER_##name] = (gvi_combiner_loops){clear_##name, merge_##name, finish_##name};
-#define ADD_FOR_TYPE(type, constant, name)                              \
-    loops->reduce[GVI_REDUCTION_##name][GV_##constant] = name##_##type; \
+    loops->combiners[GVI_COMBINER_##name] = (gvi_combiner_loops){merge_##name, finish_##name};
+#define ADD_FOR_TYPE(type, constant, name)                                            \
+    loops->reduce[GVI_REDUCTION_##name][GV_##constant] = name##_##type;               \
+    loops->reduce_fours[GVI_REDUCTION_##name][GV_##constant] = fours_##name##_##type; \
     loops->accumulate[GVI_REDUCTION_##name][GV_##constant] = accumulate_##name##_##type;
 #define ADD_REDUCTION(name, arguments, domain, ...) GVI_TYPES_##domain(ADD_FOR_TYPE, name)
 

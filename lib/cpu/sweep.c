@@ -4,6 +4,8 @@
 #include "base/workers.h"
 #include "cpu/band.h"
 
+enum { PASSES_THAT_PREFETCH = 8 };
+
 /* A piece is a band, or a part of its rows where there are too few bands to share out. */
 typedef struct {
     const gvi_pass *first, *end;
@@ -16,6 +18,7 @@ typedef struct {
     char *memory;
     gvi_partials of_parts; /* by reduction, piece and row */
     gvi_reuse reuse[GVI_MAX_REUSING_INSTRUCTIONS];
+    uint64_t not_prefetched[PASSES_THAT_PREFETCH];
 } sweep;
 
 static void split_rows(sweep *work) {
@@ -59,6 +62,39 @@ static void measure_memory(sweep *work) {
     work->kept_bytes = run->kept_length * gvi_plan_reuse(work->reuse, run->call, work->first, work->end,
                                                          GVI_REUSED_BYTES / run->kept_length);
     work->partial_count = gvi_round_up(reductions * gvi_partials_needed(blocking), GVI_GROUP);
+}
+
+/* Whether an operand reaches the elements of another one, a little later if at all. A stencil's do. */
+static bool follows(const gvi_access *access, const gvi_access *other) {
+    return access->offset <= other->offset && memcmp(access->layout.steps, other->layout.steps,
+                                                     (size_t)access->layout.rank * sizeof(ptrdiff_t)) == 0;
+}
+
+static bool is_fetched_anyway(const sweep *work, const gvi_pass *pass, unsigned number) {
+    const gvi_call *call = work->run.call;
+    /* What an earlier pass has read of a long row is still cached. Of a short one it is the next that is
+     * wanted. */
+    const bool is_long = work->blocking.domain->row_length > GVI_PREFETCHED_ROW;
+    for (const gvi_pass *other = work->first; other <= pass; other++)
+        for (unsigned i = 0; i < other->operand_count && (is_long || other->length >= GVI_PREFETCHING_PASS);
+             i++)
+            if ((other != pass || i != number) &&
+                gvi_same_memory(other->operands[i], pass->operands[number]) &&
+                follows(&gvi_domain_of(call, pass)->operands[number],
+                        &gvi_domain_of(call, other)->operands[i]))
+                return true;
+    return false;
+}
+
+static void choose_prefetches(sweep *work) {
+    for (const gvi_pass *pass = work->first; pass < work->end && pass - work->first < PASSES_THAT_PREFETCH;
+         pass++) {
+        uint64_t *bits = &work->not_prefetched[pass - work->first];
+        *bits = 0;
+        for (unsigned i = 0;
+             i < GVI_MIN(pass->operand_count, 64) && work->blocking.domain->length > GVI_CPU_BLOCK; i++)
+            *bits |= (uint64_t)is_fetched_anyway(work, pass, i) << i;
+    }
 }
 
 /* Gives whether there is anything to do. */
@@ -107,6 +143,9 @@ static void run_piece(const sweep *work, const gvi_band_memory *memory, const gv
     gvi_cpu_pass run = work->run;
     for (run.pass = work->first; run.pass < work->end; run.pass++) {
         run.uncached = run.pass == work->run.pass ? work->run.uncached : 0;
+        run.not_prefetched = run.pass - work->first < PASSES_THAT_PREFETCH
+                                 ? work->not_prefetched[run.pass - work->first]
+                                 : UINT64_MAX;
         if (work->kept_bytes) run.reuse = reuse, reuse += run.pass->length;
         gvi_run_band(&run, blocking, memory, band, first, end);
         for (unsigned i = 0; i < run.pass->reduction_count; i++) {
@@ -202,6 +241,7 @@ gv_status gvi_sweep(const gvi_call *call, const gvi_pass *first, const gvi_pass 
     bool has_work = plan(&work, call, first);
     *end = work.end;
     if (!has_work) return GV_OK;
+    choose_prefetches(&work);
     work.run.cells = cells;
     work.memory = memory;
     work.of_parts =
