@@ -3,6 +3,7 @@
 #ifndef GVI_CPU_BLOCKING_H
 #define GVI_CPU_BLOCKING_H
 
+#include "base/integers.h"
 #include "cpu/block.h"
 
 typedef enum {
@@ -30,10 +31,6 @@ void gvi_next_band(const gvi_blocking *blocking, gvi_rectangle *band);
 
 static inline size_t gvi_rows_in(const gvi_blocking *blocking, const gvi_rectangle *band) {
     return blocking->direction == GVI_ACROSS_ROWS ? band->width : band->height;
-}
-
-static inline size_t gvi_divide_up(size_t count, size_t unit) {
-    return count / unit + (count % unit != 0);
 }
 
 static inline size_t gvi_round_up(size_t count, size_t unit) {

@@ -25,10 +25,14 @@ endif
 
 # gv_explain needs these even with no toolkit.
 sources += files(
+  'jit/axis_order.c',
+  'jit/columns.c',
   'jit/emit.c',
   'jit/emitters.c',
   'jit/explain_kernels.c',
+  'jit/flat_map.c',
   'jit/instructions.c',
+  'jit/tiled_map.c',
   'jit/variant.c',
 )
 config.set10('GVI_HAVE_NVTX', have_cuda and cc.has_header('nvtx3/nvToolsExt.h', args: '-I' + toolkit[1]))

@@ -247,17 +247,17 @@ START_TEST(a_broadcast_whose_indices_would_overflow_is_refused) {
 }
 END_TEST
 
-START_TEST(a_new_shape_compiles_nothing) {
+START_TEST(a_new_shape_of_the_same_class_compiles_nothing) {
     gv_set_jit((gv_jit_mode)_i);
     static const char bias[] = "y = y * 2 + b";
     OK(GV_PREPARE(bias, gv_arg_vec("y", counting(GV_F32, GV_SHAPE(5, 7))),
                   gv_arg_vec("b", new_vector(GV_F32, 7))));
-    gv_vec *y = counting(GV_F32, GV_SHAPE(2, 2, 2)), *b = reshaped(VECTOR(GV_F32, 10, 20), GV_SHAPE(2, 1));
+    gv_vec *y = counting(GV_F32, GV_SHAPE(2, 2, 2)), *b = VECTOR(GV_F32, 10, 20);
     size_t compiled = gv_compile_count();
     OK(GV_EVAL(bias, y, b));
     ck_assert_uint_eq(gv_compile_count(), compiled);
     if (_i == GV_JIT_ALWAYS) ck_assert_uint_eq(gv_last_bodies(), GV_BODY_GENERATED);
-    HOLDS(y, 10, 12, 24, 26, 18, 20, 32, 34);
+    HOLDS(y, 10, 22, 14, 26, 18, 30, 22, 34);
 }
 END_TEST
 
@@ -275,5 +275,5 @@ void add_broadcast_tests(TCase *tests) {
     tcase_add_test(tests, axes_of_length_0_and_1);
     tcase_add_test(tests, shapes_that_do_not_fit_are_named_and_nothing_changes);
     tcase_add_test(tests, a_broadcast_whose_indices_would_overflow_is_refused);
-    add_test_for_each_kernel_kind(tests, a_new_shape_compiles_nothing);
+    add_test_for_each_kernel_kind(tests, a_new_shape_of_the_same_class_compiles_nothing);
 }

@@ -46,6 +46,32 @@ START_TEST(middle_and_several_axes) {
 }
 END_TEST
 
+/* A thread has four outputs here, and two of their sums in f32 share a word. */
+START_TEST(stores_beside_sums) {
+    static const row_program program = {
+        "y = x * g; s = sum(y$); t = sum(x$, dtype=f32)",
+        {{"x", EACH_ELEMENT, false, 0},
+         {"g", ALONG_EVERY_ROW, false, 0},
+         {"y", EACH_ELEMENT, true, 0},
+         {"s", EACH_ROW, true, GV_F64},
+         {"t", EACH_ROW, true, GV_F32}},
+        .has_wide_values = true,
+        .is_exact = true};
+    static const size_t lengths[] = {1100, 3, 100, 200};
+    gv_set_jit((gv_jit_mode)_i);
+    for (size_t i = 0; i < COUNT_OF(lengths) && !skips_case(i == 0); i++)
+        check_by_rows(&program, (row_case){.dtype = GV_F32, {2, {lengths[i], 136}}, 1});
+}
+END_TEST
+
+/* Their threads' stacks outgrow shared memory. */
+START_TEST(very_long_columns) {
+    gv_set_jit((gv_jit_mode)_i);
+    if (skips_case(false)) return;
+    check_by_rows(&some_reductions, (row_case){.dtype = GV_F32, {2, {600001, 3}}, 1});
+}
+END_TEST
+
 START_TEST(normalising_along_columns) {
     gv_set_jit((gv_jit_mode)_i);
     if (skips_case(false)) return;
@@ -72,6 +98,8 @@ void add_columns_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, each_number_of_columns);
     add_test_for_each_kernel_kind(tests, columns_in_each_layout);
     add_test_for_each_kernel_kind(tests, middle_and_several_axes);
+    add_test_for_each_kernel_kind(tests, stores_beside_sums);
+    add_test_for_each_kernel_kind(tests, very_long_columns);
     add_test_for_each_kernel_kind(tests, normalising_along_columns);
     add_test_for_each_kernel_kind(tests, in_a_plan_and_on_the_host);
 }

@@ -124,6 +124,9 @@ START_TEST(stencils) {
                           five_points, "lm"},
                    GV_F32);
     if (skips_case(false)) return;
+    check_matrices((move){"y[1:-1, 1:-1] = x[:-2, 1:-1] + 2*x[2:, 1:-1] + 3*x[1:-1, :-2] - x[1:-1, 2:]",
+                          five_points, "lm"},
+                   GV_I8);
     check_matrices(
         (move){"y[1:-1, 1:-1] = y[:-2, 1:-1] + 2*y[2:, 1:-1] + 3*y[1:-1, :-2] - y[1:-1, 2:]; y += x",
                five_points_in_place, "lm"},
@@ -172,10 +175,30 @@ START_TEST(functions_that_move_or_count) {
 }
 END_TEST
 
+START_TEST(a_whole_reduction_of_moved_elements_keeps_its_order) {
+    gv_set_jit((gv_jit_mode)_i);
+    for (size_t i = 0; i < COUNT_OF(matrices) - wants_short_vectors() && !skips_case(i == 0); i++) {
+        gv_vec *x = new_arranged(GV_F64, matrices[i], PACKED, ON_DEVICE, NULL).view,
+               *y = new_arranged(GV_F64, shape_from("ml", matrices[i]), PACKED, ON_DEVICE, NULL).view;
+        double sum, sum_alone;
+        size_t greatest, greatest_alone;
+        OK(GV_EVAL("t = roll(x.T, 1, axis=1) / (3 + index(y, axis=0)) + x.T; y = t\n"
+                   "sum = sum(t); greatest = argmax(t)",
+                   x, y, &sum, &greatest));
+        EXPECT(!ran_the_wrong_kind(), "it ran as another kernel kind");
+        OK(gv_sum(&sum_alone, y));
+        OK(gv_argmax(&greatest_alone, y));
+        EXPECT(sum == sum_alone, "the sum is %a, but %a from memory", sum, sum_alone);
+        ck_assert_uint_eq(greatest, greatest_alone);
+    }
+}
+END_TEST
+
 void add_subscripts_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     add_test_for_each_kernel_kind(tests, stencils);
     add_test_for_each_kernel_kind(tests, transposes);
     add_test_for_each_kernel_kind(tests, broadcasts_and_steps);
     add_test_for_each_kernel_kind(tests, functions_that_move_or_count);
+    add_test_for_each_kernel_kind(tests, a_whole_reduction_of_moved_elements_keeps_its_order);
 }

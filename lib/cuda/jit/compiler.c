@@ -115,7 +115,7 @@ static gv_status read_reply(gvi_nvrtc_output *output) {
 }
 
 static void receive_reply(void) {
-    gvi_nvrtc_output output;
+    gvi_nvrtc_output output = {0};
     gv_status status = read_reply(&output);
     if (status == GV_OK)
         finish(in_helper, output);

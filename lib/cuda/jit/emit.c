@@ -1,19 +1,21 @@
 #include "cuda/jit/emit.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cuda/jit/instructions.h"
 
-/* The part of a tile that is in registers at once. Long passes take small ones, to keep their code small. */
-static gvi_tiling part_for(const gvi_pass *pass) {
-    size_t widest = 1, bytes_read = 0;
-    for (const gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++) {
-        size_t size = gvi_size_of(place->dtype);
-        if (!place->varies && !place->written) continue;
-        widest = GVI_MAX(widest, size);
-        if (place->read) bytes_read += size;
-    }
+void gvi_add_traffic(gvi_traffic *traffic, gvi_place place) {
+    size_t size = gvi_size_of(place.dtype);
+    if (!place.varies && !place.written) return;
+    traffic->widest = GVI_MAX(traffic->widest, size);
+    if (place.read) traffic->bytes_read += size;
+}
+
+/* Long passes take small parts, to keep their code small. */
+gvi_tiling gvi_part_for(const gvi_pass *pass, gvi_traffic traffic) {
+    size_t widest = traffic.widest, bytes_read = traffic.bytes_read;
     bool is_long = pass->cost > GVI_LONG_PASS_COST;
     if (pass->reduction_count) {
         bool fits_two = !is_long && bytes_read <= GVI_TWO_ROWS_BYTES;
@@ -23,6 +25,12 @@ static gvi_tiling part_for(const gvi_pass *pass) {
     size_t width = GVI_TILE_WIDTH(widest, 1);
     if (is_long) return (gvi_tiling){GVI_MIN((unsigned)width, (unsigned)GVI_LONG_PASS_WIDTH), 1};
     return (gvi_tiling){(unsigned)width, (unsigned)GVI_TILE_ROWS_FOR(width, bytes_read, GVI_COST_CHEAP)};
+}
+
+static gvi_tiling plain_part_for(const gvi_pass *pass) {
+    gvi_traffic traffic = {.widest = 1};
+    for (unsigned i = 0; i < pass->operand_count; i++) gvi_add_traffic(&traffic, pass->operands[i]);
+    return gvi_part_for(pass, traffic);
 }
 
 static void emit_parameters(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
@@ -42,12 +50,16 @@ static void emit_layout_access(gvi_text *text, const gvi_instruction *instructio
                number);
 }
 
-static void emit_loads(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
+static void emit_loads(gvi_text *text, const gvi_pass *pass, bool takes_layout, bool is_shaped) {
     const gvi_instruction *end = pass->code + pass->length;
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++) {
-        if (instruction->kind == GVI_LOAD || instruction->kind == GVI_STORE)
-            gvi_append(text, "        Elements<%s, Part> %s%u;\n", gvi_token_of(instruction->type),
-                       instruction->kind == GVI_LOAD ? "in" : "out", instruction->source);
+        bool stores = instruction->kind == GVI_STORE, moves = stores || instruction->kind == GVI_LOAD;
+        if (moves && is_shaped)
+            gvi_append(text, "        ShapedElements<Operand%u, Part, %s>", instruction->source,
+                       stores ? "true" : "false");
+        else if (moves)
+            gvi_append(text, "        Elements<%s, Part>", gvi_token_of(instruction->type));
+        if (moves) gvi_append(text, " %s%u;\n", stores ? "out" : "in", instruction->source);
         if (instruction->kind == GVI_REDUCE)
             gvi_append(text, "        gvi_%s terms%u[Part::rows][Part::width][2];\n",
                        gvi_token_of(instruction->type), instruction->source);
@@ -85,9 +97,9 @@ static void emit_adding(gvi_text *text, const gvi_instruction *instruction) {
                    type, instruction->source);
 }
 
-static void emit_part(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
-    emit_loads(text, pass, takes_layout);
-    gvi_emit_instructions(text, pass, part_for(pass).width);
+static void emit_part(gvi_text *text, const gvi_pass *pass, unsigned width, bool takes_layout, bool is_shaped) {
+    emit_loads(text, pass, takes_layout, is_shaped);
+    gvi_emit_instructions(text, pass, width);
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
         if (instruction->kind == GVI_STORE && takes_layout)
@@ -95,11 +107,15 @@ static void emit_part(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
         else if (instruction->kind == GVI_STORE)
             gvi_append(text, "        out%u.store(parameters.operands[%u], part);\n", instruction->source,
                        instruction->source);
-        if (instruction->kind == GVI_REDUCE) emit_adding(text, instruction);
+        if (instruction->kind == GVI_REDUCE && pass->kind != GVI_PASS_ROWS) emit_adding(text, instruction);
     }
 }
 
-static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
+void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, unsigned width) {
+    emit_part(text, pass, width, false, true);
+}
+
+static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool takes_layout, bool is_shaped) {
     gvi_append(text,
                "    const Stacks stacks(grid, %u);\n"
                "    for_each_tile<TreeTile, true>(grid, [&](const TreeTile &tile, unsigned tile_index) "
@@ -109,12 +125,13 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool takes_
         gvi_append(text, "      Columns<gvi_combiner(%u)> columns%u;\n", gvi_combiner_of(pass, i), i);
     gvi_append(text, "      GVI_ROLLED\n      for (int first_row = 0; first_row < TreeTile::rows; first_row "
                      "+= Part::rows) {\n"
-                     "        const Part part{tile.index(first_row, 0), tile.length, tile.packed};\n");
-    emit_part(text, pass, takes_layout);
+                     "        const Part part{%stile.index(first_row, 0), tile.length, tile.packed%s};\n",
+               is_shaped ? "{" : "", is_shaped ? "}, parameters.axes" : "");
+    emit_part(text, pass, GVI_TREE_WIDTH, takes_layout, is_shaped);
     gvi_append(text, "      }\n");
     for (unsigned i = 0; i < pass->reduction_count; i++)
         gvi_append(text, "      columns%u.push(stacks.of(%u), tile, tile_index);\n", i, i);
-    gvi_append(text, "    });\n    finish_reductions(grid, parameters.header.reducing, stacks, "
+    gvi_append(text, "    });\n    finish_reductions(grid, header.reducing, stacks, "
                      "parameters.epilogues,\n"
                      "        []([[maybe_unused]] unsigned i, auto work) GVI_INLINE_LAMBDA {\n");
     for (unsigned i = 1; i < pass->reduction_count; i++)
@@ -122,6 +139,20 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool takes_
             gvi_append(text, "        if (i == %u) return work(gvi_combiner(%u));\n", i,
                        gvi_combiner_of(pass, i));
     gvi_append(text, "        work(gvi_combiner(%u));\n    });\n", gvi_combiner_of(pass, 0));
+}
+
+void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width) {
+    gvi_append(text, "    const gvi_generated_header &header = parameters.grid;\n"
+                     "    const gvi_grid &grid = header.grid;\n");
+    if (pass->reduction_count) {
+        emit_reducing_loop(text, pass, false, true);
+    } else {
+        gvi_append(text, "    using Flat = Tile<Part::width, Part::rows>;\n"
+                         "    for_each_tile<Flat, false>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
+                         "        const Part part{tile, parameters.axes};\n");
+        gvi_emit_shaped_part(text, pass, width);
+        gvi_append(text, "    });\n");
+    }
 }
 
 gvi_kernel_name gvi_name_kernel(gvi_passes passes) {
@@ -147,19 +178,20 @@ gvi_kernel_name gvi_name_kernel(gvi_passes passes) {
 
 /* A function's statements, and its closing brace. */
 static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_single_block, bool takes_layout) {
-    gvi_tiling part = part_for(pass);
+    gvi_tiling part = plain_part_for(pass);
     gvi_append(text,
                "    using namespace gv;\n    using Part = Tile<%u, %u>;\n"
-               "    const gvi_grid &grid = parameters.header.grid;\n",
+               "    const gvi_generated_header &header = parameters.header;\n"
+               "    const gvi_grid &grid = header.grid;\n",
                part.width, part.rows);
     if (pass->reduction_count) {
-        emit_reducing_loop(text, pass, takes_layout);
+        emit_reducing_loop(text, pass, takes_layout, false);
         part.rows = GVI_TILE_ROWS;
     } else {
         gvi_append(text,
                    "    for_each_tile<Part, %s>(grid, [&](const Part &part, unsigned) GVI_INLINE_LAMBDA {\n",
                    is_single_block ? "true" : "false");
-        emit_part(text, pass, takes_layout);
+        emit_part(text, pass, part.width, takes_layout, false);
         gvi_append(text, "    });\n");
     }
     gvi_append(text, "}\n");
@@ -176,6 +208,12 @@ static bool is_high_register(const gvi_pass *pass) {
 }
 
 #define KERNEL_HEAD "GVI_KERNEL(%s, Parameters, GVI_MAX_BLOCK_THREADS%s) {\n"
+
+void gvi_emit_head(gvi_text *text, const gvi_pass *pass, unsigned threads) {
+    gvi_append(text, "GVI_KERNEL(%s, Parameters, %u%s) {\n    using namespace gv;\n",
+               gvi_name_kernel((gvi_passes){pass, .end = pass + 1}).text, threads,
+               getenv("MINB") ? getenv("MINB") : is_high_register(pass) ? ", GVI_HIGH_REGISTER_BLOCKS" : "");
+}
 
 static void emit_single_block(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     unsigned count = gvi_count_passes(passes);

@@ -30,6 +30,21 @@ typedef struct {
 } gvi_kernel_name;
 gvi_kernel_name gvi_name_kernel(gvi_passes passes);
 
+/* What a kernel moves for each element. */
+typedef struct {
+    size_t widest, bytes_read;
+} gvi_traffic;
+void gvi_add_traffic(gvi_traffic *traffic, gvi_place place);
+
+/* The part of a tile that is in registers at once. */
+gvi_tiling gvi_part_for(const gvi_pass *pass, gvi_traffic traffic);
+
+/* For emitters whose kernels have a Shaped `part` (kernels/shaped_elements.cuh): the opening of the function; the
+ * part's loads, instructions and stores; and a loop over flat tiles that holds those and whole reductions. */
+void gvi_emit_head(gvi_text *text, const gvi_pass *pass, unsigned threads);
+void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, unsigned width);
+void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width);
+
 /* Whether it can do without a variant. */
 bool gvi_can_emit(const gvi_pass *pass);
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/integers.h"
+
 static unsigned count_scalars(const gvi_pass *first, const gvi_variant *variant) {
     unsigned count = 0;
     for (unsigned i = 0; i < variant->pass_count; i++) count += first[i].scalar_count;
@@ -10,7 +12,8 @@ static unsigned count_scalars(const gvi_pass *first, const gvi_variant *variant)
 
 static bool parameters_fit(const gvi_configuration *configuration) {
     const gvi_variant *variant = &configuration->variant;
-    size_t bytes = sizeof(gvi_shaped_header) + variant->rank * sizeof(gvi_axis),
+    size_t bytes = sizeof(gvi_shaped_header) + variant->rank * sizeof(gvi_axis) +
+                   gvi_count_epilogues(configuration->first) * sizeof(gvi_epilogue),
            words = GVI_GRID_WORDS + variant->operand_count * (1U + variant->rank) +
                    count_scalars(configuration->first, variant);
     return bytes / sizeof(gvi_u64) + words <= GVI_MAX_PARAMETER_WORDS;
@@ -38,6 +41,11 @@ static uintptr_t address_of(const gvi_call *call, gvi_place place, const gvi_acc
     return (uintptr_t)start + (uintptr_t)access->offset * gvi_size_of(place.dtype);
 }
 
+uintptr_t gvi_operand_address(const gvi_configuration *configuration, unsigned operand) {
+    return address_of(configuration->call, configuration->first->operands[operand],
+                      &configuration->domain->operands[operand]);
+}
+
 static gvi_operand_class class_of(const gvi_configuration *configuration, gvi_place place,
                                   const gvi_access *access, unsigned width) {
     gvi_operand_class found = {.unit_axis = GVI_NO_AXIS};
@@ -45,6 +53,7 @@ static gvi_operand_class class_of(const gvi_configuration *configuration, gvi_pl
     uintptr_t starts = address_of(configuration->call, place, access);
     for (unsigned axis = configuration->variant.rank; axis-- > 0;) {
         ptrdiff_t step = access->layout.steps[configuration->order[axis]];
+        if (axis + 1 == configuration->variant.rank) starts -= (uintptr_t)step * size * configuration->lead;
         found.constant_axes |= (uint8_t)((step == 0) << axis);
         if (step == 1 && found.unit_axis == GVI_NO_AXIS)
             found.unit_axis = (uint8_t)axis;
@@ -80,6 +89,7 @@ void gvi_emit_preamble(gvi_text *text, const gvi_pass *first, const gvi_variant 
                header, grid_type, variant->rank, variant->rank, variant->operand_count);
     unsigned scalars = count_scalars(first, variant), number = 0;
     if (scalars) gvi_append(text, "    gvi_value scalars[%u];\n", scalars);
+    if (gvi_count_epilogues(first)) gvi_append(text, "    gvi_epilogue epilogues[%u];\n", first->reduction_count);
     gvi_append(text, "};\n\n");
     for (const gvi_pass *pass = first; pass < first + variant->pass_count; pass++) {
         for (unsigned i = 0; i < pass->operand_count; i++, number++) {
@@ -96,7 +106,7 @@ void gvi_emit_preamble(gvi_text *text, const gvi_pass *first, const gvi_variant 
 /* The method of Granlund and Montgomery, with the multiplier's 65th bit left out. */
 static gvi_axis axis_of(size_t length) {
     __extension__ typedef unsigned __int128 wide;
-    unsigned shift = length < 2 ? 0 : 64 - (unsigned)__builtin_clzll(length - 1);
+    unsigned shift = gvi_log2_up(length);
     gvi_u64 excess = ((gvi_u64)1 << shift) - length;
     return (gvi_axis){length, excess ? (gvi_u64)(((wide)excess << 64) / length) + 1 : 0, shift};
 }

@@ -37,6 +37,8 @@ typedef struct {
     const gvi_pass *first;
     const gvi_domain *domain;   /* that of the first pass; the others' follow it */
     uint8_t order[GV_MAX_RANK]; /* the domain's axis behind each of the kernel's */
+    unsigned lead;              /* elements before the start of the kernel's last axis, where its packs start */
+    gvi_tiling tiling;          /* unless 0, its grid is a gvi_generated_header for these tiles, as a plain pass's is */
     gvi_variant variant;
     unsigned launch_count;
     gvi_variant_launch launches[2];
@@ -59,6 +61,9 @@ typedef struct gvi_emitter {
 bool gvi_configure(gvi_configuration *configuration, const gvi_emitter *emitter, const gvi_call *call,
                    const gvi_pass *first, gvi_card card);
 
+/* That of the first element of one of the first pass's operands, as far as alignment goes. */
+uintptr_t gvi_operand_address(const gvi_configuration *configuration, unsigned operand);
+
 /* Fills the variant's operands, once its passes and the order of axes are set. Packs are `width` elements and
  * start at multiples of that. A call with no operands is taken to have aligned vectors. */
 bool gvi_classify_operands(gvi_configuration *configuration, unsigned width);
@@ -68,7 +73,12 @@ bool gvi_classify_operands(gvi_configuration *configuration, unsigned width);
 void gvi_emit_preamble(gvi_text *text, const gvi_pass *first, const gvi_variant *variant, const char *header,
                        const char *grid_type);
 
-/* The parameters after the header and the grid. Gives their end. */
+/* Reductions that give one value have them, after all the other parameters. */
+static inline unsigned gvi_count_epilogues(const gvi_pass *first) {
+    return first->kind == GVI_PASS_ROWS ? 0 : first->reduction_count;
+}
+
+/* The parameters between the grid and the epilogues. Gives their end. */
 gvi_u64 *gvi_write_shaped_words(const gvi_configuration *configuration, gvi_value *cells, gvi_value *results,
                                 gvi_u64 *words);
 

@@ -35,18 +35,34 @@ gvi_readiness gvi_maybe_compile_variant(gvi_jit_request *request, const gvi_conf
     return gvi_maybe_compile(request, passes, configuration->domain->length, &listed->generated);
 }
 
+static void compute_flat_grid(const gvi_launch *launch, gvi_tiling tiling, gvi_variant_launch *flat) {
+    gvi_generated_header header = {.reducing = gvi_launch_reducing(launch)};
+    gvi_launch_config config = {.threads = flat->threads};
+    gvi_compute_grid(launch, tiling, &header.grid, &config);
+    *flat = (gvi_variant_launch){config.blocks, config.threads, .shared_bytes = config.shared_bytes};
+    _Static_assert(sizeof header <= sizeof flat->grid, "the parameters have room for it");
+    memcpy(flat->grid, &header, sizeof header);
+}
+
 gv_status gvi_launch_variant(const gvi_launch *launch, const gvi_emitter *emitter, gvi_variant_list *list,
                              char *workspace) {
     gvi_configuration configuration;
     gvi_configure(&configuration, emitter, launch->call, launch->pass, gvi_card_of(launch->gpu));
     const gvi_kernel *kernel = gvi_kernel_of(find(*list, &configuration.variant)->generated);
-    launch->list->backwards = !launch->list->backwards;
+    if (configuration.tiling.width)
+        compute_flat_grid(launch, configuration.tiling, &configuration.launches[0]);
+    else
+        launch->list->backwards = !launch->list->backwards;
     gvi_shaped_header header = {.backwards = launch->list->backwards};
     header.workspace = configuration.workspace_bytes ? workspace : NULL;
     gvi_u64 parameters[GVI_MAX_PARAMETER_WORDS], *grid = mempcpy(parameters, &header, sizeof header);
-    const gvi_u64 *end =
+    gvi_u64 *end =
         gvi_write_shaped_words(&configuration, launch->scratch ? launch->scratch->cells : NULL,
                                launch->results, grid + GVI_GRID_WORDS);
+    for (unsigned i = 0; i < gvi_count_epilogues(launch->pass); i++) {
+        gvi_epilogue epilogue = gvi_launch_epilogue(launch, i);
+        end = mempcpy(end, &epilogue, sizeof epilogue);
+    }
     for (unsigned i = 0; i < configuration.launch_count; i++) {
         const gvi_variant_launch *each = &configuration.launches[i];
         memcpy(grid, each->grid, sizeof each->grid);

@@ -1,5 +1,5 @@
 /* What the host tells a generated kernel whose passes are not plain. The host module and the kernels both
- * read this file. The parameters are a header, a grid, the axes, the operands and the scalars. */
+ * read this file. The parameters are a header, a grid, the axes, the operands, the scalars and any epilogues. */
 #ifndef GVI_CUDA_KERNELS_SHAPED_PARAMETERS_H
 #define GVI_CUDA_KERNELS_SHAPED_PARAMETERS_H
 
@@ -11,6 +11,27 @@ typedef struct {
     char *workspace;
     gvi_u64 backwards; /* it should start at the far end, which the last kernel left in L2 */
 } gvi_shaped_header;
+
+/* The tiles along an axis. The last two are for dividing by their count. */
+typedef struct {
+    gvi_u32 length, multiplier, shift;
+} gvi_tile_count;
+
+typedef struct {
+    gvi_u32 lead; /* elements before the start of the last axis, where the first tile starts */
+    gvi_u32 warps_across_log2, threads_down_log2; /* of a block, along the last axis and the one before */
+    gvi_tile_count tiles[3];                      /* from the last axis */
+} gvi_tiled_grid;
+
+typedef struct {
+    gvi_u64 packs; /* of outputs, of which a thread has one */
+    gvi_u64 row_length;
+    gvi_u64 steps;      /* along a row, */
+    gvi_u32 steps_log2; /* and for each thread */
+    gvi_u32 threads_across_log2; /* of a block, that have different outputs */
+    gvi_u32 blocks_across;
+    gvi_u32 merges; /* it is the second launch */
+} gvi_column_grid;
 
 /* The last two are for dividing by the length. */
 typedef struct {

@@ -49,6 +49,7 @@ struct Operand {
         return (~ConstantAxes & ((1U << end) - (1U << first))) == 0;
     }
 
+    static constexpr GVI_DEVICE bool is_unit_along(int axis) { return axis == UnitAxis; }
     static constexpr GVI_DEVICE bool is_packed_along(int axis) { return IsAligned && axis == UnitAxis; }
 
     template <int Rank>

@@ -22,6 +22,24 @@ enum {
     GVI_FOUR_ROWS_COST            = 40,        /* -           and its greatest cost */
     GVI_TWO_ROWS_BYTES            = 16,        /* -           the most read where it holds two */
 
+    GVI_BOX_THREADS               = 256,       /* -           a block of a stencil or a transpose */
+    GVI_STENCIL_ROWS              = 4,         /* -           for each thread */
+    GVI_NARROW_LANES              = 8,         /* -           of a warp along the output, in a transpose or a narrow array */
+    GVI_TILED_PART_BYTES          = 256,       /* -           the most that a thread of a tiled map loads, */
+    GVI_TILED_PART_COST           = 1536,      /* -           and its most elements times cost, in a column kernel too */
+    GVI_LEAST_TILED_LENGTH        = 16,        /* -           of an axis that is worth tiles, */
+    GVI_LEAST_TILED_AREA          = 512,       /* -           and of the last two together */
+    GVI_LINE_UP_FROM_BYTES        = 2048,      /* -           of a row, from which its tiles line up with cache lines */
+
+    GVI_COLUMN_THREADS            = 256,       /* -           a block of a column kernel */
+    GVI_COLUMN_ROWS               = 8,         /* -           that a thread loads in one step, */
+    GVI_COLUMN_BYTES              = 256,       /* -           as long as they are at most this much */
+    GVI_COLUMN_WORDS              = 8,         /* -           of partials, above which a thread takes fewer outputs */
+    GVI_SHARED_LEVELS             = 3,         /* -           of a thread's stack in shared memory; it takes 2^this steps */
+    GVI_FEW_COLUMN_BLOCKS         = 4,         /* -           for each SM, below which threads take fewer steps, */
+    GVI_MANY_COLUMN_BLOCKS        = 64,        /* -           and above which they take more, to need fewer splits */
+    GVI_ALL_PAIRS_ROWS            = 256,       /* -           from which a reduction over all pairs takes a column kernel */
+
     GVI_INTERPRETER_THREADS       = 128,       /* -           a block, */
     GVI_INTERPRETER32_BLOCKS      = 7,         /* -           and the blocks on an SM that its registers must allow */
     GVI_INTERPRETER64_BLOCKS      = 4,         /* -           the same for 64-bit passes */
