@@ -16,7 +16,7 @@ suite_folders = {
   'language': ['advice', 'expressions', 'limits', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
     'allocator', 'background_jit', 'capture', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
-    'miscompiles', 'relaunch', 'single_block', 'staging', 'waits',
+    'miscompiles', 'relaunch', 'row_kernels', 'single_block', 'staging', 'waits',
   ],
   'unit': ['cache', 'cpu_limit', 'cpu_loops', 'diagnosis', 'memory_limit', 'overlap', 'schedule', 'syntax_tree', 'workers'],
 }
@@ -30,7 +30,7 @@ foreach name : suite_folders['unit']
   host_suites += name == 'diagnosis' and not have_cuda ? [] : name
 endforeach
 # These spend their time in kernels, which a sanitizer does not instrument.
-kernel_suites = ['accuracy', 'axes', 'columns', 'fused_rows', 'layout', 'numpy_sets', 'random', 'reductions', 'rows', 'values']
+kernel_suites = ['accuracy', 'axes', 'columns', 'fused_rows', 'layout', 'numpy_sets', 'random', 'reductions', 'row_kernels', 'rows', 'values']
 
 test_sources = files(
   'support/by_rows.c',

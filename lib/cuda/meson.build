@@ -28,10 +28,13 @@ sources += files(
   'jit/axis_order.c',
   'jit/columns.c',
   'jit/emit.c',
+  'jit/emit_rows.c',
   'jit/emitters.c',
   'jit/explain_kernels.c',
   'jit/flat_map.c',
+  'jit/fused_run.c',
   'jit/instructions.c',
+  'jit/rows.c',
   'jit/tiled_map.c',
   'jit/variant.c',
 )

@@ -38,4 +38,14 @@ typedef struct {
     gvi_u64 length, multiplier, shift;
 } gvi_axis;
 
+/* A warp takes a row in steps: runs of the tiles' columns, of a length that its kernel was compiled with. The
+ * blocks of a row that is split leave partials in the workspace, and a second launch merges those. */
+typedef struct {
+    gvi_u64 rows, row_length;
+    gvi_u64 steps;      /* in a row */
+    gvi_u32 steps_log2; /* for each warp */
+    gvi_u32 splits;     /* blocks for each row */
+    gvi_u32 merges;     /* this is the second launch */
+} gvi_row_grid;
+
 #endif

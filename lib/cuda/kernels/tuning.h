@@ -56,6 +56,27 @@ enum {
     GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
     GVI_REDUCING_BLOCKS           = 4,         /* H200        while it has more blocks than this for each SM */
 
+    GVI_ROW_THREADS               = 128,       /* -           a block of a row kernel, where no row needs more than a warp */
+    GVI_ROW_ELEMENTS              = 32,        /* -           that a thread takes at once, */
+    GVI_ROW_BYTES                 = 128,       /* -           or half as many if they would be more than this, */
+    GVI_MAX_ROW_BYTES             = 384,       /* -           and fewer still above this, */
+    GVI_ROW_WORK                  = 4096,      /* -           or while their number times their cost is above this */
+    GVI_ROW_SPARE_REGISTERS       = 32,        /* -           that a thread needs beside those for its elements */
+    GVI_ROW_RESIDENT              = 1024,      /* -           the most threads on an SM that registers must allow, */
+    GVI_LOOP_RESIDENT             = 512,       /* -           and where a kernel loops along its rows */
+    GVI_ROWS_A_THREAD             = 4,         /* -           the most, where rows are short */
+    GVI_ROW_LANES                 = 4,         /* -           the fewest that share a row, where they move packs, */
+    GVI_UNPACKED_ROW_LANES        = 16,        /* -           and where they move single elements */
+    GVI_ROW_WARPS                 = 8,         /* -           for a row in the smallest class of block, and in a loop */
+    GVI_CLUSTER_FROM              = 16,        /* -           warps for a row, above which a cluster holds it, */
+    GVI_CLUSTER_WARPS             = 8,         /* -           with this many in each block while it can grow */
+    GVI_MAX_CLUSTER_REDUCTIONS    = 8,         /* -           so that their partials fit in 48 KiB of shared memory */
+    GVI_LEAST_ROW_STEPS           = 4,         /* -           up to which one warp loops along a row alone */
+    GVI_UNSPLIT_STEPS_LOG2        = 2,         /* -           for each warp, up to which a second launch cannot pay */
+    GVI_ENOUGH_ROW_BLOCKS         = 8,         /* -           for each SM; with fewer, long rows are split */
+    GVI_ROW_STACK_DEPTH           = 10,        /* -           of a looping thread's partials, in local memory */
+    GVI_MAX_FUSED_PASSES          = 16,        /* -           in one row kernel */
+
     GVI_LOOKUP_THREADS            = 1024,      /* H200        a block, of which one fits on an SM */
     GVI_LOOKUP_ROWS               = 4,         /* H200        of 16 bytes, in flight for each thread */
     GVI_LOOKUP_FROM               = 30000,     /* H200        elements for each SM, from which a table pays */
