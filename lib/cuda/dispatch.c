@@ -10,7 +10,7 @@
 #include "cuda/jit/emitters.h"
 #include "cuda/jit/variant_list.h"
 
-/* `generated` and `assemblies` are indexed by whether the pass is not plain. */
+/* `generated` and `interpretations` are indexed by whether the pass is not plain. */
 typedef struct {
     gvi_kernel direct, lookup;
     _Atomic(gvi_generated *) generated[2];
@@ -22,14 +22,9 @@ typedef struct {
     gvi_translation base;
     gvi_direct direct;
     gvi_lookup lookup;
-    _Atomic(gvi_assembly *) assemblies[2]; /* each is made when a call first needs it */
+    _Atomic(gvi_interpretation *) interpretations[2]; /* each is made when a call first needs it */
     kernels_on_gpu gpus[];
 } translation;
-
-static void free_assembly(gvi_assembly *assembly) {
-    if (assembly) free(assembly->code);
-    free(assembly);
-}
 
 static void destroy_translation(gvi_translation *base) {
     translation *dead = (translation *)base;
@@ -39,8 +34,8 @@ static void destroy_translation(gvi_translation *base) {
         gvi_release_generated(dead->gpus[i].single_block);
         gvi_free_variants(&dead->gpus[i].variants);
     }
-    free_assembly(dead->assemblies[0]);
-    free_assembly(dead->assemblies[1]);
+    gvi_free_interpretation(dead->interpretations[0]);
+    gvi_free_interpretation(dead->interpretations[1]);
     free(dead);
 }
 
@@ -61,14 +56,12 @@ GVI_RARE static gv_status translate(gvi_pass *pass) {
     return GV_OK;
 }
 
-GVI_RARE static gv_status assemble(const gvi_pass *pass, bool takes_layout) {
-    gvi_assembly *made = calloc(1, sizeof *made), *none = NULL;
-    if (!made) return gvi_out_of_host_memory(sizeof *made, "a program");
-    gv_status status = gvi_assemble(made, pass, takes_layout);
-    if (status != GV_OK ||
-        !atomic_compare_exchange_strong(&translation_of(pass)->assemblies[takes_layout], &none, made))
-        free_assembly(made);
-    return status;
+GVI_RARE static gv_status assemble(const gvi_program *program, const gvi_pass *pass, bool takes_layout) {
+    gvi_interpretation *made, *none = NULL;
+    GVI_TRY(gvi_create_interpretation(&made, program, pass, takes_layout));
+    if (!atomic_compare_exchange_strong(&translation_of(pass)->interpretations[takes_layout], &none, made))
+        gvi_free_interpretation(made);
+    return GV_OK;
 }
 
 static gv_status translate_passes(gvi_program *program) {
@@ -124,10 +117,10 @@ static gv_status choose_direct(uint8_t *kind, gvi_gpu *gpu, const gvi_call *call
 static gv_status choose_interpreter(gvi_dispatch *dispatch, const gvi_call *call, const gvi_pass *pass) {
     bool takes_layout = !gvi_is_plain(call, pass);
     dispatch->uncompiled++;
-    if (!translation_of(pass)->assemblies[takes_layout]) GVI_TRY(assemble(pass, takes_layout));
-    const gvi_assembly *assembly = translation_of(pass)->assemblies[takes_layout];
-    gvi_size_overflow(&dispatch->overflow, call, pass, assembly);
-    return gvi_find_interpreter(dispatch->jit.queue->gpu, assembly);
+    if (!translation_of(pass)->interpretations[takes_layout])
+        GVI_TRY(assemble(call->program, pass, takes_layout));
+    return gvi_prepare_interpreter(dispatch->jit.queue->gpu, &dispatch->overflow, call, pass,
+                                   translation_of(pass)->interpretations[takes_layout]);
 }
 
 static gv_status choose_pass(uint8_t *kind, gvi_dispatch *dispatch, const gvi_call *call,
@@ -272,7 +265,7 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
     case LOOKUP: return gvi_launch_lookup(launch, &translated->direct, &kernels->lookup);
     case GENERATED: return gvi_launch_generated(launch, kernels->generated[takes_layout]);
     case INTERPRETER:
-        return gvi_launch_interpreter(launch, translated->assemblies[takes_layout], &dispatch->overflow);
+        return gvi_launch_interpreter(launch, translated->interpretations[takes_layout], &dispatch->overflow);
     case FUSED: return GV_OK;
     default:
         return gvi_launch_variant(launch, gvi_emitters[kind - FIRST_EMITTER], &kernels->variants,

@@ -41,7 +41,7 @@ enum {
     GVI_ALL_PAIRS_ROWS            = 256,       /* -           from which a reduction over all pairs takes a column kernel */
 
     GVI_INTERPRETER_THREADS       = 128,       /* -           a block, */
-    GVI_INTERPRETER32_BLOCKS      = 7,         /* -           and the blocks on an SM that its registers must allow */
+    GVI_INTERPRETER32_BLOCKS      = 8,         /* H100        and the blocks on an SM that its registers must allow */
     GVI_INTERPRETER64_BLOCKS      = 4,         /* -           the same for 64-bit passes */
     GVI_INLINE_WORDS              = 112,       /* -           of a pass in its parameters; more would slow every launch */
     GVI_SPILLING_BLOCKS           = 256,       /* -           the most for a pass that spills, since each needs its own room */
@@ -52,6 +52,8 @@ enum {
     GVI_SPLIT_WARPS               = 1 << 15,   /* -           the most that the interpreter splits long rows among, */
     GVI_SPLIT_PARTIALS            = 1 << 19,   /* -           the most partials that this leaves, */
     GVI_PIECE_TILES_LOG2          = 2,         /* -           and the least that each warp then takes */
+    GVI_HOISTING_LENGTH           = 2 <<  0,   /* -           elements from which the interpreter hoists values into a launch of their own, */
+    GVI_HOISTING_REPEATS          =  1,        /* -           if each serves this many */
 
     GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
     GVI_REDUCING_BLOCKS           = 4,         /* H200        while it has more blocks than this for each SM */
