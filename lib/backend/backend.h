@@ -163,12 +163,6 @@ static inline const gvi_layout *gvi_layout_of(const gvi_call *call, const gvi_pa
     return access && access->needs_layout ? &access->layout : NULL;
 }
 
-/* The rank of the layouts that the pass needs in this call, or 0. */
-static inline unsigned gvi_layout_rank(const gvi_call *call, const gvi_pass *pass) {
-    const gvi_domain *domain = gvi_domain_of(call, pass);
-    return domain && domain->needs_layout ? (unsigned)domain->rank : 0;
-}
-
 /* How to finish one of a pass's reductions in this call. In a GVI_PASS_ROWS the targets are the first row's.
  */
 gvi_epilogue gvi_make_epilogue(const gvi_call *call, const gvi_pass *pass, unsigned number, gvi_value *cells,

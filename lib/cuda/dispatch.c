@@ -10,10 +10,9 @@
 #include "cuda/jit/emitters.h"
 #include "cuda/jit/variant_list.h"
 
-/* `generated` and `interpretations` are indexed by whether the pass is not plain. */
 typedef struct {
     gvi_kernel direct, lookup;
-    _Atomic(gvi_generated *) generated[2];
+    _Atomic(gvi_generated *) generated; /* for calls in which the pass is plain */
     _Atomic(gvi_generated *) single_block; /* the whole program's, which its first pass keeps */
     gvi_variant_list variants;
 } kernels_on_gpu;
@@ -22,15 +21,14 @@ typedef struct {
     gvi_translation base;
     gvi_direct direct;
     gvi_lookup lookup;
-    _Atomic(gvi_interpretation *) interpretations[2]; /* each is made when a call first needs it */
+    _Atomic(gvi_interpretation *) interpretations[2]; /* plain or not; each is made on first need */
     kernels_on_gpu gpus[];
 } translation;
 
 static void destroy_translation(gvi_translation *base) {
     translation *dead = (translation *)base;
     for (int i = 0; i < gvi_driver.gpu_count; i++) {
-        gvi_release_generated(dead->gpus[i].generated[0]);
-        gvi_release_generated(dead->gpus[i].generated[1]);
+        gvi_release_generated(dead->gpus[i].generated);
         gvi_release_generated(dead->gpus[i].single_block);
         gvi_free_variants(&dead->gpus[i].variants);
     }
@@ -56,10 +54,10 @@ GVI_RARE static gv_status translate(gvi_pass *pass) {
     return GV_OK;
 }
 
-GVI_RARE static gv_status assemble(const gvi_program *program, const gvi_pass *pass, bool takes_layout) {
+GVI_RARE static gv_status assemble(const gvi_program *program, const gvi_pass *pass, bool is_shaped) {
     gvi_interpretation *made, *none = NULL;
-    GVI_TRY(gvi_create_interpretation(&made, program, pass, takes_layout));
-    if (!atomic_compare_exchange_strong(&translation_of(pass)->interpretations[takes_layout], &none, made))
+    GVI_TRY(gvi_create_interpretation(&made, program, pass, is_shaped));
+    if (!atomic_compare_exchange_strong(&translation_of(pass)->interpretations[is_shaped], &none, made))
         gvi_free_interpretation(made);
     return GV_OK;
 }
@@ -78,7 +76,7 @@ static kernels_on_gpu *kernels_of(const gvi_pass *pass, const gvi_gpu *gpu) {
 }
 
 static gvi_passes passes_of(const gvi_program *program) {
-    return (gvi_passes){program->passes, program->passes + program->pass_count, .takes_layout = false};
+    return (gvi_passes){program->passes, .end = program->passes + program->pass_count};
 }
 
 void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasion occasion) {
@@ -115,34 +113,31 @@ static gv_status choose_direct(uint8_t *kind, gvi_gpu *gpu, const gvi_call *call
 }
 
 static gv_status choose_interpreter(gvi_dispatch *dispatch, const gvi_call *call, const gvi_pass *pass) {
-    bool takes_layout = !gvi_is_plain(call, pass);
+    bool is_shaped = !gvi_is_plain(call, pass);
     dispatch->uncompiled++;
-    if (!translation_of(pass)->interpretations[takes_layout])
-        GVI_TRY(assemble(call->program, pass, takes_layout));
+    if (!translation_of(pass)->interpretations[is_shaped])
+        GVI_TRY(assemble(call->program, pass, is_shaped));
     return gvi_prepare_interpreter(dispatch->jit.queue->gpu, &dispatch->overflow, call, pass,
-                                   translation_of(pass)->interpretations[takes_layout]);
+                                   translation_of(pass)->interpretations[is_shaped]);
 }
 
-static gv_status choose_pass(uint8_t *kind, gvi_dispatch *dispatch, const gvi_call *call,
+static gv_status choose_plain(uint8_t *kind, gvi_dispatch *dispatch, const gvi_call *call,
                              const gvi_pass *pass) {
     gvi_gpu *gpu = dispatch->jit.queue->gpu;
-    const translation *translated = translation_of(pass);
-    bool takes_layout = !gvi_is_plain(call, pass);
-    if (translated->direct.module && !takes_layout) return choose_direct(kind, gpu, call, pass);
-    gvi_readiness readiness =
-        !gvi_can_emit(pass)
-            ? GVI_WILL_NOT_COMPILE
-            : gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1, .takes_layout = takes_layout},
-                                gvi_pass_length(call, pass), &kernels_of(pass, gpu)->generated[takes_layout]);
+    if (translation_of(pass)->direct.module) return choose_direct(kind, gpu, call, pass);
+    gvi_readiness readiness = gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, .end = pass + 1},
+                                                gvi_pass_length(call, pass), &kernels_of(pass, gpu)->generated);
     *kind = readiness == GVI_COMPILED ? GENERATED : INTERPRETER;
     return *kind == GENERATED ? GV_OK : choose_interpreter(dispatch, call, pass);
 }
 
-/* Gives how many passes, from this one, have a variant that is or may be compiled, and sets their kinds. */
+/* Sets the kinds of this pass and of any that would share its kernel, and gives their count. Host vectors are
+ * always interpreted, since the link is far slower than that. */
 static unsigned choose_variant(uint8_t *kinds, gvi_dispatch *dispatch, const gvi_call *call,
                                const gvi_pass *pass) {
     gvi_gpu *gpu = dispatch->jit.queue->gpu;
-    if (call->on_host || dispatch->jit.urgency == GVI_INTERPRET) return 0;
+    *kinds = INTERPRETER;
+    if (call->on_host || dispatch->jit.urgency == GVI_INTERPRET) return 1;
     for (unsigned i = 0; gvi_emitters[i]; i++) {
         gvi_configuration configuration;
         if (!gvi_configure(&configuration, gvi_emitters[i], call, pass, gvi_card_of(gpu))) continue;
@@ -156,7 +151,7 @@ static unsigned choose_variant(uint8_t *kinds, gvi_dispatch *dispatch, const gvi
         }
         return configuration.variant.pass_count;
     }
-    return 0;
+    return 1;
 }
 
 /* Of no elements, a reduction still gives a result, and so does each row. */
@@ -180,7 +175,7 @@ static gv_status choose_each_pass(gvi_choice *choice, gvi_dispatch *dispatch, co
         if (i >= chosen_until && !gvi_is_plain(call, pass))
             chosen_until = i + choose_variant(&choice->kinds[i], dispatch, call, pass);
         if (i >= chosen_until)
-            GVI_TRY(choose_pass(&choice->kinds[i], dispatch, call, pass));
+            GVI_TRY(choose_plain(&choice->kinds[i], dispatch, call, pass));
         else if (choice->kinds[i] == INTERPRETER)
             GVI_TRY(choose_interpreter(dispatch, call, pass));
         if (has_work(call, pass, gvi_pass_length(call, pass)))
@@ -258,14 +253,13 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
     if (!has_work(launch->call, launch->pass, gvi_launch_length(launch))) return GV_OK;
     const translation *translated = translation_of(launch->pass);
     kernels_on_gpu *kernels = kernels_of(launch->pass, launch->gpu);
-    bool takes_layout = !gvi_is_plain(launch->call, launch->pass);
     unsigned kind = choice->kinds[launch->pass - launch->call->program->passes];
     switch (kind) {
     case DIRECT: return gvi_launch_direct(launch, &translated->direct, &kernels->direct);
     case LOOKUP: return gvi_launch_lookup(launch, &translated->direct, &kernels->lookup);
-    case GENERATED: return gvi_launch_generated(launch, kernels->generated[takes_layout]);
+    case GENERATED: return gvi_launch_generated(launch, kernels->generated);
     case INTERPRETER:
-        return gvi_launch_interpreter(launch, translated->interpretations[takes_layout], &dispatch->overflow);
+        return gvi_launch_interpreter(launch, translated->interpretations[!gvi_is_plain(launch->call, launch->pass)], &dispatch->overflow);
     case FUSED: return GV_OK;
     default:
         return gvi_launch_variant(launch, gvi_emitters[kind - FIRST_EMITTER], &kernels->variants,

@@ -34,9 +34,21 @@ gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number) {
     return gvi_locate(launch->call, launch->pass, number, cells_of(launch), launch->results);
 }
 
+static gvi_epilogue epilogue_of_slice(const gvi_launch *launch, unsigned number) {
+    gvi_epilogue epilogue = gvi_make_epilogue(launch->call, launch->pass, number, NULL, NULL);
+    for (int i = 0; i < 2; i++) {
+        unsigned target = launch->pass->reductions[number].targets[i];
+        if (target == GVI_NONE) continue;
+        epilogue.targets[i] = launch->chunk->operands[target].data;
+        if (launch->chunk->splits_rows) epilogue.forms[i] = GVI_WRITE_PARTIAL;
+    }
+    return epilogue;
+}
+
 gvi_epilogue gvi_launch_epilogue(const gvi_launch *launch, unsigned number) {
     if (!launch->chunk)
         return gvi_make_epilogue(launch->call, launch->pass, number, cells_of(launch), launch->results);
+    if (launch->chunk->is_slice) return epilogue_of_slice(launch, number);
     return (gvi_epilogue){.divisor = 1,
                           .targets = {&launch->chunk->partials[number]},
                           .forms = {GVI_WRITE_PARTIAL},
@@ -65,27 +77,6 @@ gvi_u64 gvi_multiplier_for(size_t divisor) {
     return (gvi_u64)((one << (127 - __builtin_clzll(divisor - 1))) / divisor) + 1;
 }
 
-/* It also changes the strides of the operands that use it. */
-__attribute__((noinline)) static gvi_u64 *write_layout(const gvi_launch *launch, gvi_u64 *operands,
-                                                       gvi_u64 *words) {
-    const gvi_call *call = launch->call;
-    const gvi_pass *pass = launch->pass;
-    unsigned rank = gvi_layout_rank(call, pass);
-    if (rank == 0) return words;
-    const size_t *shape = gvi_domain_of(call, pass)->shape;
-    *words++ = rank;
-    for (unsigned axis = rank; axis-- > 0;) {
-        *words++ = shape[axis];
-        *words++ = gvi_multiplier_for(shape[axis]);
-    }
-    for (unsigned i = 0; i < pass->operand_count; i++, operands += WORDS_IN(gvi_operand)) {
-        const gvi_layout *layout = gvi_layout_of(call, pass, i);
-        if (layout && (!launch->chunk || launch->chunk->is_in_place[i])) operands[1] = (gvi_u64)GVI_BY_LAYOUT;
-        for (unsigned axis = rank; axis-- > 0;) *words++ = layout ? (gvi_u64)layout->steps[axis] : 0;
-    }
-    return words;
-}
-
 gvi_u64 *gvi_write_arguments(const gvi_launch *launch, gvi_u64 *words) {
     for (unsigned i = 0; i < launch->pass->operand_count; i++, words += WORDS_IN(gvi_operand)) {
         gvi_operand operand = gvi_launch_operand(launch, i);
@@ -97,11 +88,6 @@ gvi_u64 *gvi_write_arguments(const gvi_launch *launch, gvi_u64 *words) {
     }
     for (unsigned i = 0; i < launch->pass->scalar_count; i++) *words++ = gvi_launch_scalar(launch, i).u64;
     return words;
-}
-
-gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words) {
-    gvi_u64 *end = gvi_write_arguments(launch, words);
-    return launch->call->domains ? write_layout(launch, words, end) : end;
 }
 
 /* Stores suffer more from misalignment than loads do, so tiles line up with the first output. Where

@@ -9,13 +9,16 @@
 #include "cuda/launch_list.h"
 #include "scalar/partial.h"
 
-/* Some elements of a pass whose operands are not all in the device's memory. */
+/* Some elements of a pass whose operands are not all in the device's memory: a range of logical indices, or a
+ * slice. The launch's call has a slice as its domain, so that keeps its rows. */
 typedef struct {
     size_t first, length;
     const gvi_operand *operands; /* as the pass numbers them, each starting at `first` */
     /* For each operand: it was not staged. One that has a layout is then addressed from its element 0. */
     const bool *is_in_place;
-    gvi_partial *partials; /* where its reductions go, unfinished */
+    gvi_partial *partials; /* where the reductions of a range go, unfinished */
+    bool is_slice;
+    bool splits_rows; /* so a slice's targets take partials in place of results */
 } gvi_chunk;
 
 /* One pass of a call, on its way into a list of launches. */
@@ -29,6 +32,11 @@ typedef struct {
     const gvi_chunk *chunk;     /* NULL for the whole pass */
     gvi_launch_list *list;
 } gvi_launch;
+
+/* NULL for a slice or a whole pass. */
+static inline const gvi_chunk *gvi_range_of(const gvi_launch *launch) {
+    return launch->chunk && !launch->chunk->is_slice ? launch->chunk : NULL;
+}
 
 static inline size_t gvi_launch_length(const gvi_launch *launch) {
     return launch->chunk ? launch->chunk->length : gvi_pass_length(launch->call, launch->pass);
@@ -59,21 +67,15 @@ void gvi_compute_grid(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *gri
 
 /* A pass's words, as the interpreter and generated kernels take them. */
 typedef struct {
-    unsigned epilogues_at, scalars_at, layout_at;
+    unsigned epilogues_at, scalars_at, end;
 } gvi_word_offsets;
 
 gvi_word_offsets gvi_lay_out_words(const gvi_pass *pass);
 
-static inline unsigned gvi_count_words(const gvi_pass *pass, unsigned layout_rank) {
-    return gvi_lay_out_words(pass).layout_at +
-           (layout_rank ? GVI_LAYOUT_WORDS(layout_rank, pass->operand_count) : 0);
-}
-
 /* For gv::divide. The divisor is at least 2. */
 gvi_u64 gvi_multiplier_for(size_t divisor);
 
-/* Each gives the end of what it wrote. The first leaves out the layout. */
+/* Gives the end of what it wrote. */
 gvi_u64 *gvi_write_arguments(const gvi_launch *launch, gvi_u64 *words);
-gvi_u64 *gvi_write_words(const gvi_launch *launch, gvi_u64 *words);
 
 #endif

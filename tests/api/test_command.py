@@ -68,7 +68,7 @@ class Command(unittest.TestCase):
 
     def test_explain_takes_shapes(self):
         text = gpuvec("explain", "--cuda", "y = x + b", "y:f16", "x:f32:64x4096", "b:f32:4096").stdout
-        for phrase in ("reads x, b (broadcast)", "1 pass, 6 bytes", "load_by_layout"):
+        for phrase in ("y: f16, shape (64, 4096)", "a map over 262144 elements", "1 pass, 1589248 bytes", "flat_map"):
             self.assertIn(phrase, text)
         done = gpuvec("explain", "x += b", "x:f32:64x4096", "b:f32:64")
         self.assertEqual(done.returncode, 1)

@@ -68,11 +68,11 @@ static gvi_axis_group group_of(const gvi_domain *domain, unsigned axes) {
 
 /* Only a reduction fixes the inner axes. A map runs along its output, since stores suffer more from a long
  * step than loads do. */
-gvi_axis_groups gvi_group_axes(const gvi_pass *pass, const gvi_domain *domain, bool is_chunk) {
+gvi_axis_groups gvi_group_axes(const gvi_pass *pass, const gvi_domain *domain, bool is_range) {
     unsigned axes = 0;
     for (int axis = 0; axis < domain->rank; axis++) axes |= (unsigned)(domain->shape[axis] != 1) << axis;
     const gvi_layout *largest = largest_operand(pass, domain, pass->reduction_count == 0);
-    unsigned inner = is_chunk                    ? axes
+    unsigned inner = is_range                    ? axes
                      : pass->reduction_count > 0 ? axes >> domain->outer_rank << domain->outer_rank
                                                  : bit_of_fastest(largest, axes);
     int column_axis = find_column_axis(pass, domain, axes, inner);
@@ -156,7 +156,7 @@ void gvi_write_steps(gvi_u64 *words, const gvi_interpreter_grid *grid, const gvi
     }
     for (unsigned i = 0; i < pass->reduction_count; i++) {
         const uint16_t *targets = pass->reductions[i].targets;
-        /* A chunk has one row, and its first target is a partial that is no operand. */
-        words[grid->targets_at + i] = launch->chunk ? 0 : (gvi_u64)targets[1] << 32 | targets[0];
+        /* A range has one row, and its first target is a partial that is no operand. */
+        words[grid->targets_at + i] = gvi_range_of(launch) ? 0 : (gvi_u64)targets[1] << 32 | targets[0];
     }
 }

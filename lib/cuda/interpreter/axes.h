@@ -16,8 +16,8 @@ typedef struct {
     bool is_column_like; /* an operand that matters has its shortest step along the row axis */
 } gvi_axis_groups;
 
-/* A chunk is a range of logical indices, so it has only inner axes. */
-gvi_axis_groups gvi_group_axes(const gvi_pass *pass, const gvi_domain *domain, bool is_chunk);
+/* A chunk that is a range of logical indices has only inner axes. */
+gvi_axis_groups gvi_group_axes(const gvi_pass *pass, const gvi_domain *domain, bool is_range);
 
 /* Sets where the grid's words are, given the first, and gives their end. */
 unsigned gvi_lay_out_steps(gvi_interpreter_grid *grid, const gvi_pass *pass, const gvi_axis_groups *groups,

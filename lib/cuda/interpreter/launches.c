@@ -30,7 +30,7 @@ static size_t spill_bytes(const gvi_call *call, const gvi_pass *pass, const gvi_
 void gvi_size_assembly(gvi_overflow *overflow, const gvi_call *call, const gvi_pass *pass,
                        const gvi_assembly *assembly) {
     size_t bytes = spill_bytes(call, pass, assembly);
-    unsigned code_at = gvi_lay_out_words(pass).layout_at;
+    unsigned code_at = gvi_lay_out_words(pass).end;
     if (assembly->is_shaped) {
         gvi_axis_groups groups = gvi_group_axes(pass, gvi_domain_of(call, pass), false);
         gvi_interpreter_grid grid = gvi_share_rows(pass, &groups, groups.inner.length, SIZE_MAX);
@@ -103,7 +103,7 @@ static gv_status launch_plain(const gvi_launch *launch, const gvi_assembly *asse
                               const gvi_overflow *overflow) {
     enum { DEEPEST_STACK = 32 };
     gvi_interpreter_parameters parameters = {.reducing = gvi_launch_reducing(launch)};
-    start_words(&parameters.pass, launch, assembly, overflow, gvi_lay_out_words(launch->pass).layout_at);
+    start_words(&parameters.pass, launch, assembly, overflow, gvi_lay_out_words(launch->pass).end);
     GVI_TRY(stash_words(&parameters.pass, launch, overflow));
     size_t slots = assembly->slot_count * slot_bytes(assembly);
     unsigned warps =
@@ -140,7 +140,7 @@ static gv_status launch_pieces(const gvi_launch *launch, const gvi_assembly *ass
 static gv_status launch_shaped(const gvi_launch *launch, const gvi_assembly *assembly,
                                const gvi_overflow *overflow) {
     const gvi_pass *pass = launch->pass;
-    const gvi_chunk *chunk = launch->chunk;
+    const gvi_chunk *chunk = gvi_range_of(launch);
     size_t spills = spill_bytes(launch->call, pass, assembly);
     gvi_axis_groups groups = gvi_group_axes(pass, gvi_domain_of(launch->call, pass), chunk != NULL);
     gvi_shaped_interpreter_parameters parameters = {
@@ -152,7 +152,7 @@ static gv_status launch_shaped(const gvi_launch *launch, const gvi_assembly *ass
     grid->partials = overflow->device ? overflow->device + spills : NULL;
     grid->backwards = launch->list->backwards = !launch->list->backwards;
 
-    unsigned code_at = gvi_lay_out_steps(grid, pass, &groups, gvi_lay_out_words(pass).layout_at);
+    unsigned code_at = gvi_lay_out_steps(grid, pass, &groups, gvi_lay_out_words(pass).end);
     gvi_write_steps(start_words(&parameters.pass, launch, assembly, overflow, code_at), grid, launch,
                     &groups);
     GVI_TRY(stash_words(&parameters.pass, launch, overflow));

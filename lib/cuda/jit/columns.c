@@ -1,10 +1,10 @@
-/* The emitter of kernels/columns.cuh, for a pass whose rows do not lie along the fastest axis in memory. */
+#include "cuda/jit/columns.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "cuda/jit/axis_order.h"
 #include "cuda/jit/emit.h"
-#include "cuda/jit/emitters.h"
 #include "cuda/jit/instructions.h"
 #include "scalar/partial.h"
 

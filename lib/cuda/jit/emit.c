@@ -1,7 +1,6 @@
 #include "cuda/jit/emit.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cuda/jit/instructions.h"
@@ -33,24 +32,15 @@ static gvi_tiling plain_part_for(const gvi_pass *pass) {
     return gvi_part_for(pass, traffic);
 }
 
-static void emit_parameters(gvi_text *text, const gvi_pass *pass, bool takes_layout) {
+static void emit_parameters(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "struct Parameters {\n    gvi_generated_header header;\n    gvi_operand operands[%u];\n",
                pass->operand_count);
     if (pass->reduction_count) gvi_append(text, "    gvi_epilogue epilogues[%u];\n", pass->reduction_count);
     if (pass->scalar_count) gvi_append(text, "    gvi_value scalars[%u];\n", pass->scalar_count);
-    if (takes_layout)
-        gvi_append(text, "    gvi_u64 layout[%u];\n", GVI_LAYOUT_WORDS(GV_MAX_RANK, pass->operand_count));
     gvi_append(text, "};\n\n");
 }
 
-static void emit_layout_access(gvi_text *text, const gvi_instruction *instruction) {
-    unsigned number = instruction->source;
-    gvi_append(text, "        %s%u, parameters.operands[%u], {parameters.layout, %u}, part);\n",
-               instruction->kind == GVI_LOAD ? "load_by_layout(in" : "store_by_layout(out", number, number,
-               number);
-}
-
-static void emit_loads(gvi_text *text, const gvi_pass *pass, bool takes_layout, bool is_shaped) {
+static void emit_loads(gvi_text *text, const gvi_pass *pass, bool is_shaped) {
     const gvi_instruction *end = pass->code + pass->length;
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++) {
         bool stores = instruction->kind == GVI_STORE, moves = stores || instruction->kind == GVI_LOAD;
@@ -63,11 +53,6 @@ static void emit_loads(gvi_text *text, const gvi_pass *pass, bool takes_layout, 
         if (instruction->kind == GVI_REDUCE)
             gvi_append(text, "        gvi_%s terms%u[Part::rows][Part::width][2];\n",
                        gvi_token_of(instruction->type), instruction->source);
-    }
-    if (takes_layout) {
-        for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++)
-            if (instruction->kind == GVI_LOAD) emit_layout_access(text, instruction);
-        return;
     }
     gvi_append(text, "        load_together(part, [&]([[maybe_unused]] auto load) GVI_INLINE_LAMBDA {\n");
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++)
@@ -97,14 +82,12 @@ static void emit_adding(gvi_text *text, const gvi_instruction *instruction) {
                    type, instruction->source);
 }
 
-static void emit_part(gvi_text *text, const gvi_pass *pass, unsigned width, bool takes_layout, bool is_shaped) {
-    emit_loads(text, pass, takes_layout, is_shaped);
+static void emit_part(gvi_text *text, const gvi_pass *pass, unsigned width, bool is_shaped) {
+    emit_loads(text, pass, is_shaped);
     gvi_emit_instructions(text, pass, width);
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
-        if (instruction->kind == GVI_STORE && takes_layout)
-            emit_layout_access(text, instruction);
-        else if (instruction->kind == GVI_STORE)
+        if (instruction->kind == GVI_STORE)
             gvi_append(text, "        out%u.store(parameters.operands[%u], part);\n", instruction->source,
                        instruction->source);
         if (instruction->kind == GVI_REDUCE && pass->kind != GVI_PASS_ROWS) emit_adding(text, instruction);
@@ -112,10 +95,10 @@ static void emit_part(gvi_text *text, const gvi_pass *pass, unsigned width, bool
 }
 
 void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, unsigned width) {
-    emit_part(text, pass, width, false, true);
+    emit_part(text, pass, width, true);
 }
 
-static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool takes_layout, bool is_shaped) {
+static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool is_shaped) {
     gvi_append(text,
                "    const Stacks stacks(grid, %u);\n"
                "    for_each_tile<TreeTile, true>(grid, [&](const TreeTile &tile, unsigned tile_index) "
@@ -127,7 +110,7 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool takes_
                      "+= Part::rows) {\n"
                      "        const Part part{%stile.index(first_row, 0), tile.length, tile.packed%s};\n",
                is_shaped ? "{" : "", is_shaped ? "}, parameters.axes" : "");
-    emit_part(text, pass, GVI_TREE_WIDTH, takes_layout, is_shaped);
+    emit_part(text, pass, GVI_TREE_WIDTH, is_shaped);
     gvi_append(text, "      }\n");
     for (unsigned i = 0; i < pass->reduction_count; i++)
         gvi_append(text, "      columns%u.push(stacks.of(%u), tile, tile_index);\n", i, i);
@@ -145,7 +128,7 @@ void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width) 
     gvi_append(text, "    const gvi_generated_header &header = parameters.grid;\n"
                      "    const gvi_grid &grid = header.grid;\n");
     if (pass->reduction_count) {
-        emit_reducing_loop(text, pass, false, true);
+        emit_reducing_loop(text, pass, true);
     } else {
         gvi_append(text, "    using Flat = Tile<Part::width, Part::rows>;\n"
                          "    for_each_tile<Flat, false>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
@@ -177,7 +160,7 @@ gvi_kernel_name gvi_name_kernel(gvi_passes passes) {
 }
 
 /* A function's statements, and its closing brace. */
-static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_single_block, bool takes_layout) {
+static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_single_block) {
     gvi_tiling part = plain_part_for(pass);
     gvi_append(text,
                "    using namespace gv;\n    using Part = Tile<%u, %u>;\n"
@@ -185,13 +168,13 @@ static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_single
                "    const gvi_grid &grid = header.grid;\n",
                part.width, part.rows);
     if (pass->reduction_count) {
-        emit_reducing_loop(text, pass, takes_layout, false);
+        emit_reducing_loop(text, pass, false);
         part.rows = GVI_TILE_ROWS;
     } else {
         gvi_append(text,
                    "    for_each_tile<Part, %s>(grid, [&](const Part &part, unsigned) GVI_INLINE_LAMBDA {\n",
                    is_single_block ? "true" : "false");
-        emit_part(text, pass, part.width, takes_layout, false);
+        emit_part(text, pass, part.width, false);
         gvi_append(text, "    });\n");
     }
     gvi_append(text, "}\n");
@@ -212,16 +195,16 @@ static bool is_high_register(const gvi_pass *pass) {
 void gvi_emit_head(gvi_text *text, const gvi_pass *pass, unsigned threads) {
     gvi_append(text, "GVI_KERNEL(%s, Parameters, %u%s) {\n    using namespace gv;\n",
                gvi_name_kernel((gvi_passes){pass, .end = pass + 1}).text, threads,
-               getenv("MINB") ? getenv("MINB") : is_high_register(pass) ? ", GVI_HIGH_REGISTER_BLOCKS" : "");
+               is_high_register(pass) ? ", GVI_HIGH_REGISTER_BLOCKS" : "");
 }
 
 static void emit_single_block(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     unsigned count = gvi_count_passes(passes);
     for (unsigned i = 0; i < count; i++) {
         gvi_append(text, "namespace pass%u {\n", i);
-        emit_parameters(text, &passes.first[i], false);
+        emit_parameters(text, &passes.first[i]);
         gvi_append(text, "GVI_DEVICE void run(const Parameters &parameters) {\n");
-        tilings[i] = emit_pass(text, &passes.first[i], true, false);
+        tilings[i] = emit_pass(text, &passes.first[i], true);
         gvi_append(text, "}\n\n");
     }
     gvi_append(text, "struct Parameters {\n");
@@ -232,24 +215,16 @@ static void emit_single_block(gvi_text *text, gvi_passes passes, gvi_tiling *til
                    i + 1 < count ? "    __syncthreads();\n" : "}\n");
 }
 
-bool gvi_can_emit(const gvi_pass *pass) {
-    for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
-         instruction++)
-        if (instruction->kind == GVI_COORDINATE || instruction->kind == GVI_GATHER) return false;
-    return pass->kind != GVI_PASS_ROWS;
-}
-
 void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     bool is_single_block = gvi_count_passes(passes) > 1;
-    gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/%s.cuh\"\n#include \"%s\"\n\n",
-               passes.takes_layout ? "layout" : "access",
+    gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
                is_single_block || passes.first->reduction_count ? "cuda/kernels/reduce.cuh" : "scalar/ops.h");
     if (is_single_block) {
         emit_single_block(text, passes, tilings);
         return;
     }
-    emit_parameters(text, passes.first, passes.takes_layout);
+    emit_parameters(text, passes.first);
     gvi_append(text, KERNEL_HEAD, gvi_name_kernel(passes).text,
                is_high_register(passes.first) ? ", GVI_HIGH_REGISTER_BLOCKS" : "");
-    *tilings = emit_pass(text, passes.first, false, passes.takes_layout);
+    *tilings = emit_pass(text, passes.first, false);
 }

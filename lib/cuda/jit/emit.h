@@ -10,7 +10,6 @@
 /* What one kernel runs. If there are several passes and no variant, a single block runs them in turn. */
 typedef struct {
     const gvi_pass *first, *end;
-    bool takes_layout;                 /* for operands that no one stride describes; only a lone pass does */
     const struct gvi_variant *variant; /* or NULL; its emitter then writes the kernel */
 } gvi_passes;
 
@@ -45,10 +44,7 @@ void gvi_emit_head(gvi_text *text, const gvi_pass *pass, unsigned threads);
 void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, unsigned width);
 void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width);
 
-/* Whether it can do without a variant. */
-bool gvi_can_emit(const gvi_pass *pass);
-
-/* Its parameters are those of each pass in turn. `tilings` gets the tile of each, for gvi_compute_grid. */
+/* For plain passes. Its parameters are those of each pass in turn. `tilings` gets the tile of each, for gvi_compute_grid. */
 void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings);
 
 #endif

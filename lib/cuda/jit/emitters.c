@@ -1,6 +1,9 @@
 #include "cuda/jit/emitters.h"
 
+#include "cuda/jit/columns.h"
+#include "cuda/jit/flat_map.h"
 #include "cuda/jit/rows.h"
+#include "cuda/jit/tiled_map.h"
 
 const gvi_emitter *const gvi_emitters[] = {
     &gvi_columns, &gvi_held_rows, &gvi_looped_rows, &gvi_split_rows, &gvi_tiled_map, &gvi_flat_map, NULL};

@@ -4,8 +4,6 @@
 
 #include "cuda/jit/variant.h"
 
-extern const gvi_emitter gvi_columns, gvi_tiled_map, gvi_flat_map;
-
 /* The first that suits a pass is used, unless its kernel cannot be compiled. It ends with NULL. */
 extern const gvi_emitter *const gvi_emitters[];
 

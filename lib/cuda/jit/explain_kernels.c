@@ -19,15 +19,14 @@ static unsigned explain_from(gvi_text *text, const gvi_call *call, const gvi_pas
         (*emitter)->emit(text, pass, &configuration.variant);
         return count;
     }
-    gvi_append(text, "\n// Pass %u%s\n", number, gvi_can_emit(pass) ? "" : " is left to the interpreter");
-    if (gvi_can_emit(pass))
-        gvi_emit_kernel(text, (gvi_passes){pass, pass + 1, .takes_layout = !is_plain}, &(gvi_tiling){0});
+    gvi_append(text, "\n// Pass %u%s\n", number, is_plain ? "" : " is left to the interpreter");
+    if (is_plain) gvi_emit_kernel(text, (gvi_passes){pass, .end = pass + 1}, &(gvi_tiling){0});
     return 1;
 }
 
 void gvi_explain_kernels(gvi_text *text, const gvi_call *call) {
     const gvi_program *program = call->program;
-    gvi_passes all = {program->passes, program->passes + program->pass_count, .takes_layout = false};
+    gvi_passes all = {program->passes, .end = program->passes + program->pass_count};
     for (const gvi_pass *pass = all.first; pass < all.end;) pass += explain_from(text, call, pass);
     if (call->domains || !gvi_fits_single_block(all)) return;
     gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];

@@ -1,9 +1,9 @@
-/* The emitter of kernels/flat_map.cuh, which can run any pass that has no rows of its own. */
+#include "cuda/jit/flat_map.h"
+
 #include <string.h>
 
 #include "cuda/jit/axis_order.h"
 #include "cuda/jit/emit.h"
-#include "cuda/jit/emitters.h"
 
 typedef struct {
     uint8_t width, rows;

@@ -98,7 +98,7 @@ static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
 static gv_status check_parameters_fit(gvi_passes passes) {
     size_t words = 0;
     for (const gvi_pass *pass = passes.first; pass < passes.end; pass++)
-        words += HEADER_WORDS + gvi_count_words(pass, passes.takes_layout ? GV_MAX_RANK : 0);
+        words += HEADER_WORDS + gvi_lay_out_words(pass).end;
     return passes.variant || words <= GVI_MAX_PARAMETER_WORDS
                ? GV_OK
                : gvi_fail(GV_ERR_LIMIT, "its vectors and scalars don't fit in a kernel's parameters");
@@ -260,11 +260,7 @@ gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *ge
         gvi_compute_grid(&each, generated->tilings[i], &header.grid, &config);
         if (config.shared_bytes >= widest.shared_bytes) widest = config;
         memcpy(words, &header, sizeof header);
-        words = gvi_write_words(&each, words + HEADER_WORDS);
-    }
-    if (!gvi_is_plain(launch->call, launch->pass)) { /* the kernel's parameters have room for any rank */
-        const gvi_u64 *end = parameters + HEADER_WORDS + gvi_count_words(launch->pass, GV_MAX_RANK);
-        while (words < end) *words++ = 0;
+        words = gvi_write_arguments(&each, words + HEADER_WORDS);
     }
     return gvi_add_launch(launch->list, &generated->kernel, widest, parameters,
                           (size_t)(words - parameters) * sizeof *words);

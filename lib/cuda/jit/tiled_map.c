@@ -1,9 +1,9 @@
-/* The emitter of kernels/tiled_map.cuh, for stencils, transposes, gathers and blocks of larger arrays. */
+#include "cuda/jit/tiled_map.h"
+
 #include <string.h>
 
 #include "cuda/jit/axis_order.h"
 #include "cuda/jit/emit.h"
-#include "cuda/jit/emitters.h"
 
 enum { CACHE_LINE = 128, MAX_WIDTH = 8, SHIFTED_MARGIN = 4 };
 

@@ -19,7 +19,7 @@ GVI_DEVICE gvi_u64 first_partial(const gvi_interpreter_grid &grid, unsigned redu
 
 // A chunk's result is its partial. Any other is in the first word.
 GVI_DEVICE gvi_partial result_of(gvi_combiner combiner, const gvi_epilogue &epilogue, gvi_partial total) {
-    if (epilogue.forms[0] == GVI_WRITE_PARTIAL) return total;
+    if (epilogue.forms[0] == GVI_WRITE_PARTIAL || epilogue.forms[1] == GVI_WRITE_PARTIAL) return total;
     return gvi_make_partial(gvi_result_of(combiner, &epilogue, total).u64, 0);
 }
 

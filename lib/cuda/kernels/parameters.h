@@ -53,7 +53,7 @@ typedef struct {
 #define GVI_BY_LAYOUT (-0x7fffffffffffffffLL - 1)
 #define GVI_LAYOUT_WORDS(rank, operand_count) (1 + (rank) * (2 + (operand_count)))
 
-/* A generated kernel's parameters are this, and then its operands, epilogues, scalars and any layout. */
+/* A generated kernel's parameters are this, and then its operands, epilogues and scalars. */
 typedef struct {
     gvi_grid grid;
     gvi_reducing reducing;

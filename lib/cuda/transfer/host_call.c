@@ -69,7 +69,7 @@ static gv_status launch_chunk(void *context, size_t first, size_t count, char *s
         else if (operand->data)
             operand->data += (gvi_i64)(first * gvi_size_of(launch.pass->operands[i].dtype)) * operand->stride;
     }
-    launch.chunk = &(gvi_chunk){first, count, job->operands, job->is_in_place, (void *)slot};
+    launch.chunk = &(gvi_chunk){first, count, job->operands, job->is_in_place, .partials = (void *)slot};
     return launch_now(job, launch);
 }
 
@@ -112,7 +112,7 @@ static gv_status launch_slice(void *context, size_t number, size_t count, char *
          routes += launch.pass++->operand_count) {
         narrow_to_slice(job, launch.pass, routes, &slice, slot);
         launch.chunk = &(gvi_chunk){0, gvi_pass_length(&narrowed, launch.pass), job->operands,
-                                    job->is_in_place, job->router.gives_partials ? (void *)slot : NULL};
+                                    job->is_in_place, .is_slice = true, job->router.gives_partials};
         GVI_TRY(launch_now(job, launch));
     }
     return GV_OK;

@@ -140,7 +140,7 @@ gv_status gvi_refuse_to_stream(const gvi_call *call, gvi_place place, const char
         GV_ERR_UNSUPPORTED,
         "%s, of shape %s, must be on the device, and is a host vector: %s cannot be sent in parts, since %s; "
         "upload it to a device vector, or run the call on the CPU",
-        "NAME", gvi_format_shape(&call->layouts[variable]).text,
+        call->names[variable], gvi_format_shape(&call->layouts[variable]).text,
         place.role <= GVI_SINGLE ? "it" : "a value that is kept on the host beside it", reason);
 }
 
