@@ -103,10 +103,9 @@ static bool partly_overlaps(const view *a, const view *b) {
 static bool is_valid(const operation *op) {
     const view *out = &op->out, *a = &op->a, *b = &op->b;
     if (!out->vec || !a->vec || !b->vec || out->read_only) return false;
-    if ((a->n != out->n && a->n != 1) || (b->n != out->n && b->n != 1))
-        return op->kind == FUSED && a->n == 1 && out->n == 1 && !partly_overlaps(out, a) &&
-               !partly_overlaps(out, b);
-    return op->kind != FUSED || (!partly_overlaps(out, a) && !partly_overlaps(out, b));
+    if (a->n != out->n && a->n != 1) return false;
+    if (op->kind != FUSED) return b->n == out->n || b->n == 1;
+    return !partly_overlaps(out, a) && !partly_overlaps(out, b);
 }
 
 /* Mostly one that is valid. */
