@@ -49,7 +49,9 @@ typedef enum GV_GROWS_ {
     GV_ERR_NO_DEVICE,   /* the device does not exist or cannot be used */
     GV_ERR_UNSUPPORTED, /* the request is valid, but not here */
     GV_ERR_CANCELLED,   /* a callback asked to stop */
-    GV_ERR_DEVICE       /* CUDA reported a failure */
+    GV_ERR_DEVICE,      /* CUDA reported a failure */
+    GV_ERR_INDEX /* an index from a vector was out of range, in this call or an earlier one on the stream.
+                    The call that returns this has done all its work */
 } gv_status;
 
 /* The constant's own name, such as "GV_ERR_LENGTH". Never NULL. */

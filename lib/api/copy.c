@@ -2,6 +2,7 @@
 #include "runtime/copy.h"
 #include "api/checks.h"
 #include "api/named.h"
+#include "runtime/sync.h"
 #include "runtime/transfer.h"
 #include "runtime/vector.h"
 
@@ -21,7 +22,8 @@ static gv_status upload(gv_vec *dst, const void *src, const char *src_name, size
 static gv_status download(void *dst, const gv_vec *src, size_t n, bool waits) {
     GVI_TRY(gvi_require(src, "src"));
     GVI_TRY(check_count((gvi_bound){src, "src"}, n, dst, "dst"));
-    return gvi_download(dst, src, n, waits);
+    GVI_TRY(gvi_download(dst, src, n, waits));
+    return waits ? gvi_report_bad_index(src->stream) : GV_OK;
 }
 
 gv_status gv_upload(gv_vec *dst, const void *src, size_t n) {
@@ -60,7 +62,10 @@ static gv_status copy(gv_vec *out, const gv_vec *x) {
     GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
     GVI_TRY(gvi_require(x, "x"));
     GVI_TRY(gvi_check_input_shape(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
-    return gvi_copy(out, x);
+    GVI_TRY(gvi_copy(out, x));
+    if (gvi_is_host_memory(out))
+        return gvi_report_bad_index(gvi_is_cpu(out->stream) ? x->stream : out->stream);
+    return x->on_host ? gvi_report_bad_index(out->stream) : GV_OK;
 }
 
 gv_status gv_copy(gv_vec *out, const gv_vec *x) {

@@ -7,6 +7,7 @@
 #include "language/diagnostics.h"
 #include "runtime/program_cache.h"
 #include "runtime/stream.h"
+#include "runtime/sync.h"
 
 static gv_status check_overlaps(const gvi_program *program, const gvi_bound *bound) {
     for (unsigned i = 0; i < program->variable_count; i++) {
@@ -56,11 +57,12 @@ static gv_status run(gv_stream *stream, gvi_call *call, const gvi_arguments *sor
                                  call->program->variables[i].dtype));
     }
     gv_status status = gvi_submit_with_aliases(stream, call, sorted->bound, sorted->alias_count);
+    bool has_waited = call->results || call->on_host;
     call->results = NULL;
     if (call->faulty_instruction) gvi_point_at(sorted->source.text, call->faulty_instruction->source);
-    for (unsigned i = 0; i < sorted->variable_count && status == GV_OK; i++)
-        if (conversions[i]) status = deliver(conversions[i], sorted->outputs[i]->as.ptr, &results[i]);
-    return status;
+    for (unsigned i = 0; i < sorted->variable_count && gvi_has_run(status); i++)
+        if (conversions[i]) GVI_TRY(deliver(conversions[i], sorted->outputs[i]->as.ptr, &results[i]));
+    return status == GV_OK && has_waited ? gvi_report_bad_index(stream) : status;
 }
 
 static gv_status check_vectors(gv_stream **stream, const gvi_program *program, const gvi_arguments *sorted) {
@@ -115,7 +117,7 @@ static gv_status evaluate(const char *source, const gv_arg *args, size_t count, 
         status = serves ? evaluate_flat(program, &sorted, runs) : try_shaped(program, &sorted, runs, &serves);
         gvi_return_program(program, pin);
     }
-    if (status != GV_OK || !runs) gvi_clear_new_vectors(args, count);
+    if (!gvi_has_run(status) || !runs) gvi_clear_new_vectors(args, count);
     return status;
 }
 

@@ -7,6 +7,7 @@
 #include "base/float_mode.h"
 #include "ir/named_programs.h"
 #include "runtime/elementwise.h"
+#include "runtime/sync.h"
 
 __attribute__((noinline)) static gv_status check_broadcast(const gvi_bound *input, const gvi_bound *out) {
     gvi_layout layout = input->vec->view.layout;
@@ -92,5 +93,6 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
     if (mixes_streams) GVI_TRY(gvi_check_one_device(bound, count, &out));
     gvi_call call = {.length = out.vec->view.length, .arguments = arguments};
     GVI_TRY(gvi_op_program(&call.program, op, dtype, scalars));
-    return gvi_submit_elementwise(&call, bound, count);
+    GVI_TRY(gvi_submit_elementwise(&call, bound, count));
+    return call.on_host ? gvi_report_bad_index(out.vec->stream) : GV_OK;
 }

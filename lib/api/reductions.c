@@ -3,6 +3,7 @@
 #include "api/named.h"
 #include "base/float_mode.h"
 #include "ir/named_programs.h"
+#include "runtime/sync.h"
 
 typedef struct {
     gvi_value value;
@@ -46,7 +47,7 @@ static gv_status to_double(double *result, gvi_statistic statistic, gvi_bound a,
     gvi_float_mode callers = gvi_enter_float_mode();
     *result = gvi_evaluate(GVI_OP_to_f64, found.type, &found.value).f64;
     gvi_leave_float_mode(callers);
-    return GV_OK;
+    return gvi_report_bad_index(a.vec->stream);
 }
 
 static gv_status to_index(size_t *index, gvi_statistic statistic, gvi_bound x) {
@@ -54,7 +55,7 @@ static gv_status to_index(size_t *index, gvi_statistic statistic, gvi_bound x) {
     GVI_TRY(gvi_require(index, "index"));
     GVI_TRY(reduce(&found, statistic, x, x, 0));
     *index = (size_t)found.value.u64;
-    return GV_OK;
+    return gvi_report_bad_index(x.vec->stream);
 }
 
 static gv_status to_truth(int *result, gvi_statistic statistic, gvi_bound x) {
@@ -62,7 +63,7 @@ static gv_status to_truth(int *result, gvi_statistic statistic, gvi_bound x) {
     GVI_TRY(gvi_require(result, "result"));
     GVI_TRY(reduce(&found, statistic, x, x, 0));
     *result = found.value.i32;
-    return GV_OK;
+    return gvi_report_bad_index(x.vec->stream);
 }
 
 #define BOUND(vec) ((gvi_bound){vec, #vec})

@@ -68,7 +68,7 @@ void gvi_deliver_new_vectors(const gvi_arguments *sorted, gv_status status) {
         unsigned number = sorted->bindings[i].number;
         if (sorted->bindings[i].kind != GVI_BINDS_NEW) continue;
         gv_vec *made = (gv_vec *)sorted->bound[number].vec;
-        if (status == GV_OK)
+        if (gvi_has_run(status))
             *(gv_vec **)sorted->outputs[number]->as.ptr = made;
         else
             gvi_vec_free(made);

@@ -29,6 +29,7 @@ const char *gv_status_name(gv_status status) {
         NAME(GV_ERR_UNSUPPORTED);
         NAME(GV_ERR_CANCELLED);
         NAME(GV_ERR_DEVICE);
+        NAME(GV_ERR_INDEX);
     }
     return "unknown status";
 }

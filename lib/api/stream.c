@@ -52,7 +52,7 @@ static gv_status sync_and_reclaim(gv_stream *stream) {
     GVI_TRY(gvi_sync(stream));
     gvi_reclaim(stream);
     gvi_reclaim_orphaned();
-    return GV_OK;
+    return gvi_report_bad_index(stream);
 }
 
 gv_status gv_sync(gv_stream *stream) {

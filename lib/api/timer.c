@@ -2,6 +2,7 @@
 
 #include "runtime/recording.h"
 #include "runtime/stream.h"
+#include "runtime/sync.h"
 
 typedef enum { UNSTARTED, RUNNING, STOPPED } timer_state;
 
@@ -73,7 +74,8 @@ static gv_status read_timer(gv_timer *timer, double *seconds) {
     if (timer->state != STOPPED)
         return gvi_fail(GV_ERR_INVALID, "timer has not been stopped; call gv_timer_stop first");
     gvi_queue *queue = timer->stream->queue;
-    return queue->backend->seconds_between(queue, timer->start, timer->stop, seconds);
+    GVI_TRY(queue->backend->seconds_between(queue, timer->start, timer->stop, seconds));
+    return gvi_report_bad_index(timer->stream);
 }
 
 gv_status gv_timer_seconds(gv_timer *timer, double *seconds) {

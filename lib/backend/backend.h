@@ -7,6 +7,7 @@
 #include "backend/progress.h"
 #include "base/error.h"
 #include "base/layout.h"
+#include "ir/indices.h"
 #include "ir/program.h"
 
 enum { GVI_MAX_GPUS = 64 };
@@ -17,6 +18,7 @@ typedef struct gvi_backend gvi_backend;
 typedef struct {
     const gvi_backend *backend;
     int device;
+    _Atomic(gvi_bad_index *) bad_index; /* see watch_indices */
 } gvi_queue;
 
 typedef struct {
@@ -36,9 +38,10 @@ typedef struct {
     const size_t *temporary_lengths;
     const char *const *names; /* by variable, for messages; only a call that runs with domains has them */
     const gvi_value *arguments;
-    gvi_value *results;     /* by variable; NULL if there is none, else the run waits and fills them */
-    uint64_t on_host;       /* a bit for each variable that is in host memory; with any, the run waits */
-    gvi_progress *progress; /* or NULL */
+    gvi_value *results;       /* by variable; NULL if there is none, else the run waits and fills them */
+    uint64_t on_host;         /* a bit for each variable that is in host memory; with any, the run waits */
+    gvi_progress *progress;   /* or NULL */
+    gvi_bad_index *bad_index; /* the queue's, if the program checks indices */
     /* gvi_run provides these for the backend. */
     const gvi_value *scalars; /* by host instruction */
     void *const *temporaries;
@@ -100,6 +103,9 @@ struct gvi_backend {
     gv_status (*upload)(gvi_queue *queue, void *memory, const void *host, size_t bytes);
     gv_status (*download)(gvi_queue *queue, void *host, const void *memory, size_t bytes);
 
+    /* Gives the queue its bad_index, in memory that both the host and the device reach. NULL in a backend
+     * whose calls end before they return: its `run` does all its work, and then gives GV_ERR_INDEX itself. */
+    gv_status (*watch_indices)(gvi_queue *queue);
     gv_status (*run)(gvi_queue *queue, const gvi_call *call);
     /* Does now what would make later runs faster. The call has no operands. */
     gv_status (*prepare)(gvi_queue *queue, const gvi_call *call);
@@ -128,6 +134,11 @@ static inline gv_status gvi_refuse_captured(const char *action) {
                     action);
 }
 
+/* Whether a call that gave this status has done all its work. */
+static inline bool gvi_has_run(gv_status status) {
+    return status == GV_OK || status == GV_ERR_INDEX;
+}
+
 /* NULL if the call has none. */
 static inline const gvi_domain *gvi_domain_of(const gvi_call *call, const gvi_pass *pass) {
     return call->domains ? &call->domains[pass - call->program->passes] : NULL;
@@ -148,6 +159,7 @@ static inline gvi_operand gvi_locate(const gvi_call *call, const gvi_pass *pass,
     case GVI_RESULT: return (gvi_operand){(char *)&results[place.number], 0};
     case GVI_CELL: return (gvi_operand){(char *)&cells[place.number], 0};
     case GVI_TEMPORARY: whole = (gvi_operand){call->temporaries[place.number], 1}; break;
+    case GVI_BAD_INDEX: return (gvi_operand){(char *)call->bad_index, 0};
     case GVI_NOWHERE: break;
     default: whole = call->operands[place.number];
     }

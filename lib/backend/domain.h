@@ -4,7 +4,8 @@
 
 #include "base/layout.h"
 
-/* Offsets and steps are in elements. An operand that is gathered from, or is one value, has steps of 0. */
+/* Offsets and steps are in elements. An operand that is gathered from or scattered to, or is one value, has
+ * steps of 0. */
 typedef struct {
     ptrdiff_t offset;  /* of its first element, from the start of its variable or temporary */
     ptrdiff_t stride;  /* from each element to the next; 0 if it needs its layout */
@@ -22,8 +23,8 @@ typedef struct {
     size_t length, rows, row_length;
     int rank, outer_rank;
     size_t shape[GV_MAX_RANK];
-    bool needs_layout;    /* some operand does */
-    bool is_plain;        /* none does, and the pass has no rows of its own, no coordinate and no gather */
+    bool needs_layout; /* some operand does */
+    bool is_plain; /* none does, and the pass has no rows of its own, coordinate, gather, scatter or check */
     gvi_access *operands; /* as the pass numbers them */
 } gvi_domain;
 

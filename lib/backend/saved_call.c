@@ -33,7 +33,11 @@ gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
         return status;
     }
     gvi_program_retain(program);
-    *saved = (gvi_call){program, call->length, operands, .scalars = scalars,
+    *saved = (gvi_call){program,
+                        call->length,
+                        operands,
+                        .bad_index = call->bad_index,
+                        .scalars = scalars,
                         .temporaries = (void *)(scalars + program->host_code_length)};
     if (!call->domains) return GV_OK;
     saved->layouts = memcpy(layouts, call->layouts, layout_bytes);
@@ -89,10 +93,11 @@ size_t gvi_count_independent(const gvi_call *saved, size_t count) {
 gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count, gvi_report *report) {
     gvi_float_mode callers = gvi_enter_float_mode();
     gv_status status = GV_OK;
-    for (size_t i = 0; i < count && status == GV_OK; i++) {
+    for (size_t i = 0; i < count && gvi_has_run(status); i++) {
         gvi_call call = saved[i];
         call.report = report;
-        status = queue->backend->run(queue, &call);
+        gv_status own = queue->backend->run(queue, &call);
+        if (own != GV_OK) status = own;
     }
     gvi_leave_float_mode(callers);
     return status;

@@ -132,7 +132,7 @@ static void finish_domain(gvi_domain *domain, gvi_access *operands, const merger
                           const gvi_pass *pass) {
     *domain = work->domain;
     domain->operands = operands;
-    domain->is_plain = pass->kind != GVI_PASS_ROWS;
+    domain->is_plain = pass->kind < GVI_PASS_ROWS;
     for (unsigned i = 0; i < pass->operand_count; i++) {
         gvi_place place = pass->operands[i];
         finish_access(&operands[i], work);
@@ -150,7 +150,7 @@ static gvi_access *find_for_run(gvi_domain *domains, gvi_access *operands, const
     work.domain.length = gvi_count_elements(&work.shape);
     for (const gvi_pass *pass = first; pass < end; work.end += pass++->operand_count)
         read_operands(work.end, call, pass, work.domain.length == 0);
-    bool has_rows = first->kind == GVI_PASS_ROWS;
+    bool has_rows = gvi_has_rows(first);
     if (has_rows) work.domain.rows = add_axes(&work, ~(unsigned)first->row_axes);
     work.domain.outer_rank = work.domain.rank;
     work.domain.row_length = add_axes(&work, has_rows ? first->row_axes : ~0U);

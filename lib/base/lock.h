@@ -11,6 +11,7 @@ typedef enum {
     GVI_LOCK_NVRTC,
     GVI_LOCK_KERNELS,
     GVI_LOCK_CUDA,
+    GVI_LOCK_LABELS,
     GVI_LOCK_LOG,
     GVI_LOCK_COUNT
 } gvi_lock_name;

@@ -5,6 +5,7 @@ sources += files(
   'error.c',
   'host_memory.c',
   'jit_mode.c',
+  'labels.c',
   'layout.c',
   'lock.c',
   'log.c',

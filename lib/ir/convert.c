@@ -72,8 +72,7 @@ gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type) {
     return cheaper != GVI_NONE ? cheaper : apply_unary(graph, gvi_dtypes[type].conversion, value);
 }
 
-/* A value that a store's own narrowing takes the rest of the way. */
-static gvi_node_id ready_to_narrow(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
+gvi_node_id gvi_ready_to_narrow(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
     gv_dtype from = gvi_type_of(graph, value), compute = gvi_compute_type(dtype);
     if (dtype == GV_BOOL || dtype == compute) return gvi_cast(graph, value, dtype);
     if (gvi_is_float(dtype)) {
@@ -95,17 +94,17 @@ static gvi_node_id through_memory(gvi_graph *graph, gvi_node_id value, gv_dtype 
 }
 
 gvi_node_id gvi_convert(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
-    return through_memory(graph, ready_to_narrow(graph, value, dtype), dtype);
+    return through_memory(graph, gvi_ready_to_narrow(graph, value, dtype), dtype);
 }
 
 void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value) {
     gv_dtype dtype = graph->variables[variable].place.dtype;
-    gvi_node_id stored = ready_to_narrow(graph, value, dtype);
+    gvi_node_id stored = gvi_ready_to_narrow(graph, value, dtype);
     gvi_write(graph, variable, stored, through_memory(graph, stored, dtype));
 }
 
 gvi_node_id gvi_store_part(gvi_graph *graph, gvi_node_id load, gvi_node_id value, gvi_layout_id shape) {
-    return gvi_overwrite(graph, load, ready_to_narrow(graph, value, graph->nodes[load].instruction.type),
+    return gvi_overwrite(graph, load, gvi_ready_to_narrow(graph, value, graph->nodes[load].instruction.type),
                          shape);
 }
 

@@ -10,6 +10,9 @@ gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type);
 /* What a store into `dtype` and a load would make of `value`. */
 gvi_node_id gvi_convert(gvi_graph *graph, gvi_node_id value, gv_dtype dtype);
 
+/* A value that a store's own narrowing takes the rest of the way. */
+gvi_node_id gvi_ready_to_narrow(gvi_graph *graph, gvi_node_id value, gv_dtype dtype);
+
 /* Converts `value` to the variable's dtype and stores it. */
 void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value);
 

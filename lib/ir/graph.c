@@ -158,6 +158,18 @@ gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *
     return gvi_add_node(graph, node);
 }
 
+gvi_node_id gvi_add_with_args(gvi_graph *graph, gvi_node node, const gvi_node_id *args, unsigned arity) {
+    node.on_host = false;
+    node.shape = GVI_NO_AXES;
+    node.instruction.arity = (uint8_t)arity;
+    for (unsigned i = 0; i < arity; i++) {
+        node.instruction.args[i] = args[i];
+        node.shape = gvi_join_shapes(graph, node.shape, graph->nodes[args[i]].shape);
+    }
+    graph->has_shapes = true;
+    return gvi_add_node(graph, node);
+}
+
 gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset) {
     gvi_node node = gvi_blank_node(GVI_CHECK_FIT, gvi_type_of(graph, value), source_offset);
     node.instruction.op = (uint8_t)dtype;
@@ -172,6 +184,7 @@ unsigned gvi_list_inputs(gvi_graph *graph, gvi_node_id value) {
     for (unsigned id = value + 1U; id-- > 0;) {
         const gvi_node *node = &graph->nodes[id];
         if (node->shape == GVI_NO_AXES) is_input[id] = false;
+        if (node->instruction.kind == GVI_SCAN) continue;
         for (unsigned i = 0; is_input[id] && i < node->instruction.arity; i++)
             is_input[node->instruction.args[i]] = true;
     }

@@ -8,13 +8,13 @@
 typedef uint16_t gvi_node_id;
 typedef uint16_t gvi_layout_id;
 
-/* A load, gather or store has a variable as its `source`, or GVI_NONE for a temporary. A reduction's
+/* A load, gather, store or scatter has a variable as its `source`, or GVI_NONE for a temporary. A reduction's
  * arguments are two values and a divisor from the host. One that keeps some axes writes a temporary, as a
- * store does. */
+ * store does. A scan has its axis as its `source`. */
 typedef struct {
     gvi_instruction instruction;
     gvi_layout_id layout; /* of a load, store or index; the shape that a reduction runs over */
-    gvi_node_id after;    /* the latest write to the memory of a load, gather or store, or GVI_NONE */
+    gvi_node_id after;    /* the latest write to the memory that it reads or writes, or GVI_NONE */
     gvi_value value;      /* on the host, what it is in the call that is being typed */
     gvi_layout_id shape;  /* the axes along which it varies, with their lengths */
     gvi_node_id equal_to; /* an earlier length that a guard holds it equal to, or GVI_NONE */
@@ -88,10 +88,14 @@ gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *
 #define GVI_APPLY_TO(graph, name, ...) \
     gvi_apply(graph, GVI_OP_##name, (const gvi_node_id[GVI_MAX_ARITY]){__VA_ARGS__})
 
+/* Adds a node of the device with these arguments, which varies along the axes that they do. */
+gvi_node_id gvi_add_with_args(gvi_graph *graph, gvi_node node, const gvi_node_id *args, unsigned arity);
+
 /* Passes on an i64 or u64 of the host, and fails the call if `dtype` cannot hold it. */
 gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset);
 
-/* Puts in graph->listed, in order, the nodes that `value` is computed from and that vary, itself included. */
+/* Puts in graph->listed, in order, the nodes that `value` is computed from and that vary, itself included.
+ * It does not look behind a scan. */
 unsigned gvi_list_inputs(gvi_graph *graph, gvi_node_id value);
 
 /* The value of a GVI_AXIS_LENGTH or GVI_AXIS_STEP, given its variable's layout. */
@@ -107,6 +111,16 @@ static inline gv_dtype gvi_type_of(const gvi_graph *graph, gvi_node_id node) {
 
 static inline bool gvi_reads_memory(const gvi_node *node) {
     return node->instruction.kind == GVI_LOAD || node->instruction.kind == GVI_GATHER;
+}
+
+static inline bool gvi_writes_memory(const gvi_node *node) {
+    return node->instruction.kind == GVI_STORE || node->instruction.kind == GVI_SCATTER;
+}
+
+/* Whether a store writes the very elements that a load reads. */
+static inline bool gvi_is_in_place(const gvi_node *load, const gvi_node *store) {
+    return load->instruction.kind == GVI_LOAD && store->instruction.kind == GVI_STORE &&
+           load->layout == store->layout;
 }
 
 #endif

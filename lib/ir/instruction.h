@@ -3,12 +3,14 @@
 #define GVI_IR_INSTRUCTION_H
 
 #include "scalar/op.h"
+#include "scalar/scan.h"
 
 enum {
     GVI_MAX_INSTRUCTIONS = 4200,
     GVI_MAX_VARIABLES = 64,
     GVI_MAX_LIVE_VALUES = 128,
     GVI_MAX_PASS_REDUCTIONS = 16, /* further ones wait for the next pass */
+    GVI_MAX_PASS_SCATTERS = 8,    /* likewise */
     GVI_NONE = 0xffff
 };
 
@@ -18,10 +20,15 @@ typedef enum {
     GVI_SCALAR,     /* scalar `source` of the pass */
     GVI_INDEX,      /* this element's logical index, as i64 */
     GVI_COORDINATE, /* this element's offset in operand `source`, which has steps but no memory, as i64 */
-    GVI_GATHER,     /* the element of operand `source` at the i64 offset args[0], widened */
-    GVI_APPLY,      /* `op` of `args` */
-    GVI_STORE,      /* args[0], narrowed, into operand `source` */
-    GVI_REDUCE,     /* args[0] and args[1] into reduction `source` of the pass */
+    GVI_GATHER,     /* from operand `source`, as the gvi_gather_mode in `op` says */
+    /* gvi_position_of(args[0], args[1], op). Where that is -1, the index and the tag args[2] are written to
+       operand `source`. All are i64. */
+    GVI_CHECK_INDEX,
+    GVI_SCAN,    /* the gvi_scan_mode in `op`, of args[0] from the start of this element's row */
+    GVI_SCATTER, /* into operand `source`, as the gvi_scatter_mode in `op` says */
+    GVI_APPLY,   /* `op` of `args` */
+    GVI_STORE,   /* args[0], narrowed, into operand `source` */
+    GVI_REDUCE,  /* args[0] and args[1] into reduction `source` of the pass */
     /* The rest are only found among the host's instructions, beside GVI_APPLY. */
     GVI_CONSTANT,
     GVI_ARGUMENT,    /* the call's scalar argument `source` */
@@ -31,6 +38,27 @@ typedef enum {
     GVI_AXIS_STEP,   /* likewise */
     GVI_GUARD        /* the program only serves calls in which the bool args[0] is `source` */
 } gvi_kind;
+
+/* A gather or scatter goes to the element at the offset args[0], unless the mask args[1] is negative. Then
+ * the offset means nothing, and a gather gives 0. Both are i64, and a gather of arity 1 has no mask. */
+typedef enum {
+    GVI_GATHER_LOAD, /* that element, widened */
+    GVI_GATHER_FIND  /* the offset at which GVI_SCATTER_INSERT, with these arguments, has left its key */
+} gvi_gather_mode;
+
+/* Each element of the pass does this once, in any order. args[2] is its value. */
+typedef enum {
+    GVI_SCATTER_STORE, /* narrowed. Elements with the same offset have the same value */
+    GVI_SCATTER_ADD,   /* to an integer of 32 or 64 bits, which wraps */
+    GVI_SCATTER_COUNT, /* the same with 1, so it has no args[2] */
+    GVI_SCATTER_MAX,   /* of u32 or u64 */
+    /* To high * 2^64 + low, where low is the i64 at the offset, and high lies the scalar args[3] further on.
+       Only that sum matters, not its two parts. The value's magnitude is at most 2^53. */
+    GVI_SCATTER_ADD_WIDE,
+    /* Puts a key, which is not 0, in the first element from the offset on that holds it or 0. The table has
+       the scalar args[3] of those, wraps around, and never fills. */
+    GVI_SCATTER_INSERT
+} gvi_scatter_mode;
 
 typedef struct {
     uint8_t kind, op, arity;
@@ -50,6 +78,7 @@ typedef enum {
     GVI_RESULT,    /* a variable: a value for the host */
     GVI_CELL,      /* one value that a pass leaves for a later one */
     GVI_TEMPORARY, /* a vector that a pass leaves for a later one */
+    GVI_BAD_INDEX, /* the call's gvi_bad_index */
     GVI_NOWHERE    /* the operand of a GVI_COORDINATE */
 } gvi_role;
 
@@ -59,13 +88,13 @@ typedef struct {
     bool read, written;
     uint16_t number;
     /* In a pass. One variable or temporary is an operand for each layout that it is reached through. */
-    uint16_t layout; /* of the program, or GVI_NONE for a gather */
+    uint16_t layout; /* of the program, or GVI_NONE for a gather, scatter or check */
     bool varies;     /* it is loaded or stored element by element */
     bool is_local;   /* a temporary that the pass writes, and that only its own run of passes reads */
 } gvi_place;
 
 static inline bool gvi_same_memory(gvi_place a, gvi_place b) {
-    return a.role == b.role && a.number == b.number && a.role != GVI_NOWHERE;
+    return a.role == b.role && a.number == b.number && a.role < GVI_BAD_INDEX;
 }
 
 /* Lengths, and perhaps steps and an offset, that the host works out for each call. Each is a value of the

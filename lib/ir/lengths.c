@@ -80,6 +80,12 @@ gvi_node_id gvi_count_along(gvi_graph *graph, gvi_layout_id layout, unsigned axe
     return count;
 }
 
+gvi_layout_id gvi_flat_shape(gvi_graph *graph, gvi_node_id length) {
+    gvi_symbolic_layout shape = gvi_blank_layout();
+    shape.lengths[0] = gvi_as_length(graph, length);
+    return gvi_add_layout(graph, &shape);
+}
+
 gvi_node_id gvi_measure(gvi_graph *graph, gvi_kind kind, unsigned variable, int axis) {
     gvi_node node = gvi_blank_node(kind, GV_I64, variable);
     node.instruction.op = (uint8_t)axis;

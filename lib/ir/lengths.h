@@ -40,6 +40,9 @@ gvi_node_id gvi_length_along(gvi_graph *graph, gvi_layout_id layout, int axis);
 /* The product of the lengths along those axes. */
 gvi_node_id gvi_count_along(gvi_graph *graph, gvi_layout_id layout, unsigned axes);
 
+/* The shape with one axis of that length. */
+gvi_layout_id gvi_flat_shape(gvi_graph *graph, gvi_node_id length);
+
 /* A GVI_AXIS_LENGTH or GVI_AXIS_STEP. */
 gvi_node_id gvi_measure(gvi_graph *graph, gvi_kind kind, unsigned variable, int axis);
 

@@ -38,7 +38,7 @@ void gvi_mark_live(gvi_schedule *schedule, const gvi_graph *graph) {
         if (!schedule->nodes[id].live) continue;
         for (unsigned i = 0; i < node->instruction.arity; i++) mark(schedule, node->instruction.args[i]);
         mark(schedule, node->after);
-        if (node->instruction.kind == GVI_STORE) link_store(schedule, node, (gvi_node_id)id);
+        if (gvi_writes_memory(node)) link_store(schedule, node, (gvi_node_id)id);
         if (!graph->has_shapes || node->on_host) continue;
         mark_layout(schedule, graph, node->layout);
         mark_layout(schedule, graph, node->shape);
@@ -104,7 +104,7 @@ void gvi_find_last_needs(gvi_schedule *schedule, const gvi_graph *graph) {
         for (unsigned i = 0; i < arguments_used(timing, node); i++)
             need_in(&schedule->nodes[node->instruction.args[i]], phase);
         /* A temporary lasts as long as any of its stores is needed. */
-        if (node->instruction.kind == GVI_STORE) phase = GVI_MAX(phase, timing->needed);
+        if (gvi_writes_memory(node)) phase = GVI_MAX(phase, timing->needed);
         if (node->after != GVI_NONE) need_in(&schedule->nodes[node->after], phase);
     }
 }

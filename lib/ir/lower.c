@@ -57,8 +57,8 @@ static gvi_root root_for(const gvi_pass_writer *writer, gvi_node_id id) {
                      id,
                      .place = {node->shape == GVI_NO_AXES ? GVI_CELL : GVI_TEMPORARY,
                                node->instruction.result, .number = GVI_NONE, .layout = node->shape}};
-    if (node->instruction.kind != GVI_STORE) return root;
-    root.node = node->instruction.args[0];
+    if (!gvi_writes_memory(node)) return root;
+    if (node->instruction.kind == GVI_STORE) root.node = node->instruction.args[0];
     root.place = node->instruction.source == GVI_NONE
                      ? (gvi_place){GVI_TEMPORARY, node->instruction.type, .number = GVI_NONE}
                      : writer->graph->variables[node->instruction.source].place;
@@ -72,9 +72,10 @@ static unsigned list_roots(gvi_root *roots, gvi_pass_writer *writer) {
     for (unsigned id = 0; id < graph->count; id++) {
         const gvi_timing *timing = &writer->schedule.nodes[id];
         bool is_folded = graph->nodes[id].instruction.kind == GVI_STORE && timing->folded != GVI_NONE;
+        bool is_used_up = graph->nodes[id].instruction.kind == GVI_SCAN && timing->needed <= timing->saved_in;
         if (timing->holder != GVI_NONE)
             writer->saved_at[id] = graph->variables[timing->holder].place;
-        else if (timing->saved_in != GVI_NONE && !is_folded)
+        else if (timing->saved_in != GVI_NONE && !is_folded && !is_used_up)
             roots[count++] = root_for(writer, (gvi_node_id)id);
     }
     qsort(roots, count, sizeof *roots, by_pass_then_node);
@@ -107,7 +108,7 @@ static void number_places(gvi_program *program, workspace *space, unsigned root_
         if (root->place.number != GVI_NONE) continue;
         if (root->place.role == GVI_CELL)
             root->place.number = (uint16_t)program->cell_count++;
-        else if (node->instruction.kind == GVI_STORE && node->after != GVI_NONE)
+        else if (gvi_writes_memory(node) && node->after != GVI_NONE)
             root->place.number = writer->saved_at[node->after].number;
         else if (node->instruction.kind != GVI_REDUCE || writer->schedule.nodes[root->writer].is_needed)
             root->place.number = temporary_for(program, space, root);
@@ -156,6 +157,7 @@ static gv_status fill_program(gvi_program *program, workspace *space) {
         GVI_TRY(
             gvi_write_pass(&program->passes[program->pass_count++], writer, root, (unsigned)(next - root)));
     }
+    program->checks_indices = writer->checks_indices;
     if (writer->schedule.has_rows) gvi_find_runs(program);
     return GV_OK;
 }

@@ -50,12 +50,11 @@ gvi_node_id gvi_load_like(gvi_graph *graph, gvi_node_id load, gvi_layout_id layo
     return gvi_add_node(graph, access_like(graph, GVI_LOAD, load, layout));
 }
 
-gvi_node_id gvi_gather_like(gvi_graph *graph, gvi_node_id load, gvi_node_id offset) {
+gvi_node_id gvi_gather_like(gvi_graph *graph, gvi_node_id load, gvi_gather_mode mode, const gvi_node_id *args,
+                            unsigned arity) {
     gvi_node node = access_like(graph, GVI_GATHER, load, GVI_NO_AXES);
-    node.instruction.arity = 1;
-    node.instruction.args[0] = offset;
-    node.shape = graph->nodes[offset].shape;
-    return gvi_add_node(graph, node);
+    node.instruction.op = (uint8_t)mode;
+    return gvi_add_with_args(graph, node, args, arity);
 }
 
 bool gvi_is_stale(const gvi_graph *graph, gvi_node_id load) {
@@ -64,20 +63,44 @@ bool gvi_is_stale(const gvi_graph *graph, gvi_node_id load) {
                                    : graph->variables[node->instruction.source].last_store != GVI_NONE;
 }
 
-static gvi_node_id add_store(gvi_graph *graph, gvi_node store, gvi_node_id value) {
+static gvi_node_id add_write(gvi_graph *graph, gvi_node store) {
     store.instruction.result = 0;
-    store.instruction.arity = 1;
-    store.instruction.args[0] = value;
     gvi_node_id id = gvi_add_node(graph, store);
     if (store.after != GVI_NONE) graph->nodes[store.after].is_overwritten = true;
     if (store.instruction.source != GVI_NONE) graph->variables[store.instruction.source].last_store = id;
     return id;
 }
 
+static gvi_node_id add_store(gvi_graph *graph, gvi_node store, gvi_node_id value) {
+    store.instruction.arity = 1;
+    store.instruction.args[0] = value;
+    return add_write(graph, store);
+}
+
+gvi_node_id gvi_zeros(gvi_graph *graph, gvi_layout_id shape, gv_dtype dtype) {
+    gvi_node node = access_to(graph, GVI_STORE, dtype, GVI_NONE, GVI_NONE, shape);
+    node.value.u64 = graph->count; /* so it equals no other */
+    gvi_node_id store = add_store(graph, node, gvi_constant(graph, gvi_compute_type(dtype), (gvi_value){0}));
+    return graph->full ? 0 : load_after(graph, store, shape);
+}
+
+gvi_node_id gvi_scatter(gvi_graph *graph, gvi_node_id load, gvi_scatter_mode mode, gvi_layout_id shape,
+                        const gvi_node_id args[GVI_MAX_ARITY]) {
+    if (graph->full) return 0;
+    gvi_node node = access_like(graph, GVI_SCATTER, load, GVI_NO_AXES);
+    node.shape = shape;
+    node.instruction.op = (uint8_t)mode;
+    node.instruction.arity = mode == GVI_SCATTER_COUNT ? 2 : mode >= GVI_SCATTER_ADD_WIDE ? 4 : 3;
+    memcpy(node.instruction.args, args, node.instruction.arity * sizeof *args);
+    graph->has_shapes = true;
+    gvi_node_id store = add_write(graph, node);
+    return graph->full ? 0 : load_after(graph, store, graph->nodes[load].layout);
+}
+
 gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
     const gvi_node *node = &graph->nodes[value];
     if (node->instruction.kind == GVI_LOAD && node->instruction.source == GVI_NONE && node->layout == shape &&
-        node->instruction.type == dtype && graph->nodes[node->after].instruction.kind == GVI_STORE &&
+        node->instruction.type == dtype && gvi_writes_memory(&graph->nodes[node->after]) &&
         !graph->nodes[node->after].is_overwritten)
         return value;
     gvi_node_id store =
@@ -91,7 +114,7 @@ static bool reads_elsewhere(gvi_graph *graph, const gvi_node *store, gvi_node_id
     for (unsigned i = 0; i < count; i++) {
         const gvi_node *node = &graph->nodes[graph->listed[i]];
         if (gvi_reads_memory(node) && node->instruction.source == store->instruction.source &&
-            node->after == store->after && node->layout != store->layout &&
+            node->after == store->after && !gvi_is_in_place(node, store) &&
             gvi_axes_in(graph, node->shape) == gvi_axes_in(graph, store->shape))
             return true;
     }

@@ -19,15 +19,23 @@ gvi_node_id gvi_read_from_memory(gvi_graph *graph, unsigned variable);
 /* A load that gives `value`, broadcast to `shape`, from a temporary of `dtype`, which holds it exactly. */
 gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype);
 
+/* A load of a temporary of zeros that nothing else shares. */
+gvi_node_id gvi_zeros(gvi_graph *graph, gvi_layout_id shape, gv_dtype dtype);
+
 /* The same memory as a load's, through another layout or at computed offsets. */
 gvi_node_id gvi_load_like(gvi_graph *graph, gvi_node_id load, gvi_layout_id layout);
-gvi_node_id gvi_gather_like(gvi_graph *graph, gvi_node_id load, gvi_node_id offset);
+gvi_node_id gvi_gather_like(gvi_graph *graph, gvi_node_id load, gvi_gather_mode mode, const gvi_node_id *args,
+                            unsigned arity);
 
 /* Whether the memory of a load or gather has been written since. */
 bool gvi_is_stale(const gvi_graph *graph, gvi_node_id load);
 
 /* Stores `value` where `load`, which is not stale, reads. It gives a load of that memory with `shape`. */
 gvi_node_id gvi_overwrite(gvi_graph *graph, gvi_node_id load, gvi_node_id value, gvi_layout_id shape);
+
+/* The same for a scatter by each element of `shape`. The load that it gives is laid out as `load` is. */
+gvi_node_id gvi_scatter(gvi_graph *graph, gvi_node_id load, gvi_scatter_mode mode, gvi_layout_id shape,
+                        const gvi_node_id args[GVI_MAX_ARITY]);
 
 /* Makes stores of the assignments that remain. Nothing is added to the graph after this. */
 void gvi_finish_stores(gvi_graph *graph);

@@ -1,6 +1,7 @@
 sources += files(
   'convert.c',
   'graph.c',
+  'indices.c',
   'lengths.c',
   'liveness.c',
   'lower.c',
@@ -9,6 +10,8 @@ sources += files(
   'pass_writer.c',
   'program.c',
   'runs.c',
+  'scans.c',
+  'scatter.c',
   'schedule.c',
   'statistics.c',
   'views.c',

@@ -41,7 +41,9 @@ static unsigned collect_nodes(gvi_pass_writer *writer, const gvi_root *roots, un
 static uint16_t operand_for(gvi_pass_writer *writer, gvi_place place, bool writes) {
     unsigned number = writer->pass.operand_count;
     for (unsigned i = 0; place.role != GVI_CELL && i < writer->pass.operand_count; i++)
-        if (gvi_same_memory(writer->operands[i], place) && writer->operands[i].layout == place.layout)
+        if (place.role == GVI_BAD_INDEX
+                ? writer->operands[i].role == GVI_BAD_INDEX
+                : gvi_same_memory(writer->operands[i], place) && writer->operands[i].layout == place.layout)
             number = i;
     if (number == writer->pass.operand_count) writer->operands[writer->pass.operand_count++] = place;
     *(writes ? &writer->operands[number].written : &writer->operands[number].read) = true;
@@ -55,12 +57,13 @@ static uint16_t varying_operand_for(gvi_pass_writer *writer, gvi_place place, bo
     return number;
 }
 
-/* Of a load, gather or store. */
+/* Of a load, gather, store or scatter. */
 static gvi_place place_of(const gvi_pass_writer *writer, const gvi_node *node) {
     gvi_place place = node->instruction.source == GVI_NONE
                           ? writer->saved_at[node->after]
                           : writer->graph->variables[node->instruction.source].place;
-    place.layout = node->instruction.kind == GVI_GATHER ? GVI_NONE : node->layout;
+    bool is_computed = node->instruction.kind == GVI_GATHER || node->instruction.kind == GVI_SCATTER;
+    place.layout = is_computed ? GVI_NONE : node->layout;
     return place;
 }
 
@@ -122,14 +125,19 @@ static uint16_t value_of(gvi_pass_writer *writer, gvi_node_id id) {
     return writer->nodes[id].position = append(writer, id, instruction);
 }
 
-/* An op or a gather. */
+/* Anything with arguments, but a store or a reduction. */
 static void write_computation(gvi_pass_writer *writer, gvi_node_id id) {
     const gvi_node *node = &writer->graph->nodes[id];
     gvi_instruction instruction = node->instruction;
     for (unsigned i = 0; i < instruction.arity; i++)
         instruction.args[i] = value_of(writer, instruction.args[i]);
-    if (instruction.kind == GVI_GATHER)
-        instruction.source = operand_for(writer, place_of(writer, node), false);
+    if (instruction.kind == GVI_GATHER || instruction.kind == GVI_SCATTER)
+        instruction.source = operand_for(writer, place_of(writer, node), instruction.kind == GVI_SCATTER);
+    if (instruction.kind == GVI_CHECK_INDEX) {
+        instruction.source =
+            operand_for(writer, (gvi_place){GVI_BAD_INDEX, GV_I64, .layout = GVI_NONE}, false);
+        writer->checks_indices = true;
+    }
     meet(writer, id);
     writer->nodes[id].position = append(writer, id, instruction);
 }
@@ -215,7 +223,8 @@ gv_status gvi_write_pass(gvi_pass *pass, gvi_pass_writer *writer, const gvi_root
         bool reduces = writer->graph->nodes[id].instruction.kind == GVI_REDUCE;
         if (!is_leaf(writer, id) && !reduces) write_computation(writer, id);
         for (; root < roots + count && root->node == id; root++)
-            (reduces && root->writer == id ? write_reduce : write_store)(writer, root);
+            if (writer->graph->nodes[id].instruction.kind != GVI_SCATTER)
+                (reduces && root->writer == id ? write_reduce : write_store)(writer, root);
     }
     *pass = writer->pass;
     pass->code = copy_of(writer->code, pass->length * sizeof *pass->code);

@@ -21,6 +21,7 @@ typedef struct {
     gvi_schedule schedule;
     gvi_place saved_at[GVI_MAX_INSTRUCTIONS];      /* where later passes find what a node saved or wrote */
     uint16_t host_positions[GVI_MAX_INSTRUCTIONS]; /* the instruction of each node on the host */
+    bool checks_indices;                           /* one of the passes so far does */
 
     /* The rest is the writer's own. */
     unsigned phase, pass_number; /* passes count from 1 */

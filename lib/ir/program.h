@@ -21,7 +21,11 @@ typedef struct {
 typedef enum {
     GVI_PASS_SINGLE, /* over one element, whatever the call's length */
     GVI_PASS_MAP,    /* over every element; each of its reductions gives one value */
-    GVI_PASS_ROWS /* the same, but each of its reductions, of which it has some, gives a value for each row */
+    GVI_PASS_ROWS,   /* the same, but each of its reductions, of which it has some, gives a value for each row
+                      */
+    /* These two have no reductions, and nothing in them reads memory that one of their scatters writes. */
+    GVI_PASS_SCATTER, /* a map that has scatters */
+    GVI_PASS_SCAN     /* it has one scan, along its one row axis. Any scatters are stores */
 } gvi_pass_kind;
 
 /* One loop over the elements: one kernel on a GPU. It numbers its own operands and scalars, so passes that
@@ -36,7 +40,7 @@ typedef struct {
      * are the same memory, and written, have one layout. Its first pass is a GVI_PASS_ROWS, the others are
      * that or have no reductions, and `row_axes` are the last axes. */
     bool continues_rows;
-    bool uses_index; /* never in a GVI_PASS_ROWS */
+    bool uses_index; /* only in a GVI_PASS_MAP */
     unsigned length, operand_count, scalar_count, reduction_count, slot_count;
     unsigned cost; /* for each element, in the op table's units */
     gvi_instruction *code;
@@ -46,6 +50,10 @@ typedef struct {
     gvi_pass_reduction reductions[GVI_MAX_PASS_REDUCTIONS];
     _Atomic(struct gvi_translation *) translation;
 } gvi_pass;
+
+static inline bool gvi_has_rows(const gvi_pass *pass) {
+    return pass->kind == GVI_PASS_ROWS || pass->kind == GVI_PASS_SCAN;
+}
 
 static inline gvi_combiner gvi_combiner_of(const gvi_pass *pass, unsigned reduction) {
     return gvi_reductions[pass->reductions[reduction].op].combiner;
@@ -64,6 +72,7 @@ typedef struct {
 typedef struct {
     atomic_uint references;
     bool has_shapes; /* as its graph has */
+    bool checks_indices;
     unsigned variable_count, host_code_length, pass_count, cell_count, temporary_count;
     gvi_place variables[GVI_MAX_VARIABLES]; /* the layout of each is its shape */
     uint8_t ranks[GVI_MAX_VARIABLES];       /* of new vectors */

@@ -29,8 +29,9 @@ static bool rows_stay_apart(const gvi_program *program, const gvi_pass *one, con
 }
 
 static bool continues(const gvi_program *program, const gvi_pass *first, const gvi_pass *pass) {
-    bool has_same_rows =
-        pass->kind == GVI_PASS_ROWS ? pass->row_axes == first->row_axes : pass->reduction_count == 0;
+    bool has_same_rows = pass->kind == GVI_PASS_ROWS
+                             ? pass->row_axes == first->row_axes
+                             : pass->kind == GVI_PASS_MAP && pass->reduction_count == 0;
     if (!has_same_rows || !is_same_layout(program, first->shape, pass->shape)) return false;
     for (const gvi_pass *earlier = first; earlier < pass; earlier++)
         if (!rows_stay_apart(program, earlier, pass)) return false;

@@ -9,31 +9,51 @@ static unsigned next_turn(unsigned from, bool is_single) {
     return from + (GVI_PHASES_IN_TURN + place - from % GVI_PHASES_IN_TURN) % GVI_PHASES_IN_TURN;
 }
 
-static bool can_join(const gvi_graph *graph, const gvi_phase *phase, const gvi_phase *wanted) {
+static bool can_join(const gvi_graph *graph, const gvi_phase *phase, const gvi_phase *wanted,
+                     const gvi_node *node) {
     if (!gvi_known_same_shape(graph, phase->shape, wanted->shape)) return false;
-    return !wanted->reduction_count || (phase->kind == wanted->kind && phase->row_axes == wanted->row_axes &&
-                                        phase->reduction_count < GVI_MAX_PASS_REDUCTIONS);
+    switch (node->instruction.kind) {
+    case GVI_SCAN: return false;
+    case GVI_SCATTER:
+        return phase->scatter_count < GVI_MAX_PASS_SCATTERS &&
+               (phase->kind == GVI_PASS_SCATTER ||
+                (phase->kind == GVI_PASS_SCAN && node->instruction.op == GVI_SCATTER_STORE));
+    case GVI_REDUCE:
+        return phase->kind == wanted->kind && phase->row_axes == wanted->row_axes &&
+               phase->reduction_count < GVI_MAX_PASS_REDUCTIONS;
+    default: return true;
+    }
 }
 
-/* Puts a store or reduction in the first phase from `from` on that suits it. */
+/* The phase that a store, scatter, scan or reduction would have by itself. */
+static gvi_phase phase_for(const gvi_graph *graph, const gvi_node *node) {
+    gvi_kind kind = node->instruction.kind;
+    gvi_phase phase = {kind == GVI_REDUCE ? node->layout : node->shape, GVI_PASS_MAP, .is_used = true};
+    if (phase.shape == GVI_NO_AXES) phase.kind = GVI_PASS_SINGLE;
+    if (kind == GVI_SCATTER) phase.kind = GVI_PASS_SCATTER;
+    if (kind == GVI_SCAN) {
+        phase.kind = GVI_PASS_SCAN;
+        phase.row_axes = (uint8_t)(1U << node->instruction.source);
+    }
+    if (kind == GVI_REDUCE && node->shape != GVI_NO_AXES) {
+        phase.kind = GVI_PASS_ROWS;
+        phase.row_axes = (uint8_t)(gvi_axes_in(graph, node->layout) & ~gvi_axes_in(graph, node->shape));
+    }
+    return phase;
+}
+
+/* Puts such a node in the first phase from `from` on that suits it. */
 static uint16_t place_in_phase(gvi_schedule *schedule, const gvi_graph *graph, const gvi_node *node,
                                unsigned from) {
-    bool reduces = node->instruction.kind == GVI_REDUCE;
-    gvi_phase wanted = {reduces ? node->layout : node->shape, GVI_PASS_MAP, .reduction_count = reduces,
-                        .is_used = true};
-    if (wanted.shape == GVI_NO_AXES) wanted.kind = GVI_PASS_SINGLE;
-    if (reduces && node->shape != GVI_NO_AXES) {
-        wanted.kind = GVI_PASS_ROWS;
-        wanted.row_axes = (uint8_t)(gvi_axes_in(graph, node->layout) & ~gvi_axes_in(graph, node->shape));
-        schedule->has_rows = true;
-    }
+    gvi_phase wanted = phase_for(graph, node);
+    schedule->has_rows |= wanted.kind >= GVI_PASS_ROWS;
     unsigned number = next_turn(from, wanted.kind == GVI_PASS_SINGLE);
-    while (schedule->phases[number].is_used && !can_join(graph, &schedule->phases[number], &wanted))
+    while (schedule->phases[number].is_used && !can_join(graph, &schedule->phases[number], &wanted, node))
         number += GVI_PHASES_IN_TURN;
-    if (schedule->phases[number].is_used)
-        schedule->phases[number].reduction_count += reduces;
-    else
-        schedule->phases[number] = wanted;
+    gvi_phase *phase = &schedule->phases[number];
+    if (!phase->is_used) *phase = wanted;
+    phase->reduction_count += node->instruction.kind == GVI_REDUCE;
+    phase->scatter_count += node->instruction.kind == GVI_SCATTER;
     schedule->last_phase = GVI_MAX(schedule->last_phase, number);
     return (uint16_t)number;
 }
@@ -78,7 +98,9 @@ static void fold_stores(gvi_schedule *schedule, const gvi_graph *graph) {
             is_read |= (uint64_t)1 << graph->nodes[id].instruction.source;
     for (unsigned i = 0; i < graph->variable_count; i++) {
         gvi_node_id store = schedule->first_stores[i];
-        if (store == GVI_NONE || (graph->variables[i].place.role == GVI_VECTOR && is_read >> i & 1)) continue;
+        if (store == GVI_NONE || graph->nodes[store].instruction.kind != GVI_STORE ||
+            (graph->variables[i].place.role == GVI_VECTOR && is_read >> i & 1))
+            continue;
         gvi_node_id reduction = reduction_behind(graph, &graph->nodes[store]);
         if (reduction == GVI_NONE || schedule->nodes[reduction].folded != GVI_NONE) continue;
         schedule->nodes[reduction].folded = store;
@@ -95,8 +117,8 @@ static unsigned wait_for_readers(gvi_schedule *schedule, const gvi_graph *graph,
         const gvi_node *node = &graph->nodes[id];
         const gvi_timing *timing = &schedule->nodes[id];
         if (!timing->live || !gvi_reads_memory(node) || gvi_next_store(schedule, node) != store) continue;
-        ready = GVI_MAX(ready, timing->ready);
-        if (timing->is_needed && node->layout != graph->nodes[store].layout)
+        ready = GVI_MAX(ready, timing->ready + !gvi_only_saves(timing->ready));
+        if (timing->is_needed && !gvi_is_in_place(node, &graph->nodes[store]))
             ready = GVI_MAX(ready, timing->needed + 1U);
     }
     return ready;
@@ -105,13 +127,15 @@ static unsigned wait_for_readers(gvi_schedule *schedule, const gvi_graph *graph,
 static void place_node(gvi_schedule *schedule, const gvi_graph *graph, gvi_node_id id) {
     const gvi_node *node = &graph->nodes[id];
     gvi_timing *timing = &schedule->nodes[id];
-    bool stores = node->instruction.kind == GVI_STORE;
+    bool stores = gvi_writes_memory(node);
     unsigned ready = node->after == GVI_NONE ? 0 : schedule->nodes[node->after].ready;
     for (unsigned i = 0; i < node->instruction.arity; i++)
         ready = GVI_MAX(ready, schedule->nodes[node->instruction.args[i]].ready);
     timing->ready = (uint16_t)ready;
     if (stores && timing->folded != GVI_NONE) {
         timing->saved_in = schedule->nodes[timing->folded].saved_in;
+    } else if (node->instruction.kind == GVI_SCAN) {
+        timing->ready = timing->saved_in = place_in_phase(schedule, graph, node, ready);
     } else if (node->instruction.kind == GVI_REDUCE || (stores && !stores_single_variable(graph, node))) {
         unsigned unread = stores && graph->has_shapes ? wait_for_readers(schedule, graph, id) : 0;
         timing->saved_in = place_in_phase(schedule, graph, node, GVI_MAX(ready, unread));
@@ -144,8 +168,11 @@ static void find_holders(gvi_schedule *schedule, const gvi_graph *graph) {
             gvi_axes_in(graph, graph->nodes[variable->current].shape) !=
                 gvi_axes_in(graph, variable->place.layout))
             continue;
-        schedule->nodes[variable->current].saved_in = schedule->nodes[variable->last_store].saved_in;
-        schedule->nodes[variable->current].holder = (uint16_t)i;
+        gvi_timing *held = &schedule->nodes[variable->current];
+        uint16_t phase = schedule->nodes[variable->last_store].saved_in;
+        if (graph->nodes[variable->current].instruction.kind == GVI_SCAN && held->saved_in != phase) continue;
+        held->saved_in = phase;
+        held->holder = (uint16_t)i;
     }
 }
 
@@ -158,7 +185,7 @@ static void keep_expensive_values(gvi_schedule *schedule, const gvi_graph *graph
         unsigned cost = 1, axes = gvi_axes_in(graph, node->shape);
         timing->cost = 1;
         if (node->on_host || timing->saved_in != GVI_NONE) continue;
-        timing->is_broadcast = node->instruction.kind == GVI_APPLY && axes;
+        timing->is_broadcast = node->instruction.arity && axes;
         for (unsigned i = 0; i < node->instruction.arity; i++) {
             gvi_node_id argument = node->instruction.args[i];
             cost += schedule->nodes[argument].cost;
@@ -190,7 +217,7 @@ static void protect_old_values(gvi_schedule *schedule, const gvi_graph *graph) {
         gvi_node_id next = old->live && gvi_reads_memory(node) ? gvi_next_store(schedule, node) : GVI_NONE;
         if (next == GVI_NONE) continue;
         gvi_timing *store = &schedule->nodes[next];
-        bool is_in_place = node->instruction.kind == GVI_LOAD && node->layout == graph->nodes[next].layout;
+        bool is_in_place = gvi_is_in_place(node, &graph->nodes[next]);
         if (is_in_place) store->old = (uint16_t)id;
         unsigned last_read = old->saved_in != GVI_NONE ? old->saved_in : old->needed,
                  last_safe = store->saved_in - !is_in_place;

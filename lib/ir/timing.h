@@ -10,7 +10,7 @@ typedef struct {
     bool is_early;        /* one of the largest outputs depends on it */
     bool is_needed;       /* some pass reads or computes it; for a write, reads or overwrites what it wrote */
     bool is_broadcast;    /* it is larger than anything that it is computed from */
-    uint16_t ready;       /* the first phase that can use it */
+    uint16_t ready;       /* the first phase that can use it. A scan's own can, for stores */
     uint16_t first, last; /* the first and last phases in which something uses it for the first time */
     uint16_t needed;      /* the last phase that needs it */
     uint16_t cost;        /* instructions to compute it again */
@@ -28,7 +28,7 @@ enum { GVI_PHASES_IN_TURN = 4 };
 
 typedef struct {
     gvi_layout_id shape; /* where values are saved, each has its own instead */
-    uint8_t kind, row_axes, reduction_count;
+    uint8_t kind, row_axes, reduction_count, scatter_count;
     bool is_used;
 } gvi_phase;
 
@@ -37,7 +37,7 @@ static inline bool gvi_only_saves(unsigned phase) {
 }
 
 typedef struct {
-    bool has_rows;
+    bool has_rows;                            /* to reduce or scan, or else scatters: their order is free */
     unsigned last_phase;                      /* that is used */
     uint16_t first_stores[GVI_MAX_VARIABLES]; /* or GVI_NONE */
     gvi_timing nodes[GVI_MAX_INSTRUCTIONS];

@@ -6,7 +6,7 @@
 /* A slice of a costlier value reads it from memory, or each slice of a stencil would repeat all its loads. */
 enum { MAX_SLICED_COST = 24, LOAD_COST = 4 };
 
-/* What a value is computed from. Its leaves are loads and indices. */
+/* What a value is computed from. Its leaves are loads, indices and scans. */
 typedef struct {
     unsigned count; /* of nodes, which are in graph->listed */
     unsigned cost;
@@ -19,10 +19,10 @@ static inputs inputs_of(gvi_graph *graph, gvi_node_id value) {
     for (unsigned i = 0; i < found.count; i++) {
         const gvi_node *node = &graph->nodes[graph->listed[i]];
         found.cost += gvi_reads_memory(node) ? LOAD_COST : 1;
-        if (!gvi_reads_memory(node)) continue;
+        if (!gvi_reads_memory(node) && node->instruction.kind != GVI_SCAN) continue;
         found.is_broadcast &=
             gvi_axes_in(graph, node->shape) != gvi_axes_in(graph, graph->nodes[value].shape);
-        if (gvi_is_stale(graph, graph->listed[i]))
+        if (gvi_reads_memory(node) && gvi_is_stale(graph, graph->listed[i]))
             *(node->instruction.kind == GVI_LOAD ? &found.has_stale_load : &found.has_stale_gather) = true;
     }
     return found;
@@ -38,7 +38,8 @@ static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool 
     const gvi_node *node = &graph->nodes[value];
     inputs found = inputs_of(graph, value);
     bool is_unsafe = found.has_stale_gather || (gathers && found.has_stale_load);
-    if (!is_unsafe && (only_moves_axes || found.count <= 1)) return value;
+    if (!is_unsafe && (only_moves_axes || found.count <= 1) && node->instruction.kind != GVI_SCAN)
+        return value;
     for (unsigned i = 0; i < graph->variable_count; i++) /* it has to be stored in any case */
         if (graph->variables[i].current == value &&
             gvi_axes_in(graph, graph->variables[i].place.layout) == gvi_axes_in(graph, node->shape))
@@ -48,22 +49,28 @@ static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool 
                : value;
 }
 
+/* A scan has no layout to change, so it is read from memory. */
+static gvi_node_id as_leaf(gvi_graph *graph, gvi_node_id id) {
+    return graph->nodes[id].instruction.kind == GVI_SCAN ? keep(graph, id, graph->nodes[id].shape) : id;
+}
+
 typedef gvi_node_id leaf_rewriter(gvi_graph *graph, gvi_node_id leaf, const void *context);
 
 static gvi_node_id rewrite_leaves(gvi_graph *graph, gvi_node_id value, leaf_rewriter *rewrite,
                                   const void *context) {
     unsigned count = gvi_list_inputs(graph, value);
     for (unsigned at = 0; at < count && !graph->full; at++) {
-        gvi_node_id id = graph->listed[at], args[GVI_MAX_ARITY] = {0};
-        const gvi_instruction *instruction = &graph->nodes[id].instruction;
+        gvi_node_id id = graph->listed[at], leaf = as_leaf(graph, id), args[GVI_MAX_ARITY] = {0};
+        const gvi_instruction *instruction = &graph->nodes[leaf].instruction;
+        if (graph->full) break;
         for (unsigned i = 0; i < instruction->arity; i++) {
             args[i] = instruction->args[i];
             if (graph->nodes[args[i]].shape != GVI_NO_AXES) args[i] = graph->renamed[args[i]];
         }
-        graph->renamed[id] = instruction->kind == GVI_APPLY
-                                 ? gvi_apply_on_device(graph, instruction->op, args)
-                             : instruction->kind == GVI_GATHER ? gvi_gather_like(graph, id, args[0])
-                                                               : rewrite(graph, id, context);
+        graph->renamed[id] =
+            instruction->kind == GVI_APPLY ? gvi_apply_on_device(graph, instruction->op, args)
+            : instruction->arity ? gvi_add_with_args(graph, graph->nodes[id], args, instruction->arity)
+                                 : rewrite(graph, leaf, context);
     }
     return graph->full ? 0 : count ? graph->renamed[value] : value;
 }
@@ -74,16 +81,16 @@ static bool is_row_major(const gvi_graph *graph, const gvi_node *leaf) {
            (leaf->instruction.kind == GVI_INDEX || leaf->instruction.source == GVI_NONE);
 }
 
-static gvi_symbolic_layout layout_with_steps(gvi_graph *graph, gvi_node_id id) {
-    const gvi_node *leaf = &graph->nodes[id];
-    if (is_row_major(graph, leaf))
-        return gvi_row_major(graph, leaf->layout, gvi_integer(graph, 1), gvi_integer(graph, 0));
-    gvi_symbolic_layout layout = graph->layouts[leaf->layout];
+gvi_symbolic_layout gvi_layout_with_steps(gvi_graph *graph, gvi_node_id leaf) {
+    const gvi_node *node = &graph->nodes[leaf];
+    if (is_row_major(graph, node))
+        return gvi_row_major(graph, node->layout, gvi_integer(graph, 1), gvi_integer(graph, 0));
+    gvi_symbolic_layout layout = graph->layouts[node->layout];
     if (layout.offset != GVI_NONE) return layout;
     layout.offset = gvi_integer(graph, 0);
     for (int axis = 0; axis < GV_MAX_RANK; axis++)
         if (layout.lengths[axis] != GVI_NONE)
-            layout.steps[axis] = gvi_measure(graph, GVI_AXIS_STEP, leaf->instruction.source, axis);
+            layout.steps[axis] = gvi_measure(graph, GVI_AXIS_STEP, node->instruction.source, axis);
     return layout;
 }
 
@@ -112,13 +119,9 @@ static unsigned moved_axes(const gvi_slicing *slicing, unsigned axes) {
     return moved;
 }
 
-static gvi_node_id slice_leaf(gvi_graph *graph, gvi_node_id leaf, const void *context) {
-    const gvi_slicing *slicing = context;
-    unsigned axes = gvi_axes_in(graph, graph->nodes[leaf].shape), moved = moved_axes(slicing, axes);
-    if (moved == axes) return leaf;
-    if (moved && is_row_major(graph, &graph->nodes[leaf]))
-        return with_layout(graph, leaf, gvi_shape_along(graph, slicing->shape, moved));
-    gvi_symbolic_layout from = layout_with_steps(graph, leaf), sliced = gvi_blank_layout();
+static gvi_layout_id slice_layout(gvi_graph *graph, gvi_symbolic_layout from, const gvi_slicing *slicing) {
+    gvi_symbolic_layout sliced = gvi_blank_layout();
+    unsigned axes = gvi_axes_of(&from);
     sliced.offset = from.offset;
     for (int axis = 0; axis < GV_MAX_RANK; axis++) {
         if (!(axes >> axis & 1)) continue;
@@ -131,7 +134,16 @@ static gvi_node_id slice_leaf(gvi_graph *graph, gvi_node_id leaf, const void *co
                                ? from.steps[axis]
                                : gvi_times(graph, from.steps[axis], slicing->steps[axis]);
     }
-    return with_layout(graph, leaf, gvi_add_layout(graph, &sliced));
+    return gvi_add_layout(graph, &sliced);
+}
+
+static gvi_node_id slice_leaf(gvi_graph *graph, gvi_node_id leaf, const void *context) {
+    const gvi_slicing *slicing = context;
+    unsigned axes = gvi_axes_in(graph, graph->nodes[leaf].shape), moved = moved_axes(slicing, axes);
+    if (moved == axes) return leaf;
+    if (moved && is_row_major(graph, &graph->nodes[leaf]))
+        return with_layout(graph, leaf, gvi_shape_along(graph, slicing->shape, moved));
+    return with_layout(graph, leaf, slice_layout(graph, gvi_layout_with_steps(graph, leaf), slicing));
 }
 
 gvi_node_id gvi_slice(gvi_graph *graph, gvi_node_id value, const gvi_slicing *slicing) {
@@ -145,7 +157,7 @@ static bool has_one_stride(gvi_graph *graph, gvi_node_id leaf, gvi_layout_id sha
     unsigned axes = gvi_axes_in(graph, shape);
     if (gvi_axes_in(graph, graph->nodes[leaf].shape) != axes) return false;
     if (is_row_major(graph, &graph->nodes[leaf])) return true;
-    gvi_symbolic_layout layout = layout_with_steps(graph, leaf);
+    gvi_symbolic_layout layout = gvi_layout_with_steps(graph, leaf);
     for (int inner = __builtin_ctz(axes), outer; (axes &= axes - 1); inner = outer) {
         outer = __builtin_ctz(axes);
         gvi_node_id whole = gvi_times(graph, layout.steps[inner], layout.lengths[inner]);
@@ -158,7 +170,7 @@ static bool has_one_stride(gvi_graph *graph, gvi_node_id leaf, gvi_layout_id sha
 static gvi_node_id reshape_leaf(gvi_graph *graph, gvi_node_id leaf, const void *context) {
     gvi_layout_id shape = *(const gvi_layout_id *)context;
     if (is_row_major(graph, &graph->nodes[leaf])) return with_layout(graph, leaf, shape);
-    gvi_symbolic_layout from = layout_with_steps(graph, leaf),
+    gvi_symbolic_layout from = gvi_layout_with_steps(graph, leaf),
                         to = gvi_row_major(graph, shape, from.steps[__builtin_ctz(gvi_axes_of(&from))],
                                            from.offset);
     return with_layout(graph, leaf, gvi_add_layout(graph, &to));
@@ -185,29 +197,83 @@ gvi_node_id gvi_change_shape(gvi_graph *graph, gvi_node_id value, gvi_layout_id 
     if (match_axes(graph, &slicing, from)) return gvi_slice(graph, value, &slicing);
     inputs found = inputs_of(graph, value);
     bool has_view = !found.has_stale_gather;
-    for (unsigned i = 0; i < found.count && has_view; i++)
+    for (unsigned i = 0; i < found.count && has_view; i++) {
+        gvi_node_id leaf = as_leaf(graph, graph->listed[i]);
         has_view =
-            graph->nodes[graph->listed[i]].instruction.arity || has_one_stride(graph, graph->listed[i], from);
+            !graph->full && (graph->nodes[leaf].instruction.arity || has_one_stride(graph, leaf, from));
+    }
     return rewrite_leaves(graph, has_view ? value : keep(graph, value, from), reshape_leaf, &to);
 }
 
-typedef struct {
-    int axis;
-    gvi_node_id positions;
-} taking;
+/* A step of 1 is usual, and worth a program of its own. */
+static gvi_node_id times_step(gvi_graph *graph, gvi_node_id position, gvi_node_id step) {
+    return GVI_DECIDE(graph, equal, step, gvi_integer(graph, 1)) ? position
+                                                                 : gvi_times(graph, position, step);
+}
+
+gvi_node_id gvi_offsets_in(gvi_graph *graph, gvi_symbolic_layout layout, const gvi_indexing *indexing) {
+    gvi_node_id along = gvi_integer(graph, 0);
+    for (unsigned axes = indexing->axes & gvi_axes_of(&layout); axes; axes &= axes - 1) {
+        int axis = __builtin_ctz(axes);
+        along = gvi_plus(graph, along, times_step(graph, indexing->positions[axis], layout.steps[axis]));
+    }
+    return gvi_plus(graph, gvi_index(graph, slice_layout(graph, layout, &indexing->others)), along);
+}
+
+gvi_node_id gvi_offset_of_element(gvi_graph *graph, gvi_node_id load, gvi_node_id index) {
+    gvi_symbolic_layout layout = gvi_layout_with_steps(graph, load);
+    unsigned axes = gvi_axes_of(&layout);
+    if (axes && has_one_stride(graph, load, graph->nodes[load].shape)) axes &= -axes;
+    gvi_node_id offset = layout.offset;
+    for (; axes; axes &= axes - 1) {
+        int axis = __builtin_ctz(axes);
+        gvi_node_id position = index;
+        if (axes & (axes - 1)) {
+            position = GVI_APPLY_TO(graph, remainder, index, layout.lengths[axis]);
+            index = GVI_APPLY_TO(graph, floor_divide, index, layout.lengths[axis]);
+        }
+        offset = gvi_plus(graph, offset, times_step(graph, position, layout.steps[axis]));
+    }
+    return offset;
+}
 
 static gvi_node_id take_from_leaf(gvi_graph *graph, gvi_node_id leaf, const void *context) {
-    const taking *wanted = context;
-    if (!(gvi_axes_in(graph, graph->nodes[leaf].shape) >> wanted->axis & 1)) return leaf;
-    gvi_symbolic_layout rest = layout_with_steps(graph, leaf);
-    gvi_node_id along = gvi_times(graph, wanted->positions, rest.steps[wanted->axis]);
-    rest.lengths[wanted->axis] = rest.steps[wanted->axis] = GVI_NONE;
-    gvi_node_id offset = gvi_plus(graph, gvi_index(graph, gvi_add_layout(graph, &rest)), along);
-    return graph->nodes[leaf].instruction.kind == GVI_INDEX ? offset : gvi_gather_like(graph, leaf, offset);
+    const gvi_indexing *indexing = context;
+    if (!(gvi_axes_in(graph, graph->nodes[leaf].shape) & indexing->axes))
+        return slice_leaf(graph, leaf, &indexing->others);
+    gvi_node_id args[] = {gvi_offsets_in(graph, gvi_layout_with_steps(graph, leaf), indexing),
+                          indexing->mask};
+    if (graph->nodes[leaf].instruction.kind == GVI_INDEX) return args[0];
+    return gvi_gather_like(graph, leaf, GVI_GATHER_LOAD, args, indexing->mask == GVI_NONE ? 1 : 2);
 }
 
 gvi_node_id gvi_take(gvi_graph *graph, gvi_node_id value, int axis, gvi_node_id positions) {
-    if (!(gvi_axes_in(graph, graph->nodes[value].shape) >> axis & 1)) return value;
-    return rewrite_leaves(graph, ready_to_rearrange(graph, value, false, true), take_from_leaf,
-                          &(taking){axis, positions});
+    gvi_layout_id shape = graph->nodes[value].shape;
+    if (!(gvi_axes_in(graph, shape) >> axis & 1)) return value;
+    gvi_indexing indexing = {shape, 1U << axis, gvi_whole_slicing(shape), .mask = GVI_NONE};
+    indexing.others.to[axis] = -1;
+    indexing.positions[axis] = positions;
+    return rewrite_leaves(graph, ready_to_rearrange(graph, value, false, true), take_from_leaf, &indexing);
+}
+
+/* A computed value is taken at positions in range. From zeros instead, it might make bad indices of its own.
+ */
+gvi_node_id gvi_take_indexed(gvi_graph *graph, gvi_node_id value, const gvi_indexing *indexing) {
+    gvi_node_id zero = gvi_integer(graph, 0),
+                nothing = gvi_constant(graph, gvi_type_of(graph, value), (gvi_value){0});
+    if (GVI_DECIDE(graph, equal, gvi_count_along(graph, indexing->from, indexing->axes), zero)) {
+        value = nothing;
+    } else if (!(gvi_axes_in(graph, graph->nodes[value].shape) & indexing->axes)) {
+        value = gvi_slice(graph, value, &indexing->others);
+    } else {
+        value = as_leaf(graph, ready_to_rearrange(graph, value, false, true));
+        if (graph->nodes[value].instruction.kind == GVI_LOAD) return take_from_leaf(graph, value, indexing);
+        gvi_indexing in_range = *indexing;
+        in_range.mask = GVI_NONE;
+        for (int axis = 0; axis < GV_MAX_RANK; axis++)
+            if (indexing->axes >> axis & 1)
+                in_range.positions[axis] = GVI_APPLY_TO(graph, maximum, indexing->positions[axis], zero);
+        value = rewrite_leaves(graph, value, take_from_leaf, &in_range);
+    }
+    return GVI_APPLY_TO(graph, where, GVI_APPLY_TO(graph, less, indexing->mask, zero), nothing, value);
 }

@@ -23,4 +23,26 @@ gvi_node_id gvi_change_shape(gvi_graph *graph, gvi_node_id value, gvi_layout_id 
 /* The value at the i64 coordinates `positions` along one axis. They are in range, and vary along no other. */
 gvi_node_id gvi_take(gvi_graph *graph, gvi_node_id value, int axis, gvi_node_id positions);
 
+/* Coordinates along some axes of a value, which may be out of range. */
+typedef struct {
+    gvi_layout_id from;                 /* the value's shape */
+    unsigned axes;                      /* those that have positions */
+    gvi_slicing others;                 /* takes the others whole, and has the shape of the result */
+    unsigned new_axes;                  /* those of the result along which positions may vary */
+    gvi_node_id positions[GV_MAX_RANK]; /* i64, and -1 where out of range */
+    gvi_node_id mask;                   /* negative where any is */
+} gvi_indexing;
+
+/* It gives 0 where the mask is negative. */
+gvi_node_id gvi_take_indexed(gvi_graph *graph, gvi_node_id value, const gvi_indexing *indexing);
+
+/* That of a load or an index, with all its steps and its offset. */
+gvi_symbolic_layout gvi_layout_with_steps(gvi_graph *graph, gvi_node_id leaf);
+
+/* Where the indexed elements are in such a layout. */
+gvi_node_id gvi_offsets_in(gvi_graph *graph, gvi_symbolic_layout layout, const gvi_indexing *indexing);
+
+/* Where a load has the element with that logical index. */
+gvi_node_id gvi_offset_of_element(gvi_graph *graph, gvi_node_id load, gvi_node_id index);
+
 #endif

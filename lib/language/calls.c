@@ -2,8 +2,11 @@
 
 #include "ir/convert.h"
 #include "language/creation.h"
+#include "language/index_arrays.h"
 #include "language/manipulation.h"
 #include "language/reductions.h"
+#include "language/scans.h"
+#include "language/segments.h"
 #include "language/typing.h"
 
 static gv_status sort_arguments(gvi_function_call *call, gvi_function function, const gvi_term *terms,

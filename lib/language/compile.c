@@ -10,15 +10,16 @@
 #include "language/parser.h"
 #include "language/scope.h"
 #include "language/shapes.h"
-#include "language/subscripts.h"
+#include "language/targets.h"
 #include "language/typing.h"
 
 typedef struct {
     gvi_syntax_tree tree;
     gvi_typer typer;
     gvi_scope scope;
-    gvi_term *stack;     /* of the terms that no node has taken yet */
-    gvi_term *next_item; /* room for those of slices and tuples, in the same block */
+    gvi_term *stack;         /* of the terms that no node has taken yet */
+    gvi_term *next_item;     /* room for those of slices and tuples, in the same block */
+    gvi_selection selection; /* of the latest target that had one */
     gvi_text *types;
 } compiler;
 
@@ -67,9 +68,28 @@ static void describe(compiler *state, gvi_site target, gvi_term value) {
 }
 
 static gv_status assign(compiler *state, const gvi_syntax_node *node, gvi_term *args) {
-    GVI_TRY(node->child_count == 1 ? gvi_assign_name(&state->scope, node->site, args)
-                                   : gvi_assign_part(&state->scope, node->site, args[0], args[1]));
-    if (state->types) describe(state, node->site, args[0]);
+    gvi_scope *scope = &state->scope;
+    gvi_term value = args[node->child_count - 1];
+    if (value.kind == GVI_TERM_COMPRESSED) {
+        if (node->child_count == 1) GVI_TRY(gvi_read_target(scope, node->site, args));
+        return gvi_assign_compressed(scope, node->site, args[0], value);
+    }
+    GVI_TRY(gvi_require_value(&state->typer, value));
+    if (node->child_count == 1) return gvi_assign_name(scope, node->site, args);
+    return args[0].kind == GVI_TERM_SELECTION
+               ? gvi_assign_selection(scope, node->site, &state->selection, args[0], value)
+               : gvi_assign_part(scope, node->site, args[0], value);
+}
+
+/* An update through a selection is no op on values, so it is left to the assignment. */
+static gv_status build_operator(compiler *state, const gvi_syntax_node *node, gvi_term *args) {
+    bool is_update = args[0].kind == GVI_TERM_SELECTION;
+    for (unsigned i = is_update; i < node->child_count; i++)
+        GVI_TRY(gvi_require_value(&state->typer, args[i]));
+    if (!is_update) return apply_operator(&state->typer, node->site, node->op, args);
+    state->selection.update = node->op;
+    state->selection.site = node->site;
+    args[0] = args[1];
     return GV_OK;
 }
 
@@ -87,16 +107,13 @@ static gvi_term group(compiler *state, gvi_term_kind kind, const gvi_syntax_node
 /* args[0] = node(args...) */
 static gv_status build_node(compiler *state, const gvi_syntax_node *node, gvi_term *args) {
     gvi_typer *typer = &state->typer;
-    bool takes_values = node->kind == GVI_SYNTAX_OPERATOR || node->kind == GVI_SYNTAX_ASSIGNMENT;
-    for (unsigned i = 0; i < (takes_values ? node->child_count : node->kind == GVI_SYNTAX_SUBSCRIPT); i++)
-        GVI_TRY(gvi_require_value(typer, args[i]));
     switch (node->kind) {
     case GVI_SYNTAX_NUMBER:
         args[0] = (gvi_term){gvi_constant(typer->graph, node->number.type, node->number.value),
                              (uint8_t)node->number.type, true, .offset = node->site.offset};
         break;
     case GVI_SYNTAX_NAME: return read_name(state, node, args);
-    case GVI_SYNTAX_OPERATOR: return apply_operator(typer, node->site, node->op, args);
+    case GVI_SYNTAX_OPERATOR: return build_operator(state, node, args);
     case GVI_SYNTAX_CALL:
         return gvi_call_function(typer, node->site, node->function, args, node->child_count);
     case GVI_SYNTAX_KEYWORD:
@@ -106,11 +123,16 @@ static gv_status build_node(compiler *state, const gvi_syntax_node *node, gvi_te
         break;
     case GVI_SYNTAX_TUPLE: args[0] = group(state, GVI_TERM_TUPLE, node, args); break;
     case GVI_SYNTAX_SUBSCRIPT:
-        return gvi_type_subscript(typer, node->site, args, args + 1, node->child_count - 1);
+        GVI_TRY(gvi_require_value(typer, args[0]));
+        return gvi_type_subscript(typer, node->site, args, args + 1, node->child_count - 1,
+                                  node->is_target ? &state->selection : NULL);
     case GVI_SYNTAX_SLICE: args[0] = group(state, GVI_TERM_SLICE, node, args); break;
     case GVI_SYNTAX_OMITTED: args[0] = group(state, GVI_TERM_NONE, node, args); break;
     case GVI_SYNTAX_ELLIPSIS: args[0] = group(state, GVI_TERM_ELLIPSIS, node, args); break;
-    case GVI_SYNTAX_ASSIGNMENT: return assign(state, node, args);
+    case GVI_SYNTAX_ASSIGNMENT:
+        GVI_TRY(assign(state, node, args));
+        if (state->types) describe(state, node->site, args[0]);
+        break;
     case GVI_SYNTAX_TARGET: args[0] = args[-1]; break;
     }
     return GV_OK;

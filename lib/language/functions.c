@@ -60,6 +60,14 @@ static const char *const foreign_names[][2] = {{"ln", "log"},
                                                {"cat", "concat"},
                                                {"permute", "transpose"},
                                                {"len", "size"},
+                                               {"gather", "take"},
+                                               {"scatter_add", "segment_sum"},
+                                               {"cumulative_sum", "cumsum"},
+                                               {"scan", "cumsum"},
+                                               {"histc", "histogram"},
+                                               {"extract", "compress"},
+                                               {"filter", "compress"},
+                                               {"masked_select", "compress"},
                                                {"gamma", "tgamma"},
                                                {"neg", "negative"},
                                                {"expit", "sigmoid"},
@@ -108,9 +116,10 @@ gv_status gvi_refuse_function(const char *text, gvi_site site) {
                            GVI_SHOW(site.spelling));
     for (size_t i = 0; i < sizeof absent_names / sizeof absent_names[0]; i++)
         if (gvi_word_is_like(site.spelling, absent_names[i]))
-            return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX,
-                               "there is no %s; expressions only work element by element, and reduce",
-                               absent_names[i]);
+            return gvi_fail_at(
+                text, site.offset, GV_ERR_SYNTAX,
+                "there is no %s; expressions only work element by element, reduce, index and scan",
+                absent_names[i]);
     gvi_guess guess = {.wanted = site.spelling};
     gvi_word stem = site.spelling; /* sinf is C's sin for floats */
     stem.length -= stem.start[stem.length - 1] == 'f' && stem.length > 1;

@@ -4,7 +4,7 @@
 
 #include "language/diagnostics.h"
 
-#define GVI_KEYWORDS(X) X(axis) X(keepdims) X(dtype) X(correction) X(fill)
+#define GVI_KEYWORDS(X) X(axis) X(keepdims) X(dtype) X(correction) X(fill) X(weights)
 
 #define GVI_KEYWORD_CONSTANT(name) GVI_KEYWORD_##name,
 typedef enum { GVI_NO_KEYWORD, GVI_KEYWORDS(GVI_KEYWORD_CONSTANT) GVI_KEYWORD_END } gvi_keyword;
@@ -26,7 +26,18 @@ typedef enum { GVI_NO_KEYWORD, GVI_KEYWORDS(GVI_KEYWORD_CONSTANT) GVI_KEYWORD_EN
     X(concat,      concat,    1, 1, GVI_TAKES(axis),                       1) \
     X(softmax,     softmax,   1, 1, GVI_TAKES(axis),                       0) \
     X(log_softmax, softmax,   1, 1, GVI_TAKES(axis),                       0) \
-    X(logsumexp,   softmax,   1, 1, GVI_TAKES(axis) | GVI_TAKES(keepdims), 0)
+    X(logsumexp,   softmax,   1, 1, GVI_TAKES(axis) | GVI_TAKES(keepdims), 0) \
+    X(take,        take,      2, 2, GVI_TAKES(axis) | GVI_TAKES(fill),     0) \
+    X(segment_sum, segments,  3, 3, 0,                                     0) \
+    X(segment_min, segments,  3, 3, 0,                                     0) \
+    X(segment_max, segments,  3, 3, 0,                                     0) \
+    X(bincount,    bincount,  2, 2, GVI_TAKES(weights),                    0) \
+    X(histogram,   histogram, 4, 4, GVI_TAKES(weights),                    0) \
+    X(cumsum,      scan,      1, 1, GVI_TAKES(axis),                       0) \
+    X(cumprod,     scan,      1, 1, GVI_TAKES(axis),                       0) \
+    X(cummin,      scan,      1, 1, GVI_TAKES(axis),                       0) \
+    X(cummax,      scan,      1, 1, GVI_TAKES(axis),                       0) \
+    X(compress,    compress,  2, 2, 0,                                     0)
 /* clang-format on */
 
 #define GVI_FUNCTION_CONSTANT(name, ...) GVI_FUNCTION_##name,

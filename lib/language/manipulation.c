@@ -77,6 +77,20 @@ static void roll_along(gvi_graph *graph, gvi_term *x, int axis, gvi_term amount)
                        GVI_APPLY_TO(graph, where, wraps, gvi_plus(graph, from, length), from));
 }
 
+gv_status gvi_fill_outside(gvi_function_call *call, gvi_node_id is_inside) {
+    gvi_term fill = call->keywords[GVI_KEYWORD_fill];
+    GVI_TRY(gvi_require_value(call->typer, fill));
+    if (fill.shape != GVI_NO_AXES)
+        return gvi_fail_in(call->typer, fill.offset, GV_ERR_LENGTH,
+                           "the fill is one value, but this has shape %s",
+                           gvi_shape_of(call->typer, fill).text);
+    fill.rank = 0;
+    gvi_term choice[] = {{is_inside, .dtype = GV_BOOL}, call->args[0], fill};
+    GVI_TRY(gvi_type_op(call->typer, call->site, GVI_OP_where, choice));
+    call->args[0] = choice[0];
+    return GV_OK;
+}
+
 static gv_status shift_along(gvi_function_call *call, int axis, gvi_node_id amount) {
     gvi_graph *graph = call->typer->graph;
     gvi_term *x = &call->args[0], fill = call->keywords[GVI_KEYWORD_fill];
@@ -89,31 +103,20 @@ static gv_status shift_along(gvi_function_call *call, int axis, gvi_node_id amou
                                gvi_constant(graph, gvi_type_of(graph, x->node), (gvi_value){0}));
         return GV_OK;
     }
-    GVI_TRY(gvi_require_value(call->typer, fill));
-    if (fill.shape != GVI_NO_AXES)
-        return gvi_fail_in(call->typer, fill.offset, GV_ERR_LENGTH,
-                           "the fill is one value, but this has shape %s",
-                           gvi_shape_of(call->typer, fill).text);
-    fill.rank = 0;
-    gvi_term choice[] = {{is_inside, .dtype = GV_BOOL}, *x, fill};
-    GVI_TRY(gvi_type_op(call->typer, call->site, GVI_OP_where, choice));
-    *x = choice[0];
-    return GV_OK;
+    return gvi_fill_outside(call, is_inside);
 }
 
 /* With no axis, the elements move along their logical order. */
 gv_status gvi_call_roll(gvi_function_call *call) {
     gvi_graph *graph = call->typer->graph;
-    gvi_term *x = &call->args[0], whole = *x, flat;
+    gvi_term *x = &call->args[0], whole = *x;
     gvi_node_id amount;
     int axis = 0;
     GVI_TRY(gvi_read_integer(call->typer, call->args[1], "the amount to move by", &amount));
     if (gvi_is_given(call, GVI_KEYWORD_axis)) {
         GVI_TRY(gvi_read_axis(call->typer, call->keywords[GVI_KEYWORD_axis], *x, false, &axis));
     } else if (x->rank > 1) {
-        GVI_TRY(gvi_set_shape(call->typer, call->site, &flat, 1,
-                              &(gvi_node_id){gvi_count_along(graph, x->shape, ~0U)}));
-        reshape(graph, x, flat);
+        gvi_flatten(call->typer, x);
     }
     if (call->code == GVI_FUNCTION_roll)
         roll_along(graph, x, axis, call->args[1]);

@@ -10,4 +10,7 @@ gv_status gvi_call_roll(gvi_function_call *call); /* and shift */
 gv_status gvi_call_stack(gvi_function_call *call);
 gv_status gvi_call_concat(gvi_function_call *call);
 
+/* Puts the call's fill= in its result wherever a bool is false. */
+gv_status gvi_fill_outside(gvi_function_call *call, gvi_node_id is_inside);
+
 #endif

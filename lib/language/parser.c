@@ -267,7 +267,7 @@ static bool at_postfix(const parser *state) {
     return at(state, "[") || at(state, ".T");
 }
 
-static gv_status parse_postfixes(parser *state) {
+static gv_status parse_postfixes(parser *state, bool is_target) {
     while (at_postfix(state)) {
         gvi_site site = here(state);
         if (at(state, ".T")) {
@@ -281,6 +281,7 @@ static gv_status parse_postfixes(parser *state) {
         GVI_TRY(parse_items(state, parse_subscript_item, "]", &count));
         if (!at(state, "]")) return expected(state, "an operator, ',' or ']'");
         GVI_TRY(add_node(state, GVI_SYNTAX_SUBSCRIPT, site, 1 + count));
+        latest_node(state)->is_target = is_target;
         GVI_TRY(gvi_advance(&state->lexer));
     }
     return GV_OK;
@@ -290,7 +291,7 @@ static gv_status parse_postfixes(parser *state) {
 static gv_status parse_unary(parser *state) {
     const operator_row *row = operator_here(state, unary_operators);
     if (!row) GVI_TRY(parse_primary(state));
-    if (!row) GVI_TRY(parse_postfixes(state));
+    if (!row) GVI_TRY(parse_postfixes(state, false));
     if (!row && !at(state, "**")) return GV_OK;
     gvi_site site = here(state);
     GVI_TRY(gvi_advance(&state->lexer));
@@ -360,7 +361,7 @@ static gv_status parse_statement(parser *state) {
     if (has_subscript) {
         GVI_TRY(add_node(state, GVI_SYNTAX_NAME, target, 0));
         latest_node(state)->name.is_target = true;
-        GVI_TRY(parse_postfixes(state));
+        GVI_TRY(parse_postfixes(state, true));
     }
     gvi_site site = here(state);
     const operator_row *update = operator_here(state, updates);

@@ -96,6 +96,15 @@ static void reduce(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi
     x->weak = x->dtype == GV_F64;
 }
 
+/* compress has counted its mask already, so a sum of that takes no pass of its own. */
+static bool is_counted(const gvi_function_call *call, gvi_rows rows) {
+    const gvi_typer *typer = call->typer;
+    gvi_term x = call->args[0];
+    return call->code == GVI_STATISTIC_sum && x.dtype == GV_BOOL && typer->mask.dtype == GV_BOOL &&
+           x.node == typer->mask.node && !(gvi_axes_in(typer->graph, rows.shape) & ~rows.axes) &&
+           gvi_known_same_shape(typer->graph, x.shape, typer->mask.shape);
+}
+
 static gv_status read_rows(gvi_function_call *call, gvi_rows *rows) {
     rows->shape = call->args[0].shape;
     return gvi_read_axes(call->typer, call->keywords[GVI_KEYWORD_axis], call->args[0], &rows->axes);
@@ -118,10 +127,14 @@ gv_status gvi_call_statistic(gvi_function_call *call) {
     GVI_TRY(read_rows(call, &rows));
     if (statistic >= GVI_STATISTIC_min && statistic <= GVI_STATISTIC_argmax)
         GVI_TRY(check_not_empty(call, rows));
-    if (gvi_is_given(call, GVI_KEYWORD_dtype))
+    if (gvi_is_given(call, GVI_KEYWORD_dtype)) {
         GVI_TRY(sum_in_f32(call, rows, second));
-    else
+    } else if (is_counted(call, rows)) {
+        call->args[0].node = gvi_total_of(call->typer->graph, call->typer->counted);
+        call->args[0].dtype = GV_I64;
+    } else {
         reduce(call->typer->graph, statistic, rows, &call->args[0], second);
+    }
     return finish(call, rows);
 }
 

@@ -168,13 +168,6 @@ static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_bin
     return GV_OK;
 }
 
-/* A float is not resolved, since going by way of the compute type would round it twice. */
-static gv_status resolve_for(gvi_typer *typer, gvi_term *value, gv_dtype dtype) {
-    return value->weak && !gvi_is_float(value->dtype) && gvi_dtype_in(dtype, GVI_DOMAIN_INTEGER)
-               ? gvi_resolve_weak(typer, value, dtype)
-               : GV_OK;
-}
-
 static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding *binding, gvi_term *term) {
     gvi_graph *graph = scope->typer->graph;
     GVI_TRY(check_assignable(scope->typer, site, binding));
@@ -185,7 +178,7 @@ static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding
                            GVI_SHOW(site.spelling), gvi_shape_of(scope->typer, *term).text);
     gvi_term seen = term_for(scope, site, binding);
     gvi_check_broadcasts_to(scope->typer, seen, *term);
-    GVI_TRY(resolve_for(scope->typer, term, binding->dtype));
+    GVI_TRY(gvi_resolve_for_store(scope->typer, term, binding->dtype));
     if (binding->kind == GVI_BINDS_RESULT) {
         gvi_store_result(graph, binding->number, term->node);
         seen.node = gvi_convert(graph, term->node, binding->dtype);
@@ -219,7 +212,8 @@ gv_status gvi_read_target(gvi_scope *scope, gvi_site site, gvi_term *term) {
     name->used |= name->binding != NULL;
     GVI_TRY(read_value(scope, site, name, term));
     term->weak = false;
-    if (term->shape == GVI_NO_AXES) return GV_OK;
+    name->is_single_target = term->shape == GVI_NO_AXES;
+    if (name->is_single_target) return GV_OK;
     term->node = is_callers_vector(name->binding) ? gvi_read_from_memory(graph, name->binding->number)
                                                   : gvi_keep(graph, term->node, term->shape, term->dtype);
     return GV_OK;
@@ -231,7 +225,7 @@ gv_status gvi_assign_part(gvi_scope *scope, gvi_site site, gvi_term target, gvi_
     gvi_term whole;
     GVI_TRY(read_value(scope, site, name, &whole));
     gvi_check_broadcasts_to(scope->typer, target, value);
-    GVI_TRY(resolve_for(scope->typer, &value, whole.dtype));
+    GVI_TRY(gvi_resolve_for_store(scope->typer, &value, whole.dtype));
     whole.weak = name->term.weak = false;
     /* An axis that the target has and its load lacks was sliced from one of length 1, so it is empty. */
     if (scope->typer->mismatch[0] ||
@@ -243,6 +237,20 @@ gv_status gvi_assign_part(gvi_scope *scope, gvi_site site, gvi_term target, gvi_
     }
     whole.node = gvi_convert(graph, value.node, whole.dtype);
     return gvi_assign_name(scope, site, &whole);
+}
+
+gvi_node_id gvi_memory_of(gvi_scope *scope, gvi_site site, gvi_term target) {
+    bool is_single = place_of(scope, site.spelling)->is_single_target;
+    return is_single ? gvi_keep(scope->typer->graph, target.node, GVI_NO_AXES, target.dtype) : target.node;
+}
+
+gv_status gvi_assign_memory(gvi_scope *scope, gvi_site site, gvi_node_id load) {
+    gvi_name *name = place_of(scope, site.spelling);
+    gvi_term whole;
+    GVI_TRY(read_value(scope, site, name, &whole));
+    whole.weak = name->term.weak = false;
+    whole.node = name->term.node = gvi_load_like(scope->typer->graph, load, whole.shape);
+    return whole.shape == GVI_NO_AXES ? gvi_assign_name(scope, site, &whole) : GV_OK;
 }
 
 static gv_status check_all_used(const gvi_scope *scope) {

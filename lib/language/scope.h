@@ -9,6 +9,7 @@ typedef struct {
     const gvi_binding *binding; /* NULL for a temporary */
     gvi_term term;              /* its value, unless it is a scalar or a vector that the caller has made */
     bool used, assigned;
+    bool is_single_target; /* it had one element when it was last read as a target */
 } gvi_name;
 
 typedef struct {
@@ -32,6 +33,11 @@ gv_status gvi_read_target(gvi_scope *scope, gvi_site site, gvi_term *term);
 
 /* `target` is what the subscript made of that. */
 gv_status gvi_assign_part(gvi_scope *scope, gvi_site site, gvi_term target, gvi_term value);
+
+/* For scatters. The first gives a load of such a target, and the second takes one after they have written it.
+ */
+gvi_node_id gvi_memory_of(gvi_scope *scope, gvi_site site, gvi_term target);
+gv_status gvi_assign_memory(gvi_scope *scope, gvi_site site, gvi_node_id load);
 
 /* Checks that every name was used, and stores the new vectors. */
 gv_status gvi_close_scope(gvi_scope *scope);

@@ -6,11 +6,6 @@
 #include "ir/convert.h"
 #include "ir/views.h"
 
-static gvi_word name_of(const gvi_typer *typer, gvi_term term, const char *otherwise) {
-    return term.name_length ? (gvi_word){typer->source->text + term.offset, term.name_length}
-                            : gvi_word_of(otherwise);
-}
-
 static void note_mismatch(gvi_typer *typer, size_t offset) {
     if (typer->mismatch[0]) return;
     (void)snprintf(typer->mismatch, sizeof typer->mismatch, "%s", gvi_pending_error());
@@ -24,9 +19,9 @@ gv_status gvi_broadcast_terms(gvi_typer *typer, gvi_site site, gvi_term *terms, 
         for (const gvi_term *earlier = terms; earlier < term; earlier++) {
             if (gvi_decide_lengths_agree(graph, earlier->shape, term->shape)) continue;
             gvi_set_error("%.*s has shape %s, but %.*s has shape %s; %s must be equal, or 1",
-                          GVI_SHOW(name_of(typer, *earlier, "one operand")),
-                          gvi_shape_of(typer, *earlier).text, GVI_SHOW(name_of(typer, *term, "the other")),
-                          gvi_shape_of(typer, *term).text,
+                          GVI_SHOW(gvi_name_or(typer, *earlier, "one operand")),
+                          gvi_shape_of(typer, *earlier).text,
+                          GVI_SHOW(gvi_name_or(typer, *term, "the other")), gvi_shape_of(typer, *term).text,
                           earlier->rank > 1 || term->rank > 1 ? "from the last axis back, their lengths"
                                                               : "their lengths");
             note_mismatch(typer, site.offset);
@@ -49,8 +44,8 @@ void gvi_check_broadcasts_to(gvi_typer *typer, gvi_term target, gvi_term value) 
         gvi_decide_lengths_agree(graph, target.shape, value.shape))
         return;
     gvi_set_error("%.*s has shape %s, so it cannot hold %.*s, which has shape %s",
-                  GVI_SHOW(name_of(typer, target, "the target")), gvi_shape_of(typer, target).text,
-                  GVI_SHOW(name_of(typer, value, "the value")), gvi_shape_of(typer, value).text);
+                  GVI_SHOW(gvi_name_or(typer, target, "the target")), gvi_shape_of(typer, target).text,
+                  GVI_SHOW(gvi_name_or(typer, value, "the value")), gvi_shape_of(typer, value).text);
     note_mismatch(typer, target.offset);
 }
 
@@ -165,4 +160,20 @@ void gvi_move_axes(gvi_typer *typer, gvi_term *term, const int *to, unsigned ran
     term->node = gvi_slice(typer->graph, term->node, &slicing);
     term->shape = slicing.shape;
     term->rank = (uint8_t)rank;
+}
+
+void gvi_append_axes(gvi_typer *typer, gvi_term *term, unsigned count) {
+    int to[GV_MAX_RANK];
+    for (unsigned axis = 0; axis < term->rank; axis++) to[axis] = (int)(axis + count);
+    gvi_move_axes(typer, term, to, term->rank + count);
+}
+
+void gvi_flatten(gvi_typer *typer, gvi_term *term) {
+    gvi_graph *graph = typer->graph;
+    if (term->rank > 1) {
+        gvi_layout_id flat = gvi_flat_shape(graph, gvi_count_along(graph, term->shape, ~0U));
+        term->node = gvi_change_shape(graph, term->node, term->shape, flat);
+        term->shape = flat;
+    }
+    term->rank = 1;
 }

@@ -9,6 +9,11 @@ static inline gvi_shape_text gvi_shape_of(const gvi_typer *typer, gvi_term term)
     return gvi_describe_shape(typer->graph, term.shape, term.rank);
 }
 
+static inline gvi_word gvi_name_or(const gvi_typer *typer, gvi_term term, const char *otherwise) {
+    return term.name_length ? (gvi_word){typer->source->text + term.offset, term.name_length}
+                            : gvi_word_of(otherwise);
+}
+
 /* Gives each of the terms the shape that they broadcast to. */
 gv_status gvi_broadcast_terms(gvi_typer *typer, gvi_site site, gvi_term *terms, unsigned count);
 
@@ -49,5 +54,11 @@ static inline gvi_term gvi_item_of(const gvi_term *term, unsigned number) {
 /* Moves each axis of the term to the place that `to` gives, among `rank`. It may drop one of length 1, with
  * -1. */
 void gvi_move_axes(gvi_typer *typer, gvi_term *term, const int *to, unsigned rank);
+
+/* Puts that many axes of length 1 after the term's own. */
+void gvi_append_axes(gvi_typer *typer, gvi_term *term, unsigned count);
+
+/* Gives the term one axis, in its logical order. */
+void gvi_flatten(gvi_typer *typer, gvi_term *term);
 
 #endif

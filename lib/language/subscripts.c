@@ -1,6 +1,6 @@
 #include "language/subscripts.h"
 
-#include "ir/views.h"
+#include "language/index_arrays.h"
 #include "language/shapes.h"
 
 gv_status gvi_read_step(gvi_typer *typer, gvi_term written, gvi_node_id *step, bool *is_forward) {
@@ -41,7 +41,21 @@ typedef struct {
     gvi_slicing slicing;
     gvi_symbolic_layout shape;
     int axis, new_axis; /* those that the next item is for */
+    /* Index arrays and masks keep their axes whole at first. */
+    gvi_index_array arrays[GV_MAX_RANK];
+    unsigned array_count;
+    const gvi_term *mask;
+    int first_indexed; /* the new axis at which the first array, mask or integer stands */
 } subscript;
+
+static bool is_mask(gvi_term item) {
+    return item.kind == GVI_TERM_VALUE && item.dtype == GV_BOOL && item.rank > 0;
+}
+
+static bool is_array(const gvi_typer *typer, gvi_term item) {
+    return item.kind == GVI_TERM_VALUE &&
+           (item.rank > 0 || (!gvi_node_of(typer, item)->on_host && item.dtype != GV_BOOL));
+}
 
 static gv_status take_slice(subscript *state, const gvi_term parts[3]) {
     gvi_graph *graph = state->typer->graph;
@@ -91,40 +105,96 @@ static bool is_whole(const gvi_term parts[3]) {
     return parts[0].kind == GVI_TERM_NONE && parts[1].kind == GVI_TERM_NONE && parts[2].kind == GVI_TERM_NONE;
 }
 
+static gv_status take_array(subscript *state, const gvi_term *item) {
+    if (state->mask || (is_mask(*item) && state->array_count))
+        return gvi_fail_in(
+            state->typer, item->offset, GV_ERR_TYPE,
+            "a subscript with a mask has no other mask or index array; combine the conditions with &&");
+    gvi_index_array *array = &state->arrays[state->array_count++];
+    *array = (gvi_index_array){*item, state->new_axis, .counts_from_end = true};
+    gvi_describe_axis(state->typer, array, state->of, state->axis);
+    if (is_mask(*item)) state->mask = item;
+    for (unsigned i = 0; i < (state->mask ? item->rank : 1U); i++) take_whole_axis(state);
+    return GV_OK;
+}
+
 /* `unnamed` is how many axes an ellipsis stands for. */
-static gv_status take_item(subscript *state, gvi_term item, unsigned unnamed) {
-    switch (item.kind) {
+static gv_status take_item(subscript *state, const gvi_term *item, unsigned unnamed) {
+    switch (item->kind) {
     case GVI_TERM_NONE: state->new_axis--; return GV_OK;
     case GVI_TERM_ELLIPSIS:
         while (unnamed-- > 0) take_whole_axis(state);
         return GV_OK;
     case GVI_TERM_SLICE:
-        if (!is_whole(item.items)) return take_slice(state, item.items);
+        if (!is_whole(item->items)) return take_slice(state, item->items);
         take_whole_axis(state);
         return GV_OK;
-    default: return take_index(state, item);
+    default:
+        if (state->first_indexed == GV_MAX_RANK) state->first_indexed = state->new_axis;
+        return is_array(state->typer, *item) ? take_array(state, item) : take_index(state, *item);
     }
 }
 
-gv_status gvi_type_subscript(gvi_typer *typer, gvi_site site, gvi_term *value, const gvi_term *items,
-                             unsigned count) {
-    unsigned kinds[GVI_TERM_TUPLE + 1] = {0};
+static gv_status select_by_mask(const subscript *state, gvi_term from, gvi_selection *target) {
+    gvi_typer *typer = state->typer;
+    gvi_term mask = *state->mask;
+    if (!target)
+        return gvi_fail_in(typer, mask.offset, GV_ERR_TYPE,
+                           "a mask would give a value whose length depends on the data; write out = "
+                           "compress(mask, x), or use where()");
+    target->has_mask = true;
+    target->axes_after = (unsigned)state->arrays[0].axis + 1 - mask.rank;
+    target->mask = mask;
+    gvi_append_axes(typer, &target->mask, target->axes_after);
+    gvi_layout_id covered =
+        gvi_shape_along(typer->graph, from.shape, ((1U << mask.rank) - 1) << target->axes_after);
+    if (gvi_decide_same_shape(typer->graph, covered, target->mask.shape)) return GV_OK;
+    return gvi_fail_in(typer, mask.offset, GV_ERR_LENGTH,
+                       "the mask has shape %s, which does not match its axes of the shape %s",
+                       gvi_shape_of(typer, mask).text, gvi_shape_of(typer, state->of).text);
+}
+
+/* The arrays' axes take the place of the arrays and integers if those stand together, and else come first. */
+static unsigned count_axes_before(const subscript *state, const gvi_term *items, unsigned count,
+                                  unsigned rank) {
+    unsigned groups = 0;
     for (unsigned i = 0; i < count; i++)
-        if (kinds[items[i].kind]++ && items[i].kind == GVI_TERM_ELLIPSIS)
-            return gvi_fail_in(typer, items[i].offset, GV_ERR_SYNTAX, "a subscript has only one ...");
-    unsigned named = count - kinds[GVI_TERM_NONE] - kinds[GVI_TERM_ELLIPSIS];
+        groups += items[i].kind == GVI_TERM_VALUE && (i == 0 || items[i - 1].kind != GVI_TERM_VALUE);
+    return groups > 1 ? 0 : (unsigned)((int)rank - 1 - state->first_indexed);
+}
+
+gv_status gvi_type_subscript(gvi_typer *typer, gvi_site site, gvi_term *value, const gvi_term *items,
+                             unsigned count, gvi_selection *target) {
+    unsigned named = 0, rank = value->rank, ellipses = 0;
+    for (const gvi_term *item = items; item < items + count; item++) {
+        if (item->kind == GVI_TERM_ELLIPSIS && ellipses++)
+            return gvi_fail_in(typer, item->offset, GV_ERR_SYNTAX, "a subscript has only one ...");
+        if (item->kind == GVI_TERM_NONE) rank++;
+        if (item->kind == GVI_TERM_NONE || item->kind == GVI_TERM_ELLIPSIS) continue;
+        named += is_mask(*item) ? item->rank : 1;
+        rank -= item->kind != GVI_TERM_SLICE && !is_array(typer, *item);
+    }
     if (named > value->rank)
         return gvi_fail_in(typer, site.offset, GV_ERR_INVALID,
                            "the subscript is for %u ax%cs, but the shape is %s", named,
                            named == 1 ? 'i' : 'e', gvi_shape_of(typer, *value).text);
-    unsigned rank = value->rank + kinds[GVI_TERM_NONE] - kinds[GVI_TERM_VALUE];
     GVI_TRY(gvi_check_rank(typer, site, rank));
-    subscript state = {typer,           *value,       gvi_whole_slicing(GVI_NO_AXES), gvi_blank_layout(),
-                       value->rank - 1, (int)rank - 1};
-    for (unsigned i = 0; i < count; i++) GVI_TRY(take_item(&state, items[i], value->rank - named));
+    subscript state = {typer,           *value,        gvi_whole_slicing(GVI_NO_AXES), gvi_blank_layout(),
+                       value->rank - 1, (int)rank - 1, .first_indexed = GV_MAX_RANK};
+    for (unsigned i = 0; i < count; i++) GVI_TRY(take_item(&state, &items[i], value->rank - named));
     while (state.axis >= 0) take_whole_axis(&state);
     value->shape = state.slicing.shape = gvi_add_layout(typer->graph, &state.shape);
     value->rank = (uint8_t)rank;
     value->node = gvi_slice(typer->graph, value->node, &state.slicing);
+    if (state.array_count == 0) return GV_OK;
+    if (target) {
+        *target = (gvi_selection){*value, .update = GVI_OP_positive};
+        value->kind = GVI_TERM_SELECTION;
+    }
+    if (state.mask) return select_by_mask(&state, *value, target);
+    gvi_indexing own, *indexing = target ? &target->indexing : &own;
+    GVI_TRY(gvi_type_indexing(typer, site, indexing, value, state.arrays, state.array_count,
+                              count_axes_before(&state, items, count, rank)));
+    if (!target) value->node = gvi_take_indexed(typer->graph, value->node, indexing);
     return GV_OK;
 }

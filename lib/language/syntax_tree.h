@@ -41,6 +41,7 @@ typedef struct {
             gvi_keyword name;
             gv_dtype dtype;
         } keyword;
+        bool is_target; /* a subscript of what is assigned */
         gvi_op op;
         gvi_function function;
     };

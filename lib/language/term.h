@@ -2,17 +2,19 @@
 #ifndef GVI_LANGUAGE_TERM_H
 #define GVI_LANGUAGE_TERM_H
 
-#include "ir/graph.h"
+#include "ir/scans.h"
 #include "language/diagnostics.h"
 #include "language/source.h"
 
-/* All but the first are only for subscripts and arguments. What a slice leaves out is None. */
+/* All but the first are only for subscripts, arguments and assignments. What a slice leaves out is None. */
 typedef enum {
     GVI_TERM_VALUE,
     GVI_TERM_NONE,
     GVI_TERM_ELLIPSIS,
     GVI_TERM_SLICE,
-    GVI_TERM_TUPLE
+    GVI_TERM_TUPLE,
+    GVI_TERM_SELECTION, /* a target with index arrays or a mask */
+    GVI_TERM_COMPRESSED /* what compress gives; its node is the values, and the typer has the mask */
 } gvi_term_kind;
 
 typedef struct gvi_term {
@@ -34,6 +36,9 @@ typedef struct {
     /* The first shapes that did not broadcast. Typing goes on, since a later mistake may be why they met. */
     char mismatch[GVI_MESSAGE_SIZE];
     size_t mismatch_offset;
+    /* The latest mask that compress was given, as it was written and as it is counted. */
+    gvi_term mask;
+    gvi_counted_mask counted;
 } gvi_typer;
 
 #define gvi_fail_in(typer, offset, ...) gvi_fail_at((typer)->source->text, offset, __VA_ARGS__)
@@ -50,8 +55,13 @@ static inline const gvi_value *gvi_literal_of(const gvi_typer *typer, gvi_term t
 
 static inline gv_status gvi_require_value(const gvi_typer *typer, gvi_term term) {
     if (term.kind == GVI_TERM_VALUE) return GV_OK;
-    return gvi_fail_in(typer, term.offset, GV_ERR_SYNTAX, "%s, but a value is needed here",
-                       term.kind == GVI_TERM_NONE ? "None adds an axis in a subscript" : "this is a tuple");
+    const char *problem =
+        term.kind == GVI_TERM_NONE         ? "None adds an axis in a subscript, but a value is needed here"
+        : term.kind == GVI_TERM_SELECTION  ? "an index array or mask must be in a target's last subscript"
+        : term.kind == GVI_TERM_COMPRESSED ? "compress is a whole statement, as in out = compress(mask, x), "
+                                             "since its length depends on the data"
+                                           : "this is a tuple, but a value is needed here";
+    return gvi_fail_in(typer, term.offset, GV_ERR_SYNTAX, "%s", problem);
 }
 
 #endif

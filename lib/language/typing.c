@@ -55,6 +55,13 @@ gv_status gvi_resolve_weak(gvi_typer *typer, gvi_term *term, gv_dtype dtype) {
     return resolve_node(typer, term, dtype, DEEPEST_CHOICE);
 }
 
+/* A float is not resolved, since going by way of the compute type would round it twice. */
+gv_status gvi_resolve_for_store(gvi_typer *typer, gvi_term *term, gv_dtype dtype) {
+    return term->weak && !gvi_is_float(term->dtype) && gvi_dtype_in(dtype, GVI_DOMAIN_INTEGER)
+               ? gvi_resolve_weak(typer, term, dtype)
+               : GV_OK;
+}
+
 static gv_status common_dtype(gvi_typer *typer, gvi_site site, const gvi_term *terms, unsigned count,
                               gvi_term *common) {
     gv_dtype strong = 0, weak = 0;

@@ -16,4 +16,7 @@ gv_status gvi_check_power(gvi_typer *typer, gvi_site site, const gvi_term args[2
 /* Gives a weak term the compute type of `dtype`. A weak integer that `dtype` cannot hold is an error. */
 gv_status gvi_resolve_weak(gvi_typer *typer, gvi_term *term, gv_dtype dtype);
 
+/* The same for a term that is about to be stored in `dtype`, if it is weak. */
+gv_status gvi_resolve_for_store(gvi_typer *typer, gvi_term *term, gv_dtype dtype);
+
 #endif

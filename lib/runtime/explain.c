@@ -20,7 +20,7 @@ static void list_places(gvi_text *text, const gvi_pass *pass, const gvi_bound *b
     size_t count = 0;
     for (unsigned i = 0; i < pass->operand_count; i++) {
         gvi_place place = pass->operands[i];
-        if (place.role == GVI_NOWHERE || !is_accessed(place, written) ||
+        if (place.role >= GVI_BAD_INDEX || !is_accessed(place, written) ||
             comes_earlier(pass, pass, i, written))
             continue;
         gvi_append(text, "%s", count++ ? ", " : written ? "  writes " : "  reads ");
@@ -50,7 +50,7 @@ static double count_bytes(const gvi_call *call, const gvi_pass *first, const gvi
     for (const gvi_pass *pass = first; pass < end; pass++) {
         for (unsigned i = 0; i < pass->operand_count; i++) {
             gvi_place place = pass->operands[i];
-            bool reads = place.read && place.role != GVI_NOWHERE && !comes_earlier(first, pass, i, false) &&
+            bool reads = place.read && place.role < GVI_BAD_INDEX && !comes_earlier(first, pass, i, false) &&
                          !comes_earlier(first, pass, i, true),
                  writes = place.written && !(place.is_local && end > first + 1);
             bytes += (reads + writes) * count_elements(call, pass, i) * (double)gvi_size_of(place.dtype);
@@ -59,14 +59,36 @@ static double count_bytes(const gvi_call *call, const gvi_pass *first, const gvi
     return bytes;
 }
 
+/* NULL for one that only moves a value. */
 static const char *name_of_instruction(const gvi_instruction *instruction) {
-    return instruction->kind == GVI_APPLY ? gvi_ops[instruction->op].name
-                                          : gvi_reductions[instruction->op].name;
+    static const char *const scans[] = {[GVI_SCAN_SUM] = "cumsum",
+                                        [GVI_SCAN_COUNT] = "cumsum",
+                                        [GVI_SCAN_PROD] = "cumprod",
+                                        [GVI_SCAN_MIN] = "cummin",
+                                        [GVI_SCAN_MAX] = "cummax"};
+    static const char *const scatters[] = {[GVI_SCATTER_STORE] = "scatter",
+                                           [GVI_SCATTER_ADD] = "scatter_add",
+                                           [GVI_SCATTER_COUNT] = "count",
+                                           [GVI_SCATTER_MAX] = "scatter_max",
+                                           [GVI_SCATTER_ADD_WIDE] = "scatter_add_128",
+                                           [GVI_SCATTER_INSERT] = "hash_insert"};
+    switch (instruction->kind) {
+    case GVI_APPLY: return gvi_ops[instruction->op].name;
+    case GVI_REDUCE: return gvi_reductions[instruction->op].name;
+    case GVI_GATHER: return instruction->op == GVI_GATHER_FIND ? "hash_find" : "gather";
+    case GVI_CHECK_INDEX: return "check_index";
+    case GVI_SCAN: return scans[instruction->op];
+    case GVI_SCATTER: return scatters[instruction->op];
+    default: return NULL;
+    }
 }
 
 static bool uses_f64(const gvi_instruction *instruction) {
     if (instruction->kind == GVI_REDUCE)
         return instruction->type == GV_F64 || gvi_reductions[instruction->op].result == GV_F64;
+    if (instruction->kind == GVI_SCAN)
+        return instruction->type == GV_F64 ||
+               (instruction->type == GV_F32 && instruction->op <= GVI_SCAN_PROD);
     bool goes_through_f64 = instruction->op == GVI_OP_to_f32_odd && gvi_size_of(instruction->type) == 8;
     return instruction->kind == GVI_APPLY &&
            (instruction->type == GV_F64 || instruction->result == GV_F64 || goes_through_f64);
@@ -93,13 +115,14 @@ static void describe_kind(gvi_text *text, const gvi_call *call, const gvi_pass *
     const gvi_domain *domain = gvi_domain_of(call, pass);
     if (pass->kind == GVI_PASS_SINGLE || !domain) {
         gvi_append(text, "over %s\n", pass->kind == GVI_PASS_SINGLE ? "one value" : "all elements");
-    } else if (pass->kind == GVI_PASS_ROWS) {
+    } else if (gvi_has_rows(pass)) {
         bool has_last_axis =
             pass->row_axes & 1 << __builtin_ctz(gvi_axes_of(&call->program->layouts[pass->shape]));
-        gvi_append(text, "reducing %zu %s of %zu\n", domain->rows,
-                   has_last_axis || !pass->row_axes ? "rows" : "columns", domain->row_length);
+        gvi_append(text, "%s %zu %s of %zu\n", pass->kind == GVI_PASS_SCAN ? "scanning" : "reducing",
+                   domain->rows, has_last_axis || !pass->row_axes ? "rows" : "columns", domain->row_length);
     } else {
-        gvi_append(text, "a map over %zu elements\n", domain->length);
+        gvi_append(text, "a %s over %zu elements\n", pass->kind == GVI_PASS_SCATTER ? "scatter" : "map",
+                   domain->length);
     }
 }
 
@@ -115,7 +138,7 @@ static void describe_pass(gvi_text *text, const gvi_call *call, const gvi_pass *
     list_places(text, pass, bound, false);
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++)
-        if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE)
+        if (name_of_instruction(instruction))
             gvi_append(text, "%s%s %s", count++ ? ", " : "  computes ", name_of_instruction(instruction),
                        gvi_name_of(instruction->type));
     if (count) gvi_append(text, "\n");

@@ -111,6 +111,10 @@ __attribute__((noinline)) static gv_status find_domains_and_run(gv_stream *strea
                                                                 gv_stream **others, unsigned other_count) {
     gvi_layout layouts[GVI_MAX_VARIABLES];
     const char *names[GVI_MAX_VARIABLES];
+    gvi_queue *queue = stream->queue;
+    if (call->program->checks_indices && !queue->bad_index && queue->backend->watch_indices)
+        GVI_TRY(queue->backend->watch_indices(queue));
+    call->bad_index = queue->bad_index;
     alignas(gvi_domain) char few[4096];
     size_t bytes = gvi_domain_bytes(call->program);
     char *domains = bytes <= sizeof few ? few : malloc(bytes);

@@ -2,9 +2,15 @@
 #ifndef GVI_RUNTIME_SYNC_H
 #define GVI_RUNTIME_SYNC_H
 
-#include "gpuvec.h"
+#include "runtime/handles.h"
 
 gv_status gvi_sync(gv_stream *stream);
+
+/* Ends a public call that has waited for the stream, once all its own work is done. */
+static inline gv_status gvi_report_bad_index(const gv_stream *stream) {
+    gvi_bad_index *record = stream->queue->bad_index;
+    return record ? gvi_take_bad_index(record) : GV_OK;
+}
 
 /* Fails if the stream is recording or being captured. `action` completes "it cannot ...". */
 gv_status gvi_require_live(gv_stream *stream, const char *action);

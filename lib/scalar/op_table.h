@@ -93,7 +93,7 @@
     X(bitwise_left_shift,  BINARY,     INTEGER, SAME, EXACT,   CHEAP) \
     X(bitwise_right_shift, BINARY,     INTEGER, SAME, EXACT,   CHEAP)
 
-/* Conversions, the forms that ops take for narrow dtypes, and the generators of (seed, counter). */
+/* Conversions, the forms that ops take for narrow dtypes, the steps of a scatter-add, and the generators of (seed, counter). */
 #define GVI_INTERNAL_OPS(X) \
     X(to_bool,             UNARY,      ANY,     BOOL, EXACT,   CHEAP) \
     X(to_i32,              UNARY,      ANY,     I32,  EXACT,   CHEAP) \
@@ -112,6 +112,11 @@
     X(nextafter_f16,       BINARY,     F32,     SAME, EXACT,   CHEAP) \
     X(nextafter_bf16,      BINARY,     F32,     SAME, EXACT,   CHEAP) \
     X(copysign_16_bits,    BINARY,     I32,     SAME, EXACT,   CHEAP) \
+    X(to_bits,             UNARY,      F64,     I64,  EXACT,   CHEAP) \
+    X(from_bits,           UNARY,      I64,     F64,  EXACT,   CHEAP) \
+    X(exponent_key,        UNARY,      I64,     U32,  EXACT,   CHEAP) \
+    X(to_fixed_point,      BINARY,     I64,     SAME, EXACT,   EXPENSIVE) \
+    X(from_fixed_point,    TERNARY,    I64,     F64,  EXACT,   EXPENSIVE) \
     X(uniform,             BINARY,     I64,     F64,  EXACT,   EXPENSIVE) \
     X(uniformf,            BINARY,     I64,     F32,  EXACT,   EXPENSIVE) \
     X(uniform_f16,         BINARY,     I64,     F32,  EXACT,   EXPENSIVE) \

@@ -44,6 +44,7 @@
 #undef OP
 #undef T
 
+#include "scalar/index_ops.h"
 #include "scalar/narrow_ops.h"
 #include "scalar/random_ops.h"
 

@@ -1,0 +1,73 @@
+#include "language/targets.h"
+
+#include <stdio.h>
+
+#include "ir/convert.h"
+#include "ir/scatter.h"
+#include "language/shapes.h"
+#include "language/typing.h"
+
+static gv_status assign_by_mask(gvi_scope *scope, gvi_site site, const gvi_selection *selection,
+                                gvi_term value) {
+    gvi_typer *typer = scope->typer;
+    gvi_term from = selection->from, pair[] = {from, value};
+    if (gvi_axes_in(typer->graph, value.shape) >> selection->axes_after)
+        return gvi_fail_in(typer, value.offset, GV_ERR_LENGTH,
+                           "each element that a mask chooses gets the same value, but this has shape %s; "
+                           "write x = where(mask, value, x)",
+                           gvi_shape_of(typer, value).text);
+    gvi_check_broadcasts_to(typer, from, value);
+    if (selection->update != GVI_OP_positive) {
+        GVI_TRY(gvi_type_op(typer, selection->site, selection->update, pair));
+        value = pair[0];
+    }
+    GVI_TRY(gvi_resolve_for_store(typer, &value, from.dtype));
+    gvi_term merged = from;
+    merged.node = GVI_APPLY_TO(typer->graph, where, selection->mask.node,
+                               gvi_convert(typer->graph, value.node, from.dtype), from.node);
+    return gvi_assign_part(scope, site, from, merged);
+}
+
+/* Each term has the type that it would have in target + term. */
+static gv_status read_terms(gvi_typer *typer, const gvi_selection *selection, gvi_term *value) {
+    if (selection->update != GVI_OP_add && selection->update != GVI_OP_sub)
+        return gvi_fail_in(
+            typer, selection->site.offset, GV_ERR_SYNTAX,
+            "%.*s cannot go through an index array, since an index may repeat; only =, += and -= can",
+            GVI_SHOW(selection->site.spelling));
+    gvi_term pair[] = {selection->from, *value};
+    GVI_TRY(gvi_unify(typer, selection->site, GVI_DOMAIN_NUMBER, pair, 2));
+    value->node =
+        selection->update == GVI_OP_add ? pair[1].node : GVI_APPLY_TO(typer->graph, negative, pair[1].node);
+    return GV_OK;
+}
+
+gv_status gvi_assign_selection(gvi_scope *scope, gvi_site site, const gvi_selection *selection,
+                               gvi_term target, gvi_term value) {
+    gvi_typer *typer = scope->typer;
+    if (selection->has_mask) return assign_by_mask(scope, site, selection, value);
+    bool stores = selection->update == GVI_OP_positive;
+    gvi_check_broadcasts_to(typer, target, value);
+    GVI_TRY(stores ? gvi_resolve_for_store(typer, &value, target.dtype)
+                   : read_terms(typer, selection, &value));
+    if (typer->mismatch[0]) return GV_OK;
+    gvi_node_id load = gvi_memory_of(scope, site, selection->from);
+    return gvi_assign_memory(
+        scope, site,
+        (stores ? gvi_store_at : gvi_add_at)(typer->graph, load, &selection->indexing, value.node));
+}
+
+gv_status gvi_assign_compressed(gvi_scope *scope, gvi_site site, gvi_term target, gvi_term values) {
+    gvi_typer *typer = scope->typer;
+    GVI_TRY(gvi_require_value(typer, target));
+    GVI_TRY(gvi_resolve_for_store(typer, &values, target.dtype));
+    if (typer->mismatch[0]) return GV_OK;
+    char phrase[192];
+    (void)snprintf(phrase, sizeof phrase, "the output %.*s of compress",
+                   (int)GVI_MIN(site.spelling.length, GVI_LONGEST_NAME), site.spelling.start);
+    gvi_node_id room = gvi_count_along(typer->graph, target.shape, ~0U),
+                load = gvi_memory_of(scope, site, target);
+    return gvi_assign_memory(scope, site,
+                             gvi_compress(typer->graph, load, (gvi_indexed_axis){room, room, false, phrase},
+                                          typer->counted, values.node));
+}
