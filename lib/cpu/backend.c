@@ -44,7 +44,7 @@ static gv_status create_queue(int device, gvi_queue_options options, gvi_queue *
         return gvi_fail(GV_ERR_INVALID, "device is the CPU, which has no CUDA streams; pass a GPU's number");
     *queue = malloc(sizeof **queue);
     if (!*queue) return gvi_out_of_host_memory(sizeof **queue, "a stream");
-    **queue = (gvi_queue){&gvi_cpu_backend, device};
+    **queue = (gvi_queue){.backend = &gvi_cpu_backend, .device = device};
     return GV_OK;
 }
 

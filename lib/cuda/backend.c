@@ -84,7 +84,8 @@ static gv_status create_queue(int device, gvi_queue_options options, gvi_queue *
     GVI_TRY(gvi_open_gpu(device, &gpu));
     gvi_gpu_queue *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a stream");
-    *made = (gvi_gpu_queue){.base = {&backend_table, device}, .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *made = (gvi_gpu_queue){
+        .base = {.backend = &backend_table, .device = device}, .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER};
     gv_status status = open_queue(made, options);
     if (status == GV_OK)
         *queue = &made->base;

@@ -2,6 +2,8 @@
 #ifndef GVI_IR_INDICES_H
 #define GVI_IR_INDICES_H
 
+#include <math.h>
+
 #include "ir/graph.h"
 #include "scalar/index_ops.h"
 

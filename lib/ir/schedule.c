@@ -52,8 +52,8 @@ static uint16_t place_in_phase(gvi_schedule *schedule, const gvi_graph *graph, c
         number += GVI_PHASES_IN_TURN;
     gvi_phase *phase = &schedule->phases[number];
     if (!phase->is_used) *phase = wanted;
-    phase->reduction_count += node->instruction.kind == GVI_REDUCE;
-    phase->scatter_count += node->instruction.kind == GVI_SCATTER;
+    if (node->instruction.kind == GVI_REDUCE) phase->reduction_count++;
+    if (node->instruction.kind == GVI_SCATTER) phase->scatter_count++;
     schedule->last_phase = GVI_MAX(schedule->last_phase, number);
     return (uint16_t)number;
 }
@@ -117,7 +117,7 @@ static unsigned wait_for_readers(gvi_schedule *schedule, const gvi_graph *graph,
         const gvi_node *node = &graph->nodes[id];
         const gvi_timing *timing = &schedule->nodes[id];
         if (!timing->live || !gvi_reads_memory(node) || gvi_next_store(schedule, node) != store) continue;
-        ready = GVI_MAX(ready, timing->ready + !gvi_only_saves(timing->ready));
+        ready = GVI_MAX(ready, timing->ready + (gvi_only_saves(timing->ready) ? 0U : 1U));
         if (timing->is_needed && !gvi_is_in_place(node, &graph->nodes[store]))
             ready = GVI_MAX(ready, timing->needed + 1U);
     }

@@ -46,7 +46,7 @@ gv_status gvi_resolve_stream(gv_stream **stream) {
 }
 
 gv_stream *gvi_host_stream(void) {
-    static gvi_queue queue = {&gvi_cpu_backend, GV_DEVICE_CPU};
+    static gvi_queue queue = {.backend = &gvi_cpu_backend, .device = GV_DEVICE_CPU};
     static gv_stream stream = {.references = 1, .is_default = true, .queue = &queue};
     return &stream;
 }
