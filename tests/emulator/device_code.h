@@ -59,6 +59,13 @@ inline int __clzll(long long x) {
     return x ? __builtin_clzll(static_cast<unsigned long long>(x)) : 64;
 }
 
+inline int __ffs(int x) {
+    return __builtin_ffs(x);
+}
+inline int __popc(unsigned x) {
+    return __builtin_popcount(x);
+}
+
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
     return static_cast<unsigned>((static_cast<unsigned long long>(high) << 32 | low) >> shift % 32);
 }
@@ -75,9 +82,15 @@ inline unsigned long long __shfl_xor_sync(unsigned, unsigned long long value, in
     return emulator_exchange(value, static_cast<unsigned>(distance));
 }
 
-inline bool __all_sync(unsigned mask, bool vote) {
-    for (int distance = 1; distance < 32; distance *= 2) vote &= __shfl_xor_sync(mask, vote, distance) != 0;
-    return vote;
+inline unsigned long long __shfl_sync(unsigned, unsigned long long value, int lane) {
+    return emulator_exchange(value, (threadIdx.x ^ static_cast<unsigned>(lane)) % 32);
+}
+
+inline unsigned __ballot_sync(unsigned, bool vote) {
+    return emulator_ballot(vote);
+}
+inline bool __all_sync(unsigned, bool vote) {
+    return emulator_ballot(vote) == ~0U;
 }
 
 inline bool __syncthreads_or(bool vote) {
@@ -88,6 +101,28 @@ inline void __syncthreads() {
 }
 inline void __threadfence() {}
 inline void __threadfence_system() {}
+
+// A thread only gives way to another where it waits, so plain code is atomic.
+template <class T>
+T atomicAdd(T *target, T term) {
+    const T before = *target;
+    *target = before + term;
+    return before;
+}
+
+template <class T>
+T atomicMax(T *target, T term) {
+    const T before = *target;
+    if (term > before) *target = term;
+    return before;
+}
+
+template <class T>
+T atomicCAS(T *target, T expected, T wanted) {
+    const T before = *target;
+    if (before == expected) *target = wanted;
+    return before;
+}
 
 inline unsigned atomicInc(unsigned *counter, unsigned last) {
     const unsigned before = *counter;

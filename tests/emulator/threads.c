@@ -104,13 +104,26 @@ static void wait_at(barrier *gate, unsigned first, unsigned count) {
     while (gate->round == round) switch_to(next_among(first, count), contexts[own]);
 }
 
-unsigned long long emulator_exchange(unsigned long long value, unsigned distance) {
-    unsigned own = emulated_position.thread.x;
+/* Gives what each lane of the warp has offered. */
+static const unsigned long long *offer(unsigned long long value) {
+    unsigned own = emulated_position.thread.x, first = own / WARP * WARP;
     barrier *gate = &block.warps[own / WARP];
     unsigned long long *offered = offers[gate->round % 2];
     offered[own] = value;
-    wait_at(gate, own / WARP * WARP, WARP);
-    return offered[own ^ distance];
+    wait_at(gate, first, WARP);
+    return offered + first;
+}
+
+unsigned long long emulator_exchange(unsigned long long value, unsigned distance) {
+    unsigned lane = emulated_position.thread.x % WARP;
+    return offer(value)[lane ^ distance];
+}
+
+unsigned emulator_ballot(bool vote) {
+    const unsigned long long *votes = offer(vote);
+    unsigned ballot = 0;
+    for (unsigned lane = 0; lane < WARP; lane++) ballot |= (unsigned)votes[lane] << lane;
+    return ballot;
 }
 
 bool emulator_barrier(bool vote) {

@@ -35,8 +35,9 @@ emulated_kernel *emulator_find(const char *name);
 bool emulator_launch(const emulated_kernel *kernel, unsigned blocks, unsigned threads, size_t shared_bytes,
                      const void *parameters);
 
-/* A shuffle within the warp, and a barrier for the block that ORs its votes. */
+/* A shuffle and a vote within the warp, and a barrier for the block that ORs its votes. */
 unsigned long long emulator_exchange(unsigned long long value, unsigned distance);
+unsigned emulator_ballot(bool vote);
 bool emulator_barrier(bool vote);
 
 #ifdef __cplusplus
