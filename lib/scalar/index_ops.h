@@ -35,7 +35,7 @@ GVI_INLINE gvi_u64 gvi_exponent_field(gvi_i64 bits) {
 
 GVI_INLINE gvi_u32 gvi_exponent_key_i64(gvi_i64 bits) {
     gvi_u32 high = (gvi_u32)((gvi_u64)bits >> 32), low = (gvi_u32)bits, field = high >> 20 & 0x7ffU;
-    gvi_u32 special = ((high & 0xfffffU) | low) ? GVI_KEY_NAN : GVI_KEY_INFINITY - (high >> 31);
+    gvi_u32 special = ((high & 0xfffffU) | low) ? (gvi_u32)GVI_KEY_NAN : GVI_KEY_INFINITY - (high >> 31);
     gvi_u32 least = ((high ^ 0x80000000U) | low) ? GVI_KEY_MINUS_ZERO + 1 : GVI_KEY_MINUS_ZERO;
     return field == 0x7ffU ? special : field == 0 ? least : field + 1;
 }
