@@ -16,3 +16,8 @@ def functions_of(module: Any, erf: Any, **more: Any) -> SimpleNamespace:
 def reducing_functions_of(module: Any, **more: Any) -> SimpleNamespace:
     """The `xp` that a work with shapes takes."""
     return SimpleNamespace(**{name: getattr(module, name) for name in ("exp", "amax", "sum", "mean", "var")}, **more)
+
+
+def indexing_functions_of(module: Any, **more: Any) -> SimpleNamespace:
+    """The `xp` that a work with indices takes."""
+    return reducing_functions_of(module, log=module.log, cumsum=module.cumsum, **more)

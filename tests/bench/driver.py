@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import grid_works
+import indices_works
 import programs
 import raw_results
 import report
@@ -32,6 +33,8 @@ PYTHON_GROUPS = {
     "optimizer": ("optimizer.py", ["torch"]),
     "shapes": ("shapes.py", ["numpy", "torch", "jax"]),
     "cpu-shapes": ("shapes.py cpu", ["numpy"]),
+    "indices": ("indices.py", ["numpy", "torch", "jax"]),
+    "cpu-indices": ("indices.py cpu", ["numpy"]),
     "cpu-grid": ("cpu_grid.py", ["numpy", "numexpr", "scipy"]),
 }
 # The other groups are asked for their rows. These would take long to import what they need.
@@ -41,6 +44,8 @@ KNOWN_ROWS = {
     "optimizer": ["adamw"],
     "shapes": list(shapes_works.WORKS),
     "cpu-shapes": shapes_works.CPU_ROWS,
+    "indices": list(indices_works.WORKS),
+    "cpu-indices": indices_works.CPU_ROWS,
 }
 STALL_GROUPS = ["stalls", "cpu-stalls"]
 GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "cpu", *STALL_GROUPS]
@@ -62,7 +67,7 @@ def program_of(group: str, is_against: bool) -> str | None:
     if is_against and group in AGAINST_GROUPS:
         return "against"
     if group in PYTHON_GROUPS:
-        return "loops.so" if group == "grid" else None
+        return {"grid": "loops.so", "indices": "indices_gpu.so"}.get(group)
     return "gpu" if group in NATIVE_GPU_GROUPS else group
 
 
@@ -74,7 +79,7 @@ def build(groups: list[str], builds: Builds, architecture: str | None) -> None:
     for program in ("against", "cpu-stalls", "host_loops.so"):
         if program in needed:
             programs.build_for_cpu(program, builds.ours)
-    for program in ("stalls", "gpu", "loops.so"):
+    for program in ("stalls", "gpu", "loops.so", "indices_gpu.so"):
         if program in needed and architecture:
             programs.build_for_gpu(program, builds.ours, architecture)
 
@@ -265,8 +270,9 @@ def run(arguments: argparse.Namespace) -> None:
         return
     command = programs.find_in(folder, "bin/gpuvec", "src/gpuvec")
     machine = json.loads(programs.run(command, "info", "--json", environment=builds.environment()))
-    if "cpu" in named and not other:
-        programs.build_for_cpu("cpu", builds.ours)  # here, since it is for this very processor
+    for group, program in {"cpu": "cpu", "cpu-indices": "indices_cpu.so"}.items():
+        if group in named and not other:
+            programs.build_for_cpu(program, builds.ours)  # here, since it is for this very processor
     chosen = {}
     for group, names in named.items():
         obstacle = obstacle_to(group, machine)

@@ -50,6 +50,7 @@ def build_for_cpu(program: str, library: Path) -> None:
         "cpu-stalls": ["-O2", "-pthread", *sources("race.c", "stalls.c", "stalls_cpu.c"), library],
         "host_loops.so": ["-O2", "-shared", "-fPIC", HERE / "library_loops.c", HERE / "blas_loops.c", library],
         "cpu": ["-O3", "-march=native", "-fopenmp", *sources("race.c", "cpu.c"), library],
+        "indices_cpu.so": ["-O3", "-march=native", "-shared", "-fPIC", HERE / "indices_cpu.c"],
     }
     run(*CC, *recipes[program], "-lm", "-o", WORK / program)
 
@@ -58,9 +59,10 @@ def build_for_gpu(program: str, library: Path, architecture: str) -> None:
     compiler = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
     _, includes, libraries = run(sys.executable, ROOT / "tools/find_toolkit.py", compiler).splitlines()
     nvcc = [compiler, "-O3", "-arch=native" if architecture == "native" else f"-arch=sm_{architecture}"]
-    if program == "loops.so":
+    if program.endswith(".so"):
         options = ["--extended-lambda", "-shared", "-Xcompiler=-fPIC", f"-I{ROOT}/include"]
-        run(*nvcc, *options, HERE / "loops.cu", "-o", WORK / program, "-lcublas")
+        blas = ["-lcublas"] if program == "loops.so" else []
+        run(*nvcc, *options, (HERE / program).with_suffix(".cu"), "-o", WORK / program, *blas)
         return
     if program == "gpu":
         kernels, files = "peers", sources("race.c", *sorted(file.name for file in HERE.glob("gpu*.c")))

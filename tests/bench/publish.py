@@ -1,11 +1,13 @@
 """Writes docs/results.md and docs/speed.svg from the runs in tests/bench/results."""
 
+import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import chart
+import indices_works
 import raw_results
 import shapes_works
 from grid_works import FIRST_CALLS
@@ -220,6 +222,27 @@ def shapes_tables(cells: list[Cell]) -> str:
     return tables and heading + "A first call is on 2^20.\n\n" + tables
 
 
+def indices_tables(cells: list[Cell]) -> str:
+    def row(cell: Cell) -> list[str]:
+        return [
+            cell.work + " †" * bool(cell.failures()),
+            microseconds(cell.ours()),
+            str(cell.launches or "") if not cell.threads else "",
+            "" if cell.scratch is None else str(math.ceil(cell.scratch / 2**20)),
+            *(figure(cell.ratios(PLAIN).get(peer)) for peer in indices_works.PEERS),
+            microseconds(cell.ours("interpreter")),
+        ]
+
+    def rows(group: str) -> list[list[str]]:
+        return [row(cell) for work in indices_works.WORKS for cell in cells if (cell.group, cell.work) == (group, work)]
+
+    header = ["Work", "µs", "Launches", "Scratch: MiB at most", *indices_works.PEERS, "Interpreter: µs"]
+    words = "[Performance](performance.md#works-with-indices) gives each work's source and size."
+    return section("## Indices and scans", words, header, rows("indices")) + section(
+        "## Indices and scans on one CPU thread", words, header, rows("cpu-indices")
+    )
+
+
 def listed_table(title: str, cells: list[Cell]) -> str:
     rows = [
         [
@@ -258,6 +281,7 @@ def page(newest: raw_results.Newest, peak: float) -> str:
         grid_tables(of("grid"), peak),
         ops_table(of("ops")),
         shapes_tables(of("shapes", "cpu-shapes")),
+        indices_tables(of("indices", "cpu-indices")),
         *(listed_table(title, of(*groups)) for title, groups in LISTED_GROUPS.items()),
         listed_table("An expression beside a named op", [cell for cell in of("expressions") if cell.ratios(PLAIN)]),
         section(

@@ -37,6 +37,7 @@ class Cell(NamedTuple):
     bytes: float
     outcomes: dict[str, dict[str, float | str]]  # for each mode and contender, seconds a call, or why it failed
     launches: int = 0  # of our compiled call, where they were counted
+    scratch: int | None = None  # a bound on the bytes that it took beside its arrays
 
     @property
     def name(self) -> str:

@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 
 import grid_works
+import indices_works
 import shapes_works
 
-PARTS = {"grid": grid_works.PARTS, "shapes": shapes_works.PARTS}
+PARTS = {"grid": grid_works.PARTS, "shapes": shapes_works.PARTS, "indices": indices_works.PARTS}
 # These narrow a group's rows, and are not rows themselves.
 DTYPES = {
     "grid": grid_works.DTYPES,
     "shapes": shapes_works.DTYPES,
     "ops": ["f32", "f64", "f16", "bf16", "i8", "i16", "i32", "i64", "u8", "bool"],
 }
-OPTIONS = {"shapes": shapes_works.OPTIONS}
+OPTIONS = dict.fromkeys(["shapes", "indices"], shapes_works.OPTIONS)
 
 
 class UnknownName(Exception):

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -10,10 +11,13 @@ import numpy
 from array_libraries import reducing_functions_of
 from binding import Handle, Vector, library, must
 from library_loops import Expression
-from shapes_works import Work
+from shapes_works import Lengths, Work
 from timing import Contender, Loop, Race, time_loop
 
 TOLERANCES = {"bf16": 0.04, "f32": 2e-4}  # peers round bf16 at each step, and add f32 in f32
+ROUNDS = 4
+NOTES = {"launches": "launches", "scratch": "bytes of scratch at most"}
+STORED_AS = {"f32": "f4", "bf16": "u2", "u8": "u1", "i32": "i4", "i64": "i8"}
 CHECKED = 5  # positions at each end of an axis
 NUMPY = reducing_functions_of(
     numpy,
@@ -37,21 +41,46 @@ class LongExpression(Expression):
             must(library.gv_eval(self.source, self.arguments, ctypes.c_size_t(self.width)))
 
 
+def download(view: Handle, dtype: str, shape: list[int]) -> Any:
+    raw = numpy.empty(shape, STORED_AS[dtype])
+    must(library.gv_download(ctypes.c_void_p(raw.ctypes.data), view, ctypes.c_size_t(raw.size)))
+    return raw
+
+
+def enter_library(race: Race, ours: Expression, is_right: Callable[[Loop], bool]) -> None:
+    def compiled() -> Loop:
+        loop = ours.compiled()
+        race.cell["launches"] = library.gv_last_launches()
+        return loop
+
+    race.enter(Contender("gpuvec"), compiled, is_right)
+    race.enter(Contender("gpuvec", "interpreter"), ours.interpreted, is_right)
+
+
+def finish(race: Race, first_call: float | None = None) -> None:
+    race.seconds = {Contender("gpuvec", "first call"): first_call} if first_call else {}
+    race.run(ROUNDS)
+    times = [f"{mode if who == 'gpuvec' else who} {each * 1e6:.0f}" for (who, mode, _), each in race.seconds.items()]
+    notes = [f"{race.cell[what]} {words}" for what, words in NOTES.items() if what in race.cell]
+    notes += [f"{who}, {mode}: {why}" for (who, mode, _), why in race.failures.items()]
+    print(f"{race.cell['work']} {race.cell['dtype']}, in µs: {', '.join(times)}; {'; '.join(notes)}", file=sys.stderr)
+
+
 class Array:
     def __init__(self, description: str, dtype: str, lengths: dict[str, int]) -> None:
         self.letters, _, own = description.partition(":")
         self.dtype, self.shape = own or dtype, [lengths.get(letter) or int(letter) for letter in self.letters]
+        self.size = math.prod(self.shape)
 
     def allocate(self) -> None:
-        self.vector = Vector(self.dtype, math.prod(self.shape))
+        self.vector = Vector(self.dtype, self.size)
         self.view = self.vector.reshaped(self.shape)
 
     def read(self, window: list[range]) -> Any:
         view = self.view
         for axis, part in enumerate(window):
             view = view.slice_axis(axis, part.start, len(part))
-        raw = numpy.empty([len(part) for part in window], {"f32": "f4", "bf16": "u2", "u8": "u1"}[self.dtype])
-        must(library.gv_download(ctypes.c_void_p(raw.ctypes.data), view, ctypes.c_size_t(raw.size)))
+        raw = download(view, self.dtype, [len(part) for part in window])
         return ((raw.astype("u4") << 16).view("f4") if self.dtype == "bf16" else raw).astype("f8")
 
     def window(self, letter: str, is_end: bool, border: int = 0) -> list[range]:
@@ -61,14 +90,14 @@ class Array:
         return [part[border : len(part) - border] for part in parts]
 
 
-def arrays_of(descriptions: dict[str, str], work: Work, dtype: str, log2: int) -> dict[str, Array]:
-    return {name: Array(description, dtype, work.lengths(1 << log2)) for name, description in descriptions.items()}
+def arrays_of(descriptions: dict[str, str], lengths: Lengths, dtype: str, log2: int) -> dict[str, Array]:
+    return {name: Array(description, dtype, lengths(1 << log2)) for name, description in descriptions.items()}
 
 
 class Cell:
     def __init__(self, work: Work, dtype: str, log2: int) -> None:
         self.work, self.dtype, self.log2, self.border = work, dtype, log2, int(work.is_stencil)
-        self.inputs, self.outputs = (arrays_of(each, work, dtype, log2) for each in (work.inputs, work.outputs))
+        self.inputs, self.outputs = (arrays_of(each, work.lengths, dtype, log2) for each in (work.inputs, work.outputs))
         self.arrays = self.inputs | self.outputs
         for array in self.arrays.values():
             array.allocate()
@@ -125,15 +154,7 @@ class Cell:
         """With the library entered. A stencil is also set against a copy of its array."""
         moved = sum(array.vector.bytes for array in self.arrays.values())
         race = Race(wait_for_all, self.work.name, self.dtype, self.log2, moved, threads=threads)
-        ours = LongExpression(self.work.source, [self.views])
-
-        def compiled() -> Loop:
-            loop = ours.compiled()
-            race.cell["launches"] = library.gv_last_launches()
-            return loop
-
-        race.enter(Contender("gpuvec"), compiled, self.is_stored_by)
-        race.enter(Contender("gpuvec", "interpreter"), ours.interpreted, self.is_stored_by)
+        enter_library(race, LongExpression(self.work.source, [self.views]), self.is_stored_by)
         if self.work.is_stencil:
             race.enter(Contender("gpuvec", "copy"), LongExpression("v = u", [self.views]).compiled, lambda loop: True)
         return race

@@ -8,11 +8,11 @@ from typing import Any
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # no peer may take the whole card
 
 from array_libraries import reducing_functions_of
-from shapes_cell import Cell, arrays_of
+from shapes_cell import Array, Cell, arrays_of
 from shapes_works import NORMS, Results, Work
 from timing import Contender, Loop, Race
 
-DTYPE_NAMES = {"f32": "float32", "bf16": "bfloat16", "u8": "uint8"}
+DTYPE_NAMES = {"f32": "float32", "bf16": "bfloat16", "u8": "uint8", "i32": "int32"}
 
 
 def returning(step: Callable[..., Results], inputs: list[Any], finish: Callable[[Results], Results]) -> Loop:
@@ -22,6 +22,12 @@ def returning(step: Callable[..., Results], inputs: list[Any], finish: Callable[
         return finish(results)
 
     return loop
+
+
+def compile_for(jitted: Any, inputs: dict[str, Array]) -> Any:
+    import jax
+
+    return jitted.lower(*(jax.ShapeDtypeStruct(x.shape, DTYPE_NAMES[x.dtype]) for x in inputs.values())).compile()
 
 
 def compile_with_jax(work: Work, dtype: str, log2: int) -> Any:
@@ -35,8 +41,7 @@ def compile_with_jax(work: Work, dtype: str, log2: int) -> Any:
     def step(*inputs: Any) -> Results:
         return tuple(result.astype(DTYPE_NAMES[dtype]) for result in work.function(xp, *map(xp.f32, inputs)))
 
-    inputs = arrays_of(work.inputs, work, dtype, log2).values()
-    return jax.jit(step).lower(*(jax.ShapeDtypeStruct(x.shape, DTYPE_NAMES[x.dtype]) for x in inputs)).compile()
+    return compile_for(jax.jit(step), arrays_of(work.inputs, work.lengths, dtype, log2))
 
 
 class Peers:
@@ -61,7 +66,7 @@ class Peers:
         self.compiled = torch.compile(one_op if is_norm else formula, dynamic=False, fullgraph=True)
 
     def compile_with_torch(self) -> None:
-        torch, inputs = self.torch, arrays_of(self.work.inputs, self.work, self.dtype, self.log2).values()
+        torch, inputs = self.torch, arrays_of(self.work.inputs, self.work.lengths, self.dtype, self.log2).values()
         self.compiled(*(torch.ones(x.shape, dtype=getattr(torch, DTYPE_NAMES[x.dtype]), device="cuda") for x in inputs))
 
     def enter(self, race: Race, cell: Cell) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 ROW_LENGTHS = [64, 256, 768, 1000, 1024, 4096, 8192, 32768, 50257, 131072]
 ROW = "axis=-1, keepdims=true"
 Results = tuple[Any, ...]
+Lengths = Callable[[int], dict[str, int]]  # of each letter, for about that many elements
 
 
 class Work(NamedTuple):
@@ -16,7 +17,7 @@ class Work(NamedTuple):
     source: str
     inputs: dict[str, str]
     outputs: dict[str, str]
-    lengths: Callable[[int], dict[str, int]]  # of each letter, for about that many elements
+    lengths: Lengths
     function: Callable[..., Results]  # of an array library and the inputs
     fused: Callable[..., Results] | None = None  # of PyTorch and the inputs, where it has one op for the work
     dtypes: tuple[str, ...] = ("f32",)
@@ -25,7 +26,7 @@ class Work(NamedTuple):
     is_stencil: bool = False  # it leaves the output's border alone, and the peers return the rest
 
 
-def rows_of(length: int) -> Callable[[int], dict[str, int]]:
+def rows_of(length: int) -> Lengths:
     return lambda n: {"r": n // length, "c": length}
 
 

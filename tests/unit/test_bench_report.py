@@ -181,6 +181,14 @@ class Publishing(unittest.TestCase):
         self.assertIn("| chain | 500 | 300000 | JAX 200 |", page)
         self.assertIn("| chain | 2^20 | 8.00 | 10.0 | 0.75 | 4.00 | 20.0 | 1.50 |", page)
 
+    def test_a_work_with_indices_has_its_scratch_and_each_peer(self):
+        plain = {"gpuvec": 2e-4, "PyTorch deterministic": 3e-3, "Float atomics": 1e-4}
+        on_gpu = cell("scatter-add", "indices", plain=plain, interpreter={"gpuvec": 5e-4})
+        on_cpu = cell("gather", "cpu-indices", plain={"gpuvec": 4e-3, "C loop": 3e-3}) | {"threads": 1}
+        page = published(run("1", [on_gpu | {"launches": 3, "scratch": 5 << 19}, on_cpu]))
+        self.assertIn("| scatter-add | 200 | 3 | 3 | 15.0 | 0.50 | 500 |", page)
+        self.assertIn("| Work | µs | C loop |\n| --- | --- | --- |\n| gather | 4000 | 0.75 |", page)
+
     def test_runs_from_two_cards_are_refused(self):
         with self.assertRaisesRegex(SystemExit, "not NVIDIA H100 and NVIDIA H200"):
             published(run("1", [cell()]), run("2", [cell("exp")], card="NVIDIA H200"))
