@@ -27,6 +27,8 @@ enum {
     GVI_TRANSPOSED_LINES        = 32,        /* of a block whose operands are contiguous along different axes */
     GVI_TASKS_PER_THREAD        = 4,         /* with fewer, long rows are split */
     GVI_REUSED_BYTES            = 2 << 20,   /* of the values that a thread keeps for later passes over its rows */
+    GVI_TERMS_PER_PRIVATE_TARGET = 2,        /* of a scatter, that pay for another thread's copy of the targets */
+    GVI_PRIVATE_TARGET_BYTES    = 256 << 20, /* the most that all such copies take */
 
     GVI_WORKER_SPIN_NANOSECONDS = 50000,     /* about what waking a sleeping thread costs */
     GVI_CALLER_SPIN_NANOSECONDS = 200000,    /* that a caller spins for the last tasks */

@@ -6,6 +6,7 @@
 #include "backend/totals.h"
 #include "base/cpu_limit.h"
 #include "cpu/loops.h"
+#include "cpu/private_targets.h"
 #include "cpu/reuse.h"
 
 typedef struct {
@@ -13,11 +14,12 @@ typedef struct {
     const gvi_call *call;
     const gvi_pass *pass;
     gvi_value *cells;
-    size_t slot_bytes;       /* room for a block of the widest type, in whole groups */
-    uint64_t uncached;       /* a bit for each operand whose stores go past the cache */
-    uint64_t not_prefetched; /* and one for each whose next block comes into the cache anyway */
-    const gvi_reuse *reuse;  /* by instruction, or NULL */
-    size_t kept_length;      /* the elements of each kept value that there is room for */
+    size_t slot_bytes;                 /* room for a block of the widest type, in whole groups */
+    uint64_t uncached;                 /* a bit for each operand whose stores go past the cache */
+    uint64_t not_prefetched;           /* and one for each whose next block comes into the cache anyway */
+    const gvi_reuse *reuse;            /* by instruction, or NULL */
+    size_t kept_length;                /* the elements of each kept value that there is room for */
+    const gvi_private_targets *copies; /* or NULL */
 } gvi_cpu_pass;
 
 /* Elements of a domain: `height` lines that follow one another along one axis, each of `width` lanes along
@@ -32,13 +34,18 @@ typedef struct {
 
 typedef struct gvi_block gvi_block;
 typedef void gvi_reducer(const gvi_block *block, const gvi_instruction *instruction, gvi_column args[2]);
+typedef void gvi_scanner(const gvi_block *block, const gvi_instruction *instruction, char *out,
+                         const char *in);
 
 struct gvi_block {
     char *slots;                    /* this thread's memory for the pass's values */
     size_t first, count;            /* in logical order, */
     const gvi_rectangle *rectangle; /* unless this says where they are */
     gvi_reducer *reduce;
-    void *context;     /* for that */
+    gvi_scanner *scan;
+    void *context;     /* for those */
+    bool only_scans;   /* it stores nothing, and stops after its scan */
+    int worker;        /* whose private targets it uses */
     char *kept;        /* this thread's memory for kept values, */
     size_t kept_first; /* and the block's place in each */
 };

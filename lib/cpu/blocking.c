@@ -110,13 +110,14 @@ static void block_across_rows(gvi_blocking *blocking, int lanes, bool is_strided
         blocking->height *= 2;
 }
 
-static void block_rows(gvi_blocking *blocking, const survey *axes) {
+static void block_rows(gvi_blocking *blocking, const survey *axes, bool scans) {
     const gvi_domain *domain = blocking->domain;
     order_axes(blocking, axes, domain->outer_rank);
     int last = domain->rank - 1;
     bool is_short = domain->shape[last] < GVI_SHORT_ROW;
     int lanes = best_for_lanes(axes, domain->outer_rank, is_short ? GVI_SHORT_ROW : 2);
     bool is_strided = axes->strides[lanes] >= axes->strides[last];
+    if (scans && domain->shape[lanes] < GVI_SHORT_LINE) is_strided = true; /* they take a line at a time */
     if (domain->length > 0 && domain->rows > 1 &&
         (!is_strided || (is_short && domain->shape[lanes] > domain->shape[last])))
         block_across_rows(blocking, lanes, is_strided);
@@ -136,7 +137,10 @@ static size_t bands_along(const gvi_blocking *blocking, int axis) {
 gvi_blocking gvi_choose_blocking(const gvi_call *call, const gvi_pass *first, const gvi_pass *end) {
     const survey axes = survey_axes(call, first, end);
     gvi_blocking blocking = {axes.domain, GVI_NO_ROWS, .height = 1, .bands = 1};
-    (first->kind == GVI_PASS_ROWS ? block_rows : block_map)(&blocking, &axes);
+    if (gvi_has_rows(first))
+        block_rows(&blocking, &axes, first->kind == GVI_PASS_SCAN);
+    else
+        block_map(&blocking, &axes);
     for (int i = 0; i < blocking.rank; i++) blocking.bands *= bands_along(&blocking, blocking.order[i]);
     return blocking;
 }

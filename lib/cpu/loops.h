@@ -6,7 +6,7 @@
 
 #include "base/host_memory.h"
 #include "base/tuning.h"
-#include "scalar/op.h"
+#include "ir/instruction.h"
 #include "scalar/partial.h"
 
 /* Loops work in whole groups of this many elements. With no scalar tail, an element's result cannot depend
@@ -33,8 +33,42 @@ typedef void gvi_copy_lines_loop(char *to, ptrdiff_t to_pitch, const char *from,
 typedef void gvi_fill_lines_loop(char *to, const char *values, size_t value_bytes, size_t line_bytes,
                                  size_t height);
 
-/* Widens the elements of `from` that lie at `count` packed offsets. */
-typedef void gvi_gather_loop(void *values, const void *from, const gvi_i64 *offsets, size_t count);
+/* Where the elements of a gather or scatter are. */
+typedef struct {
+    const gvi_u32 *positions;       /* none of which is masked out, or NULL: */
+    const gvi_i64 *offsets, *masks; /* then these, of which the second may be NULL */
+} gvi_offsets;
+
+/* These do what GVI_GATHER and GVI_SCATTER say, with packed values. A hash table takes no `positions`. */
+typedef void gvi_gather_loop(void *values, const void *from, gvi_offsets at, size_t count);
+typedef void gvi_find_loop(gvi_i64 *found, const gvi_i64 *table, gvi_offsets at, const gvi_i64 *keys,
+                           gvi_i64 length, size_t count);
+typedef void gvi_scatter_loop(void *to, gvi_offsets at, const void *values, gvi_i64 scalar, size_t count);
+
+/* Both give whether every index is in range. The second is for the usual case, in which none counts from the
+ * end and 32 bits hold them. Otherwise its `positions`, which may be 32-bit `indices`, mean nothing. */
+typedef bool gvi_check_loop(gvi_i64 *positions, const gvi_i64 *indices, gvi_i64 length, bool counts_from_end,
+                            size_t count);
+typedef bool gvi_shorten_loop(gvi_u32 *positions, const void *indices, gvi_u32 length, size_t count);
+
+/* The totals of a row's earlier segments, and of its segment's earlier lines. Where the order cannot matter,
+ * the first has them all. */
+typedef struct {
+    gvi_value segments, lines;
+} gvi_scan_state;
+
+enum { GVI_SCAN_STATE_LINES = 9 };
+
+/* `out` may be `in`, if their elements have the same size. */
+typedef struct {
+    /* Takes `count` elements of one row, from the start of a line. Only the row's last line may be partial.
+     */
+    void (*along)(void *out, const void *in, gvi_scan_state *state, size_t first, size_t count);
+    /* Takes the next element of `width` rows. The state has room for GVI_SCAN_STATE_LINES values for each. */
+    void (*across)(void *out, const void *in, void *state, size_t element, size_t width);
+    gvi_value (*combine)(gvi_value earlier, gvi_value later);
+    gvi_value identity;
+} gvi_scan_loops;
 
 /* Reduces the first `count` elements of a tile. Indices in the result are relative to it. */
 typedef gvi_partial gvi_reduce_loop(const gvi_column args[2], size_t count);
@@ -72,7 +106,12 @@ typedef struct {
     gvi_accumulate_loop *accumulate[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
     gvi_reduce_fours_loop *reduce_fours[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
     gvi_combiner_loops combiners[GVI_COMBINER_DEVIATIONS + 1];
+    gvi_scan_loops scan[GVI_SCAN_MAX + 1][GVI_DTYPE_END];
+    gvi_check_loop *check_indices;
+    gvi_shorten_loop *shorten[GVI_DTYPE_END];
     gvi_gather_loop *gather[GVI_DTYPE_END];
+    gvi_find_loop *find;
+    gvi_scatter_loop *scatter[GVI_SCATTER_INSERT + 1][GVI_DTYPE_END];
     gvi_load_loop *load[GVI_DTYPE_END];
     gvi_store_loop *store[GVI_DTYPE_END];
     gvi_copy_lines_loop *copy_lines;
@@ -81,7 +120,8 @@ typedef struct {
 
 /* Each fills the table with its loops, over those that are there. */
 #define GVI_LOOP_FILES(X, isa) \
-    X(op, isa) X(memory, isa) X(reduce, isa) X(division, isa) X(random, isa) X(libmvec, isa)
+    X(op, isa)                 \
+    X(memory, isa) X(index, isa) X(reduce, isa) X(scan, isa) X(division, isa) X(random, isa) X(libmvec, isa)
 #define GVI_DECLARE_LOOP_FILE(file, isa) void gvi_add_##file##_loops_##isa(gvi_loops *loops);
 #define GVI_DECLARE_LOOPS(isa) GVI_LOOP_FILES(GVI_DECLARE_LOOP_FILE, isa)
 GVI_DECLARE_LOOPS(portable)

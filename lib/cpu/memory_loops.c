@@ -105,11 +105,6 @@ DEFINE_STRIDED(8, gvi_u64)
             }                                                                                            \
         }                                                                                                \
     }                                                                                                    \
-    static void gather_##dtype(void *values, const void *from, const gvi_i64 *offsets, size_t count) {   \
-        gvi_##wide *restrict out = values;                                                               \
-        const gvi_##dtype *restrict in = from;                                                           \
-        for (size_t i = 0; i < count; i++) out[i] = gvi_widen_##dtype(in[offsets[i]]);                   \
-    }                                                                                                    \
     static void store_##dtype(gvi_operand to, gvi_column values, size_t count) {                         \
         gvi_##dtype *out = (void *)to.data;                                                              \
         const gvi_##wide *in = (const void *)values.data;                                                \
@@ -162,9 +157,8 @@ static void fill_lines(char *to, const char *values, size_t value_bytes, size_t 
     }
 }
 
-#define ADD_MOVES(dtype, constant, ...)            \
-    loops->load[GV_##constant] = load_##dtype;     \
-    loops->gather[GV_##constant] = gather_##dtype; \
+#define ADD_MOVES(dtype, constant, ...)        \
+    loops->load[GV_##constant] = load_##dtype; \
     loops->store[GV_##constant] = store_##dtype;
 
 void GVI_JOIN(gvi_add_memory_loops_, GVI_ISA)(gvi_loops *loops) {

@@ -1,6 +1,6 @@
 sources += files(
-  'backend.c', 'band.c', 'block.c', 'blocking.c', 'host.c', 'instruction_set.c', 'lines.c', 'reuse.c', 'sweep.c',
-  'tasks.c',
+  'backend.c', 'band.c', 'block.c', 'blocking.c', 'host.c', 'instruction_set.c', 'lines.c', 'private_targets.c',
+  'reuse.c', 'scan.c', 'sweep.c', 'tasks.c',
 )
 
 instruction_sets = {'portable': []}
@@ -33,7 +33,8 @@ config.set('GVI_LIBMVEC_FUNCTIONS(X)', libmvec_functions)
 cpu_loops = []
 foreach name, flags : instruction_sets
   cpu_loops += static_library('loops_' + name,
-    'division_loops.c', 'libmvec_loops.c', 'memory_loops.c', 'op_loops.c', 'random_loops.c', 'reduce_loops.c',
+    'division_loops.c', 'index_loops.c', 'libmvec_loops.c', 'memory_loops.c', 'op_loops.c', 'random_loops.c',
+    'reduce_loops.c', 'scan_loops.c',
     c_args: library_args + flags + ['-DGVI_ISA=' + name],
     gnu_symbol_visibility: 'hidden',
     include_directories: private_include,

@@ -11,6 +11,7 @@
 #include "base/uncached.h"
 #include "base/workers.h"
 #include "cpu/block.h"
+#include "cpu/scan.h"
 #include "cpu/sweep.h"
 
 #include "scalar/epilogue.h"
@@ -58,6 +59,13 @@ static size_t heap_partials_bytes(const job *work) {
     return count > STACK_PARTIALS ? count * sizeof(gvi_partial) : 0;
 }
 
+/* It may leave the job with fewer threads. */
+static size_t plan_copies(job *work, gvi_private_targets *copies) {
+    gvi_plan_private_targets(copies, work->run.call, work->run.pass, work->length, work->threads);
+    work->threads = copies->threads;
+    return (size_t)(copies->threads - 1) * copies->thread_bytes;
+}
+
 static void reduce(const gvi_block *block, const gvi_instruction *instruction, gvi_column args[2]) {
     gvi_reduce_tiles(block->context, gvi_best_loops(), instruction, args, block->first, block->count);
 }
@@ -70,7 +78,8 @@ static void run_task(void *context, size_t task, int worker) {
         heap_slots_bytes(work) ? work->heap_slots + (size_t)worker * slots_bytes(work) : stack_slots;
     gvi_totals tiles;
     gvi_start_totals(&tiles, pass);
-    gvi_block block = {slots, work->first + task * work->task_length, .reduce = reduce, .context = &tiles};
+    gvi_block block = {slots, work->first + task * work->task_length, .reduce = reduce, .context = &tiles,
+                       .worker = worker};
     const size_t end = GVI_MIN(work->first + work->length, block.first + work->task_length);
     if (end - block.first > GVI_CPU_BLOCK &&
         gvi_runs_in_place(&work->run)) { /* pauses between blocks would idle the memory */
@@ -98,18 +107,26 @@ static gvi_partial total_of(const job *work, unsigned number) {
 }
 
 static size_t heap_bytes_in_order(const gvi_call *call, const gvi_pass *pass) {
-    if (pass->slot_count * sizeof(gvi_value) * GVI_CPU_BLOCK <= STACK_SLOTS && pass->reduction_count <= 1)
+    if (pass->slot_count * sizeof(gvi_value) * GVI_CPU_BLOCK <= STACK_SLOTS && pass->reduction_count <= 1 &&
+        pass->kind != GVI_PASS_SCATTER)
         return 0;
     job work = plan(call, pass, NULL, gvi_pass_length(call, pass));
     if (call->progress) work.tasks = GVI_CPU_TASKS; /* a short last chunk may have more than the whole */
-    return heap_slots_bytes(&work) + heap_partials_bytes(&work);
+    gvi_private_targets copies;
+    size_t copy_bytes = pass->kind == GVI_PASS_SCATTER ? plan_copies(&work, &copies) : 0;
+    return copy_bytes + heap_slots_bytes(&work) + heap_partials_bytes(&work);
+}
+
+static bool is_swept(const gvi_call *call, const gvi_pass *pass) {
+    return gvi_may_reorder(call, pass) && !gvi_combines_terms(pass);
 }
 
 /* The most that any pass needs. It is allocated before the first runs, so that a failure changes nothing. */
 static size_t heap_bytes(const gvi_call *call) {
     size_t most = 0;
     for (const gvi_pass *pass = call->program->passes, *end = pass + call->program->pass_count; pass < end;) {
-        size_t bytes = gvi_may_reorder(call, pass) ? gvi_sweep_bytes(call, pass, &pass)
+        size_t bytes = pass->kind == GVI_PASS_SCAN ? gvi_scan_bytes(call, pass++)
+                       : is_swept(call, pass)      ? gvi_sweep_bytes(call, pass, &pass)
                                                    : heap_bytes_in_order(call, pass++);
         if (bytes > most) most = bytes;
     }
@@ -122,6 +139,17 @@ typedef struct {
     char *heap;
 } workspace;
 
+__attribute__((noinline)) static void run_scatters(job work) {
+    gvi_private_targets copies;
+    size_t bytes = plan_copies(&work, &copies);
+    copies.memory = work.heap_slots;
+    if (bytes) work.heap_slots += bytes;
+    work.run.copies = &copies;
+    gvi_clear_private_targets(&copies);
+    gvi_run_tasks(run_task, &work, work.tasks, work.threads);
+    gvi_merge_private_targets(&copies);
+}
+
 /* Gives each reduction's partial for those elements. */
 GVI_INLINE void run_elements(gvi_partial *partials, const gvi_call *call, const gvi_pass *pass,
                              workspace *space, size_t first, size_t length) {
@@ -133,6 +161,8 @@ GVI_INLINE void run_elements(gvi_partial *partials, const gvi_call *call, const 
                         : space->stack_partials;
     if (work.tasks == 1)
         run_task(&work, 0, 0);
+    else if (pass->kind == GVI_PASS_SCATTER)
+        run_scatters(work);
     else
         gvi_run_tasks(run_task, &work, work.tasks, work.threads);
     for (unsigned number = 0; number < pass->reduction_count; number++)
@@ -170,9 +200,19 @@ static gv_status run_in_order(const gvi_call *call, const gvi_pass *pass, worksp
 
 static gv_status run_passes(const gvi_call *call, workspace *space) {
     for (const gvi_pass *pass = call->program->passes, *end = pass + call->program->pass_count; pass < end;)
-        GVI_TRY(gvi_may_reorder(call, pass) ? gvi_sweep(call, pass, &pass, space->cells, space->heap)
+        GVI_TRY(pass->kind == GVI_PASS_SCAN ? gvi_run_scan(call, pass++, space->cells, space->heap)
+                : is_swept(call, pass)      ? gvi_sweep(call, pass, &pass, space->cells, space->heap)
                                             : run_in_order(call, pass++, space));
     return GV_OK;
+}
+
+/* The record is the call's own, so that threads that share a stream each hear of their own indices. */
+__attribute__((noinline)) static gv_status run_and_report(const gvi_call *call, workspace *space) {
+    gvi_bad_index record = {0};
+    gvi_call watched = *call;
+    watched.bad_index = &record;
+    GVI_TRY(run_passes(&watched, space));
+    return gvi_take_bad_index(&record);
 }
 
 gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
@@ -181,7 +221,8 @@ gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
     size_t bytes = heap_bytes(call);
     space.heap = bytes ? aligned_alloc(GVI_CACHE_LINE, bytes) : NULL;
     if (bytes && !space.heap) return gvi_out_of_host_memory(bytes, "the expression's values");
-    gv_status status = run_passes(call, &space);
+    gv_status status =
+        call->program->checks_indices ? run_and_report(call, &space) : run_passes(call, &space);
     if (space.heap) free(space.heap);
     call->report->kernel_kinds |= GV_BODY_CPU;
     call->report->launches += call->program->pass_count;

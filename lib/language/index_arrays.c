@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "ir/convert.h"
 #include "language/manipulation.h"
 #include "language/shapes.h"
 
@@ -22,6 +23,10 @@ static gv_status check_integer(gvi_typer *typer, gvi_term index) {
 
 static gvi_node_id position_of(gvi_graph *graph, const gvi_index_array *array, gvi_node_id index,
                                gvi_node_id length) {
+    gv_dtype dtype = array->index.dtype; /* a table for all its values needs no check */
+    if ((dtype == GV_U8 || dtype == GV_U16) &&
+        GVI_DECIDE(graph, greater, length, gvi_integer(graph, (int64_t)gvi_greatest_of(dtype))))
+        return gvi_cast(graph, index, GV_I64);
     return array->phrase[0]
                ? gvi_check_index(graph, index,
                                  (gvi_indexed_axis){length, length, array->counts_from_end, array->phrase})

@@ -150,8 +150,9 @@ static gvi_node_id bin_of(gvi_graph *graph, gvi_node_id x, bins range) {
 static gv_status count_bytes(gvi_function_call *call, gvi_term pair[2]) {
     gvi_graph *graph = call->typer->graph;
     gvi_node_id least = gvi_integer(graph, pair[0].dtype == GV_I8 ? INT8_MIN : 0);
-    pair[0].node =
-        gvi_plus(graph, gvi_cast(graph, pair[0].node, GV_I64), GVI_APPLY_TO(graph, negative, least));
+    if (pair[0].dtype == GV_I8)
+        pair[0].node = GVI_APPLY_TO(graph, sub, pair[0].node, gvi_cast(graph, least, GV_I32));
+    pair[0].dtype = GV_U8;
     GVI_TRY(combine(call, pair[1], pair[0], gvi_integer(graph, UINT8_MAX + 1)));
     pair[0] = pair[1] = call->args[0];
     pair[0].node = gvi_plus(graph, gvi_index(graph, pair[0].shape), least);
