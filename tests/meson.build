@@ -10,8 +10,8 @@ suite_folders = {
     'profiler', 'progress', 'random_calls', 'soak', 'streams', 'threads', 'transfers', 'vectors', 'views',
   ],
   'numerics': [
-    'accuracy', 'axes', 'broadcast', 'columns', 'exhaustive', 'fused_rows', 'layout', 'numpy_sets', 'random',
-    'reductions', 'rows', 'shape_cases', 'statistics', 'subscripts', 'values',
+    'accuracy', 'axes', 'broadcast', 'columns', 'exhaustive', 'fused_rows', 'gathers', 'layout', 'numpy_sets', 'random',
+    'reductions', 'rows', 'scans', 'scatters', 'shape_cases', 'statistics', 'subscripts', 'values',
   ],
   'language': ['advice', 'expressions', 'limits', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
@@ -37,6 +37,7 @@ test_sources = files(
   'support/child.c',
   'support/expect.c',
   'support/guarded.c',
+  'support/indexed.c',
   'support/inputs.c',
   'support/main.c',
   'support/numbers.c',
@@ -102,7 +103,7 @@ foreach name : backend_suites
 endforeach
 # The runs above use the best instruction set. These reach the others, and an odd number of threads.
 foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', 'avx2'] : []
-  test(instruction_set, runner, args: ['cpu', 'accuracy', 'axes', 'broadcast', 'columns', 'layout', 'random_programs', 'random', 'reductions'],
+  test(instruction_set, runner, args: ['cpu', 'accuracy', 'axes', 'broadcast', 'columns', 'gathers', 'layout', 'random_programs', 'random', 'reductions', 'scans', 'scatters'],
     suite: 'cpu', timeout: 1200,
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
