@@ -79,7 +79,7 @@ static void check_move(const move *test, row_case where, gv_dtype y_dtype) {
                 new_grid(&y, y_dtype, shape_from(test->y_shape, where.shape), where.arrangement, where.home);
     gv_arg args[] = {gv_arg_vec("x", in.view), gv_arg_vec("y", out.view)};
     OK((where.evaluate ? where.evaluate : gv_eval)(test->source, args, COUNT_OF(args)));
-    bool is_wrong_kind = !where.evaluate && ran_the_wrong_kind();
+    bool is_wrong_kind = !where.evaluate && where.home == ON_DEVICE && ran_the_wrong_kind();
     const void *got = guarded_contents(&out);
     for (ptrdiff_t e = 0; e < y.l * y.m * y.n; e++) {
         ptrdiff_t i = e / y.n / y.m, j = e / y.n % y.m, k = e % y.n;

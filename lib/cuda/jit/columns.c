@@ -206,10 +206,10 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
     for (unsigned i = 0; i < pass->reduction_count; i++)
         gvi_append(text, ", gvi_combiner(%u)", gvi_combiner_of(pass, i));
     gvi_append(text, "> totals;\n    const bool has_results = reduce_columns(part, totals, "
-                     "parameters.header.workspace, [&]() GVI_INLINE_LAMBDA {\n");
+                     "parameters.header.workspace, [&](auto whole) GVI_INLINE_LAMBDA {\n");
     gvi_emit_shaped_part(text, pass, options.width);
     for (unsigned i = 0; i < pass->reduction_count; i++)
-        gvi_append(text, "        totals.reduce_step<%u, gvi_lift_%s_%s>(part, terms%u);\n", i,
+        gvi_append(text, "        totals.template reduce_step<%u, gvi_lift_%s_%s>(part, terms%u, whole);\n", i,
                    gvi_reductions[pass->reductions[i].op].name, gvi_token_of(pass->reductions[i].type), i);
     gvi_append(text, "    });\n    if (!has_results) return;\n");
     for (unsigned i = 0; i < pass->reduction_count; i++) emit_stores(text, &pass->reductions[i], i);

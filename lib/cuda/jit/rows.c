@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/integers.h"
 #include "cuda/jit/emit_rows.h"
 
 #define KNOB(name) (getenv(#name) ? (unsigned)atoi(getenv(#name)) : (unsigned)name)
 
-enum { MAX_PACK = 8, MAX_WARPS = 32, MAX_CLUSTER = 8, SM_REGISTERS = 64 << 10, MAX_REGISTERS = 256 };
+enum { WIDE_BLOCK = 768, WIDE_WARP = 512, MAX_PACK = 8, MAX_WARPS = 32, MAX_CLUSTER = 8, SM_REGISTERS = 64 << 10, MAX_REGISTERS = 256 };
 
 _Static_assert(sizeof(gvi_row_options) <= sizeof((gvi_variant *)0)->options, "a variant has room for them");
 _Static_assert(sizeof(gvi_row_grid) <= sizeof((gvi_variant_launch *)0)->grid, "a launch has room for it");
@@ -22,16 +23,8 @@ typedef struct {
     gvi_row_grid grid;
 } layout;
 
-static size_t divide_up(size_t a, size_t b) {
-    return (a - 1) / b + 1;
-}
-
-static unsigned log2_up(size_t n) {
-    return n < 2 ? 0 : 64 - (unsigned)__builtin_clzll(n - 1);
-}
-
 static size_t power_up(size_t n) {
-    return (size_t)1 << log2_up(n);
+    return (size_t)1 << gvi_log2_up(n);
 }
 
 static size_t clamp(size_t n, size_t least, size_t most) {
@@ -120,7 +113,7 @@ static void share_among_lanes(layout *work, size_t elements) {
     options->lanes = (uint8_t)clamp(packs / groups, fewest, GVI_WARP);
     options->groups = (uint8_t)clamp(packs / options->lanes, 1, groups);
     size_t step_columns = pack * options->lanes * options->groups;
-    work->grid.steps = divide_up(columns, step_columns);
+    work->grid.steps = gvi_divide_up(columns, step_columns);
     options->is_whole = work->grid.steps * step_columns * options->depth == length;
 }
 
@@ -134,7 +127,7 @@ static bool start_layout(layout *work, gvi_configuration *configuration, bool ta
     const gvi_domain *domain = configuration->domain;
     if (first->kind != GVI_PASS_ROWS) return false;
     size_t in_run = (size_t)(gvi_end_of_run(configuration->call->program, first) - first),
-           count = takes_run ? in_run : 1, depth = power_up(divide_up(domain->row_length, GVI_TILE_COLUMNS));
+           count = takes_run ? in_run : 1, depth = power_up(gvi_divide_up(domain->row_length, GVI_TILE_COLUMNS));
     if (count > GVI_MAX_FUSED_PASSES) return false;
     configuration->variant.pass_count = (uint8_t)count;
     *work = (layout){configuration, .widest = 1, .live_bytes = 1,
@@ -155,10 +148,13 @@ static bool start_layout(layout *work, gvi_configuration *configuration, bool ta
     return true;
 }
 
+static size_t held_bytes(const layout *work) {
+    return work->options.rows * elements_of_a_row(&work->options) * work->live_bytes;
+}
+
 /* The most threads on an SM that leaves each the registers that it needs. */
 static size_t resident_threads(const layout *work) {
-    size_t bytes = work->options.rows * elements_of_a_row(&work->options) * work->live_bytes,
-           registers = power_up(bytes / 4 + KNOB(GVI_ROW_SPARE_REGISTERS));
+    size_t registers = power_up(held_bytes(work) / 4 + KNOB(GVI_ROW_SPARE_REGISTERS));
     return GVI_MIN(SM_REGISTERS / registers, (size_t)KNOB(GVI_ROW_RESIDENT));
 }
 
@@ -173,7 +169,7 @@ static size_t count_shared_bytes(const layout *work) {
 static size_t count_row_blocks(const layout *work) {
     const gvi_row_options *options = &work->options;
     size_t rows_each = options->max_warps > 1 ? 1 : (size_t)GVI_ROW_THREADS / options->lanes * options->rows;
-    return divide_up(work->grid.rows, rows_each);
+    return gvi_divide_up(work->grid.rows, rows_each);
 }
 
 /* `warps` share each row in a block. False if that takes too many blocks. */
@@ -201,10 +197,13 @@ static bool configure_held(gvi_configuration *configuration, gvi_card card) {
         options->rows = (uint8_t)clamp(elements_for(&work) / elements_of_a_row(options), 1, KNOB(GVI_ROWS_A_THREAD));
     /* Several small blocks on an SM load while others compute. A lone pass does as well with a loop. */
     if (card.has_clusters && configuration->variant.pass_count > 1 && work.reduction_count <= GVI_MAX_CLUSTER_REDUCTIONS && steps > KNOB(GVI_CLUSTER_FROM))
-        options->blocks = (uint8_t)GVI_MIN(power_up(divide_up(steps, KNOB(GVI_CLUSTER_WARPS))), (size_t)MAX_CLUSTER);
-    size_t warps = divide_up(steps, options->blocks), resident = resident_threads(&work);
+        options->blocks = (uint8_t)GVI_MIN(power_up(gvi_divide_up(steps, KNOB(GVI_CLUSTER_WARPS))), (size_t)MAX_CLUSTER);
+    size_t warps = gvi_divide_up(steps, options->blocks), resident = resident_threads(&work);
     if (warps > GVI_MIN(resident / GVI_WARP, (size_t)KNOB(MAX_WARPS)) || resident < SM_REGISTERS / MAX_REGISTERS) return false;
     if (steps > 1) options->max_warps = (uint8_t)GVI_MAX(power_up(warps), (size_t)GVI_ROW_WARPS);
+    /* A cluster needs more blocks on an SM to hide its waits, even at the cost of a few spills. */
+    if (options->blocks == 1 && held_bytes(&work) >= GVI_ROW_BYTES)
+        resident = GVI_MIN(resident, (size_t)(steps > 1 ? KNOB(WIDE_BLOCK) : KNOB(WIDE_WARP)));
     options->is_whole &= warps * options->blocks == steps;
     return set_launch(&work, 0, warps, resident);
 }
@@ -213,12 +212,12 @@ static bool start_loop(layout *work, gvi_configuration *configuration, bool take
     if (!start_layout(work, configuration, takes_run)) return false;
     work->options.loops = true;
     if (work->grid.steps > GVI_LEAST_ROW_STEPS) work->options.max_warps = GVI_ROW_WARPS;
-    work->grid.steps_log2 = log2_up(divide_up(work->grid.steps, work->options.max_warps));
+    work->grid.steps_log2 = gvi_log2_up(gvi_divide_up(work->grid.steps, work->options.max_warps));
     return true;
 }
 
 static bool set_looping_launch(layout *work, unsigned number) {
-    size_t warps = divide_up(work->grid.steps, (size_t)1 << work->grid.steps_log2);
+    size_t warps = gvi_divide_up(work->grid.steps, (size_t)1 << work->grid.steps_log2);
     return work->grid.steps_log2 < GVI_ROW_STACK_DEPTH &&
            set_launch(work, number, GVI_MIN(warps, (size_t)work->options.max_warps),
                       GVI_MIN(resident_threads(work), (size_t)KNOB(GVI_LOOP_RESIDENT)));
@@ -236,8 +235,8 @@ static bool add_merging_launch(layout *work) {
     gvi_row_grid *grid = &work->grid;
     size_t bytes = (size_t)grid->splits * work->reduction_count * work->options.slot_words * sizeof(gvi_u64);
     grid->merges = true;
-    grid->steps = divide_up(grid->splits, GVI_WARP);
-    grid->steps_log2 = log2_up(divide_up(grid->steps, work->options.max_warps));
+    grid->steps = gvi_divide_up(grid->splits, GVI_WARP);
+    grid->steps_log2 = gvi_log2_up(gvi_divide_up(grid->steps, work->options.max_warps));
     work->configuration->workspace_bytes = bytes * grid->rows;
     return set_looping_launch(work, 1);
 }
@@ -246,11 +245,11 @@ static bool configure_split(gvi_configuration *configuration, gvi_card card) {
     layout work;
     gvi_row_grid *grid = &work.grid;
     if (!start_loop(&work, configuration, false)) return false;
-    size_t splits = 1, wanted = divide_up((size_t)card.sm_count * KNOB(GVI_ENOUGH_ROW_BLOCKS), grid->rows);
+    size_t splits = 1, wanted = gvi_divide_up((size_t)card.sm_count * KNOB(GVI_ENOUGH_ROW_BLOCKS), grid->rows);
     work.options.can_split = work.options.max_warps > 1;
     if (grid->steps_log2 <= GVI_UNSPLIT_STEPS_LOG2) wanted = 1;
     while (grid->steps_log2 >= GVI_ROW_STACK_DEPTH || (splits < wanted && grid->steps_log2 > 0))
-        splits = divide_up(grid->steps, (size_t)GVI_ROW_WARPS << --grid->steps_log2);
+        splits = gvi_divide_up(grid->steps, (size_t)GVI_ROW_WARPS << --grid->steps_log2);
     grid->splits = (gvi_u32)splits;
     return splits <= INT32_MAX && set_looping_launch(&work, 0) && (splits == 1 || add_merging_launch(&work));
 }

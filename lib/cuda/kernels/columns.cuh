@@ -65,6 +65,9 @@ struct ColumnPart : Shape {
     }
 };
 
+template <bool>
+struct Whole {};
+
 // A thread's partials, for each reduction and output. In memory they are words, which two sums in f32 share.
 template <int Width, gvi_combiner... Combiners>
 struct ColumnTotals {
@@ -99,12 +102,22 @@ struct ColumnTotals {
     }
 
     // Sets one reduction's partials to those of the part's step.
-    template <int Number, auto Lift, class Part, class Terms>
-    GVI_DEVICE void reduce_step(const Part &part, const Terms &terms) {
-        if (part.whole())
-            reduce_rows<Number, Lift, true>(part, terms);
-        else
-            reduce_rows<Number, Lift, false>(part, terms);
+    template <int Number, auto Lift, class Part, class Terms, bool IsWhole>
+    GVI_DEVICE void reduce_step(const Part &part, const Terms &terms, Whole<IsWhole>) {
+        constexpr gvi_combiner combiner = combiner_of<Number>();
+        constexpr int depth = Part::depth, count = Part::rows / depth;
+        GVI_UNROLL
+        for (int column = 0; column < Width; column++) {
+            gvi_partial sums[count];
+            GVI_UNROLL
+            for (int row = 0; row < Part::rows; row++) {
+                gvi_partial next = Lift(terms[row][column][0], terms[row][column][1],
+                                        static_cast<unsigned>(Part::distance_of(row)));
+                if (!IsWhole && !part.has_row(row)) next = gvi_identity(combiner);
+                sums[row / depth] = row % depth == 0 ? next : gvi_combine(combiner, sums[row / depth], next);
+            }
+            of[Number][column] = gvi_place_tile(combiner, in_pairs<count>(combiner, sums), part.first);
+        }
     }
 
     // `Type` is that of the reduction's arguments, and `result` picks its result's member of a gvi_value.
@@ -145,24 +158,6 @@ struct ColumnTotals {
         int number = 0;
         (for_each_output(Combiners, of[number++]), ...);
     }
-
-    template <int Number, auto Lift, bool IsWhole, class Part, class Terms>
-    GVI_DEVICE void reduce_rows(const Part &part, const Terms &terms) {
-        constexpr gvi_combiner combiner = combiner_of<Number>();
-        constexpr int depth = Part::depth, count = Part::rows / depth;
-        GVI_UNROLL
-        for (int column = 0; column < Width; column++) {
-            gvi_partial sums[count];
-            GVI_UNROLL
-            for (int row = 0; row < Part::rows; row++) {
-                gvi_partial next = Lift(terms[row][column][0], terms[row][column][1],
-                                        static_cast<unsigned>(Part::distance_of(row)));
-                if (!IsWhole && !part.has_row(row)) next = gvi_identity(combiner);
-                sums[row / depth] = row % depth == 0 ? next : gvi_combine(combiner, sums[row / depth], next);
-            }
-            of[Number][column] = gvi_place_tile(combiner, in_pairs<count>(combiner, sums), part.first);
-        }
-    }
 };
 
 // The levels of a stack that are in steady use lie in shared memory. In local memory, the streaming loads would
@@ -195,7 +190,7 @@ class ColumnStack {
     }
 };
 
-// run_step() sets the totals to those of the part's step. Returns whether this thread is to store results.
+// run_step(whole) sets the totals to those of the part's step. Returns whether this thread is to store results.
 template <class Part, class Totals, class RunStep>
 GVI_DEVICE bool reduce_columns(Part &part, Totals &totals, char *workspace, RunStep run_step) {
     using Stack = ColumnStack<Totals, Part::threads, Part::levels>;
@@ -219,7 +214,10 @@ GVI_DEVICE bool reduce_columns(Part &part, Totals &totals, char *workspace, RunS
             totals.add(left_by(first + step), 1);
         } else {
             part.go_to(first + step);
-            run_step();
+            if (part.whole()) // a test between the terms and their sums would keep all the terms in registers
+                run_step(Whole<true>{});
+            else
+                run_step(Whole<false>{});
         }
         stack.push(totals, step, step + 1 == steps);
     }

@@ -65,6 +65,15 @@ struct RowPart : Shape {
         return lanes > 1 ? __all_sync(~0U, has) : has;
     }
 
+    // Whether a warp's step is one range of a row, in which its lanes take single elements in turn.
+    static constexpr bool takes_turns = pack == 1 && lanes == GVI_WARP && rank - outer_rank == 1 &&
+                                        (depth == 1 || groups * lanes >= GVI_TILE_COLUMNS);
+
+    static constexpr GVI_DEVICE int column_in_turn(int turn) {
+        constexpr int across = GVI_TILE_COLUMNS / GVI_WARP, in_tile = across * GVI_TILE_ROWS;
+        return (turn / in_tile * across + turn % across) * depth + turn % in_tile / across;
+    }
+
     // Of an element, from `first`.
     static constexpr GVI_DEVICE int distance_of(int column) {
         return index_of(column / (pack * depth) * lanes * pack) + column / pack % depth * GVI_TILE_COLUMNS +
@@ -164,8 +173,13 @@ struct RowElements {
     }
 
     GVI_DEVICE void store() const {
-        GVI_UNROLL
-        for (int i = 0; i < rows * Part::width; i += Part::pack) store_pack(i / Part::width, i % Part::width);
+        if constexpr (Part::takes_turns && Operand::is_unit_along(Part::rank - 1)) {
+            GVI_UNROLL
+            for (int row = 0; row < rows; row++) store_aligned(row);
+        } else {
+            GVI_UNROLL
+            for (int i = 0; i < rows * Part::width; i += Part::pack) store_pack(i / Part::width, i % Part::width);
+        }
     }
 
     // Keeps the compiler from holding wider copies of them from one pass to the next.
@@ -205,6 +219,26 @@ struct RowElements {
             pack.load(start);
         else
             pack = load_strided<Dtype::size, Part::pack>(start, Operand::step(operand, Part::rank - 1), ~0U);
+    }
+
+    // Stores of partial sectors are slow, so lanes pass their elements on until each store of the warp is aligned.
+    GVI_DEVICE void store_aligned(int row) const {
+        using Bits = typename Dtype::Bits;
+        using Word = typename Unsigned<GVI_MAX(Dtype::size, 4)>::type;
+        auto *own = reinterpret_cast<Bits *>(address_of(row, 0));
+        const unsigned shift = (static_cast<unsigned>(reinterpret_cast<gvi_u64>(own) / Dtype::size) - lane()) % GVI_WARP,
+                       left = static_cast<unsigned>(__shfl_sync(~0U, part.remaining, 0)),
+                       count = part.has_row(row) ? GVI_MIN(left, static_cast<unsigned>(Part::width * GVI_WARP)) : 0;
+        auto in_turn = [&](int turn) -> Word {
+            return packs.rows[pack_of(row, Part::column_in_turn(turn % Part::width))].get(0);
+        };
+        GVI_UNROLL
+        for (int turn = 0; turn <= Part::width; turn++) {
+            const Word sent = lane() + shift < GVI_WARP ? in_turn(turn) : in_turn(turn + Part::width - 1),
+                       received = __shfl_sync(~0U, sent, static_cast<int>((lane() - shift) % GVI_WARP));
+            if (static_cast<unsigned>(turn * GVI_WARP) + lane() - shift < count)
+                (own - shift)[turn * GVI_WARP] = static_cast<Bits>(received);
+        }
     }
 
     GVI_DEVICE void store_pack(int row, int column) const {
