@@ -26,6 +26,7 @@ endif
 # gv_explain needs these even with no toolkit.
 sources += files(
   'jit/axis_order.c',
+  'jit/column_grid.c',
   'jit/columns.c',
   'jit/emit.c',
   'jit/emit_rows.c',

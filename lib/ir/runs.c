@@ -45,6 +45,33 @@ static bool is_used_from(const gvi_program *program, const gvi_pass *pass, gvi_p
     return false;
 }
 
+static bool are_independent(const gvi_pass *one, const gvi_pass *other) {
+    for (const gvi_place *a = one->operands; a < one->operands + one->operand_count; a++)
+        for (const gvi_place *b = other->operands; b < other->operands + other->operand_count; b++)
+            if (gvi_same_memory(*a, *b) && (a->written || b->written)) return false;
+    return true;
+}
+
+static bool crosses(const gvi_program *program, const gvi_pass *first, const gvi_pass *end, const gvi_pass *pass) {
+    bool suits = pass->kind == GVI_PASS_ROWS && !pass->crosses_rows &&
+                 is_same_layout(program, first->shape, pass->shape) &&
+                 (pass->row_axes ^ first->row_axes) == gvi_axes_of(&program->layouts[pass->shape]);
+    for (; first < end && suits; first++) suits = are_independent(first, pass);
+    return suits;
+}
+
+/* Such a pass that comes just before the run is moved behind it. */
+static void find_crossing(const gvi_program *program, gvi_pass *first, gvi_pass *end) {
+    if (end < program->passes + program->pass_count && crosses(program, first, end, end)) {
+        end->crosses_rows = true;
+    } else if (first > program->passes && crosses(program, first, end, first - 1)) {
+        gvi_pass moved = first[-1];
+        moved.crosses_rows = true;
+        memmove(first - 1, first, (size_t)(end - first) * sizeof *first);
+        end[-1] = moved;
+    }
+}
+
 void gvi_find_runs(gvi_program *program) {
     gvi_pass *last = program->passes + program->pass_count;
     for (gvi_pass *first = program->passes, *end; first < last; first = end) {
@@ -58,5 +85,6 @@ void gvi_find_runs(gvi_program *program) {
             for (gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++)
                 place->is_local =
                     place->role == GVI_TEMPORARY && place->written && !is_used_from(program, end, *place);
+        find_crossing(program, first, end);
     }
 }

@@ -59,6 +59,43 @@ START_TEST(a_row_with_many_live_values_is_one_launch) {
 }
 END_TEST
 
+typedef struct {
+    const char *source;
+    gv_dtype dtype;
+    size_t row_length, rows_for_each_sm; /* that fill the card */
+} crossed_case;
+
+static const crossed_case crossed_cases[] = {
+    {"h = (x - m) * 0.5; d = w * g; y = d - mean(d, axis=1, keepdims=true) - h * mean(d * h, axis=1, keepdims=true)\n"
+     "s = sum(w * h, axis=0); t = sum(w, axis=0)", GV_F32, 768, 128},
+    {"s = argmax(x * g, axis=0); y = x * w / max(x + m, axis=1, keepdims=true); t = s", GV_BF16, 301, 256},
+    {"y = x - sum(w * g, axis=1, keepdims=true); s = sum(x * m, axis=0); t = prod(w, axis=0)", GV_F64, 1024, 64},
+};
+
+START_TEST(rows_and_columns_are_reduced_in_one_reading) {
+    const crossed_case *at = &crossed_cases[_i];
+    const gv_device_props *props;
+    OK(gv_device_info(test_device, &props));
+    const size_t n = at->row_length, rows = (size_t)props->sm_count * at->rows_for_each_sm * (is_brief() ? 1 : 4) - 3;
+    gv_vec *x = reshaped(new_vector(at->dtype, rows * n), GV_SHAPE(rows, n)), *w = reshaped(new_vector(at->dtype, rows * n), GV_SHAPE(rows, n)), *g = new_vector(at->dtype, n),
+           *m = reshaped(new_vector(at->dtype, rows), GV_SHAPE(rows, 1)), *results[2][3];
+    OK(gv_normal(x, 0) || gv_normal(w, 1) || gv_normal(g, 2) || gv_normal(m, 3));
+    for (int i = 0; i < 2; i++) {
+        gv_vec *y = results[i][0] = reshaped(new_vector(at->dtype, rows * n), GV_SHAPE(rows, n)),
+               *s = results[i][1] = new_vector(GV_F64, n), *t = results[i][2] = new_vector(GV_F64, n);
+        gv_set_jit(i ? GV_JIT_ALWAYS : GV_JIT_NEVER);
+        OK(GV_EVAL(at->source, x, w, g, m, y, s, t));
+    }
+    ck_assert_uint_le(gv_last_launches(), _i == 1 ? 3 : 2);
+    for (int i = 0; i < 3; i++) {
+        int64_t different = -1;
+        gv_vec *a = results[0][i], *b = results[1][i];
+        OK(GV_EVAL("different = sum(a != b && (a == a || b == b))", a, b, gv_arg_out("different", GV_I64, &different)));
+        ck_assert_int_eq(different, 0);
+    }
+}
+END_TEST
+
 START_TEST(sizes_of_one_class_share_a_kernel) {
     launches_for(&rms_norm_by_rows, GV_F32, 3, 1100);
     size_t compiled = gv_compile_count();
@@ -73,5 +110,6 @@ void add_row_kernels_tests(TCase *tests) {
     tcase_add_test(tests, long_rows_have_the_same_bits_without_clusters);
     tcase_add_test(tests, few_long_rows_are_split);
     tcase_add_test(tests, a_row_with_many_live_values_is_one_launch);
+    tcase_add_loop_test(tests, rows_and_columns_are_reduced_in_one_reading, 0, COUNT_OF(crossed_cases));
     tcase_add_test(tests, sizes_of_one_class_share_a_kernel);
 }

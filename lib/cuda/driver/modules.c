@@ -77,7 +77,7 @@ gv_status gvi_load_first_code(gvi_gpu *gpu) {
     return GV_OK;
 }
 
-static gv_status find(gvi_gpu *gpu, CUmodule module, const char *name, int shared_bytes, gvi_kernel *kernel) {
+gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, int shared_bytes, gvi_kernel *kernel) {
     int built_for;
     GVI_TRY(GVI_CUDA_RETRYING(gpu, gvi_driver.cuModuleGetFunction(&kernel->function, module, name)));
     GVI_TRY_CUDA(gpu,
@@ -91,10 +91,6 @@ static gv_status find(gvi_gpu *gpu, CUmodule module, const char *name, int share
     return GV_OK;
 }
 
-gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, gvi_kernel *kernel) {
-    return find(gpu, module, name, 0, kernel);
-}
-
 gv_status gvi_find_built_in(gvi_gpu *gpu, const char *module_name, const char *name, int shared_bytes,
                             gvi_kernel *kernel) {
     if (kernel->found) return GV_OK;
@@ -102,7 +98,7 @@ gv_status gvi_find_built_in(gvi_gpu *gpu, const char *module_name, const char *n
     gvi_module *module = &gpu->modules[number];
     pthread_mutex_lock(&module->lock);
     gv_status status = load_module(gpu, number);
-    if (status == GV_OK && !kernel->found) status = find(gpu, module->handle, name, shared_bytes, kernel);
+    if (status == GV_OK && !kernel->found) status = gvi_find_in_module(gpu, module->handle, name, shared_bytes, kernel);
     pthread_mutex_unlock(&module->lock);
     return status;
 }

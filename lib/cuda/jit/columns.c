@@ -4,16 +4,12 @@
 #include <string.h>
 
 #include "cuda/jit/axis_order.h"
+#include "cuda/jit/column_grid.h"
 #include "cuda/jit/emit.h"
 #include "cuda/jit/instructions.h"
 #include "scalar/partial.h"
 
-enum {
-    MAX_WIDTH = 8,
-    SHARED_WORDS = (48 << 10) / sizeof(gvi_u64), /* that a block may have without asking */
-    LOCAL_WORDS = 96,                            /* the driver sets 1 KiB aside for each thread in any case */
-    MAX_LEVELS = 24
-};
+enum { MAX_WIDTH = 8, SHARED_WORDS = (48 << 10) / sizeof(gvi_u64) }; /* so that several blocks fit on any SM */
 
 typedef struct {
     uint8_t width, rows; /* outputs for each thread, and the elements of each in a step */
@@ -25,7 +21,7 @@ typedef struct {
 typedef struct {
     gvi_configuration *configuration;
     gvi_traffic traffic; /* of the operands that vary both along and across rows */
-    unsigned words;      /* of a thread's partials */
+    gvi_column_block block;
     column_options options;
 } planner;
 
@@ -73,16 +69,6 @@ static bool has_packs(const gvi_variant *variant) {
     return false;
 }
 
-/* As ColumnTotals has them. */
-static unsigned count_words(const gvi_pass *pass, unsigned width) {
-    unsigned words = 0;
-    for (unsigned i = 0; i < pass->reduction_count; i++) {
-        gvi_combiner combiner = gvi_combiner_of(pass, i);
-        words += gvi_has_extra(combiner) ? 2 * width : combiner == GVI_COMBINER_ADD_IN_F32 ? (width + 1) / 2 : width;
-    }
-    return words;
-}
-
 /* False if there are too many operands. */
 static bool choose_options(planner *work) {
     gvi_configuration *configuration = work->configuration;
@@ -91,7 +77,7 @@ static bool choose_options(planner *work) {
     unsigned cost = pass->cost, width = GVI_WIDEST_ACCESS / (unsigned)work->traffic.widest, rows = KNOB(CROWS, GVI_COLUMN_ROWS);
     for (unsigned i = 0; i < pass->reduction_count; i++)
         if (gvi_has_extra(gvi_combiner_of(pass, i))) cost += GVI_COST_TRANSCENDENTAL;
-    while (width > 1 && (count_words(pass, width) > KNOB(CWORDS, GVI_COLUMN_WORDS) || GVI_TILE_ROWS * width * cost > GVI_TILED_PART_COST))
+    while (width > 1 && (gvi_count_partial_words(pass, width) > KNOB(CWORDS, GVI_COLUMN_WORDS) || GVI_TILE_ROWS * width * cost > GVI_TILED_PART_COST))
         width /= 2;
     if (!gvi_classify_operands(configuration, width)) return false;
     if (gvi_kernel_length(configuration, configuration->variant.outer_rank - 1U) % width != 0 ||
@@ -101,93 +87,36 @@ static bool choose_options(planner *work) {
            (row_length <= GVI_TILE_ROWS || bytes_read * rows * width > KNOB(CBYTES, GVI_COLUMN_BYTES) ||
             rows * width * cost > GVI_TILED_PART_COST))
         rows /= 2;
-    work->words = count_words(pass, width);
-    unsigned threads_log2 = gvi_log2_up(KNOB(CTHREADS, GVI_COLUMN_THREADS));
-    while (GVI_SHARED_LEVELS * work->words << threads_log2 > SHARED_WORDS) threads_log2--;
+    gvi_column_block *block = &work->block;
+    *block = (gvi_column_block){gvi_count_partial_words(pass, width), gvi_log2_up(KNOB(CTHREADS, GVI_COLUMN_THREADS))};
+    while (GVI_SHARED_LEVELS * block->words << block->threads_log2 > SHARED_WORDS) block->threads_log2--;
     work->options = (column_options){(uint8_t)width, (uint8_t)rows,
-                                     .depth = row_length <= GVI_TILE_COLUMNS ? 1 : GVI_TILE_ROWS, (uint8_t)threads_log2,
-                                     (uint8_t)GVI_MIN(GVI_SHARED_LEVELS + LOCAL_WORDS / work->words, (unsigned)MAX_LEVELS)};
+                                     .depth = row_length <= GVI_TILE_COLUMNS ? 1 : GVI_TILE_ROWS,
+                                     (uint8_t)block->threads_log2, (uint8_t)gvi_count_column_levels(*block)};
     return true;
 }
 
-typedef struct {
-    gvi_column_grid grid;
-    size_t blocks_across, splits;
-} division;
-
-/* Each thread takes 2^steps_log2 steps. At least 2^across_log2 of a block's threads have outputs of their own, if
- * there are that many. */
-static division divide_among_blocks(const planner *work, gvi_column_grid grid, unsigned steps_log2,
-                                    unsigned across_log2) {
-    unsigned threads_log2 = work->options.threads_log2;
-    size_t shares = gvi_divide_up(grid.steps, (size_t)1 << steps_log2);
-    unsigned shares_log2 = GVI_MIN(gvi_log2_up(shares), threads_log2 - GVI_MIN(across_log2, gvi_log2_up(grid.packs)));
-    grid.steps_log2 = steps_log2;
-    grid.threads_across_log2 = threads_log2 - shares_log2;
-    return (division){grid, gvi_divide_up(grid.packs, (size_t)1 << grid.threads_across_log2),
-                      gvi_divide_up(shares, (size_t)1 << shares_log2)};
-}
-
 /* Enough blocks to fill the card, but not so many splits that their partials take much memory. */
-static division divide_elements(const planner *work, gvi_card card) {
+static gvi_column_division divide_elements(const planner *work, gvi_card card) {
     const gvi_domain *domain = work->configuration->domain;
     const column_options *options = &work->options;
-    size_t length = domain->row_length,
-           columns = length / GVI_TILE * GVI_TILE_COLUMNS + GVI_MIN(length % GVI_TILE, (size_t)GVI_TILE_COLUMNS);
-    gvi_column_grid grid = {domain->rows / options->width, length,
-                            .steps = gvi_divide_up(columns, options->rows / options->depth)};
-    unsigned steps_log2 = KNOB(CSTEPS, GVI_SHARED_LEVELS), across_log2 = KNOB(CACROSS, gvi_log2_up(GVI_WARP));
-    division found = divide_among_blocks(work, grid, steps_log2, across_log2);
+    gvi_column_grid grid = {domain->rows / options->width, domain->row_length,
+                            .steps = gvi_divide_up(gvi_count_tile_columns(domain->row_length), options->rows / options->depth)};
+    unsigned steps_log2 = KNOB(CSTEPS, GVI_SHARED_LEVELS), across_log2 = gvi_log2_up(GVI_WARP);
+    gvi_column_division found = gvi_divide_columns(work->block, grid, steps_log2, across_log2);
     while (steps_log2 > 0 && found.blocks_across * found.splits < (size_t)card.sm_count * GVI_FEW_COLUMN_BLOCKS)
-        found = divide_among_blocks(work, grid, --steps_log2, across_log2);
+        found = gvi_divide_columns(work->block, grid, --steps_log2, across_log2);
     while (steps_log2 < options->levels && found.splits > 1 &&
            found.blocks_across * found.splits > (size_t)card.sm_count * KNOB(CMANY, GVI_MANY_COLUMN_BLOCKS))
-        found = divide_among_blocks(work, grid, ++steps_log2, across_log2);
+        found = gvi_divide_columns(work->block, grid, ++steps_log2, across_log2);
     return found;
-}
-
-/* A thread's partials lie side by side, so all of a block's threads may share one pack of outputs. */
-static division divide_partials(const planner *work, const division *first) {
-    gvi_column_grid grid = {first->grid.packs, first->grid.row_length, first->splits, .merges = true};
-    size_t steps = gvi_divide_up(grid.steps, (size_t)1 << work->options.threads_log2);
-    return divide_among_blocks(work, grid, GVI_MAX(gvi_log2_up(steps), (unsigned)KNOB(CMERGE, 1)), 0);
-}
-
-/* False if it takes too many blocks, or too deep a stack. */
-static bool add_launch(const planner *work, division each) {
-    gvi_configuration *configuration = work->configuration;
-    gvi_variant_launch *launch = &configuration->launches[configuration->launch_count++];
-    unsigned threads = 1U << work->options.threads_log2,
-             levels = GVI_MAX(1U, GVI_MIN(each.grid.steps_log2, (unsigned)GVI_SHARED_LEVELS));
-    *launch = (gvi_variant_launch){(unsigned)(each.blocks_across * each.splits), threads,
-                                   .shared_bytes = levels * work->words * threads * (unsigned)sizeof(gvi_u64)};
-    each.grid.blocks_across = (gvi_u32)each.blocks_across;
-    _Static_assert(sizeof each.grid <= sizeof launch->grid, "the parameters have room for it");
-    memcpy(launch->grid, &each.grid, sizeof each.grid);
-    return each.blocks_across * each.splits <= INT32_MAX && each.grid.steps_log2 <= work->options.levels;
 }
 
 static bool configure(gvi_configuration *configuration, gvi_card card) {
     planner work = {configuration, .traffic.widest = GVI_WIDEST_ACCESS / MAX_WIDTH};
     if (configuration->first->kind != GVI_PASS_ROWS || !order_axes(&work) || !choose_options(&work)) return false;
     memcpy(configuration->variant.options, &work.options, sizeof work.options);
-    division first = divide_elements(&work, card);
-    configuration->launch_count = 0;
-    if (!add_launch(&work, first)) return false;
-    if (first.splits == 1) return true;
-    configuration->workspace_bytes = first.splits * first.grid.packs * work.words * sizeof(gvi_u64);
-    return add_launch(&work, divide_partials(&work, &first));
-}
-
-static void emit_stores(gvi_text *text, const gvi_pass_reduction *reduction, unsigned number) {
-    for (int i = 0; i < 2; i++)
-        if (reduction->targets[i] != GVI_NONE)
-            gvi_append(text,
-                       "    totals.store<%u, GVI_REDUCTION_%s, %s, Operand%u>(\n"
-                       "        part, parameters.operands[%u], parameters.scalars[%u].f64, &gvi_value::%s);\n",
-                       number, gvi_reductions[reduction->op].name, gvi_token_of(reduction->type),
-                       reduction->targets[i], reduction->targets[i], reduction->divisor,
-                       gvi_token_of(reduction->result));
+    return gvi_set_column_launches(configuration, work.block, divide_elements(&work, card), 0);
 }
 
 static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *variant) {
@@ -201,18 +130,16 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
                1U << options.threads_log2, options.levels);
     gvi_emit_head(text, pass, 1U << options.threads_log2);
     gvi_append(text, "    using Part = Shaped<ColumnPart<Shape>>;\n"
-                     "    Part part(parameters.header, parameters.grid, parameters.axes);\n"
-                     "    ColumnTotals<Part::width");
-    for (unsigned i = 0; i < pass->reduction_count; i++)
-        gvi_append(text, ", gvi_combiner(%u)", gvi_combiner_of(pass, i));
-    gvi_append(text, "> totals;\n    const bool has_results = reduce_columns(part, totals, "
+                     "    Part part(parameters.header, parameters.grid, parameters.axes);\n");
+    gvi_emit_column_totals(text, pass);
+    gvi_append(text, "    const bool has_results = reduce_columns(part, totals, "
                      "parameters.header.workspace, [&](auto whole) GVI_INLINE_LAMBDA {\n");
     gvi_emit_shaped_part(text, pass, options.width);
     for (unsigned i = 0; i < pass->reduction_count; i++)
         gvi_append(text, "        totals.template reduce_step<%u, gvi_lift_%s_%s>(part, terms%u, whole);\n", i,
                    gvi_reductions[pass->reductions[i].op].name, gvi_token_of(pass->reductions[i].type), i);
     gvi_append(text, "    });\n    if (!has_results) return;\n");
-    for (unsigned i = 0; i < pass->reduction_count; i++) emit_stores(text, &pass->reductions[i], i);
+    for (unsigned i = 0; i < pass->reduction_count; i++) gvi_emit_column_results(text, &pass->reductions[i], i, "part");
     gvi_append(text, "}\n");
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/jit/column_grid.h"
 #include "cuda/jit/emit.h"
 #include "cuda/jit/fused_run.h"
 #include "cuda/jit/instructions.h"
@@ -16,6 +17,7 @@ typedef struct {
     gvi_fused_run run;
     gvi_row_options options;
     unsigned pass;
+    unsigned row_passes, row_reductions; /* all but those of a pass that crosses the rows */
 } writer;
 
 static bool is_new(const writer *work, const gvi_fused_value *value, gvi_kind kind) {
@@ -60,17 +62,31 @@ static gvi_snippet name_of(const writer *work, unsigned at) {
     return name;
 }
 
-static bool loads_late(const writer *work, const gvi_fused_value *value) {
+static bool is_shared_by_rows(const writer *work, const gvi_fused_value *value) {
     unsigned outer_axes = (1U << work->variant->outer_rank) - 1;
-    return is_new(work, value, GVI_LOAD) &&
-           (~work->variant->operands[value->instruction.source].constant_axes & outer_axes) == 0;
+    return (~work->variant->operands[value->instruction.source].constant_axes & outer_axes) == 0;
+}
+
+/* A block that goes through many rows loads each while it works on the one before, and what they share once. */
+static bool loads_ahead(const writer *work, const gvi_fused_value *value) {
+    return work->options.levels && value->instruction.kind == GVI_LOAD;
+}
+
+static bool loads_late(const writer *work, const gvi_fused_value *value) {
+    return is_new(work, value, GVI_LOAD) && is_shared_by_rows(work, value) && !loads_ahead(work, value);
 }
 
 static void emit_expression(const writer *work, const gvi_fused_value *value) {
     const gvi_instruction *instruction = &value->instruction;
     gvi_snippet args[GVI_MAX_ARITY] = {0};
     for (unsigned i = 0; i < instruction->arity; i++) args[i] = name_of(work, instruction->args[i]);
-    if (instruction->kind == GVI_REDUCE)
+    if (instruction->kind == GVI_REDUCE && value->pass == work->row_passes)
+        gvi_append(work->text, "totals.template add_term<%u>(column, gvi_lift_%s_%s(%s, %s, 0), part.first_row)",
+                   instruction->source - work->row_reductions, gvi_reductions[instruction->op].name,
+                   gvi_token_of(instruction->type), args[0].text, args[1].text);
+    else if (loads_ahead(work, value) && value->variation == GVI_PER_ROW)
+        gvi_append(work->text, "own%u", instruction->source);
+    else if (instruction->kind == GVI_REDUCE)
         gvi_append(work->text, "reduction%u.add(part, row, column, %s, %s)", instruction->source, args[0].text,
                    args[1].text);
     else if (instruction->kind == GVI_LOAD && value->variation == GVI_PER_ROW)
@@ -106,7 +122,7 @@ static void emit_row_values(const writer *work) {
         if (value->pass != work->pass) continue;
         const char *type = gvi_token_of(value->instruction.result);
         if (value->is_kept) gvi_append(work->text, "    gvi_%s kept%u[Part::rows][Part::width];\n", type, at);
-        if (value->instruction.kind == GVI_REDUCE) declare_reduction(work, &value->instruction);
+        if (value->instruction.kind == GVI_REDUCE && work->pass < work->row_passes) declare_reduction(work, &value->instruction);
         if (is_in_element_loop(value)) continue;
         if (value->variation == GVI_PER_ROW)
             declare_for_each_row(work, at);
@@ -122,7 +138,7 @@ static void emit_loads(const writer *work) {
         bool stores = is_new(work, value, GVI_STORE), loads = value->is_needed && value->instruction.kind == GVI_LOAD;
         if (loads && value->pass < work->pass) {
             gvi_append(work->text, "    in%u.hide();\n", number);
-        } else if (loads || stores) {
+        } else if ((loads && !loads_ahead(work, value)) || stores) {
             gvi_append(work->text, "    RowElements<Operand%u, Part, %s%u(part, parameters.operands[%u]);\n", number,
                        stores ? "true> out" : "false> in", number, number);
             if (loads && !loads_late(work, value)) gvi_append(work->text, "    in%u.load();\n", number);
@@ -213,7 +229,8 @@ static void emit_results(const writer *work) {
 
 static void emit_head(const writer *work, const gvi_pass *first, const gvi_variant *variant) {
     const gvi_row_options *options = &work->options;
-    gvi_emit_preamble(work->text, first, variant, "row_reduce.cuh", "gvi_row_grid");
+    gvi_emit_preamble(work->text, first, variant, options->levels ? "crossed_rows.cuh" : "row_reduce.cuh",
+                      options->levels ? "gvi_crossed_grid" : "gvi_row_grid");
     gvi_append(work->text,
                "struct Shape {\n    static constexpr int rank = %u, outer_rank = %u, rows = %u, lanes = %u, "
                "groups = %u, depth = %u, pack = %u;\n"
@@ -225,29 +242,91 @@ static void emit_head(const writer *work, const gvi_pass *first, const gvi_varia
     if (options->blocks > 1) gvi_append(work->text, "__cluster_dims__(%u, 1, 1) ", options->blocks);
     gvi_append(work->text,
                "%s, Parameters, %u, %u) {\n    using namespace gv;\n    using Part = RowPart<Shape>;\n"
-               "    Part part(parameters.header, parameters.grid, parameters.axes);\n",
+               "    Part part(parameters.header, parameters.grid%s, parameters.axes);\n",
                gvi_name_kernel((gvi_passes){first, .end = first + variant->pass_count}).text,
-               gvi_row_threads(options), options->min_blocks);
+               gvi_row_threads(options), options->min_blocks, options->levels ? ".rows" : "");
     if (options->blocks > 1) gvi_append(work->text, "    start_mbarriers(shared_words(), GVI_MAX_REDUCTIONS);\n");
     gvi_append(work->text, "    wait_for_previous_kernel();\n");
+}
+
+static void emit_passes(writer *work) {
+    for (unsigned pass = 1; pass < work->variant->pass_count; pass++) find_needs(&work->run, pass);
+    for (; work->pass < work->variant->pass_count; work->pass++) {
+        gvi_append(work->text, "\n");
+        find_needs(&work->run, work->pass);
+        emit_row_values(work);
+        (work->options.loops ? emit_loop : emit_elements)(work);
+        if (work->pass < work->row_passes) emit_results(work);
+    }
+}
+
+typedef enum { DECLARE, LOAD, TAKE } ahead_step;
+
+static void emit_value_ahead(gvi_text *text, const gvi_instruction *load, ahead_step step) {
+    unsigned n = load->source;
+    if (step == DECLARE) gvi_append(text, "    gvi_%s ahead%u = {};\n", gvi_token_of(load->result), n);
+    if (step == LOAD) gvi_append(text, "        ahead%u = ahead.load<Operand%u>(parameters.operands[%u], 0);\n", n, n, n);
+    if (step == TAKE) gvi_append(text, "    const auto own%u = ahead%u;\n", n, n);
+}
+
+static void emit_elements_ahead(gvi_text *text, unsigned n, bool is_shared, ahead_step step) {
+    if (step == DECLARE)
+        gvi_append(text, "    RowElements<Operand%u, Part, false> in%u(ahead, parameters.operands[%u]);\n", n, n, n);
+    if (step == DECLARE && is_shared) gvi_append(text, "    in%u.load();\n", n);
+    if (step == DECLARE && !is_shared) gvi_append(text, "    decltype(in%u) ahead%u(ahead, parameters.operands[%u]);\n", n, n, n);
+    if (step == LOAD && !is_shared) gvi_append(text, "        ahead%u.load();\n", n);
+    if (step == TAKE && !is_shared) gvi_append(text, "    in%u.take(ahead%u);\n", n, n);
+}
+
+static void emit_ahead(const writer *work, ahead_step step) {
+    for (const gvi_fused_value *value = work->run.values; value < work->run.values + work->run.count; value++) {
+        if (!loads_ahead(work, value)) continue;
+        if (value->variation == GVI_PER_ROW)
+            emit_value_ahead(work->text, &value->instruction, step);
+        else
+            emit_elements_ahead(work->text, value->instruction.source, is_shared_by_rows(work, value), step);
+    }
+}
+
+static void emit_crossed_passes(writer *work, const gvi_pass *crossing) {
+    gvi_append(work->text, "    Part ahead = part;\n    ahead.go_to_row(0);\n    CrossedPart<Part, %u> crossed(parameters.header, parameters.grid);\n",
+               work->options.levels);
+    gvi_emit_column_totals(work->text, crossing);
+    emit_ahead(work, DECLARE);
+    gvi_append(work->text, "    auto load_ahead = [&](gvi_u64 row) GVI_INLINE_LAMBDA {\n        ahead.go_to_row(row);\n");
+    emit_ahead(work, LOAD);
+    gvi_append(work->text,
+               "    };\n    if (!crossed.grid.merges) load_ahead(crossed.first_row());\n"
+               "    const bool has_results = reduce_columns(crossed, totals, parameters.header.workspace, "
+               "[&](auto) GVI_INLINE_LAMBDA {\n    totals.clear();\n"
+               "    crossed.for_each_row([&](gvi_u64 own_row, gvi_u64 next_row) GVI_INLINE_LAMBDA {\n"
+               "    part.go_to_row(own_row);\n");
+    emit_ahead(work, TAKE);
+    gvi_append(work->text, "    load_ahead(next_row);\n");
+    emit_passes(work);
+    /* The next row's first reduction would take the slots of this row's last. */
+    gvi_append(work->text, "%s    });\n    });\n    if (!has_results) return;\n",
+               work->row_reductions % 2 ? "    __syncthreads();\n" : "");
+    for (const gvi_fused_value *value = work->run.values; value < work->run.values + work->run.count; value++)
+        if (value->instruction.kind == GVI_REDUCE && value->pass == work->row_passes)
+            gvi_emit_column_results(work->text, &value->reduction, value->instruction.source - work->row_reductions,
+                                    "crossed");
 }
 
 void gvi_emit_rows(gvi_text *text, const gvi_pass *first, const gvi_variant *variant) {
     writer work = {text, .variant = variant};
     memcpy(&work.options, variant->options, sizeof work.options);
+    work.row_passes = work.options.levels ? variant->pass_count - 1U : variant->pass_count;
+    for (unsigned pass = 0; pass < work.row_passes; pass++) work.row_reductions += first[pass].reduction_count;
     if (!gvi_fuse_run(&work.run, first, variant, !work.options.loops)) {
         text->failed = true;
         return;
     }
     emit_head(&work, first, variant);
-    for (unsigned pass = 1; pass < variant->pass_count; pass++) find_needs(&work.run, pass);
-    for (; work.pass < variant->pass_count; work.pass++) {
-        gvi_append(text, "\n");
-        find_needs(&work.run, work.pass);
-        emit_row_values(&work);
-        (work.options.loops ? emit_loop : emit_elements)(&work);
-        emit_results(&work);
-    }
+    if (work.options.levels)
+        emit_crossed_passes(&work, &first[work.row_passes]);
+    else
+        emit_passes(&work);
     gvi_append(text, "}\n");
     free(work.run.values);
 }

@@ -16,6 +16,7 @@ typedef struct {
     uint8_t blocks;     /* of a cluster that share a row */
     uint8_t slot_words; /* of its largest partial */
     uint8_t min_blocks; /* on an SM, which its registers must allow */
+    uint8_t levels;     /* of the stack of a last pass that crosses the rows, or 0 if there is none */
     bool loops;         /* along its rows for each pass, where others hold them in registers */
     bool is_whole;      /* every step is full */
     bool can_split;

@@ -5,7 +5,7 @@
 
 /* Gives the number of passes that the kernel runs. Sizes are classed as for an H100. */
 static unsigned explain_from(gvi_text *text, const gvi_call *call, const gvi_pass *pass) {
-    const gvi_card card = {.sm_count = 132, .has_clusters = true};
+    const gvi_card card = {.sm_count = 132, .max_shared_bytes = 227 << 10, .has_clusters = true};
     unsigned number = (unsigned)(pass - call->program->passes) + 1;
     bool is_plain = gvi_is_plain(call, pass);
     for (const gvi_emitter *const *emitter = gvi_emitters; *emitter && !is_plain; emitter++) {

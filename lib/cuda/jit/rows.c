@@ -4,14 +4,15 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "cuda/jit/column_grid.h"
 #include "cuda/jit/emit_rows.h"
 
 #define KNOB(name) (getenv(#name) ? (unsigned)atoi(getenv(#name)) : (unsigned)name)
 
-enum { WIDE_BLOCK = 768, WIDE_WARP = 512, MAX_PACK = 8, MAX_WARPS = 32, MAX_CLUSTER = 8, SM_REGISTERS = 64 << 10, MAX_REGISTERS = 256 };
+enum { MAX_LEVELS = 99, CROSSED_ELEMENTS = 8, CROSSED_THREADS = 512, WIDE_BLOCK = 768, WIDE_WARP = 512, MAX_PACK = 8, MAX_WARPS = 32, MAX_CLUSTER = 8, SM_REGISTERS = 64 << 10, MAX_REGISTERS = 256 };
 
 _Static_assert(sizeof(gvi_row_options) <= sizeof((gvi_variant *)0)->options, "a variant has room for them");
-_Static_assert(sizeof(gvi_row_grid) <= sizeof((gvi_variant_launch *)0)->grid, "a launch has room for it");
+_Static_assert(sizeof(gvi_crossed_grid) <= sizeof((gvi_variant_launch *)0)->grid, "a launch has room for it");
 
 /* What the passes ask of a kernel, and the kernel so far. */
 typedef struct {
@@ -106,7 +107,7 @@ static bool choose_pack(layout *work, size_t most) {
 static void share_among_lanes(layout *work, size_t elements) {
     gvi_row_options *options = &work->options;
     size_t length = work->grid.row_length, pack = options->pack,
-           columns = length / GVI_TILE * GVI_TILE_COLUMNS + GVI_MIN(length % GVI_TILE, (size_t)GVI_TILE_COLUMNS),
+           columns = gvi_count_tile_columns(length),
            packs = power_up(columns) / pack, groups = elements / (pack * options->depth),
            fewest = pack > 1 ? GVI_MIN(packs, (size_t)KNOB(GVI_ROW_LANES))
                              : clamp(packs / 4, 1, KNOB(GVI_UNPACKED_ROW_LANES));
@@ -121,8 +122,7 @@ static size_t elements_of_a_row(const gvi_row_options *options) {
     return (size_t)options->groups * options->depth * options->pack;
 }
 
-/* Settles what one warp does in one step. */
-static bool start_layout(layout *work, gvi_configuration *configuration, bool takes_run) {
+static bool survey_passes(layout *work, gvi_configuration *configuration, bool takes_run) {
     const gvi_pass *first = configuration->first;
     const gvi_domain *domain = configuration->domain;
     if (first->kind != GVI_PASS_ROWS) return false;
@@ -142,7 +142,11 @@ static bool start_layout(layout *work, gvi_configuration *configuration, bool ta
         if (first[i].uses_index) return false;
         survey_pass(work, &first[i], &domain[i]);
     }
-    size_t elements = elements_for(work);
+    return true;
+}
+
+/* Settles what one warp does in one step. */
+static bool choose_step(layout *work, size_t elements) {
     if (!choose_pack(work, elements / work->options.depth)) return false;
     share_among_lanes(work, elements);
     return true;
@@ -191,7 +195,7 @@ static bool set_launch(layout *work, unsigned number, size_t warps, size_t resid
 static bool configure_held(gvi_configuration *configuration, gvi_card card) {
     layout work;
     gvi_row_options *options = &work.options;
-    if (!start_layout(&work, configuration, true)) return false;
+    if (!survey_passes(&work, configuration, true) || !choose_step(&work, elements_for(&work))) return false;
     size_t steps = work.grid.steps;
     if (steps == 1)
         options->rows = (uint8_t)clamp(elements_for(&work) / elements_of_a_row(options), 1, KNOB(GVI_ROWS_A_THREAD));
@@ -208,8 +212,62 @@ static bool configure_held(gvi_configuration *configuration, gvi_card card) {
     return set_launch(&work, 0, warps, resident);
 }
 
+/* Long blocks leave fewer partials, but their last wave must fill most of the card. It is 0 if even the shortest
+ * cannot. */
+static unsigned choose_crossed_steps_log2(size_t steps, size_t wave, unsigned levels) {
+    for (unsigned steps_log2 = KNOB(MAX_LEVELS) < levels ? KNOB(MAX_LEVELS) : levels; steps_log2 >= GVI_SHARED_LEVELS; steps_log2--) {
+        size_t room = gvi_divide_up(steps, wave << steps_log2) * wave << steps_log2;
+        if (room - steps <= room / (steps_log2 > GVI_SHARED_LEVELS ? 16 : 4)) return steps_log2;
+    }
+    return 0;
+}
+
+/* The pass that crosses the run's rows, if each of their domains has just the two axes. */
+static const gvi_pass *find_crossing(const gvi_configuration *configuration) {
+    const gvi_program *program = configuration->call->program;
+    const gvi_pass *pass = gvi_end_of_run(program, configuration->first);
+    return pass < program->passes + program->pass_count && pass->crosses_rows && !configuration->first->continues_rows &&
+                   configuration->domain->rank == 2 && gvi_domain_of(configuration->call, pass)->rank == 2
+               ? pass
+               : NULL;
+}
+
+static bool configure_crossed(gvi_configuration *configuration, gvi_card card) {
+    layout work;
+    gvi_row_options *options = &work.options;
+    const gvi_pass *crossing = find_crossing(configuration);
+    if (!crossing || configuration->domain->row_length <= GVI_TILE_COLUMNS * 2 || !survey_passes(&work, configuration, true)) return false;
+    configuration->variant.pass_count++;
+    work.cost += crossing->cost;
+    if (elements_for(&work) < KNOB(CROSSED_ELEMENTS) || !choose_step(&work, KNOB(CROSSED_ELEMENTS))) return false;
+    const gvi_column_block block = {gvi_count_partial_words(crossing, KNOB(CROSSED_ELEMENTS)),
+                                    gvi_log2_up(work.grid.steps * GVI_WARP)};
+    const size_t threads = (size_t)1 << block.threads_log2;
+    if (threads > KNOB(CROSSED_THREADS) || block.words * threads > 2 * CROSSED_ELEMENTS * CROSSED_THREADS) return false;
+    options->max_warps = (uint8_t)(threads / GVI_WARP);
+    options->is_whole &= options->max_warps == work.grid.steps;
+    options->levels = (uint8_t)gvi_count_column_levels(block);
+
+    const size_t reserved = count_shared_bytes(&work),
+                 shared_bytes = reserved + GVI_SHARED_LEVELS * block.words * threads * sizeof(gvi_u64),
+                 resident = GVI_MIN(KNOB(CROSSED_THREADS) / threads, card.max_shared_bytes / shared_bytes);
+    gvi_column_grid grid = {threads, work.grid.rows, .steps = gvi_count_tile_columns(work.grid.rows)};
+    unsigned steps_log2 = resident ? choose_crossed_steps_log2(grid.steps, card.sm_count * resident, options->levels) : 0;
+    if (steps_log2 == 0 ||
+        !gvi_set_column_launches(configuration, block, gvi_divide_columns(block, grid, steps_log2, block.threads_log2),
+                                 offsetof(gvi_crossed_grid, columns)))
+        return false;
+    for (unsigned i = 0; i < configuration->launch_count; i++) {
+        configuration->launches[i].shared_bytes += (unsigned)reserved;
+        memcpy(configuration->launches[i].grid, &work.grid, sizeof work.grid);
+    }
+    options->min_blocks = (uint8_t)(KNOB(CROSSED_THREADS) / threads);
+    memcpy(configuration->variant.options, options, sizeof *options);
+    return true;
+}
+
 static bool start_loop(layout *work, gvi_configuration *configuration, bool takes_run) {
-    if (!start_layout(work, configuration, takes_run)) return false;
+    if (!survey_passes(work, configuration, takes_run) || !choose_step(work, elements_for(work))) return false;
     work->options.loops = true;
     if (work->grid.steps > GVI_LEAST_ROW_STEPS) work->options.max_warps = GVI_ROW_WARPS;
     work->grid.steps_log2 = gvi_log2_up(gvi_divide_up(work->grid.steps, work->options.max_warps));
@@ -254,6 +312,7 @@ static bool configure_split(gvi_configuration *configuration, gvi_card card) {
     return splits <= INT32_MAX && set_looping_launch(&work, 0) && (splits == 1 || add_merging_launch(&work));
 }
 
+const gvi_emitter gvi_crossed_rows = {configure_crossed, gvi_emit_rows};
 const gvi_emitter gvi_held_rows = {configure_held, gvi_emit_rows};
 const gvi_emitter gvi_looped_rows = {configure_looped, gvi_emit_rows};
 const gvi_emitter gvi_split_rows = {configure_split, gvi_emit_rows};

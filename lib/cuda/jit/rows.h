@@ -4,6 +4,9 @@
 
 #include "cuda/jit/variant.h"
 
+/* As the next, and it also runs a pass that crosses the rows. A second launch merges that one's partials. */
+extern const gvi_emitter gvi_crossed_rows;
+
 /* One launch, which reads each row once and holds it in registers through every pass. */
 extern const gvi_emitter gvi_held_rows;
 

@@ -46,13 +46,23 @@ uintptr_t gvi_operand_address(const gvi_configuration *configuration, unsigned o
                       &configuration->domain->operands[operand]);
 }
 
-static gvi_operand_class class_of(const gvi_configuration *configuration, gvi_place place,
-                                  const gvi_access *access, unsigned width) {
+/* A pass that crosses the rows of those before it has their two axes in the other order. */
+static ptrdiff_t step_of(const gvi_configuration *configuration, const gvi_pass *pass, unsigned operand,
+                         unsigned axis) {
+    bool is_swapped = pass != configuration->first && pass->crosses_rows;
+    return gvi_domain_of(configuration->call, pass)
+        ->operands[operand]
+        .layout.steps[configuration->order[axis] ^ is_swapped];
+}
+
+static gvi_operand_class class_of(const gvi_configuration *configuration, const gvi_pass *pass, unsigned operand,
+                                  unsigned width) {
+    const gvi_place place = pass->operands[operand];
     gvi_operand_class found = {.unit_axis = GVI_NO_AXIS};
     size_t size = gvi_size_of(place.dtype);
-    uintptr_t starts = address_of(configuration->call, place, access);
+    uintptr_t starts = address_of(configuration->call, place, &gvi_domain_of(configuration->call, pass)->operands[operand]);
     for (unsigned axis = configuration->variant.rank; axis-- > 0;) {
-        ptrdiff_t step = access->layout.steps[configuration->order[axis]];
+        ptrdiff_t step = step_of(configuration, pass, operand, axis);
         if (axis + 1 == configuration->variant.rank) starts -= (uintptr_t)step * size * configuration->lead;
         found.constant_axes |= (uint8_t)((step == 0) << axis);
         if (step == 1 && found.unit_axis == GVI_NO_AXIS)
@@ -72,8 +82,7 @@ bool gvi_classify_operands(gvi_configuration *configuration, unsigned width) {
         const gvi_pass *pass = &configuration->first[i];
         if (count + pass->operand_count > GVI_MAX_VARIANT_OPERANDS) return false;
         for (unsigned number = 0; number < pass->operand_count; number++)
-            variant->operands[count++] = class_of(configuration, pass->operands[number],
-                                                  &configuration->domain[i].operands[number], width);
+            variant->operands[count++] = class_of(configuration, pass, number, width);
     }
     variant->operand_count = (uint8_t)count;
     return true;
@@ -127,7 +136,7 @@ gvi_u64 *gvi_write_shaped_words(const gvi_configuration *configuration, gvi_valu
                            ? (gvi_u64)access->offset
                            : (uintptr_t)gvi_locate(call, pass, i, cells, results).data;
             for (unsigned axis = 0; axis < rank; axis++)
-                *words++ = (gvi_u64)access->layout.steps[configuration->order[axis]];
+                *words++ = (gvi_u64)step_of(configuration, pass, i, axis);
         }
     }
     for (const gvi_pass *pass = first; pass < end; pass++)

@@ -46,7 +46,7 @@ typedef struct {
 } gvi_configuration;
 
 typedef struct {
-    unsigned sm_count;
+    unsigned sm_count, max_shared_bytes;
     bool has_clusters;
 } gvi_card;
 

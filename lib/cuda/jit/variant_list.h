@@ -9,7 +9,7 @@
 typedef _Atomic(struct gvi_listed_variant *) gvi_variant_list;
 
 static inline gvi_card gvi_card_of(const gvi_gpu *gpu) {
-    return (gvi_card){(unsigned)gpu->sm_count, gpu->has_clusters};
+    return (gvi_card){(unsigned)gpu->sm_count, (unsigned)gpu->max_shared_bytes, gpu->has_clusters};
 }
 
 /* As gvi_maybe_compile, for the configuration's variant. */

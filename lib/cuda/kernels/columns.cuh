@@ -18,7 +18,7 @@ template <class Shape>
 struct ColumnPart : Shape {
     using Shape::depth, Shape::outer_rank, Shape::rank, Shape::rows, Shape::width;
 
-    static constexpr int margin = 0;
+    static constexpr int margin = 0, reserved_words = 0;
     static constexpr bool has_whole_packs = true;
     using Down = Axes<outer_rank, rank, false>;
     using Across = Axes<outer_rank - 1, outer_rank, true>;
@@ -49,6 +49,7 @@ struct ColumnPart : Shape {
     GVI_DEVICE bool whole() const { return has_row(rows - 1); }
     GVI_DEVICE bool has_row(int row) const { return distance_of(row) < remaining; }
     GVI_DEVICE bool exists(int row, int) const { return has_row(row); }
+    static GVI_DEVICE bool has_output(int) { return true; }
 
     template <class Operand>
     GVI_DEVICE gvi_i64 output_offset(const Strided<rank> &operand, int column) const {
@@ -120,6 +121,13 @@ struct ColumnTotals {
         }
     }
 
+    // In place of that, where a step's terms come one at a time. It starts from the identity.
+    template <int Number>
+    GVI_DEVICE void add_term(int column, gvi_partial term, gvi_u64 index) {
+        constexpr gvi_combiner combiner = combiner_of<Number>();
+        of[Number][column] = gvi_combine(combiner, of[Number][column], gvi_place_tile(combiner, term, index));
+    }
+
     // `Type` is that of the reduction's arguments, and `result` picks its result's member of a gvi_value.
     template <int Number, gvi_reduction Op, class Type, class Operand, class Part, class Result>
     GVI_DEVICE void store(const Part &part, const Strided<Part::rank> &to, gvi_f64 divisor,
@@ -130,7 +138,8 @@ struct ColumnTotals {
             divisor, static_cast<gvi_f64>(part.grid.row_length), {}, {}, Op, combiner, Type::number};
         GVI_UNROLL
         for (int column = 0; column < Width; column++)
-            reinterpret_cast<typename Dtype::Bits *>(to.data)[part.template output_offset<Operand>(to, column)] =
+            if (part.has_output(column))
+                reinterpret_cast<typename Dtype::Bits *>(to.data)[part.template output_offset<Operand>(to, column)] =
                 Dtype::narrow(static_cast<typename Dtype::Wide>(
                     gvi_result_of(combiner, &epilogue, of[Number][column]).*result));
     }
@@ -162,13 +171,13 @@ struct ColumnTotals {
 
 // The levels of a stack that are in steady use lie in shared memory. In local memory, the streaming loads would
 // push them out of the caches.
-template <class Totals, int Threads, int Levels>
+template <class Totals, int Threads, int Levels, int ReservedWords>
 class ColumnStack {
     gvi_u64 deep[Levels - GVI_SHARED_LEVELS][Totals::word_count];
 
   public:
     static GVI_DEVICE gvi_u64 *shared(unsigned level, unsigned thread = threadIdx.x) {
-        return reinterpret_cast<gvi_u64 *>(shared_memory) + (level * Totals::word_count * Threads + thread);
+        return reinterpret_cast<gvi_u64 *>(shared_memory) + (ReservedWords + level * Totals::word_count * Threads + thread);
     }
 
     // As gvi_push_partial. With the last step's, `totals` become those of all the steps.
@@ -193,7 +202,7 @@ class ColumnStack {
 // run_step(whole) sets the totals to those of the part's step. Returns whether this thread is to store results.
 template <class Part, class Totals, class RunStep>
 GVI_DEVICE bool reduce_columns(Part &part, Totals &totals, char *workspace, RunStep run_step) {
-    using Stack = ColumnStack<Totals, Part::threads, Part::levels>;
+    using Stack = ColumnStack<Totals, Part::threads, Part::levels, Part::reserved_words>;
     const gvi_column_grid &grid = part.grid;
     const unsigned shares = Part::threads >> grid.threads_across_log2;
     const gvi_u64 first = (static_cast<gvi_u64>(part.split) * shares + part.share) << grid.steps_log2;

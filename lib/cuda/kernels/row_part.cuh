@@ -45,6 +45,12 @@ struct RowPart : Shape {
         go_to(0);
     }
 
+    // For a block that has one row at a time.
+    GVI_DEVICE void go_to_row(gvi_u64 number) {
+        first_row = number;
+        positions[0] = Position<0, outer_rank>::of(number, axes);
+    }
+
     // This thread's place among the lanes that share its rows.
     static GVI_DEVICE unsigned along() { return lane() % lanes; }
 
@@ -123,14 +129,14 @@ struct RowPart : Shape {
                 Dtype::narrow(static_cast<typename Dtype::Wide>(value));
     }
 
-  private:
-    static constexpr bool is_one_axis = rank - outer_rank == 1;
-
     // Of the top of a column, where the columns of all tiles are counted in one sequence.
     template <class Number>
     static constexpr GVI_DEVICE Number index_of(Number column) {
         return column + column / GVI_TILE_COLUMNS * (GVI_TILE - GVI_TILE_COLUMNS);
     }
+
+  private:
+    static constexpr bool is_one_axis = rank - outer_rank == 1;
 };
 
 // Left alone, the compiler would work an address out anew for each access that has a condition.
@@ -165,6 +171,9 @@ struct RowElements {
         GVI_UNROLL
         for (int i = 0; i < rows * Part::width; i += Part::pack) load_pack(i / Part::width, i % Part::width);
     }
+
+    // In place of load, where the row was loaded ahead.
+    GVI_DEVICE void take(const RowElements &ahead) { packs = ahead.packs; }
 
     // In place of load, for what all rows share. That comes from the cache, so it need not take registers early.
     GVI_DEVICE typename Dtype::Wide load_and_get(int row, int column) {

@@ -5,7 +5,7 @@
 
 #include "cuda/kernels/parameters.h"
 
-enum { GVI_GRID_WORDS = 8, GVI_NO_AXIS = 0xff, GVI_WIDEST_ACCESS = 16 };
+enum { GVI_GRID_WORDS = 10, GVI_NO_AXIS = 0xff, GVI_WIDEST_ACCESS = 16 };
 
 typedef struct {
     char *workspace;
@@ -47,5 +47,10 @@ typedef struct {
     gvi_u32 splits;     /* blocks for each row */
     gvi_u32 merges;     /* this is the second launch */
 } gvi_row_grid;
+
+typedef struct {
+    gvi_row_grid rows;
+    gvi_column_grid columns;
+} gvi_crossed_grid;
 
 #endif
