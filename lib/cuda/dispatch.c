@@ -12,7 +12,7 @@
 
 typedef struct {
     gvi_kernel direct, lookup;
-    _Atomic(gvi_generated *) generated; /* for calls in which the pass is plain */
+    _Atomic(gvi_generated *) generated;    /* for calls in which the pass is plain */
     _Atomic(gvi_generated *) single_block; /* the whole program's, which its first pass keeps */
     gvi_variant_list variants;
 } kernels_on_gpu;
@@ -115,18 +115,18 @@ static gv_status choose_direct(uint8_t *kind, gvi_gpu *gpu, const gvi_call *call
 static gv_status choose_interpreter(gvi_dispatch *dispatch, const gvi_call *call, const gvi_pass *pass) {
     bool is_shaped = !gvi_is_plain(call, pass);
     dispatch->uncompiled++;
-    if (!translation_of(pass)->interpretations[is_shaped])
-        GVI_TRY(assemble(call->program, pass, is_shaped));
+    if (!translation_of(pass)->interpretations[is_shaped]) GVI_TRY(assemble(call->program, pass, is_shaped));
     return gvi_prepare_interpreter(dispatch->jit.queue->gpu, &dispatch->overflow, call, pass,
                                    translation_of(pass)->interpretations[is_shaped]);
 }
 
 static gv_status choose_plain(uint8_t *kind, gvi_dispatch *dispatch, const gvi_call *call,
-                             const gvi_pass *pass) {
+                              const gvi_pass *pass) {
     gvi_gpu *gpu = dispatch->jit.queue->gpu;
     if (translation_of(pass)->direct.module) return choose_direct(kind, gpu, call, pass);
-    gvi_readiness readiness = gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, .end = pass + 1},
-                                                gvi_pass_length(call, pass), &kernels_of(pass, gpu)->generated);
+    gvi_readiness readiness =
+        gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, .end = pass + 1}, gvi_pass_length(call, pass),
+                          &kernels_of(pass, gpu)->generated);
     *kind = readiness == GVI_COMPILED ? GENERATED : INTERPRETER;
     return *kind == GENERATED ? GV_OK : choose_interpreter(dispatch, call, pass);
 }
@@ -259,7 +259,9 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
     case LOOKUP: return gvi_launch_lookup(launch, &translated->direct, &kernels->lookup);
     case GENERATED: return gvi_launch_generated(launch, kernels->generated);
     case INTERPRETER:
-        return gvi_launch_interpreter(launch, translated->interpretations[!gvi_is_plain(launch->call, launch->pass)], &dispatch->overflow);
+        return gvi_launch_interpreter(launch,
+                                      translated->interpretations[!gvi_is_plain(launch->call, launch->pass)],
+                                      &dispatch->overflow);
     case FUSED: return GV_OK;
     default:
         return gvi_launch_variant(launch, gvi_emitters[kind - FIRST_EMITTER], &kernels->variants,

@@ -40,8 +40,8 @@ typedef struct {
      * are the same memory, and written, have one layout. Its first pass is a GVI_PASS_ROWS, the others are
      * that or have no reductions, and `row_axes` are the last axes. */
     bool continues_rows;
-    /* It follows a run, reduces the other axes of the same shape, and shares no written memory with the run. So a
-     * backend may read the elements once for both. */
+    /* It follows a run, reduces the other axes of the same shape, and shares no written memory with the run.
+     * So a backend may read the elements once for both. */
     bool crosses_rows;
     bool uses_index; /* only in a GVI_PASS_MAP */
     unsigned length, operand_count, scalar_count, reduction_count, slot_count;

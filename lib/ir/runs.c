@@ -52,7 +52,8 @@ static bool are_independent(const gvi_pass *one, const gvi_pass *other) {
     return true;
 }
 
-static bool crosses(const gvi_program *program, const gvi_pass *first, const gvi_pass *end, const gvi_pass *pass) {
+static bool crosses(const gvi_program *program, const gvi_pass *first, const gvi_pass *end,
+                    const gvi_pass *pass) {
     bool suits = pass->kind == GVI_PASS_ROWS && !pass->crosses_rows &&
                  is_same_layout(program, first->shape, pass->shape) &&
                  (pass->row_axes ^ first->row_axes) == gvi_axes_of(&program->layouts[pass->shape]);

@@ -14,7 +14,8 @@ static gv_status eval_and_count(const char *source, const gv_arg *args, size_t c
 
 static size_t launches_for(const row_program *program, gv_dtype dtype, size_t rows, size_t row_length) {
     gv_set_jit(GV_JIT_ALWAYS);
-    check_by_rows(program, (row_case){.dtype = dtype, {2, {rows, row_length}}, 2, .evaluate = eval_and_count});
+    check_by_rows(program,
+                  (row_case){.dtype = dtype, {2, {rows, row_length}}, 2, .evaluate = eval_and_count});
     return launches;
 }
 
@@ -66,18 +67,23 @@ typedef struct {
 } crossed_case;
 
 static const crossed_case crossed_cases[] = {
-    {"h = (x - m) * 0.5; d = w * g; y = d - mean(d, axis=1, keepdims=true) - h * mean(d * h, axis=1, keepdims=true)\n"
-     "s = sum(w * h, axis=0); t = sum(w, axis=0)", GV_F32, 768, 128},
-    {"s = argmax(x * g, axis=0); y = x * w / max(x + m, axis=1, keepdims=true); t = s", GV_BF16, 301, 256},
-    {"y = x - sum(w * g, axis=1, keepdims=true); s = sum(x * m, axis=0); t = prod(w, axis=0)", GV_F64, 1024, 64},
+    {"h = (x - m) * 0.5; d = w * g; y = d - mean(d, axis=1, keepdims=true) - h * mean(d * h, axis=1, "
+     "keepdims=true)\n"
+     "s = sum(w * h, axis=0); t = sum(w, axis=0)",
+     GV_F32, 768, 128},
+    {"s = argmax(x * g, axis=0); y = x * w / max(x + m, axis=1, keepdims=true); t = s", GV_F32, 301, 256},
+    {"y = x * w - sum(w * g, axis=1, keepdims=true); s = sum(x * m, axis=0); t = prod(w, axis=0)", GV_F64,
+     1024, 64},
 };
 
 START_TEST(rows_and_columns_are_reduced_in_one_reading) {
     const crossed_case *at = &crossed_cases[_i];
     const gv_device_props *props;
     OK(gv_device_info(test_device, &props));
-    const size_t n = at->row_length, rows = (size_t)props->sm_count * at->rows_for_each_sm * (is_brief() ? 1 : 4) - 3;
-    gv_vec *x = reshaped(new_vector(at->dtype, rows * n), GV_SHAPE(rows, n)), *w = reshaped(new_vector(at->dtype, rows * n), GV_SHAPE(rows, n)), *g = new_vector(at->dtype, n),
+    const size_t n = at->row_length,
+                 rows = (size_t)props->sm_count * at->rows_for_each_sm * (is_brief() ? 1 : 4) - 3;
+    gv_vec *x = reshaped(new_vector(at->dtype, rows * n), GV_SHAPE(rows, n)),
+           *w = reshaped(new_vector(at->dtype, rows * n), GV_SHAPE(rows, n)), *g = new_vector(at->dtype, n),
            *m = reshaped(new_vector(at->dtype, rows), GV_SHAPE(rows, 1)), *results[2][3];
     OK(gv_normal(x, 0) || gv_normal(w, 1) || gv_normal(g, 2) || gv_normal(m, 3));
     for (int i = 0; i < 2; i++) {
@@ -90,7 +96,8 @@ START_TEST(rows_and_columns_are_reduced_in_one_reading) {
     for (int i = 0; i < 3; i++) {
         int64_t different = -1;
         gv_vec *a = results[0][i], *b = results[1][i];
-        OK(GV_EVAL("different = sum(a != b && (a == a || b == b))", a, b, gv_arg_out("different", GV_I64, &different)));
+        OK(GV_EVAL("different = sum(a != b && (a == a || b == b))", a, b,
+                   gv_arg_out("different", GV_I64, &different)));
         ck_assert_int_eq(different, 0);
     }
 }

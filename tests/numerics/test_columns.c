@@ -48,15 +48,14 @@ END_TEST
 
 /* A thread has four outputs here, and two of their sums in f32 share a word. */
 START_TEST(stores_beside_sums) {
-    static const row_program program = {
-        "y = x * g; s = sum(y$); t = sum(x$, dtype=f32)",
-        {{"x", EACH_ELEMENT, false, 0},
-         {"g", ALONG_EVERY_ROW, false, 0},
-         {"y", EACH_ELEMENT, true, 0},
-         {"s", EACH_ROW, true, GV_F64},
-         {"t", EACH_ROW, true, GV_F32}},
-        .has_wide_values = true,
-        .is_exact = true};
+    static const row_program program = {"y = x * g; s = sum(y$); t = sum(x$, dtype=f32)",
+                                        {{"x", EACH_ELEMENT, false, 0},
+                                         {"g", ALONG_EVERY_ROW, false, 0},
+                                         {"y", EACH_ELEMENT, true, 0},
+                                         {"s", EACH_ROW, true, GV_F64},
+                                         {"t", EACH_ROW, true, GV_F32}},
+                                        .has_wide_values = true,
+                                        .is_exact = true};
     static const size_t lengths[] = {1100, 3, 100, 200};
     gv_set_jit((gv_jit_mode)_i);
     for (size_t i = 0; i < COUNT_OF(lengths) && !skips_case(i == 0); i++)

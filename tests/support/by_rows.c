@@ -192,7 +192,8 @@ void check_by_rows(const row_program *program, row_case at) {
     gv_stream_free(cpu);
     EXPECT((at.evaluate ? at.evaluate : gv_eval)(run.source, args, run.count) == GV_OK, "%s\n%s",
            gv_last_error(), described(&run));
-    bool is_wrong_kind = !at.evaluate && count_in(at.shape) > 0 && at.home == ON_DEVICE && ran_the_wrong_kind();
+    bool is_wrong_kind =
+        !at.evaluate && count_in(at.shape) > 0 && at.home == ON_DEVICE && ran_the_wrong_kind();
     run_each_row(&run);
     for (size_t i = 0; i < run.count; i++)
         if (program->variables[i].is_assigned) compare(&run, i);

@@ -77,7 +77,8 @@ gv_status gvi_load_first_code(gvi_gpu *gpu) {
     return GV_OK;
 }
 
-gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, int shared_bytes, gvi_kernel *kernel) {
+gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, int shared_bytes,
+                             gvi_kernel *kernel) {
     int built_for;
     GVI_TRY(GVI_CUDA_RETRYING(gpu, gvi_driver.cuModuleGetFunction(&kernel->function, module, name)));
     GVI_TRY_CUDA(gpu,
@@ -98,7 +99,8 @@ gv_status gvi_find_built_in(gvi_gpu *gpu, const char *module_name, const char *n
     gvi_module *module = &gpu->modules[number];
     pthread_mutex_lock(&module->lock);
     gv_status status = load_module(gpu, number);
-    if (status == GV_OK && !kernel->found) status = gvi_find_in_module(gpu, module->handle, name, shared_bytes, kernel);
+    if (status == GV_OK && !kernel->found)
+        status = gvi_find_in_module(gpu, module->handle, name, shared_bytes, kernel);
     pthread_mutex_unlock(&module->lock);
     return status;
 }

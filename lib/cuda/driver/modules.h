@@ -14,6 +14,7 @@ gv_status gvi_load_first_code(gvi_gpu *gpu);
 gv_status gvi_find_built_in(gvi_gpu *gpu, const char *module_name, const char *name, int shared_bytes,
                             gvi_kernel *kernel);
 
-gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, int shared_bytes, gvi_kernel *kernel);
+gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, int shared_bytes,
+                             gvi_kernel *kernel);
 
 #endif

@@ -2,8 +2,6 @@
 #ifndef GVI_CUDA_JIT_AXIS_ORDER_H
 #define GVI_CUDA_JIT_AXIS_ORDER_H
 
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(#name) ? (unsigned)atoi(getenv(#name)) : (unsigned)(value))
 #include "base/integers.h"
 #include "cuda/jit/variant.h"
 
@@ -22,11 +20,12 @@ unsigned gvi_fastest_axis(const gvi_configuration *configuration, unsigned opera
 /* Whether the operand has a step of 0 along an axis that is longer than 1. */
 bool gvi_is_broadcast(const gvi_configuration *configuration, unsigned operand);
 
-/* Whether its elements follow one another in the kernel's order, from an address that suits packs of `width`. */
+/* Whether its elements follow one another in the kernel's order, from an address that suits packs of `width`.
+ */
 bool gvi_is_contiguous(const gvi_configuration *configuration, unsigned operand, unsigned width);
 
-/* Sorts the axes by the steps of the pass's first output, since stores suffer more from strides than loads do.
- * Gives that operand. */
+/* Sorts the axes by the steps of the pass's first output, since stores suffer more from strides than loads
+ * do. Gives that operand. */
 unsigned gvi_order_as_stored(gvi_configuration *configuration);
 
 /* Moves one of the kernel's axes inwards. */

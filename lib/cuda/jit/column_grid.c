@@ -11,7 +11,9 @@ unsigned gvi_count_partial_words(const gvi_pass *pass, unsigned width) {
     unsigned words = 0;
     for (unsigned i = 0; i < pass->reduction_count; i++) {
         gvi_combiner combiner = gvi_combiner_of(pass, i);
-        words += gvi_has_extra(combiner) ? 2 * width : combiner == GVI_COMBINER_ADD_IN_F32 ? (width + 1) / 2 : width;
+        words += gvi_has_extra(combiner)               ? 2 * width
+                 : combiner == GVI_COMBINER_ADD_IN_F32 ? (width + 1) / 2
+                                                       : width;
     }
     return words;
 }
@@ -41,15 +43,17 @@ static bool add_launch(gvi_configuration *configuration, gvi_column_block block,
     gvi_variant_launch *launch = &configuration->launches[configuration->launch_count++];
     unsigned threads = 1U << block.threads_log2,
              levels = GVI_MAX(1U, GVI_MIN(each.grid.steps_log2, (unsigned)GVI_SHARED_LEVELS));
-    *launch = (gvi_variant_launch){(unsigned)(each.blocks_across * each.splits), threads,
-                                   .shared_bytes = levels * block.words * threads * (unsigned)sizeof(gvi_u64)};
+    *launch =
+        (gvi_variant_launch){(unsigned)(each.blocks_across * each.splits), threads,
+                             .shared_bytes = levels * block.words * threads * (unsigned)sizeof(gvi_u64)};
     each.grid.blocks_across = (gvi_u32)each.blocks_across;
     memcpy((char *)launch->grid + grid_at, &each.grid, sizeof each.grid);
-    return each.blocks_across * each.splits <= INT32_MAX && each.grid.steps_log2 <= gvi_count_column_levels(block);
+    return each.blocks_across * each.splits <= INT32_MAX &&
+           each.grid.steps_log2 <= gvi_count_column_levels(block);
 }
 
-bool gvi_set_column_launches(gvi_configuration *configuration, gvi_column_block block, gvi_column_division first,
-                             size_t grid_at) {
+bool gvi_set_column_launches(gvi_configuration *configuration, gvi_column_block block,
+                             gvi_column_division first, size_t grid_at) {
     configuration->launch_count = 0;
     if (!add_launch(configuration, block, first, grid_at)) return false;
     if (first.splits == 1) return true;
@@ -57,7 +61,8 @@ bool gvi_set_column_launches(gvi_configuration *configuration, gvi_column_block 
     /* A thread's partials lie side by side, so all of a block's threads may share one pack of outputs. */
     gvi_column_grid grid = {first.grid.packs, first.grid.row_length, first.splits, .merges = true};
     unsigned steps_log2 = gvi_log2_up(gvi_divide_up(grid.steps, (size_t)1 << block.threads_log2));
-    return add_launch(configuration, block, gvi_divide_columns(block, grid, GVI_MAX(steps_log2, 1U), 0), grid_at);
+    return add_launch(configuration, block, gvi_divide_columns(block, grid, GVI_MAX(steps_log2, 1U), 0),
+                      grid_at);
 }
 
 void gvi_emit_column_totals(gvi_text *text, const gvi_pass *pass) {
@@ -67,7 +72,8 @@ void gvi_emit_column_totals(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "> totals;\n");
 }
 
-void gvi_emit_column_results(gvi_text *text, const gvi_pass_reduction *reduction, unsigned number, const char *part) {
+void gvi_emit_column_results(gvi_text *text, const gvi_pass_reduction *reduction, unsigned number,
+                             const char *part) {
     for (int i = 0; i < 2; i++)
         if (reduction->targets[i] != GVI_NONE)
             gvi_append(text,

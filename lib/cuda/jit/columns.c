@@ -9,7 +9,10 @@
 #include "cuda/jit/instructions.h"
 #include "scalar/partial.h"
 
-enum { MAX_WIDTH = 8, SHARED_WORDS = (48 << 10) / sizeof(gvi_u64) }; /* so that several blocks fit on any SM */
+enum {
+    MAX_WIDTH = 8,
+    SHARED_WORDS = (48 << 10) / sizeof(gvi_u64)
+}; /* so that several blocks fit on any SM */
 
 typedef struct {
     uint8_t width, rows; /* outputs for each thread, and the elements of each in a step */
@@ -25,7 +28,8 @@ typedef struct {
     column_options options;
 } planner;
 
-static bool varies_along(const gvi_configuration *configuration, unsigned operand, unsigned first, unsigned end) {
+static bool varies_along(const gvi_configuration *configuration, unsigned operand, unsigned first,
+                         unsigned end) {
     while (first < end && gvi_kernel_step(configuration, operand, first) == 0) first++;
     return first < end;
 }
@@ -41,7 +45,8 @@ static bool suits_all_pairs(const gvi_configuration *configuration) {
 static bool order_axes(planner *work) {
     gvi_configuration *configuration = work->configuration;
     const gvi_pass *pass = configuration->first;
-    unsigned rank = configuration->variant.rank, outer_rank = configuration->variant.outer_rank, fastest = rank - 1;
+    unsigned rank = configuration->variant.rank, outer_rank = configuration->variant.outer_rank,
+             fastest = rank - 1;
     size_t bytes[GV_MAX_RANK] = {0};
     for (unsigned i = 0; i < pass->operand_count; i++) {
         if (!pass->operands[i].varies || !varies_along(configuration, i, 0, outer_rank) ||
@@ -63,8 +68,10 @@ static bool order_axes(planner *work) {
 
 static bool has_packs(const gvi_variant *variant) {
     unsigned row_axes = (1U << variant->rank) - (1U << variant->outer_rank);
-    for (const gvi_operand_class *each = variant->operands; each < variant->operands + variant->operand_count; each++)
-        if (each->is_aligned && each->unit_axis == variant->outer_rank - 1 && (~each->constant_axes & row_axes))
+    for (const gvi_operand_class *each = variant->operands; each < variant->operands + variant->operand_count;
+         each++)
+        if (each->is_aligned && each->unit_axis == variant->outer_rank - 1 &&
+            (~each->constant_axes & row_axes))
             return true;
     return false;
 }
@@ -74,21 +81,23 @@ static bool choose_options(planner *work) {
     gvi_configuration *configuration = work->configuration;
     const gvi_pass *pass = configuration->first;
     size_t row_length = configuration->domain->row_length, bytes_read = work->traffic.bytes_read;
-    unsigned cost = pass->cost, width = GVI_WIDEST_ACCESS / (unsigned)work->traffic.widest, rows = KNOB(CROWS, GVI_COLUMN_ROWS);
+    unsigned cost = pass->cost, width = GVI_WIDEST_ACCESS / (unsigned)work->traffic.widest,
+             rows = GVI_COLUMN_ROWS;
     for (unsigned i = 0; i < pass->reduction_count; i++)
         if (gvi_has_extra(gvi_combiner_of(pass, i))) cost += GVI_COST_TRANSCENDENTAL;
-    while (width > 1 && (gvi_count_partial_words(pass, width) > KNOB(CWORDS, GVI_COLUMN_WORDS) || GVI_TILE_ROWS * width * cost > GVI_TILED_PART_COST))
+    while (width > 1 && (gvi_count_partial_words(pass, width) > GVI_COLUMN_WORDS ||
+                         GVI_TILE_ROWS * width * cost > GVI_TILED_PART_COST))
         width /= 2;
     if (!gvi_classify_operands(configuration, width)) return false;
     if (gvi_kernel_length(configuration, configuration->variant.outer_rank - 1U) % width != 0 ||
         (bytes_read > 0 && !has_packs(&configuration->variant)))
         gvi_classify_operands(configuration, width = 1);
     while (rows > GVI_TILE_ROWS &&
-           (row_length <= GVI_TILE_ROWS || bytes_read * rows * width > KNOB(CBYTES, GVI_COLUMN_BYTES) ||
+           (row_length <= GVI_TILE_ROWS || bytes_read * rows * width > GVI_COLUMN_BYTES ||
             rows * width * cost > GVI_TILED_PART_COST))
         rows /= 2;
     gvi_column_block *block = &work->block;
-    *block = (gvi_column_block){gvi_count_partial_words(pass, width), gvi_log2_up(KNOB(CTHREADS, GVI_COLUMN_THREADS))};
+    *block = (gvi_column_block){gvi_count_partial_words(pass, width), gvi_log2_up(GVI_COLUMN_THREADS)};
     while (GVI_SHARED_LEVELS * block->words << block->threads_log2 > SHARED_WORDS) block->threads_log2--;
     work->options = (column_options){(uint8_t)width, (uint8_t)rows,
                                      .depth = row_length <= GVI_TILE_COLUMNS ? 1 : GVI_TILE_ROWS,
@@ -100,21 +109,26 @@ static bool choose_options(planner *work) {
 static gvi_column_division divide_elements(const planner *work, gvi_card card) {
     const gvi_domain *domain = work->configuration->domain;
     const column_options *options = &work->options;
-    gvi_column_grid grid = {domain->rows / options->width, domain->row_length,
-                            .steps = gvi_divide_up(gvi_count_tile_columns(domain->row_length), options->rows / options->depth)};
-    unsigned steps_log2 = KNOB(CSTEPS, GVI_SHARED_LEVELS), across_log2 = gvi_log2_up(GVI_WARP);
+    gvi_column_grid grid = {
+        domain->rows / options->width, domain->row_length,
+        .steps = gvi_divide_up(gvi_count_tile_columns(domain->row_length), options->rows / options->depth)};
+    unsigned steps_log2 = work->traffic.bytes_read ? GVI_SHARED_LEVELS
+                                                   : GVI_MIN(GVI_ALL_PAIRS_STEPS_LOG2, options->levels),
+             across_log2 = gvi_log2_up(GVI_WARP);
     gvi_column_division found = gvi_divide_columns(work->block, grid, steps_log2, across_log2);
-    while (steps_log2 > 0 && found.blocks_across * found.splits < (size_t)card.sm_count * GVI_FEW_COLUMN_BLOCKS)
+    while (steps_log2 > 0 &&
+           found.blocks_across * found.splits < (size_t)card.sm_count * GVI_FEW_COLUMN_BLOCKS)
         found = gvi_divide_columns(work->block, grid, --steps_log2, across_log2);
     while (steps_log2 < options->levels && found.splits > 1 &&
-           found.blocks_across * found.splits > (size_t)card.sm_count * KNOB(CMANY, GVI_MANY_COLUMN_BLOCKS))
+           found.blocks_across * found.splits > (size_t)card.sm_count * GVI_MANY_COLUMN_BLOCKS)
         found = gvi_divide_columns(work->block, grid, ++steps_log2, across_log2);
     return found;
 }
 
 static bool configure(gvi_configuration *configuration, gvi_card card) {
     planner work = {configuration, .traffic.widest = GVI_WIDEST_ACCESS / MAX_WIDTH};
-    if (configuration->first->kind != GVI_PASS_ROWS || !order_axes(&work) || !choose_options(&work)) return false;
+    if (configuration->first->kind != GVI_PASS_ROWS || !order_axes(&work) || !choose_options(&work))
+        return false;
     memcpy(configuration->variant.options, &work.options, sizeof work.options);
     return gvi_set_column_launches(configuration, work.block, divide_elements(&work, card), 0);
 }
@@ -136,10 +150,11 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
                      "parameters.header.workspace, [&](auto whole) GVI_INLINE_LAMBDA {\n");
     gvi_emit_shaped_part(text, pass, options.width);
     for (unsigned i = 0; i < pass->reduction_count; i++)
-        gvi_append(text, "        totals.template reduce_step<%u, gvi_lift_%s_%s>(part, terms%u, whole);\n", i,
-                   gvi_reductions[pass->reductions[i].op].name, gvi_token_of(pass->reductions[i].type), i);
+        gvi_append(text, "        totals.template reduce_step<%u, gvi_lift_%s_%s>(part, terms%u, whole);\n",
+                   i, gvi_reductions[pass->reductions[i].op].name, gvi_token_of(pass->reductions[i].type), i);
     gvi_append(text, "    });\n    if (!has_results) return;\n");
-    for (unsigned i = 0; i < pass->reduction_count; i++) gvi_emit_column_results(text, &pass->reductions[i], i, "part");
+    for (unsigned i = 0; i < pass->reduction_count; i++)
+        gvi_emit_column_results(text, &pass->reductions[i], i, "part");
     gvi_append(text, "}\n");
 }
 

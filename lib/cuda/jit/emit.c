@@ -106,9 +106,10 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool is_sha
                pass->reduction_count);
     for (unsigned i = 0; i < pass->reduction_count; i++)
         gvi_append(text, "      Columns<gvi_combiner(%u)> columns%u;\n", gvi_combiner_of(pass, i), i);
-    gvi_append(text, "      GVI_ROLLED\n      for (int first_row = 0; first_row < TreeTile::rows; first_row "
-                     "+= Part::rows) {\n"
-                     "        const Part part{%stile.index(first_row, 0), tile.length, tile.packed%s};\n",
+    gvi_append(text,
+               "      GVI_ROLLED\n      for (int first_row = 0; first_row < TreeTile::rows; first_row "
+               "+= Part::rows) {\n"
+               "        const Part part{%stile.index(first_row, 0), tile.length, tile.packed%s};\n",
                is_shaped ? "{" : "", is_shaped ? "}, parameters.axes" : "");
     emit_part(text, pass, GVI_TREE_WIDTH, is_shaped);
     gvi_append(text, "      }\n");
@@ -130,9 +131,10 @@ void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width) 
     if (pass->reduction_count) {
         emit_reducing_loop(text, pass, true);
     } else {
-        gvi_append(text, "    using Flat = Tile<Part::width, Part::rows>;\n"
-                         "    for_each_tile<Flat, false>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
-                         "        const Part part{tile, parameters.axes};\n");
+        gvi_append(
+            text, "    using Flat = Tile<Part::width, Part::rows>;\n"
+                  "    for_each_tile<Flat, false>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
+                  "        const Part part{tile, parameters.axes};\n");
         gvi_emit_shaped_part(text, pass, width);
         gvi_append(text, "    });\n");
     }

@@ -38,13 +38,15 @@ void gvi_add_traffic(gvi_traffic *traffic, gvi_place place);
 /* The part of a tile that is in registers at once. */
 gvi_tiling gvi_part_for(const gvi_pass *pass, gvi_traffic traffic);
 
-/* For emitters whose kernels have a Shaped `part` (kernels/shaped_elements.cuh): the opening of the function; the
- * part's loads, instructions and stores; and a loop over flat tiles that holds those and whole reductions. */
+/* For emitters whose kernels have a Shaped `part` (kernels/shaped_elements.cuh): the opening of the function;
+ * the part's loads, instructions and stores; and a loop over flat tiles that holds those and whole
+ * reductions. */
 void gvi_emit_head(gvi_text *text, const gvi_pass *pass, unsigned threads);
 void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, unsigned width);
 void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width);
 
-/* For plain passes. Its parameters are those of each pass in turn. `tilings` gets the tile of each, for gvi_compute_grid. */
+/* For plain passes. Its parameters are those of each pass in turn. `tilings` gets the tile of each, for
+ * gvi_compute_grid. */
 void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings);
 
 #endif

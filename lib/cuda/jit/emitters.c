@@ -6,4 +6,5 @@
 #include "cuda/jit/tiled_map.h"
 
 const gvi_emitter *const gvi_emitters[] = {
-    &gvi_columns, &gvi_crossed_rows, &gvi_held_rows, &gvi_looped_rows, &gvi_split_rows, &gvi_tiled_map, &gvi_flat_map, NULL};
+    &gvi_columns,    &gvi_crossed_rows, &gvi_held_rows, &gvi_looped_rows,
+    &gvi_split_rows, &gvi_tiled_map,    &gvi_flat_map,  NULL};

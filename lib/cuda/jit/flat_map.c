@@ -24,14 +24,17 @@ static bool configure(gvi_configuration *configuration, gvi_card card) {
     gvi_tiling part = gvi_part_for(pass, traffic);
     unsigned last = variant->rank - 1U;
     flat_options options = {(uint8_t)part.width, (uint8_t)part.rows,
-                            .straddles = last == 0 || gvi_kernel_length(configuration, last) % part.width != 0};
+                            .straddles =
+                                last == 0 || gvi_kernel_length(configuration, last) % part.width != 0};
     if (!gvi_classify_operands(configuration, part.width)) return false;
     for (unsigned i = 0; i < pass->operand_count && options.straddles; i++)
-        variant->operands[i].is_aligned = pass->operands[i].varies && variant->operands[i].unit_axis == last &&
+        variant->operands[i].is_aligned = pass->operands[i].varies &&
+                                          variant->operands[i].unit_axis == last &&
                                           gvi_is_contiguous(configuration, i, part.width);
     memcpy(variant->options, &options, sizeof options);
     configuration->tiling = (gvi_tiling){part.width, pass->reduction_count ? GVI_TILE_ROWS : part.rows};
-    configuration->launches[0].threads = pass->reduction_count ? GVI_MAX_BLOCK_THREADS : GVI_ELEMENTWISE_THREADS;
+    configuration->launches[0].threads =
+        pass->reduction_count ? GVI_MAX_BLOCK_THREADS : GVI_ELEMENTWISE_THREADS;
     return true;
 }
 
@@ -40,9 +43,8 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
     memcpy(&options, variant->options, sizeof options);
     gvi_emit_preamble(text, pass, variant, "flat_map.cuh", "gvi_generated_header");
     gvi_emit_head(text, pass, GVI_MAX_BLOCK_THREADS);
-    gvi_append(text,
-               "    using Part = Shaped<FlatPart<Tile<%u, %u>, %u, %s>>;\n",
-               options.width, options.rows, variant->rank, options.straddles ? "true" : "false");
+    gvi_append(text, "    using Part = Shaped<FlatPart<Tile<%u, %u>, %u, %s>>;\n", options.width,
+               options.rows, variant->rank, options.straddles ? "true" : "false");
     gvi_emit_shaped_loop(text, pass, options.width);
     gvi_append(text, "}\n");
 }

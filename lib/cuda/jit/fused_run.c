@@ -84,11 +84,13 @@ static uint16_t as_loaded(fuser *work, uint16_t position, gv_dtype dtype) {
 
 static uint16_t add_load(fuser *work, gvi_fused_value value) {
     const gvi_variant *variant = work->variant;
-    unsigned operand = value.instruction.source, row_axes = (1U << variant->rank) - (1U << variant->outer_rank);
+    unsigned operand = value.instruction.source,
+             row_axes = (1U << variant->rank) - (1U << variant->outer_rank);
     const gvi_fused_value *writer = find_writer(work, work->run->operands[operand]);
     if (writer && writer->instruction.kind == GVI_REDUCE)
         return as_loaded(work, (uint16_t)(writer - work->run->values), value.instruction.type);
-    if (writer && work->holds_rows) return as_loaded(work, writer->instruction.args[0], value.instruction.type);
+    if (writer && work->holds_rows)
+        return as_loaded(work, writer->instruction.args[0], value.instruction.type);
     if (value.instruction.kind == GVI_LOAD)
         value.variation =
             writer || (~variant->operands[operand].constant_axes & row_axes) ? GVI_PER_ELEMENT : GVI_PER_ROW;
@@ -121,10 +123,13 @@ static uint16_t add_instruction(fuser *work, const gvi_instruction *instruction)
     case GVI_SCALAR: *source = first_scalar_for(work, work->pass->scalars[*source]); break;
     case GVI_REDUCE: return add_reduction(work, value);
     case GVI_LOAD:
-    case GVI_LOAD_ONE: *source = first_alike(work, work->operands_before + *source); return add_load(work, value);
+    case GVI_LOAD_ONE:
+        *source = first_alike(work, work->operands_before + *source);
+        return add_load(work, value);
     default: *source = (uint16_t)(*source + work->operands_before), value.variation = GVI_PER_ELEMENT;
     }
-    if (instruction->kind == GVI_COORDINATE || instruction->kind == GVI_GATHER) *source = first_alike(work, *source);
+    if (instruction->kind == GVI_COORDINATE || instruction->kind == GVI_GATHER)
+        *source = first_alike(work, *source);
     return add_value(work, value);
 }
 

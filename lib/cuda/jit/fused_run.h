@@ -1,5 +1,5 @@
-/* The instructions of a run of passes as one list, in which each value is computed once, and a load of what an
- * earlier pass wrote is that value itself. */
+/* The instructions of a run of passes as one list, in which each value is computed once, and a load of what
+ * an earlier pass wrote is that value itself. */
 #ifndef GVI_CUDA_JIT_FUSED_RUN_H
 #define GVI_CUDA_JIT_FUSED_RUN_H
 

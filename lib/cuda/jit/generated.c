@@ -112,7 +112,8 @@ static gv_status load(gvi_generated *generated, gvi_passes passes, const char *c
     CUmodule module = generated->module;
     if (!module) GVI_TRY(GVI_CUDA_RETRYING(gpu, gvi_driver.cuModuleLoadData(&module, cubin)));
     generated->module = module;
-    gv_status status = gvi_find_in_module(gpu, module, gvi_name_kernel(passes).text, passes.variant ? gpu->max_shared_bytes : 0, &generated->kernel);
+    gv_status status = gvi_find_in_module(gpu, module, gvi_name_kernel(passes).text,
+                                          passes.variant ? gpu->max_shared_bytes : 0, &generated->kernel);
     if (status != GV_ERR_NO_MEMORY) gvi_count_compilation();
     return status;
 }

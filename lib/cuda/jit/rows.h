@@ -1,4 +1,5 @@
-/* Shares the rows of a GVI_PASS_ROWS, and of the rest of its run, among threads, warps, blocks and clusters. */
+/* Shares the rows of a GVI_PASS_ROWS, and of the rest of its run, among threads, warps, blocks and clusters.
+ */
 #ifndef GVI_CUDA_JIT_ROWS_H
 #define GVI_CUDA_JIT_ROWS_H
 

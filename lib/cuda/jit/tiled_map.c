@@ -27,7 +27,8 @@ typedef struct {
 
 static bool is_read_twice(const gvi_pass *pass, unsigned operand) {
     for (unsigned i = 0; i < operand; i++)
-        if (pass->operands[i].varies && gvi_same_memory(pass->operands[i], pass->operands[operand])) return true;
+        if (pass->operands[i].varies && gvi_same_memory(pass->operands[i], pass->operands[operand]))
+            return true;
     return false;
 }
 
@@ -57,13 +58,15 @@ static void choose_part(tiler *work) {
     const gvi_pass *pass = work->configuration->first;
     tiled_options *options = &work->options;
     gvi_tiling part = gvi_part_for(pass, work->traffic);
-    bool is_deep = work->is_stencil && !work->transposes && work->last >= 2 && KNOB(DEEP, 1) &&
+    bool is_deep = work->is_stencil && !work->transposes && work->last >= 2 &&
                    gvi_kernel_length(work->configuration, work->last - 2) >= GVI_LEAST_TILED_LENGTH;
     options->row_axis = (uint8_t)(work->last - 1 - is_deep);
     size_t length = gvi_kernel_length(work->configuration, options->row_axis),
-           rows = work->transposes ? GVI_MAX(part.width, 4U) : work->is_stencil ? KNOB(SROWS, GVI_STENCIL_ROWS) : KNOB(MROWS, 2);
+           rows = work->transposes   ? GVI_MAX(part.width, 4U)
+                  : work->is_stencil ? GVI_STENCIL_ROWS
+                                     : 2;
     while (rows > 1 && (rows * part.width * pass->cost > GVI_TILED_PART_COST ||
-                        rows * part.width * work->traffic.bytes_read > KNOB(PBYTES, GVI_TILED_PART_BYTES)))
+                        rows * part.width * work->traffic.bytes_read > GVI_TILED_PART_BYTES))
         rows /= 2;
     if (length < rows && length <= 4) rows = length;
     if (length == 3 && rows == 2) rows = 3;
@@ -72,7 +75,7 @@ static void choose_part(tiler *work) {
     options->packs_down = work->transposes && rows != 3;
     bool is_narrow = (work->transposes && length > 2 * rows) ||
                      gvi_kernel_length(work->configuration, work->last) <= GVI_WARP / 2 * part.width;
-    options->lanes = (uint8_t)(is_narrow ? KNOB(LANES, GVI_NARROW_LANES) : GVI_WARP);
+    options->lanes = (uint8_t)(is_narrow ? GVI_NARROW_LANES : GVI_WARP);
 }
 
 /* Packs line up with the output, if all its rows are aligned alike. False if there are too many operands. */
@@ -89,7 +92,7 @@ static bool choose_packs(tiler *work) {
     if (gvi_kernel_step(configuration, work->output, work->last) == 1)
         configuration->lead = (unsigned)(gvi_operand_address(configuration, work->output) % boundary / size);
     if (!gvi_classify_operands(configuration, width)) return false;
-    options->packs_across = classes[work->output].is_aligned && KNOB(PACKS, 1);
+    options->packs_across = classes[work->output].is_aligned;
     for (unsigned i = 0; i < pass->operand_count && options->packs_across; i++)
         if (pass->operands[i].varies && gvi_size_of(pass->operands[i].dtype) < 4 && !classes[i].is_aligned &&
             classes[i].unit_axis == work->last)
@@ -114,10 +117,10 @@ static bool lay_out_blocks(const tiler *work) {
 
     bool is_box = work->transposes || work->is_stencil;
     unsigned lanes_log2 = gvi_log2_up(options->lanes), lanes_down_log2 = gvi_log2_up(GVI_WARP) - lanes_log2,
-             warps_log2 = gvi_log2_up((is_box ? KNOB(THREADS, GVI_BOX_THREADS) : GVI_ELEMENTWISE_THREADS) / GVI_WARP),
+             warps_log2 = gvi_log2_up((is_box ? GVI_BOX_THREADS : GVI_ELEMENTWISE_THREADS) / GVI_WARP),
              most_across = gvi_log2_up(gvi_divide_up(needed[work->last], options->lanes)),
              most_down = gvi_log2_up(gvi_divide_up(needed[work->last - 1], 1U << lanes_down_log2)),
-             wanted_across = is_box ? KNOB(WX, work->transposes) : warps_log2,
+             wanted_across = is_box ? (unsigned)work->transposes : warps_log2,
              down = GVI_MIN(most_down, warps_log2 - GVI_MIN(wanted_across, most_across)),
              across = GVI_MIN(most_across, warps_log2 - down);
     gvi_tiled_grid grid = {.lead = configuration->lead, across, down + lanes_down_log2};
@@ -141,12 +144,13 @@ static bool configure(gvi_configuration *configuration, gvi_card card) {
     if (pass->reduction_count || pass->uses_index || configuration->variant.rank < 2) return false;
     configuration->variant.outer_rank = 0;
     tiler work = {configuration, configuration->variant.rank - 1U, gvi_order_as_stored(configuration),
-                  .traffic.widest = GVI_WIDEST_ACCESS / MAX_WIDTH, .is_contiguous = KNOB(FLAT, 1)};
+                  .traffic.widest = GVI_WIDEST_ACCESS / MAX_WIDTH, .is_contiguous = true};
     size_t across = gvi_kernel_length(configuration, work.last);
     if (across < GVI_LEAST_TILED_LENGTH) return false;
     survey(&work);
     size_t down = gvi_kernel_length(configuration, work.last - 1);
-    if ((work.is_contiguous && !work.transposes) || down < 2 || across * down < GVI_LEAST_TILED_AREA) return false;
+    if ((work.is_contiguous && !work.transposes) || down < 2 || across * down < GVI_LEAST_TILED_AREA)
+        return false;
     choose_part(&work);
     if (!choose_packs(&work)) return false;
     memcpy(configuration->variant.options, &work.options, sizeof work.options);
@@ -157,13 +161,14 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
     tiled_options options;
     memcpy(&options, variant->options, sizeof options);
     gvi_emit_preamble(text, pass, variant, "tiled_map.cuh", "gvi_tiled_grid");
-    gvi_append(text,
-               "struct Shape {\n"
-               "    static constexpr int rank = %u, width = %u, rows = %u, row_axis = %u, lanes = %u, margin = %u;\n"
-               "    static constexpr bool packs_across = %d, packs_down = %d;\n};\n\n",
-               variant->rank, options.width, options.rows, options.row_axis, options.lanes, options.margin,
-               options.packs_across, options.packs_down);
-    gvi_emit_head(text, pass, KNOB(THREADS, GVI_BOX_THREADS));
+    gvi_append(
+        text,
+        "struct Shape {\n"
+        "    static constexpr int rank = %u, width = %u, rows = %u, row_axis = %u, lanes = %u, margin = %u;\n"
+        "    static constexpr bool packs_across = %d, packs_down = %d;\n};\n\n",
+        variant->rank, options.width, options.rows, options.row_axis, options.lanes, options.margin,
+        options.packs_across, options.packs_down);
+    gvi_emit_head(text, pass, GVI_BOX_THREADS);
     gvi_append(text, "    using Part = Shaped<TiledPart<Shape>>;\n"
                      "    const Part part(parameters.header, parameters.grid, parameters.axes);\n"
                      "    wait_for_previous_kernel();\n    if (!part.is_empty()) {\n");

@@ -55,12 +55,13 @@ static ptrdiff_t step_of(const gvi_configuration *configuration, const gvi_pass 
         .layout.steps[configuration->order[axis] ^ is_swapped];
 }
 
-static gvi_operand_class class_of(const gvi_configuration *configuration, const gvi_pass *pass, unsigned operand,
-                                  unsigned width) {
+static gvi_operand_class class_of(const gvi_configuration *configuration, const gvi_pass *pass,
+                                  unsigned operand, unsigned width) {
     const gvi_place place = pass->operands[operand];
     gvi_operand_class found = {.unit_axis = GVI_NO_AXIS};
     size_t size = gvi_size_of(place.dtype);
-    uintptr_t starts = address_of(configuration->call, place, &gvi_domain_of(configuration->call, pass)->operands[operand]);
+    uintptr_t starts =
+        address_of(configuration->call, place, &gvi_domain_of(configuration->call, pass)->operands[operand]);
     for (unsigned axis = configuration->variant.rank; axis-- > 0;) {
         ptrdiff_t step = step_of(configuration, pass, operand, axis);
         if (axis + 1 == configuration->variant.rank) starts -= (uintptr_t)step * size * configuration->lead;
@@ -98,7 +99,8 @@ void gvi_emit_preamble(gvi_text *text, const gvi_pass *first, const gvi_variant 
                header, grid_type, variant->rank, variant->rank, variant->operand_count);
     unsigned scalars = count_scalars(first, variant), number = 0;
     if (scalars) gvi_append(text, "    gvi_value scalars[%u];\n", scalars);
-    if (gvi_count_epilogues(first)) gvi_append(text, "    gvi_epilogue epilogues[%u];\n", first->reduction_count);
+    if (gvi_count_epilogues(first))
+        gvi_append(text, "    gvi_epilogue epilogues[%u];\n", first->reduction_count);
     gvi_append(text, "};\n\n");
     for (const gvi_pass *pass = first; pass < first + variant->pass_count; pass++) {
         for (unsigned i = 0; i < pass->operand_count; i++, number++) {

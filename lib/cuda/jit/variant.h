@@ -37,8 +37,9 @@ typedef struct {
     const gvi_pass *first;
     const gvi_domain *domain;   /* that of the first pass; the others' follow it */
     uint8_t order[GV_MAX_RANK]; /* the domain's axis behind each of the kernel's */
-    unsigned lead;              /* elements before the start of the kernel's last axis, where its packs start */
-    gvi_tiling tiling;          /* unless 0, its grid is a gvi_generated_header for these tiles, as a plain pass's is */
+    unsigned lead; /* elements before the start of the kernel's last axis, where its packs start */
+    gvi_tiling
+        tiling; /* unless 0, its grid is a gvi_generated_header for these tiles, as a plain pass's is */
     gvi_variant variant;
     unsigned launch_count;
     gvi_variant_launch launches[2];

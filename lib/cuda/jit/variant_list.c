@@ -56,9 +56,8 @@ gv_status gvi_launch_variant(const gvi_launch *launch, const gvi_emitter *emitte
     gvi_shaped_header header = {.backwards = launch->list->backwards};
     header.workspace = configuration.workspace_bytes ? workspace : NULL;
     gvi_u64 parameters[GVI_MAX_PARAMETER_WORDS], *grid = mempcpy(parameters, &header, sizeof header);
-    gvi_u64 *end =
-        gvi_write_shaped_words(&configuration, launch->scratch ? launch->scratch->cells : NULL,
-                               launch->results, grid + GVI_GRID_WORDS);
+    gvi_u64 *end = gvi_write_shaped_words(&configuration, launch->scratch ? launch->scratch->cells : NULL,
+                                          launch->results, grid + GVI_GRID_WORDS);
     for (unsigned i = 0; i < gvi_count_epilogues(launch->pass); i++) {
         gvi_epilogue epilogue = gvi_launch_epilogue(launch, i);
         end = mempcpy(end, &epilogue, sizeof epilogue);

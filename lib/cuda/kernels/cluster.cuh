@@ -1,5 +1,5 @@
-// Passes words between the blocks of a cluster. Each block counts the bytes that arrive with an mbarrier, since
-// a barrier for the whole cluster would also empty L1. Only kernels that have clusters call these.
+// Passes words between the blocks of a cluster. Each block counts the bytes that arrive with an mbarrier,
+// since a barrier for the whole cluster would also empty L1. Only kernels that have clusters call these.
 #pragma once
 
 #include "cuda/kernels/tile.cuh"
@@ -28,13 +28,14 @@ GVI_DEVICE void wait_for_cluster() {
 
 // Both addresses are this block's, and stand for the same places in the other.
 GVI_DEVICE void send_to_block(unsigned block, gvi_u64 *to, gvi_u64 word, gvi_u64 *mbarrier) {
-    asm volatile("{\n.reg .u32 to, mbarrier;\n"
-                 "mapa.shared::cluster.u32 to, %0, %2;\n"
-                 "mapa.shared::cluster.u32 mbarrier, %1, %2;\n"
-                 "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u64 [to], %3, [mbarrier];\n}" ::"r"(
-                     shared_address(to)),
-                 "r"(shared_address(mbarrier)), "r"(block), "l"(word)
-                 : "memory");
+    asm volatile(
+        "{\n.reg .u32 to, mbarrier;\n"
+        "mapa.shared::cluster.u32 to, %0, %2;\n"
+        "mapa.shared::cluster.u32 mbarrier, %1, %2;\n"
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u64 [to], %3, [mbarrier];\n}" ::"r"(
+            shared_address(to)),
+        "r"(shared_address(mbarrier)), "r"(block), "l"(word)
+        : "memory");
 }
 
 // Every thread calls this, once for each mbarrier.

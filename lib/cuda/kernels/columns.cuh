@@ -1,10 +1,10 @@
-// Reductions whose rows do not lie along the fastest axis in memory, such as column sums. Neighbouring threads
-// have neighbouring outputs, `width` each.
+// Reductions whose rows do not lie along the fastest axis in memory, such as column sums. Neighbouring
+// threads have neighbouring outputs, `width` each.
 //
 // The order of reduction_table.h runs down each column of a tile, and then in pairs along all the tiles'
-// columns. A step is a few of those columns. A thread takes 2^k steps with a stack of partials, and the threads
-// that share its outputs take the following ones. If several blocks share them, a second launch of the same
-// kernel combines their partials, with one of those for a step.
+// columns. A step is a few of those columns. A thread takes 2^k steps with a stack of partials, and the
+// threads that share its outputs take the following ones. If several blocks share them, a second launch of
+// the same kernel combines their partials, with one of those for a step.
 #pragma once
 
 #include "cuda/kernels/reduce.cuh"
@@ -25,13 +25,15 @@ struct ColumnPart : Shape {
 
     const gvi_column_grid &grid;
     const gvi_axis *axes;
-    unsigned split, share; // its numbers among the blocks, and among the block's threads, that have its outputs
-    gvi_u64 pack;          // of outputs
+    unsigned split,
+        share;    // its numbers among the blocks, and among the block's threads, that have its outputs
+    gvi_u64 pack; // of outputs
     Position<0, outer_rank> position;
     gvi_u64 first = 0; // the index of the step's first element, among those that give one output
     int remaining = 0; // from there on, up to a tile
 
-    GVI_DEVICE ColumnPart(const gvi_shaped_header &header, const gvi_column_grid &of, const gvi_axis *all_axes)
+    GVI_DEVICE ColumnPart(const gvi_shaped_header &header, const gvi_column_grid &of,
+                          const gvi_axis *all_axes)
         : grid(of), axes(all_axes), split(block(header) / of.blocks_across),
           share(threadIdx.x >> of.threads_across_log2),
           pack((static_cast<gvi_u64>(block(header) % of.blocks_across) << of.threads_across_log2) +
@@ -44,7 +46,9 @@ struct ColumnPart : Shape {
         remaining = static_cast<int>(GVI_MIN(grid.row_length - first, static_cast<gvi_u64>(GVI_TILE)));
     }
 
-    static constexpr GVI_DEVICE int distance_of(int row) { return row / depth + row % depth * GVI_TILE_COLUMNS; }
+    static constexpr GVI_DEVICE int distance_of(int row) {
+        return row / depth + row % depth * GVI_TILE_COLUMNS;
+    }
 
     GVI_DEVICE bool whole() const { return has_row(rows - 1); }
     GVI_DEVICE bool has_row(int row) const { return distance_of(row) < remaining; }
@@ -87,7 +91,8 @@ struct ColumnTotals {
     GVI_DEVICE void write(gvi_u64 *words, int stride) {
         for_each([&](gvi_combiner combiner, const gvi_partial *own, int column) GVI_INLINE_LAMBDA {
             if (is_lower_half(combiner, column)) return;
-            *words = shares_word(combiner) ? own[column].value << 32 | own[column & ~1].value : own[column].value;
+            *words =
+                shares_word(combiner) ? own[column].value << 32 | own[column & ~1].value : own[column].value;
             words += stride;
             if (gvi_has_extra(combiner)) *words = own[column].extra, words += stride;
         });
@@ -139,9 +144,10 @@ struct ColumnTotals {
         GVI_UNROLL
         for (int column = 0; column < Width; column++)
             if (part.has_output(column))
-                reinterpret_cast<typename Dtype::Bits *>(to.data)[part.template output_offset<Operand>(to, column)] =
-                Dtype::narrow(static_cast<typename Dtype::Wide>(
-                    gvi_result_of(combiner, &epilogue, of[Number][column]).*result));
+                reinterpret_cast<typename Dtype::Bits *>(
+                    to.data)[part.template output_offset<Operand>(to, column)] =
+                    Dtype::narrow(static_cast<typename Dtype::Wide>(
+                        gvi_result_of(combiner, &epilogue, of[Number][column]).*result));
     }
 
   private:
@@ -169,15 +175,16 @@ struct ColumnTotals {
     }
 };
 
-// The levels of a stack that are in steady use lie in shared memory. In local memory, the streaming loads would
-// push them out of the caches.
+// The levels of a stack that are in steady use lie in shared memory. In local memory, the streaming loads
+// would push them out of the caches.
 template <class Totals, int Threads, int Levels, int ReservedWords>
 class ColumnStack {
     gvi_u64 deep[Levels - GVI_SHARED_LEVELS][Totals::word_count];
 
   public:
     static GVI_DEVICE gvi_u64 *shared(unsigned level, unsigned thread = threadIdx.x) {
-        return reinterpret_cast<gvi_u64 *>(shared_memory) + (ReservedWords + level * Totals::word_count * Threads + thread);
+        return reinterpret_cast<gvi_u64 *>(shared_memory) +
+               (ReservedWords + level * Totals::word_count * Threads + thread);
     }
 
     // As gvi_push_partial. With the last step's, `totals` become those of all the steps.
@@ -199,7 +206,8 @@ class ColumnStack {
     }
 };
 
-// run_step(whole) sets the totals to those of the part's step. Returns whether this thread is to store results.
+// run_step(whole) sets the totals to those of the part's step. Returns whether this thread is to store
+// results.
 template <class Part, class Totals, class RunStep>
 GVI_DEVICE bool reduce_columns(Part &part, Totals &totals, char *workspace, RunStep run_step) {
     using Stack = ColumnStack<Totals, Part::threads, Part::levels, Part::reserved_words>;

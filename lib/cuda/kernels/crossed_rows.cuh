@@ -1,6 +1,6 @@
-// A row kernel that also reduces the columns, as the gradient of a layer norm does, so that the elements are read
-// once. A block holds one row at a time. It takes its rows in the order of columns.cuh, with a step for each column
-// of a tile of rows, and each thread has an output for each of its elements.
+// A row kernel that also reduces the columns, as the gradient of a layer norm does, so that the elements are
+// read once. A block holds one row at a time. It takes its rows in the order of columns.cuh, with a step for
+// each column of a tile of rows, and each thread has an output for each of its elements.
 #pragma once
 
 #include "cuda/kernels/columns.cuh"
@@ -12,7 +12,8 @@ namespace gv {
 template <class Part, int Levels>
 struct CrossedPart {
     static constexpr int rank = 2, threads = Part::max_warps * GVI_WARP, levels = Levels;
-    static constexpr int reserved_words = 2 * Part::max_warps * Part::slot_words; // for the rows' reductions
+    static constexpr int reserved_words =
+        2 * Part::reductions * Part::max_warps * Part::slot_words; // for the rows
 
     const gvi_column_grid &grid;
     gvi_u64 outputs;
@@ -28,9 +29,12 @@ struct CrossedPart {
     GVI_DEVICE void go_to(gvi_u64 number) { step = number; }
     static constexpr GVI_DEVICE bool whole() { return false; }
 
-    GVI_DEVICE gvi_u64 first_row() const { return Part::index_of(static_cast<gvi_u64>(split) << grid.steps_log2); }
+    GVI_DEVICE gvi_u64 first_row() const {
+        return Part::index_of(static_cast<gvi_u64>(split) << grid.steps_log2);
+    }
 
-    // Calls body(row, next) for each of the step's rows. The second is the block's next row, or else any that exists.
+    // Calls body(row, next) for each of the step's rows. The second is the block's next row, or else any that
+    // exists.
     template <class Body>
     GVI_DEVICE void for_each_row(Body body) const {
         const gvi_u64 top = Part::index_of(step), end = GVI_MIN(top + GVI_TILE, grid.row_length),

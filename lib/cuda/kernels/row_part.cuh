@@ -1,8 +1,9 @@
 // Which rows a thread has, and which of their elements, in a kernel that reduces along axes.
 //
 // The order of reduction_table.h runs down each column of a tile, and then in pairs along all the tiles'
-// columns. So a thread takes whole columns: `pack` side by side, in each of `groups` groups. The `lanes` threads
-// of a warp that share a row take turns within each group, and the next warp carries on after the last group.
+// columns. So a thread takes whole columns: `pack` side by side, in each of `groups` groups. The `lanes`
+// threads of a warp that share a row take turns within each group, and the next warp carries on after the
+// last group.
 #pragma once
 
 #include "cuda/kernels/strided.cuh"
@@ -12,8 +13,8 @@ namespace gv {
 // Shape has the members of gvi_row_options, and the kernel's rank and outer_rank.
 template <class Shape>
 struct RowPart : Shape {
-    using Shape::blocks, Shape::depth, Shape::groups, Shape::lanes, Shape::loops, Shape::outer_rank, Shape::pack,
-        Shape::rank, Shape::rows;
+    using Shape::blocks, Shape::depth, Shape::groups, Shape::lanes, Shape::loops, Shape::outer_rank,
+        Shape::pack, Shape::rank, Shape::rows;
 
     static constexpr int width = groups * depth * pack;   // elements of each row
     static constexpr int side_by_side = GVI_WARP / lanes; // threads of a warp that have different rows
@@ -21,7 +22,8 @@ struct RowPart : Shape {
     const gvi_row_grid &grid;
     const gvi_axis *axes;
     unsigned split = 0;
-    unsigned share = 0; // this warp's number among those that have its row
+    unsigned share = 0;     // this warp's number among those that have its row
+    unsigned first_set = 0; // of the slots in shared memory that its reductions use
     gvi_u64 first_row;
     Position<0, outer_rank> positions[rows]; // a row that does not exist repeats the first
     unsigned step = 0;                       // among this warp's
@@ -37,7 +39,8 @@ struct RowPart : Shape {
             share = (split + blockIdx.x % blocks) * warps() + warp();
             first_row = number;
         } else {
-            first_row = (static_cast<gvi_u64>(number) * warps() + warp()) * (side_by_side * rows) + lane() / lanes;
+            first_row =
+                (static_cast<gvi_u64>(number) * warps() + warp()) * (side_by_side * rows) + lane() / lanes;
         }
         GVI_UNROLL
         for (int row = 0; row < rows; row++)
@@ -45,8 +48,10 @@ struct RowPart : Shape {
         go_to(0);
     }
 
-    // For a block that has one row at a time.
+    // For a block that has one row at a time. Rows take turns with the slots, so they need no barrier between
+    // them.
     GVI_DEVICE void go_to_row(gvi_u64 number) {
+        first_set = Shape::reductions - first_set;
         first_row = number;
         positions[0] = Position<0, outer_rank>::of(number, axes);
     }
@@ -86,7 +91,9 @@ struct RowPart : Shape {
                column % pack;
     }
 
-    GVI_DEVICE gvi_u64 row_number(int row) const { return first_row + static_cast<unsigned>(row * side_by_side); }
+    GVI_DEVICE gvi_u64 row_number(int row) const {
+        return first_row + static_cast<unsigned>(row * side_by_side);
+    }
     GVI_DEVICE bool has_row(int row) const { return Shape::max_warps > 1 || row_number(row) < grid.rows; }
 
     // A pack is whole or absent.
@@ -95,10 +102,12 @@ struct RowPart : Shape {
     }
     GVI_DEVICE bool exists(int row, int column) const { return has_row(row) && has_column(column); }
 
-    // An element's offset is the sum of these two. Where a row is one axis, the second is the same in all threads.
+    // An element's offset is the sum of these two. Where a row is one axis, the second is the same in all
+    // threads.
     template <class Operand>
     GVI_DEVICE gvi_i64 row_offset(const Strided<rank> &operand, int row) const {
-        const gvi_u64 step_offset = is_one_axis ? first * static_cast<gvi_u64>(Operand::step(operand, rank - 1)) : 0;
+        const gvi_u64 step_offset =
+            is_one_axis ? first * static_cast<gvi_u64>(Operand::step(operand, rank - 1)) : 0;
         return Operand::offset(operand, positions[row]) + static_cast<gvi_i64>(step_offset);
     }
 
@@ -107,7 +116,8 @@ struct RowPart : Shape {
         const gvi_i64 last_step = Operand::step(operand, rank - 1);
         if constexpr (is_one_axis) return distance_of(column) * last_step;
         const gvi_u64 index = first + static_cast<unsigned>(distance_of(column / pack * pack));
-        return Operand::offset(operand, Position<outer_rank, rank>::of(index, axes)) + column % pack * last_step;
+        return Operand::offset(operand, Position<outer_rank, rank>::of(index, axes)) +
+               column % pack * last_step;
     }
 
     template <class Operand>
@@ -148,7 +158,8 @@ GVI_DEVICE char *computed_once(char *address) {
     return address;
 }
 
-// A thread's elements of one operand. Those that don't exist are not stored, and load as 0 or as another row's.
+// A thread's elements of one operand. Those that don't exist are not stored, and load as 0 or as another
+// row's.
 template <class Operand, class Part, bool IsStored>
 struct RowElements {
     using Dtype = typename Operand::Dtype;
@@ -175,7 +186,8 @@ struct RowElements {
     // In place of load, where the row was loaded ahead.
     GVI_DEVICE void take(const RowElements &ahead) { packs = ahead.packs; }
 
-    // In place of load, for what all rows share. That comes from the cache, so it need not take registers early.
+    // In place of load, for what all rows share. That comes from the cache, so it need not take registers
+    // early.
     GVI_DEVICE typename Dtype::Wide load_and_get(int row, int column) {
         if (row < rows && column % Part::pack == 0) load_pack(row, column);
         return get(row, column);
@@ -187,7 +199,8 @@ struct RowElements {
             for (int row = 0; row < rows; row++) store_aligned(row);
         } else {
             GVI_UNROLL
-            for (int i = 0; i < rows * Part::width; i += Part::pack) store_pack(i / Part::width, i % Part::width);
+            for (int i = 0; i < rows * Part::width; i += Part::pack)
+                store_pack(i / Part::width, i % Part::width);
         }
     }
 
@@ -230,14 +243,19 @@ struct RowElements {
             pack = load_strided<Dtype::size, Part::pack>(start, Operand::step(operand, Part::rank - 1), ~0U);
     }
 
-    // Stores of partial sectors are slow, so lanes pass their elements on until each store of the warp is aligned.
+    // Stores of partial sectors are slow, so lanes pass their elements on until each store of the warp is
+    // aligned.
     GVI_DEVICE void store_aligned(int row) const {
         using Bits = typename Dtype::Bits;
         using Word = typename Unsigned<GVI_MAX(Dtype::size, 4)>::type;
         auto *own = reinterpret_cast<Bits *>(address_of(row, 0));
-        const unsigned shift = (static_cast<unsigned>(reinterpret_cast<gvi_u64>(own) / Dtype::size) - lane()) % GVI_WARP,
+        const unsigned shift =
+                           (static_cast<unsigned>(reinterpret_cast<gvi_u64>(own) / Dtype::size) - lane()) %
+                           GVI_WARP,
                        left = static_cast<unsigned>(__shfl_sync(~0U, part.remaining, 0)),
-                       count = part.has_row(row) ? GVI_MIN(left, static_cast<unsigned>(Part::width * GVI_WARP)) : 0;
+                       count = part.has_row(row)
+                                   ? GVI_MIN(left, static_cast<unsigned>(Part::width * GVI_WARP))
+                                   : 0;
         auto in_turn = [&](int turn) -> Word {
             return packs.rows[pack_of(row, Part::column_in_turn(turn % Part::width))].get(0);
         };

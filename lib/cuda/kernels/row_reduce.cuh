@@ -13,7 +13,8 @@ GVI_DEVICE gvi_u64 *shared_words() {
     return reinterpret_cast<gvi_u64 *>(shared_memory);
 }
 
-// `Number` counts the kernel's reductions. `Pick` is given for min and max, and takes the winner of two values.
+// `Number` counts the kernel's reductions. `Pick` is given for min and max, and takes the winner of two
+// values.
 template <class Part, int Number, gvi_reduction Op, gvi_combiner Combiner, class Type, auto Lift,
           auto Pick = nullptr>
 class RowReduction {
@@ -23,10 +24,13 @@ class RowReduction {
     static constexpr bool is_narrow =
         Combiner == GVI_COMBINER_ADD_IN_F32 || (Combiner == GVI_COMBINER_GREATEST && sizeof(Wide) == 4);
     static constexpr bool picks = Op == GVI_REDUCTION_min || Op == GVI_REDUCTION_max;
-    static constexpr bool is_unordered = Combiner >= GVI_COMBINER_INTEGER_ADD && Combiner <= GVI_COMBINER_FIRST_GREATEST;
+    static constexpr bool is_unordered =
+        Combiner >= GVI_COMBINER_INTEGER_ADD && Combiner <= GVI_COMBINER_FIRST_GREATEST;
 
-    static constexpr bool is_sum = Combiner != GVI_COMBINER_MULTIPLY && (!is_unordered || Combiner == GVI_COMBINER_INTEGER_ADD);
-    static constexpr int slots = Part::max_warps * Part::blocks; // in shared memory, one for each warp of a row
+    static constexpr bool is_sum =
+        Combiner != GVI_COMBINER_MULTIPLY && (!is_unordered || Combiner == GVI_COMBINER_INTEGER_ADD);
+    static constexpr int slots =
+        Part::max_warps * Part::blocks; // in shared memory, one for each warp of a row
 
     using Word = typename Unsigned<is_narrow ? 4 : 8>::type;
 
@@ -35,7 +39,8 @@ class RowReduction {
     gvi_partial columns[Part::pack] = {}, groups[Part::groups] = {}, totals[Part::rows] = {};
 
   public:
-    // It is indexed at run time, and so lies in local memory. Inside the reduction it would take the rest there.
+    // It is indexed at run time, and so lies in local memory. Inside the reduction it would take the rest
+    // there.
     struct Stack {
         Word words[GVI_ROW_STACK_DEPTH][1 + has_extra];
     };
@@ -60,7 +65,8 @@ class RowReduction {
         }
     }
 
-    // The next five are only for a thread that has one row. This takes the place of add in the launch that merges.
+    // The next five are only for a thread that has one row. This takes the place of add in the launch that
+    // merges.
     GVI_DEVICE void add_splits(const Part &part, char *workspace) {
         const gvi_u64 split = part.step_in_row() * GVI_WARP + lane();
         const gvi_partial own[] = {split < part.grid.splits ? read(place_of(part, workspace, split))
@@ -88,14 +94,28 @@ class RowReduction {
             if (count & 1) totals[0] = gvi_combine(Combiner, read(stack.words[level]), totals[0]);
     }
 
+    // A block has one barrier between these two, for all the reductions of a pass.
+    GVI_DEVICE void publish(const Part &part) const {
+        if constexpr (Part::blocks > 1) {
+            gvi_u64 *mbarrier = shared_words() + Number, *slot = slot_of(part, part.share);
+            if (Number == 0) wait_for_cluster();
+            if (lane() < Part::blocks) send_to_block(lane(), slot, totals[0].value, mbarrier);
+            if (lane() < Part::blocks && has_extra)
+                send_to_block(lane(), slot + 1, totals[0].extra, mbarrier);
+        } else if (lane() == 0) {
+            write(slot_of(part, warp()), totals[0]);
+        }
+    }
+
     GVI_DEVICE void across_warps(const Part &part) {
         constexpr int lanes = GVI_MIN(GVI_WARP, slots), each = slots / lanes;
-        publish(part);
+        if constexpr (Part::blocks > 1)
+            wait_for_bytes(shared_words() + Number, warps() * Part::blocks * (has_extra ? 16 : 8));
         gvi_partial own[each];
         GVI_UNROLL
         for (unsigned i = 0; i < each; i++) {
             const unsigned from = lane() % lanes * each + i;
-            own[i] = from < warps() * Part::blocks ? read(slot_of(from)) : gvi_identity(Combiner);
+            own[i] = from < warps() * Part::blocks ? read(slot_of(part, from)) : gvi_identity(Combiner);
         }
         const gvi_partial total[] = {in_pairs<each>(Combiner, own)};
         totals[0] = across_lanes<lanes>(total);
@@ -133,8 +153,8 @@ class RowReduction {
         return value;
     }
 
-    // A sum takes an absent element as 0, which is cheaper to select than a partial. That could only change the
-    // sign of a zero, which the epilogue drops.
+    // A sum takes an absent element as 0, which is cheaper to select than a partial. That could only change
+    // the sign of a zero, which the epilogue drops.
     static GVI_DEVICE gvi_partial lift(const Part &part, int column, Wide a, Wide b) {
         const bool exists = part.has_column(column);
         const auto index = static_cast<unsigned>(Part::distance_of(column));
@@ -155,8 +175,8 @@ class RowReduction {
         return other;
     }
 
-    // Combines `Total` partials, of which each lane has `Count`: across the lanes, and then along the array. A
-    // lane gives half of its partials to its partner and takes over the other half, so that one bit of its
+    // Combines `Total` partials, of which each lane has `Count`: across the lanes, and then along the array.
+    // A lane gives half of its partials to its partner and takes over the other half, so that one bit of its
     // number then tells which group it has. That takes one shuffle for each partial, not one for each level.
     template <int Total, int Distance = 1, int Count>
     static GVI_DEVICE gvi_partial across_lanes(const gvi_partial (&own)[Count]) {
@@ -179,24 +199,10 @@ class RowReduction {
         }
     }
 
-    // A block's reductions take turns with two sets of slots, which one barrier for each keeps apart. A
-    // cluster's each have their own, after all the mbarriers.
-    static GVI_DEVICE gvi_u64 *slot_of(unsigned owner) {
-        constexpr unsigned set = Part::blocks > 1 ? Number : Number % 2;
-        return shared_words() + (Part::blocks > 1 ? GVI_MAX_REDUCTIONS : 0) + (set * slots + owner) * Part::slot_words;
-    }
-
-    GVI_DEVICE void publish([[maybe_unused]] const Part &part) const {
-        if constexpr (Part::blocks > 1) {
-            gvi_u64 *mbarrier = shared_words() + Number, *slot = slot_of(part.share);
-            if (Number == 0) wait_for_cluster();
-            if (lane() < Part::blocks) send_to_block(lane(), slot, totals[0].value, mbarrier);
-            if (lane() < Part::blocks && has_extra) send_to_block(lane(), slot + 1, totals[0].extra, mbarrier);
-            wait_for_bytes(mbarrier, warps() * Part::blocks * (has_extra ? 16 : 8));
-        } else {
-            if (lane() == 0) write(slot_of(warp()), totals[0]);
-            __syncthreads();
-        }
+    // Each reduction has its own, after any mbarriers.
+    static GVI_DEVICE gvi_u64 *slot_of(const Part &part, unsigned owner) {
+        return shared_words() + ((Part::blocks > 1 ? GVI_MAX_REDUCTIONS : 0) +
+                                 ((part.first_set + Number) * slots + owner) * Part::slot_words);
     }
 
     static GVI_DEVICE gvi_u64 *place_of(const Part &part, char *workspace, gvi_u64 split) {

@@ -20,9 +20,9 @@ struct Axes {
     template <class Operand>
     static constexpr bool is_constant = Operand::is_constant_along(First, End);
     template <class Operand>
-    static constexpr bool is_contiguous = AreNeighbours && Operand::is_unit_along(End - 1);
+    static constexpr bool is_contiguous = AreNeighbours &&Operand::is_unit_along(End - 1);
     template <class Operand>
-    static constexpr bool is_packed = AreNeighbours && Operand::is_packed_along(End - 1);
+    static constexpr bool is_packed = AreNeighbours &&Operand::is_packed_along(End - 1);
 };
 
 template <class Part>
@@ -46,7 +46,7 @@ class ShapedElements {
     static constexpr int size = Dtype::size;
     static constexpr int rows = !IsStored && Down::template is_constant<Operand> ? 1 : Part::rows;
     static constexpr int width = !IsStored && Across::template is_constant<Operand> ? 1 : Part::width;
-    static constexpr bool is_shifted = !IsStored && Part::margin > 0 && size < 4 && size * width >= 4 &&
+    static constexpr bool is_shifted = !IsStored && Part::margin > 0 && size < 4 && size *width >= 4 &&
                                        Across::template is_contiguous<Operand> &&
                                        !Across::template is_packed<Operand>;
     static constexpr bool lies_across = width > 1 && (Across::template is_packed<Operand> || is_shifted);
@@ -112,8 +112,9 @@ class ShapedElements {
         GVI_UNROLL
         for (int i = 0; i < length; i++) {
             const int row = row_of(pack * length + i), column = column_of(pack * length + i);
-            present |= static_cast<unsigned>(width < Part::width ? part.has_row(row) : part.exists(row, column))
-                       << i;
+            present |=
+                static_cast<unsigned>(width < Part::width ? part.has_row(row) : part.exists(row, column))
+                << i;
         }
         return present;
     }

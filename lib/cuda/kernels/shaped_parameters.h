@@ -1,5 +1,6 @@
 /* What the host tells a generated kernel whose passes are not plain. The host module and the kernels both
- * read this file. The parameters are a header, a grid, the axes, the operands, the scalars and any epilogues. */
+ * read this file. The parameters are a header, a grid, the axes, the operands, the scalars and any epilogues.
+ */
 #ifndef GVI_CUDA_KERNELS_SHAPED_PARAMETERS_H
 #define GVI_CUDA_KERNELS_SHAPED_PARAMETERS_H
 
@@ -26,8 +27,8 @@ typedef struct {
 typedef struct {
     gvi_u64 packs; /* of outputs, of which a thread has one */
     gvi_u64 row_length;
-    gvi_u64 steps;      /* along a row, */
-    gvi_u32 steps_log2; /* and for each thread */
+    gvi_u64 steps;               /* along a row, */
+    gvi_u32 steps_log2;          /* and for each thread */
     gvi_u32 threads_across_log2; /* of a block, that have different outputs */
     gvi_u32 blocks_across;
     gvi_u32 merges; /* it is the second launch */

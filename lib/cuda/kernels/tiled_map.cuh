@@ -20,8 +20,8 @@ class TiledPart : public Shape {
         unsigned number = block(header);
         GVI_UNROLL
         for (int axis = rank - 1; axis > 0; axis--) {
-            const gvi_u64 outer = axis >= row_axis ? divide(number, grid.tiles[rank - 1 - axis])
-                                                   : quotient(number, axes[axis]);
+            const gvi_u64 outer =
+                axis >= row_axis ? divide(number, grid.tiles[rank - 1 - axis]) : quotient(number, axes[axis]);
             first.along[axis] =
                 number - outer * (axis >= row_axis ? grid.tiles[rank - 1 - axis].length : axes[axis].length);
             number = static_cast<unsigned>(outer);

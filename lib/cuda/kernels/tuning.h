@@ -22,8 +22,8 @@ enum {
     GVI_FOUR_ROWS_COST            = 40,        /* -           and its greatest cost */
     GVI_TWO_ROWS_BYTES            = 16,        /* -           the most read where it holds two */
 
-    GVI_BOX_THREADS               = 256,       /* -           a block of a stencil or a transpose */
-    GVI_STENCIL_ROWS              = 4,         /* -           for each thread */
+    GVI_BOX_THREADS               = 256,       /* H100        a block of a stencil or a transpose */
+    GVI_STENCIL_ROWS              = 2,         /* H100        for each thread */
     GVI_NARROW_LANES              = 8,         /* -           of a warp along the output, in a transpose or a narrow array */
     GVI_TILED_PART_BYTES          = 256,       /* -           the most that a thread of a tiled map loads, */
     GVI_TILED_PART_COST           = 1536,      /* -           and its most elements times cost, in a column kernel too */
@@ -39,6 +39,7 @@ enum {
     GVI_FEW_COLUMN_BLOCKS         = 4,         /* -           for each SM, below which threads take fewer steps, */
     GVI_MANY_COLUMN_BLOCKS        = 64,        /* -           and above which they take more, to need fewer splits */
     GVI_ALL_PAIRS_ROWS            = 256,       /* -           from which a reduction over all pairs takes a column kernel */
+    GVI_ALL_PAIRS_STEPS_LOG2      = 5,         /* H100        for each of its threads */
 
     GVI_INTERPRETER_THREADS       = 128,       /* -           a block, */
     GVI_INTERPRETER32_BLOCKS      = 8,         /* H100        and the blocks on an SM that its registers must allow */
@@ -52,32 +53,37 @@ enum {
     GVI_SPLIT_WARPS               = 1 << 15,   /* -           the most that the interpreter splits long rows among, */
     GVI_SPLIT_PARTIALS            = 1 << 19,   /* -           the most partials that this leaves, */
     GVI_PIECE_TILES_LOG2          = 2,         /* -           and the least that each warp then takes */
-    GVI_HOISTING_LENGTH           = 2 <<  0,   /* -           elements from which the interpreter hoists values into a launch of their own, */
-    GVI_HOISTING_REPEATS          =  1,        /* -           if each serves this many */
+    GVI_HOISTING_LENGTH           = 1 << 17,   /* -           elements from which the interpreter hoists values into a launch of their own, */
+    GVI_HOISTING_REPEATS          = 16,        /* -           if each serves this many */
 
     GVI_REDUCING_TILES_LOG2       = 2,         /* H200        the least for each warp of a reduction, */
     GVI_REDUCING_BLOCKS           = 4,         /* H200        while it has more blocks than this for each SM */
 
     GVI_ROW_THREADS               = 128,       /* -           a block of a row kernel, where no row needs more than a warp */
-    GVI_ROW_ELEMENTS              = 32,        /* -           that a thread takes at once, */
+    GVI_ROW_ELEMENTS              = 32,        /* H100        that a thread takes at once, */
     GVI_ROW_BYTES                 = 128,       /* -           or half as many if they would be more than this, */
     GVI_MAX_ROW_BYTES             = 384,       /* -           and fewer still above this, */
     GVI_ROW_WORK                  = 4096,      /* -           or while their number times their cost is above this */
     GVI_ROW_SPARE_REGISTERS       = 32,        /* -           that a thread needs beside those for its elements */
-    GVI_ROW_RESIDENT              = 1024,      /* -           the most threads on an SM that registers must allow, */
+    GVI_ROW_RESIDENT              = 1024,      /* H100        the most threads on an SM that registers must allow; */
+    GVI_WIDE_BLOCK_RESIDENT       = 768,       /* H100        fewer where a block holds a row at GVI_ROW_BYTES a thread, */
+    GVI_WIDE_WARP_RESIDENT        = 512,       /* H100        where a warp does and also loads what all rows share, */
     GVI_LOOP_RESIDENT             = 512,       /* -           and where a kernel loops along its rows */
     GVI_ROWS_A_THREAD             = 4,         /* -           the most, where rows are short */
     GVI_ROW_LANES                 = 4,         /* -           the fewest that share a row, where they move packs, */
     GVI_UNPACKED_ROW_LANES        = 16,        /* -           and where they move single elements */
     GVI_ROW_WARPS                 = 8,         /* -           for a row in the smallest class of block, and in a loop */
     GVI_CLUSTER_FROM              = 16,        /* -           warps for a row, above which a cluster holds it, */
-    GVI_CLUSTER_WARPS             = 8,         /* -           with this many in each block while it can grow */
+    GVI_CLUSTER_WARPS             = 8,         /* H100        with this many in each block while it can grow */
     GVI_MAX_CLUSTER_REDUCTIONS    = 8,         /* -           so that their partials fit in 48 KiB of shared memory */
     GVI_LEAST_ROW_STEPS           = 4,         /* -           up to which one warp loops along a row alone */
     GVI_UNSPLIT_STEPS_LOG2        = 2,         /* -           for each warp, up to which a second launch cannot pay */
     GVI_ENOUGH_ROW_BLOCKS         = 8,         /* -           for each SM; with fewer, long rows are split */
     GVI_ROW_STACK_DEPTH           = 10,        /* -           of a looping thread's partials, in local memory */
     GVI_MAX_FUSED_PASSES          = 16,        /* -           in one row kernel */
+    GVI_CROSSED_ELEMENTS          = 8,         /* H100        for each thread of a row kernel that also reduces columns, */
+    GVI_CROSSED_THREADS           = 512,       /* H100        its threads on an SM, */
+    GVI_CROSSED_FROM_BYTES        = 8,         /* H100        and the least that it must read for each element to pay */
 
     GVI_LOOKUP_THREADS            = 1024,      /* H200        a block, of which one fits on an SM */
     GVI_LOOKUP_ROWS               = 4,         /* H200        of 16 bytes, in flight for each thread */

@@ -111,8 +111,12 @@ static gv_status launch_slice(void *context, size_t number, size_t count, char *
     for (launch.pass = job->router.first; launch.pass < job->router.end;
          routes += launch.pass++->operand_count) {
         narrow_to_slice(job, launch.pass, routes, &slice, slot);
-        launch.chunk = &(gvi_chunk){0, gvi_pass_length(&narrowed, launch.pass), job->operands,
-                                    job->is_in_place, .is_slice = true, job->router.gives_partials};
+        launch.chunk = &(gvi_chunk){0,
+                                    gvi_pass_length(&narrowed, launch.pass),
+                                    job->operands,
+                                    job->is_in_place,
+                                    .is_slice = true,
+                                    job->router.gives_partials};
         GVI_TRY(launch_now(job, launch));
     }
     return GV_OK;
