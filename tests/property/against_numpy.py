@@ -1,27 +1,32 @@
-"""Runs random programs with shapes. The CPU must give NumPy's results, and each kernel kind on a GPU the CPU's bits.
+"""Runs random programs with shapes and indices.
 
-A failure is reduced to a small case, and printed with the options that run it again.
+The CPU must give NumPy's results, and each kernel kind on a GPU the CPU's bits. A failure is reduced to a small case,
+and printed with the options that run it again.
 """
 
 import argparse
 import multiprocessing
 import os
+import random
+import re
 import shlex
 import sys
 import time
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, NamedTuple
 
 import numpy as np
-from cases import Case, Outcome
+from cases import REALS, Case, Outcome
 from library import Library
-from oracle import Unsuitable, expected
+from oracle import expected
+from real_cases import real_cases
 from shrinking import shrunk
-from statements import cases_from
+from statements import program_cases
+from values import Unsuitable
 
 SECONDS_TO_SHRINK = 60
 # The library runs in a child process, and these tell which case crashed it.
@@ -33,9 +38,22 @@ class Failure(NamedTuple):
     details: str = ""
 
 
-def difference(got: Outcome, want: Outcome, same: Callable[[str, Any, Any], Any]) -> Failure | None:
-    if not got.status.startswith(want.status):
+def cases_from(seed: int) -> Iterator[Case]:
+    return (real_cases if seed % 8 == 7 else program_cases)(random.Random(seed))
+
+
+def wrong_status(got: Outcome, want: Outcome) -> Failure | None:
+    if got.status == "GV_ERR_INDEX" and want.bad_indices:
+        named = re.search(r"index (-?\d+) is outside .* length (\d+)", got.message)
+        if named and (float(named[1]), int(named[2])) in want.bad_indices:
+            return None
+        return Failure("named an index that is not out of range", got.message)
+    if got.status == "GV_ERR_INDEX" or not got.status.startswith(want.status):
         return Failure(f"gave {got.status}, not {want.status}", f"{got.message}\n{want.message}")
+    return None
+
+
+def difference(got: Outcome, want: Outcome, same: Callable[[str, Any, Any], Any]) -> Failure | None:
     if got.arrays.keys() != want.arrays.keys():
         return Failure("gave the wrong results", f"{list(got.arrays)}, not {list(want.arrays)}")
     for name, wanted in want.arrays.items():
@@ -54,15 +72,20 @@ def same_bits(_: str, a: Any, b: Any) -> Any:
 
 
 def check(library: Library, case: Case, want: Outcome, kinds: list[str]) -> Failure | None:
+    # Only for these is the sign of a zero known.
+    knows_bits = any(x.values in REALS for x in case.vectors.values()) and "max" not in case.source
+
     def as_numpy(name: str, a: Any, b: Any) -> Any:
-        return np.isclose(a, b, rtol=1e-5, atol=1e-5, equal_nan=True) if name in want.inexact else a == b
+        if name in want.inexact:
+            return np.isclose(a, b, rtol=1e-5, atol=1e-5, equal_nan=True)
+        return same_bits(name, a, b) | ((a == b) & (not knows_bits))
 
     # exp and log may differ between the CPU and a GPU, but not between kernel kinds.
     has_own_bits = "softmax" in case.source or "logsumexp" in case.source
     previous = None
     for kind in kinds:
         got = library.run(case, kind)
-        failure = difference(got, want, as_numpy)
+        failure = wrong_status(got, want) or difference(got, want, as_numpy)
         if not failure and previous and (failure := difference(got, previous, same_bits)):
             failure = Failure("gave other bits than the kind before", failure.details)
         if failure:
@@ -87,8 +110,9 @@ def check_programs(path: str, seeds: range, compiled: int) -> Failure | None:
             statuses[want.status] += 1
             if failure := check(library, case, want, kinds):
                 return failure
-    runs = statuses["GV_OK"]
-    print(f"{runs} calls gave NumPy's results and {statuses.total() - runs} were refused as in NumPy, on:", end=" ")
+    runs = statuses["GV_OK"] + statuses["GV_ERR_INDEX"]
+    print(f"{runs} calls gave NumPy's results, {statuses['GV_ERR_INDEX']} of them with bad indices,", end=" ")
+    print(f"and {statuses.total() - runs} were refused as in NumPy, on:", end=" ")
     print(", ".join(kinds_for(library, compiled > 0)), flush=True)
     if len(library.streams) == 1 and "gpu" in os.environ.get("GV_DEVICE", "").lower():
         sys.exit("there is no GPU")

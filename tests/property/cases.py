@@ -4,6 +4,7 @@ import ast
 import json
 import zlib
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,10 @@ DTYPES = {
     "f32": np.float32,
     "f64": np.float64,
 }
+UNSIGNED = {"u8": np.uint8, "u16": np.uint16, "u32": np.uint32, "u64": np.uint64}  # these take no part in arithmetic
+ALL_DTYPES = DTYPES | UNSIGNED
+INTEGERS = [name for name in ALL_DTYPES if name[0] in "iu"]
+REALS = ["real", "special", "tiny"]
 GUARD = 32  # elements before and after each view
 
 
@@ -30,17 +35,47 @@ class Vector:
     steps: list[int]
     offset: int = 0  # from an aligned address
     is_on_host: bool = False
+    # Small whole numbers. Or indices for the length `limit`: inside, signed, crowded, wild, or a permutation. Or one of
+    # REALS, whose exponents are up to `limit` from 0, or if they are tiny, from the dtype's least.
+    values: str = "small"
+    limit: int = 0
+    seed: int = 0
 
     @property
     def start(self) -> int:
         backwards = sum((length - 1) * -step for length, step in zip(self.shape, self.steps, strict=True) if step < 0)
         return GUARD + self.offset + max(backwards, 0)
 
+    def indices(self, rng: np.random.Generator, size: int) -> Any:
+        dtype = np.dtype(ALL_DTYPES[self.dtype]).str
+        least, greatest = np.iinfo(dtype).min, np.iinfo(dtype).max
+        low = max(-self.limit, least) if self.values == "signed" else 0
+        values = rng.integers(low, min(max(self.limit - 1, 0), greatest), size, endpoint=True).astype(dtype)
+        if self.values == "crowded":
+            values[rng.random(size) < 0.9] = values[0]
+        if self.values == "wild":  # 2^32 would be in range if it were cut short
+            wild = [i for i in (least, greatest, self.limit, -1, -self.limit - 1, 2**32) if least <= i <= greatest]
+            values = np.where(rng.random(size) < 0.2, rng.choice(np.array(wild, dtype), size), values)
+        if self.values == "permutation":
+            self.view(values)[...] = rng.permutation(self.shape[0])
+        return values
+
+    def reals(self, rng: np.random.Generator, size: int) -> Any:
+        limits = np.finfo(np.dtype(DTYPES[self.dtype]).str)
+        spread, middle = min(self.limit, limits.maxexp - 1), limits.minexp if self.values == "tiny" else 0
+        exponents = middle + rng.integers(-spread, spread, size, endpoint=True)
+        values = np.ldexp(rng.choice([-1, 1], size) * 2 ** rng.uniform(-0.5, 0.5, size), exponents)
+        special = rng.choice(np.array([0.0, -0.0, -0.0, np.inf, -np.inf, np.nan, limits.max, -limits.max]), size)
+        return np.where(rng.random(size) < (self.values == "special") * rng.choice([0.003, 0.1, 1]), special, values)
+
     def storage(self, name: str) -> Array:
-        """Small whole numbers, which depend only on the name."""
         span = sum(length * abs(step) for length, step in zip(self.shape, self.steps, strict=True))
-        values = np.random.default_rng(zlib.crc32(name.encode())).integers(-9, 10, self.start + span + GUARD)
-        return values > 0 if self.dtype == "bool" else values.astype(DTYPES[self.dtype])
+        rng, size = np.random.default_rng(zlib.crc32(name.encode()) + self.seed), self.start + span + GUARD
+        if self.values == "small":
+            values = rng.integers(-9, 10, size)
+        else:
+            values = self.reals(rng, size) if self.values in REALS else self.indices(rng, size)
+        return values > 0 if self.dtype == "bool" else values.astype(ALL_DTYPES[self.dtype])
 
     def view(self, storage: Array) -> Array:
         strides = [step * storage.itemsize for step in self.steps]
@@ -90,3 +125,5 @@ class Outcome:
     arrays: dict[str, Array]
     message: str = ""
     inexact: set[str] = field(default_factory=set)
+    # Those that may be reported, each with the length that it is outside. One must be if the status says so.
+    bad_indices: set[tuple[float, int]] = field(default_factory=set)

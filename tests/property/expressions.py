@@ -1,7 +1,7 @@
 """Random expressions of a wanted shape. Lengths are formulas of scalars, so one source suits many sizes."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cases import DTYPES
@@ -266,14 +266,16 @@ class Expressions:
         forms = ["{1}", "index({0})", f"({{1}} + index({{0}}, axis={axis}))"]
         return self.rng.choice(forms).format(self.of(shape, depth - 1) if depth > 0 else like, like)
 
+    def makers(self) -> list[Callable[[Shape, int], str]]:
+        common = [self.arithmetic] * 5 + [self.sliced, self.reduced] * 3
+        common += [self.unary, self.transposed, self.normalised] * 2
+        return [*common, self.reshaped, self.moved, self.joined, self.generated]
+
     def of(self, shape: Shape, depth: int) -> str:
         """Text that needs no parentheses around it."""
         if depth <= 0:
             return self.leaf(shape)
-        makers = [self.arithmetic] * 5 + [self.sliced, self.reduced] * 3
-        makers += [self.unary, self.transposed, self.normalised] * 2
-        makers += [self.reshaped, self.moved, self.joined, self.generated]
-        return self.rng.choice(makers)(shape, depth - self.rng.choice([1, 1, 2]))
+        return self.rng.choice(self.makers())(shape, depth - self.rng.choice([1, 1, 2]))
 
 
 def any_integer(rng: random.Random, use: str, may_be_bad: bool) -> int:

@@ -6,7 +6,7 @@ from ctypes import byref, c_char_p, c_double, c_int64, c_size_t, c_ssize_t, c_vo
 from typing import Any
 
 import numpy as np
-from cases import DTYPES, Array, Case, Outcome, Vector, names_in
+from cases import ALL_DTYPES, Array, Case, Outcome, Vector, names_in
 
 CODES = ["", "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64"]
 CPU, WRAP_HOST, JIT_ALWAYS, JIT_NEVER = -1, 1, 1, 2
@@ -49,7 +49,7 @@ class Library:
 
     def download(self, vec: c_void_p) -> Array:
         shape = [self.gv.gv_vec_shape(vec)[axis] for axis in range(self.gv.gv_vec_rank(vec))]
-        array: Array = np.empty(shape, DTYPES[CODES[self.gv.gv_vec_dtype(vec)]])
+        array: Array = np.empty(shape, ALL_DTYPES[CODES[self.gv.gv_vec_dtype(vec)]])
         self.must(self.gv.gv_download(c_void_p(array.ctypes.data), vec, c_size_t(array.size)))
         return array
 
@@ -83,6 +83,7 @@ class Library:
                 *([] if placed else [gv.gv_arg_range(stream, c_size_t(1))]),
             ]
             status = self.evaluate(case, arguments, stream)
+            status = status or gv.gv_sync(stream)  # a bad index is reported by now, and never by a download
             message = gv.gv_last_error().decode() if status else ""
             arrays = {name: self.download(whole) for name, (whole, _) in placed.items()}
             arrays |= {name: self.download(vec) for name, vec in new.items() if vec}

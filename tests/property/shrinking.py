@@ -5,7 +5,7 @@ import copy
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from cases import Case, packed
+from cases import REALS, Case, Vector, packed
 
 
 def operands_of(node: ast.AST) -> list[ast.expr]:
@@ -43,12 +43,16 @@ def simpler_sources(source: str) -> Iterator[str]:
                 yield "; ".join([*statements[:i], ast.unparse(Replacing(old, new).visit(copied)), *statements[i + 1 :]])
 
 
+def plain(vector: Vector) -> Vector:
+    return replace(vector, steps=packed(vector.dtype, vector.shape).steps, offset=0, is_on_host=False)
+
+
 def simpler_cases(case: Case) -> Iterator[Case]:
     yield replace(case, is_planned=False)
-    yield replace(case, vectors={name: packed(x.dtype, x.shape) for name, x in case.vectors.items()})
+    yield replace(case, vectors={name: plain(x) for name, x in case.vectors.items()})
     yield from (replace(case, source=source) for source in simpler_sources(case.source))
     for name, vector in case.vectors.items():
-        for simpler in packed(vector.dtype, vector.shape), replace(vector, dtype="f32"):
+        for simpler in plain(vector), replace(vector, dtype="f32" if vector.values in ("small", *REALS) else "i32"):
             yield replace(case, vectors=case.vectors | {name: simpler})
 
 

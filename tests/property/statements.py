@@ -2,16 +2,18 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cases import Case, Vector, names_in, packed
-from expressions import MAX_RANK, ONE, SIZES, Expressions, Shape, any_integer
-from oracle import MAX_ELEMENTS
+from expressions import MAX_RANK, ONE, SIZES, Shape, any_integer
+from indexing import Indexing
+from values import MAX_ELEMENTS
 
 BINDINGS = 5  # for each program
+OPERATORS = ["=", "=", "=", "+=", "-=", "*="]
 
 
-class Program(Expressions):
+class Program(Indexing):
     def __init__(self, rng: random.Random) -> None:
         super().__init__(rng)
         self.assigned: set[str] = set()
@@ -20,6 +22,7 @@ class Program(Expressions):
         self.statements: list[str] = []
         makers = [self.store, self.define] * 4 + [self.store_part] * 5
         makers += [self.store_any_part, self.give, self.give_inexact, self.keep_old_value]
+        makers += [] if self.is_plain else [self.scatter] * 5 + [self.store_by_mask, self.compress] * 2
         for _ in range(rng.choice([1, 1, 2, 2, 3, 3, 4, 6])):
             rng.choice(makers)()
         for name in sorted(self.unread):
@@ -27,8 +30,8 @@ class Program(Expressions):
         self.source = rng.choice(["; ", "\n"]).join(self.statements)
 
     def add(self, target: str, operator: str, value: str) -> None:
-        self.unread -= names_in(value)
         name = target.partition("[")[0]
+        self.unread -= names_in(value) | (names_in(target) - {name})
         self.assigned.add(self.aliases.get(name, name))
         if name.startswith("t"):
             self.unread.add(name)
@@ -50,7 +53,7 @@ class Program(Expressions):
             self.readable[f"{name}_too"] = self.readable[name]
         return name
 
-    def update(self, target: str, shape: Shape, name: str) -> None:
+    def update(self, target: str, shape: Shape, name: str, operators: Sequence[str] = OPERATORS) -> None:
         """The value often reads the target's own vector, somewhere else."""
         wanted = shape if self.chance(0.7) else self.part_of(shape)
         value = self.of(wanted, self.depth()) if self.chance(0.9) else self.integer()
@@ -58,7 +61,7 @@ class Program(Expressions):
             value = f"{self.fitted(name, shape)} + {value}"
         if len(shape) < MAX_RANK and (target != name or name in self.vectors) and self.chance(0.05):
             value = f"({value} + {self.of([ONE, *self.part_of(shape)], 0)})"
-        self.add(target, self.rng.choice(["=", "=", "=", "+=", "-=", "*="]), value)
+        self.add(target, self.rng.choice(operators), value)
 
     def store(self) -> None:
         name = self.target()
@@ -86,6 +89,42 @@ class Program(Expressions):
         subscript = self.any_subscript(len(shape))
         value = self.of(shape, self.depth()) + subscript if self.chance(0.7) else self.integer()
         self.add(name + subscript, self.rng.choice(["=", "+="]), value)
+
+    def scatter(self) -> None:
+        name = self.target()
+        own = self.readable[name]
+        if not own:
+            return self.update(name, own, name) if name in self.vectors else self.define()
+        arrays = self.rng.sample(range(len(own)), min(self.rng.choice([1, 1, 1, 2, 3]), len(own)))
+        integers = [axis for axis in range(len(own)) if axis not in arrays and self.chance(0.1)]
+        indexed, span = sorted(arrays + integers), self.index_shape(MAX_RANK - len(own) + 1)
+        items = dict(zip(arrays, self.index_arrays([own[axis] for axis in arrays], span, self.depth()), strict=True))
+        items |= {axis: self.integer("index") for axis in integers}
+        shape = [length for axis, length in enumerate(own) if axis not in indexed]
+        first = indexed[0] if indexed[-1] - indexed[0] < len(indexed) else 0  # apart, their axes come first
+        shape[first:first] = span
+        subscript = self.subscript([items.get(axis) or self.trim(0, length) for axis, length in enumerate(own)])
+        return self.update(name + subscript, shape, name, ["=", "=", "+=", "+=", "-="])
+
+    def store_by_mask(self) -> None:
+        name = self.target()
+        before, span, after = self.span_of(self.readable[name])
+        if not span:
+            return self.define()
+        items = [*(self.trim(0, length) for length in before), f"{self.of(span, self.depth())} > {self.integer()}"]
+        value = self.of(self.part_of(after), self.depth()) if self.chance(0.5) else self.integer()
+        return self.add(f"{name}[{', '.join(items)}]", self.rng.choice(["=", "=", "+=", "*="]), value)
+
+    def compress(self) -> None:
+        shape = self.shape_for_value()
+        name = self.rng.choice([*(name for name in self.readable if name in self.vectors), ""])
+        name = name if name and self.chance(0.5) else self.new_vector(shape)
+        whole = self.readable[name] if self.chance(0.5) else shape
+        mask, x = self.rng.sample([whole, self.part_of(whole) if self.chance(0.2) else whole], 2)
+        keep = f"{self.of(mask, self.depth())} > {self.rng.randint(-3, 7)}"
+        if self.chance(0.4):
+            self.add(f"{self.rng.choice(['new', 'host'])}{len(self.statements)}", "=", f"sum({keep})")
+        self.add(name, "=", f"compress({keep}, {self.of(x, self.depth())})")
 
     def define(self, name: str = "") -> None:
         name, shape = name or f"{self.rng.choice(['t', 't', 'new'])}{len(self.statements)}", self.shape_for_value()
@@ -139,7 +178,7 @@ def any_layout(rng: random.Random, dtype: str, shape: list[int], is_assigned: bo
 def any_sizes(rng: random.Random) -> dict[str, int]:
     sizes = {name: rng.choice([0, 1, 1, 1] + [2, 3, 4, 5] * 5 + [8, 9]) for name in SIZES}
     if rng.random() < 0.25:
-        sizes[rng.choice(SIZES)] = rng.choice([16, 31, 33, 64, 130, 520, 1030])
+        sizes[rng.choice(SIZES)] = rng.choice([16, 31, 33, 64, 130, 520, 1030, 4200])
     return sizes
 
 
@@ -156,6 +195,10 @@ def any_binding(rng: random.Random, program: Program, may_be_bad: bool) -> Case 
         name: any_layout(rng, dtype, shapes[name], name in program.assigned)
         for name, (dtype, _) in program.vectors.items()
     }
+    is_wild = rng.random() < 0.25
+    for name, (length, counts_from_end) in program.indices.items():
+        kinds = ["inside", "crowded", *["signed"] * 2 * counts_from_end, *["wild"] * 4 * is_wild]
+        vectors[name].values, vectors[name].limit = rng.choice(kinds), eval(str(length), {}, sizes)
     scalars = {name: any_integer(rng, use, may_be_bad) for name, use in program.scalars.items()}
     way = rng.random()
     for vector in vectors.values():
@@ -163,9 +206,8 @@ def any_binding(rng: random.Random, program: Program, may_be_bad: bool) -> Case 
     return Case(program.source, vectors, sizes | scalars, program.aliases, way > 0.85 and "host" not in program.source)
 
 
-def cases_from(seed: int) -> Iterator[Case]:
+def program_cases(rng: random.Random) -> Iterator[Case]:
     """One source with several bindings, so that the later ones meet what the library remembers of the earlier."""
-    rng = random.Random(seed)
     program = Program(rng)
     for binding in range(BINDINGS if len(program.vectors) <= 24 and len(program.source) < 3000 else 0):
         if case := any_binding(rng, program, may_be_bad=binding == BINDINGS - 2):
