@@ -19,6 +19,11 @@ def must(status: int) -> None:
         raise RuntimeError((why.value or b"").decode())
 
 
+def peer_must(error: int) -> None:
+    if error:
+        raise RuntimeError(f"it gave error {error}")
+
+
 def new_stream() -> ctypes.c_void_p:
     """On GPU 0. The default stream cannot record a plan."""
     stream = ctypes.c_void_p()

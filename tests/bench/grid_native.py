@@ -4,7 +4,7 @@ import ctypes
 import functools
 from collections.abc import Callable, Iterator
 
-import binding
+from binding import DTYPES, peer_must
 from grid_arrays import Arrays
 from grid_works import Work
 from library_loops import in_turn
@@ -19,25 +19,20 @@ def loops() -> ctypes.CDLL:
     return ctypes.CDLL(str(WORK / "loops.so"))
 
 
-def must(error: int) -> None:
-    if error:
-        raise RuntimeError(f"it gave error {error}")
-
-
 def make_loop(who: str, idiom: str, sets: list[Arrays], is_replayed: bool) -> Loop | None:
     addresses = [vector.address for arrays in sets for vector in arrays.vectors.values()]
     pointers = (ctypes.c_void_p * (len(addresses) + 1))(*addresses)
-    dtype, width, count = binding.DTYPES.index(sets[0].dtype), len(sets[0].vectors), len(sets)
+    dtype, width, count = DTYPES.index(sets[0].dtype), len(sets[0].vectors), len(sets)
     call = (who.encode(), idiom.encode(), dtype, sets[0].n, pointers, width, count)
     error = loops().repeat_peer(*call, 0, 1)
     if error == NO_IDIOM:
         return None
-    must(error)
+    peer_must(error)
     if not is_replayed:
-        return in_turn(lambda first, calls: must(loops().repeat_peer(*call, first, calls)), count)
+        return in_turn(lambda first, calls: peer_must(loops().repeat_peer(*call, first, calls)), count)
     graphs = (ctypes.c_void_p * count)()
-    must(loops().capture_peer(*call, graphs))
-    return in_turn(lambda first, calls: must(loops().repeat_graphs(graphs, count, first, calls)), count)
+    peer_must(loops().capture_peer(*call, graphs))
+    return in_turn(lambda first, calls: peer_must(loops().repeat_graphs(graphs, count, first, calls)), count)
 
 
 def contenders(work: Work, sets: list[Arrays], replays: bool) -> Iterator[tuple[Contender, Callable[[], Loop | None]]]:

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy
 from array_libraries import indexing_functions_of
-from binding import library, must
-from grid_native import must as must_natively
+from binding import library, must, peer_must
 from indices_works import ATOMICS, BRANCHLESS, C_LOOP, CUB, Work
 from programs import WORK
 from shapes_cell import Array, LongExpression, arrays_of, download, enter_library, wait
@@ -128,7 +127,7 @@ class Cell:
 
         def loop(calls: int) -> None:
             for _ in range(calls):
-                must_natively(function(*arguments))
+                peer_must(function(*arguments))
 
         return loop
 
