@@ -15,8 +15,8 @@ suite_folders = {
   ],
   'language': ['advice', 'expressions', 'limits', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
-    'allocator', 'background_jit', 'capture', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
-    'miscompiles', 'relaunch', 'row_kernels', 'single_block', 'staging', 'waits',
+    'allocator', 'background_jit', 'capture', 'captured_indices', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
+    'miscompiles', 'relaunch', 'row_kernels', 'single_block', 'staging', 'streamed_indices', 'waits',
   ],
   'unit': ['cache', 'cpu_limit', 'cpu_loops', 'diagnosis', 'memory_limit', 'overlap', 'schedule', 'syntax_tree', 'workers'],
 }

@@ -7,6 +7,7 @@
 #include "cuda/driver/allocator.h"
 #include "cuda/driver/device.h"
 #include "cuda/driver/graph_resources.h"
+#include "cuda/driver/index_records.h"
 #include "cuda/driver/join.h"
 #include "cuda/driver/pending_frees.h"
 #include "cuda/driver/pinned.h"
@@ -211,6 +212,10 @@ static gv_status download(gvi_queue *queue, void *host, const void *memory, size
                        gvi_copy_pageable(gvi_gpu_queue_of(queue), (char *)memory, host, bytes, false));
 }
 
+static gv_status watch_indices(gvi_queue *queue) {
+    RETURN_UNDER_GUARD(gpu_of(queue), gvi_watch_indices(gvi_gpu_queue_of(queue)));
+}
+
 static gv_status run(gvi_queue *queue, const gvi_call *call) {
     RETURN_UNDER_GUARD(gpu_of(queue), gvi_gpu_run(gvi_gpu_queue_of(queue), call, &guard));
 }
@@ -293,6 +298,7 @@ static const gvi_backend backend_table = {
     .fetch = fetch,
     .upload = upload,
     .download = download,
+    .watch_indices = watch_indices,
     .run = run,
     .prepare = prepare,
     .create_plan = create_plan,

@@ -16,9 +16,14 @@ typedef struct {
     const gvi_operand *operands; /* as the pass numbers them, each starting at `first` */
     /* For each operand: it was not staged. One that has a layout is then addressed from its element 0. */
     const bool *is_in_place;
+    const bool
+        *is_listed; /* for each operand: it takes a scatter's terms, for the host to put in their target */
     gvi_partial *partials; /* where the reductions of a range go, unfinished */
     bool is_slice;
     bool splits_rows; /* so a slice's targets take partials in place of results */
+    /* On the device, where slices split a scan's rows: each row's segments so far, combined. */
+    gvi_u64 *carries;
+    bool continues_rows; /* an earlier slice has left those */
 } gvi_chunk;
 
 /* One pass of a call, on its way into a list of launches. */

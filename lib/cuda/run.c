@@ -75,6 +75,7 @@ static gv_status run_chosen(job *work, gvi_context_guard *guard) {
     _Atomic(gvi_scratch *) *scratch_list = &queue->scratch;
     GVI_TRY(gvi_reserve_overflow(&work->dispatch));
     if (work->capture.id) GVI_TRY(gvi_keep_for_graph(queue, work->capture, call->program, &scratch_list));
+    if (work->capture.id && call->program->checks_indices) queue->has_captured_checks = true;
     if (work->dispatch.need_scratch)
         GVI_TRY(gvi_need_scratch(scratch_list, queue, work->capture.id, work->dispatch.scratch_size,
                                  &work->launch.scratch));

@@ -47,7 +47,8 @@ typedef struct {
     int sm_count, max_shared_bytes;  /* for a block that asks */
     size_t memory_bytes;
     gvi_module modules[GVI_MAX_MODULES];
-    gvi_kernel interpreters[3][2], stash; /* the first by job, then for 32-bit passes and for the others */
+    gvi_kernel interpreters[3][2]; /* by job, then for 32-bit passes and for the others */
+    gvi_kernel scan_totals, stash;
     gvi_bounce_buffer bounce_buffers[GVI_BOUNCE_BUFFERS];
     atomic_size_t next_bounce_buffer;
 
@@ -59,6 +60,8 @@ typedef struct {
     size_t pool_queue_count;
     struct gvi_gpu_queue *queues;
     struct gvi_mailbox *spare_mailboxes;
+    /* The second are those whose queues' work may not have ended. */
+    struct gvi_index_record *spare_index_records, *closed_index_records;
     struct gvi_graph_resources *graph_resources;
 } gvi_gpu;
 
@@ -71,8 +74,9 @@ typedef struct gvi_gpu_queue {
     bool is_wrapped;
     /* Each allocation and sync costs CUDA time for every stream that has used a pool, so only some do. */
     bool uses_pool;
-    atomic_bool exposed;   /* the user can reach the stream, and so may be capturing it */
-    atomic_bool backwards; /* the direction of the last kernel; only speed depends on it */
+    atomic_bool exposed;             /* the user can reach the stream, and so may be capturing it */
+    atomic_bool has_captured_checks; /* so a user's graph may write to its record of a bad index */
+    atomic_bool backwards;           /* the direction of the last kernel; only speed depends on it */
     _Atomic(struct gvi_scratch *) scratch;
     _Atomic(struct gvi_mailbox *) mailbox; /* for the next call that needs one */
 

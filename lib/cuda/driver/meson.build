@@ -7,6 +7,7 @@ sources += files(
   'entry_points.c',
   'errors.c',
   'graph_resources.c',
+  'index_records.c',
   'join.c',
   'mailbox.c',
   'modules.c',

@@ -4,6 +4,7 @@
 #include "cuda/driver/allocator.h"
 #include "cuda/driver/context.h"
 #include "cuda/driver/graph_resources.h"
+#include "cuda/driver/index_records.h"
 #include "cuda/driver/join.h"
 #include "cuda/driver/mailbox.h"
 
@@ -46,7 +47,12 @@ gv_status gvi_open_queue(gvi_gpu_queue *queue, gvi_queue_options options) {
 static void unlist(gvi_gpu_queue *queue, bool is_guarded) {
     gvi_gpu *gpu = queue->gpu;
     pthread_mutex_lock(&gpu->lock);
-    if (is_guarded) gvi_log_if_failed(gvi_join_stream(queue, &(bool){false})); /* its work outlives it */
+    if (is_guarded) {
+        bool is_captured = false;
+        gv_status status = gvi_join_stream(queue, &is_captured); /* its work outlives it */
+        gvi_log_if_failed(status);
+        if (status == GV_OK && !is_captured) gvi_pass_on_index_record(queue);
+    }
     *queue->link = queue->next;
     if (queue->next) queue->next->link = queue->link;
     gpu->pool_queue_count -= queue->uses_pool;

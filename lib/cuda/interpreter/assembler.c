@@ -146,39 +146,62 @@ static void translate_quick(assembler *work, const gvi_instruction *instruction)
 #define TYPE_NUMBER(token, constant, unused) [GV_##constant] = GVI_NUMBER_OF_##constant,
 static const unsigned type_numbers[GVI_DTYPE_END] = {GVI_TYPES_ANY(TYPE_NUMBER, 0)};
 
+static unsigned code_in_slots(const gvi_instruction *instruction) {
+    unsigned typed = GVI_TYPED_CODE(instruction->op + 0U, type_numbers[instruction->type]);
+    switch (instruction->kind) {
+    case GVI_APPLY: return GVI_CODE_APPLY + typed;
+    case GVI_REDUCE: return GVI_CODE_REDUCE + typed;
+    case GVI_SCAN: return GVI_CODE_SCAN;
+    case GVI_CHECK_INDEX: return instruction->op ? GVI_CODE_CHECK_FROM_END : GVI_CODE_CHECK_INDEX;
+    case GVI_GATHER: return GVI_CODE_FIND;
+    default: return GVI_CODE_SCATTER + instruction->op * (unsigned)GVI_DTYPE_END + instruction->type;
+    }
+}
+
 static void translate_in_slots(assembler *work, const gvi_instruction *instruction) {
     gvi_u8 args[GVI_MAX_ARITY] = {0};
-    for (unsigned i = 0; i < instruction->arity; i++) args[i] = (gvi_u8)into_slot(work, instruction->args[i]);
+    bool applies = instruction->kind == GVI_APPLY;
+    for (unsigned i = 0; i < instruction->arity; i++) {
+        if (i == 3 && !applies)
+            into_accumulator(work, instruction->args[i]);
+        else
+            args[i] = (gvi_u8)into_slot(work, instruction->args[i]);
+    }
     give_up_accumulator(work, work->at + 1);
-    bool reduces = instruction->kind == GVI_REDUCE;
-    if (reduces) args[2] = (gvi_u8)gvi_combiner_of(work->pass, instruction->source);
-    unsigned slot = reduces ? args[0] : vacate_slot(work, work->at + 1);
-    unsigned code = (reduces ? GVI_CODE_REDUCE : GVI_CODE_APPLY) +
-                    GVI_TYPED_CODE(instruction->op + 0U, type_numbers[instruction->type]);
-    work->out->code[work->out->length++] = (gvi_bytecode){
-        (gvi_u16)code, (gvi_u8)slot, {args[0], args[1], args[2]}, reduces ? instruction->source : args[3]};
-    if (!reduces) work->slots[slot] = (uint16_t)work->at;
+    if (instruction->kind == GVI_REDUCE) args[2] = (gvi_u8)gvi_combiner_of(work->pass, instruction->source);
+    if (instruction->kind == GVI_SCAN) args[1] = instruction->op, args[2] = instruction->type;
+    unsigned slot = instruction->result ? vacate_slot(work, work->at + 1) : args[0];
+    work->out->code[work->out->length++] = (gvi_bytecode){(gvi_u16)code_in_slots(instruction),
+                                                          (gvi_u8)slot,
+                                                          {args[0], args[1], args[2]},
+                                                          applies ? args[3] : instruction->source};
+    if (instruction->kind == GVI_SCAN) work->out->scan_end = work->out->length;
+    if (instruction->result) work->slots[slot] = (uint16_t)work->at;
     work->accumulator = work->slots[slot];
 }
 
 static void translate_load(assembler *work, const gvi_instruction *instruction) {
     bool is_index = instruction->kind == GVI_INDEX, gathers = instruction->kind == GVI_GATHER;
+    unsigned form = is_index ? GVI_STARTS_AT_0 : gathers ? GVI_GATHERS : 0;
+    if (gathers && instruction->arity > 1) form = GVI_MASKED + into_slot(work, instruction->args[1]);
     if (gathers) into_accumulator(work, instruction->args[0]);
     give_up_accumulator(work, work->at + 1);
     emit(work, is_index || instruction->kind == GVI_COORDINATE ? GVI_CODE_INDEX : GVI_CODE_LOAD,
          instruction->type, is_index ? work->pass->operand_count : instruction->source);
-    work->out->code[work->out->length - 1].args[2] = is_index ? GVI_STARTS_AT_0 : gathers ? GVI_GATHERS : 0;
+    work->out->code[work->out->length - 1].args[2] = (gvi_u8)form;
     work->accumulator = (uint16_t)work->at;
 }
 
 static void translate(assembler *work, const gvi_instruction *instruction) {
-    if (instruction->kind == GVI_APPLY || instruction->kind == GVI_REDUCE) {
-        (instruction->kind == GVI_APPLY && is_quick(instruction) ? translate_quick
-                                                                 : translate_in_slots)(work, instruction);
+    if (instruction->kind == GVI_APPLY && is_quick(instruction)) {
+        translate_quick(work, instruction);
     } else if (instruction->kind == GVI_STORE) {
         into_accumulator(work, instruction->args[0]);
         if (gvi_is_narrow_float(instruction->type)) give_up_accumulator(work, work->at + 1);
         emit(work, GVI_CODE_STORE, instruction->type, instruction->source);
+    } else if (instruction->kind == GVI_GATHER ? instruction->op == GVI_GATHER_FIND
+                                               : instruction->arity > 0) {
+        translate_in_slots(work, instruction);
     } else if (instruction->kind != GVI_SCALAR) {
         translate_load(work, instruction);
     }
@@ -195,12 +218,20 @@ static void prefetch_later_loads(assembler *work) {
     }
 }
 
+gvi_bytecode gvi_without_writing(gvi_bytecode instruction) {
+    if (instruction.code >= GVI_CODE_SCATTER) /* it leaves that slot in the accumulator */
+        return (gvi_bytecode){GVI_CODE_NOTHING, GVI_NO_SLOT, .args = {0, instruction.keep}};
+    if (instruction.code == GVI_CODE_STORE) instruction.code = GVI_CODE_NOTHING;
+    return instruction;
+}
+
 gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass, bool is_shaped) {
     size_t bytes = sizeof(gvi_bytecode) * MAX_CODES_AN_INSTRUCTION * pass->length;
     *assembly = (gvi_assembly){.code = malloc(bytes), .word_bytes = 4, .is_shaped = is_shaped};
     if (!assembly->code) return gvi_out_of_host_memory(bytes, "a program");
     for (unsigned at = 0; at < pass->length; at++)
-        if (gvi_size_of(pass->code[at].result) == 8) assembly->word_bytes = 8;
+        if (gvi_size_of(pass->code[at].result) == 8 || pass->code[at].kind == GVI_SCAN)
+            assembly->word_bytes = 8;
     /* A launch that is not plain may add a slot of its own. */
     assembler work = {.pass = pass,
                       .out = assembly,

@@ -42,7 +42,7 @@ static int find_column_axis(const gvi_pass *pass, const gvi_domain *domain, unsi
     for (unsigned i = 0; i < pass->operand_count; i++) {
         const gvi_layout *layout = &domain->operands[i].layout;
         /* A map loses nothing by suiting a smaller operand. */
-        if (layout != largest && (pass->reduction_count > 0 || !pass->operands[i].varies)) continue;
+        if (layout != largest && (gvi_works_along_rows(pass) || !pass->operands[i].varies)) continue;
         if (pass->operands[i].role == GVI_NOWHERE || fastest_axis(layout, inner) == NO_AXIS) continue;
         int fastest = fastest_axis(layout, axes);
         if (!(inner >> fastest & 1)) return fastest;
@@ -66,19 +66,22 @@ static gvi_axis_group group_of(const gvi_domain *domain, unsigned axes) {
     return group;
 }
 
-/* Only a reduction fixes the inner axes. A map runs along its output, since stores suffer more from a long
- * step than loads do. */
+/* Only a reduction or a scan fixes the inner axes. A map runs along its output, since stores suffer more from
+ * a long step than loads do. */
 gvi_axis_groups gvi_group_axes(const gvi_pass *pass, const gvi_domain *domain, bool is_range) {
     unsigned axes = 0;
     for (int axis = 0; axis < domain->rank; axis++) axes |= (unsigned)(domain->shape[axis] != 1) << axis;
     const gvi_layout *largest = largest_operand(pass, domain, pass->reduction_count == 0);
-    unsigned inner = is_range                    ? axes
-                     : pass->reduction_count > 0 ? axes >> domain->outer_rank << domain->outer_rank
-                                                 : bit_of_fastest(largest, axes);
+    unsigned inner = is_range                     ? axes
+                     : gvi_works_along_rows(pass) ? axes >> domain->outer_rank << domain->outer_rank
+                                                  : bit_of_fastest(largest, axes);
     int column_axis = find_column_axis(pass, domain, axes, inner);
     unsigned row = column_axis == NO_AXIS ? bit_of_fastest(largest, axes & ~inner) : 1U << column_axis;
+    if (pass->kind == GVI_PASS_SCAN)
+        row = bit_of_fastest(NULL, axes & ~inner); /* which keeps logical order */
     return (gvi_axis_groups){group_of(domain, inner), group_of(domain, row),
-                             group_of(domain, axes & ~inner & ~row), column_axis != NO_AXIS};
+                             group_of(domain, axes & ~inner & ~row),
+                             column_axis != NO_AXIS && row >> column_axis & 1};
 }
 
 /* The logical index counts as one more operand. */
@@ -153,6 +156,8 @@ void gvi_write_steps(gvi_u64 *words, const gvi_interpreter_grid *grid, const gvi
         write_layout(words + grid->outer_layout_at, &groups->outer, &layout, i);
         if (i < pass->operand_count && pass->operands[i].role == GVI_NOWHERE) /* in place of an address */
             words[2 * (size_t)i] = (gvi_u64)gvi_domain_of(launch->call, pass)->operands[i].offset;
+        if (i < pass->operand_count && launch->chunk && launch->chunk->is_listed[i])
+            words[2 * (size_t)i + 1] = (gvi_u64)GVI_LISTED;
     }
     for (unsigned i = 0; i < pass->reduction_count; i++) {
         const uint16_t *targets = pass->reductions[i].targets;

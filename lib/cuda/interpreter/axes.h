@@ -16,6 +16,11 @@ typedef struct {
     bool is_column_like; /* an operand that matters has its shortest step along the row axis */
 } gvi_axis_groups;
 
+/* Whether its rows are the domain's, rather than whatever suits its operands. */
+static inline bool gvi_works_along_rows(const gvi_pass *pass) {
+    return pass->reduction_count > 0 || pass->kind == GVI_PASS_SCAN;
+}
+
 /* A chunk that is a range of logical indices has only inner axes. */
 gvi_axis_groups gvi_group_axes(const gvi_pass *pass, const gvi_domain *domain, bool is_range);
 

@@ -11,7 +11,7 @@ static unsigned lanes_log2_for(size_t count) {
     return count <= 1 ? 0 : (unsigned)GVI_MIN(64 - __builtin_clzl(count - 1), WARP_LOG2);
 }
 
-static gvi_interpreter_divisor divisor_of(size_t value) {
+gvi_interpreter_divisor gvi_divisor_of(size_t value) {
     return value > 1 ? (gvi_interpreter_divisor){value, gvi_multiplier_for(value)}
                      : (gvi_interpreter_divisor){1, 0};
 }
@@ -35,12 +35,13 @@ static size_t count_threads(const gvi_interpreter_grid *grid, size_t row_length)
 }
 
 /* Neighbouring lanes take neighbouring addresses: along a row, across rows, or for a transpose, some of each.
- */
+ * A scan needs each line in one warp. */
 static unsigned choose_lanes_log2(const gvi_interpreter_grid *grid, const gvi_pass *pass, bool is_column_like,
                                   size_t threads) {
     unsigned along = lanes_log2_for(threads),
              spare = WARP_LOG2 - lanes_log2_for(grid->bands_on_row_axis.value);
-    if (!is_column_like || (pass->reduction_count > 0 && grid->band_rows > 1)) return along;
+    if (!is_column_like || pass->kind == GVI_PASS_SCAN || (pass->reduction_count > 0 && grid->band_rows > 1))
+        return along;
     if (pass->reduction_count == 0) spare = GVI_MAX(spare, GVI_TRANSPOSING_LANES_LOG2);
     return GVI_MIN(along, spare);
 }
@@ -85,22 +86,22 @@ static void cut_into_pieces(gvi_interpreter_grid *grid, const gvi_pass *pass, si
 
 gvi_interpreter_grid gvi_share_rows(const gvi_pass *pass, const gvi_axis_groups *groups, size_t row_length,
                                     size_t room) {
-    gvi_interpreter_grid grid = {.row_length = (gvi_i64)row_length,
-                                 .row_axis_length = groups->row.length,
-                                 .band_rows =
-                                     takes_several_rows(pass, groups, row_length) ? GVI_TILE_ROWS : 1,
-                                 .bands_are_neighbours = groups->is_column_like && pass->reduction_count > 0};
+    gvi_interpreter_grid grid = {
+        .row_length = (gvi_i64)row_length,
+        .row_axis_length = groups->row.length,
+        .band_rows = takes_several_rows(pass, groups, row_length) ? GVI_TILE_ROWS : 1,
+        .bands_are_neighbours = groups->is_column_like && gvi_works_along_rows(pass)};
     size_t on_row_axis = divide_up(groups->row.length, grid.band_rows),
            threads = count_threads(&grid, row_length);
     grid.bands = on_row_axis * groups->outer.length;
-    grid.bands_on_row_axis = divisor_of(on_row_axis);
+    grid.bands_on_row_axis = gvi_divisor_of(on_row_axis);
     grid.lanes_log2 = (gvi_u8)choose_lanes_log2(&grid, pass, groups->is_column_like, threads);
     for (;; grid.lanes_log2++) {
         cut_into_pieces(&grid, pass, threads, room);
         if (grid.lanes_log2 == WARP_LOG2 || gvi_stack_bytes(pass, &grid) <= GVI_ROW_STACK_BYTES) break;
     }
     grid.tasks = warps_across_bands(&grid) * grid.pieces;
-    grid.neighbours = divisor_of(grid.bands_are_neighbours ? warps_across_bands(&grid) : grid.pieces);
+    grid.neighbours = gvi_divisor_of(grid.bands_are_neighbours ? warps_across_bands(&grid) : grid.pieces);
     return grid;
 }
 

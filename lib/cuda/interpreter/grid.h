@@ -4,6 +4,8 @@
 
 #include "cuda/interpreter/axes.h"
 
+gvi_interpreter_divisor gvi_divisor_of(size_t value);
+
 /* Fills in the bands, tiles and pieces, and the depth of the stacks. `room` is the most bytes that partials
  * may take. */
 gvi_interpreter_grid gvi_share_rows(const gvi_pass *pass, const gvi_axis_groups *groups, size_t row_length,

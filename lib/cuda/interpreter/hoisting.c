@@ -15,10 +15,14 @@ typedef struct {
     uint16_t position[2]; /* in each */
 } value;
 
+static bool writes(const gvi_instruction *instruction) {
+    return instruction->kind == GVI_STORE || instruction->kind == GVI_SCATTER;
+}
+
 static bool has_operand(const gvi_instruction *instruction) {
     return instruction->kind == GVI_LOAD || instruction->kind == GVI_LOAD_ONE ||
            instruction->kind == GVI_COORDINATE || instruction->kind == GVI_GATHER ||
-           instruction->kind == GVI_STORE;
+           instruction->kind == GVI_CHECK_INDEX || writes(instruction);
 }
 
 static void find_axes(value *values, const gvi_program *program, const gvi_pass *pass) {
@@ -57,7 +61,7 @@ static unsigned divide_code(value *values, const gvi_pass *pass, unsigned axes) 
     for (unsigned at = pass->length; at-- > 0;) {
         const gvi_instruction *instruction = &pass->code[at];
         value *own = &values[at];
-        own->is_in[1] |= instruction->kind == GVI_STORE || instruction->kind == GVI_REDUCE;
+        own->is_in[1] |= writes(instruction) || instruction->kind == GVI_REDUCE;
         if (own->is_in[1] && instruction->kind == GVI_APPLY && !(own->axes & ~axes)) {
             own->operand = (uint16_t)operand_count++;
             own->is_in[0] = true;
@@ -79,7 +83,7 @@ static uint16_t append(gvi_pass *part, int half, const value *values, gvi_instru
     }
     if (has_operand(&instruction)) {
         gvi_place *place = &part->operands[instruction.source];
-        *(instruction.kind == GVI_STORE ? &place->written : &place->read) = true;
+        *(writes(&instruction) ? &place->written : &place->read) = true;
         place->varies |= instruction.kind == GVI_LOAD || instruction.kind == GVI_STORE;
     }
     part->code[at] = instruction;

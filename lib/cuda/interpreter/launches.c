@@ -4,6 +4,7 @@
 
 #include "cuda/driver/modules.h"
 #include "cuda/interpreter/grid.h"
+#include "cuda/interpreter/scans.h"
 
 enum { PLAIN, SHAPED, COMBINE };
 
@@ -34,7 +35,7 @@ void gvi_size_assembly(gvi_overflow *overflow, const gvi_call *call, const gvi_p
     if (assembly->is_shaped) {
         gvi_axis_groups groups = gvi_group_axes(pass, gvi_domain_of(call, pass), false);
         gvi_interpreter_grid grid = gvi_share_rows(pass, &groups, groups.inner.length, SIZE_MAX);
-        bytes += gvi_partial_bytes(pass, &grid);
+        bytes += gvi_partial_bytes(pass, &grid) + gvi_scan_total_bytes(call, pass);
         /* A call on host vectors runs in parts, whose axes may be grouped in another way. */
         code_at = call->on_host ? code_at + gvi_max_step_words(pass)
                                 : gvi_lay_out_steps(&grid, pass, &groups, code_at);
@@ -58,6 +59,8 @@ gv_status gvi_find_kernels_for(gvi_gpu *gpu, const gvi_assembly *assembly) {
     bool is_wide = assembly->word_bytes == 8;
     if (!assembly->is_shaped) return find_kernel(gpu, is_wide, PLAIN);
     GVI_TRY(find_kernel(gpu, is_wide, SHAPED));
+    if (assembly->scan_end)
+        return gvi_find_built_in(gpu, "interpreter64", "gv_scan_totals", 0, &gpu->scan_totals);
     return find_kernel(gpu, is_wide, COMBINE);
 }
 
@@ -137,6 +140,28 @@ static gv_status launch_pieces(const gvi_launch *launch, const gvi_assembly *ass
     }
 }
 
+/* Runs the pass as far as its scan, and turns the totals that this leaves into what comes before each line.
+ */
+static gv_status prepare_scan(const gvi_launch *launch, const gvi_assembly *assembly,
+                              const gvi_overflow *overflow, gvi_shaped_interpreter_parameters parameters,
+                              gvi_launch_config config) {
+    gvi_interpreted_pass *pass = &parameters.pass;
+    gvi_u64 *code = (pass->code_end <= GVI_INLINE_WORDS ? pass->words : overflow->host_words) + pass->code_at;
+    const size_t bytes = assembly->scan_end * sizeof *code;
+    for (unsigned at = 0; at < assembly->scan_end; at++) {
+        const gvi_bytecode instruction = gvi_without_writing(assembly->code[at]);
+        memcpy(code + at, &instruction, sizeof instruction);
+    }
+    GVI_TRY(stash_words(pass, launch, overflow));
+    pass->code_end = pass->code_at + assembly->scan_end;
+    parameters.scan.leaves_totals = true;
+    parameters.grid.backwards = !parameters.grid.backwards;
+    GVI_TRY(gvi_add_launch(launch->list, kernel_of(launch, assembly, SHAPED), config, &parameters,
+                           sizeof parameters));
+    memcpy(code, assembly->code, bytes); /* the pass itself may share these words */
+    return gvi_launch_scan_totals(launch, &parameters.scan, assembly->code[assembly->scan_end - 1]);
+}
+
 static gv_status launch_shaped(const gvi_launch *launch, const gvi_assembly *assembly,
                                const gvi_overflow *overflow) {
     const gvi_pass *pass = launch->pass;
@@ -155,7 +180,6 @@ static gv_status launch_shaped(const gvi_launch *launch, const gvi_assembly *ass
     unsigned code_at = gvi_lay_out_steps(grid, pass, &groups, gvi_lay_out_words(pass).end);
     gvi_write_steps(start_words(&parameters.pass, launch, assembly, overflow, code_at), grid, launch,
                     &groups);
-    GVI_TRY(stash_words(&parameters.pass, launch, overflow));
 
     if (groups.inner.rank > 1) parameters.pass.slot_count++; /* for moves by layout */
     size_t stacks = gvi_stack_bytes(pass, grid);
@@ -163,6 +187,10 @@ static gv_status launch_shaped(const gvi_launch *launch, const gvi_assembly *ass
         config_for(grid->tasks, stacks + parameters.pass.slot_count * slot_bytes(assembly),
                    assembly->spill_count ? spilling_blocks(launch->call, pass) : INT32_MAX);
     grid->stack_bytes = config.threads / GVI_WARP * (unsigned)stacks;
+
+    if (pass->kind == GVI_PASS_SCAN) parameters.scan = gvi_lay_out_scan(launch, grid->partials);
+    if (parameters.scan.lines) GVI_TRY(prepare_scan(launch, assembly, overflow, parameters, config));
+    GVI_TRY(stash_words(&parameters.pass, launch, overflow));
     return launch_pieces(launch, assembly, &parameters, config);
 }
 

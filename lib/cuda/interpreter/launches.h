@@ -6,7 +6,7 @@
 #include "cuda/launch.h"
 
 /* Memory that only large passes need: for their words, on the host and on the device, and for spills,
- * the partials of split rows, and hoisted values. */
+ * the partials of split rows or the totals of a scan, and hoisted values. */
 typedef struct {
     size_t word_bytes, spill_bytes;
     gvi_u64 *host_words;

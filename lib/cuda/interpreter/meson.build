@@ -1,1 +1,1 @@
-sources += files('assembler.c', 'axes.c', 'grid.c', 'hoisting.c', 'interpreter.c', 'launches.c')
+sources += files('assembler.c', 'axes.c', 'grid.c', 'hoisting.c', 'interpreter.c', 'launches.c', 'scans.c')

@@ -32,15 +32,35 @@ enum {
      * slot `keep` and to the accumulator. REDUCE's `source` is the reduction's number, and its args[2] the
      * combiner. */
     GVI_CODE_REDUCE,
-    GVI_CODE_APPLY = GVI_CODE_REDUCE + GVI_REDUCTION_COUNT * GVI_COMPUTE_TYPES
+    GVI_CODE_APPLY = GVI_CODE_REDUCE + GVI_REDUCTION_COUNT * GVI_COMPUTE_TYPES,
+    /* So do the rest, which only 64-bit passes that are not plain have. Their `source` is their operand, and
+     * a fourth argument is in the accumulator. SCAN's args[1] is its mode, and args[2] its argument's type.
+     */
+    GVI_CODE_SCAN = GVI_CODE_APPLY + GVI_OP_COUNT * GVI_COMPUTE_TYPES,
+    GVI_CODE_CHECK_INDEX,
+    GVI_CODE_CHECK_FROM_END,
+    GVI_CODE_FIND,
+    GVI_CODE_SCATTER /* plus its mode times GVI_DTYPE_END, plus its target's dtype */
 };
 
 /* Where a row of a table and a compute type's number come after GVI_CODE_REDUCE or GVI_CODE_APPLY. */
 #define GVI_TYPED_CODE(row, type_number) ((row)*GVI_COMPUTE_TYPES + (type_number))
 
-/* As args[2] of a GVI_CODE_LOAD: the accumulator holds each element's offset. As that of a GVI_CODE_INDEX:
- * the operand is the logical index, which has steps but no other words. */
-enum { GVI_GATHERS = 1, GVI_STARTS_AT_0 = 1 };
+/* As args[2] of a GVI_CODE_LOAD: the accumulator holds each element's offset. So it does from GVI_MASKED on,
+ * to which the mask's slot is added. As that of a GVI_CODE_INDEX: the operand is the logical index, which has
+ * steps but no other words. */
+enum { GVI_GATHERS = 1, GVI_MASKED = 2, GVI_STARTS_AT_0 = 1 };
+
+/* As the stride of a scatter's operand: it is not the target, but has one of these for each element of the
+ * launch, in no set order. The host then does the scatter. */
+enum { GVI_LISTED = -1 };
+
+typedef struct __attribute__((aligned(16))) {
+    gvi_i64 offset; /* or GVI_NO_OFFSET, if the element is masked */
+    gvi_u64 term;   /* its low bits, as the target holds them */
+} gvi_listed_term;
+
+#define GVI_NO_OFFSET (-0x7fffffffffffffffLL - 1)
 
 typedef struct {
     gvi_u16 code;
@@ -99,8 +119,28 @@ typedef struct {
 
 enum { GVI_PIECES_A_LANE = 8 }; /* in gv_combine_pieces */
 
+/* Where a scan's rows have several lines, a first launch leaves each line's total. gv_scan_totals turns those
+ * into what comes before each line in its segment, and then the segments' totals into what comes before each
+ * segment. A last launch does the pass. Rows are numbered in logical order. */
+typedef struct {
+    gvi_u64 *lines, *segments;         /* by row; either is null where a row has only one */
+    gvi_u64 line_count, segment_count; /* in a row */
+    gvi_u8 leaves_totals;
+} gvi_interpreted_scan;
+
+/* Each row's totals are cut into groups. Within a group, each is replaced by those before it, combined. */
+typedef struct {
+    gvi_u64 *totals;
+    gvi_u64 *sums; /* gets each group's, unless it is null */
+    gvi_u64 row_length, group_length, groups;
+    gvi_interpreter_divisor groups_in_row;
+    gvi_u8 mode, type;
+    gvi_u8 continues; /* each group starts from what `sums` holds */
+} gvi_scan_totals_parameters;
+
 typedef struct {
     gvi_interpreter_grid grid;
+    gvi_interpreted_scan scan;
     gvi_reducing reducing;
     gvi_interpreted_pass pass;
 } gvi_shaped_interpreter_parameters;

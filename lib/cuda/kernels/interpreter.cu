@@ -1,6 +1,10 @@
 // The interpreter: it runs any pass at once, with no compiler. The build compiles this file twice, with
 // GVI_WORD_BITS as 32 and as 64. Plain passes have a kernel of their own, which needs fewer registers.
 #include "cuda/kernels/interpreter_rows.cuh"
+#if GVI_WORD_BITS == 64 // as offsets and a scan's totals have
+#include "cuda/kernels/interpreter_scans.cuh"
+#include "cuda/kernels/interpreter_scatters.cuh"
+#endif
 
 namespace gv {
 namespace {
@@ -63,6 +67,28 @@ GVI_DEVICE void reduce(const PlainTile &own, gvi_bytecode instruction, Slots<Wor
         reduction.push_tile(slots, instruction, own.tile, own.tile_index, stack);
     });
 }
+
+// Any code from GVI_CODE_APPLY on.
+template <class AnyTile>
+GVI_DEVICE void compute(const AnyTile &, gvi_bytecode instruction, Slots<Word> slots, Word) {
+    apply(slots, instruction);
+}
+
+#if GVI_WORD_BITS == 64
+GVI_DEVICE void compute(const ShapedTile &hoistable, gvi_bytecode instruction, Slots<Word> slots,
+                        Word fourth_argument) {
+    if (instruction.code < GVI_CODE_SCAN) return apply(slots, instruction);
+    const ShapedTile tile = hoistable.opaque();
+    if (instruction.code == GVI_CODE_SCAN) return scan_lines(slots, instruction, tile.position());
+    char *data = operand_of(tile.parameters.pass, instruction).data;
+    if (instruction.code < GVI_CODE_FIND)
+        check_indices(slots, instruction, tile.present, reinterpret_cast<gvi_bad_index *>(data));
+    else if (instruction.code == GVI_CODE_FIND)
+        find_keys(slots, instruction, tile.present, reinterpret_cast<const gvi_u64 *>(data), fourth_argument);
+    else
+        scatter_terms(slots, instruction, tile.position(), fourth_argument);
+}
+#endif
 
 template <class T, int Quick>
 GVI_DEVICE Word quick_result(Word own, Word other) {
@@ -148,7 +174,7 @@ GVI_DEVICE void run_code(const AnyTile &tile, Slots<Word> slots) {
         if (instruction.code < GVI_CODE_APPLY)
             reduce(tile, instruction, slots);
         else
-            apply(slots, instruction);
+            compute(tile, instruction, slots, values[0]);
         slots.read(values, instruction.keep); // so the accumulator holds no registers meanwhile
     }
 }
@@ -202,3 +228,9 @@ KERNEL(gv_shaped_interpreter, gvi_shaped_interpreter_parameters, GVI_INTERPRETER
 KERNEL(gv_combine_pieces, gvi_shaped_interpreter_parameters, GVI_INTERPRETER_THREADS) {
     gv::combine_pieces(parameters);
 }
+
+#if GVI_WORD_BITS == 64
+GVI_KERNEL(gv_scan_totals, gvi_scan_totals_parameters, GVI_INTERPRETER_THREADS) {
+    gv::scan_totals(parameters);
+}
+#endif

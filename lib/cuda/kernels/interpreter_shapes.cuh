@@ -176,6 +176,30 @@ __device__ __noinline__ void move_by_layout(Slots<Word> slots, unsigned slot, gv
     }
 }
 
+// A bit for each of a thread's elements whose mask is not negative.
+GVI_DEVICE unsigned unmasked(Slots<Word> slots, unsigned mask_slot) {
+    unsigned bits = 0;
+    for_each_value(
+        [&](int i, int, int) { bits |= (from_word<gvi_i64>(slots.word(mask_slot, i)) >= 0 ? 1U : 0U) << i; });
+    return bits;
+}
+
+// Where a thread's elements lie in the launch, for code that is not inlined. A `row` is one of its four.
+struct TilePosition {
+    const gvi_shaped_interpreter_parameters *parameters;
+    gvi_u64 first_row;
+    gvi_i64 first;
+    unsigned present;
+
+    GVI_DEVICE gvi_u64 row_number(int row) const {
+        return first_row + (parameters->grid.band_rows == 1 ? 0 : static_cast<unsigned>(row));
+    }
+
+    GVI_DEVICE gvi_i64 index(int row) const {
+        return first + (parameters->grid.band_rows == 1 ? row * GVI_TILE_COLUMNS : 0);
+    }
+};
+
 struct ShapedTile {
     const gvi_shaped_interpreter_parameters &parameters;
     Band band;
@@ -191,8 +215,13 @@ struct ShapedTile {
         return copy;
     }
 
+    GVI_DEVICE TilePosition position() const {
+        return {&parameters, band.outer * parameters.grid.row_axis_length + band.row, first, present};
+    }
+
     GVI_DEVICE void load(Accumulator &values, gvi_bytecode instruction, Slots<Word> slots) const {
-        if (sizeof(Word) == 8 && instruction.args[2] == GVI_GATHERS) return gather(values, instruction);
+        if (sizeof(Word) == 8 && instruction.args[2] >= GVI_GATHERS)
+            return gather(values, instruction, slots);
         move(values, instruction, slots, [&](auto elements) { elements.load(values); });
     }
 
@@ -255,12 +284,15 @@ struct ShapedTile {
         slots.read(values, slot);
     }
 
-    GVI_DEVICE void gather(Accumulator &values, gvi_bytecode instruction) const {
+    GVI_DEVICE void gather(Accumulator &values, gvi_bytecode instruction, Slots<Word> slots) const {
+        unsigned chosen = present;
+        if (instruction.args[2] >= GVI_MASKED)
+            chosen &= unmasked(slots, instruction.args[2] - unsigned{GVI_MASKED});
         const char *data = same_bits<char *>(word_at(parameters.pass, 2U * instruction.source));
         by_size(instruction.args[0], [&](auto bits) {
             const auto *table = reinterpret_cast<const typename decltype(bits)::Bits *>(data);
             for_each_value([&](int i, int, int) {
-                values[i] = present >> i & 1 ? static_cast<Word>(table[static_cast<gvi_i64>(values[i])]) : 0;
+                values[i] = chosen >> i & 1 ? static_cast<Word>(table[static_cast<gvi_i64>(values[i])]) : 0;
             });
         });
     }

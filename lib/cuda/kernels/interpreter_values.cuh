@@ -75,14 +75,17 @@ GVI_DEVICE void widen([[maybe_unused]] Accumulator &values) {
         });
 }
 
+template <class Dtype>
+GVI_DEVICE Word narrowed(Word word) {
+    return Dtype::narrow(from_word<typename Dtype::Wide>(word));
+}
+
 // An integer needs nothing, since a store takes its low bits.
 template <class Dtype>
 GVI_DEVICE void narrow([[maybe_unused]] Accumulator &values, [[maybe_unused]] unsigned dtype) {
     if constexpr (is_narrow<Dtype> && Dtype::is_float)
         if (dtype == Dtype::number)
-            for_each_value([&](int i, int, int) {
-                values[i] = Dtype::narrow(from_word<typename Dtype::Wide>(values[i]));
-            });
+            for_each_value([&](int i, int, int) { values[i] = narrowed<Dtype>(values[i]); });
 }
 
 #define BIT_IF_SIZE(token, ...) | (token::size == Size ? 1U << token::number : 0)

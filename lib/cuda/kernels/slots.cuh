@@ -41,6 +41,11 @@ struct Slots {
         return at(slot, row * (tree_width / per_chunk) + column / per_chunk).words[column % per_chunk];
     }
 
+    GVI_DEVICE Word &word(unsigned slot, int i) const {
+        const auto number = static_cast<unsigned>(i);
+        return at(slot, static_cast<int>(number / per_chunk)).words[number % per_chunk];
+    }
+
     GVI_DEVICE void read(Word (&values)[per_thread], unsigned slot) const {
         GVI_UNROLL
         for (int chunk = 0; chunk < chunks; chunk++) unpack(values, chunk, at(slot, chunk));

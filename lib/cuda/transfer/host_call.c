@@ -1,5 +1,6 @@
-/* Passes go through the device in flat chunks, whose reductions the host finishes. Those with rows, and maps
- * whose operands need layouts, go in slices, and a slice goes through a whole run of passes where it can. */
+/* Passes go through the device in flat chunks, whose reductions the host finishes. Those with rows or a scan,
+ * and maps whose operands need layouts, go in slices, and a slice goes through a whole run of passes where it
+ * can. */
 #include "cuda/transfer/host_call.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@
 #include "scalar/epilogue.h"
 
 typedef struct {
-    size_t slot_bytes, sliced_slot_bytes, chunks, copied_bytes, split_rows_bytes;
+    size_t slot_bytes, sliced_slot_bytes, chunks, copied_bytes, carry_bytes, split_rows_bytes;
     unsigned staged;
 } needs;
 
@@ -28,7 +29,8 @@ typedef struct {
     size_t slot_limit;
     needs most;
     char *copies;         /* on the device, of the operands that are copied whole */
-    void *split_rows;     /* memory for those */
+    gvi_u64 *carries;     /* on the device, for a scan whose rows are split */
+    void *split_rows;     /* on the host, for reductions whose rows are split */
     gvi_domain *of_slice; /* by pass, and then one pass's operands */
     gvi_pipeline pipeline;
     gvi_slicing slicing;
@@ -36,7 +38,7 @@ typedef struct {
     gvi_partial partials[GVI_MAX_PASS_REDUCTIONS]; /* of the last chunk; they are the first staged operand */
     gvi_router router;
     gvi_operand operands[GVI_MAX_ROUTES];
-    bool is_in_place[GVI_MAX_ROUTES];
+    bool is_in_place[GVI_MAX_ROUTES], is_listed[GVI_MAX_ROUTES];
     gvi_staged_operand staged[GVI_MAX_ROUTES + 1];
 } host_call;
 
@@ -63,13 +65,15 @@ static gv_status launch_chunk(void *context, size_t first, size_t count, char *s
         gvi_operand *operand = &job->operands[i];
         *operand = route->whole;
         job->is_in_place[i] = route->staged == GVI_NOT_STAGED;
+        job->is_listed[i] = route->is_listed;
         if (route->staged != GVI_NOT_STAGED)
             *operand = (gvi_operand){slot + job->staged[route->staged].offset,
-                                     gvi_is_long(&job->staged[route->staged])};
+                                     gvi_is_long(&job->staged[route->staged]) && !route->is_listed};
         else if (operand->data)
             operand->data += (gvi_i64)(first * gvi_size_of(launch.pass->operands[i].dtype)) * operand->stride;
     }
-    launch.chunk = &(gvi_chunk){first, count, job->operands, job->is_in_place, .partials = (void *)slot};
+    launch.chunk =
+        &(gvi_chunk){first, count, job->operands, job->is_in_place, job->is_listed, .partials = (void *)slot};
     return launch_now(job, launch);
 }
 
@@ -96,7 +100,12 @@ static void narrow_to_slice(host_call *job, const gvi_pass *pass, const gvi_rout
         domain->needs_layout |= domain->operands[i].needs_layout;
         job->operands[i] = (gvi_operand){data, domain->operands[i].stride};
         job->is_in_place[i] = true;
+        job->is_listed[i] = routes[i].is_listed;
     }
+}
+
+static bool splits_a_scan(const host_call *job) {
+    return job->router.first->kind == GVI_PASS_SCAN && gvi_slices_in_row(&job->slicing) > 1;
 }
 
 static gv_status launch_slice(void *context, size_t number, size_t count, char *slot) {
@@ -115,8 +124,11 @@ static gv_status launch_slice(void *context, size_t number, size_t count, char *
                                     gvi_pass_length(&narrowed, launch.pass),
                                     job->operands,
                                     job->is_in_place,
+                                    job->is_listed,
                                     .is_slice = true,
-                                    job->router.gives_partials};
+                                    job->router.gives_partials,
+                                    splits_a_scan(job) ? job->carries : NULL,
+                                    number % gvi_slices_in_row(&job->slicing) > 0};
         GVI_TRY(launch_now(job, launch));
     }
     return GV_OK;
@@ -131,8 +143,9 @@ static gv_status report(host_call *job, size_t count) {
 }
 
 static gv_status end_chunk(void *context, size_t first, size_t count, const char *slot) {
-    (void)first, (void)slot;
+    (void)first;
     host_call *job = context;
+    gvi_scatter_listed(&job->router, &job->pipeline, slot, count);
     gvi_add_chunk(&job->totals, job->partials);
     return report(job, count);
 }
@@ -140,9 +153,11 @@ static gv_status end_chunk(void *context, size_t first, size_t count, const char
 static gv_status end_slice(void *context, size_t number, size_t count, const char *slot) {
     (void)count;
     host_call *job = context;
+    size_t length = gvi_length_of_slice(&job->slicing, number);
+    gvi_scatter_listed(&job->router, &job->pipeline, slot, length);
     if (job->router.gives_partials)
         GVI_TRY(gvi_add_slice(&job->router, &job->pipeline, number, slot, job->split_rows));
-    return report(job, gvi_length_of_slice(&job->slicing, number));
+    return report(job, length);
 }
 
 static void lay_out_chunks(host_call *job) {
@@ -157,13 +172,15 @@ static void lay_out_chunks(host_call *job) {
     gvi_lay_out(&job->pipeline, job->slot_limit);
 }
 
+/* A scan's totals take memory in proportion to a slice's length, even where nothing is staged. */
 static void lay_out_slices(host_call *job) {
+    job->slicing.scans = job->router.first->kind == GVI_PASS_SCAN;
     job->slicing.domain = gvi_domain_of(job->launch.call, job->router.first);
     job->pipeline = (gvi_pipeline){job->staged, .slicing = &job->slicing, .context = job,
                                    .start = launch_slice, .end = end_slice};
     gvi_route_operands(&job->router, &job->pipeline);
     gvi_lay_out_slices(&job->pipeline, job->slot_limit,
-                       job->launch.call->progress ? GVI_LONGEST_CHUNK : SIZE_MAX);
+                       job->launch.call->progress || job->slicing.scans ? GVI_LONGEST_CHUNK : SIZE_MAX);
 }
 
 /* A plain pass has a kernel for one stride, which a slice might not have. */
@@ -180,7 +197,7 @@ static void lay_out_from(host_call *job, const gvi_pass *first) {
     router->first = first;
     router->end = first + 1;
     router->gives_partials = false;
-    if (!gvi_may_reorder(router->call, first)) {
+    if (first->kind != GVI_PASS_SCAN && !gvi_may_reorder(router->call, first)) {
         lay_out_chunks(job);
         return;
     }
@@ -249,6 +266,9 @@ static gv_status find_needs(host_call *job, size_t slot_limit) {
         if (job->router.gives_partials)
             most->split_rows_bytes =
                 GVI_MAX(most->split_rows_bytes, gvi_split_rows_bytes(&job->router, &job->slicing));
+        if (splits_a_scan(job))
+            most->carry_bytes =
+                GVI_MAX(most->carry_bytes, gvi_rows_in_whole_slice(&job->slicing) * sizeof *job->carries);
         most->slot_bytes = GVI_MAX(most->slot_bytes, pipeline->slot_bytes);
         most->chunks = GVI_MAX(most->chunks, gvi_chunks_of(pipeline));
         most->copied_bytes = GVI_MAX(most->copied_bytes, copied_bytes);
@@ -270,6 +290,8 @@ static gv_status open_stage(gvi_stage *stage, host_call *job) {
     if (most->split_rows_bytes) GVI_TRY(gvi_host_allocate(most->split_rows_bytes, &job->split_rows));
     if (most->copied_bytes)
         GVI_TRY(gvi_allocate_in_order(job->queue, most->copied_bytes, (void **)&job->copies));
+    if (most->carry_bytes)
+        GVI_TRY(gvi_allocate_in_order(job->queue, most->carry_bytes, (void **)&job->carries));
     return gvi_open_stage(stage, most->staged);
 }
 
@@ -286,6 +308,7 @@ static gv_status run_passes(host_call *job, gvi_stage *stage) {
         lay_out_from(job, pass);
         GVI_TRY(gvi_make_whole_copies(&job->router, job->copies));
         GVI_TRY(gvi_run_pipeline(stage, &job->pipeline));
+        GVI_TRY(gvi_return_whole_copies(&job->router));
         for (unsigned number = 0; number < pass->reduction_count && !job->pipeline.slicing; number++)
             GVI_TRY(finish_reduction(job, number));
     }
@@ -309,6 +332,7 @@ gv_status gvi_run_host_call(gvi_gpu_queue *queue, gvi_launch launch, const gvi_c
     gv_status status = run_passes(job, &stage);
     gvi_close_stage(&stage);
     if (job->copies) gvi_free_in_order(queue, job->copies, job->most.copied_bytes);
+    if (job->carries) gvi_free_in_order(queue, job->carries, job->most.carry_bytes);
     free(job->split_rows);
     free(job->of_slice);
     free(job);

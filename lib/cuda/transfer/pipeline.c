@@ -74,6 +74,9 @@ void gvi_lay_out_slices(gvi_pipeline *pipeline, size_t slot_limit, size_t max_le
     for (int axis; bytes > wanted && (axis = axis_to_halve(pipeline, bytes)) >= 0;
          bytes = place_operands(pipeline))
         slicing->extents[axis] = gvi_halved_extent(slicing, axis);
+    for (size_t *along_row = &slicing->extents[domain->rank - 1];
+         slicing->scans && *along_row > GVI_SCAN_SEGMENT && gvi_length_of_slice(slicing, 0) > max_length;)
+        *along_row = gvi_halved_extent(slicing, domain->rank - 1);
     for (int axis = 0; axis < domain->outer_rank; axis++)
         while (slicing->extents[axis] > 1 && gvi_length_of_slice(slicing, 0) > max_length)
             slicing->extents[axis] = gvi_halved_extent(slicing, axis);

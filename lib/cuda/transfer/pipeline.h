@@ -42,7 +42,7 @@ typedef struct {
 /* Chooses a chunk of 2^k tiles that fits in `slot_limit` bytes, if one tile does. */
 void gvi_lay_out(gvi_pipeline *pipeline, size_t slot_limit);
 
-/* Likewise for slices. They have at most `max_length` elements, unless their rows are longer. */
+/* Likewise for slices. They have at most `max_length` elements, unless they reduce longer rows. */
 void gvi_lay_out_slices(gvi_pipeline *pipeline, size_t slot_limit, size_t max_length);
 
 static inline size_t gvi_aligned_for_device(size_t bytes) {

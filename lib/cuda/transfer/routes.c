@@ -6,6 +6,7 @@
 #include "base/tuning.h"
 #include "cuda/driver/pinned.h"
 #include "cuda/transfer/copies.h"
+#include "cuda/transfer/listed_terms.h"
 #include "scalar/partial.h"
 
 bool gvi_is_on_host(const gvi_call *call, gvi_place place) {
@@ -61,16 +62,54 @@ static bool repeats(const gvi_layout *layout) {
     return false;
 }
 
-/* Slices are staged into the device's memory, which pays for pinned memory too if it is read more than once.
- */
+/* The memory from its least element to its greatest, since a gather's offsets follow the host's steps. */
+typedef struct {
+    ptrdiff_t start; /* from its first element */
+    size_t bytes;
+} span;
+
+static span span_of(const gvi_call *call, gvi_place place) {
+    size_t size = gvi_size_of(place.dtype);
+    ptrdiff_t least = 0, greatest = 0;
+    if (place.role == GVI_TEMPORARY) return (span){0, call->temporary_lengths[place.number] * size};
+    if (place.role > GVI_SINGLE) return (span){0, size};
+    if (gvi_count_elements(&call->layouts[place.number]) == 0) return (span){0, 0};
+    gvi_find_reach(&call->layouts[place.number], &least, &greatest);
+    return (span){least * (ptrdiff_t)size, (size_t)(greatest - least + 1) * size};
+}
+
+static bool is_small_table(const gvi_call *call, const gvi_pass *pass, gvi_place place) {
+    size_t bytes = span_of(call, place).bytes;
+    return bytes <= GVI_WHOLE_COPY_BYTES &&
+           bytes / gvi_size_of(place.dtype) < gvi_pass_length(call, pass) / 2;
+}
+
+/* Slices and whole copies go to the device's memory, which pays for pinned memory too if it is read more than
+ * once, or scattered to. A scan reads its operands twice. */
 static bool stays_in_place(const gvi_router *router, const gvi_pipeline *pipeline, const gvi_pass *pass,
                            unsigned number) {
     gvi_place place = pass->operands[number];
     if (place.role > GVI_SINGLE || !router->pinned[place.number]) return false;
-    if (!pipeline->slicing || !router->queue->gpu->has_concurrent_managed_access || place.layout == GVI_NONE)
-        return true;
-    return router->end - router->first == 1 &&
+    if (!router->queue->gpu->has_concurrent_managed_access) return true;
+    if (place.layout == GVI_NONE) return !place.written && !is_small_table(router->call, pass, place);
+    if (!pipeline->slicing) return true;
+    return router->end - router->first == 1 && !(pass->kind == GVI_PASS_SCAN && place.read) &&
            !repeats(&gvi_domain_of(router->call, pass)->operands[number].layout);
+}
+
+/* A whole copy crosses the link twice, and on its way back would overwrite the gaps in a view. */
+static bool is_better_listed(const gvi_call *call, const gvi_pass *pass, gvi_place place) {
+    size_t bytes = span_of(call, place).bytes;
+    bool has_gaps = place.role <= GVI_SINGLE &&
+                    bytes != gvi_count_elements(&call->layouts[place.number]) * gvi_size_of(place.dtype);
+    return has_gaps || bytes > GVI_WHOLE_COPY_BYTES ||
+           2 * bytes / sizeof(gvi_listed_term) > gvi_pass_length(call, pass);
+}
+
+static gvi_staged_operand list_for(gvi_router *router, const gvi_pass *pass) {
+    const gvi_domain *domain = gvi_domain_of(router->call, pass);
+    router->of_lists = gvi_contiguous(domain->rank, domain->shape);
+    return (gvi_staged_operand){.size = sizeof(gvi_listed_term), .out = true, .layout = &router->of_lists};
 }
 
 static bool is_row_target(const gvi_pass *pass, unsigned number) {
@@ -80,14 +119,16 @@ static bool is_row_target(const gvi_pass *pass, unsigned number) {
 static void find_accesses(gvi_router *router, gvi_route *routes, const gvi_pass *pass) {
     for (unsigned i = 0; i < pass->operand_count; i++)
         routes[i] = (gvi_route){gvi_locate(router->call, pass, i, router->cells, router->results),
-                                GVI_NOT_STAGED, .stored = is_row_target(pass, i)};
+                                .staged = GVI_NOT_STAGED, .stored = is_row_target(pass, i)};
     if (gvi_pass_length(router->call, pass) == 0) return;
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
         if (instruction->kind == GVI_LOAD || instruction->kind == GVI_LOAD_ONE ||
             instruction->kind == GVI_GATHER)
             routes[instruction->source].loaded = true;
-        if (instruction->kind == GVI_STORE) routes[instruction->source].stored = true;
+        if (instruction->kind == GVI_STORE || instruction->kind == GVI_SCATTER)
+            routes[instruction->source].stored = true;
+        if (instruction->kind == GVI_SCATTER) routes[instruction->source].scatter = instruction;
     }
 }
 
@@ -109,6 +150,9 @@ static void route_pass(gvi_router *router, gvi_pipeline *pipeline, gvi_route *ro
         } else if (stays_in_place(router, pipeline, pass, i)) {
             route->whole.data =
                 router->pinned[place.number] + (route->whole.data - call->operands[place.number].data);
+        } else if (route->scatter && gvi_can_list(route->scatter) && is_better_listed(call, pass, place)) {
+            route->is_listed = true;
+            route->staged = staged_number_of(pipeline, list_for(router, pass), of_earlier_passes);
         } else if (place.layout == GVI_NONE) {
             route->is_copied_whole = true;
         } else {
@@ -144,22 +188,6 @@ gv_status gvi_refuse_to_stream(const gvi_call *call, gvi_place place, const char
         place.role <= GVI_SINGLE ? "it" : "a value that is kept on the host beside it", reason);
 }
 
-/* The memory from its least element to its greatest, since a gather's offsets follow the host's steps. */
-typedef struct {
-    ptrdiff_t start; /* from its first element */
-    size_t bytes;
-} span;
-
-static span span_of(const gvi_call *call, gvi_place place) {
-    size_t size = gvi_size_of(place.dtype);
-    ptrdiff_t least = 0, greatest = 0;
-    if (place.role == GVI_TEMPORARY) return (span){0, call->temporary_lengths[place.number] * size};
-    if (place.role > GVI_SINGLE) return (span){0, size};
-    if (gvi_count_elements(&call->layouts[place.number]) == 0) return (span){0, 0};
-    gvi_find_reach(&call->layouts[place.number], &least, &greatest);
-    return (span){least * (ptrdiff_t)size, (size_t)(greatest - least + 1) * size};
-}
-
 gv_status gvi_measure_whole_copies(const gvi_router *router, size_t *bytes) {
     const gvi_route *route = router->routes;
     *bytes = 0;
@@ -167,9 +195,9 @@ gv_status gvi_measure_whole_copies(const gvi_router *router, size_t *bytes) {
         for (unsigned i = 0; i < pass->operand_count; i++, route++) {
             size_t own = route->is_copied_whole ? span_of(router->call, pass->operands[i]).bytes : 0;
             if (own > GVI_WHOLE_COPY_BYTES)
-                return gvi_refuse_to_stream(
-                    router->call, pass->operands[i],
-                    "roll, shift, stack or concat may read any of it, and it is too big to copy whole");
+                return gvi_refuse_to_stream(router->call, pass->operands[i],
+                                            "an index, roll, shift, stack or concat may reach any of it, and "
+                                            "it is too big to copy whole");
             *bytes += gvi_aligned_for_device(own);
         }
     }
@@ -185,9 +213,31 @@ gv_status gvi_make_whole_copies(gvi_router *router, char *device) {
             if (whole.bytes == 0) continue;
             GVI_TRY(
                 gvi_copy_pageable(router->queue, device, route->whole.data + whole.start, whole.bytes, true));
+            route->on_host = route->whole.data;
             route->whole.data = device - whole.start;
             device += gvi_aligned_for_device(whole.bytes);
         }
     }
     return GV_OK;
+}
+
+/* A pass with scatters is always routed alone. */
+gv_status gvi_return_whole_copies(const gvi_router *router) {
+    for (unsigned i = 0; i < router->first->operand_count; i++) {
+        const gvi_route *route = &router->routes[i];
+        if (!route->scatter || !route->on_host) continue;
+        const span whole = span_of(router->call, router->first->operands[i]);
+        GVI_TRY(gvi_copy_pageable(router->queue, route->whole.data + whole.start,
+                                  route->on_host + whole.start, whole.bytes, false));
+    }
+    return GV_OK;
+}
+
+void gvi_scatter_listed(const gvi_router *router, const gvi_pipeline *pipeline, const char *slot,
+                        size_t length) {
+    for (const gvi_route *route = router->routes; route < router->routes + router->first->operand_count;
+         route++)
+        if (route->is_listed)
+            gvi_put_listed_terms(route->whole.data, route->scatter,
+                                 (const void *)(slot + pipeline->staged[route->staged].offset), length);
 }

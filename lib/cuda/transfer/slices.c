@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "scalar/reduction_table.h"
+#include "scalar/scan.h"
 
 /* An empty row still gives a result, so an axis of length 0 has one. */
 static size_t slices_along(const gvi_slicing *slicing, int axis) {
@@ -34,13 +35,18 @@ size_t gvi_length_of_slice(const gvi_slicing *slicing, size_t number) {
     return gvi_domain_of_slice(slicing->domain, &slice).length;
 }
 
+size_t gvi_rows_in_whole_slice(const gvi_slicing *slicing) {
+    const gvi_slice first = gvi_slice_at(slicing, 0);
+    return gvi_domain_of_slice(slicing->domain, &first).rows;
+}
+
 size_t gvi_halved_extent(const gvi_slicing *slicing, int axis) {
     const gvi_domain *domain = slicing->domain;
-    size_t extent = slicing->extents[axis];
+    size_t extent = slicing->extents[axis], least = slicing->scans ? (size_t)GVI_SCAN_SEGMENT : GVI_TILE;
     if (domain->outer_rank == 0 || axis < domain->outer_rank) return extent - extent / 2;
-    if (domain->rank > domain->outer_rank + 1 || extent <= GVI_TILE) return extent;
+    if (domain->rank > domain->outer_rank + 1 || extent <= least) return extent;
     size_t tiles = (size_t)1 << (63 - __builtin_clzll(extent - 1));
-    return tiles > extent - extent / 4 && tiles > GVI_TILE ? tiles / 2 : tiles;
+    return tiles > extent - extent / 4 && tiles > least ? tiles / 2 : tiles;
 }
 
 /* Lists the axes along which the operand varies in the slice, from the greatest step. Gives their count. */

@@ -8,6 +8,7 @@
 typedef struct {
     const gvi_domain *domain;
     size_t extents[GV_MAX_RANK]; /* of a whole slice; at least 1 */
+    bool scans;                  /* along its rows, which can then only be split between segments */
 } gvi_slicing;
 
 typedef struct {
@@ -24,6 +25,8 @@ size_t gvi_halved_extent(const gvi_slicing *slicing, int axis);
 
 /* The slices that each row is split among. */
 size_t gvi_slices_in_row(const gvi_slicing *slicing);
+
+size_t gvi_rows_in_whole_slice(const gvi_slicing *slicing);
 
 /* The elements that an operand has in a slice, each once, in the order that they lie in memory. They are
  * packed in that order. */

@@ -9,15 +9,10 @@ static size_t levels_of(const gvi_slicing *slicing) {
     return (size_t)(64 - __builtin_clzll(gvi_slices_in_row(slicing)));
 }
 
-static size_t rows_in_whole_slice(const gvi_slicing *slicing) {
-    const gvi_slice first = gvi_slice_at(slicing, 0);
-    return gvi_domain_of_slice(slicing->domain, &first).rows;
-}
-
 /* Each target orders its rows in its own way, so each has a stack for every row. The results follow those. */
 size_t gvi_split_rows_bytes(const gvi_router *router, const gvi_slicing *slicing) {
     size_t targets = 2 * (size_t)router->first->reduction_count;
-    return rows_in_whole_slice(slicing) *
+    return gvi_rows_in_whole_slice(slicing) *
            (targets * levels_of(slicing) * sizeof(gvi_partial) + sizeof(gvi_value));
 }
 
@@ -46,7 +41,7 @@ gv_status gvi_add_slice(gvi_router *router, const gvi_pipeline *pipeline, size_t
     const gvi_slicing *slicing = pipeline->slicing;
     const gvi_slice slice = gvi_slice_at(slicing, number);
     const size_t rows = gvi_domain_of_slice(slicing->domain, &slice).rows, parts = gvi_slices_in_row(slicing),
-                 levels = levels_of(slicing), per_target = rows_in_whole_slice(slicing) * levels;
+                 levels = levels_of(slicing), per_target = gvi_rows_in_whole_slice(slicing) * levels;
     char *results = (char *)((gvi_partial *)memory + 2 * per_target * pass->reduction_count);
     for (unsigned i = 0; i < 2 * pass->reduction_count; i++) {
         unsigned target = pass->reductions[i / 2].targets[i % 2];
