@@ -1,5 +1,6 @@
-/* Gathers, scatters and scans on host vectors that go through a GPU in several parts. The CPU gives the right
- * bits. */
+/* Gathers, scatters and scans that a GPU runs in several parts, as it does on host vectors. The CPU gives the
+ * right bits. */
+#include <stdio.h>
 #include <sys/mman.h>
 
 #include "support/numbers.h"
@@ -17,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const char *source;
-    array arrays[MAX_ARRAYS]; /* the first is the output */
+    array arrays[MAX_ARRAYS]; /* the first may have a home of its own */
 } example;
 
 /* clang-format off */
@@ -55,25 +56,27 @@ static gv_vec *on_the_cpu(gv_stream *cpu, const array *of, const void *values) {
     return reshaped(kept(flat), of->shape.rank, of->shape.lengths);
 }
 
-static void check(const example *one, home output_home, home input_home) {
+static void check(const example *one, home first_home, home other_home) {
     gv_stream *cpu = gv_vec_stream(vector_on(GV_DEVICE_CPU, GV_U8, 1));
     gv_arg args[MAX_ARRAYS], cpu_args[MAX_ARRAYS];
-    guarded output;
-    gv_vec *wanted = NULL;
+    guarded own[MAX_ARRAYS];
+    gv_vec *copies[MAX_ARRAYS];
     size_t count = 0;
     for (const array *each = one->arrays; count < MAX_ARRAYS && each->name; each++, count++) {
         void *values = random_values(each);
-        guarded own =
-            new_arranged(each->dtype, each->shape, each->how, count ? input_home : output_home, values);
-        gv_vec *copy = on_the_cpu(cpu, each, values);
-        args[count] = gv_arg_vec(each->name, own.view);
-        cpu_args[count] = gv_arg_vec(each->name, copy);
-        if (count == 0) output = own, wanted = copy;
+        own[count] =
+            new_arranged(each->dtype, each->shape, each->how, count ? other_home : first_home, values);
+        copies[count] = on_the_cpu(cpu, each, values);
+        args[count] = gv_arg_vec(each->name, own[count].view);
+        cpu_args[count] = gv_arg_vec(each->name, copies[count]);
     }
     OK(gv_eval(one->source, args, count) || gv_eval(one->source, cpu_args, count));
-    size_t bytes = count_in(output.shape) * gv_dtype_size(one->arrays->dtype);
-    EXPECT(memcmp(guarded_contents(&output), downloaded(wanted), bytes) == 0, "%s, from home %d to %d",
-           one->source, input_home, output_home);
+    for (size_t i = 0; i < count; i++) {
+        size_t bytes = count_in(own[i].shape) * gv_dtype_size(one->arrays[i].dtype);
+        EXPECT(memcmp(guarded_contents(&own[i]), downloaded(copies[i]), bytes) == 0,
+               "%s differs after %.80s, in homes %d and %d", one->arrays[i].name, one->source, first_home,
+               other_home);
+    }
     free_test_objects();
 }
 
@@ -81,6 +84,38 @@ START_TEST(host_vectors_give_the_same_bits) {
     check(&examples[_i], PAGEABLE, PAGEABLE);
     check(&examples[_i], PINNED, PINNED);
     if (!is_emulated() || _i % 2) check(&examples[_i], ON_DEVICE, PAGEABLE);
+}
+END_TEST
+
+/* Its code is too long for a kernel's parameters, and its values too many for shared memory. */
+static const char *after_many_values(const char *statements) {
+    enum { COUNT = 14 };
+    char *source = scratch(4096), *end = source;
+    for (int i = 0; i < COUNT; i++)
+        end += sprintf(end, "a%d = floor(x * %d) / 8 - x / %d; ", i, i + 2, i + 3);
+    end += sprintf(end, "%s", statements);
+    for (int i = 0; i < COUNT; i++) end += sprintf(end, " + a%d", i);
+    return source;
+}
+
+/* The launch for a scan's totals must leave out the store that comes before it. */
+START_TEST(so_do_long_passes) {
+    gv_set_jit(GV_JIT_NEVER);
+    const char *statements = _i ? "t = x; x = x * 2; y = cumsum(t)" : "y[i32(x)] += y[i32(a0)]";
+    const array y = {"y", GV_F64, .shape = {1, {4300}}}, x = {"x", GV_F64, .shape = {1, {4300}}};
+    check(&(example){after_many_values(statements), {y, x}}, ON_DEVICE, ON_DEVICE);
+    check(&(example){after_many_values(statements), {y, x}}, PAGEABLE, PAGEABLE);
+}
+END_TEST
+
+START_TEST(so_do_passes_with_hoisted_values) {
+    static const char *const sources[] = {"y = cumsum(x * sqrt(abs(g)), axis=1)",
+                                          "y[i32(x), i32(g * g)] += x / sqrt(abs(g))",
+                                          "y = x[i32(g * g), i32(x)] + take(x[0], i32(g * 99), fill=2)"};
+    const array y = {"y", GV_F64, .shape = {2, {520, 256}}}, x = {"x", GV_F64, .shape = {2, {520, 256}}},
+                g = {"g", GV_F64, .shape = {2, {520, 1}}};
+    gv_set_jit(GV_JIT_NEVER);
+    check(&(example){sources[_i], {y, x, g}}, ON_DEVICE, ON_DEVICE);
 }
 END_TEST
 
@@ -161,6 +196,8 @@ END_TEST
 void add_streamed_indices_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     tcase_add_loop_test(tests, host_vectors_give_the_same_bits, 0, COUNT_OF(examples));
+    tcase_add_loop_test(tests, so_do_long_passes, 0, 2);
+    tcase_add_loop_test(tests, so_do_passes_with_hoisted_values, 0, 3);
     tcase_add_test(tests, data_may_be_larger_than_the_free_memory);
     tcase_add_test(tests, a_bad_index_is_reported_by_its_own_call);
     tcase_add_test(tests, a_table_that_is_too_big_is_refused_before_anything_changes);
