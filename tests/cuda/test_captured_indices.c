@@ -1,4 +1,5 @@
 /* Gathers, scatters and scans in CUDA graphs, and when a GPU's bad index reaches the host. */
+#include "cuda/driver/device.h"
 #include "support/cuda.h"
 #include "support/kernel_kinds.h"
 
@@ -105,15 +106,26 @@ START_TEST(the_next_wait_on_that_stream_reports_it_once_and_does_its_work) {
 }
 END_TEST
 
+/* Those that earlier tests' streams have left, so that the next stream gets one from this test. */
+static void use_up_spare_records(void) {
+    gvi_gpu *gpu;
+    OK(gvi_open_gpu(test_device, &gpu));
+    CUDA_OK(cudaDeviceSynchronize());
+    while (gpu->spare_index_records || gpu->closed_index_records)
+        OK(gather_at(on_a_new_stream(GV_I32, 2), 0));
+}
+
 /* Each stream is freed with its bad index unreported, and perhaps not yet met. */
 START_TEST(a_freed_streams_bad_index_reaches_no_other) {
     size_t pinned_bytes = 0;
+    cudaStream_t native;
+    CUDA_OK(cudaStreamCreateWithFlags(&native, cudaStreamNonBlocking));
+    use_up_spare_records();
     for (int round = 0; round < 12; round++) {
         gv_stream *stream;
         gv_vec *y;
-        OK(gv_stream_create(&stream, test_device) || gv_vec_create(&y, stream, GV_I32, 2) || gather_at(y, 0));
-        CUDA_OK(cudaDeviceSynchronize());
-        OK(gv_sync(stream));
+        OK(gv_stream_wrap(&stream, test_device, native) || gv_vec_create(&y, stream, GV_I32, 2) ||
+           gather_at(y, 0) || gv_sync(stream));
         fill_slowly(y, 0);
         OK(gather_at(y, 9));
         gv_vec_free(y);
@@ -122,6 +134,26 @@ START_TEST(a_freed_streams_bad_index_reaches_no_other) {
         if (round == 3 && is_emulated()) pinned_bytes = emulator.pinned_bytes;
     }
     if (is_emulated()) ck_assert_uint_eq(emulator.pinned_bytes, pinned_bytes);
+    CUDA_OK(cudaStreamDestroy(native));
+}
+END_TEST
+
+START_TEST(nor_does_that_of_a_graph_that_outlives_its_stream) {
+    gv_vec *lasting = VECTOR(GV_I32, 9, 9), *x, *other = on_a_new_stream(GV_I32, 2);
+    gv_stream *stream;
+    use_up_spare_records();
+    OK(gv_sync(test_stream) || gv_stream_create(&stream, test_device) ||
+       gv_vec_wrap(&x, stream, GV_I32, 2, gv_vec_data(lasting), GV_WRAP_DEVICE));
+    begin_capture(stream);
+    OK(GV_EVAL("x = arange(3)[x]", x));
+    cudaGraphExec_t graph = end_capture(stream);
+    gv_vec_free(x);
+    gv_stream_free(stream);
+    CUDA_OK(cudaDeviceSynchronize());
+    OK(gather_at(other, 0));
+    launch_and_destroy(test_stream, graph, 1);
+    HOLDS(lasting, 0, 0);
+    OK(gv_sync(gv_vec_stream(other)));
 }
 END_TEST
 
@@ -129,15 +161,12 @@ static int refuse_to_pin(const char *function) {
     return strcmp(function, "cudaHostAlloc") == 0 ? cudaErrorMemoryAllocation : 0;
 }
 
-/* Earlier streams may have left records, so it makes streams until those are used up. */
 START_TEST(a_call_is_refused_if_no_record_can_be_pinned) {
-    gv_vec *y = NULL;
-    gv_status status = GV_OK;
+    gv_vec *y = on_a_new_stream(GV_I32, 2);
+    OK(gv_fill(y, 1));
+    use_up_spare_records();
     emulator.fault = refuse_to_pin;
-    for (int i = 0; i < 100 && status == GV_OK; i++) {
-        OK(gv_fill(y = on_a_new_stream(GV_I32, 2), 1));
-        status = gather_at(y, 0);
-    }
+    gv_status status = gather_at(y, 0);
     emulator.fault = NULL;
     FAILS(status, GV_ERR_NO_MEMORY, "cannot pin", "out of range");
     HOLDS(y, 1, 1);
@@ -153,5 +182,6 @@ void add_captured_indices_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, so_does_a_call_that_is_repeated);
     tcase_add_test(tests, the_next_wait_on_that_stream_reports_it_once_and_does_its_work);
     tcase_add_test(tests, a_freed_streams_bad_index_reaches_no_other);
+    tcase_add_test(tests, nor_does_that_of_a_graph_that_outlives_its_stream);
     if (is_emulated()) tcase_add_test(tests, a_call_is_refused_if_no_record_can_be_pinned);
 }

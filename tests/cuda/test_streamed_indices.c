@@ -33,9 +33,9 @@ static const example examples[] = {
     {"h[k, 1] += 1", {{"h", GV_U32, .shape = {2, {50, 3}}, .how = PADDED}, {"k", GV_I64, .shape = {1, {N / 2}}, 50}}},
     {"y = compress(x > 0, x)", {{"y", GV_F32, .shape = {1, {N}}}, {"x", GV_F64, .shape = {1, {N}}}}},
     {"y = compress(x > 0, x)", {{"y", GV_F16, .shape = {2, {N / 100, 100}}, .how = PADDED}, {"x", GV_F64, .shape = {1, {N / 100 * 100}}}}},
-    /* The last part of each of these rows is shorter than a line. */
+    /* The first two end with a slice whose rows are shorter than a line. */
     {"y = cumsum(x)", {{"y", GV_F64, .shape = {1, {(1 << 17) + 5}}}, {"x", GV_F64, .shape = {1, {(1 << 17) + 5}}}}},
-    {"y = cumsum(x, axis=0)", {{"y", GV_F64, .shape = {3, {16390, 2, 3}}}, {"x", GV_F64, .shape = {3, {16390, 2, 3}}, .how = TRANSPOSED}}},
+    {"y = cumsum(x, axis=2)", {{"y", GV_F64, .shape = {3, {2, 3, 32769}}}, {"x", GV_F64, .shape = {3, {2, 3, 32769}}, .how = TRANSPOSED}}},
     {"x = cummax(x * 2, axis=0)", {{"x", GV_F64, .shape = {2, {30000, 5}}}}},
     {"y = cumprod(1 + x / 64, axis=1)", {{"y", GV_F32, .shape = {2, {500, 300}}}, {"x", GV_F64, .shape = {2, {500, 300}}}}},
 };
@@ -83,7 +83,7 @@ static void check(const example *one, home first_home, home other_home) {
 START_TEST(host_vectors_give_the_same_bits) {
     check(&examples[_i], PAGEABLE, PAGEABLE);
     check(&examples[_i], PINNED, PINNED);
-    if (!is_emulated() || _i % 2) check(&examples[_i], ON_DEVICE, PAGEABLE);
+    check(&examples[_i], ON_DEVICE, PAGEABLE);
 }
 END_TEST
 
@@ -159,7 +159,8 @@ START_TEST(a_bad_index_is_reported_by_its_own_call) {
     int64_t counts[3] = {0};
     for (size_t i = 0; i < N; i++) indices[i] = i == 5 ? 3 : (int32_t)(i % 2);
     gv_vec *k = wrapped(GV_I32, N, indices), *h = wrapped(GV_I64, 3, counts);
-    FAILS(GV_EVAL("h[k] += 1", h, k), GV_ERR_INDEX, "index 3", "length 3");
+    gv_status status = GV_EVAL("h[k] += 1", h, k);
+    FAILS(status, GV_ERR_INDEX, "index 3", "length 3");
     ck_assert(counts[0] == N / 2 + 1 && counts[1] == N / 2 - 1 && counts[2] == 0);
     OK(gv_sync(test_stream));
 }
@@ -188,7 +189,8 @@ START_TEST(a_cancelled_scatter_leaves_a_small_host_target_as_it_was) {
     gv_vec *k = wrapped(GV_I64, N, memset(scratch(N * sizeof(int64_t)), 0, N * sizeof(int64_t))),
            *h = wrapped(GV_I64, 2, counts);
     OK(gv_stream_set_progress(test_stream, cancel_after_one_part, NULL));
-    ck_assert_int_eq(GV_EVAL("h[k] += 1", h, k), GV_ERR_CANCELLED);
+    gv_status status = GV_EVAL("h[k] += 1", h, k);
+    ck_assert_int_eq(status, GV_ERR_CANCELLED);
     ck_assert(counts[0] == 5 && counts[1] == 6);
 }
 END_TEST
