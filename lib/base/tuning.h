@@ -8,6 +8,7 @@ enum {
     GVI_MAX_INDEPENDENT         = 256,       /* calls of a plan that are compared in pairs, to run side by side */
     GVI_SPARSE_RATIO            = 4,         /* targets for each index, from which a scatter finds equal ones by hashing */
     GVI_FEW_TARGETS             = 4096,      /* up to which that would only add launches */
+    GVI_LOOKUPS_PER_ENTRY       = 4,         /* from which a computed table is kept, rather than each entry computed when read */
 
     GVI_CPU_BLOCK               = 1024,      /* elements whose values stay in the first-level cache */
     GVI_CPU_TASKS               = 512,       /* the most that a pass is cut into */

@@ -361,6 +361,15 @@ static bool is_only_a_position(const gvi_instruction *code, unsigned position) {
     return true;
 }
 
+/* Whether a conversion's argument can stand for it: that is never negative, and no value takes its slot. */
+static bool can_stay(const gvi_instruction *code, const gvi_instruction *conversion) {
+    const gvi_instruction *load = &code[conversion->args[0]];
+    if (load->kind != GVI_LOAD || (load->type != GV_U8 && load->type != GV_U16)) return false;
+    for (const gvi_instruction *later = conversion; later <= &code[conversion->last_use]; later++)
+        if (later->result && later->slot == load->slot) return false;
+    return true;
+}
+
 /* Indices are usually in range and fit in 32 bits. They then stay that short, and go straight to their
  * gathers and scatters. It starts at a check or a conversion to i64, and gives how many instructions it has
  * done. */
@@ -373,6 +382,10 @@ __attribute__((noinline)) static unsigned take_short_positions(block *here, unsi
         first[1].kind == GVI_SCALAR && first[2].kind == GVI_SCALAR)
         last = &first[3];
     if (!is_only_a_position(code, (unsigned)(last - code))) return 0;
+    if (last->kind == GVI_APPLY && can_stay(code, last)) {
+        here->values[last->slot] = indices;
+        return 1;
+    }
     gvi_i64 length = last->kind == GVI_CHECK_INDEX ? scalar_value(here, &code[last->args[1]]).i64 : INT32_MAX;
     char *slot = slot_of(here, last);
     if (!shorten((void *)slot, indices.data, (gvi_u32)GVI_MIN(length, INT32_MAX), here->count)) return 0;

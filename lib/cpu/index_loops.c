@@ -126,6 +126,38 @@ static void find(gvi_i64 *found, const gvi_i64 *table, gvi_offsets at, const gvi
         found[i] = is_masked_out(at, i) ? 0 : probe(table, length, at.offsets[i], keys[i]);
 }
 
+/* Between these keys one power of two scales a term to its grid, and adding 2^52 then rounds it. That takes
+ * half the instructions of the definition, which serves any group with another key. */
+enum { LEAST_SCALED_KEY = 53, GREATEST_SCALED_KEY = GVI_KEY_MINUS_INFINITY - 1 };
+
+GVI_INLINE gvi_i64 scale_to_grid(gvi_i64 bits, gvi_i64 key) {
+    const gvi_u64 scale = (gvi_u64)(2 * 1023 + LEAST_SCALED_KEY - key) << 52, unit = gvi_bits_of_f64(0x1p52);
+    const gvi_f64 scaled = gvi_from_bits_i64(bits & INT64_MAX) * gvi_from_bits_f64(scale);
+    const gvi_u64 is_whole = scaled >= 0x1p52 ? UINT64_MAX : 0, is_negative = bits < 0 ? UINT64_MAX : 0;
+    const gvi_u64 whole =
+        gvi_bits_of_f64(scaled + gvi_from_bits_f64(unit & ~is_whole)) - unit + (is_whole & 1ULL << 52);
+    return (gvi_i64)((whole ^ is_negative) - is_negative);
+}
+
+static void to_fixed_point(void *out, const gvi_column *args, size_t groups) {
+    const char *terms = args[0].data, *keys = args[1].data;
+    for (gvi_i64 *results = out; groups > 0;
+         groups--, results += GVI_GROUP, terms += args[0].step, keys += args[1].step) {
+        const gvi_i64 *bits = (const void *)terms, *key = (const void *)keys;
+        gvi_u64 outside = 0;
+        _Pragma("omp simd reduction(| : outside)") for (int lane = 0; lane < GVI_GROUP; lane++) outside |=
+            ((gvi_u64)key[lane] - LEAST_SCALED_KEY) | (GREATEST_SCALED_KEY - (gvi_u64)key[lane]);
+        if (outside >> 63) {
+            GVI_EACH_LANE
+            for (int lane = 0; lane < GVI_GROUP; lane++)
+                results[lane] = gvi_to_fixed_point_i64(bits[lane], key[lane]);
+        } else {
+            GVI_EACH_LANE
+            for (int lane = 0; lane < GVI_GROUP; lane++) results[lane] = scale_to_grid(bits[lane], key[lane]);
+        }
+    }
+}
+
 #define ADD_MOVES(dtype, constant, ...)            \
     loops->gather[GV_##constant] = gather_##dtype; \
     loops->scatter[GVI_SCATTER_STORE][GV_##constant] = store_##dtype;
@@ -144,6 +176,7 @@ void GVI_JOIN(gvi_add_index_loops_, GVI_ISA)(gvi_loops *loops) {
     loops->scatter[GVI_SCATTER_MAX][GV_U64] = max_u64;
     loops->scatter[GVI_SCATTER_ADD_WIDE][GV_I64] = add_wide;
     loops->scatter[GVI_SCATTER_INSERT][GV_I64] = insert;
+    loops->apply[GVI_OP_to_fixed_point][GV_I64] = to_fixed_point;
     loops->find = find;
     loops->check_indices = check_indices;
     loops->shorten[GV_I32] = loops->shorten[GV_U32] = shorten_i32;

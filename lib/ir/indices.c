@@ -10,15 +10,29 @@
 enum { IS_UNSIGNED = 1 << 16, LENGTH_SHIFT = 17 };
 static const int64_t longest = ((int64_t)1 << (64 - LENGTH_SHIFT)) - 1;
 
+/* Arrays of one length share a check, and so their offsets. Its report names the first. */
+static gvi_node_id find_check(const gvi_graph *graph, gvi_node_id index, gvi_node_id length,
+                              bool counts_from_end) {
+    for (unsigned id = index; id < graph->count; id++) {
+        const gvi_instruction *known = &graph->nodes[id].instruction;
+        if (known->kind == GVI_CHECK_INDEX && known->op == counts_from_end && known->args[0] == index &&
+            gvi_first_equal(graph, known->args[1]) == gvi_first_equal(graph, length))
+            return (gvi_node_id)id;
+    }
+    return GVI_NONE;
+}
+
 gvi_node_id gvi_check_index(gvi_graph *graph, gvi_node_id index, gvi_indexed_axis axis) {
-    bool is_u64 = gvi_type_of(graph, index) == GV_U64;
+    bool is_u64 = gvi_type_of(graph, index) == GV_U64, counts_from_end = axis.counts_from_end && !is_u64;
+    index = gvi_cast(graph, index, GV_I64);
+    gvi_node_id known = find_check(graph, index, axis.length, counts_from_end);
+    if (known != GVI_NONE) return known;
     gvi_node_id length = GVI_APPLY_TO(graph, minimum, axis.reported_length, gvi_integer(graph, longest)),
                 high = GVI_APPLY_TO(graph, bitwise_left_shift, length, gvi_integer(graph, LENGTH_SHIFT)),
                 low = gvi_integer(graph, gvi_label_for(axis.phrase) | (is_u64 ? IS_UNSIGNED : 0)),
-                args[] = {gvi_cast(graph, index, GV_I64), axis.length,
-                          GVI_APPLY_TO(graph, bitwise_or, high, low)};
+                args[] = {index, axis.length, GVI_APPLY_TO(graph, bitwise_or, high, low)};
     gvi_node check = gvi_blank_node(GVI_CHECK_INDEX, GV_I64, 0);
-    check.instruction.op = axis.counts_from_end && !is_u64;
+    check.instruction.op = counts_from_end;
     return gvi_add_with_args(graph, check, args, 3);
 }
 

@@ -21,8 +21,8 @@ gvi_counted_mask gvi_count_mask(gvi_graph *graph, gvi_node_id mask, gvi_layout_i
 gvi_node_id gvi_total_of(gvi_graph *graph, gvi_counted_mask counted);
 
 /* Stores the values that the mask chooses at the front of what `load` reads, which `room` describes. It gives
- * a load of the same elements afterwards. */
-gvi_node_id gvi_compress(gvi_graph *graph, gvi_node_id load, gvi_indexed_axis room, gvi_counted_mask counted,
+ * a load of the same elements afterwards, and may change `chosen` for a copy. */
+gvi_node_id gvi_compress(gvi_graph *graph, gvi_node_id load, gvi_indexed_axis room, gvi_counted_mask *chosen,
                          gvi_node_id values);
 
 #endif

@@ -151,10 +151,24 @@ static totals targets_in(gvi_graph *graph, gvi_node_id load, const gvi_indexing 
                     indexing->mask};
 }
 
+/* There is only one position, or an arange is among the indices, as in logits[arange(n), target]. */
+static bool never_repeats(const gvi_graph *graph, const gvi_indexing *indexing) {
+    const unsigned varying = gvi_axes_in(graph, indexing->others.shape) & indexing->new_axes;
+    for (unsigned axes = indexing->axes; axes; axes &= axes - 1) {
+        const gvi_instruction *check = &graph->nodes[indexing->positions[__builtin_ctz(axes)]].instruction;
+        const gvi_node *index = &graph->nodes[check->args[0]];
+        if (check->kind == GVI_CHECK_INDEX && index->instruction.kind == GVI_INDEX &&
+            graph->layouts[index->layout].offset == GVI_NONE && gvi_axes_in(graph, index->shape) == varying)
+            return true;
+    }
+    return varying == 0;
+}
+
 gvi_node_id gvi_store_at(gvi_graph *graph, gvi_node_id load, const gvi_indexing *indexing,
                          gvi_node_id values) {
     totals targets = targets_in(graph, load, indexing);
-    if (gvi_axes_in(graph, graph->nodes[values].shape) & indexing->new_axes)
+    if (gvi_axes_in(graph, graph->nodes[values].shape) & indexing->new_axes &&
+        !never_repeats(graph, indexing))
         find_last(graph, indexing, &targets.mask);
     return store(graph, load, &targets, values);
 }
@@ -193,6 +207,11 @@ gvi_node_id gvi_add_at(gvi_graph *graph, gvi_node_id load, const gvi_indexing *i
         return store(graph, load, &targets, terms); /* which only checks the indices */
     if (!gvi_is_float(gvi_type_of(graph, terms)) && gvi_size_of(dtype) >= 4)
         return combine_into(graph, load, GVI_SCATTER_ADD, &targets, gvi_cast(graph, terms, dtype));
+    if (never_repeats(graph, indexing)) {
+        gv_dtype wide = gvi_is_float(gvi_type_of(graph, terms)) ? GV_F64 : GV_I64;
+        gvi_node_id old = gvi_cast(graph, gather(graph, load, targets.offsets, targets.mask), wide);
+        return store(graph, load, &targets, GVI_APPLY_TO(graph, add, old, gvi_cast(graph, terms, wide)));
+    }
     if (!has_few_terms(graph, indexing)) return add_to_all(graph, load, indexing, terms);
     totals all = one_for_each_term(graph, indexing, find_last(graph, indexing, &targets.mask));
     gvi_node_id key, old = gather(graph, load, targets.offsets, targets.mask);

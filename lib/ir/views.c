@@ -1,5 +1,6 @@
 #include "ir/views.h"
 
+#include "base/tuning.h"
 #include "ir/lengths.h"
 #include "ir/memory.h"
 
@@ -256,6 +257,23 @@ gvi_node_id gvi_take(gvi_graph *graph, gvi_node_id value, int axis, gvi_node_id 
     return rewrite_leaves(graph, ready_to_rearrange(graph, value, false, true), take_from_leaf, &indexing);
 }
 
+/* A table that takes some work, and has far fewer entries than are looked up, is computed once. */
+static gvi_node_id as_table(gvi_graph *graph, gvi_node_id value, const gvi_indexing *indexing) {
+    const gvi_layout_id shape = graph->nodes[value].shape;
+    const inputs found = inputs_of(graph, value);
+    unsigned cost = found.cost;
+    for (unsigned i = 0; i < found.count; i++) {
+        const gvi_instruction *instruction = &graph->nodes[graph->listed[i]].instruction;
+        if (instruction->kind == GVI_APPLY) cost += gvi_ops[instruction->op].cost - 1U;
+    }
+    if (cost <= 2 * LOAD_COST || (found.is_broadcast && __builtin_popcount(gvi_axes_in(graph, shape)) > 1))
+        return value;
+    gvi_node_id few = GVI_APPLY_TO(graph, floor_divide, gvi_count_along(graph, indexing->others.shape, ~0U),
+                                   gvi_integer(graph, GVI_LOOKUPS_PER_ENTRY));
+    return GVI_DECIDE(graph, less_equal, gvi_count_along(graph, shape, ~0U), few) ? keep(graph, value, shape)
+                                                                                  : value;
+}
+
 /* A computed value is taken at positions in range. From zeros instead, it might make bad indices of its own.
  */
 gvi_node_id gvi_take_indexed(gvi_graph *graph, gvi_node_id value, const gvi_indexing *indexing) {
@@ -266,7 +284,7 @@ gvi_node_id gvi_take_indexed(gvi_graph *graph, gvi_node_id value, const gvi_inde
     } else if (!(gvi_axes_in(graph, graph->nodes[value].shape) & indexing->axes)) {
         value = gvi_slice(graph, value, &indexing->others);
     } else {
-        value = as_leaf(graph, ready_to_rearrange(graph, value, false, true));
+        value = as_leaf(graph, as_table(graph, ready_to_rearrange(graph, value, false, true), indexing));
         if (graph->nodes[value].instruction.kind == GVI_LOAD) return take_from_leaf(graph, value, indexing);
         gvi_indexing in_range = *indexing;
         in_range.mask = GVI_NONE;

@@ -69,5 +69,5 @@ gv_status gvi_assign_compressed(gvi_scope *scope, gvi_site site, gvi_term target
                 load = gvi_memory_of(scope, site, target);
     return gvi_assign_memory(scope, site,
                              gvi_compress(typer->graph, load, (gvi_indexed_axis){room, room, false, phrase},
-                                          typer->counted, values.node));
+                                          &typer->counted, values.node));
 }

@@ -36,7 +36,12 @@ static void list_places(gvi_text *text, const gvi_pass *pass, const gvi_bound *b
 static double count_elements(const gvi_call *call, const gvi_pass *pass, unsigned number) {
     const gvi_domain *domain = gvi_domain_of(call, pass);
     if (!domain) return pass->operands[number].varies;
-    if (pass->operands[number].layout == GVI_NONE) return (double)domain->length;
+    const gvi_place place = pass->operands[number];
+    if (place.layout == GVI_NONE) /* at computed offsets, so it may not all be reached */
+        return (double)GVI_MIN(domain->length,
+                               place.role == GVI_TEMPORARY ? call->temporary_lengths[place.number]
+                               : place.role <= GVI_SINGLE  ? gvi_count_elements(&call->layouts[place.number])
+                                                           : 1);
     double count = 1;
     for (int axis = 0; axis < domain->rank; axis++)
         if (domain->operands[number].layout.steps[axis] || !domain->shape[axis])

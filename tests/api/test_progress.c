@@ -56,6 +56,28 @@ START_TEST(reports_rise_to_the_length_of_every_pass_and_change_no_bit) {
 }
 END_TEST
 
+/* A scan of one row, of rows and of columns; a scatter; and a compress. */
+START_TEST(work_with_indices_reports_and_can_be_cancelled) {
+    static const char *const sources[] = {
+        "y = cumsum(x)", "reshaped = cumsum(reshape(x, (-1, 64)), axis=1); y = reshape(reshaped, -1)",
+        "reshaped = cumsum(reshape(x, (-1, 64)), axis=0); y = reshape(reshaped, -1)", "y[x % 99] += x",
+        "y = compress(x % 3 > 0, x)"};
+    size_t n = (wants_short_vectors() ? MANY : MANY / 4) / 64 * 64;
+    gv_vec *x = host_zeros(GV_I32, n), *y = host_zeros(GV_I32, n), *want = new_vector(GV_I32, n);
+    OK(gv_arange(x, 0, 1) || gv_fill(want, 0));
+    OK(GV_EVAL(sources[_i], gv_arg_vec("x", vector_from(GV_I32, n, gv_vec_data(x))), gv_arg_vec("y", want)));
+    watcher *seen = new_watcher(0);
+    OK(GV_EVAL(sources[_i], x, y));
+    ck_assert(seen->reports > 2 && seen->done == seen->total && seen->total >= n && !seen->disorderly);
+    seen = new_watcher(2);
+    FAILS(GV_EVAL(sources[_i], x, gv_arg_vec("y", host_zeros(GV_I32, n))), GV_ERR_CANCELLED,
+          "progress callback");
+    ck_assert_uint_eq(seen->reports, 2);
+    OK(gv_stream_set_progress(test_stream, NULL, NULL));
+    ck_assert(memcmp(gv_vec_data(y), downloaded(want), n * sizeof(int32_t)) == 0);
+}
+END_TEST
+
 START_TEST(a_cancel_leaves_new_values_then_old_ones_in_every_output) {
     size_t n = MANY;
     gv_vec *x = host_zeros(GV_F64, n), *y = vector_from(GV_F64, n, gv_vec_data(x));
@@ -192,6 +214,7 @@ START_TEST(the_callback_goes_with_the_streams_handle) {
 END_TEST
 
 void add_progress_tests(TCase *tests) {
+    tcase_add_loop_test(tests, work_with_indices_reports_and_can_be_cancelled, 0, 5);
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     tcase_add_test(tests, reports_rise_to_the_length_of_every_pass_and_change_no_bit);
     tcase_add_loop_test(tests, a_cancel_leaves_new_values_then_old_ones_in_every_output, 1, 4);

@@ -1,22 +1,9 @@
 /* Subscripts, axes and new vectors as people write them, rightly and wrongly. */
 #include <math.h>
-#include <stdio.h>
 
-#include "support/shaped.h"
+#include "support/small_sources.h"
 
-static void expect_shape(const gv_vec *vec, const char *wanted) {
-    char text[128] = "", *end = text;
-    for (int axis = 0; axis < gv_vec_rank(vec); axis++)
-        end += sprintf(end, axis ? "x%zu" : "%zu", gv_vec_shape(vec)[axis]);
-    ck_assert_str_eq(text, wanted);
-}
-
-/* m is the f32 [[0, 1, 2], [3, 4, 5]]. */
-static const struct {
-    const char *source, *shape;
-    gv_dtype dtype;
-    long double values[12];
-} sources[] = {
+static const example sources[] = {
     {"y = m[1]\ny = y[::-1]\n", "3", GV_F32, {5, 4, 3}},
     {"y = m.T\ny = y[\n  1:,\n  None,\n]", "2x1x2", GV_F32, {1, 4, 2, 5}},
     {"y = -m[1, 2]**2", "", GV_F32, {-25}},
@@ -50,22 +37,11 @@ static const struct {
 };
 
 START_TEST(a_source_gives_its_shape_dtype_and_values) {
-    gv_vec *m = counting(GV_F32, GV_SHAPE(2, 3)), *y;
-    OK(GV_EVAL(sources[_i].source, m, &y));
-    expect_shape(kept(y), sources[_i].shape);
-    ck_assert_int_eq(gv_vec_dtype(y), sources[_i].dtype);
-    const char *difference = difference_from(y, gv_vec_length(y), sources[_i].values);
-    EXPECT(!difference, "%s", difference);
+    check_example(&sources[_i]);
 }
 END_TEST
 
-/* m is as before, v has shape (2,), c is a const m, k is 3 and y is new. The caret is under the text at `at`.
- */
-static const struct {
-    const char *source;
-    gv_status status;
-    const char *at, *phrase;
-} mistakes[] = {
+static const mistake mistakes[] = {
     {"y = m + v", GV_ERR_LENGTH, "+", "m has shape (2, 3), but v has shape (2,)"},
     {"y = m[:, 1:] * c", GV_ERR_LENGTH, "*", "one operand has shape (2, 2), but c has shape (2, 3)"},
     {"m[0] = v", GV_ERR_LENGTH, "m", "the target has shape (3,), so it cannot hold v, which has shape (2,)"},
@@ -130,18 +106,7 @@ static const struct {
 };
 
 START_TEST(a_mistake_is_named_and_changes_nothing) {
-    gv_vec *m = counting(GV_F32, GV_SHAPE(2, 3)), *v = VECTOR(GV_F32, 7, 8), *y = v;
-    const gv_vec *c = counting(GV_F32, GV_SHAPE(2, 3));
-    const char *source = mistakes[_i].source,
-               *at = *mistakes[_i].at ? strstr(source, mistakes[_i].at) : strchr(source, 0);
-    char place[48], text[128];
-    sprintf(place, "line 2, column %td:", at - source + 1);
-    sprintf(text, "v = v + k + c[0, 0] + m[0, 0]; m = 1\n%s", source);
-    gv_status status = GV_EVAL(text, m, v, c, gv_arg_int("k", 3), &y);
-    FAILS(status, mistakes[_i].status, place, mistakes[_i].phrase, "^");
-    ck_assert_ptr_null(y);
-    HOLDS(m, 0, 1, 2, 3, 4, 5);
-    HOLDS(v, 7, 8);
+    check_mistake(&mistakes[_i]);
 }
 END_TEST
 

@@ -67,6 +67,23 @@ static void compare_divisions_by(gvi_u64 divisor, gv_dtype type) {
     }
 }
 
+/* Each term is up to 60 binary places below its target's largest, and half of them are ties or nearly so. */
+START_TEST(terms_are_rounded_to_their_grid) {
+    if (!choose(_i)) return;
+    gvi_value terms[N], keys[N];
+    for (gvi_u64 key = 2; key <= 2050; key += key == 60 ? 1980 : 1) {
+        for (size_t i = 0; i < N; i++) {
+            gvi_u64 gap = random_below(60), field = key > gap + 1 ? key - gap - 1 : 0,
+                    fraction = random_bits() >> 12;
+            if (i % 2) fraction = (i % 4 == 1 ? fraction : ~0ULL >> 12) & ~((1ULL << gap >> 1) - 1);
+            terms[i].u64 = i % 50 ? random_bits() << 63 | (field > 2047 ? 2047 : field) << 52 | fraction : 0;
+            keys[i].u64 = key;
+        }
+        compare(GVI_OP_to_fixed_point, GV_I64, terms, true, keys, key % 3, N);
+    }
+}
+END_TEST
+
 START_TEST(integer_division_is_exact) {
     static const gv_dtype types[] = {GV_I32, GV_U32, GV_I64, GV_U64};
     if (!choose(_i)) return;
@@ -173,6 +190,7 @@ START_TEST(strided_loads_and_stores_touch_their_own_elements) {
 END_TEST
 
 void add_cpu_loops_tests(TCase *tests) {
+    tcase_add_loop_test(tests, terms_are_rounded_to_their_grid, 0, GVI_INSTRUCTION_SETS);
     tcase_add_loop_test(tests, integer_division_is_exact, 0, GVI_INSTRUCTION_SETS);
     tcase_add_loop_test(tests, float_remainders_are_exact, 0, GVI_INSTRUCTION_SETS);
     tcase_add_loop_test(tests, uniform_draws_are_those_of_one_counter_at_a_time, 0, GVI_INSTRUCTION_SETS);

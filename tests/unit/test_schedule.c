@@ -76,7 +76,8 @@ static gvi_program *compiled_with_shapes(const char *text) {
     return program;
 }
 
-/* r is a pass over rows, and a capital continues the rows of the pass before. Then come the temporaries. */
+/* r is a pass over rows, and a capital continues the rows of the pass before. x scatters and c scans. Then
+ * come the temporaries. */
 static const struct {
     const char *text, *passes;
     bool needs_square;
@@ -100,14 +101,41 @@ static const struct {
     {"X[0, 0] = K", "s 0", false},
 };
 
-START_TEST(rows_fuse_and_little_is_kept) {
-    gvi_program *program = compiled_with_shapes(shaped_sources[_i].text);
+static void expect_passes(const char *text, const char *passes) {
+    gvi_program *program = compiled_with_shapes(text);
     char *kinds = scratch(program->pass_count + 16), *end = kinds;
     for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++)
-        *end++ = (pass->continues_rows ? "SMR" : "smr")[pass->kind];
+        *end++ = (pass->continues_rows ? "SMR" : "smrxc")[pass->kind];
     sprintf(end, " %u", program->temporary_count);
     gvi_program_release(program);
-    ck_assert_str_eq(kinds, shaped_sources[_i].passes);
+    ck_assert_str_eq(kinds, passes);
+}
+
+START_TEST(rows_fuse_and_little_is_kept) {
+    expect_passes(shaped_sources[_i].text, shaped_sources[_i].passes);
+}
+END_TEST
+
+static const char *const indexed_sources[][2] = {
+    {"Y = 2*G[i32(X)] + 1", "m 0"},
+    {"Y = X[i32(R)] + G", "m 0"},
+    {"Y = exp(G)[i32(X)]", "mm 1"},
+    {"R = exp(G)[i32(R)]", "m 0"},
+    {"Y = cumsum(X*X, axis=0) / 2", "c 0"},
+    {"Y = compress(X > 0, 2*X)", "c 0"},
+    {"X = compress(X > 0, X)", "mc 2"},
+    {"G[i32(X)] = K", "x 0"},
+    {"k = i32(X); G = segment_sum(X, k, size(G)) / bincount(k, size(G)) + segment_sum(Y, k, size(G))",
+     "mxmxm 5"},
+    {"p = log_softmax(X, axis=1); k = i32(G); R = p[arange(size(R)), k]; Y = exp(p) - (index(X, axis=1) == "
+     "k[:, None])",
+     "rRMm 2"},
+    {"Y = softmax(X, axis=1); Y[arange(size(R)), i32(R)] -= 1", "rRMmx 3"},
+    {"Y[arange(size(R)), i32(R)] = G", "x 0"},
+};
+
+START_TEST(indices_fuse_with_what_makes_and_uses_them) {
+    expect_passes(indexed_sources[_i][0], indexed_sources[_i][1]);
 }
 END_TEST
 
@@ -139,6 +167,7 @@ END_TEST
 void add_schedule_tests(TCase *tests) {
     tcase_add_loop_test(tests, rows_fuse_and_little_is_kept, 0, (int)COUNT_OF(shaped_sources));
     tcase_add_loop_test(tests, a_program_serves_other_sizes_and_bounds, 0, (int)COUNT_OF(shaped_sources));
+    tcase_add_loop_test(tests, indices_fuse_with_what_makes_and_uses_them, 0, (int)COUNT_OF(indexed_sources));
     tcase_add_test(tests, a_length_of_1_needs_another_program);
     tcase_add_loop_test(tests, each_pass_has_the_kind_that_its_work_needs, 0, (int)COUNT_OF(sources));
     tcase_add_loop_test(tests, a_programs_graph_gives_the_same_passes_again, 0, (int)COUNT_OF(sources));
