@@ -131,16 +131,6 @@ static gv_status choose_plain(uint8_t *kind, gvi_dispatch *dispatch, const gvi_c
     return *kind == GENERATED ? GV_OK : choose_interpreter(dispatch, call, pass);
 }
 
-/* No emitter knows these yet. */
-static bool has_index_work(const gvi_pass *first, const gvi_pass *end) {
-    for (const gvi_pass *pass = first; pass < end; pass++)
-        for (const gvi_instruction *each = pass->code; each < pass->code + pass->length; each++)
-            if (each->kind == GVI_CHECK_INDEX || each->kind == GVI_SCAN || each->kind == GVI_SCATTER ||
-                (each->kind == GVI_GATHER && each->arity > 1))
-                return true;
-    return false;
-}
-
 /* Sets the kinds of this pass and of any that would share its kernel, and gives their count. Host vectors are
  * always interpreted, since the link is far slower than that. */
 static unsigned choose_variant(uint8_t *kinds, gvi_dispatch *dispatch, const gvi_call *call,
@@ -148,7 +138,6 @@ static unsigned choose_variant(uint8_t *kinds, gvi_dispatch *dispatch, const gvi
     gvi_gpu *gpu = dispatch->jit.queue->gpu;
     *kinds = INTERPRETER;
     if (call->on_host || dispatch->jit.urgency == GVI_INTERPRET) return 1;
-    if (has_index_work(pass, gvi_end_of_run(call->program, pass))) return 1;
     for (unsigned i = 0; gvi_emitters[i]; i++) {
         gvi_configuration configuration;
         if (!gvi_configure(&configuration, gvi_emitters[i], call, pass, gvi_card_of(gpu))) continue;

@@ -36,6 +36,8 @@ sources += files(
   'jit/fused_run.c',
   'jit/instructions.c',
   'jit/rows.c',
+  'jit/scans.c',
+  'jit/scatter_map.c',
   'jit/tiled_map.c',
   'jit/variant.c',
 )

@@ -53,3 +53,25 @@ void gvi_move_axis(gvi_configuration *configuration, unsigned from, unsigned to)
     memmove(order + from, order + from + 1, to - from);
     order[to] = moved;
 }
+
+static bool varies_along(const gvi_configuration *configuration, unsigned operand, unsigned first,
+                         unsigned end) {
+    while (first < end && gvi_kernel_step(configuration, operand, first) == 0) first++;
+    return first < end;
+}
+
+unsigned gvi_busiest_axis(const gvi_configuration *configuration, gvi_traffic *traffic) {
+    const gvi_pass *pass = configuration->first;
+    unsigned rank = configuration->variant.rank, outer_rank = configuration->variant.outer_rank, fastest = rank - 1;
+    size_t bytes[GV_MAX_RANK] = {0};
+    for (unsigned i = 0; i < pass->operand_count; i++) {
+        if (!pass->operands[i].varies || !varies_along(configuration, i, 0, outer_rank) ||
+            !varies_along(configuration, i, outer_rank, rank))
+            continue;
+        gvi_add_traffic(traffic, pass->operands[i]);
+        bytes[gvi_fastest_axis(configuration, i)] += gvi_size_of(pass->operands[i].dtype);
+    }
+    for (unsigned axis = rank; axis-- > 0;)
+        if (bytes[axis] > bytes[fastest]) fastest = axis;
+    return bytes[fastest] ? fastest : GVI_NO_AXIS;
+}

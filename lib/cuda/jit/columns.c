@@ -28,12 +28,6 @@ typedef struct {
     column_options options;
 } planner;
 
-static bool varies_along(const gvi_configuration *configuration, unsigned operand, unsigned first,
-                         unsigned end) {
-    while (first < end && gvi_kernel_step(configuration, operand, first) == 0) first++;
-    return first < end;
-}
-
 /* Over all pairs, no operand varies both along and across rows. Threads that have several outputs then load
  * least, unless a row kernel can go on to further passes. */
 static bool suits_all_pairs(const gvi_configuration *configuration) {
@@ -44,20 +38,8 @@ static bool suits_all_pairs(const gvi_configuration *configuration) {
 /* Makes the fastest axis the last of the outer ones. False if it lies along the rows. */
 static bool order_axes(planner *work) {
     gvi_configuration *configuration = work->configuration;
-    const gvi_pass *pass = configuration->first;
-    unsigned rank = configuration->variant.rank, outer_rank = configuration->variant.outer_rank,
-             fastest = rank - 1;
-    size_t bytes[GV_MAX_RANK] = {0};
-    for (unsigned i = 0; i < pass->operand_count; i++) {
-        if (!pass->operands[i].varies || !varies_along(configuration, i, 0, outer_rank) ||
-            !varies_along(configuration, i, outer_rank, rank))
-            continue;
-        gvi_add_traffic(&work->traffic, pass->operands[i]);
-        bytes[gvi_fastest_axis(configuration, i)] += gvi_size_of(pass->operands[i].dtype);
-    }
-    for (unsigned axis = rank; axis-- > 0;)
-        if (bytes[axis] > bytes[fastest]) fastest = axis;
-    if (bytes[fastest] == 0) {
+    unsigned outer_rank = configuration->variant.outer_rank, fastest = gvi_busiest_axis(configuration, &work->traffic);
+    if (fastest == GVI_NO_AXIS) {
         work->traffic.widest = sizeof(gvi_f32);
         return suits_all_pairs(configuration);
     }
@@ -142,7 +124,7 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
                "depth = %u, threads = %u, levels = %u;\n};\n\n",
                variant->rank, variant->outer_rank, options.width, options.rows, options.depth,
                1U << options.threads_log2, options.levels);
-    gvi_emit_head(text, pass, 1U << options.threads_log2);
+    gvi_emit_head(text, pass, 1U << options.threads_log2, 0);
     gvi_append(text, "    using Part = Shaped<ColumnPart<Shape>>;\n"
                      "    Part part(parameters.header, parameters.grid, parameters.axes);\n");
     gvi_emit_column_totals(text, pass);

@@ -132,7 +132,7 @@ void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width) 
         emit_reducing_loop(text, pass, true);
     } else {
         gvi_append(
-            text, "    using Flat = Tile<Part::width, Part::rows>;\n"
+            text, 
                   "    for_each_tile<Flat, false>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
                   "        const Part part{tile, parameters.axes};\n");
         gvi_emit_shaped_part(text, pass, width);
@@ -194,10 +194,11 @@ static bool is_high_register(const gvi_pass *pass) {
 
 #define KERNEL_HEAD "GVI_KERNEL(%s, Parameters, GVI_MAX_BLOCK_THREADS%s) {\n"
 
-void gvi_emit_head(gvi_text *text, const gvi_pass *pass, unsigned threads) {
-    gvi_append(text, "GVI_KERNEL(%s, Parameters, %u%s) {\n    using namespace gv;\n",
-               gvi_name_kernel((gvi_passes){pass, .end = pass + 1}).text, threads,
-               is_high_register(pass) ? ", GVI_HIGH_REGISTER_BLOCKS" : "");
+void gvi_emit_head(gvi_text *text, const gvi_pass *pass, unsigned threads, unsigned min_blocks) {
+    if (min_blocks == 0 && is_high_register(pass)) min_blocks = GVI_HIGH_REGISTER_BLOCKS;
+    gvi_append(text, "GVI_KERNEL(%s, Parameters, %u, %u) {\n    using namespace gv;\n",
+               gvi_name_kernel((gvi_passes){pass, .end = pass + 1}).text, threads, min_blocks);
+    gvi_emit_index_checker(text, pass, 1);
 }
 
 static void emit_single_block(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {

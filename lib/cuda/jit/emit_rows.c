@@ -267,6 +267,7 @@ static void emit_head(const writer *work) {
                gvi_row_threads(options), options->min_blocks, options->levels ? ".rows" : "");
     if (options->blocks > 1)
         gvi_append(work->text, "    start_mbarriers(shared_words(), GVI_MAX_REDUCTIONS);\n");
+    gvi_emit_index_checker(work->text, first, variant->pass_count);
     gvi_append(work->text, "    wait_for_previous_kernel();\n");
 }
 

@@ -4,6 +4,23 @@
 
 #include "cuda/kernels/tuning.h"
 
+static void emit_whether_chosen(gvi_text *text, const gvi_instruction *instruction, const gvi_snippet *args,
+                                const char *column) {
+    gvi_append(text, "part.exists(row, %s)", column);
+    if (instruction->arity > 1) gvi_append(text, " && %s >= 0", args[1].text);
+}
+
+void gvi_emit_index_checker(gvi_text *text, const gvi_pass *first, unsigned pass_count) {
+    unsigned number = 0;
+    for (const gvi_pass *pass = first; pass < first + pass_count; pass++) {
+        for (unsigned i = 0; i < pass->operand_count; i++, number++) {
+            if (pass->operands[i].role != GVI_BAD_INDEX) continue;
+            gvi_append(text, "    IndexChecker indices(parameters.operands[%u].data);\n", number);
+            return;
+        }
+    }
+}
+
 void gvi_emit_expression(gvi_text *text, const gvi_instruction *instruction, const gvi_snippet *args,
                          const char *column) {
     unsigned source = instruction->source;
@@ -18,8 +35,22 @@ void gvi_emit_expression(gvi_text *text, const gvi_instruction *instruction, con
                    column);
         break;
     case GVI_GATHER:
-        gvi_append(text, "gather<%s>(parameters.operands[%u], %s, part.exists(row, %s))", type, source,
-                   args[0].text, column);
+        if (instruction->op == GVI_GATHER_FIND)
+            gvi_append(text, "find(parameters.operands[%u], %s, %s, %s, ", source, args[0].text, args[2].text, args[3].text);
+        else
+            gvi_append(text, "gather<%s>(parameters.operands[%u], %s, ", type, source, args[0].text);
+        emit_whether_chosen(text, instruction, args, column);
+        gvi_append(text, ")");
+        break;
+    case GVI_CHECK_INDEX:
+        gvi_append(text, "indices.check(%s, %s, %s, %u, part.exists(row, %s))", args[0].text, args[1].text, args[2].text,
+                   instruction->op, column);
+        break;
+    case GVI_SCAN: gvi_append(text, "scan.get(row, %s)", column); break;
+    case GVI_SCATTER:
+        gvi_append(text, "scattered%u.put(row, %s, %s, ", source, column, args[0].text);
+        emit_whether_chosen(text, instruction, args, column);
+        gvi_append(text, ", %s, %s)", instruction->arity > 2 ? args[2].text : "1", instruction->arity > 3 ? args[3].text : "0");
         break;
     case GVI_STORE: gvi_append(text, "out%u.put(row, %s, %s)", source, column, args[0].text); break;
     case GVI_REDUCE:
@@ -42,13 +73,17 @@ static gvi_snippet value_name(unsigned at, unsigned offset) {
 }
 
 static void emit_instruction(gvi_text *text, const gvi_pass *pass, const bool *varies, unsigned at,
-                             unsigned offset) {
+                             unsigned offset, bool ends_at_scan) {
     const gvi_instruction *instruction = &pass->code[at];
     gvi_snippet column = {"column"}, args[GVI_MAX_ARITY] = {0};
     if (offset) (void)snprintf(column.text, sizeof column.text, "column + %u", offset);
     for (unsigned i = 0; i < instruction->arity; i++)
         args[i] =
             value_name(instruction->args[i], varies[pass->code[instruction->args[i]].slot] ? offset : 0);
+    if (ends_at_scan && instruction->kind == GVI_SCAN) {
+        gvi_append(text, "scan.put(row, %s, %s);\n", column.text, args[0].text);
+        return;
+    }
     if (instruction->result)
         gvi_append(text, "const gvi_%s %s = ", gvi_token_of(instruction->result),
                    value_name(at, offset).text);
@@ -58,10 +93,11 @@ static void emit_instruction(gvi_text *text, const gvi_pass *pass, const bool *v
 
 /* Writes either the instructions that differ between elements, each for `interleaved` of them, or the rest.
  */
-static void emit_some(gvi_text *text, const gvi_pass *pass, bool varying, unsigned interleaved) {
+static void emit_some(gvi_text *text, const gvi_pass *pass, bool varying, unsigned interleaved, bool ends_at_scan) {
     bool varies[GVI_MAX_LIVE_VALUES]; /* by slot */
     for (unsigned at = 0; at < pass->length; at++) {
         const gvi_instruction *instruction = &pass->code[at];
+        if (ends_at_scan && !instruction->result) continue;
         bool differs = instruction->kind != GVI_APPLY && instruction->kind != GVI_SCALAR &&
                        instruction->kind != GVI_LOAD_ONE;
         for (unsigned i = 0; i < instruction->arity; i++)
@@ -69,8 +105,9 @@ static void emit_some(gvi_text *text, const gvi_pass *pass, bool varying, unsign
         if (instruction->result) varies[instruction->slot] = differs;
         for (unsigned offset = 0; offset < interleaved && differs == varying; offset++) {
             gvi_append(text, "%*s", varying ? 16 : 8, "");
-            emit_instruction(text, pass, varies, at, offset);
+            emit_instruction(text, pass, varies, at, offset, ends_at_scan);
         }
+        if (ends_at_scan && instruction->kind == GVI_SCAN) break;
     }
 }
 
@@ -83,14 +120,24 @@ static unsigned interleaved_for(const gvi_pass *pass, unsigned width) {
     return width < GVI_INTERLEAVED ? width : GVI_INTERLEAVED;
 }
 
-void gvi_emit_instructions(gvi_text *text, const gvi_pass *pass, unsigned width) {
+static void emit_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool ends_at_scan) {
     unsigned interleaved = interleaved_for(pass, width);
-    emit_some(text, pass, false, 1);
+    emit_some(text, pass, false, 1, ends_at_scan);
     gvi_append(
         text,
         "        GVI_UNROLL\n        for (int row = 0; row < Part::rows; row++) {\n"
         "            GVI_UNROLL\n            for (int column = 0; column < Part::width; column += %u) {\n",
         interleaved);
-    emit_some(text, pass, true, interleaved);
+    emit_some(text, pass, true, interleaved, ends_at_scan);
     gvi_append(text, "            }\n        }\n");
+}
+
+/* What comes before a scan is written again after it, and the compiler keeps or repeats what it needs of that. */
+void gvi_emit_instructions(gvi_text *text, const gvi_pass *pass, unsigned width) {
+    if (pass->kind == GVI_PASS_SCAN) {
+        gvi_append(text, "        {\n");
+        emit_loop(text, pass, width, true);
+        gvi_append(text, "        }\n        if (!scan.run(part)) return;\n");
+    }
+    emit_loop(text, pass, width, false);
 }

@@ -141,7 +141,7 @@ static bool lay_out_blocks(const tiler *work) {
 static bool configure(gvi_configuration *configuration, gvi_card card) {
     (void)card;
     const gvi_pass *pass = configuration->first;
-    if (pass->reduction_count || pass->uses_index || configuration->variant.rank < 2) return false;
+    if (pass->kind > GVI_PASS_MAP || pass->uses_index || pass->reduction_count || configuration->variant.rank < 2) return false;
     configuration->variant.outer_rank = 0;
     tiler work = {configuration, configuration->variant.rank - 1U, gvi_order_as_stored(configuration),
                   .traffic.widest = GVI_WIDEST_ACCESS / MAX_WIDTH, .is_contiguous = true};
@@ -168,7 +168,7 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
         "    static constexpr bool packs_across = %d, packs_down = %d;\n};\n\n",
         variant->rank, options.width, options.rows, options.row_axis, options.lanes, options.margin,
         options.packs_across, options.packs_down);
-    gvi_emit_head(text, pass, GVI_BOX_THREADS);
+    gvi_emit_head(text, pass, GVI_BOX_THREADS, 0);
     gvi_append(text, "    using Part = Shaped<TiledPart<Shape>>;\n"
                      "    const Part part(parameters.header, parameters.grid, parameters.axes);\n"
                      "    wait_for_previous_kernel();\n    if (!part.is_empty()) {\n");

@@ -42,7 +42,7 @@ typedef struct {
         tiling; /* unless 0, its grid is a gvi_generated_header for these tiles, as a plain pass's is */
     gvi_variant variant;
     unsigned launch_count;
-    gvi_variant_launch launches[2];
+    gvi_variant_launch launches[4];
     size_t workspace_bytes; /* of device memory, which keeps nothing between calls */
 } gvi_configuration;
 

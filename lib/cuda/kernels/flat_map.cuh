@@ -20,9 +20,10 @@ struct FlatPart : Tile {
 
     GVI_DEVICE FlatPart(const Tile &tile, const gvi_axis *all_axes) : Tile(tile), axes(all_axes) {}
 
-    GVI_DEVICE bool has_row(int row) const { return Tile::index(row, 0) < Tile::length; }
+    GVI_DEVICE bool whole() const { return Tile::packed || Tile::whole(); }
+    GVI_DEVICE bool has_row(int row) const { return exists(row, 0); }
     GVI_DEVICE bool exists(int row, int column) const {
-        return Tile::index(row, Straddles ? column : 0) < Tile::length;
+        return Tile::packed || Tile::index(row, Straddles ? column : 0) < Tile::length;
     }
 
     template <class Operand>

@@ -6,7 +6,7 @@
 
 #include "cuda/kernels/parameters.h"
 
-enum { GVI_GRID_WORDS = 10, GVI_NO_AXIS = 0xff, GVI_WIDEST_ACCESS = 16 };
+enum { GVI_GRID_WORDS = 10, GVI_NO_AXIS = 0xff, GVI_WIDEST_ACCESS = 16, GVI_MAX_SCATTERS = 8 };
 
 typedef struct {
     char *workspace;
@@ -53,5 +53,28 @@ typedef struct {
     gvi_row_grid rows;
     gvi_column_grid columns;
 } gvi_crossed_grid;
+
+/* The arrays are for the scatters that keep totals in shared memory, where there is one for every target. */
+typedef struct {
+    gvi_i64 length;
+    gvi_u16 targets[GVI_MAX_SCATTERS];
+    gvi_u8 copies_log2[GVI_MAX_SCATTERS];
+} gvi_scatter_grid;
+
+/* A launch before the scan's own clears what each segment leaves for later ones. */
+typedef struct {
+    gvi_u64 rows;
+    gvi_u32 segments; /* in a row */
+    gvi_u32 clears;
+} gvi_row_scan_grid;
+
+/* Where too few columns would leave the card idle, each line has a thread, and there is a launch for each of
+ * these. Otherwise there is only the last. */
+enum { GVI_TOTAL_LINES, GVI_SCAN_LINE_TOTALS, GVI_SCAN_SEGMENT_TOTALS, GVI_GIVE_RESULTS };
+
+typedef struct {
+    gvi_u64 columns, lines;
+    gvi_u32 stage, is_split;
+} gvi_column_scan_grid;
 
 #endif

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/kernels/access.cuh"
+#include "cuda/kernels/scatter.cuh"
 #include "cuda/kernels/shaped_parameters.h"
 #include "scalar/ops.h"
 
@@ -79,5 +80,41 @@ GVI_DEVICE typename Dtype::Wide gather(const From &from, gvi_i64 offset, bool ex
     using Bits = typename Dtype::Bits;
     return Dtype::widen(exists ? reinterpret_cast<const Bits *>(from.data)[offset] : Bits{0});
 }
+
+// A scatter that stores each element at once.
+template <class Dtype>
+struct ScatteredStores {
+    char *data;
+
+    GVI_DEVICE void put(int, int, gvi_i64 offset, bool is_chosen, typename Dtype::Wide value, gvi_i64) const {
+        if (is_chosen) reinterpret_cast<typename Dtype::Bits *>(data)[offset] = Dtype::narrow(value);
+    }
+};
+
+template <class From>
+GVI_DEVICE gvi_i64 find(const From &table, gvi_i64 start, gvi_i64 key, gvi_i64 length, bool exists) {
+    return exists ? static_cast<gvi_i64>(find_key(reinterpret_cast<const gvi_u64 *>(table.data), static_cast<gvi_u64>(length),
+                                                  static_cast<gvi_u64>(start), static_cast<gvi_u64>(key)))
+                  : 0;
+}
+
+// A thread notes its last bad index as it ends, so that no store comes between its gathers.
+class IndexChecker {
+    gvi_bad_index *record, last = {};
+
+  public:
+    explicit GVI_DEVICE IndexChecker(char *to) : record(reinterpret_cast<gvi_bad_index *>(to)) {}
+    IndexChecker(const IndexChecker &) = delete;
+
+    GVI_DEVICE ~IndexChecker() {
+        if (last.tag) note_bad_index(record, last.index, last.tag);
+    }
+
+    GVI_DEVICE gvi_i64 check(gvi_i64 index, gvi_i64 length, gvi_i64 tag, bool counts_from_end, bool exists) {
+        const gvi_i64 position = gvi_position_of(index, length, counts_from_end);
+        if (position < 0 && exists) last = {index, static_cast<gvi_u64>(tag)};
+        return position;
+    }
+};
 
 } // namespace gv
