@@ -50,7 +50,8 @@ GV_API gv_arg gv_arg_bool(const char *name, int value);
 GV_API gv_arg gv_arg_out(const char *name, gv_dtype dtype, void *host_result);
 
 /* The call makes this vector, contiguous, on its own stream, with the shape and dtype of what is last
- * assigned to it. The caller frees it. On failure, and from gv_prepare and gv_explain, `*vec` is NULL. */
+ * assigned to it. The caller frees it. After any failure but GV_ERR_INDEX, and from gv_prepare and
+ * gv_explain, `*vec` is NULL. */
 GV_API gv_arg gv_arg_new(const char *name, gv_vec **vec);
 
 /* The length for index() and the generators where no vector gives it, and the stream where none is bound. */
@@ -59,7 +60,9 @@ GV_API gv_arg gv_arg_range(gv_stream *stream, size_t n);
 /* Runs statements such as "y = a*x + b; s = sum(y)" in as few passes over memory as their reductions allow.
  * The vectors may have any dtypes, and shapes, which broadcast as in NumPy. One that is assigned may be the
  * same view as another, but must not overlap it otherwise. The call is queued on the stream of the first
- * vector in `args` that is assigned, else of the first vector. GV_EVAL is the short way to call this. */
+ * vector in `args` that is assigned, else of the first vector. An index array that is out of range gives
+ * GV_ERR_INDEX, from this call or from the stream's next one that waits. GV_EVAL is the short way to call
+ * this. */
 GV_API gv_status gv_eval(const char *source, const gv_arg *args, size_t count);
 
 /* Checks the same call and waits for its kernels to compile, but runs nothing. They serve every length, but

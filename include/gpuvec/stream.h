@@ -33,7 +33,8 @@ GV_API gv_status gv_stream_device(gv_stream *stream, int *device);
  * that mix vectors of several streams do this by themselves. Where either is on the CPU, it waits now. */
 GV_API gv_status gv_stream_wait(gv_stream *stream, gv_stream *other);
 
-/* Waits for all that is queued on the stream: on the CPU, the calls that other threads have under way. */
+/* Waits for all that is queued on the stream: on the CPU, the calls that other threads have under way. Like
+ * any call that waits, it gives GV_ERR_INDEX once for earlier indices that were out of range. */
 GV_API gv_status gv_sync(gv_stream *stream);
 
 /* Sets `*idle` to 1 if all that was queued has finished, else to 0. It never waits. */
