@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cuda/driver/allocator.h"
+#include "cuda/driver/capture.h"
 #include "cuda/driver/context.h"
 #include "cuda/driver/graph_resources.h"
 #include "cuda/driver/index_records.h"
@@ -44,15 +45,25 @@ gv_status gvi_open_queue(gvi_gpu_queue *queue, gvi_queue_options options) {
     return GV_OK;
 }
 
+/* A queue's work outlives it. This gives whether all of that now comes before the auxiliary stream's. */
+static bool join_before_closing(gvi_gpu_queue *queue) {
+    gvi_gpu *gpu = queue->gpu;
+    bool is_captured = false;
+    pthread_mutex_lock(&gpu->lock);
+    gv_status status = gvi_join_stream(queue, &is_captured);
+    pthread_mutex_unlock(&gpu->lock);
+    gvi_log_if_failed(status);
+    if (status == GV_OK || !queue->base.bad_index) return !is_captured;
+    gvi_capture capture; /* the host waits instead, or the record of bad indices would be lost */
+    return gvi_capture_of(queue, &capture) == GV_OK && !capture.id &&
+           GVI_CUDA(gpu, cudaStreamSynchronize(queue->stream)) == GV_OK;
+}
+
 static void unlist(gvi_gpu_queue *queue, bool is_guarded) {
     gvi_gpu *gpu = queue->gpu;
+    bool is_joined = is_guarded && join_before_closing(queue);
     pthread_mutex_lock(&gpu->lock);
-    if (is_guarded) {
-        bool is_captured = false;
-        gv_status status = gvi_join_stream(queue, &is_captured); /* its work outlives it */
-        gvi_log_if_failed(status);
-        if (status == GV_OK && !is_captured) gvi_pass_on_index_record(queue);
-    }
+    if (is_joined) gvi_pass_on_index_record(queue);
     *queue->link = queue->next;
     if (queue->next) queue->next->link = queue->link;
     gpu->pool_queue_count -= queue->uses_pool;
