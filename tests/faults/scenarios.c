@@ -337,6 +337,76 @@ static void host_rows(int device) {
     end();
 }
 
+/* 0, 1, 2, ... backwards, as indices. */
+static gv_vec *reversal(void) {
+    int32_t indices[N];
+    for (int i = 0; i < N; i++) indices[i] = N - 1 - i;
+    gv_vec **k = slot();
+    DO(gv_vec_from_host(k, stream, GV_I32, N, indices));
+    return *k;
+}
+
+/* The second call has so many targets that it finds equal indices by hashing. */
+static void scatters(int device) {
+    if (!begin(device)) return;
+    gv_vec *k = reversal(), *y = create(stream, GV_F32, N), *wide = create(stream, GV_F32, (size_t)8 * N);
+    DO(gv_fill(wide, 1));
+    gv_set_jit(GV_JIT_NEVER);
+    DO(GV_EVAL("y = x[k]; y[k] += x", y, x, k));
+    DO(GV_EVAL("wide[8*k] += y", wide, y, k));
+    gv_set_jit(GV_JIT_AUTO);
+    gv_vec *touched = slice(wide, 0, N, 8);
+    CHECK(has_failed || is_ramp(touched, 1, 2));
+    end();
+}
+
+static void scans(int device) {
+    if (!begin(device)) return;
+    static const char source[] = "y = compress(x >= 0, cummax(x))";
+    gv_vec *y = create(stream, GV_F32, N);
+    gv_plan *plan;
+    gv_set_jit(GV_JIT_NEVER);
+    DO(GV_EVAL(source, y, x));
+    CHECK(has_failed || is_ramp(y, 0, 1));
+    DO(gv_fill(y, 0));
+    gv_set_jit(GV_JIT_AUTO);
+    DO(GV_PREPARE(source, y, x));
+    DO(gv_record_begin(stream));
+    DO(GV_EVAL(source, y, x));
+    DO(gv_record_end(stream, &plan));
+    DO(gv_plan_run(plan));
+    gv_plan_free(plan);
+    CHECK(has_failed || is_ramp(y, 0, 1));
+    end();
+}
+
+static void host_indices(int device) {
+    if (!begin(device)) return;
+    static float data[N];
+    gv_vec *k = reversal(), *y = wrap(data, N), *z = create(stream, GV_F32, N);
+    gv_set_jit(GV_JIT_NEVER);
+    DO(GV_EVAL("y = cumsum(x >= 0)", y, x));
+    DO(GV_EVAL("z = segment_sum(y, k, 600)", z, y, k));
+    gv_set_jit(GV_JIT_AUTO);
+    CHECK(has_failed || is_ramp(z, N, -1));
+    end();
+}
+
+/* Unless a fault is reported in its place, the index is, and the rest of the work is done. */
+static void bad_index(int device) {
+    if (!begin(device)) return;
+    gv_vec *y = create(stream, GV_F32, N);
+    gv_status status = GV_EVAL("y = x[x == 0 ? 600 : index(x)]", y, x);
+    if (status == GV_OK) status = gv_sync(stream);
+    if (status != GV_ERR_INDEX) DO(status);
+    CHECK(has_failed || (status == GV_ERR_INDEX && is_ramp(y, 0, 1)));
+    pause_faults();
+    status = gv_sync(stream); /* a fault may have left the index for this call to report */
+    resume_faults();
+    CHECK(has_failed || status == GV_OK);
+    end();
+}
+
 static void across_devices(int device) {
     if (!begin(device)) return;
     gv_stream *cpu, *second = NULL;
@@ -483,7 +553,8 @@ static void threads(int device) {
 const scenario scenarios[] = {ROW(devices),      ROW(named_ops),   ROW(sequences),        ROW(choices),
                               ROW(streams),      ROW(expressions), ROW(copies),           ROW(host_vectors),
                               ROW(shapes),       ROW(new_vectors), ROW(rows_and_columns), ROW(kept_values),
-                              ROW(planned_rows), ROW(host_rows),   ROW(across_devices),   ROW(plans),
+                              ROW(planned_rows), ROW(host_rows),   ROW(scatters),         ROW(scans),
+                              ROW(host_indices), ROW(bad_index),   ROW(across_devices),   ROW(plans),
                               ROW(tensors),      ROW(capture),     ROW(hot_calls),        ROW(background),
                               ROW(threads)};
 const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];

@@ -15,16 +15,18 @@ static bool mentions(const char *source, char name) {
 
 /* Only the names that the source mentions are bound, since an unused one would stop it early. */
 static size_t bind(gv_arg *args, const char *source) {
-    enum { N = 37, VECTORS = 11 };
+    enum { N = 37, VECTORS = 12 };
     static const struct {
         char name[2];
         gv_dtype dtype;
         int rank;
         size_t shape[2];
-    } wanted[VECTORS] = {{"x", GV_F32, 1, {N}},    {"y", GV_F64, 1, {N}},   {"k", GV_I32, 1, {N}},
-                         {"b", GV_U8, 1, {N}},     {"h", GV_F16, 1, {N}},   {"u", GV_U64, 1, {N}},
-                         {"m", GV_BOOL, 1, {N}},   {"s", GV_F32, 1, {1}},   {"G", GV_F32, 2, {3, N}},
-                         {"C", GV_I16, 2, {3, 1}}, {"E", GV_F64, 2, {0, 1}}};
+    } wanted[VECTORS] = {{"x", GV_F32, 1, {N}},    {"y", GV_F64, 1, {N}},    {"k", GV_I32, 1, {N}},
+                         {"b", GV_U8, 1, {N}},     {"h", GV_F16, 1, {N}},    {"u", GV_U64, 1, {N}},
+                         {"m", GV_BOOL, 1, {N}},   {"s", GV_F32, 1, {1}},    {"G", GV_F32, 2, {3, N}},
+                         {"C", GV_I16, 2, {3, 1}}, {"E", GV_F64, 2, {0, 1}}, {"w", GV_I64, 1, {N}}};
+    /* `w` holds these, as indices from either end and out of range. The others hold ones. */
+    static const int64_t wild[N] = {2, -1, N - 1, -N, N, -N - 1, INT64_MIN, INT64_MAX, 1LL << 32, 2};
     static gv_vec *vectors[VECTORS];
     static gv_stream *cpu;
     static int16_t result;
@@ -35,7 +37,10 @@ static size_t bind(gv_arg *args, const char *source) {
         if (!vectors[i] &&
             gv_vec_create_shaped(&vectors[i], cpu, wanted[i].dtype, wanted[i].rank, wanted[i].shape) != GV_OK)
             abort();
-        gv_fill(vectors[i], 1);
+        if (wanted[i].name[0] == 'w')
+            gv_upload(vectors[i], wild, N);
+        else
+            gv_fill(vectors[i], 1);
         if (!mentions(source, wanted[i].name[0])) continue;
         args[count++] = gv_arg_vec(wanted[i].name, vectors[i]);
         is_multidimensional |= wanted[i].rank > 1;
@@ -55,13 +60,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     gv_set_log_callback(ignore, NULL);
     char *source = strndup((const char *)data, size), *text;
     if (!source) return 0;
-    gv_arg args[16];
+    gv_arg args[20];
     size_t count = bind(args, source);
     gv_status explained = gv_explain(&text, source, args, count, GV_EXPLAIN_CUDA),
               ran = explained ? explained : gv_eval(source, args, count);
-    /* Only a scalar's value, or an extreme of nothing, can fail a source that has compiled. */
+    /* Only a scalar's value, an index, or an extreme of nothing can fail a source that has compiled. */
     if (explained ? text || !strstr(gv_last_error(), "gv_explain: ")
-                  : ran != GV_OK && !strstr(gv_last_error(), "does not fit") &&
+                  : ran != GV_OK && ran != GV_ERR_INDEX && !strstr(gv_last_error(), "does not fit") &&
                         !strstr(gv_last_error(), "at least one element"))
         abort();
     free(text);
