@@ -126,7 +126,7 @@ static gv_status read_range(gvi_function_call *call, bins *range) {
                        graph->nodes[range->low].value.f64, graph->nodes[range->high].value.f64);
 }
 
-/* An estimate, which the edges beside it then correct. It is -1 outside the range. */
+/* An estimate, which the edges beside it then correct. It is an f64, and -1 outside the range. */
 static gvi_node_id bin_of(gvi_graph *graph, gvi_node_id x, bins range) {
     gvi_node_id one = f64_constant(graph, 1), last = GVI_APPLY_TO(graph, sub, range.count, one),
                 width = GVI_APPLY_TO(graph, sub, range.high, range.low),
@@ -143,7 +143,7 @@ static gvi_node_id bin_of(gvi_graph *graph, gvi_node_id x, bins range) {
     gvi_node_id from_low = GVI_APPLY_TO(graph, greater_equal, x, range.low),
                 is_inside = GVI_APPLY_TO(graph, logical_and, from_low,
                                          GVI_APPLY_TO(graph, less_equal, x, range.high));
-    return gvi_cast(graph, GVI_APPLY_TO(graph, where, is_inside, bin, f64_constant(graph, -1)), GV_I64);
+    return GVI_APPLY_TO(graph, where, is_inside, bin, f64_constant(graph, -1));
 }
 
 /* Bytes have few values. So each is counted, and only then put in its bin. */
@@ -168,7 +168,9 @@ gv_status gvi_call_histogram(gvi_function_call *call) {
     GVI_TRY(read_range(call, &range));
     GVI_TRY(read_weights(call, pair));
     if (gvi_size_of(pair[0].dtype) == 1 && !gvi_is_float(pair[1].dtype)) GVI_TRY(count_bytes(call, pair));
-    pair[0].node = bin_of(graph, gvi_cast(graph, pair[0].node, GV_F64), range);
-    pair[0].dtype = GV_I64;
+    /* Most processors have no vector instruction that converts to i64. */
+    pair[0].dtype = GVI_DECIDE(graph, less_equal, count, gvi_integer(graph, INT32_MAX)) ? GV_I32 : GV_I64;
+    pair[0].node =
+        gvi_cast(graph, bin_of(graph, gvi_cast(graph, pair[0].node, GV_F64), range), pair[0].dtype);
     return combine(call, pair[1], pair[0], count);
 }
