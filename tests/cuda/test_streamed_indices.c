@@ -32,7 +32,7 @@ static const example examples[] = {
     {"h[k] += v", {{"h", GV_I64, .shape = {2, {50, 3}}, .how = PADDED}, {"k", GV_I64, .shape = {1, {30000}}, 50}, {"v", GV_I64, .shape = {2, {30000, 3}}}}},
     {"h[k, 1] += 1", {{"h", GV_U32, .shape = {2, {50, 3}}, .how = PADDED}, {"k", GV_I64, .shape = {1, {N / 2}}, 50}}},
     {"y = compress(x > 0, x)", {{"y", GV_F32, .shape = {1, {N}}}, {"x", GV_F64, .shape = {1, {N}}}}},
-    {"y = compress(x > 0, x)", {{"y", GV_F16, .shape = {2, {N / 100, 100}}, .how = PADDED}, {"x", GV_F64, .shape = {1, {N / 100 * 100}}}}},
+    {"y = compress(x > 0, x)", {{"y", GV_F16, .shape = {2, {1500, 100}}, .how = PADDED}, {"x", GV_F64, .shape = {1, {150000}}}}},
     /* The first two end with a slice whose rows are shorter than a line. */
     {"y = cumsum(x)", {{"y", GV_F64, .shape = {1, {(1 << 17) + 5}}}, {"x", GV_F64, .shape = {1, {(1 << 17) + 5}}}}},
     {"y = cumsum(x, axis=2)", {{"y", GV_F64, .shape = {3, {2, 3, 32769}}}, {"x", GV_F64, .shape = {3, {2, 3, 32769}}, .how = TRANSPOSED}}},
