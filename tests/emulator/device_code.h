@@ -93,6 +93,9 @@ inline bool __all_sync(unsigned, bool vote) {
     return emulator_ballot(vote) == ~0U;
 }
 
+inline void __syncwarp() {
+    emulator_ballot(false);
+}
 inline bool __syncthreads_or(bool vote) {
     return emulator_barrier(vote);
 }

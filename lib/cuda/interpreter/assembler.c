@@ -170,13 +170,17 @@ static void translate_in_slots(assembler *work, const gvi_instruction *instructi
     give_up_accumulator(work, work->at + 1);
     if (instruction->kind == GVI_REDUCE) args[2] = (gvi_u8)gvi_combiner_of(work->pass, instruction->source);
     if (instruction->kind == GVI_SCAN) args[1] = instruction->op, args[2] = instruction->type;
-    unsigned slot = instruction->result ? vacate_slot(work, work->at + 1) : args[0];
+    bool needs_spare = instruction->kind == GVI_SCATTER && GVI_COMBINES_TERMS(instruction->op);
+    unsigned slot = instruction->result ? vacate_slot(work, work->at + 1)
+                    : needs_spare       ? vacate_slot(work, work->at)
+                                        : args[0];
     work->out->code[work->out->length++] = (gvi_bytecode){(gvi_u16)code_in_slots(instruction),
                                                           (gvi_u8)slot,
                                                           {args[0], args[1], args[2]},
                                                           applies ? args[3] : instruction->source};
     if (instruction->kind == GVI_SCAN) work->out->scan_end = work->out->length;
     if (instruction->result) work->slots[slot] = (uint16_t)work->at;
+    if (needs_spare) work->slots[slot] = GVI_NONE;
     work->accumulator = work->slots[slot];
 }
 

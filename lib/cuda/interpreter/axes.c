@@ -42,7 +42,8 @@ static int find_column_axis(const gvi_pass *pass, const gvi_domain *domain, unsi
     for (unsigned i = 0; i < pass->operand_count; i++) {
         const gvi_layout *layout = &domain->operands[i].layout;
         /* A map loses nothing by suiting a smaller operand. */
-        if (layout != largest && (gvi_works_along_rows(pass) || !pass->operands[i].varies)) continue;
+        if ((!largest || layout != largest) && (gvi_works_along_rows(pass) || !pass->operands[i].varies))
+            continue;
         if (pass->operands[i].role == GVI_NOWHERE || fastest_axis(layout, inner) == NO_AXIS) continue;
         int fastest = fastest_axis(layout, axes);
         if (!(inner >> fastest & 1)) return fastest;

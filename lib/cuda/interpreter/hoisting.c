@@ -137,7 +137,7 @@ static gv_status make_parts(gvi_hoisting **hoisting, value *values, const gvi_pa
 
 gv_status gvi_hoist(gvi_hoisting **hoisting, const gvi_program *program, const gvi_pass *pass) {
     *hoisting = NULL;
-    value *values = malloc(pass->length * sizeof *values);
+    value *values = calloc(pass->length, sizeof *values);
     if (!values) return gvi_out_of_host_memory(pass->length * sizeof *values, "a program");
     find_axes(values, program, pass);
     unsigned axes = choose_axes(values, pass, gvi_axes_of(&program->layouts[pass->shape]));

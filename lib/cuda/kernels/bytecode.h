@@ -4,6 +4,7 @@
 #define GVI_CUDA_KERNELS_BYTECODE_H
 
 #include "cuda/kernels/parameters.h"
+#include "scalar/scatter.h"
 
 enum { GVI_NO_SLOT = 0xff };
 
@@ -42,6 +43,9 @@ enum {
     GVI_CODE_FIND,
     GVI_CODE_SCATTER /* plus its mode times GVI_DTYPE_END, plus its target's dtype */
 };
+
+/* A scatter of such a mode may overwrite its slot `keep`. */
+#define GVI_COMBINES_TERMS(mode) ((mode) != GVI_SCATTER_STORE && (mode) != GVI_SCATTER_INSERT)
 
 /* Where a row of a table and a compute type's number come after GVI_CODE_REDUCE or GVI_CODE_APPLY. */
 #define GVI_TYPED_CODE(row, type_number) ((row)*GVI_COMPUTE_TYPES + (type_number))

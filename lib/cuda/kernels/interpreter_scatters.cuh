@@ -5,7 +5,6 @@
 #include "cuda/kernels/interpreter_shapes.cuh"
 #include "cuda/kernels/scan.cuh"
 #include "cuda/kernels/scatter.cuh"
-#include "scalar/scatter.h"
 
 namespace gv {
 namespace {
@@ -99,30 +98,76 @@ GVI_DEVICE int lowest_bit(unsigned bits) {
     return __ffs(static_cast<int>(bits)) - 1;
 }
 
-// Atomics on one address take turns. So the warp picks one of its offsets, and puts all the terms that have
-// it as one, until two picks have proved rare. It gives the elements that are left.
-GVI_DEVICE unsigned put_common_offsets(const Scatter &scatter, unsigned left) {
-    constexpr int common_lanes = 4;
-    for (int rare_picks = 0; rare_picks < 2;) {
-        const unsigned busy_lanes = __ballot_sync(~0U, left != 0);
-        if (!busy_lanes) break;
-        const gvi_i64 picked = shuffle(scatter.offset(left ? lowest_bit(left) : 0),
-                                       static_cast<unsigned>(lowest_bit(busy_lanes)));
-        const unsigned before = left;
-        gvi_u64 total = 0;
-        GVI_ROLLED
-        for (int i = 0; i < per_thread; i++) {
-            if (!(left >> i & 1) || scatter.offset(i) != picked) continue;
-            total = scatter.combine(total, scatter.term(i));
-            left ^= 1U << i;
-        }
-        GVI_ROLLED
-        for (unsigned distance = 1; distance < GVI_WARP; distance *= 2)
-            total = scatter.combine(total, shuffle_xor(total, distance));
-        if (lane() == 0) scatter.put(picked, total);
-        rare_picks += __popc(__ballot_sync(~0U, left != before)) <= common_lanes;
+// The warp picks one of its offsets, and puts all the terms that have it as one. It gives how many lanes had
+// any.
+GVI_DEVICE int put_one_offset(const Scatter &scatter, unsigned &left) {
+    const unsigned busy_lanes = __ballot_sync(~0U, left != 0), before = left;
+    if (!busy_lanes) return 0;
+    const gvi_i64 picked =
+        shuffle(scatter.offset(left ? lowest_bit(left) : 0), static_cast<unsigned>(lowest_bit(busy_lanes)));
+    gvi_u64 total = 0;
+    GVI_ROLLED
+    for (int i = 0; i < per_thread; i++) {
+        if (!(left >> i & 1) || scatter.offset(i) != picked) continue;
+        total = scatter.combine(total, scatter.term(i));
+        left ^= 1U << i;
     }
-    return left;
+    GVI_ROLLED
+    for (unsigned distance = 1; distance < GVI_WARP; distance *= 2)
+        total = scatter.combine(total, shuffle_xor(total, distance));
+    if (lane() == 0) scatter.put(picked, total);
+    return __popc(__ballot_sync(~0U, left != before));
+}
+
+// Whether a slot has a word for each of the warp's offsets.
+GVI_DEVICE bool has_few_targets(const Scatter &scatter, unsigned left) {
+    bool fits = true;
+    for_each_value([&](int i, int, int) {
+        fits &= !(left >> i & 1) || static_cast<gvi_u64>(scatter.offset(i)) < GVI_TILE;
+    });
+    return __all_sync(~0U, fits);
+}
+
+// The terms are combined in the instruction's spare slot, and then neighbouring lanes put neighbouring
+// targets.
+GVI_DEVICE void put_through_slot(const Scatter &scatter, unsigned left) {
+    const unsigned spare = scatter.instruction.keep;
+    for_each_value([&](int i, int, int) { scatter.slots.word(spare, i) = 0; });
+    __syncwarp();
+    GVI_ROLLED
+    for (int i = 0; i < per_thread; i++) {
+        if (!(left >> i & 1)) continue;
+        const auto at = static_cast<unsigned>(scatter.offset(i));
+        Word *total = &scatter.slots.of_lane(at % GVI_WARP).word(spare, static_cast<int>(at / GVI_WARP));
+        const gvi_u64 term = scatter.term(i);
+        if (scatter.mode == GVI_SCATTER_MAX) {
+            scatter_max(total, term);
+            continue;
+        }
+        // In halves, since shared memory has no 64-bit addition but a loop of swaps.
+        auto *halves = reinterpret_cast<gvi_u32 *>(total);
+        const auto high = static_cast<gvi_u32>((term + atomicAdd(halves, static_cast<gvi_u32>(term))) >> 32);
+        if (high) atomicAdd(halves + 1, high);
+    }
+    __syncwarp();
+    GVI_ROLLED
+    for (int i = 0; i < per_thread; i++)
+        if (const Word total = scatter.slots.word(spare, i))
+            scatter.put(static_cast<unsigned>(i * GVI_WARP) + lane(), total);
+}
+
+// Atomics on one cache line take turns, so the warp first combines what it can. It picks offsets until two
+// have proved rare, and gives the elements that are left.
+GVI_DEVICE unsigned put_common_offsets(const Scatter &scatter, unsigned left) {
+    constexpr int rare_lanes = 4;
+    const bool are_few = has_few_targets(scatter, left);
+    for (int rare_picks = 0; rare_picks < 2;) {
+        rare_picks += put_one_offset(scatter, left) <= rare_lanes;
+        if (are_few) break;
+    }
+    if (!are_few) return left;
+    if (__ballot_sync(~0U, left != 0)) put_through_slot(scatter, left);
+    return 0;
 }
 
 GVI_DEVICE void list_terms(const Scatter &scatter, const TilePosition &position, unsigned chosen) {
@@ -146,8 +191,7 @@ __device__ __noinline__ void scatter_terms(Slots<Word> slots, gvi_bytecode instr
                           target.data, scalar};
     unsigned left = position.present & unmasked(slots, instruction.args[1]);
     if (target.stride == GVI_LISTED) return list_terms(scatter, position, left);
-    if (scatter.mode != GVI_SCATTER_STORE && scatter.mode != GVI_SCATTER_INSERT)
-        left = put_common_offsets(scatter, left);
+    if (GVI_COMBINES_TERMS(scatter.mode)) left = put_common_offsets(scatter, left);
     GVI_ROLLED
     for (int i = 0; i < per_thread; i++)
         if (left >> i & 1) scatter.put(scatter.offset(i), scatter.term(i));

@@ -41,6 +41,9 @@ struct Slots {
         return at(slot, row * (tree_width / per_chunk) + column / per_chunk).words[column % per_chunk];
     }
 
+    // What is done through it needs barriers.
+    GVI_DEVICE Slots of_lane(unsigned other) const { return {start + (other - lane()) * 16}; }
+
     GVI_DEVICE Word &word(unsigned slot, int i) const {
         const auto number = static_cast<unsigned>(i);
         return at(slot, static_cast<int>(number / per_chunk)).words[number % per_chunk];
