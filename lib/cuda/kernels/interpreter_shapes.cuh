@@ -87,6 +87,13 @@ struct Strided {
         }
     }
 
+    // Each lane asks for another of the 16 elements, which covers the warp's lines whichever way its lanes
+    // run.
+    GVI_DEVICE void prefetch(int columns_ahead) const {
+        const auto own = static_cast<int>(lane());
+        prefetch_line(at(own % GVI_TILE_ROWS, own / GVI_TILE_ROWS % tree_width + columns_ahead));
+    }
+
     GVI_DEVICE void store(const Accumulator &values) const {
         if (rows_are_packed()) {
             const auto elements = pack_bits<Dtype>(values);
@@ -222,7 +229,10 @@ struct ShapedTile {
     GVI_DEVICE void load(Accumulator &values, gvi_bytecode instruction, Slots<Word> slots) const {
         if (sizeof(Word) == 8 && instruction.args[2] >= GVI_GATHERS)
             return gather(values, instruction, slots);
-        move(values, instruction, slots, [&](auto elements) { elements.load(values); });
+        move(values, instruction, slots, [&](auto elements) {
+            if (const int ahead = distance_to_next()) elements.prefetch(ahead);
+            elements.load(values);
+        });
     }
 
     GVI_DEVICE void store(Accumulator &values, gvi_bytecode instruction, Slots<Word> slots) const {
@@ -248,6 +258,16 @@ struct ShapedTile {
 
   private:
     GVI_DEVICE bool has_one_row() const { return parameters.grid.band_rows == 1; }
+
+    // Along the row, to this thread's next tile. It is 0 unless its task has one, which is whole.
+    GVI_DEVICE int distance_to_next() const {
+        const gvi_interpreter_grid &grid = parameters.grid;
+        if ((number_in_piece + 1) >> grid.tiles_log2 || present != whole_tile) return 0;
+        int distance = tree_width << grid.lanes_log2;
+        if (static_cast<int>(first & (GVI_TILE_COLUMNS - 1)) + distance >= GVI_TILE_COLUMNS)
+            distance += GVI_TILE - GVI_TILE_COLUMNS;
+        return first + distance + GVI_TILE <= grid.row_length ? distance : 0;
+    }
 
     GVI_DEVICE gvi_u64 offset_in_row(gvi_group_steps steps) const {
         return static_cast<gvi_u64>(first) * static_cast<gvi_u64>(steps.inner);
