@@ -50,6 +50,7 @@ struct PlainTile {
         const unsigned size = instruction.args[0];
         const char *data = operand_of(parameters.pass, instruction).data;
         if (tile.packed && lane() * line < GVI_TILE * size)
+            // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): both are within a tile
             prefetch_line(data + (tile.first - lane() * tree_width) * size + lane() * line);
     }
 

@@ -139,7 +139,7 @@ struct LaidOut {
     unsigned present;
 
     GVI_DEVICE Run run_from(int row, int column) const {
-        Run run = layout.run_from(first + row * row_spacing + column);
+        Run run = layout.run_from(first + (row * row_spacing + column));
         run.offset += static_cast<gvi_i64>(offset) + row * row_step;
         return run;
     }
