@@ -1,14 +1,12 @@
 #include "cuda/jit/rows.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/integers.h"
 #include "cuda/jit/column_grid.h"
 #include "cuda/jit/emit_rows.h"
 
-#define KNOB(name) (getenv(#name) ? (unsigned)atoi(getenv(#name)) : (unsigned)name)
-
+enum { GVI_CROSSED_LENGTH = 4096 };
 enum {
     MAX_PACK = 8,
     MAX_WARPS = 32,
@@ -261,15 +259,11 @@ static bool configure_crossed(gvi_configuration *configuration, gvi_card card) {
         return false;
     configuration->variant.pass_count++;
     work.cost += crossing->cost;
-    if (work.live_bytes < KNOB(GVI_CROSSED_FROM_BYTES) || elements_for(&work) < KNOB(GVI_CROSSED_ELEMENTS) ||
-        !choose_step(&work, KNOB(GVI_CROSSED_ELEMENTS)))
-        return false;
-    const gvi_column_block block = {gvi_count_partial_words(crossing, KNOB(GVI_CROSSED_ELEMENTS)),
-                                    gvi_log2_up(work.grid.steps * GVI_WARP)};
+    const unsigned elements = GVI_CROSSED_ELEMENTS << (work.widest < sizeof(gvi_f32)), most_threads = GVI_CROSSED_LENGTH / elements;
+    if (elements_for(&work) < elements || !choose_step(&work, elements)) return false;
+    const gvi_column_block block = {gvi_count_partial_words(crossing, elements), gvi_log2_up(work.grid.steps * GVI_WARP)};
     const size_t threads = (size_t)1 << block.threads_log2;
-    if (threads > KNOB(GVI_CROSSED_THREADS) ||
-        block.words * threads > 2 * GVI_CROSSED_ELEMENTS * GVI_CROSSED_THREADS)
-        return false;
+    if (work.grid.steps < 2 || threads > most_threads || block.words * threads > 2 * (size_t)GVI_CROSSED_LENGTH) return false;
     options->max_warps = (uint8_t)(threads / GVI_WARP);
     options->is_whole &= options->max_warps == work.grid.steps;
     options->levels = (uint8_t)gvi_count_column_levels(block);
@@ -277,7 +271,7 @@ static bool configure_crossed(gvi_configuration *configuration, gvi_card card) {
     const size_t reserved = 2 * count_shared_bytes(&work),
                  shared_bytes = reserved + GVI_SHARED_LEVELS * block.words * threads * sizeof(gvi_u64),
                  resident =
-                     GVI_MIN(KNOB(GVI_CROSSED_THREADS) / threads, card.max_shared_bytes / shared_bytes);
+                     GVI_MIN(most_threads / threads, card.max_shared_bytes / shared_bytes);
     gvi_column_grid grid = {threads, work.grid.rows, .steps = gvi_count_tile_columns(work.grid.rows)};
     unsigned steps_log2 =
         resident ? choose_crossed_steps_log2(grid.steps, card.sm_count * resident, options->levels) : 0;
@@ -290,7 +284,7 @@ static bool configure_crossed(gvi_configuration *configuration, gvi_card card) {
         configuration->launches[i].shared_bytes += (unsigned)reserved;
         memcpy(configuration->launches[i].grid, &work.grid, sizeof work.grid);
     }
-    options->min_blocks = (uint8_t)(KNOB(GVI_CROSSED_THREADS) / threads);
+    options->min_blocks = (uint8_t)(most_threads / threads);
     memcpy(configuration->variant.options, options, sizeof *options);
     return true;
 }

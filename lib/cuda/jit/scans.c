@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #define KNOB(name) (getenv(#name) ? (unsigned)atoi(getenv(#name)) : (unsigned)name)
 
-enum { GVI_SCAN_THREADS = 256, GVI_SCAN_RESIDENT = 1024, GVI_SCAN_WINDOWS = 4, GVI_COUNTED_ROWS = 32, GVI_COUNTING_WARPS = 8, GVI_SHORT_SCAN = 48, GVI_COLUMN_SCAN_ROWS = 8, GVI_COLUMN_SCAN_BYTES = 8, GVI_ENOUGH_SCAN_THREADS = 512, GVI_SCAN_WARPS = 8 };
+enum { GVI_SCAN_THREADS = 256, GVI_SCAN_RESIDENT = 1024, GVI_SCAN_WINDOWS = 2, GVI_SCAN_AHEAD = 4, GVI_COUNTED_ROWS = 32, GVI_COUNTING_WARPS = 8, GVI_SHORT_SCAN = 48, GVI_COLUMN_SCAN_ROWS = 8, GVI_COLUMN_SCAN_BYTES = 8, GVI_ENOUGH_SCAN_THREADS = 512, GVI_SCAN_WARPS = 8 };
 enum { RECORD_BYTES = 16 };
 
 typedef struct {
@@ -86,7 +86,6 @@ static unsigned threads_of(const scan_options *options) {
 }
 
 static bool configure_rows(gvi_configuration *configuration, gvi_card card) {
-    (void)card;
     const gvi_domain *domain = configuration->domain;
     if (configuration->first->kind != GVI_PASS_SCAN) return false;
     const scan_options options = choose_row_options(configuration->first, domain->row_length);
@@ -97,7 +96,7 @@ static bool configure_rows(gvi_configuration *configuration, gvi_card card) {
                  segments = gvi_divide_up(warps, options.max_warps),
                  blocks = options.max_warps > 1 ? domain->rows * segments : gvi_divide_up(domain->rows, GVI_ROW_THREADS / GVI_WARP);
     const unsigned threads = options.max_warps > 1 && !options.looks_back ? (unsigned)warps * GVI_WARP : threads_of(&options);
-    gvi_row_scan_grid grid = {domain->rows, (gvi_u32)segments, .clears = true};
+    gvi_row_scan_grid grid = {domain->rows, (gvi_u32)segments, .clears = true, card.sm_count * KNOB(GVI_SCAN_AHEAD)};
     configuration->launch_count = 0;
     if (options.looks_back) {
         configuration->workspace_bytes = blocks * RECORD_BYTES;
@@ -136,6 +135,14 @@ static void emit_columns(gvi_text *text, const gvi_pass *pass, const gvi_variant
     gvi_append(text, "    });\n}\n");
 }
 
+/* A block spends most of its time waiting for those before it, so its own loads alone would leave the memory idle. */
+static void emit_prefetches(gvi_text *text, const gvi_pass *pass) {
+    gvi_append(text, "    const Part ahead(parameters.grid, parameters.axes, blockIdx.x + parameters.grid.ahead);\n");
+    for (const gvi_instruction *load = pass->code; load < pass->code + pass->length; load++)
+        if (load->kind == GVI_LOAD)
+            gvi_append(text, "    ahead.prefetch<Operand%u>(parameters.operands[%u]);\n", load->source, load->source);
+}
+
 static void emit_rows(gvi_text *text, const gvi_pass *pass, const gvi_variant *variant) {
     scan_options options;
     memcpy(&options, variant->options, sizeof options);
@@ -146,7 +153,10 @@ static void emit_rows(gvi_text *text, const gvi_pass *pass, const gvi_variant *v
                variant->rank, options.width, options.rows, options.max_warps, KNOB(GVI_SCAN_WINDOWS), options.looks_back);
     gvi_emit_head(text, pass, threads_of(&options), options.min_blocks);
     emit_declarations(text, pass, "RowScanPart", options.counts ? "RowCount" : "RowScan");
-    if (options.looks_back) gvi_append(text, "    if (clear_records(parameters.grid, parameters.header.workspace)) return;\n");
+    if (options.looks_back) {
+        gvi_append(text, "    if (clear_records(parameters.grid, parameters.header.workspace)) return;\n");
+        emit_prefetches(text, pass);
+    }
     gvi_emit_shaped_part(text, pass, options.width);
     gvi_append(text, "}\n");
 }

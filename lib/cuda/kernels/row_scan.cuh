@@ -23,11 +23,11 @@ struct RowScanPart : Shape {
     Position<0, rank> first;
     int remaining;
 
-    GVI_DEVICE RowScanPart(const gvi_row_scan_grid &grid, const gvi_axis *axes)
-        : segment(Shape::looks_back ? blockIdx.x % grid.segments : 0) {
-        const gvi_u64 row = Shape::max_warps == 1 ? static_cast<gvi_u64>(blockIdx.x) * warps() + warp()
-                            : Shape::looks_back   ? blockIdx.x / grid.segments
-                                                  : blockIdx.x,
+    GVI_DEVICE RowScanPart(const gvi_row_scan_grid &grid, const gvi_axis *axes, unsigned number = blockIdx.x)
+        : segment(Shape::looks_back ? number % grid.segments : 0) {
+        const gvi_u64 row = Shape::max_warps == 1 ? static_cast<gvi_u64>(number) * warps() + warp()
+                            : Shape::looks_back   ? number / grid.segments
+                                                  : number,
                       share = static_cast<gvi_u64>(segment) * Shape::max_warps + warp() % Shape::max_warps,
                       index = share * (rows * line) + lane() * width, length = row < grid.rows ? axes[rank - 1].length : 0;
         const auto outer = Position<0, rank - 1>::of(row, axes);
@@ -43,6 +43,20 @@ struct RowScanPart : Shape {
     template <class Operand>
     GVI_DEVICE gvi_i64 offset(const Strided<rank> &operand, int row, int column) const {
         return Operand::offset(operand, first) + (row * line + column) * Operand::step(operand, rank - 1);
+    }
+
+    // Starts the warp's elements on their way to L2.
+    template <class Operand>
+    GVI_DEVICE void prefetch([[maybe_unused]] const Strided<rank> &operand) const {
+#ifdef __CUDA_ARCH__
+        constexpr int size = Operand::Dtype::size, in_cache_line = 128 / size;
+        GVI_UNROLL
+        for (int start = 0; start < rows * line && Operand::is_unit_along(rank - 1); start += GVI_WARP * in_cache_line) {
+            const int within = start + static_cast<int>(lane()) * in_cache_line, distance = within - static_cast<int>(lane()) * width;
+            if (within < rows * line && distance < remaining)
+                asm volatile("prefetch.global.L2 [%0];" ::"l"(operand.data + (offset<Operand>(operand, 0, 0) + distance) * size));
+        }
+#endif
     }
 };
 
