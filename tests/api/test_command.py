@@ -72,7 +72,7 @@ class Command(unittest.TestCase):
             self.assertIn(phrase, text)
         done = gpuvec("explain", "x += b", "x:f32:64x4096", "b:f32:64")
         self.assertEqual(done.returncode, 1)
-        self.assertIn("b has shape (64,), but x has shape (64, 4096)", done.stderr)
+        self.assertIn("x has shape (64, 4096), but b has shape (64,)", done.stderr)
 
     def test_explain_shows_the_single_block_kernel(self):
         text = gpuvec("explain", "--cuda", "x = x - max(x)", "x:f32").stdout

@@ -157,9 +157,11 @@ GVI_DEVICE void find_line_offsets(Total (&lines)[Lines], const Part &part, char 
         for (unsigned i = 0; i < Lines; i++)
             if (lane() == 0) shared[warp() * Lines + i] = lines[i];
         __syncthreads();
-        GVI_UNROLL
-        for (unsigned i = 0; i < (Part::max_warps - 1) * Lines; i++)
-            if (i / Lines < warp()) sum = Scan::combine(sum, shared[i]);
+        GVI_ROLLED // or all those totals would wait in registers
+        for (const Total *earlier = shared; earlier < shared + warp() * Lines; earlier += Lines) {
+            GVI_UNROLL
+            for (unsigned i = 0; i < Lines; i++) sum = Scan::combine(sum, earlier[i]);
+        }
     }
     GVI_UNROLL
     for (Total &line : lines) {
@@ -217,7 +219,8 @@ class RowScan {
     GVI_DEVICE Result get(int row, int column) {
         Term term = terms[row][column];
 #ifdef __CUDA_ARCH__
-        if constexpr (is_same<Term, gvi_f32>) asm volatile("" : "+f"(term)); // or its f64 would wait in two registers
+        // blockIdx.z is 0. Without it, ptxas would keep the first conversion's result, in twice the registers.
+        if constexpr (is_same<Term, gvi_f32>) term = same_bits<gvi_f32>(same_bits<gvi_u32>(term) ^ blockIdx.z);
 #endif
         run_so_far = column == 0 ? static_cast<Total>(term) : Scan::combine(run_so_far, static_cast<Total>(term));
         return static_cast<Result>(Scan::combine(before_runs[row], run_so_far));
