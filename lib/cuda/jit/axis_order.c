@@ -62,7 +62,8 @@ static bool varies_along(const gvi_configuration *configuration, unsigned operan
 
 unsigned gvi_busiest_axis(const gvi_configuration *configuration, gvi_traffic *traffic) {
     const gvi_pass *pass = configuration->first;
-    unsigned rank = configuration->variant.rank, outer_rank = configuration->variant.outer_rank, fastest = rank - 1;
+    unsigned rank = configuration->variant.rank, outer_rank = configuration->variant.outer_rank,
+             fastest = rank - 1;
     size_t bytes[GV_MAX_RANK] = {0};
     for (unsigned i = 0; i < pass->operand_count; i++) {
         if (!pass->operands[i].varies || !varies_along(configuration, i, 0, outer_rank) ||

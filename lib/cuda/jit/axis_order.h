@@ -18,8 +18,8 @@ static inline ptrdiff_t gvi_kernel_step(const gvi_configuration *configuration, 
 /* The kernel's axis along which the operand has its least step other than 0, or GVI_NO_AXIS. */
 unsigned gvi_fastest_axis(const gvi_configuration *configuration, unsigned operand);
 
-/* Of the operands that vary both along and across rows: the fastest axis of most of their bytes, or GVI_NO_AXIS if
- * there are none. It adds them to `traffic`. */
+/* Of the operands that vary both along and across rows: the fastest axis of most of their bytes, or
+ * GVI_NO_AXIS if there are none. It adds them to `traffic`. */
 unsigned gvi_busiest_axis(const gvi_configuration *configuration, gvi_traffic *traffic);
 
 /* Whether the operand has a step of 0 along an axis that is longer than 1. */

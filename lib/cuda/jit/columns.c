@@ -38,7 +38,8 @@ static bool suits_all_pairs(const gvi_configuration *configuration) {
 /* Makes the fastest axis the last of the outer ones. False if it lies along the rows. */
 static bool order_axes(planner *work) {
     gvi_configuration *configuration = work->configuration;
-    unsigned outer_rank = configuration->variant.outer_rank, fastest = gvi_busiest_axis(configuration, &work->traffic);
+    unsigned outer_rank = configuration->variant.outer_rank,
+             fastest = gvi_busiest_axis(configuration, &work->traffic);
     if (fastest == GVI_NO_AXIS) {
         work->traffic.widest = sizeof(gvi_f32);
         return suits_all_pairs(configuration);

@@ -132,8 +132,7 @@ void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width) 
         emit_reducing_loop(text, pass, true);
     } else {
         gvi_append(
-            text, 
-                  "    for_each_tile<Flat, false>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
+            text, "    for_each_tile<Flat, false>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
                   "        const Part part{tile, parameters.axes};\n");
         gvi_emit_shaped_part(text, pass, width);
         gvi_append(text, "    });\n");

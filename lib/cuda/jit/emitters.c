@@ -7,6 +7,14 @@
 #include "cuda/jit/scatter_map.h"
 #include "cuda/jit/tiled_map.h"
 
-const gvi_emitter *const gvi_emitters[] = {
-    &gvi_columns,    &gvi_crossed_rows, &gvi_held_rows, &gvi_looped_rows,
-    &gvi_split_rows, &gvi_tiled_map,    &gvi_flat_map, &gvi_scatter_map, &gvi_column_scan, &gvi_row_scan,  NULL};
+const gvi_emitter *const gvi_emitters[] = {&gvi_columns,
+                                           &gvi_crossed_rows,
+                                           &gvi_held_rows,
+                                           &gvi_looped_rows,
+                                           &gvi_split_rows,
+                                           &gvi_tiled_map,
+                                           &gvi_flat_map,
+                                           &gvi_scatter_map,
+                                           &gvi_column_scan,
+                                           &gvi_row_scan,
+                                           NULL};

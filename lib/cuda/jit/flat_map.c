@@ -9,19 +9,21 @@ bool gvi_choose_flat_part(gvi_configuration *configuration, gvi_tiling tiling, g
     const gvi_pass *pass = configuration->first;
     gvi_variant *variant = &configuration->variant;
     unsigned last = variant->rank - 1U;
-    *part = (gvi_flat_part){(uint8_t)tiling.width, (uint8_t)tiling.rows,
-                            .straddles = last == 0 || gvi_kernel_length(configuration, last) % tiling.width != 0};
+    *part =
+        (gvi_flat_part){(uint8_t)tiling.width, (uint8_t)tiling.rows,
+                        .straddles = last == 0 || gvi_kernel_length(configuration, last) % tiling.width != 0};
     variant->outer_rank = 0;
     if (!gvi_classify_operands(configuration, tiling.width)) return false;
     for (unsigned i = 0; i < pass->operand_count && part->straddles; i++)
-        variant->operands[i].is_aligned = pass->operands[i].varies && variant->operands[i].unit_axis == last &&
+        variant->operands[i].is_aligned = pass->operands[i].varies &&
+                                          variant->operands[i].unit_axis == last &&
                                           gvi_is_contiguous(configuration, i, tiling.width);
     return true;
 }
 
 void gvi_emit_flat_part(gvi_text *text, const gvi_variant *variant, gvi_flat_part part) {
-    gvi_append(text, "    using Flat = Tile<%u, %u>;\n    using Part = Shaped<FlatPart<Flat, %u, %s>>;\n", part.width,
-               part.rows, variant->rank, part.straddles ? "true" : "false");
+    gvi_append(text, "    using Flat = Tile<%u, %u>;\n    using Part = Shaped<FlatPart<Flat, %u, %s>>;\n",
+               part.width, part.rows, variant->rank, part.straddles ? "true" : "false");
 }
 
 static bool configure(gvi_configuration *configuration, gvi_card card) {

@@ -204,8 +204,10 @@ bool gvi_single_block_pays(gvi_passes passes, size_t length) {
 static void count_runs(gvi_jit_request *request, gvi_generated *generated, gvi_passes passes, size_t length) {
     enum { MAX_DOUBLINGS = 16 };
     uint64_t cost = cost_of(passes), count = generated->pass_count,
-             run_time = count * GVI_LAUNCH_NANOSECONDS +
-                        length * cost / GVI_INTERPRETED_A_NANOSECOND / (size_t)generated->gpu->sm_count,
+             index_cost = passes.first->kind > GVI_PASS_ROWS ? GVI_INTERPRETED_SCATTER_COST : 0,
+             run_time = count * GVI_LAUNCH_NANOSECONDS + length * (cost + index_cost) /
+                                                             GVI_INTERPRETED_A_NANOSECOND /
+                                                             (size_t)generated->gpu->sm_count,
              compile_time = (count * GVI_LEAST_COMPILE_NANOSECONDS + cost * GVI_COMPILE_NANOSECONDS)
                             << GVI_MIN(generated->setbacks, (unsigned)MAX_DOUBLINGS),
              time = atomic_fetch_add(&generated->interpreted_time, request->runs * run_time) +

@@ -36,21 +36,23 @@ void gvi_emit_expression(gvi_text *text, const gvi_instruction *instruction, con
         break;
     case GVI_GATHER:
         if (instruction->op == GVI_GATHER_FIND)
-            gvi_append(text, "find(parameters.operands[%u], %s, %s, %s, ", source, args[0].text, args[2].text, args[3].text);
+            gvi_append(text, "find(parameters.operands[%u], %s, %s, %s, ", source, args[0].text, args[2].text,
+                       args[3].text);
         else
             gvi_append(text, "gather<%s>(parameters.operands[%u], %s, ", type, source, args[0].text);
         emit_whether_chosen(text, instruction, args, column);
         gvi_append(text, ")");
         break;
     case GVI_CHECK_INDEX:
-        gvi_append(text, "indices.check(%s, %s, %s, %u, part.exists(row, %s))", args[0].text, args[1].text, args[2].text,
-                   instruction->op, column);
+        gvi_append(text, "indices.check(%s, %s, %s, %u, part.exists(row, %s))", args[0].text, args[1].text,
+                   args[2].text, instruction->op, column);
         break;
     case GVI_SCAN: gvi_append(text, "scan.get(row, %s)", column); break;
     case GVI_SCATTER:
         gvi_append(text, "scattered%u.put(row, %s, %s, ", source, column, args[0].text);
         emit_whether_chosen(text, instruction, args, column);
-        gvi_append(text, ", %s, %s)", instruction->arity > 2 ? args[2].text : "1", instruction->arity > 3 ? args[3].text : "0");
+        gvi_append(text, ", %s, %s)", instruction->arity > 2 ? args[2].text : "1",
+                   instruction->arity > 3 ? args[3].text : "0");
         break;
     case GVI_STORE: gvi_append(text, "out%u.put(row, %s, %s)", source, column, args[0].text); break;
     case GVI_REDUCE:
@@ -93,7 +95,8 @@ static void emit_instruction(gvi_text *text, const gvi_pass *pass, const bool *v
 
 /* Writes either the instructions that differ between elements, each for `interleaved` of them, or the rest.
  */
-static void emit_some(gvi_text *text, const gvi_pass *pass, bool varying, unsigned interleaved, bool ends_at_scan) {
+static void emit_some(gvi_text *text, const gvi_pass *pass, bool varying, unsigned interleaved,
+                      bool ends_at_scan) {
     bool varies[GVI_MAX_LIVE_VALUES]; /* by slot */
     for (unsigned at = 0; at < pass->length; at++) {
         const gvi_instruction *instruction = &pass->code[at];
@@ -132,7 +135,8 @@ static void emit_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool
     gvi_append(text, "            }\n        }\n");
 }
 
-/* What comes before a scan is written again after it, and the compiler keeps or repeats what it needs of that. */
+/* What comes before a scan is written again after it, and the compiler keeps or repeats what it needs of
+ * that. */
 void gvi_emit_instructions(gvi_text *text, const gvi_pass *pass, unsigned width) {
     if (pass->kind == GVI_PASS_SCAN) {
         gvi_append(text, "        {\n");

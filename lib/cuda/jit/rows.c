@@ -6,7 +6,6 @@
 #include "cuda/jit/column_grid.h"
 #include "cuda/jit/emit_rows.h"
 
-enum { GVI_CROSSED_LENGTH = 4096 };
 enum {
     MAX_PACK = 8,
     MAX_WARPS = 32,
@@ -259,19 +258,22 @@ static bool configure_crossed(gvi_configuration *configuration, gvi_card card) {
         return false;
     configuration->variant.pass_count++;
     work.cost += crossing->cost;
-    const unsigned elements = GVI_CROSSED_ELEMENTS << (work.widest < sizeof(gvi_f32)), most_threads = GVI_CROSSED_LENGTH / elements;
+    const unsigned elements = GVI_CROSSED_ELEMENTS << (work.widest < sizeof(gvi_f32)),
+                   most_threads = GVI_CROSSED_LENGTH / elements;
     if (elements_for(&work) < elements || !choose_step(&work, elements)) return false;
-    const gvi_column_block block = {gvi_count_partial_words(crossing, elements), gvi_log2_up(work.grid.steps * GVI_WARP)};
+    const gvi_column_block block = {gvi_count_partial_words(crossing, elements),
+                                    gvi_log2_up(work.grid.steps * GVI_WARP)};
     const size_t threads = (size_t)1 << block.threads_log2;
-    if (work.grid.steps < 2 || threads > most_threads || block.words * threads > 2 * (size_t)GVI_CROSSED_LENGTH) return false;
+    if (work.grid.steps < 2 || threads > most_threads ||
+        block.words * threads > 2 * (size_t)GVI_CROSSED_LENGTH)
+        return false;
     options->max_warps = (uint8_t)(threads / GVI_WARP);
     options->is_whole &= options->max_warps == work.grid.steps;
     options->levels = (uint8_t)gvi_count_column_levels(block);
 
     const size_t reserved = 2 * count_shared_bytes(&work),
                  shared_bytes = reserved + GVI_SHARED_LEVELS * block.words * threads * sizeof(gvi_u64),
-                 resident =
-                     GVI_MIN(most_threads / threads, card.max_shared_bytes / shared_bytes);
+                 resident = GVI_MIN(most_threads / threads, card.max_shared_bytes / shared_bytes);
     gvi_column_grid grid = {threads, work.grid.rows, .steps = gvi_count_tile_columns(work.grid.rows)};
     unsigned steps_log2 =
         resident ? choose_crossed_steps_log2(grid.steps, card.sm_count * resident, options->levels) : 0;

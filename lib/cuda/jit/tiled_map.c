@@ -141,7 +141,9 @@ static bool lay_out_blocks(const tiler *work) {
 static bool configure(gvi_configuration *configuration, gvi_card card) {
     (void)card;
     const gvi_pass *pass = configuration->first;
-    if (pass->kind > GVI_PASS_MAP || pass->uses_index || pass->reduction_count || configuration->variant.rank < 2) return false;
+    if (pass->kind > GVI_PASS_MAP || pass->uses_index || pass->reduction_count ||
+        configuration->variant.rank < 2)
+        return false;
     configuration->variant.outer_rank = 0;
     tiler work = {configuration, configuration->variant.rank - 1U, gvi_order_as_stored(configuration),
                   .traffic.widest = GVI_WIDEST_ACCESS / MAX_WIDTH, .is_contiguous = true};

@@ -1,6 +1,6 @@
-// A scan along an axis that is not the fastest in memory, or is short. Neighbouring threads have neighbouring columns,
-// `width` each, and go down them a few runs at a time. gvi_column_scan_grid has the launches of a split one, which
-// reads its terms twice.
+// A scan along an axis that is not the fastest in memory, or is short. Neighbouring threads have neighbouring
+// columns, `width` each, and go down them a few runs at a time. gvi_column_scan_grid has the launches of a
+// split one, which reads its terms twice.
 #pragma once
 
 #include "cuda/kernels/scan.cuh"
@@ -26,12 +26,16 @@ struct ColumnScanPart : Shape {
     GVI_DEVICE ColumnScanPart(const gvi_column_scan_grid &of, const gvi_axis *axes)
         : grid(of), line(thread() * width / of.columns), column(thread() * width - line * of.columns),
           position(Position<0, rank - 1>::of(column, axes)), first(line * GVI_SCAN_LINE),
-          end(of.is_split ? GVI_MIN(first + GVI_SCAN_LINE, axes[rank - 1].length) : line ? 0 : axes[rank - 1].length) {}
+          end(of.is_split ? GVI_MIN(first + GVI_SCAN_LINE, axes[rank - 1].length)
+              : line      ? 0
+                          : axes[rank - 1].length) {}
 
     static GVI_DEVICE gvi_u64 thread() { return static_cast<gvi_u64>(blockIdx.x) * blockDim.x + threadIdx.x; }
 
     GVI_DEVICE bool whole() const { return has_row(rows - 1); }
-    GVI_DEVICE bool has_row(int row) const { return row < static_cast<int>(GVI_MIN(end - first, gvi_u64{rows})); }
+    GVI_DEVICE bool has_row(int row) const {
+        return row < static_cast<int>(GVI_MIN(end - first, gvi_u64{rows}));
+    }
     GVI_DEVICE bool exists(int row, int) const { return has_row(row); }
 
     template <class Operand>
@@ -59,14 +63,16 @@ class ColumnScan {
     template <class Step>
     GVI_DEVICE void for_each_step(Part &part, Step step) {
         const gvi_column_scan_grid &grid = part.grid;
-        if (grid.stage == GVI_SCAN_LINE_TOTALS || grid.stage == GVI_SCAN_SEGMENT_TOTALS) return scan_totals(grid);
+        if (grid.stage == GVI_SCAN_LINE_TOTALS || grid.stage == GVI_SCAN_SEGMENT_TOTALS)
+            return scan_totals(grid);
         if (part.first >= part.end) return;
         const bool resumes = grid.is_split && grid.stage == GVI_GIVE_RESULTS;
         GVI_UNROLL
         for (unsigned i = 0; i < Part::width; i++) {
             earlier_lines[i] = resumes ? *total_at(grid, part.line, part.column + i) : Scan::identity();
-            earlier_segments[i] = resumes ? *total_at(grid, grid.lines + part.line / GVI_SCAN_LINES, part.column + i)
-                                          : Scan::identity();
+            earlier_segments[i] =
+                resumes ? *total_at(grid, grid.lines + part.line / GVI_SCAN_LINES, part.column + i)
+                        : Scan::identity();
         }
         GVI_ROLLED
         for (; part.first < part.end; part.first += Part::rows) step();
@@ -75,9 +81,7 @@ class ColumnScan {
             if (grid.stage == GVI_TOTAL_LINES) *total_at(grid, part.line, part.column + i) = earlier_lines[i];
     }
 
-    GVI_DEVICE void put(int row, int column, Term term) {
-        terms[row][column] = static_cast<Total>(term);
-    }
+    GVI_DEVICE void put(int row, int column, Term term) { terms[row][column] = static_cast<Total>(term); }
 
     // Returns whether there are results to get.
     GVI_DEVICE bool run(const Part &part) {
@@ -89,7 +93,8 @@ class ColumnScan {
                 earlier_lines[column] = Scan::identity();
             }
             GVI_UNROLL
-            for (int i = 0; i < runs; i++) scan_run(first_run | static_cast<unsigned>(i), i * GVI_SCAN_RUN, column);
+            for (int i = 0; i < runs; i++)
+                scan_run(first_run | static_cast<unsigned>(i), i * GVI_SCAN_RUN, column);
         }
         return part.grid.stage == GVI_GIVE_RESULTS;
     }
@@ -106,7 +111,8 @@ class ColumnScan {
         GVI_UNROLL
         for (int level = 0; level < levels; level++)
             if (number >> level & 1) earlier_runs = Scan::combine(branches[level][column], earlier_runs);
-        const Total before = Scan::combine(Scan::combine(earlier_segments[column], earlier_lines[column]), earlier_runs);
+        const Total before =
+            Scan::combine(Scan::combine(earlier_segments[column], earlier_lines[column]), earlier_runs);
         GVI_UNROLL
         for (int row = first_row; row < first_row + GVI_SCAN_RUN; row++) {
             if (row > first_row) total = Scan::combine(total, terms[row][column]);
@@ -123,7 +129,8 @@ class ColumnScan {
 
     // Replaces each total with that of those before it: a segment's lines, or all the segments.
     GVI_DEVICE void scan_totals(const gvi_column_scan_grid &grid) const {
-        const gvi_u64 segments = (grid.lines - 1) / GVI_SCAN_LINES + 1, segment = Part::thread() / grid.columns,
+        const gvi_u64 segments = (grid.lines - 1) / GVI_SCAN_LINES + 1,
+                      segment = Part::thread() / grid.columns,
                       column = Part::thread() - segment * grid.columns;
         const bool of_lines = grid.stage == GVI_SCAN_LINE_TOTALS;
         if (segment >= (of_lines ? segments : 1)) return;

@@ -1,6 +1,7 @@
-// A scan along the fastest axis, in one trip through memory. A warp takes a short row, and a block one segment of a
-// longer one. Each segment publishes its total, and looks back for the nearest that has the total of all up to itself.
-// It adds those between from left to right, so the bits are the same wherever that is.
+// A scan along the fastest axis, in one trip through memory. A warp takes a short row, and a block one
+// segment of a longer one. Each segment publishes its total, and looks back for the nearest that has the
+// total of all up to itself. It adds those between from left to right, so the bits are the same wherever that
+// is.
 #pragma once
 
 #include "cuda/kernels/reduce.cuh"
@@ -9,7 +10,8 @@
 
 namespace gv {
 
-// Shape has the kernel's rank, and the options that jit/scans.c describes. A row of the part is one of the warp's lines.
+// Shape has the kernel's rank, and the options that jit/scans.c describes. A row of the part is one of the
+// warp's lines.
 template <class Shape>
 struct RowScanPart : Shape {
     using Shape::rank, Shape::rows, Shape::width;
@@ -23,17 +25,20 @@ struct RowScanPart : Shape {
     Position<0, rank> first;
     int remaining;
 
-    GVI_DEVICE RowScanPart(const gvi_row_scan_grid &grid, const gvi_axis *axes, unsigned number = blockIdx.x)
-        : segment(Shape::looks_back ? number % grid.segments : 0) {
-        const gvi_u64 row = Shape::max_warps == 1 ? static_cast<gvi_u64>(number) * warps() + warp()
-                            : Shape::looks_back   ? number / grid.segments
-                                                  : number,
+    GVI_DEVICE RowScanPart(const gvi_row_scan_grid &grid, const gvi_axis *axes)
+        : segment(Shape::looks_back ? blockIdx.x % grid.segments : 0) {
+        const gvi_u64 row = Shape::max_warps == 1 ? static_cast<gvi_u64>(blockIdx.x) * warps() + warp()
+                            : Shape::looks_back   ? blockIdx.x / grid.segments
+                                                  : blockIdx.x,
                       share = static_cast<gvi_u64>(segment) * Shape::max_warps + warp() % Shape::max_warps,
-                      index = share * (rows * line) + lane() * width, length = row < grid.rows ? axes[rank - 1].length : 0;
+                      index = share * (rows * line) + lane() * width,
+                      length = row < grid.rows ? axes[rank - 1].length : 0;
         const auto outer = Position<0, rank - 1>::of(row, axes);
         GVI_UNROLL
-        for (int axis = 0; axis < rank; axis++) first.along[axis] = axis + 1 < rank ? outer.along[axis % (rank - 1)] : index;
-        remaining = static_cast<int>(GVI_MIN(length - GVI_MIN(index, length), static_cast<gvi_u64>(rows * line)));
+        for (int axis = 0; axis < rank; axis++)
+            first.along[axis] = axis + 1 < rank ? outer.along[axis % (rank - 1)] : index;
+        remaining =
+            static_cast<int>(GVI_MIN(length - GVI_MIN(index, length), static_cast<gvi_u64>(rows * line)));
     }
 
     GVI_DEVICE bool whole() const { return exists(rows - 1, width - 1); }
@@ -44,23 +49,10 @@ struct RowScanPart : Shape {
     GVI_DEVICE gvi_i64 offset(const Strided<rank> &operand, int row, int column) const {
         return Operand::offset(operand, first) + (row * line + column) * Operand::step(operand, rank - 1);
     }
-
-    // Starts the warp's elements on their way to L2.
-    template <class Operand>
-    GVI_DEVICE void prefetch([[maybe_unused]] const Strided<rank> &operand) const {
-#ifdef __CUDA_ARCH__
-        constexpr int size = Operand::Dtype::size, in_cache_line = 128 / size;
-        GVI_UNROLL
-        for (int start = 0; start < rows * line && Operand::is_unit_along(rank - 1); start += GVI_WARP * in_cache_line) {
-            const int within = start + static_cast<int>(lane()) * in_cache_line, distance = within - static_cast<int>(lane()) * width;
-            if (within < rows * line && distance < remaining)
-                asm volatile("prefetch.global.L2 [%0];" ::"l"(operand.data + (offset<Operand>(operand, 0, 0) + distance) * size));
-        }
-#endif
-    }
 };
 
-// What a segment publishes. Each word has half of the total and the state, so a reader can tell if they match.
+// What a segment publishes. Each word has half of the total and the state, so a reader can tell if they
+// match.
 struct alignas(16) SegmentRecord {
     enum State : unsigned { EMPTY, OWN_TOTAL, RUNNING_TOTAL };
 
@@ -68,10 +60,11 @@ struct alignas(16) SegmentRecord {
 
     template <class Total>
     GVI_DEVICE void publish(State state, Total total) {
-        const gvi_u64 bits = same_bits<typename Unsigned<sizeof(Total)>::type>(total), low = bits << 32 | state,
-                      high = bits >> 32 << 32 | state;
+        const gvi_u64 bits = same_bits<typename Unsigned<sizeof(Total)>::type>(total),
+                      low = bits << 32 | state, high = bits >> 32 << 32 | state;
 #ifdef __CUDA_ARCH__
-        asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(words), "l"(low), "l"(high) : "memory");
+        asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(words), "l"(low), "l"(high)
+                     : "memory");
 #else
         *this = {{low, high}};
 #endif
@@ -80,7 +73,10 @@ struct alignas(16) SegmentRecord {
     GVI_DEVICE SegmentRecord read() const {
 #ifdef __CUDA_ARCH__
         SegmentRecord copy;
-        asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(copy.words[0]), "=l"(copy.words[1]) : "l"(words) : "memory");
+        asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(copy.words[0]), "=l"(copy.words[1])
+                     : "l"(words)
+                     : "memory");
         return copy;
 #else
         return *this;
@@ -88,19 +84,23 @@ struct alignas(16) SegmentRecord {
     }
 
     GVI_DEVICE unsigned state() const {
-        return static_cast<unsigned>(words[0]) == static_cast<unsigned>(words[1]) ? static_cast<unsigned>(words[0]) : EMPTY;
+        return static_cast<unsigned>(words[0]) == static_cast<unsigned>(words[1])
+                   ? static_cast<unsigned>(words[0])
+                   : EMPTY;
     }
 
     template <class Total>
     GVI_DEVICE Total total() const {
-        return same_bits<Total>(static_cast<typename Unsigned<sizeof(Total)>::type>(words[1] >> 32 << 32 | words[0] >> 32));
+        return same_bits<Total>(
+            static_cast<typename Unsigned<sizeof(Total)>::type>(words[1] >> 32 << 32 | words[0] >> 32));
     }
 };
 
 // Returns whether this launch is the one that clears the records.
 GVI_DEVICE bool clear_records(const gvi_row_scan_grid &grid, char *workspace) {
     const gvi_u64 number = static_cast<gvi_u64>(blockIdx.x) * blockDim.x + threadIdx.x;
-    if (grid.clears && number < grid.rows * grid.segments) reinterpret_cast<SegmentRecord *>(workspace)[number] = {};
+    if (grid.clears && number < grid.rows * grid.segments)
+        reinterpret_cast<SegmentRecord *>(workspace)[number] = {};
     return grid.clears;
 }
 
@@ -116,12 +116,13 @@ GVI_DEVICE Total add_lanes(Total sum, Total own) {
         return sum;
     }
     GVI_UNROLL
-    for (unsigned distance = 1; distance < GVI_WARP; distance *= 2) own = Scan::combine(own, shuffle_xor(own, distance));
+    for (unsigned distance = 1; distance < GVI_WARP; distance *= 2)
+        own = Scan::combine(own, shuffle_xor(own, distance));
     return Scan::combine(sum, own);
 }
 
-// One warp calls this, for a segment that is not its row's first. Blocks start in order, so all that it waits for
-// have started.
+// One warp calls this, for a segment that is not its row's first. Blocks start in order, so all that it waits
+// for have started.
 template <class Scan, int Windows>
 GVI_DEVICE auto total_of_earlier_segments(const SegmentRecord *own, unsigned segment) {
     using Total = typename Scan::Total;
@@ -130,27 +131,33 @@ GVI_DEVICE auto total_of_earlier_segments(const SegmentRecord *own, unsigned seg
     do {
         nearest_running = nearest_empty = Windows * GVI_WARP;
         GVI_UNROLL
-        for (unsigned i = 0; i < Windows; i++) seen[i] = (own - GVI_MIN(i * GVI_WARP + lane() + 1, segment))->read();
+        for (unsigned i = 0; i < Windows; i++)
+            seen[i] = (own - GVI_MIN(i * GVI_WARP + lane() + 1, segment))->read();
         GVI_UNROLL
         for (unsigned i = Windows; i-- > 0;) {
             const unsigned running = __ballot_sync(~0U, seen[i].state() == SegmentRecord::RUNNING_TOTAL),
                            empty = __ballot_sync(~0U, seen[i].state() == SegmentRecord::EMPTY);
-            if (running) nearest_running = i * GVI_WARP + static_cast<unsigned>(__ffs(static_cast<int>(running))) - 1;
-            if (empty) nearest_empty = i * GVI_WARP + static_cast<unsigned>(__ffs(static_cast<int>(empty))) - 1;
+            if (running)
+                nearest_running = i * GVI_WARP + static_cast<unsigned>(__ffs(static_cast<int>(running))) - 1;
+            if (empty)
+                nearest_empty = i * GVI_WARP + static_cast<unsigned>(__ffs(static_cast<int>(empty))) - 1;
         }
     } while (nearest_running >= nearest_empty);
     Total sum = Scan::identity();
     GVI_UNROLL
     for (unsigned i = Windows; i-- > 0;)
         if (i * GVI_WARP <= nearest_running)
-            sum = add_lanes<Scan>(sum, i * GVI_WARP + lane() <= nearest_running ? seen[i].template total<Total>() : Scan::identity());
+            sum = add_lanes<Scan>(sum, i * GVI_WARP + lane() <= nearest_running
+                                           ? seen[i].template total<Total>()
+                                           : Scan::identity());
     return sum;
 }
 
 // Every thread calls this. It turns the totals of its warp's lines into what comes before each.
 template <class Scan, class Part, class Total, int Lines>
 GVI_DEVICE void find_line_offsets(Total (&lines)[Lines], const Part &part, char *workspace) {
-    Total *const shared = reinterpret_cast<Total *>(shared_memory), *const earlier_segments = shared + Part::max_warps * Lines;
+    Total *const shared = reinterpret_cast<Total *>(shared_memory), *const earlier_segments =
+                                                                        shared + Part::max_warps * Lines;
     Total sum = Scan::identity();
     if constexpr (Part::max_warps > 1) {
         GVI_UNROLL
@@ -211,7 +218,8 @@ class RowScan {
         }
         find_line_offsets<Scan>(lines, part, workspace);
         GVI_UNROLL
-        for (int row = 0; row < Part::rows; row++) before_runs[row] = Scan::combine(lines[row], before_runs[row]);
+        for (int row = 0; row < Part::rows; row++)
+            before_runs[row] = Scan::combine(lines[row], before_runs[row]);
         return true;
     }
 
@@ -219,16 +227,19 @@ class RowScan {
     GVI_DEVICE Result get(int row, int column) {
         Term term = terms[row][column];
 #ifdef __CUDA_ARCH__
-        // blockIdx.z is 0. Without it, ptxas would keep the first conversion's result, in twice the registers.
-        if constexpr (is_same<Term, gvi_f32>) term = same_bits<gvi_f32>(same_bits<gvi_u32>(term) ^ blockIdx.z);
+        // blockIdx.z is 0. Without it, ptxas would keep the first conversion's result, in twice the
+        // registers.
+        if constexpr (is_same<Term, gvi_f32>)
+            term = same_bits<gvi_f32>(same_bits<gvi_u32>(term) ^ blockIdx.z);
 #endif
-        run_so_far = column == 0 ? static_cast<Total>(term) : Scan::combine(run_so_far, static_cast<Total>(term));
+        run_so_far =
+            column == 0 ? static_cast<Total>(term) : Scan::combine(run_so_far, static_cast<Total>(term));
         return static_cast<Result>(Scan::combine(before_runs[row], run_so_far));
     }
 };
 
-// In place of that for a count, which no order changes. Lanes take single elements in turn, so votes do the work, and
-// what a warp stores at the counted positions lies side by side.
+// In place of that for a count, which no order changes. Lanes take single elements in turn, so votes do the
+// work, and what a warp stores at the counted positions lies side by side.
 template <class Scan, class Term, class Result, class Part>
 class RowCount {
     char *workspace;

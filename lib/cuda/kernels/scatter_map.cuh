@@ -1,14 +1,14 @@
-// A map that has scatters. Atomics on one address take turns, so a block goes through many tiles, and keeps totals
-// in shared memory until it ends. With few targets each has a slot there. With many, a slot goes to the first target
-// that asks for it, which a frequent one is likely to be.
+// A map that has scatters. Atomics on one address take turns, so a block goes through many tiles, and keeps
+// totals in shared memory until it ends. With few targets each has a slot there. With many, a slot goes to
+// the first target that asks for it, which a frequent one is likely to be.
 #pragma once
 
 #include "cuda/kernels/flat_map.cuh"
 
 namespace gv {
 
-// Each kind of total has `words` of 32 bits in a slot, which lie `pitch` apart. Those are all that shared memory
-// has quick atomics for. A `Sum` is what a slot holds, and 0 changes no target.
+// Each kind of total has `words` of 32 bits in a slot, which lie `pitch` apart. Those are all that shared
+// memory has quick atomics for. A `Sum` is what a slot holds, and 0 changes no target.
 template <class T>
 struct Adding {
     using Term = T;
@@ -44,8 +44,12 @@ struct Counting : Adding<T> {
     static constexpr int words = 1;
     static constexpr bool joins_neighbours = false;
 
-    static GVI_DEVICE void put_in_slot(gvi_u32 *first, unsigned slot, unsigned, T) { atomicAdd(first + slot, 1U); }
-    static GVI_DEVICE void add_slot(T &sum, const gvi_u32 *first, unsigned slot, unsigned) { sum += first[slot]; }
+    static GVI_DEVICE void put_in_slot(gvi_u32 *first, unsigned slot, unsigned, T) {
+        atomicAdd(first + slot, 1U);
+    }
+    static GVI_DEVICE void add_slot(T &sum, const gvi_u32 *first, unsigned slot, unsigned) {
+        sum += first[slot];
+    }
 };
 
 template <class T>
@@ -96,7 +100,8 @@ struct AddingWide {
 
     static GVI_DEVICE void add_slot(Sum &sum, const gvi_u32 *first, unsigned slot, unsigned pitch) {
         const gvi_u64 low = gvi_u64{first[pitch + slot]} << 32 | first[slot];
-        sum.high += static_cast<gvi_u64>(static_cast<gvi_i32>(first[2 * pitch + slot])) + carry_of(sum.low, low);
+        sum.high +=
+            static_cast<gvi_u64>(static_cast<gvi_i32>(first[2 * pitch + slot])) + carry_of(sum.low, low);
         sum.low += low;
     }
 
@@ -164,7 +169,8 @@ class SharedTotals {
                 if (own.are_chosen[i]) before[i] = Kind::start(targets + own.offsets[i], own.terms[i]);
             GVI_UNROLL
             for (int i = 0; i < Terms::count; i++)
-                if (own.are_chosen[i]) Kind::finish(targets + own.offsets[i], own.extra, own.terms[i], before[i]);
+                if (own.are_chosen[i])
+                    Kind::finish(targets + own.offsets[i], own.extra, own.terms[i], before[i]);
         }
     }
 
@@ -173,7 +179,9 @@ class SharedTotals {
             typename Kind::Sum sum = {};
             for (unsigned copy = 0; copy >> copies_log2 == 0; copy++)
                 Kind::add_slot(sum, first_word(), copy_of(i, copy + lane()), slots);
-            Kind::flush(targets + (HasSlotForEach ? i : owners()[i] == no_owner ? 0 : static_cast<gvi_i64>(owners()[i])),
+            Kind::flush(targets + (HasSlotForEach            ? i
+                                   : owners()[i] == no_owner ? 0
+                                                             : static_cast<gvi_i64>(owners()[i])),
                         distance_to_high, sum);
         }
     }
@@ -183,9 +191,12 @@ class SharedTotals {
     static constexpr gvi_u64 no_owner = 1ULL << 63;
 
     Term *targets;
-    unsigned count, copies_log2; // lanes have copies of their own as far as there is room, so that no banks conflict
+    unsigned count,
+        copies_log2; // lanes have copies of their own as far as there is room, so that no banks conflict
 
-    static GVI_DEVICE gvi_u64 *owners() { return reinterpret_cast<gvi_u64 *>(shared_memory + Number * Bytes); }
+    static GVI_DEVICE gvi_u64 *owners() {
+        return reinterpret_cast<gvi_u64 *>(shared_memory + Number * Bytes);
+    }
     static GVI_DEVICE gvi_u32 *first_word() {
         return reinterpret_cast<gvi_u32 *>(owners() + (HasSlotForEach ? 0 : slots));
     }
@@ -196,7 +207,8 @@ class SharedTotals {
 
     GVI_DEVICE bool try_slot(gvi_i64 offset, Term term) const {
         const auto low = static_cast<unsigned>(offset);
-        const unsigned slot = HasSlotForEach ? copy_of(low, lane()) : (low + (low >> SlotsLog2) * 0x9e37U) % slots;
+        const unsigned slot =
+            HasSlotForEach ? copy_of(low, lane()) : (low + (low >> SlotsLog2) * 0x9e37U) % slots;
         if constexpr (!HasSlotForEach) {
             const auto wanted = static_cast<gvi_u64>(offset);
             gvi_u64 owner = static_cast<volatile gvi_u64 *>(owners())[slot];
@@ -237,11 +249,13 @@ struct Inserting {
     }
 };
 
-// Calls body(tile) for each of this warp's tiles. Those that are whole have their own copy of it, with no tests.
+// Calls body(tile) for each of this warp's tiles. Those that are whole have their own copy of it, with no
+// tests.
 template <class Tile, class Body>
 GVI_DEVICE void for_each_tile_in_turn(gvi_i64 length, Body body) {
     constexpr int tile_length = Tile::rows * Tile::row_length;
-    const gvi_i64 step = static_cast<gvi_i64>(gridDim.x) * warps() * tile_length, within = lane() * Tile::width;
+    const gvi_i64 step = static_cast<gvi_i64>(gridDim.x) * warps() * tile_length,
+                  within = lane() * Tile::width;
     gvi_i64 first = (static_cast<gvi_i64>(blockIdx.x) * warps() + warp()) * tile_length;
     wait_for_previous_kernel();
     GVI_ROLLED

@@ -66,7 +66,6 @@ typedef struct {
     gvi_u64 rows;
     gvi_u32 segments; /* in a row */
     gvi_u32 clears;
-    gvi_u32 ahead; /* segments, to the one that each prefetches */
 } gvi_row_scan_grid;
 
 /* Where too few columns would leave the card idle, each line has a thread, and there is a launch for each of

@@ -93,8 +93,9 @@ struct ScatteredStores {
 
 template <class From>
 GVI_DEVICE gvi_i64 find(const From &table, gvi_i64 start, gvi_i64 key, gvi_i64 length, bool exists) {
-    return exists ? static_cast<gvi_i64>(find_key(reinterpret_cast<const gvi_u64 *>(table.data), static_cast<gvi_u64>(length),
-                                                  static_cast<gvi_u64>(start), static_cast<gvi_u64>(key)))
+    return exists ? static_cast<gvi_i64>(find_key(reinterpret_cast<const gvi_u64 *>(table.data),
+                                                  static_cast<gvi_u64>(length), static_cast<gvi_u64>(start),
+                                                  static_cast<gvi_u64>(key)))
                   : 0;
 }
 

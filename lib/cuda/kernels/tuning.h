@@ -81,9 +81,25 @@ enum {
     GVI_ENOUGH_ROW_BLOCKS         = 8,         /* -           for each SM; with fewer, long rows are split */
     GVI_ROW_STACK_DEPTH           = 10,        /* -           of a looping thread's partials, in local memory */
     GVI_MAX_FUSED_PASSES          = 16,        /* -           in one row kernel */
-    GVI_CROSSED_ELEMENTS          = 8,         /* H100        for each thread of a row kernel that also reduces columns, */
-    GVI_CROSSED_THREADS           = 512,       /* H100        its threads on an SM, */
-    GVI_CROSSED_FROM_BYTES        = 8,         /* H100        and the least that it must read for each element to pay */
+    GVI_CROSSED_ELEMENTS          = 8,         /* H100        for each thread of a row kernel that also reduces columns; twice that if narrow */
+    GVI_CROSSED_LENGTH            = 4096,      /* H100        elements of the rows that an SM then holds */
+
+    GVI_SCATTER_THREADS           = 256,       /* H100        a block of a scatter, */
+    GVI_SCATTER_BLOCKS            = 4,         /* H100        the blocks on an SM, */
+    GVI_SCATTER_COST              = 80,        /* -           or half as many above this cost, */
+    GVI_SCATTER_SHARED_BYTES      = 48 << 10,  /* H100        and each one's slots */
+    GVI_SCATTER_ELEMENTS          = 8,         /* H100        that a thread takes at once, */
+    GVI_COUNTED_ELEMENTS          = 32,        /* H100        and where it only counts narrow ones */
+
+    GVI_SCAN_WARPS                = 8,         /* H100, H200  that share a segment */
+    GVI_SCAN_RESIDENT             = 1024,      /* H100, H200  threads on an SM that the registers of a light scan must allow */
+    GVI_SCAN_WINDOWS              = 3,         /* H200        of 32 segments that a look-back reads at once, */
+    GVI_COUNTING_WINDOWS          = 2,         /* H100, H200  and in a count, */
+    GVI_COUNTED_ROWS              = 32,        /* H100        where each thread has this many elements */
+    GVI_SHORT_SCAN                = 48,        /* -           the longest row that one thread scans alone */
+    GVI_COLUMN_SCAN_ROWS          = 8,         /* H100        that a thread loads in one step down its columns, */
+    GVI_COLUMN_SCAN_BYTES         = 8,         /* H100        and the bytes of each */
+    GVI_ENOUGH_SCAN_THREADS       = 512,       /* -           for each SM; with fewer, columns are split */
 
     GVI_LOOKUP_THREADS            = 1024,      /* H200        a block, of which one fits on an SM */
     GVI_LOOKUP_ROWS               = 4,         /* H200        of 16 bytes, in flight for each thread */
@@ -123,6 +139,7 @@ enum {
     /* When to compile. Only their rough proportions matter. */
     GVI_LAUNCH_NANOSECONDS        = 3500,      /* H100        the host's time for one */
     GVI_INTERPRETED_A_NANOSECOND  = 32,        /* H100        elements times cost, on each SM */
+    GVI_INTERPRETED_SCATTER_COST  = 100,       /* H100        that atomics or a scan add to each element */
     GVI_LEAST_COMPILE_NANOSECONDS = 100000000, /* H100's host */
     GVI_COMPILE_NANOSECONDS       = 1000000,   /* H100's host more, for each unit of cost */
     GVI_BACKGROUND_HEAD_START     = 10,        /* H100's host times sooner where no call has to wait for it */
