@@ -73,7 +73,7 @@ static const crossed_case crossed_cases[] = {
      GV_F32, 768, 128},
     {"s = argmax(x * g, axis=0); y = x * w / max(x + m, axis=1, keepdims=true); t = s", GV_F32, 301, 256},
     {"y = x * w - sum(w * g, axis=1, keepdims=true); s = sum(x * m, axis=0); t = prod(w, axis=0)", GV_F64,
-     1024, 64},
+     1024, 96},
 };
 
 START_TEST(rows_and_columns_are_reduced_in_one_reading) {

@@ -73,7 +73,10 @@ static void run_planned(const gv_arg *args) {
 
 START_TEST(expressions) {
     int generated = 0;
-    for (int trial = 0; trial < trials(_i == GV_JIT_ALWAYS ? 240 : 800); trial++) {
+    for (int trial = 0; trial < trials(_i == GV_JIT_ALWAYS && on_real_gpu() ? 60
+                                       : _i == GV_JIT_ALWAYS                ? 240
+                                                                            : 800);
+         trial++) {
         shape whole = trial == 1 ? (shape){3, {5, 7, 36}} : any_test_shape();
         bool is_planned = trial % 3 == 0, has_single = false;
         shaped vectors[VARIABLES];

@@ -23,8 +23,12 @@ static inline bool runs_generated_kernels(void) {
     return known;
 }
 
-/* A loop test's index is its gv_jit_mode: never, and always too where generated kernels run. */
+/* A loop test's index is its gv_jit_mode: never, and always too where generated kernels run. Compiling takes
+ * most of their time, so $GV_TEST_SHARD, from 0 to 3, picks a quarter of such tests for a process. */
 static inline void add_test_for_each_kernel_kind(TCase *tests, const TTest *test) {
+    static long number;
+    long own = number++ % 4;
+    if (count_from("GV_TEST_SHARD", own) != own) return;
     tcase_add_loop_test(tests, test, runs_generated_kernels() ? GV_JIT_ALWAYS : GV_JIT_NEVER,
                         GV_JIT_NEVER + 1);
 }
