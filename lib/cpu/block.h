@@ -71,7 +71,7 @@ void gvi_run_block(const gvi_cpu_pass *run, const gvi_block *whole);
 
 /* Where the operand of the next block is, if it is packed or nearly so, or else 0. It may lie past the end,
  * where a pointer may not. */
-uintptr_t gvi_next_block_of(const gvi_cpu_pass *run, const gvi_block *block, unsigned operand);
+uintptr_t gvi_next_block_of(const gvi_cpu_pass *run, const gvi_block *whole, unsigned operand);
 
 /* Adds the tiles of a block that starts at one to `tiles`. Its first element has that index. */
 static inline void gvi_reduce_tiles(gvi_totals *tiles, const gvi_loops *loops,

@@ -45,8 +45,8 @@ static coverage coverage_of(const gvi_i64 *masks, size_t count) {
 GVI_INLINE void *address_of(const void *memory, size_t size, gvi_offsets at, size_t i, void *spare) {
     uintptr_t is_out = (uintptr_t)(at.masks[i] >> 63),
               address = (uintptr_t)memory + (uintptr_t)at.offsets[i] * size;
-    return (void *)(address ^
-                    ((address ^ (uintptr_t)spare) & is_out)); /* NOLINT(performance-no-int-to-ptr) */
+    address ^= (address ^ (uintptr_t)spare) & is_out;
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* Runs `statement` for each `i`, with `element` pointing into `memory`. */
@@ -147,7 +147,7 @@ static void to_fixed_point(void *out, const gvi_column *args, size_t groups) {
         gvi_u64 outside = 0;
         _Pragma("omp simd reduction(| : outside)") for (int lane = 0; lane < GVI_GROUP; lane++) outside |=
             ((gvi_u64)key[lane] - LEAST_SCALED_KEY) | (GREATEST_SCALED_KEY - (gvi_u64)key[lane]);
-        if (outside >> 63) {
+        if (outside >> 63) { /* NOLINT(bugprone-branch-clone) */
             GVI_EACH_LANE
             for (int lane = 0; lane < GVI_GROUP; lane++)
                 results[lane] = gvi_to_fixed_point_i64(bits[lane], key[lane]);

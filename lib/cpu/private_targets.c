@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "base/host_memory.h"
+#include "base/integers.h"
+#include "base/tuning.h"
 #include "base/workers.h"
-#include "cpu/blocking.h"
 
 typedef struct gvi_private_target target;
 
@@ -41,7 +43,8 @@ void gvi_plan_private_targets(gvi_private_targets *copies, const gvi_call *call,
         target *each = &copies->targets[copies->count++];
         *each = find_target(call, pass, scatter);
         each->start = copies->thread_bytes;
-        copies->thread_bytes += gvi_round_up(each->length * gvi_size_of(scatter->type), GVI_CACHE_LINE);
+        copies->thread_bytes +=
+            gvi_divide_up(each->length * gvi_size_of(scatter->type), GVI_CACHE_LINE) * GVI_CACHE_LINE;
         longest = GVI_MAX(longest, each->length);
     }
     size_t most = GVI_MIN(terms / longest / GVI_TERMS_PER_PRIVATE_TARGET,

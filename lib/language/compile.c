@@ -149,7 +149,7 @@ static gv_status unless_full(compiler *state, size_t offset, gv_status status) {
 static gv_status build_graph(compiler *state) {
     const gvi_syntax_tree *tree = &state->tree;
     size_t bytes = 2 * (tree->nodes.count + 1) * sizeof *state->stack;
-    gvi_term *top = state->stack = malloc(bytes);
+    gvi_term *top = state->stack = calloc(1, bytes);
     if (!top) return gvi_out_of_host_memory(bytes, "the expression's types");
     state->next_item = top + tree->nodes.count + 1;
     for (size_t at = 0; at < tree->nodes.count; at++) {
@@ -157,6 +157,7 @@ static gv_status build_graph(compiler *state) {
             state->typer.warning = tree->warning;
         const gvi_syntax_node *node = &tree->nodes.items[at];
         top -= node->child_count;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): gvi_compile frees the stack */
         GVI_TRY(unless_full(state, node->site.offset, build_node(state, node, top)));
         if (node->kind == GVI_SYNTAX_CALL || node->kind == GVI_SYNTAX_SUBSCRIPT) top->name_length = 0;
         top += node->kind != GVI_SYNTAX_ASSIGNMENT;

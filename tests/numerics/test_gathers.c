@@ -6,8 +6,8 @@
 typedef struct {
     const char *source; /* of y, from the table t and the indices k */
     shape table;
-    int axis;
     shape indices;
+    int axis;
     gv_dtype dtype, index_dtype;
     bool is_wild;  /* some indices are out of range */
     bool is_quiet; /* those give 7, as negative ones do */
@@ -52,13 +52,13 @@ static void check_lookup(lookup test, setting how) {
 }
 
 static const lookup lookups[] = {
-    {"y = t[k]", {1, {1000}}, 0, {1, {4100}}, GV_F32, .index_dtype = GV_I32},
-    {"y = t[k]", {2, {50, 132}}, 0, {2, {3, 7}}, GV_BF16, .index_dtype = GV_I64},
-    {"y = t[k]", {2, {90, 3}}, 0, {1, {1500}}, GV_F64, .index_dtype = GV_I16},
-    {"y = t[:, k]", {2, {9, 70}}, 1, {1, {260}}, GV_I8, .index_dtype = GV_U32},
-    {"y = take(t, k, axis=-2)", {3, {3, 11, 20}}, 1, {2, {5, 4}}, GV_U16, .index_dtype = GV_I8},
-    {"y = (-t)[..., k] * -1", {2, {4, 33}}, 1, {2, {17, 9}}, GV_I32, .index_dtype = GV_U64},
-    {"y = take(t, k, axis=0, fill=7)", {2, {40, 5}}, 0, {1, {700}}, GV_F32, GV_I32, .is_quiet = true},
+    {"y = t[k]", {1, {1000}}, {1, {4100}}, 0, GV_F32, .index_dtype = GV_I32},
+    {"y = t[k]", {2, {50, 132}}, {2, {3, 7}}, 0, GV_BF16, .index_dtype = GV_I64},
+    {"y = t[k]", {2, {90, 3}}, {1, {1500}}, 0, GV_F64, .index_dtype = GV_I16},
+    {"y = t[:, k]", {2, {9, 70}}, {1, {260}}, 1, GV_I8, .index_dtype = GV_U32},
+    {"y = take(t, k, axis=-2)", {3, {3, 11, 20}}, {2, {5, 4}}, 1, GV_U16, .index_dtype = GV_I8},
+    {"y = (-t)[..., k] * -1", {2, {4, 33}}, {2, {17, 9}}, 1, GV_I32, .index_dtype = GV_U64},
+    {"y = take(t, k, axis=0, fill=7)", {2, {40, 5}}, {1, {700}}, 0, GV_F32, GV_I32, .is_quiet = true},
 };
 
 START_TEST(lookups_along_any_axis) {
@@ -80,7 +80,7 @@ START_TEST(each_dtype_of_table_and_of_index) {
         gv_dtype index_dtype = (gv_dtype)(GV_I8 + dtype % 8);
         for (int is_wild = 0; is_wild < 2; is_wild++)
             check_lookup(
-                (lookup){"y = t[k]", {1, {100}}, 0, {1, {2100}}, dtype, index_dtype, .is_wild = is_wild},
+                (lookup){"y = t[k]", {1, {100}}, {1, {2100}}, 0, dtype, index_dtype, .is_wild = is_wild},
                 setting_numbered(0));
     }
 }
@@ -92,12 +92,12 @@ START_TEST(any_count_of_indices_and_length_of_table) {
     gv_set_jit((gv_jit_mode)_i);
     if (skips_case(false)) return;
     for (size_t i = 0; i < COUNT_OF(counts) - wants_short_vectors(); i++)
-        check_lookup((lookup){"y = t[k]", {1, {77}}, 0, {1, {counts[i]}}, GV_F32, .index_dtype = GV_I32},
+        check_lookup((lookup){"y = t[k]", {1, {77}}, {1, {counts[i]}}, 0, GV_F32, .index_dtype = GV_I32},
                      setting_numbered(0));
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
         check_lookup(
             (lookup){
-                "y = t[k]", {1, {lengths[i]}}, 0, {1, {600}}, GV_F32, GV_U8, .is_wild = lengths[i] < 256},
+                "y = t[k]", {1, {lengths[i]}}, {1, {600}}, 0, GV_F32, GV_U8, .is_wild = lengths[i] < 256},
             setting_numbered(0));
 }
 END_TEST
@@ -158,13 +158,13 @@ END_TEST
 
 START_TEST(a_bad_index_is_named_once_and_the_stream_goes_on) {
     static const struct {
-        gv_dtype dtype;
         long double index;
         const char *phrase;
-    } bad[] = {{GV_I64, 3, "index 3 is"},
-               {GV_I64, -4, "index -4 is"},
-               {GV_I64, -0x1p63L, "index -9223372036854775808 is"},
-               {GV_U64, 0x1p64L - 1, "index 18446744073709551615 is"}};
+        gv_dtype dtype;
+    } bad[] = {{3, "index 3 is", GV_I64},
+               {-4, "index -4 is", GV_I64},
+               {-0x1p63L, "index -9223372036854775808 is", GV_I64},
+               {0x1p64L - 1, "index 18446744073709551615 is", GV_U64}};
     gv_set_jit((gv_jit_mode)_i);
     for (size_t i = 0; i < COUNT_OF(bad) && !skips_case(false); i++) {
         gv_vec *prices = VECTOR(GV_F32, 5, 6, 7), *k = VECTOR(bad[i].dtype, 2, bad[i].index, 0, bad[i].index),

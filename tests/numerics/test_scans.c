@@ -180,7 +180,7 @@ START_TEST(each_kind_and_dtype) {
     gv_set_jit((gv_jit_mode)_i);
     for (gv_dtype dtype = GV_BOOL; dtype <= GV_F64 && !skips_case(false); dtype++) {
         for (kind what = SUM; what <= MAX; what++) {
-            if (gv_get_jit() == GV_JIT_ALWAYS && (dtype + what) % 3) continue;
+            if (gv_get_jit() == GV_JIT_ALWAYS && ((int)dtype + (int)what) % 3) continue;
             check_scan((scan){what, dtype, {1, {SEGMENT + 135}}, 0}, setting_numbered(0));
             check_scan((scan){what, dtype, {2, {37, 19}}, 0}, setting_numbered(0));
         }

@@ -15,8 +15,8 @@ typedef struct {
     action action;
     gv_dtype dtype;
     shape target;
-    int axis;
     shape indices;
+    int axis;
     spread spread;
 } scatter;
 
@@ -114,18 +114,18 @@ static void check_scatter(scatter test, setting how) {
 }
 
 static const scatter scatters[] = {
-    {"h[k] += v", ADD, GV_F32, {1, {50}}, 0, {1, {2100}}, WILD},
-    {"h[k] += v", ADD, GV_F64, {1, {9000}}, 0, {1, {700}}, FEW_AND_FAR},
-    {"h[k] = v", STORE, GV_F32, {1, {300}}, 0, {2, {30, 41}}, WILD},
-    {"h[k] = v", STORE, GV_I16, {2, {1500, 3}}, 0, {1, {300}}, WILD},
-    {"h[k] += v", ADD, GV_I32, {1, {70}}, 0, {1, {1300}}, WILD},
-    {"h[k] -= v", SUBTRACT, GV_BF16, {2, {20, 132}}, 0, {2, {3, 5}}, SKEWED},
-    {"h[k] += v", ADD, GV_F32, {2, {130, 36}}, 0, {1, {25}}, WILD},
-    {"h[:, k] += v", ADD, GV_F64, {3, {3, 9, 4}}, 1, {1, {90}}, UNIFORM},
-    {"h[..., k] = v", STORE, GV_U8, {2, {5, 40}}, 1, {1, {70}}, SKEWED},
-    {"h = segment_sum(v, k, size(h, axis=0))", SUM, GV_F32, {2, {40, 3}}, 0, {2, {9, 11}}, WILD},
-    {"h = segment_min(v, k, size(h))", LEAST, GV_F32, {1, {300}}, 0, {1, {700}}, WILD},
-    {"h = segment_max(v, k, size(h, axis=0))", GREATEST, GV_I16, {2, {90, 5}}, 0, {1, {100}}, UNIFORM},
+    {"h[k] += v", ADD, GV_F32, {1, {50}}, {1, {2100}}, 0, WILD},
+    {"h[k] += v", ADD, GV_F64, {1, {9000}}, {1, {700}}, 0, FEW_AND_FAR},
+    {"h[k] = v", STORE, GV_F32, {1, {300}}, {2, {30, 41}}, 0, WILD},
+    {"h[k] = v", STORE, GV_I16, {2, {1500, 3}}, {1, {300}}, 0, WILD},
+    {"h[k] += v", ADD, GV_I32, {1, {70}}, {1, {1300}}, 0, WILD},
+    {"h[k] -= v", SUBTRACT, GV_BF16, {2, {20, 132}}, {2, {3, 5}}, 0, SKEWED},
+    {"h[k] += v", ADD, GV_F32, {2, {130, 36}}, {1, {25}}, 0, WILD},
+    {"h[:, k] += v", ADD, GV_F64, {3, {3, 9, 4}}, {1, {90}}, 1, UNIFORM},
+    {"h[..., k] = v", STORE, GV_U8, {2, {5, 40}}, {1, {70}}, 1, SKEWED},
+    {"h = segment_sum(v, k, size(h, axis=0))", SUM, GV_F32, {2, {40, 3}}, {2, {9, 11}}, 0, WILD},
+    {"h = segment_min(v, k, size(h))", LEAST, GV_F32, {1, {300}}, {1, {700}}, 0, WILD},
+    {"h = segment_max(v, k, size(h, axis=0))", GREATEST, GV_I16, {2, {90, 5}}, {1, {100}}, 0, UNIFORM},
 };
 
 START_TEST(scatters_along_any_axis) {
@@ -147,13 +147,13 @@ START_TEST(each_dtype) {
     gv_set_jit((gv_jit_mode)_i);
     for (gv_dtype dtype = GV_I8; dtype <= GV_F64 && !skips_case(false); dtype++) {
         for (action what = STORE; what <= GREATEST; what++) {
-            if (gv_get_jit() == GV_JIT_ALWAYS && (dtype + what) % 3) continue;
+            if (gv_get_jit() == GV_JIT_ALWAYS && ((int)dtype + (int)what) % 3) continue;
             if (what == SUM && (dtype == GV_F16 || dtype == GV_BF16))
                 continue; /* those round to f32 on the way */
-            check_scatter((scatter){sources[what], what, dtype, {1, {200}}, 0, {1, {530}}, UNIFORM},
+            check_scatter((scatter){sources[what], what, dtype, {1, {200}}, {1, {530}}, 0, UNIFORM},
                           setting_numbered(0));
             if (what <= ADD)
-                check_scatter((scatter){sources[what], what, dtype, {1, {5000}}, 0, {1, {130}}, FEW_AND_FAR},
+                check_scatter((scatter){sources[what], what, dtype, {1, {5000}}, {1, {130}}, 0, FEW_AND_FAR},
                               setting_numbered(0));
         }
     }
@@ -166,16 +166,16 @@ START_TEST(few_or_many_targets) {
     gv_set_jit((gv_jit_mode)_i);
     for (size_t i = 0; i < COUNT_OF(lengths) && !skips_case(false); i++) {
         scatter test = {
-            "h[k] += v", ADD, GV_F32, {1, {lengths[i]}}, 0, {1, {terms}}, i % 2 ? SKEWED : UNIFORM};
+            "h[k] += v", ADD, GV_F32, {1, {lengths[i]}}, {1, {terms}}, 0, i % 2 ? SKEWED : UNIFORM};
         check_scatter(test, setting_numbered(0));
         test.dtype = i % 2 ? GV_U32 : GV_I64;
         check_scatter(test, setting_numbered(lengths[i] == 256 ? REVERSED : PACKED));
-        check_scatter((scatter){"h[k] = v", STORE, GV_F32, test.target, 0, test.indices, SKEWED},
+        check_scatter((scatter){"h[k] = v", STORE, GV_F32, test.target, test.indices, 0, SKEWED},
                       setting_numbered(0));
     }
     for (size_t n = 0; n < 3 && !skips_case(false); n++)
         for (size_t length = 2; length <= many; length *= many / 2)
-            check_scatter((scatter){"h[k] += v", ADD, GV_F32, {1, {length}}, 0, {1, {n}}, UNIFORM},
+            check_scatter((scatter){"h[k] += v", ADD, GV_F32, {1, {length}}, {1, {n}}, 0, UNIFORM},
                           setting_numbered(0));
 }
 END_TEST
