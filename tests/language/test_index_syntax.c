@@ -33,7 +33,7 @@ static const example sources[] = {
     {"y = segment_sum(f16(m), i32(m) % 2, 3)", "3", GV_F32, {6, 9, 0}},
     {"y = segment_sum(u8(m + 250), m[:, 0] < 0, 1)", "1x3", GV_U64, {503, 505, 507}},
     {"y = segment_min(i8(m), i32(m) // 4, 3)", "3", GV_I64, {0, 4, 127}},
-    {"y = segment_max(m[0], arange(3) // 2, 3)", "3", GV_F32, {1, 2, -INFINITY}},
+    {"y = segment_max(m[0], arange(3) // 2, 3)", "3", GV_F32, {1, 2, -HUGE_VALL}},
     {"y = segment_sum(m[:0], arange(0), 0)", "0x3", GV_F32, {0}},
     {"y = bincount(m > 1, 2)", "2", GV_I64, {2, 4}},
     {"y = bincount(u8(m) % 3, 4, weights=m[0])", "4", GV_F32, {0, 2, 4, 0}},

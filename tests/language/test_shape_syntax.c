@@ -33,7 +33,7 @@ static const example sources[] = {
     {"y = stack((m[0, 1], 7, sum(m)))", "3", GV_F32, {1, 7, 15}},
     {"y = concat((u8(m[:, :0]), i8(m[:, 2:]), u8(m)), axis=1)", "2x4", GV_I16, {2, 0, 1, 2, 5, 3, 4, 5}},
     {"y = softmax(f16(m[:, :2] * 0), axis=0)", "2x2", GV_F32, {0.5L, 0.5L, 0.5L, 0.5L}},
-    {"y = logsumexp(m > 4 ? inf : -inf, axis=1, keepdims=true)", "2x1", GV_F64, {-INFINITY, INFINITY}},
+    {"y = logsumexp(m > 4 ? inf : -inf, axis=1, keepdims=true)", "2x1", GV_F64, {-HUGE_VALL, HUGE_VALL}},
 };
 
 START_TEST(a_source_gives_its_shape_dtype_and_values) {

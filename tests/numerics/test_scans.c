@@ -6,6 +6,8 @@
 #include "support/kernel_kinds.h"
 #include "support/numbers.h"
 
+#define NOT_A_NUMBER ((long double)NAN)
+
 enum { RUN = 4, LINE = 128, SEGMENT = 4096 };
 typedef enum { SUM, PROD, MIN, MAX } kind;
 
@@ -195,11 +197,12 @@ START_TEST(sums_do_not_stall_and_special_values_spread) {
     OK(gv_fill(ones, 1) || GV_EVAL("ones = cumsum(ones); x = cumsum(x)", ones, x));
     ck_assert(element_at(ones, 2999) == 3000);
     HOLDS(x, 0x1p24L, 0x1p24L, 0x1p24L + 2, 0x1p24L + 2, 0x1p24L + 2);
-    x = VECTOR(GV_F32, -0.0L, 0, INFINITY, -INFINITY, NAN, 1);
+    x = VECTOR(GV_F32, -0.0L, 0, HUGE_VALL, -HUGE_VALL, NOT_A_NUMBER, 1);
     OK(GV_EVAL("all = stack((cumsum(x), cumprod(x), cummin(x), cummax(x)))", x, &all));
     kept(all);
-    HOLDS(all, -0.0L, 0, INFINITY, NAN, NAN, NAN, -0.0L, -0.0L, NAN, NAN, NAN, NAN, -0.0L, -0.0L, -0.0L,
-          -INFINITY, NAN, NAN, -0.0L, 0, INFINITY, INFINITY, NAN, NAN);
+    HOLDS(all, -0.0L, 0, HUGE_VALL, NOT_A_NUMBER, NOT_A_NUMBER, NOT_A_NUMBER, -0.0L, -0.0L, NOT_A_NUMBER,
+          NOT_A_NUMBER, NOT_A_NUMBER, NOT_A_NUMBER, -0.0L, -0.0L, -0.0L, -HUGE_VALL, NOT_A_NUMBER,
+          NOT_A_NUMBER, -0.0L, 0, HUGE_VALL, HUGE_VALL, NOT_A_NUMBER, NOT_A_NUMBER);
 }
 END_TEST
 

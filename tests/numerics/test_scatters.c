@@ -5,6 +5,8 @@
 #include "support/kernel_kinds.h"
 #include "support/numbers.h"
 
+#define NOT_A_NUMBER ((long double)NAN)
+
 __extension__ typedef __int128 i128;
 
 typedef enum { STORE, ADD, SUBTRACT, SUM, LEAST, GREATEST } action; /* the last three give segments */
@@ -190,12 +192,12 @@ START_TEST(a_sum_is_exact_in_any_order) {
         terms[n / 2 + i] = 1 - terms[i];
     }
     for (int round = 0; round < 3 && !skips_case(false); round++) {
-        gv_vec *v = vector_from(GV_F64, n, terms), *h = VECTOR(GV_F64, 1, 0.5, 2),
+        gv_vec *v = vector_from(GV_F64, n, terms), *h = VECTOR(GV_F64, 1, 0.5L, 2),
                *big = VECTOR(GV_F64, 0, 0);
         OK(GV_EVAL("h[i32(v != 0)] += v; big[i32(v < 0)] += v > 0 ? 9007199254740991 : -9007199254740990", h,
                    v, big));
-        HOLDS(h, 1, n / 2.0L + 0.5L, 2);
-        HOLDS(big, n / 2.0L * 9007199254740991, n / 2.0L * -9007199254740990);
+        HOLDS(h, 1, (long double)n / 2 + 0.5L, 2);
+        HOLDS(big, (long double)n / 2 * 9007199254740991, (long double)n / 2 * -9007199254740990);
         for (size_t i = n; i > 1; i--) {
             size_t other = random_below(i);
             double last = terms[i - 1];
@@ -221,18 +223,18 @@ END_TEST
 
 START_TEST(special_values_act_as_in_any_sum) {
     static const double cases[][4] = {/* the old value, two terms, and the result */
-                                      {1, INFINITY, 5, INFINITY},
-                                      {1, -INFINITY, -INFINITY, -INFINITY},
-                                      {1, INFINITY, -INFINITY, NAN},
-                                      {1, -INFINITY, INFINITY, NAN},
-                                      {1, NAN, INFINITY, NAN},
-                                      {-INFINITY, INFINITY, 1, NAN},
-                                      {NAN, 1, 2, NAN},
+                                      {1, HUGE_VAL, 5, HUGE_VAL},
+                                      {1, -HUGE_VAL, -HUGE_VAL, -HUGE_VAL},
+                                      {1, HUGE_VAL, -HUGE_VAL, (double)NAN},
+                                      {1, -HUGE_VAL, HUGE_VAL, (double)NAN},
+                                      {1, (double)NAN, HUGE_VAL, (double)NAN},
+                                      {-HUGE_VAL, HUGE_VAL, 1, (double)NAN},
+                                      {(double)NAN, 1, 2, (double)NAN},
                                       {-0.0, -0.0, -0.0, -0.0},
                                       {-0.0, -0.0, 0, 0},
                                       {-0.0, 3, -3, 0},
                                       {0, -0.0, -0.0, 0},
-                                      {0, 0x1p1023, 0x1p1023, INFINITY},
+                                      {0, 0x1p1023, 0x1p1023, HUGE_VAL},
                                       {0, 0x1p-1074, 0x1p-1073, 0x3p-1074},
                                       {0, 0x1.fffffffffffffp1023, -0x1p1023, 0x1.ffffffffffffep1022},
                                       {-1, 1, 0x1p-53, 0},
@@ -250,13 +252,13 @@ START_TEST(special_values_act_as_in_any_sum) {
             EXPECT(same_value((long double)got[i], (long double)cases[i][3]), "case %zu gives %a", i, got[i]);
     }
     if (skips_case(false)) return;
-    gv_vec *v = VECTOR(GV_F32, 0, -0.0L, NAN, 1, INFINITY, -INFINITY, -0.0L),
+    gv_vec *v = VECTOR(GV_F32, 0, -0.0L, NOT_A_NUMBER, 1, HUGE_VALL, -HUGE_VALL, -0.0L),
            *k = VECTOR(GV_U8, 0, 0, 1, 1, 2, 3, 4), *all;
     OK(GV_EVAL("all = concat((segment_min(v, k, 6), segment_max(v, k, 6), segment_sum(v, k, 6)))", v, k,
                &all));
     kept(all);
-    HOLDS(all, -0.0L, NAN, INFINITY, -INFINITY, -0.0L, INFINITY, 0, NAN, INFINITY, -INFINITY, -0.0L,
-          -INFINITY, 0, NAN, INFINITY, -INFINITY, 0, 0);
+    HOLDS(all, -0.0L, NOT_A_NUMBER, HUGE_VALL, -HUGE_VALL, -0.0L, HUGE_VALL, 0, NOT_A_NUMBER, HUGE_VALL,
+          -HUGE_VALL, -0.0L, -HUGE_VALL, 0, NOT_A_NUMBER, HUGE_VALL, -HUGE_VALL, 0, 0);
 }
 END_TEST
 
