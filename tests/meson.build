@@ -13,7 +13,7 @@ suite_folders = {
     'accuracy', 'axes', 'broadcast', 'columns', 'exhaustive', 'fused_rows', 'gathers', 'layout', 'numpy_sets', 'random',
     'reductions', 'rows', 'scans', 'scatters', 'shape_cases', 'statistics', 'subscripts', 'values',
   ],
-  'language': ['advice', 'expressions', 'index_syntax', 'limits', 'messages', 'random_programs', 'shape_syntax'],
+  'language': ['advice', 'expressions', 'functions', 'index_syntax', 'limits', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
     'allocator', 'background_jit', 'capture', 'captured_indices', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
     'miscompiles', 'relaunch', 'row_kernels', 'single_block', 'staging', 'streamed_indices', 'waits',

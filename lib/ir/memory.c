@@ -97,15 +97,19 @@ gvi_node_id gvi_scatter(gvi_graph *graph, gvi_node_id load, gvi_scatter_mode mod
     return graph->full ? 0 : load_after(graph, store, graph->nodes[load].layout);
 }
 
+gvi_node_id gvi_keep_copy(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
+    gvi_node_id store =
+        add_store(graph, access_to(graph, GVI_STORE, dtype, GVI_NONE, GVI_NONE, shape), value);
+    return graph->full ? 0 : load_after(graph, store, shape);
+}
+
 gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
     const gvi_node *node = &graph->nodes[value];
     if (node->instruction.kind == GVI_LOAD && node->instruction.source == GVI_NONE && node->layout == shape &&
         node->instruction.type == dtype && gvi_writes_memory(&graph->nodes[node->after]) &&
         !graph->nodes[node->after].is_overwritten)
         return value;
-    gvi_node_id store =
-        add_store(graph, access_to(graph, GVI_STORE, dtype, GVI_NONE, GVI_NONE, shape), value);
-    return graph->full ? 0 : load_after(graph, store, shape);
+    return gvi_keep_copy(graph, value, shape, dtype);
 }
 
 /* Whether the value reads about as much of the store's memory as that writes, but in other places. */

@@ -19,6 +19,9 @@ gvi_node_id gvi_read_from_memory(gvi_graph *graph, unsigned variable);
 /* A load that gives `value`, broadcast to `shape`, from a temporary of `dtype`, which holds it exactly. */
 gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype);
 
+/* The same, but never from a temporary that already holds it. */
+gvi_node_id gvi_keep_copy(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype);
+
 /* A load of a temporary of zeros that nothing else shares. */
 gvi_node_id gvi_zeros(gvi_graph *graph, gvi_layout_id shape, gv_dtype dtype);
 

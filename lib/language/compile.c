@@ -13,6 +13,13 @@
 #include "language/targets.h"
 #include "language/typing.h"
 
+/* What to go back to when a function returns. */
+typedef struct {
+    const gvi_syntax_node *call;
+    gvi_frame frame;
+    gvi_selection selection;
+} caller;
+
 typedef struct {
     gvi_syntax_tree tree;
     gvi_typer typer;
@@ -20,11 +27,14 @@ typedef struct {
     gvi_term *stack;         /* of the terms that no node has taken yet */
     gvi_term *next_item;     /* room for those of slices and tuples, in the same block */
     gvi_selection selection; /* of the latest target that had one */
+    caller *callers;         /* with room for one for each function */
+    unsigned depth, call_count;
     gvi_text *types;
 } compiler;
 
 static gv_status read_name(compiler *state, const gvi_syntax_node *node, gvi_term *term) {
     if (node->name.is_target) return gvi_read_target(&state->scope, node->site, term);
+    if (node->name.is_updated) GVI_TRY(gvi_require_own(&state->scope, node->site));
     bool is_whole_subscript = gvi_word_is(node->name.before, "[") && gvi_word_is(node->name.after, "]");
     const char *text = state->typer.source->text,
                *hint = gvi_word_is(node->name.before, "//") ? GVI_COMMENT_HINT
@@ -131,9 +141,11 @@ static gv_status build_node(compiler *state, const gvi_syntax_node *node, gvi_te
     case GVI_SYNTAX_ELLIPSIS: args[0] = group(state, GVI_TERM_ELLIPSIS, node, args); break;
     case GVI_SYNTAX_ASSIGNMENT:
         GVI_TRY(assign(state, node, args));
-        if (state->types) describe(state, node->site, args[0]);
+        if (state->types && state->depth == 0) describe(state, node->site, args[0]);
         break;
-    case GVI_SYNTAX_TARGET: args[0] = args[-1]; break;
+    case GVI_SYNTAX_AGAIN: args[0] = *(args - node->distance); break;
+    default: /* the rest pass values on, and the walk does what else they need */
+        for (unsigned i = 0; i < node->child_count; i++) GVI_TRY(gvi_require_value(typer, args[i]));
     }
     return GV_OK;
 }
@@ -146,31 +158,81 @@ static gv_status unless_full(compiler *state, size_t offset, gv_status status) {
                        GVI_MAX_INSTRUCTIONS);
 }
 
+/* Gives the function's last node before its body. */
+static const gvi_syntax_node *enter(compiler *state, const gvi_syntax_node *call, const gvi_term *args) {
+    const gvi_syntax_node *node =
+        &state->tree.nodes.items[state->tree.definitions.items[call->definition].first];
+    state->callers[state->depth++] = (caller){call, state->scope.frame, state->selection};
+    state->scope.frame = (gvi_frame){call->definition + 1, ++state->call_count};
+    for (unsigned i = 0; i < call->child_count; i++)
+        gvi_bind_parameter(&state->scope, (++node)->site.spelling, args[i]);
+    return node;
+}
+
+/* Gives the call. */
+static const gvi_syntax_node *leave(compiler *state, gvi_term *results, unsigned count) {
+    const caller *back = &state->callers[--state->depth];
+    state->scope.frame = back->frame;
+    state->selection = back->selection;
+    for (unsigned i = 0; i < count; i++)
+        results[i].offset = back->call->site.offset, results[i].name_length = 0;
+    return back->call;
+}
+
+static gv_status make_room_to_walk(compiler *state) {
+    const gvi_syntax_tree *tree = &state->tree;
+    /* After a failure the count may be past the limit, but the walk never reaches that call. */
+    size_t count = tree->nodes.count + GVI_MIN(tree->expanded_count, (size_t)GVI_MAX_EXPANDED_NODES) + 1,
+           bytes = 2 * count * sizeof *state->stack + tree->definitions.count * sizeof *state->callers;
+    if (!(state->stack = calloc(1, bytes))) return gvi_out_of_host_memory(bytes, "the expression's types");
+    state->next_item = state->stack + count;
+    state->callers = (void *)(state->stack + 2 * count);
+    return GV_OK;
+}
+
+/* A call jumps to its function's nodes, so that nesting takes none of the C stack. */
 static gv_status build_graph(compiler *state) {
     const gvi_syntax_tree *tree = &state->tree;
-    size_t bytes = 2 * (tree->nodes.count + 1) * sizeof *state->stack;
-    gvi_term *top = state->stack = calloc(1, bytes);
-    if (!top) return gvi_out_of_host_memory(bytes, "the expression's types");
-    state->next_item = top + tree->nodes.count + 1;
+    GVI_TRY(make_room_to_walk(state));
+    gvi_term *top = state->stack;
     for (size_t at = 0; at < tree->nodes.count; at++) {
-        if (at == tree->nodes_before_warning && !state->typer.warning.message[0])
+        if (at >= tree->nodes_before_warning && !state->typer.warning.message[0] && tree->warning.message[0])
             state->typer.warning = tree->warning;
         const gvi_syntax_node *node = &tree->nodes.items[at];
         top -= node->child_count;
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): gvi_compile frees the stack */
         GVI_TRY(unless_full(state, node->site.offset, build_node(state, node, top)));
-        if (node->kind == GVI_SYNTAX_CALL || node->kind == GVI_SYNTAX_SUBSCRIPT) top->name_length = 0;
-        top += node->kind != GVI_SYNTAX_ASSIGNMENT;
+        switch (node->kind) {
+        case GVI_SYNTAX_DEFINITION: at = tree->definitions.items[node->definition].end - 1; break;
+        case GVI_SYNTAX_EXPANSION: at = (size_t)(enter(state, node, top) - tree->nodes.items); break;
+        case GVI_SYNTAX_RETURN:
+            at = (size_t)(leave(state, top, node->child_count) - tree->nodes.items);
+            top += node->child_count;
+            break;
+        case GVI_SYNTAX_ASSIGNMENT:
+        case GVI_SYNTAX_END_OF_VALUES: break;
+        case GVI_SYNTAX_CALL:
+        case GVI_SYNTAX_SUBSCRIPT: top++->name_length = 0; break;
+        default: top++;
+        }
     }
     return GV_OK;
+}
+
+static size_t count_assigned(const gvi_syntax_tree *tree) {
+    size_t count = 0;
+    for (size_t at = 0; at < tree->nodes.count; at++)
+        count += tree->nodes.items[at].kind == GVI_SYNTAX_ASSIGNMENT ||
+                 tree->nodes.items[at].kind == GVI_SYNTAX_PARAMETER;
+    return count;
 }
 
 /* What comes before a syntax error is checked first, since an earlier mistake is often its cause: in (float)k
  * it is the name, not the missing operator. */
 static gv_status check_source(compiler *state) {
     GVI_TRY(gvi_graph_create(&state->typer.graph));
-    GVI_TRY(gvi_open_scope(&state->scope, &state->typer));
     gv_status parsed = gvi_parse(&state->tree, state->typer.source->text);
+    GVI_TRY(gvi_open_scope(&state->scope, &state->typer, count_assigned(&state->tree)));
     GVI_TRY(build_graph(state));
     GVI_TRY(parsed);
     return unless_full(state, state->typer.source->bytes, gvi_close_scope(&state->scope));
@@ -186,6 +248,7 @@ gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text 
     if (status == GV_OK) gvi_log_warning(&state.typer.warning, source->text);
     free(state.stack);
     free(state.tree.nodes.items);
+    free(state.tree.definitions.items);
     free(state.scope.names);
     free(state.typer.graph);
     return status;

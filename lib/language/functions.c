@@ -109,7 +109,7 @@ gv_status gvi_refuse_keyword(const char *text, gvi_site function_site, gvi_funct
                        GVI_SHOW(function_site.spelling), GVI_SHOW(site.spelling), taken);
 }
 
-gv_status gvi_refuse_function(const char *text, gvi_site site) {
+gv_status gvi_refuse_function(const char *text, gvi_site site, gvi_guess guess, bool is_in_function) {
     if (gvi_word_is_like(site.spelling, "pi"))
         return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX,
                            "there is no function '%.*s'; write pi, with no parentheses",
@@ -120,7 +120,6 @@ gv_status gvi_refuse_function(const char *text, gvi_site site) {
                 text, site.offset, GV_ERR_SYNTAX,
                 "there is no %s; expressions only work element by element, reduce, index and scan",
                 absent_names[i]);
-    gvi_guess guess = {.wanted = site.spelling};
     gvi_word stem = site.spelling; /* sinf is C's sin for floats */
     stem.length -= stem.start[stem.length - 1] == 'f' && stem.length > 1;
     gvi_function unused;
@@ -131,8 +130,9 @@ gv_status gvi_refuse_function(const char *text, gvi_site site) {
             gvi_word_is_like(site.spelling, foreign_names[i][0]))
             guess.best = gvi_word_of(foreign_names[i][1]);
     if (!guess.best.start)
-        return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX, "there is no function '%.*s'",
-                           GVI_SHOW(site.spelling));
+        return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX, "there is no function '%.*s'%s",
+                           GVI_SHOW(site.spelling),
+                           is_in_function ? "; a function sees only those before it" : "");
     return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX, "there is no function '%.*s'; did you mean %.*s?",
                        GVI_SHOW(site.spelling), GVI_SHOW(guess.best));
 }

@@ -65,7 +65,7 @@ gv_status gvi_refuse_keyword(const char *text, gvi_site function_site, gvi_funct
 
 bool gvi_find_function(gvi_word name, gvi_function *function);
 
-/* Fails, with the nearest name if there is one. */
-gv_status gvi_refuse_function(const char *text, gvi_site site);
+/* Fails, with the nearest name if there is one. `guess` has considered the source's own functions. */
+gv_status gvi_refuse_function(const char *text, gvi_site site, gvi_guess guess, bool is_in_function);
 
 #endif

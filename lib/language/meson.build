@@ -4,6 +4,7 @@ sources += files(
   'compile.c',
   'creation.c',
   'diagnostics.c',
+  'expression_parser.c',
   'functions.c',
   'index_arrays.c',
   'lexer.c',

@@ -4,7 +4,7 @@
 
 #include "language/syntax_tree.h"
 
-/* `tree` starts as zeros, and the caller frees its nodes. After a failure it holds those that were complete.
+/* `tree` starts as zeros, and the caller frees its lists. After a failure it holds those that were complete.
  */
 gv_status gvi_parse(gvi_syntax_tree *tree, const char *text);
 

@@ -17,11 +17,33 @@ static const struct {
 } constants[] = {{"pi", M_PI}, {"inf", (double)INFINITY}, {"nan", (double)NAN}};
 
 /* The name's place in the table, which is empty if the name is new. */
-static gvi_name *place_of(const gvi_scope *scope, gvi_word word) {
-    size_t at = gvi_hash(word.start, word.length) % scope->capacity;
-    while (scope->names[at].word.start && !gvi_same_word(scope->names[at].word, word))
+static gvi_name *place_in(const gvi_scope *scope, unsigned function, gvi_word word) {
+    size_t at = (gvi_hash(word.start, word.length) + (size_t)function * 0x9e3779b1) % scope->capacity;
+    while (scope->names[at].word.start &&
+           (scope->names[at].function != function || !gvi_same_word(scope->names[at].word, word)))
         at = (at + 1) % scope->capacity;
     return &scope->names[at];
+}
+
+static bool is_own(const gvi_scope *scope, const gvi_name *name) {
+    return name->word.start && name->call == scope->frame.call;
+}
+
+/* A function's own names hide the others, once it has assigned them. */
+static gvi_name *place_of(const gvi_scope *scope, gvi_word word) {
+    gvi_name *name = place_in(scope, scope->frame.function, word);
+    return scope->frame.function && !is_own(scope, name) ? place_in(scope, 0, word) : name;
+}
+
+/* Adds the name, unless the frame has it. */
+static gvi_name *own_place_of(const gvi_scope *scope, gvi_word word) {
+    gvi_name *name = place_in(scope, scope->frame.function, word);
+    if (!name->word.start) name->word = word;
+    name->function = scope->frame.function;
+    name->call = scope->frame.call;
+    name->used |= gvi_word_is(word, "_") && !name->binding;
+    name->has_own_memory = false;
+    return name;
 }
 
 static void add_variable(gvi_graph *graph, const gvi_binding *binding, bool is_flat) {
@@ -38,10 +60,10 @@ static void add_variable(gvi_graph *graph, const gvi_binding *binding, bool is_f
     variable->place.layout = gvi_add_layout(graph, &shape);
 }
 
-gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer) {
+gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer, size_t max_assigned) {
     const gvi_source *source = typer->source;
-    size_t max_names = source->binding_count + source->bytes / strlen("t=1;") + 1;
-    *scope = (gvi_scope){typer, calloc(2 * max_names, sizeof(gvi_name)), 2 * max_names};
+    size_t max_names = source->binding_count + max_assigned + 1;
+    *scope = (gvi_scope){typer, calloc(2 * max_names, sizeof(gvi_name)), .capacity = 2 * max_names};
     if (!scope->names)
         return gvi_out_of_host_memory(scope->capacity * sizeof(gvi_name), "the expression's names");
     typer->graph->nodes[GVI_LENGTH_NODE].value.u64 = source->length;
@@ -60,7 +82,8 @@ gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer) {
 static gv_status refuse_name(const gvi_scope *scope, gvi_site site, const char *hint) {
     gvi_guess guess = {.wanted = site.spelling};
     for (size_t i = 0; i < scope->capacity; i++)
-        if (scope->names[i].word.start) gvi_consider(&guess, scope->names[i].word);
+        if (is_own(scope, &scope->names[i]) || (scope->names[i].word.start && !scope->names[i].function))
+            gvi_consider(&guess, scope->names[i].word);
     for (size_t i = 0; i < sizeof constants / sizeof constants[0]; i++)
         gvi_consider(&guess, gvi_word_of(constants[i].name));
     if (gvi_word_is(site.spelling, "M_PI")) guess.best = gvi_word_of("pi");
@@ -192,8 +215,7 @@ static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding
 }
 
 gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term) {
-    gvi_name *name = place_of(scope, site.spelling);
-    if (!name->word.start) name->word = site.spelling;
+    gvi_name *name = own_place_of(scope, site.spelling);
     if (name->binding && name->binding->kind == GVI_BINDS_NEW)
         term->weak = false;
     else if (name->binding)
@@ -204,10 +226,34 @@ gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term) {
     return GV_OK;
 }
 
+void gvi_bind_parameter(gvi_scope *scope, gvi_word word, gvi_term value) {
+    gvi_name *name = own_place_of(scope, word);
+    name->term = value;
+    name->used = name->assigned = true;
+}
+
+gv_status gvi_require_own(const gvi_scope *scope, gvi_site site) {
+    const gvi_name *name = place_of(scope, site.spelling);
+    if (!name->word.start || is_own(scope, name)) return GV_OK;
+    return gvi_fail_in(
+        scope->typer, site.offset, GV_ERR_SYNTAX,
+        "'%.*s' is from outside the function, which assigns only its own names; pass it in, and return "
+        "the new value",
+        GVI_SHOW(site.spelling));
+}
+
+/* The statement that calls a function may be about to assign to the memory of a value that it passes. */
+static gvi_node_id memory_for(const gvi_scope *scope, gvi_name *name, gvi_term term) {
+    bool may_share = !name->function || name->has_own_memory;
+    name->has_own_memory = true;
+    return (may_share ? gvi_keep : gvi_keep_copy)(scope->typer->graph, term.node, term.shape, term.dtype);
+}
+
 gv_status gvi_read_target(gvi_scope *scope, gvi_site site, gvi_term *term) {
     gvi_graph *graph = scope->typer->graph;
     gvi_name *name = place_of(scope, site.spelling);
     if (!name->word.start) return refuse_name(scope, site, "");
+    GVI_TRY(gvi_require_own(scope, site));
     if (name->binding) GVI_TRY(check_assignable(scope->typer, site, name->binding));
     name->used |= name->binding != NULL;
     GVI_TRY(read_value(scope, site, name, term));
@@ -215,7 +261,7 @@ gv_status gvi_read_target(gvi_scope *scope, gvi_site site, gvi_term *term) {
     name->is_single_target = term->shape == GVI_NO_AXES;
     if (name->is_single_target) return GV_OK;
     term->node = is_callers_vector(name->binding) ? gvi_read_from_memory(graph, name->binding->number)
-                                                  : gvi_keep(graph, term->node, term->shape, term->dtype);
+                                                  : memory_for(scope, name, *term);
     return GV_OK;
 }
 
@@ -240,8 +286,9 @@ gv_status gvi_assign_part(gvi_scope *scope, gvi_site site, gvi_term target, gvi_
 }
 
 gvi_node_id gvi_memory_of(gvi_scope *scope, gvi_site site, gvi_term target) {
-    bool is_single = place_of(scope, site.spelling)->is_single_target;
-    return is_single ? gvi_keep(scope->typer->graph, target.node, GVI_NO_AXES, target.dtype) : target.node;
+    gvi_name *name = place_of(scope, site.spelling);
+    target.shape = GVI_NO_AXES;
+    return name->is_single_target ? memory_for(scope, name, target) : target.node;
 }
 
 gv_status gvi_assign_memory(gvi_scope *scope, gvi_site site, gvi_node_id load) {
@@ -270,6 +317,11 @@ static gv_status check_all_used(const gvi_scope *scope) {
     }
     if (!unread) return GV_OK;
     size_t offset = (size_t)(unread->word.start - source->text);
+    if (unread->function)
+        return gvi_fail_in(scope->typer, offset, GV_ERR_SYNTAX,
+                           "'%.*s' is the function's own and is never read, so its value would be lost; "
+                           "return it to keep it",
+                           GVI_SHOW(unread->word));
     if (guess.best.start)
         return gvi_fail_in(
             scope->typer, offset, GV_ERR_SYNTAX,

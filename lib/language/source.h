@@ -6,7 +6,8 @@
 #include "scalar/dtype.h"
 
 enum { GVI_MAX_SOURCE_BYTES = 65536, GVI_MAX_NESTING = 256, GVI_LONGEST_NAME = 127 };
-enum { GVI_MAX_ITEMS = 64 }; /* of a tuple or subscript */
+enum { GVI_MAX_ITEMS = 64 }; /* of a tuple, a subscript, or a list of parameters, targets or values */
+enum { GVI_MAX_FUNCTIONS = 256, GVI_MAX_EXPANDED_NODES = 1 << 17 };
 
 typedef enum {
     GVI_BINDS_VECTOR,
