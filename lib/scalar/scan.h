@@ -11,14 +11,15 @@ typedef enum {
     GVI_SCAN_MAX
 } gvi_scan_mode;
 
-/* A row is cut into segments of 32 lines, a line into 32 runs, and a run into 4 elements. An element's result is
+/* A row is cut into segments of 32 lines, a line into 32 runs, and a run into 4 elements. An element's result
+ * is
  *
  *   ((earlier segments + its segment's earlier lines) + its line's earlier runs) + its run up to itself
  *
- * Elements, lines and segments are each added from left to right, starting with the identity, which is -0 for a
- * sum. The runs of a line are added in pairs, and those in pairs, and so on, up to the line's total. The runs before
- * one are a few branches of that tree, which are added from the nearest outwards: before run 13 they are
- * 0..7 + (8..11 + 12). Only sums and products of floats depend on any of this. */
+ * Elements, lines and segments are each added from left to right, starting with the identity, which is -0 for
+ * a sum. The runs of a line are added in pairs, and those in pairs, and so on, up to the line's total. The
+ * runs before one are a few branches of that tree, which are added from the nearest outwards: before run 13
+ * they are 0..7 + (8..11 + 12). Only sums and products of floats depend on any of this. */
 enum {
     GVI_SCAN_RUN = 4,
     GVI_SCAN_LINE = 32 * GVI_SCAN_RUN,
