@@ -51,7 +51,8 @@ GVI_INLINE gvi_f64 scan_line(void *out, const void *in, size_t size, bool multip
             if (run & gap) before[run] = combine(multiplies, branches[run & ~(2 * gap - 1)], before[run]);
         GVI_UNROLL
         for (size_t run = 0; run < runs; run++)
-            if (run % (2 * gap) == 0) branches[run] = combine(multiplies, branches[run], branches[run + gap]);
+            if (run % (2 * gap) == gap)
+                branches[run - gap] = combine(multiplies, branches[run - gap], branches[run]);
     }
     for (size_t run = 0; run < runs; run++) {
         gvi_f64 start = combine(multiplies, earlier, before[run]);
