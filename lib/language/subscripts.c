@@ -135,7 +135,8 @@ static gv_status take_item(subscript *state, const gvi_term *item, unsigned unna
     }
 }
 
-static gv_status select_by_mask(const subscript *state, gvi_term from, gvi_selection *target) {
+static gv_status select_by_mask(const subscript *state, gvi_term from, unsigned before,
+                                gvi_selection *target) {
     gvi_typer *typer = state->typer;
     gvi_term mask = *state->mask;
     if (!target)
@@ -144,6 +145,7 @@ static gv_status select_by_mask(const subscript *state, gvi_term from, gvi_selec
                            "compress(mask, x), or use where()");
     target->has_mask = true;
     target->axes_after = (unsigned)state->arrays[0].axis + 1 - mask.rank;
+    target->chosen_axis = from.rank - mask.rank - before;
     target->mask = mask;
     gvi_append_axes(typer, &target->mask, target->axes_after);
     gvi_layout_id covered =
@@ -191,10 +193,10 @@ gv_status gvi_type_subscript(gvi_typer *typer, gvi_site site, gvi_term *value, c
         *target = (gvi_selection){*value, .update = GVI_OP_positive};
         value->kind = GVI_TERM_SELECTION;
     }
-    if (state.mask) return select_by_mask(&state, *value, target);
+    unsigned before = count_axes_before(&state, items, count, rank);
+    if (state.mask) return select_by_mask(&state, *value, before, target);
     gvi_indexing own, *indexing = target ? &target->indexing : &own;
-    GVI_TRY(gvi_type_indexing(typer, site, indexing, value, state.arrays, state.array_count,
-                              count_axes_before(&state, items, count, rank)));
+    GVI_TRY(gvi_type_indexing(typer, site, indexing, value, state.arrays, state.array_count, before));
     if (!target) value->node = gvi_take_indexed(typer->graph, value->node, indexing);
     return GV_OK;
 }

@@ -9,11 +9,12 @@
 typedef struct {
     gvi_term from; /* the target after the rest of its subscript */
     gvi_indexing indexing;
-    bool has_mask;       /* in place of the indexing */
-    gvi_term mask;       /* its axes are lined up with those of `from` */
-    unsigned axes_after; /* the mask's */
-    gvi_site site;       /* of an update */
-    gvi_op update;       /* GVI_OP_positive for = */
+    bool has_mask;        /* in place of the indexing */
+    gvi_term mask;        /* its axes are lined up with those of `from` */
+    unsigned axes_after;  /* the mask's */
+    unsigned chosen_axis; /* of a value: the one that NumPy has for the chosen elements */
+    gvi_site site;        /* of an update */
+    gvi_op update;        /* GVI_OP_positive for = */
 } gvi_selection;
 
 /* value = value[items...]. `target` is NULL unless that is assigned. Then index arrays or a mask fill it, and

@@ -7,15 +7,31 @@
 #include "language/shapes.h"
 #include "language/typing.h"
 
+/* A value has one axis for the chosen elements, where the target has all the mask's. */
+static gv_status line_up(gvi_typer *typer, const gvi_selection *selection, gvi_term *value) {
+    const unsigned chosen = selection->chosen_axis, after = selection->axes_after,
+                   mask_rank = selection->mask.rank - after, others = selection->from.rank - mask_rank,
+                   axes = gvi_axes_in(typer->graph, value->shape);
+    if (axes >> chosen & 1 || axes >> (others + 1))
+        return gvi_fail_in(typer, value->offset, GV_ERR_LENGTH,
+                           "each element that a mask chooses gets the same value, but this has shape %s; "
+                           "write x = where(mask, value, x)",
+                           gvi_shape_of(typer, *value).text);
+    if (axes >> GVI_MIN(chosen, after) == 0) return GV_OK;
+    int to[GV_MAX_RANK];
+    for (unsigned axis = 0; axis < value->rank; axis++) {
+        unsigned other = axis - (axis > chosen);
+        to[axis] = axes >> axis & 1 ? (int)(other < after ? other : other + mask_rank) : -1;
+    }
+    gvi_move_axes(typer, value, to, selection->from.rank);
+    return GV_OK;
+}
+
 static gv_status assign_by_mask(gvi_scope *scope, gvi_site site, const gvi_selection *selection,
                                 gvi_term value) {
     gvi_typer *typer = scope->typer;
+    GVI_TRY(line_up(typer, selection, &value));
     gvi_term from = selection->from, pair[] = {from, value};
-    if (gvi_axes_in(typer->graph, value.shape) >> selection->axes_after)
-        return gvi_fail_in(typer, value.offset, GV_ERR_LENGTH,
-                           "each element that a mask chooses gets the same value, but this has shape %s; "
-                           "write x = where(mask, value, x)",
-                           gvi_shape_of(typer, value).text);
     gvi_check_broadcasts_to(typer, from, value);
     if (selection->update != GVI_OP_positive) {
         GVI_TRY(gvi_type_op(typer, selection->site, selection->update, pair));
