@@ -142,11 +142,15 @@ static gv_status read_parts(gvi_function_call *call, parts *found) {
                              "takes its values in parentheses of their own, as in %.*s((a, b))",
                              GVI_SHOW(call->site.spelling));
     found->count = call->args[0].item_count;
-    const gvi_term *items = call->args[0].items;
-    gvi_term written = gvi_is_given(call, GVI_KEYWORD_axis)
-                           ? call->keywords[GVI_KEYWORD_axis]
-                           : (gvi_term){gvi_integer(graph, 0), GV_I64, true, .offset = call->site.offset};
-    for (unsigned i = 0; i < found->count; i++) GVI_TRY(gvi_require_value(typer, found->terms[i] = items[i]));
+    gvi_term *items = found->terms, written = call->keywords[GVI_KEYWORD_axis];
+    /* As in NumPy, axis=None is not the default: concat flattens its values, and stack refuses it. */
+    bool flattens = !stacks && written.keyword && written.kind == GVI_TERM_NONE;
+    if (flattens || !written.keyword)
+        written = (gvi_term){gvi_integer(graph, 0), GV_I64, true, .offset = call->site.offset};
+    for (unsigned i = 0; i < found->count; i++) {
+        GVI_TRY(gvi_require_value(typer, items[i] = call->args[0].items[i]));
+        if (flattens) gvi_flatten(typer, &items[i]);
+    }
     GVI_TRY(gvi_read_axis(typer, written, items[0], stacks, &found->axis));
     unsigned others = stacks ? ~0U : ~(1U << found->axis);
     for (unsigned i = 0; i < found->count; i++) {
