@@ -56,6 +56,8 @@ const char *gvi_hint_for(const gvi_lexer *lexer) {
         return "; a decimal point is written as in 1.5";
     if (gvi_word_is(word, ",") && lexer->open_parentheses == 0)
         return "; statements are separated by ; or a new line";
+    if (gvi_word_is(word, "[") && previous.length == 1 && strchr("([,=", *previous.start))
+        return "; there are no lists, so write a tuple as (a, b), or an array as stack((a, b))";
     if (gvi_word_is(word, "=")) return "; to compare, write ==, and the only updates are += -= *= /=";
     if (gvi_word_is(word, "!") && end_of(previous) == word.start && previous.length &&
         !strchr("\r\n;", *previous.start))

@@ -161,3 +161,24 @@ gv_status gvi_check_dotted_operator(const char *text, const char *at) {
     }
     return GV_OK;
 }
+
+static bool is_module(gvi_word word) {
+    static const char *const modules[] = {"np", "numpy", "math", "torch",   "jnp",
+                                          "cp", "cupy",  "tf",   "special", "random"};
+    for (size_t i = 0; i < sizeof modules / sizeof modules[0]; i++)
+        if (gvi_word_is_like(word, modules[i])) return true;
+    return gvi_word_is(word, "F");
+}
+
+gv_status gvi_refuse_member(const char *text, gvi_word owner, gvi_word member) {
+    const char *after = member.start + member.length;
+    if (gvi_word_is(member, "shape"))
+        gvi_set_error("there is no .shape; for a length, write size(%.*s, axis=0)", GVI_SHOW(owner));
+    else if (!is_module(owner) && (*after == '(' || gvi_word_is(member, "size")))
+        gvi_set_error("there are no methods; write %.*s(%.*s%s)", GVI_SHOW(member), GVI_SHOW(owner),
+                      *after == '(' && after[1] != ')' ? ", ..." : "");
+    else
+        gvi_set_error("names have no prefix; write %.*s without '%.*s.'", GVI_SHOW(member), GVI_SHOW(owner));
+    gvi_point_at(text, (size_t)(member.start - 1 - text));
+    return GV_ERR_SYNTAX;
+}

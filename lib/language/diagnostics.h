@@ -52,4 +52,7 @@ void gvi_consider(gvi_guess *guess, gvi_word candidate);
 /* Fails if another language's operator, such as .gt. or .^, starts at `at` in `text`. */
 gv_status gvi_check_dotted_operator(const char *text, const char *at);
 
+/* For owner.member, where the owner is a value or another language's module. */
+gv_status gvi_refuse_member(const char *text, gvi_word owner, gvi_word member);
+
 #endif

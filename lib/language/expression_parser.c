@@ -198,7 +198,8 @@ static gv_status parse_call(gvi_parser *state, gvi_site site) {
         }
         if (keywords) return gvi_expected(state, "an argument with a name, as the one before has");
         if (count++ == function.max_args)
-            return refuse_count(state, site, function, *hint ? hint : hint_for_extra(function));
+            return refuse_count(state, site, function,
+                                *hint_for_extra(function) ? hint_for_extra(function) : hint);
         GVI_TRY(parse_argument(state, function));
     }
     if (count < function.min_args) return refuse_count(state, site, function, "");

@@ -62,15 +62,10 @@ static gv_status refuse_character(const gvi_lexer *lexer) {
             return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%s' is not ASCII; write %s",
                                lookalikes[i].typed, lookalikes[i].meant);
     GVI_TRY(gvi_check_dotted_operator(lexer->text, at));
-    if (*at == '.' && gvi_name_length(at + 1) && gvi_name_length(lexer->previous.start)) {
-        gvi_word member = {at + 1, gvi_name_length(at + 1)};
-        if (starts_with(member.start + member.length, "()"))
-            return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "there are no methods; write %.*s(%.*s)",
-                               GVI_SHOW(member), GVI_SHOW(lexer->previous));
-        return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX,
-                           "names have no prefix; write %.*s without '%.*s.'", GVI_SHOW(member),
-                           GVI_SHOW(lexer->previous));
-    }
+    bool follows_group = gvi_word_is(lexer->previous, ")") || gvi_word_is(lexer->previous, "]");
+    if (*at == '.' && gvi_name_length(at + 1) && (follows_group || gvi_name_length(lexer->previous.start)))
+        return gvi_refuse_member(lexer->text, follows_group ? gvi_word_of("x") : lexer->previous,
+                                 (gvi_word){at + 1, gvi_name_length(at + 1)});
     if (*at > ' ' && *at < 0x7f)
         return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX, "'%c' has no meaning here", *at);
     return gvi_fail_at(lexer->text, offset, GV_ERR_SYNTAX,

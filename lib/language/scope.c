@@ -88,6 +88,7 @@ static gv_status refuse_name(const gvi_scope *scope, gvi_site site, const char *
         gvi_consider(&guess, gvi_word_of(constants[i].name));
     if (gvi_word_is(site.spelling, "M_PI")) guess.best = gvi_word_of("pi");
     if (gvi_word_is(site.spelling, "INFINITY")) guess.best = gvi_word_of("inf");
+    if (gvi_word_is(site.spelling, "newaxis")) guess.best = gvi_word_of("None");
     gvi_function function;
     if (gvi_word_is(site.spelling, "not")) hint = "; for logic, write !";
     if (gvi_find_function(site.spelling, &function))
