@@ -75,7 +75,10 @@ gv_status gvi_assign_selection(gvi_scope *scope, gvi_site site, const gvi_select
 
 gv_status gvi_assign_compressed(gvi_scope *scope, gvi_site site, gvi_term target, gvi_term values) {
     gvi_typer *typer = scope->typer;
-    GVI_TRY(gvi_require_value(typer, target));
+    if (target.kind == GVI_TERM_SELECTION)
+        return gvi_fail_in(
+            typer, site.offset, GV_ERR_SYNTAX,
+            "compress fills a vector or a slice of one, and cannot go through an index array or mask");
     GVI_TRY(gvi_resolve_for_store(typer, &values, target.dtype));
     if (typer->mismatch[0]) return GV_OK;
     char phrase[192];

@@ -97,7 +97,7 @@ static const mistake mistakes[] = {
     {"m = 2*compress(c > 0, c)", GV_ERR_SYNTAX, "compress", "a whole statement"},
     {"m += compress(c > 0, c)", GV_ERR_SYNTAX, "compress", "a whole statement"},
     {"y = sum(compress(c > 0, c))", GV_ERR_SYNTAX, "compress", "a whole statement"},
-    {"m[i32(v)] = compress(c > 0, c)", GV_ERR_SYNTAX, "m", "compress"},
+    {"m[i32(v)] = compress(c > 0, c)", GV_ERR_SYNTAX, "m", "a vector or a slice of one"},
     {"c = compress(m > 0, m)", GV_ERR_INVALID, "c", "cannot be assigned"},
     {"y = gather(m, k)", GV_ERR_SYNTAX, "gather", "take"},
 };
