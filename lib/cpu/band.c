@@ -151,6 +151,7 @@ static void run_columns(band_run *work, size_t first, size_t end) {
         if (gvi_combiner_of(work->run->pass, i) == GVI_COMBINER_FIRST_GREATEST)
             for (size_t line = 0; line < height; line++)
                 for (size_t lane = 0; lane < width; lane++) top.extras[line * width + lane] += first + line;
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the first block has set `lines` */
         gvi_merge_lines(loops_of(work->run, i), top, width, width, work->lines[i]);
     }
 }

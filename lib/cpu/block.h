@@ -56,7 +56,7 @@ static inline size_t gvi_work_of(const gvi_pass *pass) {
 }
 
 static inline int gvi_threads_for(size_t length, size_t work_per_element) {
-    size_t worthwhile = length / (GVI_WORK_PER_THREAD / work_per_element + 1);
+    size_t worthwhile = length / (GVI_WORK_PER_THREAD / GVI_MAX(work_per_element, 1U) + 1);
     return worthwhile > 1 ? (int)GVI_MIN(worthwhile, (size_t)gvi_thread_limit()) : 1;
 }
 

@@ -36,7 +36,7 @@ static size_t weight_of(const gvi_program *program, size_t key_bytes) {
     return weight < WEIGHT_AN_ENTRY ? WEIGHT_AN_ENTRY : weight;
 }
 
-enum { MAX_SIGNATURE_BYTES = 2 + sizeof(uint64_t) + GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
+enum { MAX_SIGNATURE_BYTES = 2 + sizeof(uint64_t) + (size_t)GVI_MAX_VARIABLES * (GVI_LONGEST_NAME + 5) };
 
 /* All that the program depends on. Scalars' values and vectors' addresses, lengths and steps are not part of
  * it, but for what its guards check. */

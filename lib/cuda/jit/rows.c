@@ -123,6 +123,7 @@ static void share_among_lanes(layout *work, size_t elements) {
            fewest =
                pack > 1 ? GVI_MIN(packs, (size_t)GVI_ROW_LANES) : clamp(packs / 4, 1, GVI_UNPACKED_ROW_LANES);
     options->lanes = (uint8_t)clamp(packs / groups, fewest, GVI_WARP);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a row has a pack, so `fewest` is at least 1 */
     options->groups = (uint8_t)clamp(packs / options->lanes, 1, groups);
     size_t step_columns = pack * options->lanes * options->groups;
     work->grid.steps = gvi_divide_up(columns, step_columns);
@@ -253,7 +254,7 @@ static bool configure_crossed(gvi_configuration *configuration, gvi_card card) {
     layout work;
     gvi_row_options *options = &work.options;
     const gvi_pass *crossing = find_crossing(configuration);
-    if (!crossing || configuration->domain->row_length <= GVI_TILE_COLUMNS * 2 ||
+    if (!crossing || configuration->domain->row_length <= (size_t)GVI_TILE_COLUMNS * 2 ||
         !survey_passes(&work, configuration, true))
         return false;
     configuration->variant.pass_count++;
@@ -272,7 +273,7 @@ static bool configure_crossed(gvi_configuration *configuration, gvi_card card) {
     options->levels = (uint8_t)gvi_count_column_levels(block);
 
     const size_t reserved = 2 * count_shared_bytes(&work),
-                 shared_bytes = reserved + GVI_SHARED_LEVELS * block.words * threads * sizeof(gvi_u64),
+                 shared_bytes = reserved + sizeof(gvi_u64) * GVI_SHARED_LEVELS * block.words * threads,
                  resident = GVI_MIN(most_threads / threads, card.max_shared_bytes / shared_bytes);
     gvi_column_grid grid = {threads, work.grid.rows, .steps = gvi_count_tile_columns(work.grid.rows)};
     unsigned steps_log2 =

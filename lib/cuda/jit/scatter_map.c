@@ -36,7 +36,8 @@ static unsigned slots_log2_of(const gvi_pass *pass, const gvi_instruction *scatt
     size_t bytes = scatter->op == GVI_SCATTER_COUNT      ? sizeof(gvi_u32)
                    : scatter->op == GVI_SCATTER_ADD_WIDE ? 3 * sizeof(gvi_u32)
                                                          : gvi_size_of(scatter->type);
-    return gvi_log2_up(bytes_for_each(pass) / (bytes + (has_slot_for_each ? 0 : sizeof(gvi_u64))) + 1) - 1;
+    size_t slots = bytes_for_each(pass) / (bytes + (has_slot_for_each ? 0 : sizeof(gvi_u64)));
+    return GVI_MAX(gvi_log2_up(slots + 1), 1U) - 1;
 }
 
 /* The scatter's offsets are below this. It is SIZE_MAX for a view with gaps. */

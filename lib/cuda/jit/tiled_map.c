@@ -74,7 +74,7 @@ static void choose_part(tiler *work) {
     options->rows = (uint8_t)rows;
     options->packs_down = work->transposes && rows != 3;
     bool is_narrow = (work->transposes && length > 2 * rows) ||
-                     gvi_kernel_length(work->configuration, work->last) <= GVI_WARP / 2 * part.width;
+                     gvi_kernel_length(work->configuration, work->last) <= (size_t)GVI_WARP / 2 * part.width;
     options->lanes = (uint8_t)(is_narrow ? GVI_NARROW_LANES : GVI_WARP);
 }
 

@@ -119,7 +119,7 @@ static gvi_axis axis_of(size_t length) {
     __extension__ typedef unsigned __int128 wide;
     unsigned shift = gvi_log2_up(length);
     gvi_u64 excess = ((gvi_u64)1 << shift) - length;
-    return (gvi_axis){length, excess ? (gvi_u64)(((wide)excess << 64) / length) + 1 : 0, shift};
+    return (gvi_axis){length, length > 1 && excess ? (gvi_u64)(((wide)excess << 64) / length) + 1 : 0, shift};
 }
 
 gvi_u64 *gvi_write_shaped_words(const gvi_configuration *configuration, gvi_value *cells, gvi_value *results,
