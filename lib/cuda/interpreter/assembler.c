@@ -161,7 +161,7 @@ static unsigned code_in_slots(const gvi_instruction *instruction) {
 static void translate_in_slots(assembler *work, const gvi_instruction *instruction) {
     gvi_u8 args[GVI_MAX_ARITY] = {0};
     bool applies = instruction->kind == GVI_APPLY;
-    for (unsigned i = 0; i < instruction->arity; i++) {
+    for (unsigned i = 0; i < GVI_MIN(instruction->arity, GVI_MAX_ARITY); i++) {
         if (i == 3 && !applies)
             into_accumulator(work, instruction->args[i]);
         else
