@@ -184,6 +184,9 @@ static void expressions(int device) {
     char *text = NULL;
     double top = 0;
     gv_set_jit(GV_JIT_NEVER);
+    /* A program keeps its bytecode, which must not look like a leak where a compilation has failed. */
+    DO(GV_EVAL("y = y + x * 2", y, x));
+    DO(GV_EVAL("y = y - min(x)", y, x));
     DO(GV_EVAL(long_source(), x, y));
     gv_set_jit(GV_JIT_AUTO);
     DO(GV_PREPARE("y = y + x * 2", y, x));
@@ -287,6 +290,7 @@ static void rows_and_columns(int device) {
     gv_set_jit(GV_JIT_NEVER);
     DO(GV_EVAL(by_columns, y, m));
     CHECK(has_failed || is_ramp(y, 0, 1));
+    DO(GV_EVAL(by_rows, y, m)); /* for its bytecode, as in `expressions` */
     DO(gv_fill(y, 0));
     gv_set_jit(GV_JIT_AUTO);
     DO(GV_PREPARE(by_rows, y, m));
