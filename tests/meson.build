@@ -10,12 +10,12 @@ suite_folders = {
     'profiler', 'progress', 'random_calls', 'soak', 'streams', 'threads', 'transfers', 'vectors', 'views',
   ],
   'numerics': [
-    'accuracy', 'axes', 'broadcast', 'columns', 'exhaustive', 'fused_rows', 'gathers', 'layout', 'numpy_sets', 'random',
+    'accuracy', 'axes', 'broadcast', 'columns', 'exhaustive', 'fused_rows', 'gathers', 'layout', 'loops', 'numpy_sets', 'random',
     'reductions', 'rows', 'scans', 'scatters', 'shape_cases', 'statistics', 'subscripts', 'values',
   ],
-  'language': ['advice', 'expressions', 'functions', 'index_syntax', 'limits', 'messages', 'random_programs', 'shape_syntax'],
+  'language': ['advice', 'expressions', 'functions', 'index_syntax', 'limits', 'loop_syntax', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
-    'allocator', 'background_jit', 'capture', 'captured_indices', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'machines',
+    'allocator', 'background_jit', 'capture', 'captured_indices', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'loop_launches', 'machines',
     'miscompiles', 'relaunch', 'row_kernels', 'single_block', 'staging', 'streamed_indices', 'waits',
   ],
   'unit': ['cache', 'cpu_limit', 'cpu_loops', 'diagnosis', 'memory_limit', 'overlap', 'schedule', 'syntax_tree', 'workers'],

@@ -90,10 +90,24 @@ static gv_status evaluate_shaped(gvi_shaped_call *shaped, gvi_arguments *sorted,
     return status;
 }
 
+/* A source is first typed with no limit on a launch, so that only calls with loops need come here. */
+GVI_RARE static gv_status set_budget(const gvi_program *program, gvi_arguments *sorted) {
+    gv_stream *stream;
+    gvi_reporter reporter;
+    bool on_host = false;
+    GVI_TRY(choose_stream(&stream, program, sorted));
+    for (unsigned i = 0; i < sorted->variable_count; i++)
+        on_host |= sorted->bound[i].vec && sorted->bound[i].vec->on_host;
+    stream->queue->backend->set_budget(stream->queue, on_host, gvi_progress_of(stream, &reporter),
+                                       sorted->source.budget);
+    return GV_OK;
+}
+
 /* A guard that fails changes the source's key, so that it names a program for calls which fail there. */
 __attribute__((noinline)) static gv_status try_shaped(gvi_program *program, gvi_arguments *sorted, bool runs,
                                                       bool *serves) {
     gvi_shaped_call shaped;
+    if (program->has_loops) GVI_TRY(set_budget(program, sorted));
     gv_status status = gvi_start_shaped_call(&shaped, program, sorted);
     const gvi_host_instruction *guard = (const gvi_host_instruction *)shaped.call.faulty_instruction;
     *serves = status != GV_OK || !guard;

@@ -25,8 +25,8 @@ static gv_status work_out_scalars(gvi_shaped_call *shaped, const char *text) {
 gv_status gvi_start_shaped_call(gvi_shaped_call *shaped, gvi_program *program, const gvi_arguments *sorted) {
     const gvi_source *source = &sorted->source;
     shaped->many_scalars = shaped->domains = NULL;
-    shaped->call =
-        (gvi_call){program, source->length, .layouts = shaped->layouts, .arguments = sorted->scalars};
+    shaped->call = (gvi_call){program, source->length, .layouts = shaped->layouts,
+                              .arguments = sorted->scalars, .budget = source->budget};
     gvi_list_layouts(shaped->layouts, sorted->bound, sorted->variable_count);
     GVI_TRY(work_out_scalars(shaped, source->text));
     for (unsigned i = 0; i < source->binding_count && !shaped->call.faulty_instruction; i++) {

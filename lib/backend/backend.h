@@ -38,10 +38,12 @@ typedef struct {
     const size_t *temporary_lengths;
     const char *const *names; /* by variable, for messages; only a call that runs with domains has them */
     const gvi_value *arguments;
-    gvi_value *results;       /* by variable; NULL if there is none, else the run waits and fills them */
-    uint64_t on_host;         /* a bit for each variable that is in host memory; with any, the run waits */
-    gvi_progress *progress;   /* or NULL */
-    gvi_bad_index *bad_index; /* the queue's, if the program checks indices */
+    gvi_value *results;          /* by variable; NULL if there is none, else the run waits and fills them */
+    uint64_t on_host;            /* a bit for each variable that is in host memory; with any, the run waits */
+    gvi_progress *progress;      /* or NULL */
+    gvi_progress *loop_progress; /* in its place, where passes are repeated: it counts rounds */
+    gvi_bad_index *bad_index;    /* the queue's, if the program checks indices */
+    const gvi_f64 *budget;       /* a gvi_budget, until it has its scalars */
     /* gvi_run provides these for the backend. */
     const gvi_value *scalars; /* by host instruction */
     void *const *temporaries;
@@ -106,11 +108,14 @@ struct gvi_backend {
     /* Gives the queue its bad_index, in memory that both the host and the device reach. NULL in a backend
      * whose calls end before they return: its `run` does all its work, and then gives GV_ERR_INDEX itself. */
     gv_status (*watch_indices)(gvi_queue *queue);
+    /* The budget starts as zeros. A call that `reports` its progress can be cancelled between launches. */
+    void (*set_budget)(gvi_queue *queue, bool on_host, bool reports, gvi_budget budget);
     gv_status (*run)(gvi_queue *queue, const gvi_call *call);
     /* Does now what would make later runs faster. The call has no operands. */
     gv_status (*prepare)(gvi_queue *queue, const gvi_call *call);
 
-    /* A quicker way to repeat calls, which outlive it. All three are NULL where there is none. */
+    /* A quicker way to repeat calls, which outlive it. All three are NULL where there is none. The
+     * first gives NULL for calls that the host has to steer. */
     gv_status (*create_plan)(gvi_queue *queue, const gvi_call *calls, size_t count, void **plan);
     gv_status (*run_plan)(gvi_queue *queue, void *plan, gvi_report *report);
     void (*destroy_plan)(gvi_queue *queue, void *plan);

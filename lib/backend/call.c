@@ -21,6 +21,7 @@ static gv_status run_host_code(gvi_value *scalars, gvi_call *call) {
         case GVI_AXIS_STEP:
             scalars[at] = gvi_measure_axis(instruction, &call->layouts[instruction->source]);
             break;
+        case GVI_BUDGET: scalars[at].f64 = call->budget[instruction->source]; break;
         case GVI_GUARD:
             if (args[0].i32 == instruction->source) break;
             call->faulty_instruction = instruction;

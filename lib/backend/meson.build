@@ -1,5 +1,6 @@
 sources += files(
   'call.c',
+  'loops.c',
   'overlap.c',
   'progress.c',
   'saved_call.c',

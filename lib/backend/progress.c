@@ -22,6 +22,6 @@ gv_status gvi_note_progress(gvi_progress *progress, size_t elements) {
     }
     if (!progress->cancelled) return GV_OK;
     return gvi_fail(GV_ERR_CANCELLED,
-                    "the progress callback cancelled the call, and it stopped after %zu of %zu elements",
-                    progress->done, progress->total);
+                    "the progress callback cancelled the call, and it stopped after %zu of %zu %s",
+                    progress->done, progress->total, progress->counts_rounds ? "rounds" : "elements");
 }

@@ -11,6 +11,7 @@ typedef struct {
     void *user;
     size_t done, total;
     bool cancelled;
+    bool counts_rounds; /* rather than elements */
 } gvi_progress;
 
 /* `progress` may be NULL. After a cancel it still counts what was under way, and fails each time. */

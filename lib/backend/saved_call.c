@@ -90,12 +90,14 @@ size_t gvi_count_independent(const gvi_call *saved, size_t count) {
     return found;
 }
 
-gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count, gvi_report *report) {
+gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count,
+                              gvi_progress *loop_progress, gvi_report *report) {
     gvi_float_mode callers = gvi_enter_float_mode();
     gv_status status = GV_OK;
     for (size_t i = 0; i < count && gvi_has_run(status); i++) {
         gvi_call call = saved[i];
         call.report = report;
+        call.loop_progress = loop_progress;
         gv_status own = queue->backend->run(queue, &call);
         if (own != GV_OK) status = own;
     }

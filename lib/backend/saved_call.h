@@ -18,6 +18,7 @@ gvi_view gvi_view_of(const gvi_call *saved, unsigned variable);
 /* How many of the first calls may run in any order: none writes what another uses, and none needs scratch. */
 size_t gvi_count_independent(const gvi_call *saved, size_t count);
 
-gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count, gvi_report *report);
+gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count,
+                              gvi_progress *loop_progress, gvi_report *report);
 
 #endif

@@ -9,8 +9,13 @@ enum {
     GVI_SPARSE_RATIO            = 4,         /* targets for each index, from which a scatter finds equal ones by hashing */
     GVI_FEW_TARGETS             = 4096,      /* up to which that would only add launches */
     GVI_LOOKUPS_PER_ENTRY       = 4,         /* from which a computed table is kept, rather than each entry computed when read */
+    GVI_UNKNOWN_ROUNDS          = 16,        /* that are expected of a loop whose end only the device knows */
+    GVI_LOOP_NANOSECONDS        = 50000000,  /* of a long loop's rounds in one launch, as their cost estimates it */
+    GVI_REPORT_NANOSECONDS      = 10000000,  /* the least between two reports of a loop's progress */
 
     GVI_CPU_BLOCK               = 1024,      /* elements whose values stay in the first-level cache */
+    GVI_CPU_LOOP_BLOCK          = 256,       /* the same in an elementwise loop, which lasts until its block's last has left */
+    GVI_CPU_WORK_A_NANOSECOND   = 4,         /* elements times cost, on one thread */
     GVI_CPU_TASKS               = 512,       /* the most that a pass is cut into */
     GVI_WORK_PER_THREAD         = 1 << 17,   /* in the op table's units; with less, waking a thread does not pay */
     GVI_WORK_OF_THE_TREE        = 3,         /* what a reduction adds to that for each element */

@@ -105,6 +105,15 @@ static gv_status copy(gvi_queue *queue, void *to, const void *from, size_t bytes
     return GV_OK;
 }
 
+/* No watchdog minds the CPU, so a loop is only split for the sake of reports. */
+static void set_budget(gvi_queue *queue, bool on_host, bool reports, gvi_budget budget) {
+    (void)queue, (void)on_host;
+    if (!reports) return;
+    budget[GVI_SHARE_OF_A_LAUNCH] = 1.0 / GVI_LOOP_NANOSECONDS / GVI_CPU_WORK_A_NANOSECOND;
+    budget[GVI_LEAST_AT_ONCE] = GVI_CPU_LOOP_BLOCK;
+    budget[GVI_MOST_AT_ONCE] = HUGE_VAL;
+}
+
 /* Its loops were all compiled with the library. */
 static gv_status prepare(gvi_queue *queue, const gvi_call *call) {
     (void)queue, (void)call;
@@ -150,6 +159,7 @@ const gvi_backend gvi_cpu_backend = {
     .copy = copy,
     .upload = copy,
     .download = copy,
+    .set_budget = set_budget,
     .run = gvi_cpu_run,
     .prepare = prepare,
     .create_event = create_event,

@@ -180,8 +180,7 @@ static gvi_value scalar_value(const block *here, const gvi_instruction *instruct
     return here->run->call->scalars[here->run->pass->scalars[instruction->source]];
 }
 
-static gvi_column scalar(const block *here, const gvi_instruction *instruction) {
-    gvi_value value = scalar_value(here, instruction);
+static gvi_column same_for_all(const block *here, const gvi_instruction *instruction, gvi_value value) {
     void *slot = slot_of(here, instruction);
     if (gvi_size_of(instruction->result) == sizeof value.u32) value.u64 = value.u32 * 0x100000001U;
     for (int i = 0; i < GVI_GROUP; i++) memcpy((gvi_value *)slot + i, &value, sizeof value);
@@ -336,6 +335,7 @@ static void reduce(block *here, const gvi_instruction *instruction) {
 }
 
 #include "cpu/block_indices.inc"
+#include "cpu/block_loops.inc"
 
 /* By address, since a named op's output and input may be one vector. */
 static bool is_read(const gvi_call *call, const gvi_pass *pass, const char *data) {
@@ -401,7 +401,7 @@ void gvi_run_block(const gvi_cpu_pass *run, const gvi_block *whole) {
         switch (instruction->kind) {
         case GVI_LOAD:
         case GVI_LOAD_ONE: *value = load(&here, instruction); break;
-        case GVI_SCALAR: *value = scalar(&here, instruction); break;
+        case GVI_SCALAR: *value = same_for_all(&here, instruction, scalar_value(&here, instruction)); break;
         case GVI_INDEX: *value = indices(&here, instruction); break;
         case GVI_COORDINATE: *value = coordinates(&here, instruction); break;
         case GVI_CHECK_INDEX: *value = check_index(&here, instruction); break;
@@ -415,9 +415,10 @@ void gvi_run_block(const gvi_cpu_pass *run, const gvi_block *whole) {
             break;
         case GVI_REDUCE: reduce(&here, instruction); break;
         case GVI_APPLY: at += apply(&here, at, action == GVI_COMPUTE_AND_KEEP); break;
-        default:
+        case GVI_STORE:
             if (!whole->only_scans) store(&here, instruction);
             break;
+        default: at = run_loop_instruction(&here, at); break;
         }
     }
 }

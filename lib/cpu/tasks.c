@@ -5,6 +5,7 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
+#include "backend/loops.h"
 #include "backend/totals.h"
 #include "base/error.h"
 #include "base/tuning.h"
@@ -24,25 +25,33 @@ enum {
 typedef struct {
     gvi_cpu_pass run;
     size_t first, length;
-    size_t task_length, tasks; /* tasks are 2^k tiles, so that each is a branch of the tree */
+    size_t block_length;
+    size_t task_length, tasks; /* tasks that reduce are 2^k tiles, so that each is a branch of the tree */
     int threads;
     char *heap_slots;
     gvi_partial *partials; /* by task, then reduction */
 } job;
 
+static size_t work_of(const gvi_call *call, const gvi_pass *pass) {
+    return pass->has_loops ? (size_t)GVI_MIN(gvi_expected_cost(call, pass), (double)GVI_WORK_PER_THREAD)
+                           : gvi_work_of(pass);
+}
+
 GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells, size_t length) {
-    job work = {.run = {gvi_best_loops(), call, pass, cells, .slot_bytes = GVI_CPU_BLOCK * sizeof(gvi_value)},
+    const size_t block_length = pass->has_loops ? GVI_CPU_LOOP_BLOCK : GVI_CPU_BLOCK;
+    job work = {.run = {gvi_best_loops(), call, pass, cells, .slot_bytes = block_length * sizeof(gvi_value)},
                 .length = length,
-                .task_length = 4 * (size_t)GVI_CPU_BLOCK,
+                .block_length = block_length,
+                .task_length = pass->has_loops ? block_length : 4 * block_length,
                 .tasks = 1,
                 .threads = 1};
-    if (work.length < GVI_CPU_BLOCK)
+    if (work.length < block_length)
         work.run.slot_bytes = (work.length / GVI_GROUP + 1) * GVI_GROUP * sizeof(gvi_value);
     if (work.length <= work.task_length) return work;
     work.run.uncached = gvi_choose_uncached(call, pass);
     while (work.length / work.task_length >= GVI_CPU_TASKS) work.task_length *= 2;
     work.tasks = (work.length - 1) / work.task_length + 1;
-    work.threads = gvi_threads_for(work.length, gvi_work_of(pass));
+    work.threads = gvi_threads_for(work.length, work_of(call, pass));
     return work;
 }
 
@@ -87,8 +96,8 @@ static void run_task(void *context, size_t task, int worker) {
         gvi_run_block(&work->run, &block);
         block.first += block.count;
     }
-    for (; block.first < end; block.first += GVI_CPU_BLOCK) {
-        block.count = GVI_MIN(end - block.first, GVI_CPU_BLOCK);
+    for (; block.first < end; block.first += work->block_length) {
+        block.count = GVI_MIN(end - block.first, work->block_length);
         gvi_run_block(&work->run, &block);
         tiles.chunks += (block.count + GVI_TILE - 1) / GVI_TILE;
     }
@@ -118,7 +127,7 @@ static size_t heap_bytes_in_order(const gvi_call *call, const gvi_pass *pass) {
 }
 
 static bool is_swept(const gvi_call *call, const gvi_pass *pass) {
-    return gvi_may_reorder(call, pass) && !gvi_combines_terms(pass);
+    return gvi_may_reorder(call, pass) && !gvi_combines_terms(pass) && !pass->has_loops;
 }
 
 /* The most that any pass needs. It is allocated before the first runs, so that a failure changes nothing. */
@@ -137,6 +146,7 @@ typedef struct {
     gvi_value cells[GVI_MAX_INSTRUCTIONS];
     gvi_partial stack_partials[STACK_PARTIALS];
     char *heap;
+    const gvi_call *call;
 } workspace;
 
 __attribute__((noinline)) static void run_scatters(job work) {
@@ -198,12 +208,35 @@ static gv_status run_in_order(const gvi_call *call, const gvi_pass *pass, worksp
     return GV_OK;
 }
 
-static gv_status run_passes(const gvi_call *call, workspace *space) {
-    for (const gvi_pass *pass = call->program->passes, *end = pass + call->program->pass_count; pass < end;)
+static gv_status run_range(const gvi_call *call, workspace *space, const gvi_pass *pass,
+                           const gvi_pass *end) {
+    while (pass < end)
         GVI_TRY(pass->kind == GVI_PASS_SCAN ? gvi_run_scan(call, pass++, space->cells, space->heap)
                 : is_swept(call, pass)      ? gvi_sweep(call, pass, &pass, space->cells, space->heap)
                                             : run_in_order(call, pass++, space));
     return GV_OK;
+}
+
+static gv_status run_round(void *context, const gvi_pass *first, const gvi_pass *end, uint64_t times) {
+    (void)times;
+    workspace *space = context;
+    space->call->report->launches += (size_t)(end - first);
+    return run_range(space->call, space, first, end);
+}
+
+static gv_status read_flag(void *context, const gvi_pass_loop *loop, uint64_t done, bool *goes_on) {
+    (void)done;
+    const workspace *space = context;
+    *goes_on = loop->flag == GVI_NONE || *(const gvi_i32 *)space->call->temporaries[loop->flag];
+    return GV_OK;
+}
+
+static gv_status run_passes(const gvi_call *call, workspace *space) {
+    const gvi_program *program = call->program;
+    space->call = call;
+    if (program->loop_count) return gvi_run_passes(call, &(gvi_runner){space, run_round, .pause = read_flag});
+    call->report->launches += program->pass_count;
+    return run_range(call, space, program->passes, program->passes + program->pass_count);
 }
 
 /* The record is the call's own, so that threads that share a stream each hear of their own indices. */
@@ -225,6 +258,5 @@ gv_status gvi_cpu_run(gvi_queue *queue, const gvi_call *call) {
         call->program->checks_indices ? run_and_report(call, &space) : run_passes(call, &space);
     if (space.heap) free(space.heap);
     call->report->kernel_kinds |= GV_BODY_CPU;
-    call->report->launches += call->program->pass_count;
     return status;
 }

@@ -13,6 +13,7 @@
 #include "cuda/driver/pinned.h"
 #include "cuda/driver/queue.h"
 #include "cuda/graph/hot_calls.h"
+#include "cuda/graph/loop_times.h"
 #include "cuda/graph/plan.h"
 #include "cuda/props.h"
 #include "cuda/run.h"
@@ -216,6 +217,11 @@ static gv_status watch_indices(gvi_queue *queue) {
     RETURN_UNDER_GUARD(gpu_of(queue), gvi_watch_indices(gvi_gpu_queue_of(queue)));
 }
 
+static void set_budget(gvi_queue *queue, bool on_host, bool reports, gvi_budget budget) {
+    (void)reports;
+    gvi_set_gpu_budget(gpu_of(queue), on_host, budget);
+}
+
 static gv_status run(gvi_queue *queue, const gvi_call *call) {
     RETURN_UNDER_GUARD(gpu_of(queue), gvi_gpu_run(gvi_gpu_queue_of(queue), call, &guard));
 }
@@ -299,6 +305,7 @@ static const gvi_backend backend_table = {
     .upload = upload,
     .download = download,
     .watch_indices = watch_indices,
+    .set_budget = set_budget,
     .run = run,
     .prepare = prepare,
     .create_plan = create_plan,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/loops.h"
 #include "base/jit_mode.h"
 #include "cuda/aot/lookup.h"
 #include "cuda/driver/graph_resources.h"
@@ -69,7 +70,7 @@ static gv_status translate_passes(gvi_program *program) {
 }
 
 /* A FUSED pass is run by the kernel of one before it. Each emitter has a kind, from FIRST_EMITTER on. */
-enum { DIRECT, LOOKUP, INTERPRETER, GENERATED, FUSED, FIRST_EMITTER };
+enum { DIRECT, LOOKUP, INTERPRETER, GENERATED, WHOLE_LOOP, FUSED, FIRST_EMITTER };
 
 static kernels_on_gpu *kernels_of(const gvi_pass *pass, const gvi_gpu *gpu) {
     return &translation_of(pass)->gpus[gpu->number];
@@ -85,7 +86,7 @@ void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasi
                           : mode == GV_JIT_ALWAYS && occasion != GVI_CAPTURED ? GVI_COMPILE_NOW
                           : occasion == GVI_RUNS                              ? GVI_COMPILE_IF_IT_PAYS
                                                                               : GVI_COMPILE_NOTHING;
-    *dispatch = (gvi_dispatch){.jit = {queue, urgency, .runs = 1}};
+    *dispatch = (gvi_dispatch){.jit = {queue, urgency, .runs = 1, .rounds = 1}};
 }
 
 /* Gives how far the call's single-block kernel has come. */
@@ -166,12 +167,53 @@ static gv_body public_kind(unsigned kind) {
                                  : GV_BODY_GENERATED;
 }
 
+/* The innermost loop that starts with the pass, or NULL. */
+static const gvi_pass_loop *loop_from(const gvi_program *program, const gvi_pass *pass) {
+    for (const gvi_pass_loop *loop = program->loops; loop < program->loops + program->loop_count; loop++)
+        if (program->passes + loop->first_pass == pass && loop->end_pass > loop->first_pass &&
+            gvi_is_innermost(program, loop))
+            return loop;
+    return NULL;
+}
+
+static uint64_t count_rounds(const gvi_call *call, const gvi_pass *pass) {
+    double rounds =
+        gvi_expected_runs(call, pass, call->program->loops) * gvi_expected_cost(call, pass) / pass->cost;
+    return rounds > 1 ? (uint64_t)GVI_MIN(rounds, 1e18) : 1;
+}
+
+/* Gives the end of the passes that such a kernel runs or soon will, and sets their kinds if it does. */
+__attribute__((noinline)) static unsigned choose_whole_loop(uint8_t *kinds, gvi_dispatch *dispatch,
+                                                            const gvi_call *call, const gvi_pass *pass,
+                                                            gvi_readiness *readiness) {
+    const gvi_pass_loop *loop = loop_from(call->program, pass);
+    gvi_single_block_loop kernel;
+    if (!loop || dispatch->jit.urgency == GVI_INTERPRET || !gvi_configure_loop(&kernel, call, loop)) return 0;
+    *readiness = gvi_maybe_compile_loop(&dispatch->jit, &kernel,
+                                        &kernels_of(pass, dispatch->jit.queue->gpu)->variants);
+    dispatch->uncompiled += *readiness == GVI_MAY_COMPILE;
+    if (*readiness == GVI_COMPILED) {
+        memset(kinds, FUSED, gvi_count_passes(kernel.passes));
+        *kinds = WHOLE_LOOP;
+    }
+    return *readiness == GVI_WILL_NOT_COMPILE ? 0 : loop->end_pass;
+}
+
 static gv_status choose_each_pass(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call) {
     const gvi_program *program = call->program;
+    const gvi_urgency urgency = dispatch->jit.urgency;
     if (program->pass_count > sizeof choice->few && !(choice->kinds = malloc(program->pass_count)))
         return gvi_out_of_host_memory(program->pass_count, "a call's kernels");
-    for (unsigned i = 0, chosen_until = 0; i < program->pass_count; i++) {
+    for (unsigned i = 0, chosen_until = 0, loop_end = 0; i < program->pass_count; i++) {
         const gvi_pass *pass = &program->passes[i];
+        if (program->has_loops) dispatch->jit.rounds = count_rounds(call, pass);
+        if (program->loop_count && i >= loop_end) {
+            gvi_readiness readiness = GVI_WILL_NOT_COMPILE;
+            dispatch->jit.urgency = urgency;
+            loop_end = choose_whole_loop(&choice->kinds[i], dispatch, call, pass, &readiness);
+            if (readiness == GVI_COMPILED) chosen_until = loop_end;
+            if (readiness == GVI_MAY_COMPILE) dispatch->jit.urgency = GVI_COMPILE_NOTHING;
+        }
         if (i >= chosen_until && !gvi_is_plain(call, pass))
             chosen_until = i + choose_variant(&choice->kinds[i], dispatch, call, pass);
         if (i >= chosen_until)
@@ -181,7 +223,12 @@ static gv_status choose_each_pass(gvi_choice *choice, gvi_dispatch *dispatch, co
         if (has_work(call, pass, gvi_pass_length(call, pass)))
             choice->kernel_kinds |= public_kind(choice->kinds[i]);
     }
+    dispatch->jit.rounds = 1;
     return GV_OK;
+}
+
+bool gvi_is_one_kernel(const gvi_choice *choice, unsigned first_pass) {
+    return choice->kinds[first_pass] == WHOLE_LOOP;
 }
 
 static void size_scratch(gvi_dispatch *dispatch, const gvi_program *program) {
@@ -262,6 +309,8 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
         return gvi_launch_interpreter(launch,
                                       translated->interpretations[!gvi_is_plain(launch->call, launch->pass)],
                                       &dispatch->overflow);
+    case WHOLE_LOOP:
+        return gvi_launch_loop(*launch, loop_from(launch->call->program, launch->pass), &kernels->variants);
     case FUSED: return GV_OK;
     default:
         return gvi_launch_variant(launch, gvi_emitters[kind - FIRST_EMITTER], &kernels->variants,
@@ -269,9 +318,33 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
     }
 }
 
+typedef struct {
+    gvi_launch launch;
+    const gvi_choice *choice;
+    const gvi_dispatch *dispatch;
+} lister;
+
+static gv_status list_rounds(void *context, const gvi_pass *first, const gvi_pass *end, uint64_t times) {
+    lister *work = context;
+    work->launch.rounds = times;
+    if (gvi_is_one_kernel(work->choice, (unsigned)(first - work->launch.call->program->passes))) times = 1;
+    for (; times > 0; times--)
+        for (work->launch.pass = first; work->launch.pass < end; work->launch.pass++)
+            GVI_TRY(gvi_list_pass(&work->launch, work->choice, work->dispatch));
+    return GV_OK;
+}
+
+static uint64_t all_rounds(void *context, const gvi_pass_loop *loop, uint64_t done) {
+    (void)context, (void)loop, (void)done;
+    return UINT64_MAX;
+}
+
 gv_status gvi_list_call(gvi_launch launch, const gvi_choice *choice, const gvi_dispatch *dispatch) {
     gvi_passes passes = passes_of(launch.call->program);
     launch.pass = passes.first;
+    if (launch.call->program->loop_count)
+        return gvi_run_passes(launch.call, &(gvi_runner){&(lister){launch, choice, dispatch}, list_rounds,
+                                                         .count_batch = all_rounds});
     if (choice->is_single_block)
         return gvi_launch_generated(&launch, kernels_of(passes.first, launch.gpu)->single_block);
     for (; launch.pass < passes.end; launch.pass++) GVI_TRY(gvi_list_pass(&launch, choice, dispatch));

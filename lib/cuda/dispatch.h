@@ -34,11 +34,15 @@ void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasi
 gv_status gvi_choose_kernels(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call);
 void gvi_free_choice(gvi_choice *choice);
 
+/* Whether the loop that starts with that pass is one launch, whose parameters start with a gvi_loop_header.
+ */
+bool gvi_is_one_kernel(const gvi_choice *choice, unsigned first_pass);
+
 /* The memory for `overflow` and `workspace`. */
 gv_status gvi_reserve_overflow(gvi_dispatch *dispatch);
 void gvi_release_overflow(gvi_dispatch *dispatch);
 
-/* Adds the launch's pass to its list, or every pass of its call. */
+/* Adds the launch's pass to its list, or every pass of its call, with every round of its loops. */
 gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_dispatch *dispatch);
 gv_status gvi_list_call(gvi_launch launch, const gvi_choice *choice, const gvi_dispatch *dispatch);
 

@@ -36,6 +36,7 @@ typedef struct {
     gvi_mailbox *signalled;     /* what the last pass's reductions signal, or NULL */
     const gvi_chunk *chunk;     /* NULL for the whole pass */
     gvi_launch_list *list;
+    uint64_t rounds; /* for the kernel of a whole loop */
 } gvi_launch;
 
 /* NULL for a slice or a whole pass. */

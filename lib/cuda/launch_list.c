@@ -51,9 +51,14 @@ gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_la
     return GV_OK;
 }
 
-gv_status gvi_launch_on_stream(const gvi_launch_list *list, gvi_gpu_queue *queue, bool is_dependent) {
+void *gvi_parameters_at(const gvi_launch_list *list, size_t offset) {
+    return record_at(list, offset)->parameters;
+}
+
+gv_status gvi_launch_span(const gvi_launch_list *list, gvi_span span, gvi_gpu_queue *queue,
+                          bool is_dependent) {
     gvi_note_direction(list, queue);
-    for (size_t at = 0; at < list->bytes; at += record_at(list, at)->bytes) {
+    for (size_t at = span.first; at < span.end; at += record_at(list, at)->bytes) {
         record *launch = record_at(list, at);
         void *parameters = launch->parameters;
         CUlaunchAttribute dependent = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
@@ -102,9 +107,9 @@ static gv_status add_node(gvi_gpu *gpu, gvi_chain *chain, record *launch) {
         gpu, gvi_driver.cuGraphAddDependencies(chain->graph, before.ends, chain->ends, &programmatic, 1));
 }
 
-gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_gpu *gpu, gvi_chain *chain,
+gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_span span, gvi_gpu *gpu, gvi_chain *chain,
                            cudaGraphNode_t *nodes) {
-    for (size_t at = 0; at < list->bytes; at += record_at(list, at)->bytes) {
+    for (size_t at = span.first; at < span.end; at += record_at(list, at)->bytes) {
         GVI_TRY(add_node(gpu, chain, record_at(list, at)));
         if (nodes) *nodes++ = chain->ends[0];
     }

@@ -29,13 +29,30 @@ void gvi_free_launches(gvi_launch_list *list);
 gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_launch_config config,
                          const void *parameters, size_t bytes);
 
+/* Some launches of a list: from when it had that many bytes, until it had the second number. */
+typedef struct {
+    size_t first, end;
+} gvi_span;
+
+static inline gvi_span gvi_all_of(const gvi_launch_list *list) {
+    return (gvi_span){0, list->bytes};
+}
+
+void *gvi_parameters_at(const gvi_launch_list *list, size_t offset);
+
 /* Has the queue's next list start at the end that this one leaves in L2. */
 static inline void gvi_note_direction(const gvi_launch_list *list, gvi_gpu_queue *queue) {
     atomic_store_explicit(&queue->backwards, list->backwards, memory_order_relaxed);
 }
 
 /* The queue is locked. `is_dependent` asks for programmatic dependent launch, where a kernel supports it. */
-gv_status gvi_launch_on_stream(const gvi_launch_list *list, gvi_gpu_queue *queue, bool is_dependent);
+gv_status gvi_launch_span(const gvi_launch_list *list, gvi_span span, gvi_gpu_queue *queue,
+                          bool is_dependent);
+
+static inline gv_status gvi_launch_on_stream(const gvi_launch_list *list, gvi_gpu_queue *queue,
+                                             bool is_dependent) {
+    return gvi_launch_span(list, gvi_all_of(list), queue, is_dependent);
+}
 
 /* A branch of a graph, in which each kernel follows the one before. */
 typedef struct {
@@ -46,7 +63,7 @@ typedef struct {
 } gvi_chain;
 
 /* Unless `nodes` is NULL, it gets one for each launch. */
-gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_gpu *gpu, gvi_chain *chain,
+gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_span span, gvi_gpu *gpu, gvi_chain *chain,
                            cudaGraphNode_t *nodes);
 
 /* A node for each launch. */

@@ -38,6 +38,7 @@ sources += files(
   'jit/rows.c',
   'jit/scans.c',
   'jit/scatter_map.c',
+  'jit/single_block_loop.c',
   'jit/tiled_map.c',
   'jit/variant.c',
 )

@@ -3,6 +3,7 @@
 #include "backend/call.h"
 #include "cuda/driver/errors.h"
 #include "cuda/driver/graph_resources.h"
+#include "cuda/graph/loops.h"
 #include "cuda/graph/relaunch.h"
 #include "cuda/transfer/copies.h"
 #include "cuda/transfer/host_call.h"
@@ -13,6 +14,7 @@ typedef struct {
     gvi_dispatch dispatch;
     gvi_choice choice;
     gvi_launch launch;
+    gvi_context_guard *guard;
 } job;
 
 /* All that can fail for want of memory comes before the first launch, so that such a failure changes nothing.
@@ -20,6 +22,8 @@ typedef struct {
 static gv_status launch_passes(job *work) {
     gvi_gpu_queue *queue = work->queue;
     gvi_launch launch = work->launch;
+    if (launch.call->program->loop_count)
+        return gvi_run_loops(queue, launch, &work->choice, &work->dispatch, work->capture.id, work->guard);
     gvi_launch_list list;
     gvi_start_launches(launch.list = &list, queue);
     gv_status status = gvi_list_call(launch, &work->choice, &work->dispatch);
@@ -42,8 +46,8 @@ static gv_status results_through_mailbox(job *work, gvi_mailbox *mailbox) {
     /* The signal comes just before the kernel ends, which is too soon for a caller to touch managed memory on
      * some systems. */
     const gvi_pass *last = &program->passes[program->pass_count - 1];
-    bool signals =
-        last->reduction_count > 0 && last->kind != GVI_PASS_ROWS && queue->gpu->has_concurrent_managed_access;
+    bool signals = last->reduction_count > 0 && last->kind != GVI_PASS_ROWS && !program->loop_count &&
+                   queue->gpu->has_concurrent_managed_access;
     work->launch.results = mailbox->results;
     work->launch.signalled = signals ? mailbox : NULL;
     gv_status status = launch_passes(work);
@@ -69,7 +73,7 @@ static gv_status results_through_copy(job *work) {
     return status;
 }
 
-static gv_status run_chosen(job *work, gvi_context_guard *guard) {
+static gv_status run_chosen(job *work) {
     gvi_gpu_queue *queue = work->queue;
     const gvi_call *call = work->launch.call;
     _Atomic(gvi_scratch *) *scratch_list = &queue->scratch;
@@ -80,7 +84,8 @@ static gv_status run_chosen(job *work, gvi_context_guard *guard) {
         GVI_TRY(gvi_need_scratch(scratch_list, queue, work->capture.id, work->dispatch.scratch_size,
                                  &work->launch.scratch));
     call->report->kernel_kinds |= work->choice.kernel_kinds;
-    if (call->on_host) return gvi_run_host_call(queue, work->launch, &work->choice, &work->dispatch, guard);
+    if (call->on_host)
+        return gvi_run_host_call(queue, work->launch, &work->choice, &work->dispatch, work->guard);
     if (!call->results) return launch_passes(work);
     gvi_mailbox *mailbox = gvi_take_mailbox(queue);
     return mailbox ? results_through_mailbox(work, mailbox) : results_through_copy(work);
@@ -89,13 +94,14 @@ static gv_status run_chosen(job *work, gvi_context_guard *guard) {
 gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_context_guard *guard) {
     job work; /* no initialiser, since each part is filled in turn */
     work.queue = queue;
+    work.guard = guard;
     work.launch = (gvi_launch){.gpu = queue->gpu, .call = call};
     GVI_TRY(gvi_capture_of(queue, &work.capture));
     if (work.capture.id && (call->results || call->on_host))
         return gvi_refuse_captured(gvi_reason_to_wait(call));
     gvi_start_dispatch(&work.dispatch, queue, work.capture.id ? GVI_CAPTURED : GVI_RUNS);
     gv_status status = gvi_choose_kernels(&work.choice, &work.dispatch, call);
-    if (status == GV_OK) status = run_chosen(&work, guard);
+    if (status == GV_OK) status = run_chosen(&work);
     gvi_release_overflow(&work.dispatch);
     gvi_free_choice(&work.choice);
     return status;

@@ -22,6 +22,7 @@ gv_status gvi_graph_create(gvi_graph **graph) {
     made->layouts[GVI_NO_AXES] = made->layouts[GVI_FLAT] = gvi_blank_layout();
     made->layouts[GVI_FLAT].lengths[0] = gvi_add_node(made, gvi_blank_node(GVI_LENGTH, GV_I64, 0));
     made->layout_count = GVI_FLAT + 1;
+    made->nesting.active = made->nesting.running = GVI_NONE;
     return GV_OK;
 }
 
@@ -49,13 +50,33 @@ gvi_node gvi_blank_node(gvi_kind kind, gv_dtype dtype, unsigned source) {
 static bool is_same(const gvi_node *known, const gvi_node *node) {
     return memcmp(&known->instruction, &node->instruction, sizeof node->instruction) == 0 &&
            known->value.u64 == node->value.u64 && known->layout == node->layout &&
-           known->after == node->after && known->shape == node->shape && !known->is_overwritten;
+           known->after == node->after && known->shape == node->shape && known->region == node->region &&
+           !known->is_overwritten;
+}
+
+static size_t first_bucket_of(const gvi_node *node) {
+    uint64_t hash = gvi_mix(gvi_hash(&node->instruction, sizeof node->instruction), node->value.u64);
+    return gvi_mix(hash, (uint64_t)node->layout << 16 | node->after) % BUCKETS;
+}
+
+static void place_in_loops(gvi_graph *graph, gvi_node *node) {
+    const gvi_kind kind = node->instruction.kind;
+    unsigned changes_in = node->changes_in;
+    if (node->after != GVI_NONE) changes_in |= graph->nodes[node->after].changes_in;
+    for (unsigned i = 0; i < node->instruction.arity; i++)
+        changes_in |= graph->nodes[node->instruction.args[i]].changes_in;
+    node->changes_in = (uint16_t)(changes_in & graph->nesting.open);
+    changes_in &= graph->nesting.elementwise;
+    node->loop = (uint8_t)(changes_in ? 31 - __builtin_clz(changes_in) : 0);
+    bool takes_a_pass = gvi_writes_memory(node) || kind == GVI_REDUCE || kind == GVI_SCAN;
+    node->region = takes_a_pass || kind == GVI_LOOP_RESULT ? graph->region : 0;
+    graph->needs_passes |= takes_a_pass && node->loop;
 }
 
 gvi_node_id gvi_add_node(gvi_graph *graph, gvi_node node) {
     if (graph->full) return 0;
-    uint64_t hash = gvi_mix(gvi_hash(&node.instruction, sizeof node.instruction), node.value.u64);
-    size_t bucket = gvi_mix(hash, (uint64_t)node.layout << 16 | node.after) % BUCKETS;
+    if (!node.on_host) place_in_loops(graph, &node);
+    size_t bucket = first_bucket_of(&node);
     for (; graph->buckets[bucket]; bucket = (bucket + 1) % BUCKETS)
         if (is_same(&graph->nodes[graph->buckets[bucket] - 1], &node))
             return (gvi_node_id)(graph->buckets[bucket] - 1);
@@ -64,6 +85,43 @@ gvi_node_id gvi_add_node(gvi_graph *graph, gvi_node node) {
     graph->nodes[graph->count++] = node;
     graph->buckets[bucket] = (uint16_t)graph->count;
     return (gvi_node_id)(graph->count - 1);
+}
+
+static void rename_node(const gvi_graph *graph, gvi_node_id *id, unsigned from) {
+    if (*id != GVI_NONE && *id >= from) *id = graph->renamed[*id];
+}
+
+static void fill_buckets(gvi_graph *graph) {
+    memset(graph->buckets, 0, BUCKETS * sizeof *graph->buckets);
+    for (unsigned id = 0; id < graph->count; id++) {
+        size_t bucket = first_bucket_of(&graph->nodes[id]);
+        while (graph->buckets[bucket]) bucket = (bucket + 1) % BUCKETS;
+        graph->buckets[bucket] = (uint16_t)(id + 1);
+    }
+}
+
+void gvi_remove_nodes(gvi_graph *graph, unsigned count) {
+    unsigned kept = count;
+    for (unsigned id = count; id < graph->count; id++) {
+        gvi_node node = graph->nodes[id];
+        if (gvi_writes_memory(&node) && node.after < count) graph->nodes[node.after].is_overwritten = false;
+        if (!node.on_host) continue;
+        for (unsigned i = 0; i < node.instruction.arity; i++)
+            rename_node(graph, &node.instruction.args[i], count);
+        rename_node(graph, &node.equal_to, count);
+        graph->renamed[id] = (gvi_node_id)kept;
+        graph->nodes[kept++] = node;
+    }
+    graph->count = kept;
+    for (gvi_symbolic_layout *layout = graph->layouts; layout < graph->layouts + graph->layout_count;
+         layout++) {
+        rename_node(graph, &layout->offset, count);
+        for (int axis = 0; axis < GV_MAX_RANK; axis++) {
+            rename_node(graph, &layout->lengths[axis], count);
+            rename_node(graph, &layout->steps[axis], count);
+        }
+    }
+    fill_buckets(graph);
 }
 
 gvi_symbolic_layout gvi_blank_layout(void) {
@@ -184,7 +242,7 @@ unsigned gvi_list_inputs(gvi_graph *graph, gvi_node_id value) {
     for (unsigned id = value + 1U; id-- > 0;) {
         const gvi_node *node = &graph->nodes[id];
         if (node->shape == GVI_NO_AXES) is_input[id] = false;
-        if (node->instruction.kind == GVI_SCAN) continue;
+        if (gvi_is_opaque(node)) continue;
         for (unsigned i = 0; is_input[id] && i < node->instruction.arity; i++)
             is_input[node->instruction.args[i]] = true;
     }

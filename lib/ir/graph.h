@@ -10,7 +10,10 @@ typedef uint16_t gvi_layout_id;
 
 /* A load, gather, store or scatter has a variable as its `source`, or GVI_NONE for a temporary. A reduction's
  * arguments are two values and a divisor from the host. One that keeps some axes writes a temporary, as a
- * store does. A scan has its axis as its `source`. */
+ * store does. A scan has its axis as its `source`.
+ *
+ * A GVI_CARRY has its GVI_LOOP as a second argument, and a GVI_END_LOOP has all that must be in the body. The
+ * GVI_BARRIER at the start of a loop has the body's last write to that memory as its `value`. */
 typedef struct {
     gvi_instruction instruction;
     gvi_layout_id layout; /* of a load, store or index; the shape that a reduction runs over */
@@ -20,7 +23,30 @@ typedef struct {
     gvi_node_id equal_to; /* an earlier length that a guard holds it equal to, or GVI_NONE */
     bool on_host;         /* it depends on scalars alone, so the host works it out */
     bool is_overwritten;  /* a store that another comes after */
+    /* gvi_add_node sets these. Loops are numbered by their depth, from 1. */
+    uint16_t changes_in; /* a bit for each open loop whose rounds it may differ between */
+    uint8_t loop;        /* the innermost of those that is elementwise, or 0 */
+    uint8_t region;      /* of work that has a place in the schedule */
 } gvi_node;
+
+/* A loop over whole arrays repeats the passes of its regions. A new region starts wherever such a loop starts
+ * or ends, and its passes come after those of the one before. */
+typedef struct {
+    uint8_t first_region, end_region;
+    uint8_t end;               /* of the loops that are within it, which follow it */
+    gvi_node_id rounds, total; /* see gvi_pass_loop */
+    gvi_node_id flag;          /* a write to that temporary, or GVI_NONE */
+} gvi_array_loop;
+
+/* Where in its loops the graph is being built. */
+typedef struct {
+    uint16_t open, elementwise; /* a bit for each loop */
+    uint8_t depth;
+    uint8_t first_region; /* of the innermost loop over whole arrays, or 0 */
+    /* Bools, or GVI_NONE for true: the elements that have not left their loops, and the latest such value
+     * that is one for all elements and rounds of a pass. */
+    gvi_node_id active, running;
+} gvi_nesting;
 
 typedef struct {
     gvi_place place;         /* its layout is its shape */
@@ -40,6 +66,11 @@ typedef struct {
     bool has_shapes; /* a call needs more than its one length: there are other layouts, guards or new vectors
                       */
     bool full;       /* a node or layout did not fit: the ids given since then mean nothing */
+    bool has_loops;
+    bool needs_passes; /* what changes in an elementwise loop has been stored, reduced or scanned */
+    uint8_t region, array_loop_count;
+    gvi_nesting nesting;
+    gvi_array_loop array_loops[GVI_MAX_ARRAY_LOOPS];
     gvi_variable variables[GVI_MAX_VARIABLES];
     gvi_symbolic_layout *layouts;  /* of nodes */
     uint16_t *buckets;             /* node + 1, by hash */
@@ -58,6 +89,10 @@ static inline size_t gvi_graph_bytes(size_t node_count, size_t layout_count) {
 /* A node on the host with no arguments, which its maker may change before it adds it. */
 gvi_node gvi_blank_node(gvi_kind kind, gv_dtype dtype, unsigned source);
 gvi_node_id gvi_add_node(gvi_graph *graph, gvi_node node);
+
+/* Removes the device's nodes from `count` on. The host's stay, since shapes and guards are made of them, and
+ * graph->renamed gets their new ids. */
+void gvi_remove_nodes(gvi_graph *graph, unsigned count);
 
 /* A shape with no axes. */
 gvi_symbolic_layout gvi_blank_layout(void);
@@ -95,7 +130,7 @@ gvi_node_id gvi_add_with_args(gvi_graph *graph, gvi_node node, const gvi_node_id
 gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, unsigned source_offset);
 
 /* Puts in graph->listed, in order, the nodes that `value` is computed from and that vary, itself included.
- * It does not look behind a scan. */
+ * It does not look behind an opaque one. */
 unsigned gvi_list_inputs(gvi_graph *graph, gvi_node_id value);
 
 /* The value of a GVI_AXIS_LENGTH or GVI_AXIS_STEP, given its variable's layout. */
@@ -114,7 +149,19 @@ static inline bool gvi_reads_memory(const gvi_node *node) {
 }
 
 static inline bool gvi_writes_memory(const gvi_node *node) {
-    return node->instruction.kind == GVI_STORE || node->instruction.kind == GVI_SCATTER;
+    return node->instruction.kind == GVI_STORE || node->instruction.kind == GVI_SCATTER ||
+           node->instruction.kind == GVI_BARRIER;
+}
+
+/* A scan or a loop's result is computed by one pass, which saves it if a later one wants it. */
+static inline bool gvi_has_own_pass(const gvi_node *node) {
+    return node->instruction.kind == GVI_SCAN || (node->instruction.kind == GVI_LOOP_RESULT && !node->loop);
+}
+
+/* No view of such a value can be made from views of its arguments. */
+static inline bool gvi_is_opaque(const gvi_node *node) {
+    return node->instruction.kind == GVI_SCAN || node->instruction.kind == GVI_CARRY ||
+           node->instruction.kind == GVI_LOOP_RESULT;
 }
 
 /* Whether a store writes the very elements that a load reads. */

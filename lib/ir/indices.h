@@ -17,7 +17,13 @@ typedef struct {
 /* The position that an integer stands for, as an i64. One out of range gives -1, and is reported. */
 gvi_node_id gvi_check_index(gvi_graph *graph, gvi_node_id index, gvi_indexed_axis axis);
 
-/* The same with no report, and no counting from the end. */
+/* 0 for an i64 that is not 0. Else -1, which is reported as a loop's step. */
+gvi_node_id gvi_check_step(gvi_graph *graph, gvi_node_id step);
+
+/* An i64, with the length added if it is negative. */
+gvi_node_id gvi_from_end(gvi_graph *graph, gvi_node_id index, gvi_node_id length);
+
+/* As gvi_check_index, with no report, and no counting from the end. */
 gvi_node_id gvi_position_in_range(gvi_graph *graph, gvi_node_id index, gvi_node_id length);
 
 /* Fails with GV_ERR_INDEX and clears the record, if a pass has written it. */

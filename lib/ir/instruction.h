@@ -12,6 +12,8 @@ enum {
     GVI_MAX_LIVE_VALUES = 128,
     GVI_MAX_PASS_REDUCTIONS = 16, /* further ones wait for the next pass */
     GVI_MAX_PASS_SCATTERS = 8,    /* likewise */
+    GVI_MAX_LOOP_DEPTH = 8,
+    GVI_MAX_ARRAY_LOOPS = 64,
     GVI_NONE = 0xffff
 };
 
@@ -30,6 +32,19 @@ typedef enum {
     GVI_APPLY,   /* `op` of `args` */
     GVI_STORE,   /* args[0], narrowed, into operand `source` */
     GVI_REDUCE,  /* args[0] and args[1] into reduction `source` of the pass */
+    /* An elementwise loop is its GVI_CARRY values, a GVI_LOOP, its body and a GVI_END_LOOP. Elements may go
+       through it in groups of any size: the body leaves the carried values of a finished element alone. */
+    GVI_CARRY, /* starts as args[0], and is the one kind of value that changes */
+    /* Its rounds are one i64: args[0], or with no argument scalar `source`. Its slot counts them. The scalar
+       args[1] says how many to expect. */
+    GVI_LOOP,
+    GVI_ROUND,    /* of the loop args[0], as i64 from 0 */
+    GVI_WHILE,    /* a group leaves the loop args[1] once the bool args[0] is false in all its elements */
+    GVI_NEXT,     /* gives the carried args[0] the value args[1] */
+    GVI_END_LOOP, /* of the loop args[0] */
+    /* These two are only found in a graph. */
+    GVI_LOOP_RESULT, /* the carried args[0], after the GVI_END_LOOP args[1] */
+    GVI_BARRIER,     /* counts as a write, where a loop over whole arrays starts or ends */
     /* The rest are only found among the host's instructions, beside GVI_APPLY. */
     GVI_CONSTANT,
     GVI_ARGUMENT,    /* the call's scalar argument `source` */
@@ -37,8 +52,18 @@ typedef enum {
     GVI_LENGTH,      /* the call's length, as i64 */
     GVI_AXIS_LENGTH, /* of variable `source` along axis `op`, which counts from the last, as i64 */
     GVI_AXIS_STEP,   /* likewise */
+    GVI_BUDGET,      /* item `source` of the call's gvi_budget */
     GVI_GUARD        /* the program only serves calls in which the bool args[0] is `source` */
 } gvi_kind;
+
+/* What one launch may do, so that no loop holds the device for long. Zeros set no limit. */
+enum {
+    GVI_SHARE_OF_A_LAUNCH, /* that one element takes, for each unit of cost */
+    GVI_LEAST_AT_ONCE,     /* elements; fewer take as long */
+    GVI_MOST_AT_ONCE,      /* elements; more take several launches */
+    GVI_BUDGET_ITEMS
+};
+typedef gvi_f64 gvi_budget[GVI_BUDGET_ITEMS];
 
 /* A gather or scatter goes to the element at the offset args[0], unless the mask args[1] is negative. Then
  * the offset means nothing, and a gather gives 0. Both are i64, and a gather of arity 1 has no mask. */
@@ -58,6 +83,11 @@ typedef struct {
     uint16_t last_use;
     uint16_t args[GVI_MAX_ARITY]; /* earlier instructions */
 } gvi_instruction;
+
+/* For each element, in the op table's units. */
+static inline unsigned gvi_cost_of(const gvi_instruction *instruction) {
+    return instruction->kind == GVI_APPLY ? gvi_ops[instruction->op].cost : instruction->kind != GVI_SCALAR;
+}
 
 typedef enum {
     GVI_VECTOR,    /* a variable: a vector of any length but 1 */

@@ -22,6 +22,25 @@ static void link_store(gvi_schedule *schedule, const gvi_node *store, gvi_node_i
         schedule->first_stores[store->instruction.source] = id;
 }
 
+/* Returns whether it has marked a node that it had passed: a write that a loop's next round reads. */
+static bool mark_inputs(gvi_schedule *schedule, const gvi_graph *graph) {
+    bool goes_back = false;
+    for (unsigned id = graph->count; id-- > 0;) {
+        const gvi_node *node = &graph->nodes[id];
+        if (!schedule->nodes[id].live) continue;
+        for (unsigned i = 0; i < node->instruction.arity; i++) mark(schedule, node->instruction.args[i]);
+        mark(schedule, node->after);
+        if (gvi_writes_memory(node)) link_store(schedule, node, (gvi_node_id)id);
+        if (node->instruction.kind == GVI_BARRIER && node->value.u64 &&
+            !schedule->nodes[node->value.u64].live)
+            goes_back = schedule->nodes[node->value.u64].live = true;
+        if (!graph->has_shapes || node->on_host) continue;
+        mark_layout(schedule, graph, node->layout);
+        mark_layout(schedule, graph, node->shape);
+    }
+    return goes_back;
+}
+
 void gvi_mark_live(gvi_schedule *schedule, const gvi_graph *graph) {
     for (unsigned id = 0; id < graph->count; id++) {
         gvi_timing *timing = &schedule->nodes[id];
@@ -33,15 +52,12 @@ void gvi_mark_live(gvi_schedule *schedule, const gvi_graph *graph) {
         schedule->first_stores[i] = GVI_NONE;
         mark(schedule, graph->variables[i].last_store);
     }
-    for (unsigned id = graph->count; id-- > 0;) {
-        const gvi_node *node = &graph->nodes[id];
-        if (!schedule->nodes[id].live) continue;
-        for (unsigned i = 0; i < node->instruction.arity; i++) mark(schedule, node->instruction.args[i]);
-        mark(schedule, node->after);
-        if (gvi_writes_memory(node)) link_store(schedule, node, (gvi_node_id)id);
-        if (!graph->has_shapes || node->on_host) continue;
-        mark_layout(schedule, graph, node->layout);
-        mark_layout(schedule, graph, node->shape);
+    for (unsigned i = 0; i < graph->array_loop_count; i++) {
+        mark(schedule, graph->array_loops[i].rounds);
+        mark(schedule, graph->array_loops[i].total);
+        mark(schedule, graph->array_loops[i].flag);
+    }
+    while (mark_inputs(schedule, graph)) {
     }
 }
 

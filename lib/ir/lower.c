@@ -72,7 +72,7 @@ static unsigned list_roots(gvi_root *roots, gvi_pass_writer *writer) {
     for (unsigned id = 0; id < graph->count; id++) {
         const gvi_timing *timing = &writer->schedule.nodes[id];
         bool is_folded = graph->nodes[id].instruction.kind == GVI_STORE && timing->folded != GVI_NONE;
-        bool is_used_up = graph->nodes[id].instruction.kind == GVI_SCAN && timing->needed <= timing->saved_in;
+        bool is_used_up = gvi_has_own_pass(&graph->nodes[id]) && timing->needed <= timing->saved_in;
         if (timing->holder != GVI_NONE)
             writer->saved_at[id] = graph->variables[timing->holder].place;
         else if (timing->saved_in != GVI_NONE && !is_folded && !is_used_up)
@@ -80,6 +80,18 @@ static unsigned list_roots(gvi_root *roots, gvi_pass_writer *writer) {
     }
     qsort(roots, count, sizeof *roots, by_pass_then_node);
     return count;
+}
+
+/* What a loop reads, and was written before it, must last through all its rounds. */
+static uint16_t busy_until(const gvi_pass_writer *writer, const gvi_root *root) {
+    const gvi_graph *graph = writer->graph;
+    unsigned last = GVI_MAX(root->phase, writer->schedule.nodes[root->writer].needed);
+    for (const gvi_array_loop *loop = graph->array_loops; loop < graph->array_loops + graph->array_loop_count;
+         loop++)
+        if (!gvi_is_in_loop(&writer->schedule, loop, root->phase) &&
+            gvi_is_in_loop(&writer->schedule, loop, last))
+            last = writer->schedule.region_starts[loop->end_region] - 1U;
+    return (uint16_t)last;
 }
 
 /* A temporary that has been read for the last time is used again. The results of rows are not, so that a run
@@ -95,9 +107,8 @@ static uint16_t temporary_for(gvi_program *program, workspace *space, const gvi_
         number++;
     if (number == program->temporary_count)
         program->temporaries[program->temporary_count++] =
-            (gvi_temporary){root->place.dtype, root->place.layout};
-    space->temporary_busy_until[number] =
-        has_results ? GVI_NONE : GVI_MAX(root->phase, space->writer.schedule.nodes[root->writer].needed);
+            (gvi_temporary){root->place.dtype, .shape = root->place.layout};
+    space->temporary_busy_until[number] = has_results ? GVI_NONE : busy_until(&space->writer, root);
     return (uint16_t)number;
 }
 
@@ -114,6 +125,17 @@ static void number_places(gvi_program *program, workspace *space, unsigned root_
             root->place.number = temporary_for(program, space, root);
         writer->saved_at[root->writer] = root->place;
     }
+}
+
+/* They have places, but are no work. Gives the count of the other roots. */
+static unsigned remove_barriers(gvi_program *program, workspace *space, unsigned root_count) {
+    unsigned kept = 0;
+    for (const gvi_root *root = space->roots; root < space->roots + root_count; root++)
+        if (space->writer.graph->nodes[root->writer].instruction.kind != GVI_BARRIER)
+            space->roots[kept++] = *root;
+        else if (root->place.role == GVI_TEMPORARY)
+            program->temporaries[root->place.number].is_carried = true;
+    return kept;
 }
 
 static void list_variables(gvi_program *program, const gvi_graph *graph) {
@@ -133,25 +155,51 @@ static const gvi_root *end_of_pass(const gvi_root *first, const gvi_root *end) {
     return root;
 }
 
+static uint16_t count_passes_before(const workspace *space, const gvi_root *end, unsigned phase) {
+    uint16_t count = 0;
+    for (const gvi_root *root = space->roots; root < end && root->phase < phase;
+         root = end_of_pass(root, end))
+        count++;
+    return count;
+}
+
+static gv_status list_loops(gvi_program *program, const workspace *space, const gvi_root *end) {
+    const gvi_pass_writer *writer = &space->writer;
+    const unsigned count = writer->graph->array_loop_count;
+    if (count && !(program->loops = calloc(count, sizeof *program->loops)))
+        return gvi_out_of_host_memory(count * sizeof *program->loops, "a program");
+    for (const gvi_array_loop *loop = writer->graph->array_loops; program->loop_count < count; loop++)
+        program->loops[program->loop_count++] = (gvi_pass_loop){
+            count_passes_before(space, end, writer->schedule.region_starts[loop->first_region]),
+            count_passes_before(space, end, writer->schedule.region_starts[loop->end_region]),
+            loop->end,
+            writer->host_positions[loop->rounds],
+            writer->host_positions[loop->total],
+            loop->flag == GVI_NONE ? GVI_NONE : writer->saved_at[loop->flag].number};
+    return GV_OK;
+}
+
 static gv_status fill_program(gvi_program *program, workspace *space) {
     gvi_pass_writer *writer = &space->writer;
     const gvi_graph *graph = writer->graph;
     GVI_TRY(gvi_graph_copy(&program->graph, graph));
     gvi_make_schedule(&writer->schedule, graph);
-    unsigned root_count = list_roots(space->roots, writer), pass_count = 0;
-    const gvi_root *end = space->roots + root_count;
-    for (const gvi_root *root = space->roots; root < end; root = end_of_pass(root, end)) pass_count++;
+    unsigned root_count = list_roots(space->roots, writer),
+             most_passes = count_passes_before(space, space->roots + root_count, GVI_NONE);
     program->host_code = calloc(graph->count, sizeof *program->host_code);
     program->layouts = calloc(graph->layout_count, sizeof *program->layouts);
-    program->passes = calloc(pass_count + 1U, sizeof *program->passes);
+    program->passes = calloc(most_passes + 1U, sizeof *program->passes);
     program->temporaries = calloc(root_count + 1U, sizeof *program->temporaries);
     if (!program->host_code || !program->layouts || !program->passes || !program->temporaries)
-        return gvi_out_of_host_memory(pass_count * sizeof *program->passes, "a program");
+        return gvi_out_of_host_memory(most_passes * sizeof *program->passes, "a program");
     program->has_shapes = graph->has_shapes;
+    program->has_loops = graph->has_loops;
     list_variables(program, graph);
     list_host_code(program, writer);
     list_layouts(program, writer);
     number_places(program, space, root_count);
+    const gvi_root *end = space->roots + remove_barriers(program, space, root_count);
+    GVI_TRY(list_loops(program, space, end));
     for (const gvi_root *root = space->roots, *next; root < end; root = next) {
         next = end_of_pass(root, end);
         GVI_TRY(

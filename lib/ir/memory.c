@@ -77,11 +77,30 @@ static gvi_node_id add_store(gvi_graph *graph, gvi_node store, gvi_node_id value
     return add_write(graph, store);
 }
 
-gvi_node_id gvi_zeros(gvi_graph *graph, gvi_layout_id shape, gv_dtype dtype) {
+gvi_node_id gvi_keep_apart(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
     gvi_node node = access_to(graph, GVI_STORE, dtype, GVI_NONE, GVI_NONE, shape);
     node.value.u64 = graph->count; /* so it equals no other */
-    gvi_node_id store = add_store(graph, node, gvi_constant(graph, gvi_compute_type(dtype), (gvi_value){0}));
+    gvi_node_id store = add_store(graph, node, value);
     return graph->full ? 0 : load_after(graph, store, shape);
+}
+
+gvi_node_id gvi_zeros(gvi_graph *graph, gvi_layout_id shape, gv_dtype dtype) {
+    return gvi_keep_apart(graph, gvi_constant(graph, gvi_compute_type(dtype), (gvi_value){0}), shape, dtype);
+}
+
+gvi_node_id gvi_load_latest(gvi_graph *graph, gvi_node_id load) {
+    gvi_node_id write = graph->nodes[load].after;
+    for (unsigned id = write + 1U; id < graph->count; id++)
+        if (gvi_writes_memory(&graph->nodes[id]) && graph->nodes[id].after == write) write = (gvi_node_id)id;
+    return graph->full ? 0 : load_after(graph, write, graph->nodes[load].layout);
+}
+
+gvi_node_id gvi_barrier(gvi_graph *graph, gvi_node_id load, unsigned changes_in) {
+    if (graph->full) return 0;
+    gvi_node node = access_like(graph, GVI_BARRIER, load, graph->nodes[load].layout);
+    node.changes_in = (uint16_t)changes_in;
+    gvi_node_id barrier = add_write(graph, node);
+    return graph->full ? 0 : load_after(graph, barrier, node.layout);
 }
 
 gvi_node_id gvi_scatter(gvi_graph *graph, gvi_node_id load, gvi_scatter_mode mode, gvi_layout_id shape,
@@ -103,11 +122,13 @@ gvi_node_id gvi_keep_copy(gvi_graph *graph, gvi_node_id value, gvi_layout_id sha
     return graph->full ? 0 : load_after(graph, store, shape);
 }
 
+/* The caller may write to it, so a loop must not share what its later rounds would read again. */
 gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
     const gvi_node *node = &graph->nodes[value];
     if (node->instruction.kind == GVI_LOAD && node->instruction.source == GVI_NONE && node->layout == shape &&
         node->instruction.type == dtype && gvi_writes_memory(&graph->nodes[node->after]) &&
-        !graph->nodes[node->after].is_overwritten)
+        !graph->nodes[node->after].is_overwritten &&
+        graph->nodes[node->after].region >= graph->nesting.first_region)
         return value;
     return gvi_keep_copy(graph, value, shape, dtype);
 }
@@ -157,7 +178,8 @@ void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node
     graph->variables[variable].assigned_at = graph->assignment_count++;
     gvi_node store = access_to_variable(graph, GVI_STORE, variable);
     /* Such a value cannot be computed again once it is stored. */
-    if (reads_elsewhere(graph, &store, stored)) gvi_read_from_memory(graph, variable);
+    if (!graph->nesting.elementwise && reads_elsewhere(graph, &store, stored))
+        gvi_read_from_memory(graph, variable);
 }
 
 void gvi_finish_stores(gvi_graph *graph) {

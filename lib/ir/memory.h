@@ -22,13 +22,20 @@ gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, g
 /* The same, but never from a temporary that already holds it. */
 gvi_node_id gvi_keep_copy(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype);
 
-/* A load of a temporary of zeros that nothing else shares. */
+/* The same, from a temporary that nothing else shares. */
+gvi_node_id gvi_keep_apart(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype);
 gvi_node_id gvi_zeros(gvi_graph *graph, gvi_layout_id shape, gv_dtype dtype);
 
 /* The same memory as a load's, through another layout or at computed offsets. */
 gvi_node_id gvi_load_like(gvi_graph *graph, gvi_node_id load, gvi_layout_id layout);
 gvi_node_id gvi_gather_like(gvi_graph *graph, gvi_node_id load, gvi_gather_mode mode, const gvi_node_id *args,
                             unsigned arity);
+
+/* The same elements as a load's that comes after a write, as they are after the latest one. */
+gvi_node_id gvi_load_latest(gvi_graph *graph, gvi_node_id load);
+
+/* Adds a GVI_BARRIER to the memory of a load that is not stale, and gives a load after it. */
+gvi_node_id gvi_barrier(gvi_graph *graph, gvi_node_id load, unsigned changes_in);
 
 /* Whether the memory of a load or gather has been written since. */
 bool gvi_is_stale(const gvi_graph *graph, gvi_node_id load);

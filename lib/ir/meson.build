@@ -1,9 +1,13 @@
 sources += files(
+  'array_loops.c',
   'convert.c',
+  'elementwise_loops.c',
   'graph.c',
   'indices.c',
   'lengths.c',
+  'linear.c',
   'liveness.c',
+  'loops.c',
   'lower.c',
   'memory.c',
   'named_programs.c',

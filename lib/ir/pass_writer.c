@@ -88,8 +88,7 @@ static uint16_t append(gvi_pass_writer *writer, gvi_node_id id, gvi_instruction 
     for (unsigned i = 0; i < instruction.arity; i++) writer->code[instruction.args[i]].last_use = position;
     writer->code[position] = instruction;
     writer->code_nodes[position] = id;
-    writer->pass.cost +=
-        instruction.kind == GVI_APPLY ? gvi_ops[instruction.op].cost : instruction.kind != GVI_SCALAR;
+    writer->pass.cost += gvi_cost_of(&instruction);
     writer->pass.uses_index |= instruction.kind == GVI_INDEX;
     return position;
 }
@@ -175,6 +174,75 @@ static void write_reduce(gvi_pass_writer *writer, const gvi_root *root) {
     writer->pass.reductions[writer->pass.reduction_count++] = reduction;
 }
 
+/* Nodes of the pass, in order. */
+typedef struct {
+    const gvi_node_id *first, *end;
+} node_range;
+
+static void write_node(gvi_pass_writer *writer, const gvi_node_id *node);
+
+/* All that the body takes from memory is loaded once, and each carried value is set. */
+static void start_loop(gvi_pass_writer *writer, node_range body) {
+    const gvi_node *nodes = writer->graph->nodes, *head = &nodes[*body.first];
+    for (const gvi_node_id *id = body.first; id < body.end; id++)
+        for (unsigned i = 0; i < nodes[*id].instruction.arity && nodes[*id].loop >= head->loop; i++) {
+            gvi_node_id argument = nodes[*id].instruction.args[i];
+            if (is_leaf(writer, argument) && !nodes[argument].on_host) value_of(writer, argument);
+        }
+    for (const gvi_node_id *id = body.first; id < body.end; id++) {
+        gvi_instruction carry = nodes[*id].instruction;
+        if (carry.kind != GVI_CARRY || nodes[*id].loop != head->loop) continue;
+        carry = (gvi_instruction){GVI_CARRY, .arity = 1, carry.result, carry.result,
+                                  .args = {value_of(writer, carry.args[0])}};
+        meet(writer, *id);
+        writer->nodes[*id].position = append(writer, *id, carry);
+    }
+    gvi_node_id rounds = head->instruction.args[0];
+    gvi_instruction loop = {GVI_LOOP, .arity = !nodes[rounds].on_host, GV_I32, GV_I32};
+    if (loop.arity)
+        loop.args[0] = value_of(writer, rounds);
+    else
+        loop.source = scalar_for(writer, rounds);
+    loop.args[1] = scalar_for(writer, head->instruction.args[1]);
+    meet(writer, *body.first);
+    writer->nodes[*body.first].position = append(writer, *body.first, loop);
+    writer->pass.has_loops = true;
+}
+
+/* What the body reads from before the loop is wanted until its end. */
+static void end_loop(gvi_pass_writer *writer, gvi_node_id head) {
+    const uint16_t start = writer->nodes[head].position,
+                   end = append(writer, head, (gvi_instruction){GVI_END_LOOP, .arity = 1, .args = {start}});
+    for (const gvi_instruction *instruction = &writer->code[start + 1]; instruction < &writer->code[end];
+         instruction++)
+        for (unsigned i = 0; i < instruction->arity; i++)
+            if (instruction->args[i] < start) writer->code[instruction->args[i]].last_use = end;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): loops nest only GVI_MAX_LOOP_DEPTH deep */
+static void write_loop(gvi_pass_writer *writer, gvi_node_id head, const gvi_node_id *end) {
+    node_range body = {end, end};
+    while (*body.first != head) body.first--;
+    start_loop(writer, body);
+    for (const gvi_node_id *id = body.first + 1; id < body.end; id++)
+        if (writer->graph->nodes[*id].loop == writer->graph->nodes[head].loop) write_node(writer, id);
+    end_loop(writer, head);
+}
+
+/* A loop is written where its first result is, since all that it reads comes before that. */
+static void write_node(gvi_pass_writer *writer, const gvi_node_id *node) {
+    const gvi_instruction *instruction = &writer->graph->nodes[*node].instruction;
+    if (instruction->kind == GVI_LOOP_RESULT) {
+        gvi_node_id carry = instruction->args[0], head = writer->graph->nodes[carry].instruction.args[1];
+        if (writer->nodes[head].written_in != writer->pass_number) write_loop(writer, head, node);
+        meet(writer, *node);
+        writer->nodes[*node].position = writer->nodes[carry].position;
+    } else if (instruction->kind != GVI_CARRY && instruction->kind != GVI_END_LOOP) {
+        write_computation(writer, *node);
+    }
+}
+/* NOLINTEND(misc-no-recursion) */
+
 static gv_status assign_slots(gvi_pass *pass) {
     bool taken[GVI_MAX_LIVE_VALUES] = {false};
     for (unsigned at = 0; at < pass->length; at++) {
@@ -193,6 +261,8 @@ static gv_status assign_slots(gvi_pass *pass) {
         for (unsigned i = 0; i < instruction->arity; i++)
             if (pass->code[instruction->args[i]].last_use == at)
                 taken[pass->code[instruction->args[i]].slot] = false;
+        for (unsigned earlier = 0; instruction->kind == GVI_END_LOOP && earlier < at; earlier++)
+            if (pass->code[earlier].last_use == at) taken[pass->code[earlier].slot] = false;
     }
     return GV_OK;
 }
@@ -221,7 +291,8 @@ gv_status gvi_write_pass(gvi_pass *pass, gvi_pass_writer *writer, const gvi_root
     for (unsigned i = 0; i < node_count; i++) {
         gvi_node_id id = writer->order[i];
         bool reduces = writer->graph->nodes[id].instruction.kind == GVI_REDUCE;
-        if (!is_leaf(writer, id) && !reduces) write_computation(writer, id);
+        if (writer->graph->nodes[id].loop) continue;
+        if (!is_leaf(writer, id) && !reduces) write_node(writer, &writer->order[i]);
         for (; root < roots + count && root->node == id; root++)
             if (writer->graph->nodes[id].instruction.kind != GVI_SCATTER)
                 (reduces && root->writer == id ? write_reduce : write_store)(writer, root);

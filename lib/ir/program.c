@@ -18,5 +18,6 @@ void gvi_program_release(gvi_program *program) {
     free(program->host_code);
     free(program->layouts);
     free(program->temporaries);
+    free(program->loops);
     free(program);
 }

@@ -44,8 +44,9 @@ typedef struct {
      * So a backend may read the elements once for both. */
     bool crosses_rows;
     bool uses_index; /* only in a GVI_PASS_MAP */
+    bool has_loops;  /* elementwise ones; it then has no reductions, scatters or rows */
     unsigned length, operand_count, scalar_count, reduction_count, slot_count;
-    unsigned cost; /* for each element, in the op table's units */
+    unsigned cost; /* for each element, in the op table's units, with one round of each loop */
     gvi_instruction *code;
     gvi_node_id *nodes; /* the graph's node behind each instruction, which shows what passes repeat */
     gvi_place *operands;
@@ -69,14 +70,26 @@ typedef struct gvi_translation {
 
 typedef struct {
     uint8_t dtype;
-    uint16_t shape; /* it is contiguous */
+    bool is_carried; /* from one round of a loop to the next */
+    uint16_t shape;  /* it is contiguous */
 } gvi_temporary;
+
+/* Passes that are repeated. Once the i32 in the temporary `flag` is 0, further rounds change nothing that
+ * outlasts the loop, so a backend may look at it as seldom as it likes. */
+typedef struct {
+    uint16_t first_pass, end_pass;
+    uint16_t end;    /* of the loops that are within it, which follow it */
+    uint16_t rounds; /* a host instruction: how often at most */
+    uint16_t total;  /* likewise: the rounds of the source's loop, of which each of these may do many */
+    uint16_t flag;   /* or GVI_NONE */
+} gvi_pass_loop;
 
 typedef struct {
     atomic_uint references;
     bool has_shapes; /* as its graph has */
     bool checks_indices;
-    unsigned variable_count, host_code_length, pass_count, cell_count, temporary_count;
+    bool has_loops; /* of either kind */
+    unsigned variable_count, host_code_length, pass_count, cell_count, temporary_count, loop_count;
     gvi_place variables[GVI_MAX_VARIABLES]; /* the layout of each is its shape */
     uint8_t ranks[GVI_MAX_VARIABLES];       /* of new vectors */
     gvi_symbolic_layout *layouts;           /* of host instructions */
@@ -84,6 +97,7 @@ typedef struct {
     gvi_host_instruction *host_code;
     gvi_pass *passes;
     gvi_temporary *temporaries;
+    gvi_pass_loop *loops;
 } gvi_program;
 
 /* The end of the run of passes that `pass` is in. */

@@ -28,11 +28,20 @@ static bool rows_stay_apart(const gvi_program *program, const gvi_pass *one, con
     return true;
 }
 
+/* Whether a loop starts or ends just before the pass. */
+static bool starts_region(const gvi_program *program, const gvi_pass *pass) {
+    for (const gvi_pass_loop *loop = program->loops; loop < program->loops + program->loop_count; loop++)
+        if (pass == program->passes + loop->first_pass || pass == program->passes + loop->end_pass)
+            return true;
+    return false;
+}
+
 static bool continues(const gvi_program *program, const gvi_pass *first, const gvi_pass *pass) {
     bool has_same_rows = pass->kind == GVI_PASS_ROWS
                              ? pass->row_axes == first->row_axes
-                             : pass->kind == GVI_PASS_MAP && pass->reduction_count == 0;
-    if (!has_same_rows || !is_same_layout(program, first->shape, pass->shape)) return false;
+                             : pass->kind == GVI_PASS_MAP && pass->reduction_count == 0 && !pass->has_loops;
+    if (!has_same_rows || starts_region(program, pass) || !is_same_layout(program, first->shape, pass->shape))
+        return false;
     for (const gvi_pass *earlier = first; earlier < pass; earlier++)
         if (!rows_stay_apart(program, earlier, pass)) return false;
     return true;
@@ -63,9 +72,11 @@ static bool crosses(const gvi_program *program, const gvi_pass *first, const gvi
 
 /* Such a pass that comes just before the run is moved behind it. */
 static void find_crossing(const gvi_program *program, gvi_pass *first, gvi_pass *end) {
-    if (end < program->passes + program->pass_count && crosses(program, first, end, end)) {
+    if (end < program->passes + program->pass_count && !starts_region(program, end) &&
+        crosses(program, first, end, end)) {
         end->crosses_rows = true;
-    } else if (first > program->passes && crosses(program, first, end, first - 1)) {
+    } else if (first > program->passes && !starts_region(program, first) &&
+               crosses(program, first, end, first - 1)) {
         gvi_pass moved = first[-1];
         moved.crosses_rows = true;
         memmove(first - 1, first, (size_t)(end - first) * sizeof *first);
@@ -84,8 +95,9 @@ void gvi_find_runs(gvi_program *program) {
         }
         for (gvi_pass *pass = first; pass < end; pass++)
             for (gvi_place *place = pass->operands; place < pass->operands + pass->operand_count; place++)
-                place->is_local =
-                    place->role == GVI_TEMPORARY && place->written && !is_used_from(program, end, *place);
+                place->is_local = place->role == GVI_TEMPORARY && place->written &&
+                                  !program->temporaries[place->number].is_carried &&
+                                  !is_used_from(program, end, *place);
         find_crossing(program, first, end);
     }
 }

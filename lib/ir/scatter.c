@@ -161,7 +161,7 @@ static bool never_repeats(const gvi_graph *graph, const gvi_indexing *indexing) 
             graph->layouts[index->layout].offset == GVI_NONE && gvi_axes_in(graph, index->shape) == varying)
             return true;
     }
-    return varying == 0;
+    return varying == 0 || indexing->never_repeats;
 }
 
 gvi_node_id gvi_store_at(gvi_graph *graph, gvi_node_id load, const gvi_indexing *indexing,

@@ -14,23 +14,25 @@ static bool can_join(const gvi_graph *graph, const gvi_phase *phase, const gvi_p
     if (!gvi_known_same_shape(graph, phase->shape, wanted->shape)) return false;
     switch (node->instruction.kind) {
     case GVI_SCAN: return false;
+    case GVI_LOOP_RESULT: return phase->loop == wanted->loop;
     case GVI_SCATTER:
         return phase->scatter_count < GVI_MAX_PASS_SCATTERS &&
                (phase->kind == GVI_PASS_SCATTER ||
                 (phase->kind == GVI_PASS_SCAN && node->instruction.op == GVI_SCATTER_STORE));
     case GVI_REDUCE:
-        return phase->kind == wanted->kind && phase->row_axes == wanted->row_axes &&
+        return phase->kind == wanted->kind && phase->row_axes == wanted->row_axes && !phase->loop &&
                phase->reduction_count < GVI_MAX_PASS_REDUCTIONS;
     default: return true;
     }
 }
 
-/* The phase that a store, scatter, scan or reduction would have by itself. */
+/* The phase that a store, scatter, scan, loop or reduction would have by itself. */
 static gvi_phase phase_for(const gvi_graph *graph, const gvi_node *node) {
     gvi_kind kind = node->instruction.kind;
     gvi_phase phase = {kind == GVI_REDUCE ? node->layout : node->shape, GVI_PASS_MAP, .is_used = true};
     if (phase.shape == GVI_NO_AXES) phase.kind = GVI_PASS_SINGLE;
     if (kind == GVI_SCATTER) phase.kind = GVI_PASS_SCATTER;
+    if (kind == GVI_LOOP_RESULT) phase.loop = node->instruction.args[1];
     if (kind == GVI_SCAN) {
         phase.kind = GVI_PASS_SCAN;
         phase.row_axes = (uint8_t)(1U << node->instruction.source);
@@ -47,6 +49,7 @@ static uint16_t place_in_phase(gvi_schedule *schedule, const gvi_graph *graph, c
                                unsigned from) {
     gvi_phase wanted = phase_for(graph, node);
     schedule->has_rows |= wanted.kind >= GVI_PASS_ROWS;
+    from = GVI_MAX(from, schedule->region_starts[node->region]);
     unsigned number = next_turn(from, wanted.kind == GVI_PASS_SINGLE);
     while (schedule->phases[number].is_used && !can_join(graph, &schedule->phases[number], &wanted, node))
         number += GVI_PHASES_IN_TURN;
@@ -124,20 +127,41 @@ static unsigned wait_for_readers(gvi_schedule *schedule, const gvi_graph *graph,
     return ready;
 }
 
+/* Each region ends with a spare turn, in which what the next will overwrite can be saved. */
+static void enter_region(gvi_schedule *schedule, unsigned region) {
+    while (schedule->region < region) {
+        unsigned start = (schedule->last_phase / GVI_PHASES_IN_TURN + 2) * GVI_PHASES_IN_TURN;
+        schedule->region_starts[++schedule->region] = (uint16_t)start;
+        schedule->last_phase = start - 1;
+    }
+}
+
+/* The single values that a loop carries are stored last, so that one pass does them all. */
+static bool ends_a_round(const gvi_node *node) {
+    return node->instruction.kind == GVI_STORE && node->shape == GVI_NO_AXES && node->layout == GVI_NO_AXES &&
+           node->instruction.source == GVI_NONE && node->after != GVI_NONE;
+}
+
 static void place_node(gvi_schedule *schedule, const gvi_graph *graph, gvi_node_id id) {
     const gvi_node *node = &graph->nodes[id];
     gvi_timing *timing = &schedule->nodes[id];
     bool stores = gvi_writes_memory(node);
+    enter_region(schedule, node->region);
     unsigned ready = node->after == GVI_NONE ? 0 : schedule->nodes[node->after].ready;
     for (unsigned i = 0; i < node->instruction.arity; i++)
         ready = GVI_MAX(ready, schedule->nodes[node->instruction.args[i]].ready);
     timing->ready = (uint16_t)ready;
-    if (stores && timing->folded != GVI_NONE) {
+    if (node->instruction.kind == GVI_BARRIER) {
+        timing->ready = schedule->region_starts[node->region];
+        timing->saved_in = (uint16_t)(timing->ready - 1);
+    } else if (stores && timing->folded != GVI_NONE) {
         timing->saved_in = schedule->nodes[timing->folded].saved_in;
-    } else if (node->instruction.kind == GVI_SCAN) {
+    } else if (gvi_has_own_pass(node)) {
         timing->ready = timing->saved_in = place_in_phase(schedule, graph, node, ready);
     } else if (node->instruction.kind == GVI_REDUCE || (stores && !stores_single_variable(graph, node))) {
-        unsigned unread = stores && graph->has_shapes ? wait_for_readers(schedule, graph, id) : 0;
+        unsigned unread = ends_a_round(node)            ? schedule->last_phase
+                          : stores && graph->has_shapes ? wait_for_readers(schedule, graph, id)
+                                                        : 0;
         timing->saved_in = place_in_phase(schedule, graph, node, GVI_MAX(ready, unread));
         timing->ready = timing->saved_in + 1U;
     }
@@ -151,6 +175,7 @@ static void place_nodes(gvi_schedule *schedule, const gvi_graph *graph) {
         for (unsigned id = 0; id < graph->count; id++)
             if (schedule->nodes[id].live && schedule->nodes[id].is_early == (round == 0))
                 place_node(schedule, graph, (gvi_node_id)id);
+    enter_region(schedule, graph->region);
     schedule->last_phase = next_turn(schedule->last_phase + 1, true);
     for (unsigned i = 0; i < graph->variable_count; i++) {
         gvi_node_id store = graph->variables[i].last_store;
@@ -170,10 +195,19 @@ static void find_holders(gvi_schedule *schedule, const gvi_graph *graph) {
             continue;
         gvi_timing *held = &schedule->nodes[variable->current];
         uint16_t phase = schedule->nodes[variable->last_store].saved_in;
-        if (graph->nodes[variable->current].instruction.kind == GVI_SCAN && held->saved_in != phase) continue;
+        if (gvi_has_own_pass(&graph->nodes[variable->current]) && held->saved_in != phase) continue;
         held->saved_in = phase;
         held->holder = (uint16_t)i;
     }
+}
+
+/* Whether a pass that comes later can rely on an earlier one, which a loop with no rounds would skip. */
+static bool always_runs_before(const gvi_schedule *schedule, const gvi_graph *graph, unsigned early,
+                               unsigned late) {
+    for (const gvi_array_loop *loop = graph->array_loops; loop < graph->array_loops + graph->array_loop_count;
+         loop++)
+        if (gvi_is_in_loop(schedule, loop, early) && !gvi_is_in_loop(schedule, loop, late)) return false;
+    return true;
 }
 
 /* Computing again saves memory traffic, but without a bound a chain of reductions would take quadratic time.
@@ -184,7 +218,7 @@ static void keep_expensive_values(gvi_schedule *schedule, const gvi_graph *graph
         const gvi_node *node = &graph->nodes[id];
         unsigned cost = 1, axes = gvi_axes_in(graph, node->shape);
         timing->cost = 1;
-        if (node->on_host || timing->saved_in != GVI_NONE) continue;
+        if (node->on_host || node->loop || timing->saved_in != GVI_NONE) continue;
         timing->is_broadcast = node->instruction.arity && axes;
         for (unsigned i = 0; i < node->instruction.arity; i++) {
             gvi_node_id argument = node->instruction.args[i];
@@ -192,7 +226,8 @@ static void keep_expensive_values(gvi_schedule *schedule, const gvi_graph *graph
             timing->is_broadcast &= schedule->nodes[argument].is_broadcast ||
                                     gvi_axes_in(graph, graph->nodes[argument].shape) != axes;
         }
-        if (cost <= GVI_MAX_RECOMPUTED || timing->first >= timing->last || timing->is_broadcast)
+        if (cost <= GVI_MAX_RECOMPUTED || timing->first >= timing->last || timing->is_broadcast ||
+            !always_runs_before(schedule, graph, timing->first, timing->last))
             timing->cost = (uint16_t)GVI_MIN(cost, GVI_MAX_RECOMPUTED + 1U);
         else
             timing->saved_in =
@@ -233,7 +268,7 @@ static void protect_old_values(gvi_schedule *schedule, const gvi_graph *graph) {
 
 void gvi_make_schedule(gvi_schedule *schedule, const gvi_graph *graph) {
     gvi_mark_live(schedule, graph);
-    gvi_mark_early(schedule, graph);
+    if (!graph->has_loops) gvi_mark_early(schedule, graph); /* what follows a loop is placed after it */
     fold_stores(schedule, graph);
     place_nodes(schedule, graph);
     find_holders(schedule, graph);

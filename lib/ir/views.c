@@ -7,7 +7,7 @@
 /* A slice of a costlier value reads it from memory, or each slice of a stencil would repeat all its loads. */
 enum { MAX_SLICED_COST = 24, LOAD_COST = 4 };
 
-/* What a value is computed from. Its leaves are loads, indices and scans. */
+/* What a value is computed from. Its leaves are loads, indices and opaque values. */
 typedef struct {
     unsigned count; /* of nodes, which are in graph->listed */
     unsigned cost;
@@ -20,7 +20,7 @@ static inputs inputs_of(gvi_graph *graph, gvi_node_id value) {
     for (unsigned i = 0; i < found.count; i++) {
         const gvi_node *node = &graph->nodes[graph->listed[i]];
         found.cost += gvi_reads_memory(node) ? LOAD_COST : 1;
-        if (!gvi_reads_memory(node) && node->instruction.kind != GVI_SCAN) continue;
+        if (!gvi_reads_memory(node) && !gvi_is_opaque(node)) continue;
         found.is_broadcast &=
             gvi_axes_in(graph, node->shape) != gvi_axes_in(graph, graph->nodes[value].shape);
         if (gvi_reads_memory(node) && gvi_is_stale(graph, graph->listed[i]))
@@ -39,9 +39,9 @@ static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool 
     const gvi_node *node = &graph->nodes[value];
     inputs found = inputs_of(graph, value);
     bool is_unsafe = found.has_stale_gather || (gathers && found.has_stale_load);
-    if (!is_unsafe && (only_moves_axes || found.count <= 1) && node->instruction.kind != GVI_SCAN)
-        return value;
-    for (unsigned i = 0; i < graph->variable_count; i++) /* it has to be stored in any case */
+    if (!is_unsafe && (only_moves_axes || found.count <= 1) && !gvi_is_opaque(node)) return value;
+    /* A variable has to be stored in any case, but not while an elementwise loop may gather what it held. */
+    for (unsigned i = 0; i < graph->variable_count && !graph->nesting.elementwise; i++)
         if (graph->variables[i].current == value &&
             gvi_axes_in(graph, graph->variables[i].place.layout) == gvi_axes_in(graph, node->shape))
             return gvi_read_from_memory(graph, i);
@@ -50,9 +50,9 @@ static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool 
                : value;
 }
 
-/* A scan has no layout to change, so it is read from memory. */
+/* An opaque value has no layout to change, so it is read from memory. */
 static gvi_node_id as_leaf(gvi_graph *graph, gvi_node_id id) {
-    return graph->nodes[id].instruction.kind == GVI_SCAN ? keep(graph, id, graph->nodes[id].shape) : id;
+    return gvi_is_opaque(&graph->nodes[id]) ? keep(graph, id, graph->nodes[id].shape) : id;
 }
 
 typedef gvi_node_id leaf_rewriter(gvi_graph *graph, gvi_node_id leaf, const void *context);

@@ -31,6 +31,7 @@ typedef struct {
     unsigned new_axes;                  /* those of the result along which positions may vary */
     gvi_node_id positions[GV_MAX_RANK]; /* i64, and -1 where out of range */
     gvi_node_id mask;                   /* negative where any is */
+    bool never_repeats;                 /* its maker knows that no two positions are equal */
 } gvi_indexing;
 
 /* It gives 0 where the mask is negative. */

@@ -7,6 +7,7 @@
 #include "ir/lower.h"
 #include "language/advice.h"
 #include "language/calls.h"
+#include "language/loops.h"
 #include "language/parser.h"
 #include "language/scope.h"
 #include "language/shapes.h"
@@ -20,19 +21,36 @@ typedef struct {
     gvi_selection selection;
 } caller;
 
+/* A loop that is being typed, and what to go back to for another try at its body. */
+typedef struct {
+    gvi_typed_loop typed;
+    caller place;
+    gvi_term *top, *next_item;
+    unsigned depth;
+    size_t types_length;
+} open_loop;
+
 typedef struct {
     gvi_syntax_tree tree;
     gvi_typer typer;
     gvi_scope scope;
-    gvi_term *stack;         /* of the terms that no node has taken yet */
+    gvi_term *stack; /* of the terms that no node has taken yet */
+    gvi_term *top;
     gvi_term *next_item;     /* room for those of slices and tuples, in the same block */
     gvi_selection selection; /* of the latest target that had one */
     caller *callers;         /* with room for one for each function */
     unsigned depth, call_count;
+    open_loop *loops; /* with room for GVI_MAX_LOOP_DEPTH, once there is one */
+    unsigned loop_depth;
     gvi_text *types;
 } compiler;
 
+static gvi_typed_loop *innermost_loop(const compiler *state) {
+    return state->loop_depth ? &state->loops[state->loop_depth - 1].typed : NULL;
+}
+
 static gv_status read_name(compiler *state, const gvi_syntax_node *node, gvi_term *term) {
+    if (node->name.is_target && state->loop_depth) gvi_before_target(innermost_loop(state), node->site);
     if (node->name.is_target) return gvi_read_target(&state->scope, node->site, term);
     if (node->name.is_updated) GVI_TRY(gvi_require_own(&state->scope, node->site));
     bool is_whole_subscript = gvi_word_is(node->name.before, "[") && gvi_word_is(node->name.after, "]");
@@ -81,14 +99,18 @@ static gv_status assign(compiler *state, const gvi_syntax_node *node, gvi_term *
     gvi_scope *scope = &state->scope;
     gvi_term value = args[node->child_count - 1];
     if (value.kind == GVI_TERM_COMPRESSED) {
+        state->typer.graph->needs_passes |= state->typer.graph->nesting.elementwise != 0;
         if (node->child_count == 1) GVI_TRY(gvi_read_target(scope, node->site, args));
         return gvi_assign_compressed(scope, node->site, args[0], value);
     }
     GVI_TRY(gvi_require_value(&state->typer, value));
     if (node->child_count == 1) return gvi_assign_name(scope, node->site, args);
-    return args[0].kind == GVI_TERM_SELECTION
-               ? gvi_assign_selection(scope, node->site, &state->selection, args[0], value)
-               : gvi_assign_part(scope, node->site, args[0], value);
+    if (state->loop_depth) gvi_before_write(innermost_loop(state), node->site);
+    GVI_TRY(args[0].kind == GVI_TERM_SELECTION
+                ? gvi_assign_selection(scope, node->site, &state->selection, args[0], value)
+                : gvi_assign_part(scope, node->site, args[0], value));
+    if (state->loop_depth) gvi_after_write(innermost_loop(state), node->site);
+    return GV_OK;
 }
 
 /* An update through a selection is no op on values, so it is left to the assignment. */
@@ -185,8 +207,88 @@ static gv_status make_room_to_walk(compiler *state) {
     size_t count = tree->nodes.count + GVI_MIN(tree->expanded_count, (size_t)GVI_MAX_EXPANDED_NODES) + 1,
            bytes = 2 * count * sizeof *state->stack + tree->definitions.count * sizeof *state->callers;
     if (!(state->stack = calloc(1, bytes))) return gvi_out_of_host_memory(bytes, "the expression's types");
+    state->top = state->stack;
     state->next_item = state->stack + count;
     state->callers = (void *)(state->stack + 2 * count);
+    return GV_OK;
+}
+
+static gv_status start_loop(compiler *state, const gvi_syntax_node *head) {
+    const size_t bytes = GVI_MAX_LOOP_DEPTH * sizeof *state->loops;
+    if (state->loop_depth == GVI_MAX_LOOP_DEPTH)
+        return gvi_fail_in(&state->typer, head->site.offset, GV_ERR_LIMIT,
+                           "with those around its function, loops are nested more than %d deep",
+                           GVI_MAX_LOOP_DEPTH);
+    if (!state->loops && !(state->loops = malloc(bytes)))
+        return gvi_out_of_host_memory(bytes, "the expression's loops");
+    gvi_typed_loop *outer = innermost_loop(state);
+    open_loop *loop = &state->loops[state->loop_depth++];
+    loop->place = (caller){head, state->scope.frame, state->selection};
+    loop->top = state->top;
+    loop->next_item = state->next_item;
+    loop->depth = state->depth;
+    loop->types_length = state->types ? state->types->length : 0;
+    return gvi_start_loop(&loop->typed, outer, &state->scope, head, state->top);
+}
+
+/* Leaves any loops and functions within that one, and gives its head. */
+static const gvi_syntax_node *go_back_to(compiler *state, open_loop *loop) {
+    state->loop_depth = (unsigned)(loop - state->loops) + 1;
+    state->scope.frame = loop->place.frame;
+    state->selection = loop->place.selection;
+    state->top = loop->top;
+    state->next_item = loop->next_item;
+    state->depth = loop->depth;
+    if (state->types && !state->types->failed) state->types->length = loop->types_length;
+    return loop->place.call;
+}
+
+/* A loop around one that has passes has passes too, so this starts with the outermost. */
+static gv_status restart_in_passes(compiler *state, const gvi_syntax_node **at) {
+    open_loop *loop = state->loops;
+    const gvi_syntax_node *across = *at;
+    while (!gvi_is_elementwise(&loop->typed)) loop++;
+    *at = go_back_to(state, loop);
+    return gvi_restart_in_passes(&loop->typed, across);
+}
+
+static gv_status leave_loop(compiler *state, const gvi_syntax_node **at) {
+    open_loop *loop = &state->loops[state->loop_depth - 1];
+    const bool ends = (*at)->kind == GVI_SYNTAX_END_OF_LOOP;
+    bool again;
+    GVI_TRY(ends ? gvi_end_loop(&loop->typed, &again)
+                 : gvi_type_break(&loop->typed, (*at)->site, *state->top, &again));
+    if (again) *at = go_back_to(state, loop);
+    state->loop_depth -= ends && !again;
+    return GV_OK;
+}
+
+/* The walk goes on after the node that this leaves in `at`. */
+static gv_status visit(compiler *state, const gvi_syntax_node **at) {
+    const gvi_syntax_tree *tree = &state->tree;
+    const gvi_syntax_node *node = *at;
+    state->top -= node->child_count;
+    gv_status status = build_node(state, node, state->top);
+    if (state->typer.graph->needs_passes) return restart_in_passes(state, at);
+    GVI_TRY(status);
+    switch (node->kind) {
+    case GVI_SYNTAX_DEFINITION:
+        *at = &tree->nodes.items[tree->definitions.items[node->definition].end - 1];
+        break;
+    case GVI_SYNTAX_EXPANSION: *at = enter(state, node, state->top); break;
+    case GVI_SYNTAX_RETURN:
+        *at = leave(state, state->top, node->child_count);
+        state->top += node->child_count;
+        break;
+    case GVI_SYNTAX_FOR: return start_loop(state, node);
+    case GVI_SYNTAX_BREAK:
+    case GVI_SYNTAX_END_OF_LOOP: return leave_loop(state, at);
+    case GVI_SYNTAX_ASSIGNMENT:
+    case GVI_SYNTAX_END_OF_VALUES: break;
+    case GVI_SYNTAX_CALL:
+    case GVI_SYNTAX_SUBSCRIPT: state->top++->name_length = 0; break;
+    default: state->top++;
+    }
     return GV_OK;
 }
 
@@ -194,27 +296,19 @@ static gv_status make_room_to_walk(compiler *state) {
 static gv_status build_graph(compiler *state) {
     const gvi_syntax_tree *tree = &state->tree;
     GVI_TRY(make_room_to_walk(state));
-    gvi_term *top = state->stack;
-    for (size_t at = 0; at < tree->nodes.count; at++) {
+    for (size_t at = 0, visited = 0; at < tree->nodes.count; at++) {
         if (at >= tree->nodes_before_warning && !state->typer.warning.message[0] && tree->warning.message[0])
             state->typer.warning = tree->warning;
         const gvi_syntax_node *node = &tree->nodes.items[at];
-        top -= node->child_count;
+        const size_t offset = node->site.offset;
+        if ((visited += node->kind == GVI_SYNTAX_END_OF_LOOP ? GVI_MAX_ITEMS : 1) > GVI_MAX_VISITED_NODES)
+            return gvi_fail_in(
+                &state->typer, offset, GV_ERR_LIMIT,
+                "the types of these loops take too long to settle; give the values that they carry "
+                "their final types and shapes before each loop");
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): gvi_compile frees the stack */
-        GVI_TRY(unless_full(state, node->site.offset, build_node(state, node, top)));
-        switch (node->kind) {
-        case GVI_SYNTAX_DEFINITION: at = tree->definitions.items[node->definition].end - 1; break;
-        case GVI_SYNTAX_EXPANSION: at = (size_t)(enter(state, node, top) - tree->nodes.items); break;
-        case GVI_SYNTAX_RETURN:
-            at = (size_t)(leave(state, top, node->child_count) - tree->nodes.items);
-            top += node->child_count;
-            break;
-        case GVI_SYNTAX_ASSIGNMENT:
-        case GVI_SYNTAX_END_OF_VALUES: break;
-        case GVI_SYNTAX_CALL:
-        case GVI_SYNTAX_SUBSCRIPT: top++->name_length = 0; break;
-        default: top++;
-        }
+        GVI_TRY(unless_full(state, offset, visit(state, &node)));
+        at = (size_t)(node - tree->nodes.items);
     }
     return GV_OK;
 }
@@ -223,7 +317,8 @@ static size_t count_assigned(const gvi_syntax_tree *tree) {
     size_t count = 0;
     for (size_t at = 0; at < tree->nodes.count; at++)
         count += tree->nodes.items[at].kind == GVI_SYNTAX_ASSIGNMENT ||
-                 tree->nodes.items[at].kind == GVI_SYNTAX_PARAMETER;
+                 tree->nodes.items[at].kind == GVI_SYNTAX_PARAMETER ||
+                 tree->nodes.items[at].kind == GVI_SYNTAX_FOR;
     return count;
 }
 
@@ -247,6 +342,7 @@ gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text 
     if (status == GV_OK) status = gvi_lower(program, state.typer.graph);
     if (status == GV_OK) gvi_log_warning(&state.typer.warning, source->text);
     free(state.stack);
+    free(state.loops);
     free(state.tree.nodes.items);
     free(state.tree.definitions.items);
     free(state.scope.names);

@@ -67,6 +67,11 @@ gv_status gvi_call_generator(gvi_function_call *call) {
     args[0].node = gvi_apply_on_device(typer->graph, call->code, nodes);
     args[0].dtype = (uint8_t)gvi_ops[call->code].result;
     args[0].weak = false;
+    if (gvi_node_of(typer, args[0])->changes_in != typer->graph->nesting.open)
+        return gvi_fail_in(
+            typer, call->site.offset, GV_ERR_SYNTAX,
+            "this draw would give the same numbers in each round; make its counter depend on the "
+            "loop's, as in normal(seed, index() + k*n)");
     if (args[0].node < known && !typer->graph->full)
         return gvi_fail_in(typer, call->site.offset, GV_ERR_SYNTAX,
                            "this draw repeats an earlier one, so it would give the same numbers; use another "

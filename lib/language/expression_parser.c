@@ -135,7 +135,7 @@ static gv_status refuse_unknown(const gvi_parser *state, gvi_site site) {
     if (open && gvi_same_word(open->name, site.spelling))
         return gvi_fail_at(
             state->lexer.text, site.offset, GV_ERR_SYNTAX,
-            "%.*s cannot call itself, since a function is expanded where it is called; write out its steps",
+            "%.*s cannot call itself, since a function is expanded where it is called; write a for loop",
             GVI_SHOW(site.spelling));
     gvi_guess guess = {.wanted = site.spelling};
     for (size_t i = 0; i < state->tree->definitions.count - (open != NULL); i++)

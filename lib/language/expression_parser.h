@@ -26,6 +26,8 @@ typedef struct {
     const char *tuple_at;  /* where a parenthesis may open a tuple */
     const char *values_at; /* where a call may give several values */
     unsigned depth, operator_count;
+    unsigned loop_depth;
+    bool has_break; /* the innermost loop, so far */
     /* Operators wait here rather than on the C stack, so that deep nesting suits a small thread. */
     gvi_waiting_operator operators[(GVI_MAX_NESTING + 2) * GVI_PRECEDENCES];
 } gvi_parser;
@@ -48,7 +50,7 @@ static inline gvi_definition *gvi_open_definition(const gvi_parser *state) {
 
 static inline bool gvi_at_statement_end(const gvi_parser *state) {
     return state->lexer.token.kind <= GVI_TOKEN_NEWLINE || gvi_at(state, ";") ||
-           (gvi_at(state, "}") && gvi_open_definition(state));
+           (gvi_at(state, "}") && (state->loop_depth || gvi_open_definition(state)));
 }
 
 /* The rows end with a NULL symbol. */

@@ -1,6 +1,7 @@
 sources += files(
   'advice.c',
   'calls.c',
+  'carried_names.c',
   'compile.c',
   'creation.c',
   'diagnostics.c',
@@ -8,6 +9,7 @@ sources += files(
   'functions.c',
   'index_arrays.c',
   'lexer.c',
+  'loops.c',
   'manipulation.c',
   'number.c',
   'parser.c',

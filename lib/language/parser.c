@@ -35,6 +35,11 @@ static gv_status end_statement(gvi_parser *state) {
     return gvi_at_statement_end(state) ? GV_OK : gvi_expected(state, "an operator, ';' or a new line");
 }
 
+static gv_status skip_line_breaks(gvi_parser *state) {
+    while (state->lexer.token.kind == GVI_TOKEN_NEWLINE) GVI_TRY(gvi_advance(&state->lexer));
+    return GV_OK;
+}
+
 static gv_status skip_separators(gvi_parser *state) {
     while (state->lexer.token.kind == GVI_TOKEN_NEWLINE || gvi_at(state, ";"))
         GVI_TRY(gvi_advance(&state->lexer));
@@ -158,6 +163,110 @@ static gv_status parse_assignment(gvi_parser *state) {
     return gvi_add_syntax(state, GVI_SYNTAX_ASSIGNMENT, target, 1U + has_subscript);
 }
 
+static bool at_word(const gvi_parser *state, const char *word) {
+    return state->lexer.token.kind == GVI_TOKEN_NAME && gvi_word_is(state->lexer.token.word, word);
+}
+
+static gv_status skip_word(gvi_parser *state, const char *word, const char *what) {
+    return at_word(state, word) ? gvi_advance(&state->lexer) : gvi_expected(state, what);
+}
+
+static gv_status parse_break(gvi_parser *state) {
+    const gvi_site site = gvi_here(state);
+    GVI_TRY(gvi_advance(&state->lexer));
+    GVI_TRY(gvi_skip(state, "(", "'(', as in if (condition) break"));
+    GVI_TRY(gvi_parse_expression(state));
+    GVI_TRY(gvi_skip(state, ")", "an operator or ')'"));
+    GVI_TRY(skip_line_breaks(state));
+    if (!at_word(state, "break"))
+        return refuse_at(
+            state, site,
+            "only leaves a loop, as in if (condition) break; to choose, write condition ? a : b");
+    if (!state->loop_depth)
+        return refuse_at(state, gvi_here(state),
+                         "is only for a loop, as in for k in range(n) { if (done) break; ... }");
+    state->has_break = true;
+    GVI_TRY(gvi_advance(&state->lexer));
+    GVI_TRY(end_statement(state));
+    return gvi_add_syntax(state, GVI_SYNTAX_BREAK, site, 1);
+}
+
+/* From the word `for` to the opening brace. */
+static gv_status parse_range(gvi_parser *state) {
+    GVI_TRY(gvi_advance(&state->lexer));
+    const gvi_site counter = gvi_here(state);
+    if (state->lexer.token.kind != GVI_TOKEN_NAME)
+        return gvi_expected(state, "a counter's name, as in for k in range(start, stop, step) { ... }");
+    GVI_TRY(gvi_advance(&state->lexer));
+    GVI_TRY(skip_word(state, "in", "in, as in for k in range(n) { ... }"));
+    GVI_TRY(skip_word(state, "range", "range, as in for k in range(size(x)) { ... }"));
+    GVI_TRY(gvi_skip(state, "(", "'(' and the bounds of range"));
+    unsigned count = 0;
+    do {
+        if (count > 0) GVI_TRY(gvi_advance(&state->lexer));
+        GVI_TRY(gvi_parse_expression(state));
+    } while (++count < 3 && gvi_at(state, ","));
+    GVI_TRY(gvi_skip(state, ")", "')', since range takes a stop, a start and a stop, or those and a step"));
+    GVI_TRY(skip_line_breaks(state));
+    GVI_TRY(gvi_skip(state, "{", "'{', since a loop's statements go between { and }"));
+    return gvi_add_syntax(state, GVI_SYNTAX_FOR, counter, count);
+}
+
+static gv_status parse_statement(gvi_parser *state);
+
+/* NOLINTBEGIN(misc-no-recursion): loops nest only GVI_MAX_LOOP_DEPTH deep */
+static gv_status parse_loop_body(gvi_parser *state) {
+    for (;;) {
+        GVI_TRY(skip_separators(state));
+        if (gvi_at(state, "}")) return gvi_add_syntax(state, GVI_SYNTAX_END_OF_LOOP, gvi_here(state), 0);
+        if (state->lexer.token.kind == GVI_TOKEN_END)
+            return gvi_expected(state, "'}' after the loop's statements");
+        if (at_keyword(state, "def"))
+            return refuse_at(state, gvi_here(state), "cannot be in a loop; define the function first");
+        if (at_keyword(state, "return"))
+            return refuse_at(state, gvi_here(state),
+                             "cannot be in a loop; leave that with if (condition) break");
+        GVI_TRY(parse_statement(state));
+    }
+}
+
+static gv_status parse_loop(gvi_parser *state) {
+    if (state->loop_depth == GVI_MAX_LOOP_DEPTH)
+        return gvi_fail_at(state->lexer.text, gvi_here(state).offset, GV_ERR_LIMIT,
+                           "loops are nested more than %d deep", GVI_MAX_LOOP_DEPTH);
+    GVI_TRY(parse_range(state));
+    const size_t head = state->tree->nodes.count - 1;
+    const bool outer_has_break = state->has_break;
+    state->has_break = false;
+    state->loop_depth++;
+    gv_status status = parse_loop_body(state);
+    if (status != GV_OK) {
+        state->tree->nodes.count = head; /* a loop is only typed whole */
+        return status;
+    }
+    state->tree->nodes.items[head].loop.length = (unsigned)(state->tree->nodes.count - head - 2);
+    state->tree->nodes.items[head].loop.has_break = state->has_break;
+    state->has_break = outer_has_break;
+    state->loop_depth--;
+    return gvi_advance(&state->lexer);
+}
+
+/* Any but a definition or a return. */
+static gv_status parse_statement(gvi_parser *state) {
+    if (at_keyword(state, "for")) return parse_loop(state);
+    if (at_keyword(state, "if")) return parse_break(state);
+    if (at_keyword(state, "while") || at_keyword(state, "do"))
+        return refuse_at(state, gvi_here(state),
+                         "might never end; write for k in range(limit) { if (!condition) break; ... }");
+    if (at_keyword(state, "break"))
+        return refuse_at(state, gvi_here(state), "is only for a loop, and is written if (condition) break");
+    if (at_keyword(state, "continue"))
+        return refuse_at(state, gvi_here(state),
+                         "is not in the language; to keep a value, write x = skip ? x : new");
+    return parse_assignment(state);
+}
+/* NOLINTEND(misc-no-recursion) */
+
 static gv_status parse_parameters(gvi_parser *state) {
     gvi_definition *made = gvi_open_definition(state);
     GVI_TRY(gvi_skip(state, "(", "'(' and the function's parameters"));
@@ -179,7 +288,7 @@ static gv_status parse_parameters(gvi_parser *state) {
 
 /* It stops at the closing brace. */
 static gv_status parse_body(gvi_parser *state, unsigned *result_count) {
-    while (state->lexer.token.kind == GVI_TOKEN_NEWLINE) GVI_TRY(gvi_advance(&state->lexer));
+    GVI_TRY(skip_line_breaks(state));
     GVI_TRY(gvi_skip(state, "{", "'=' and the function's value, or '{' and its statements"));
     for (;;) {
         GVI_TRY(skip_separators(state));
@@ -187,7 +296,7 @@ static gv_status parse_body(gvi_parser *state, unsigned *result_count) {
         if (at_keyword(state, "def"))
             return refuse_at(state, gvi_here(state), "cannot be in a function; define the inner one first");
         if (gvi_at_statement_end(state)) return gvi_expected(state, "return and the function's values");
-        GVI_TRY(parse_assignment(state));
+        GVI_TRY(parse_statement(state));
     }
     GVI_TRY(gvi_advance(&state->lexer));
     GVI_TRY(parse_values(state, result_count));
@@ -231,7 +340,7 @@ static gv_status parse_statements(gvi_parser *state, const char *text) {
         const bool defines = at_keyword(state, "def");
         has_assigned |= !defines;
         state->last_divider = (gvi_word){0};
-        gv_status status = (defines ? parse_definition : parse_assignment)(state);
+        gv_status status = (defines ? parse_definition : parse_statement)(state);
         if (status == GV_ERR_SYNTAX) gvi_advise_on_comment(text, state->last_divider);
         GVI_TRY(status);
     }

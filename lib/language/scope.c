@@ -35,10 +35,10 @@ static gvi_name *place_of(const gvi_scope *scope, gvi_word word) {
     return scope->frame.function && !is_own(scope, name) ? place_in(scope, 0, word) : name;
 }
 
-/* Adds the name, unless the frame has it. */
-static gvi_name *own_place_of(const gvi_scope *scope, gvi_word word) {
+gvi_name *gvi_own_name(const gvi_scope *scope, gvi_word word) {
     gvi_name *name = place_in(scope, scope->frame.function, word);
     if (!name->word.start) name->word = word;
+    if (name->call != scope->frame.call) name->assigned = name->is_counter = false;
     name->function = scope->frame.function;
     name->call = scope->frame.call;
     name->used |= gvi_word_is(word, "_") && !name->binding;
@@ -63,7 +63,8 @@ static void add_variable(gvi_graph *graph, const gvi_binding *binding, bool is_f
 gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer, size_t max_assigned) {
     const gvi_source *source = typer->source;
     size_t max_names = source->binding_count + max_assigned + 1;
-    *scope = (gvi_scope){typer, calloc(2 * max_names, sizeof(gvi_name)), .capacity = 2 * max_names};
+    *scope = (gvi_scope){typer, calloc(2 * max_names, sizeof(gvi_name)), .capacity = 2 * max_names,
+                         .write_mask = GVI_NONE};
     if (!scope->names)
         return gvi_out_of_host_memory(scope->capacity * sizeof(gvi_name), "the expression's names");
     typer->graph->nodes[GVI_LENGTH_NODE].value.u64 = source->length;
@@ -123,10 +124,6 @@ static gv_status read_constant(gvi_scope *scope, gvi_site site, const char *hint
     return refuse_name(scope, site, hint);
 }
 
-static bool is_callers_vector(const gvi_binding *binding) {
-    return binding && (binding->kind == GVI_BINDS_VECTOR || binding->kind == GVI_BINDS_SINGLE);
-}
-
 /* With no node yet. */
 static gvi_term term_for(const gvi_scope *scope, gvi_site site, const gvi_binding *binding) {
     return (gvi_term){.dtype = binding->dtype,
@@ -138,10 +135,18 @@ static gvi_term term_for(const gvi_scope *scope, gvi_site site, const gvi_bindin
                                    : GVI_NO_AXES};
 }
 
-static gv_status read_value(gvi_scope *scope, gvi_site site, const gvi_name *name, gvi_term *term) {
+static gv_status refuse_unset(const gvi_scope *scope, size_t offset, const gvi_name *name) {
+    return gvi_fail_in(
+        scope->typer, offset, GV_ERR_SYNTAX,
+        "'%.*s' gets its first value in a loop, so it has none before that or after the loop; to "
+        "carry a value, assign it before the loop too",
+        GVI_SHOW(name->word));
+}
+
+gv_status gvi_read_value(gvi_scope *scope, gvi_site site, const gvi_name *name, gvi_term *term) {
     gvi_graph *graph = scope->typer->graph;
     const gvi_binding *binding = name->binding;
-    if (is_callers_vector(binding)) {
+    if (gvi_is_callers_vector(binding)) {
         *term = term_for(scope, site, binding);
         term->node = gvi_read(graph, binding->number);
     } else if (binding && binding->kind == GVI_BINDS_SCALAR) {
@@ -153,7 +158,9 @@ static gv_status read_value(gvi_scope *scope, gvi_site site, const gvi_name *nam
         *term = name->term;
         term->offset = site.offset;
         term->name_length = (uint8_t)GVI_MIN(site.spelling.length, GVI_LONGEST_NAME);
-    } else if (binding && binding->kind == GVI_BINDS_NEW) {
+    } else if (!binding || name->is_from_loop) {
+        return refuse_unset(scope, site.offset, name);
+    } else if (binding->kind == GVI_BINDS_NEW) {
         return gvi_fail_in(
             scope->typer, site.offset, GV_ERR_INVALID,
             "'%.*s' is a new vector, so it has no shape or elements until all of it is assigned",
@@ -171,7 +178,7 @@ gv_status gvi_read_name(gvi_scope *scope, gvi_site site, const char *hint, gvi_t
     gvi_name *name = place_of(scope, site.spelling);
     if (!name->word.start) return read_constant(scope, site, hint, term);
     name->used = true;
-    return read_value(scope, site, name, term);
+    return gvi_read_value(scope, site, name, term);
 }
 
 static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_binding *binding) {
@@ -215,8 +222,15 @@ static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding
     return GV_OK;
 }
 
+static gv_status refuse_counter(const gvi_scope *scope, gvi_site site) {
+    return gvi_fail_in(scope->typer, site.offset, GV_ERR_SYNTAX,
+                       "'%.*s' is a loop's counter, so it cannot be assigned; use a new name",
+                       GVI_SHOW(site.spelling));
+}
+
 gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term) {
-    gvi_name *name = own_place_of(scope, site.spelling);
+    gvi_name *name = gvi_own_name(scope, site.spelling);
+    if (name->is_counter) return refuse_counter(scope, site);
     if (name->binding && name->binding->kind == GVI_BINDS_NEW)
         term->weak = false;
     else if (name->binding)
@@ -228,7 +242,7 @@ gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term) {
 }
 
 void gvi_bind_parameter(gvi_scope *scope, gvi_word word, gvi_term value) {
-    gvi_name *name = own_place_of(scope, word);
+    gvi_name *name = gvi_own_name(scope, word);
     name->term = value;
     name->used = name->assigned = true;
 }
@@ -255,14 +269,15 @@ gv_status gvi_read_target(gvi_scope *scope, gvi_site site, gvi_term *term) {
     gvi_name *name = place_of(scope, site.spelling);
     if (!name->word.start) return refuse_name(scope, site, "");
     GVI_TRY(gvi_require_own(scope, site));
+    if (name->is_counter) return refuse_counter(scope, site);
     if (name->binding) GVI_TRY(check_assignable(scope->typer, site, name->binding));
     name->used |= name->binding != NULL;
-    GVI_TRY(read_value(scope, site, name, term));
+    GVI_TRY(gvi_read_value(scope, site, name, term));
     term->weak = false;
     name->is_single_target = term->shape == GVI_NO_AXES;
     if (name->is_single_target) return GV_OK;
-    term->node = is_callers_vector(name->binding) ? gvi_read_from_memory(graph, name->binding->number)
-                                                  : memory_for(scope, name, *term);
+    term->node = gvi_is_callers_vector(name->binding) ? gvi_read_from_memory(graph, name->binding->number)
+                                                      : memory_for(scope, name, *term);
     return GV_OK;
 }
 
@@ -270,7 +285,7 @@ gv_status gvi_assign_part(gvi_scope *scope, gvi_site site, gvi_term target, gvi_
     gvi_graph *graph = scope->typer->graph;
     gvi_name *name = place_of(scope, site.spelling);
     gvi_term whole;
-    GVI_TRY(read_value(scope, site, name, &whole));
+    GVI_TRY(gvi_read_value(scope, site, name, &whole));
     gvi_check_broadcasts_to(scope->typer, target, value);
     GVI_TRY(gvi_resolve_for_store(scope->typer, &value, whole.dtype));
     whole.weak = name->term.weak = false;
@@ -278,6 +293,9 @@ gv_status gvi_assign_part(gvi_scope *scope, gvi_site site, gvi_term target, gvi_
     if (scope->typer->mismatch[0] ||
         gvi_axes_in(graph, target.shape) != gvi_axes_in(graph, gvi_node_of(scope->typer, target)->shape))
         return GV_OK;
+    if (scope->write_mask != GVI_NONE)
+        value.node = GVI_APPLY_TO(graph, where, scope->write_mask,
+                                  gvi_convert(graph, value.node, whole.dtype), target.node);
     if (whole.shape != GVI_NO_AXES) {
         name->term.node = gvi_store_part(graph, target.node, value.node, whole.shape);
         return GV_OK;
@@ -295,7 +313,7 @@ gvi_node_id gvi_memory_of(gvi_scope *scope, gvi_site site, gvi_term target) {
 gv_status gvi_assign_memory(gvi_scope *scope, gvi_site site, gvi_node_id load) {
     gvi_name *name = place_of(scope, site.spelling);
     gvi_term whole;
-    GVI_TRY(read_value(scope, site, name, &whole));
+    GVI_TRY(gvi_read_value(scope, site, name, &whole));
     whole.weak = name->term.weak = false;
     whole.node = name->term.node = gvi_load_like(scope->typer->graph, load, whole.shape);
     return whole.shape == GVI_NO_AXES ? gvi_assign_name(scope, site, &whole) : GV_OK;
@@ -340,8 +358,10 @@ gv_status gvi_close_scope(gvi_scope *scope) {
     gvi_graph *graph = scope->typer->graph;
     for (const gvi_binding *binding = source->bindings; binding < source->bindings + source->binding_count;
          binding++) {
+        const gvi_name *name = place_of(scope, gvi_word_of(binding->name));
+        if (name->is_from_loop && !name->assigned) return refuse_unset(scope, name->term.offset, name);
         if (binding->kind != GVI_BINDS_NEW) continue;
-        gvi_term term = place_of(scope, gvi_word_of(binding->name))->term;
+        gvi_term term = name->term;
         gvi_variable *variable = &graph->variables[binding->number];
         variable->place.role = term.shape == GVI_NO_AXES ? GVI_SINGLE : GVI_VECTOR;
         variable->place.dtype = term.dtype;

@@ -11,6 +11,8 @@ typedef struct {
     /* Of a function's own name: the function, counting from 1, and the call that last assigned it. */
     unsigned function, call;
     bool used, assigned;
+    bool is_counter;       /* of a loop that has not ended */
+    bool is_from_loop;     /* a loop assigns it, and it had no value before */
     bool has_own_memory;   /* its value is in a temporary that was made for it */
     bool is_single_target; /* it had one element when it was last read as a target */
 } gvi_name;
@@ -25,6 +27,7 @@ typedef struct {
     gvi_name *names; /* by hash */
     size_t capacity;
     gvi_frame frame;
+    gvi_node_id write_mask; /* a bool without which the next assignment to a part does nothing, or GVI_NONE */
 } gvi_scope;
 
 /* Adds the source's variables to the graph. It has room for that many other names. The caller frees
@@ -33,6 +36,16 @@ gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer, size_t max_assigned
 
 /* `hint` follows the message for an unknown name. */
 gv_status gvi_read_name(gvi_scope *scope, gvi_site site, const char *hint, gvi_term *term);
+
+/* The frame's own name, which is added with no value if it is new. */
+gvi_name *gvi_own_name(const gvi_scope *scope, gvi_word word);
+
+/* The same as gvi_read_name, but it does not count as a use. */
+gv_status gvi_read_value(gvi_scope *scope, gvi_site site, const gvi_name *name, gvi_term *term);
+
+static inline bool gvi_is_callers_vector(const gvi_binding *binding) {
+    return binding && (binding->kind == GVI_BINDS_VECTOR || binding->kind == GVI_BINDS_SINGLE);
+}
 
 /* Leaves in `term` what later statements will see. */
 gv_status gvi_assign_name(gvi_scope *scope, gvi_site site, gvi_term *term);

@@ -3,11 +3,12 @@
 #define GVI_LANGUAGE_SOURCE_H
 
 #include "base/layout.h"
-#include "scalar/dtype.h"
+#include "ir/instruction.h"
 
 enum { GVI_MAX_SOURCE_BYTES = 65536, GVI_MAX_NESTING = 256, GVI_LONGEST_NAME = 127 };
 enum { GVI_MAX_ITEMS = 64 }; /* of a tuple, a subscript, or a list of parameters, targets or values */
 enum { GVI_MAX_FUNCTIONS = 256, GVI_MAX_EXPANDED_NODES = 1 << 17 };
+enum { GVI_MAX_VISITED_NODES = 1 << 20 }; /* in all the tries at loops' bodies */
 
 typedef enum {
     GVI_BINDS_VECTOR,
@@ -40,6 +41,7 @@ typedef struct {
     /* These two are guarded too. The length is the range's, else that of a flat call's vectors. */
     size_t length;
     const gvi_value *arguments;
+    gvi_budget budget;      /* likewise; it is only filled once a program with loops has been found */
     uint64_t failed_guards; /* a hash of those that other programs of this source have failed in this call */
 } gvi_source;
 

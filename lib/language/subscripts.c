@@ -1,5 +1,7 @@
 #include "language/subscripts.h"
 
+#include "ir/indices.h"
+#include "ir/linear.h"
 #include "language/index_arrays.h"
 #include "language/shapes.h"
 
@@ -45,6 +47,8 @@ typedef struct {
     gvi_index_array arrays[GV_MAX_RANK];
     unsigned array_count;
     const gvi_term *mask;
+    unsigned
+        moving_axes;   /* the new axes of slices that start at a value of the device; they are arrays too */
     int first_indexed; /* the new axis at which the first array, mask or integer stands */
 } subscript;
 
@@ -118,6 +122,69 @@ static gv_status take_array(subscript *state, const gvi_term *item) {
     return GV_OK;
 }
 
+static bool moves(const gvi_typer *typer, const gvi_term parts[3]) {
+    return parts[0].kind == GVI_TERM_VALUE && parts[1].kind == GVI_TERM_VALUE &&
+           !gvi_node_of(typer, parts[0])->on_host;
+}
+
+static gvi_term count_from(gvi_graph *graph, gvi_node_id start, gvi_node_id step, gvi_node_id length) {
+    gvi_layout_id shape = gvi_flat_shape(graph, length);
+    return (gvi_term){gvi_plus(graph, start, gvi_times(graph, gvi_index(graph, shape), step)), GV_I64,
+                      .shape = shape, .rank = 1};
+}
+
+/* x[k:k+n] is not clamped, since its length would then depend on k. */
+static gv_status take_moving_slice(subscript *state, const gvi_term parts[3]) {
+    gvi_graph *graph = state->typer->graph;
+    gvi_node_id start, stop, step, span;
+    bool is_forward;
+    GVI_TRY(gvi_read_integer(state->typer, parts[0], "a slice's bound", &start));
+    GVI_TRY(gvi_read_integer(state->typer, parts[1], "a slice's bound", &stop));
+    GVI_TRY(gvi_read_step(state->typer, parts[2], &step, &is_forward));
+    if ((span = gvi_host_difference(graph, stop, start)) == GVI_NONE)
+        return gvi_fail_in(state->typer, parts[1].offset, GV_ERR_TYPE,
+                           "a slice's length must be known on the host, as that of x[k:k+n] is");
+    const gvi_node_id longest = gvi_integer(graph, INT64_MAX / 2);
+    span = GVI_APPLY_TO(graph, clip, span, GVI_APPLY_TO(graph, negative, longest), longest);
+    gvi_term positions =
+        count_from(graph, gvi_from_end(graph, start, gvi_length_along(graph, state->of.shape, state->axis)),
+                   step, gvi_count_range(graph, gvi_integer(graph, 0), span, step, is_forward));
+    positions.offset = parts[0].offset;
+    state->moving_axes |= 1U << state->new_axis;
+    GVI_TRY(take_array(state, &positions));
+    state->arrays[state->array_count - 1].counts_from_end = false;
+    return GV_OK;
+}
+
+/* Slices keep their places, so each, and each whole axis among the arrays, gets an axis of its own. */
+static gv_status line_up_slices(subscript *state, gvi_term of) {
+    gvi_graph *graph = state->typer->graph;
+    const int first = state->arrays[0].axis, last = state->arrays[state->array_count - 1].axis;
+    unsigned after = 0, unplaced = state->array_count;
+    state->array_count = (unsigned)(first - last + 1);
+    for (int axis = last; axis <= first; axis++) {
+        gvi_index_array *array = &state->arrays[first - axis];
+        if (state->arrays[unplaced - 1].axis != axis) {
+            *array = (gvi_index_array){count_from(graph, gvi_integer(graph, 0), gvi_integer(graph, 1),
+                                                  gvi_length_along(graph, of.shape, axis)),
+                                       .axis = axis};
+        } else if ((*array = state->arrays[--unplaced]).index.rank > 0 && !(state->moving_axes >> axis & 1)) {
+            return gvi_fail_in(state->typer, array->index.offset, GV_ERR_TYPE,
+                               "an index array cannot share a subscript with a slice that moves; write two "
+                               "subscripts, or the slice as k + arange(n)");
+        }
+        if (array->index.rank > 0) gvi_append_axes(state->typer, &array->index, after++);
+    }
+    return GV_OK;
+}
+
+/* A loop's counter stands where an integer would in the body written out. */
+static bool has_only_counters(const subscript *state) {
+    for (unsigned i = 0; i < state->array_count; i++)
+        if (state->arrays[i].index.rank > 0 || !state->arrays[i].index.weak) return false;
+    return true;
+}
+
 /* `unnamed` is how many axes an ellipsis stands for. */
 static gv_status take_item(subscript *state, const gvi_term *item, unsigned unnamed) {
     switch (item->kind) {
@@ -126,6 +193,7 @@ static gv_status take_item(subscript *state, const gvi_term *item, unsigned unna
         while (unnamed-- > 0) take_whole_axis(state);
         return GV_OK;
     case GVI_TERM_SLICE:
+        if (moves(state->typer, item->items)) return take_moving_slice(state, item->items);
         if (!is_whole(item->items)) return take_slice(state, item->items);
         take_whole_axis(state);
         return GV_OK;
@@ -195,8 +263,14 @@ gv_status gvi_type_subscript(gvi_typer *typer, gvi_site site, gvi_term *value, c
     }
     unsigned before = count_axes_before(&state, items, count, rank);
     if (state.mask) return select_by_mask(&state, *value, before, target);
+    if (state.moving_axes) {
+        GVI_TRY(line_up_slices(&state, *value));
+        before = rank - 1 - (unsigned)state.arrays[0].axis;
+    }
     gvi_indexing own, *indexing = target ? &target->indexing : &own;
     GVI_TRY(gvi_type_indexing(typer, site, indexing, value, state.arrays, state.array_count, before));
+    indexing->never_repeats = state.moving_axes != 0;
+    if (target) target->is_slice = state.moving_axes || has_only_counters(&state);
     if (!target) value->node = gvi_take_indexed(typer->graph, value->node, indexing);
     return GV_OK;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     gvi_term from; /* the target after the rest of its subscript */
     gvi_indexing indexing;
+    bool is_slice;        /* but for where it starts, so any update works on it */
     bool has_mask;        /* in place of the indexing */
     gvi_term mask;        /* its axes are lined up with those of `from` */
     unsigned axes_after;  /* the mask's */

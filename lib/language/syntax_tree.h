@@ -29,7 +29,12 @@ typedef enum {
     GVI_SYNTAX_DEFINITION,
     GVI_SYNTAX_PARAMETER,
     GVI_SYNTAX_RETURN,
-    GVI_SYNTAX_EXPANSION /* a call of one */
+    GVI_SYNTAX_EXPANSION, /* a call of one */
+    /* A loop is these two, with its statements between. The first has the bounds, and the counter as its
+       site. */
+    GVI_SYNTAX_FOR,
+    GVI_SYNTAX_END_OF_LOOP,
+    GVI_SYNTAX_BREAK /* its child is the condition */
 } gvi_syntax_kind;
 
 typedef struct {
@@ -50,6 +55,10 @@ typedef struct {
             gvi_keyword name;
             gv_dtype dtype;
         } keyword;
+        struct {
+            unsigned length; /* of the body, in nodes */
+            bool has_break;
+        } loop;
         bool is_target;      /* a subscript of what is assigned */
         unsigned distance;   /* of a GVI_SYNTAX_AGAIN, down the stack */
         unsigned definition; /* of a GVI_SYNTAX_DEFINITION or GVI_SYNTAX_EXPANSION */

@@ -58,19 +58,34 @@ static gv_status read_terms(gvi_typer *typer, const gvi_selection *selection, gv
     return GV_OK;
 }
 
+/* value = target op value, where no index can repeat. */
+static gv_status update_slice(gvi_typer *typer, const gvi_selection *selection, gvi_term target,
+                              gvi_term *value) {
+    gvi_term pair[] = {target, *value};
+    pair[0].kind = GVI_TERM_VALUE;
+    pair[0].node = gvi_take_indexed(typer->graph, selection->from.node, &selection->indexing);
+    GVI_TRY(gvi_type_op(typer, selection->site, selection->update, pair));
+    *value = pair[0];
+    return GV_OK;
+}
+
 gv_status gvi_assign_selection(gvi_scope *scope, gvi_site site, const gvi_selection *selection,
                                gvi_term target, gvi_term value) {
     gvi_typer *typer = scope->typer;
     if (selection->has_mask) return assign_by_mask(scope, site, selection, value);
-    bool stores = selection->update == GVI_OP_positive;
+    bool updates = selection->update != GVI_OP_positive, stores = !updates || selection->is_slice;
     gvi_check_broadcasts_to(typer, target, value);
+    if (updates && stores) GVI_TRY(update_slice(typer, selection, target, &value));
     GVI_TRY(stores ? gvi_resolve_for_store(typer, &value, target.dtype)
                    : read_terms(typer, selection, &value));
     if (typer->mismatch[0]) return GV_OK;
+    gvi_indexing indexing = selection->indexing;
+    if (scope->write_mask != GVI_NONE)
+        indexing.mask = GVI_APPLY_TO(typer->graph, where, scope->write_mask, indexing.mask,
+                                     gvi_integer(typer->graph, -1));
     gvi_node_id load = gvi_memory_of(scope, site, selection->from);
-    return gvi_assign_memory(
-        scope, site,
-        (stores ? gvi_store_at : gvi_add_at)(typer->graph, load, &selection->indexing, value.node));
+    return gvi_assign_memory(scope, site,
+                             (stores ? gvi_store_at : gvi_add_at)(typer->graph, load, &indexing, value.node));
 }
 
 gv_status gvi_assign_compressed(gvi_scope *scope, gvi_site site, gvi_term target, gvi_term values) {

@@ -1,5 +1,6 @@
 #include "runtime/explain.h"
 
+#include "backend/loops.h"
 #include "cuda/jit/explain_kernels.h"
 
 static bool is_accessed(gvi_place place, bool written) {
@@ -106,7 +107,8 @@ static void list_f64_instructions(gvi_text *text, const gvi_pass *pass) {
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
         bool differs = instruction->kind == GVI_LOAD || instruction->kind == GVI_INDEX ||
-                       instruction->kind == GVI_COORDINATE;
+                       instruction->kind == GVI_COORDINATE || instruction->kind == GVI_CARRY ||
+                       instruction->kind == GVI_LOOP;
         for (unsigned i = 0; i < instruction->arity; i++)
             differs |= varies[pass->code[instruction->args[i]].slot];
         if (instruction->result) varies[instruction->slot] = differs;
@@ -131,6 +133,44 @@ static void describe_kind(gvi_text *text, const gvi_call *call, const gvi_pass *
     }
 }
 
+static void describe_rounds(gvi_text *text, uint64_t rounds, bool may_end_sooner) {
+    if (rounds == INT64_MAX)
+        gvi_append(text, "rounds that the device counts");
+    else
+        gvi_append(text, "%s%llu round%s", may_end_sooner ? "at most " : "", (unsigned long long)rounds,
+                   rounds == 1 ? "" : "s");
+}
+
+static void list_elementwise_loops(gvi_text *text, const gvi_call *call, const gvi_pass *pass) {
+    for (const gvi_instruction *loop = pass->code; loop < pass->code + pass->length; loop++) {
+        if (loop->kind != GVI_LOOP) continue;
+        const gvi_instruction *test = NULL;
+        for (const gvi_instruction *each = loop; each < pass->code + loop->last_use; each++)
+            if (each->kind == GVI_WHILE && pass->code + each->args[1] == loop) test = each;
+        const gvi_graph *graph = call->program->graph;
+        gvi_append(text, "  has an elementwise loop of ");
+        describe_rounds(text, loop->arity ? INT64_MAX : call->scalars[pass->scalars[loop->source]].u64,
+                        test != NULL);
+        bool each_leaves = test && graph->nodes[pass->nodes[test - pass->code]].shape != GVI_NO_AXES;
+        gvi_append(text, "%s\n", each_leaves ? ", which each element runs by itself" : "");
+    }
+}
+
+static void list_array_loops(gvi_text *text, const gvi_call *call) {
+    const gvi_program *program = call->program;
+    for (const gvi_pass_loop *loop = program->loops; loop < program->loops + program->loop_count; loop++) {
+        if (loop->first_pass == loop->end_pass) continue;
+        if (loop->first_pass + 1 == loop->end_pass)
+            gvi_append(text, "Pass %u is", loop->end_pass);
+        else
+            gvi_append(text, "Passes %u to %u are", loop->first_pass + 1U, loop->end_pass);
+        gvi_append(text, " a loop over whole arrays, of ");
+        describe_rounds(text, gvi_rounds_of(call, loop), loop->flag != GVI_NONE);
+        gvi_append(text, "%s\n",
+                   gvi_is_single_block_loop(call, loop) ? "; on a GPU it compiles to one kernel" : "");
+    }
+}
+
 static const char *unit_of(const gvi_call *call) {
     return call->domains ? "bytes" : "bytes for each element";
 }
@@ -147,6 +187,7 @@ static void describe_pass(gvi_text *text, const gvi_call *call, const gvi_pass *
             gvi_append(text, "%s%s %s", count++ ? ", " : "  computes ", name_of_instruction(instruction),
                        gvi_name_of(instruction->type));
     if (count) gvi_append(text, "\n");
+    list_elementwise_loops(text, call, pass);
     list_f64_instructions(text, pass);
     list_places(text, pass, bound, true);
     if (pass->kind != GVI_PASS_SINGLE)
@@ -165,7 +206,9 @@ void gvi_describe_passes(gvi_text *text, const gvi_call *call, const gvi_bound *
             gvi_append(text, "Passes %td to %td can take a row at a time, and then move %.0f bytes\n",
                        first - program->passes + 1, end - program->passes, count_bytes(call, first, end));
     }
-    gvi_append(text, "In all: %u pass%s, %.0f %s\n", program->pass_count,
-               program->pass_count == 1 ? "" : "es", bytes, unit_of(call));
+    list_array_loops(text, call);
+    gvi_append(text, "In all: %u pass%s, %.0f %s%s\n", program->pass_count,
+               program->pass_count == 1 ? "" : "es", bytes, unit_of(call),
+               program->loop_count ? ", with one round of each loop" : "");
     if (with_cuda) gvi_explain_kernels(text, call);
 }

@@ -1,5 +1,6 @@
 #include "runtime/plan.h"
 
+#include "backend/loops.h"
 #include "backend/saved_call.h"
 #include "runtime/ordering.h"
 #include "runtime/recording.h"
@@ -88,13 +89,26 @@ gv_status gvi_make_plan(gv_stream *stream, gv_plan **plan) {
     return status;
 }
 
+static gv_status run_calls(const gv_plan *plan) {
+    const gvi_call *calls = plan->script.calls.items;
+    gvi_reporter reporter;
+    gvi_progress *progress = gvi_progress_of(plan->stream, &reporter) ? &reporter.progress : NULL;
+    for (size_t i = 0; i < plan->script.calls.count && progress; i++) gvi_add_rounds(progress, &calls[i]);
+    if (progress && progress->total > 0) GVI_TRY(gvi_note_progress(progress, 0));
+    gvi_report own = {0}; /* a callback's calls would overwrite the thread's */
+    gv_status status =
+        gvi_run_saved_calls(plan->stream->queue, calls, plan->script.calls.count, progress, &own);
+    *gvi_new_report() = own;
+    return status;
+}
+
 /* CUDA cannot capture the launch of a graph, so then the calls are made one by one, as on the CPU. */
 static gv_status launch(const gv_plan *plan) {
     gvi_queue *queue = plan->stream->queue;
     uint64_t capture;
     GVI_TRY(gvi_find_capture(plan->stream, &capture));
     if (plan->quick && !capture) return queue->backend->run_plan(queue, plan->quick, gvi_new_report());
-    return gvi_run_saved_calls(queue, plan->script.calls.items, plan->script.calls.count, gvi_new_report());
+    return run_calls(plan);
 }
 
 static gv_status launch_among_others(const gv_plan *plan) {

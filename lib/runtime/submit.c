@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "backend/call.h"
+#include "backend/loops.h"
 #include "backend/shapes.h"
 #include "base/tuning.h"
 #include "runtime/ordering.h"
@@ -21,9 +22,18 @@ GVI_RARE static gv_status record(gv_stream *stream, gvi_call *call, const gvi_bo
     return gvi_record(stream, &script, recorded);
 }
 
+/* Whether it reports its progress. */
+static bool is_long(const gvi_call *call) {
+    return call->on_host || call->program->loop_count;
+}
+
 GVI_RARE static gv_status start_progress(gv_stream *stream, gvi_call *call, gvi_reporter *reporter) {
     if (!gvi_progress_of(stream, reporter)) return GV_OK;
     gvi_progress *progress = &reporter->progress;
+    if (call->program->loop_count) {
+        gvi_add_rounds(call->loop_progress = progress, call);
+        return gvi_note_progress(progress, 0);
+    }
     for (unsigned i = 0; i < call->program->pass_count; i++)
         if (call->program->passes[i].kind != GVI_PASS_SINGLE)
             progress->total += gvi_pass_length(call, &call->program->passes[i]);
@@ -37,16 +47,16 @@ GVI_RARE static gv_status run_among(gv_stream *stream, gvi_call *call, gv_stream
     gvi_reporter reporter;
     gvi_report own = {0}, *last = call->report; /* which a callback's calls would overwrite */
     call->report = &own;
-    gv_status status = call->on_host ? start_progress(stream, call, &reporter) : GV_OK;
+    gv_status status = is_long(call) ? start_progress(stream, call, &reporter) : GV_OK;
     if (status == GV_OK) status = gvi_run(stream->queue, call);
-    call->progress = NULL;
+    call->progress = call->loop_progress = NULL;
     call->report = last;
     *last = own;
     return gvi_let_others_follow(stream, others, count, status);
 }
 
 static gv_status run(gv_stream *stream, gvi_call *call, gv_stream *const *others, unsigned other_count) {
-    return other_count || call->on_host ? run_among(stream, call, others, other_count)
+    return other_count || is_long(call) ? run_among(stream, call, others, other_count)
                                         : gvi_run(stream->queue, call);
 }
 
@@ -72,7 +82,7 @@ static gv_status run_in_order(gv_stream *stream, gvi_call *call, const gvi_bound
                               gv_stream *const *others, unsigned other_count) {
     if (!gvi_is_cpu(stream)) return run(stream, call, others, other_count);
     gvi_range_lock *lock;
-    if (other_count || call->on_host || call->length > GVI_BRIEF_LENGTH ||
+    if (other_count || is_long(call) || call->length > GVI_BRIEF_LENGTH || call->program->has_loops ||
         !gvi_try_lock_group(&lock, &stream->callers))
         return lock_vectors_and_run(stream, call, bound, count, others, other_count);
     gv_status status = gvi_run(stream->queue, call);

@@ -89,6 +89,9 @@ inline unsigned long long __shfl_sync(unsigned, unsigned long long value, int la
 inline unsigned __ballot_sync(unsigned, bool vote) {
     return emulator_ballot(vote);
 }
+inline bool __any_sync(unsigned, bool vote) {
+    return emulator_ballot(vote) != 0;
+}
 inline bool __all_sync(unsigned, bool vote) {
     return emulator_ballot(vote) == ~0U;
 }

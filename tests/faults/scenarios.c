@@ -411,6 +411,25 @@ static void bad_index(int device) {
     end();
 }
 
+static void loops(int device) {
+    if (!begin(device)) return;
+    static const char source[] = "y = 0; for k in range(9) { if (k == 2) break; y += x / 4 }\n"
+                                 "for k in range(10**9) { y += x / 4; if (max(y) >= 599) break }";
+    static float data[N];
+    gv_vec *y = create(stream, GV_F32, N), *z = wrap(data, N);
+    gv_plan *plan;
+    gv_set_jit(GV_JIT_NEVER);
+    DO(GV_EVAL(source, gv_arg_vec("y", z), x));
+    DO(gv_record_begin(stream));
+    DO(GV_EVAL(source, y, x));
+    DO(gv_record_end(stream, &plan));
+    DO(gv_plan_run(plan));
+    gv_plan_free(plan);
+    gv_set_jit(GV_JIT_AUTO);
+    CHECK(has_failed || (is_ramp(y, 0, 1) && is_ramp(z, 0, 1)));
+    end();
+}
+
 static void across_devices(int device) {
     if (!begin(device)) return;
     gv_stream *cpu, *second = NULL;
@@ -554,11 +573,13 @@ static void threads(int device) {
 
 #define ROW(name) \
     { #name, name }
-const scenario scenarios[] = {ROW(devices),      ROW(named_ops),   ROW(sequences),        ROW(choices),
-                              ROW(streams),      ROW(expressions), ROW(copies),           ROW(host_vectors),
-                              ROW(shapes),       ROW(new_vectors), ROW(rows_and_columns), ROW(kept_values),
-                              ROW(planned_rows), ROW(host_rows),   ROW(scatters),         ROW(scans),
-                              ROW(host_indices), ROW(bad_index),   ROW(across_devices),   ROW(plans),
-                              ROW(tensors),      ROW(capture),     ROW(hot_calls),        ROW(background),
-                              ROW(threads)};
+const scenario scenarios[] = {ROW(devices),      ROW(named_ops),        ROW(sequences),
+                              ROW(choices),      ROW(streams),          ROW(expressions),
+                              ROW(copies),       ROW(host_vectors),     ROW(shapes),
+                              ROW(new_vectors),  ROW(rows_and_columns), ROW(kept_values),
+                              ROW(planned_rows), ROW(host_rows),        ROW(scatters),
+                              ROW(scans),        ROW(host_indices),     ROW(bad_index),
+                              ROW(loops),        ROW(across_devices),   ROW(plans),
+                              ROW(tensors),      ROW(capture),          ROW(hot_calls),
+                              ROW(background),   ROW(threads)};
 const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];

@@ -1,7 +1,7 @@
 """One call of gv_eval, described fully enough to print it and run it again."""
 
-import ast
 import json
+import re
 import zlib
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -87,7 +87,7 @@ def packed(dtype: str, shape: list[int]) -> Vector:
 
 
 def names_in(source: str) -> set[str]:
-    return {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+    return set(re.findall(r"\b[A-Za-z_]\w*", source))
 
 
 @dataclass

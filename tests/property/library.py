@@ -13,6 +13,9 @@ CPU, WRAP_HOST, JIT_ALWAYS, JIT_NEVER = -1, 1, 1, 2
 KINDS = {"cpu": (CPU, JIT_NEVER), "interpreter": (0, JIT_NEVER), "generated": (0, JIT_ALWAYS)}
 
 
+carry_on = ctypes.CFUNCTYPE(ctypes.c_int, c_size_t, c_size_t, c_void_p)(lambda done, total, _: done > total)
+
+
 class Argument(ctypes.Structure):
     _fields_ = [("name", c_char_p), ("kind", ctypes.c_int), ("dtype", ctypes.c_int), ("value", ctypes.c_uint64 * 2)]
 
@@ -29,6 +32,10 @@ class Library:
             stream = c_void_p()
             if gv.gv_stream_create(byref(stream), device) == 0:
                 self.streams[device] = stream
+
+    def set_progress(self, reports: bool) -> None:
+        for stream in self.streams.values():
+            self.gv.gv_stream_set_progress(stream, carry_on if reports else None, None)
 
     def must(self, status: int) -> None:
         if status != 0:

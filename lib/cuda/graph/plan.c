@@ -7,6 +7,7 @@
 #include "cuda/dispatch.h"
 #include "cuda/driver/allocator.h"
 #include "cuda/driver/capture.h"
+#include "cuda/graph/loop_times.h"
 
 /* One build of the graph. A plan runs only on its queue, so it shares that queue's scratch. */
 typedef struct {
@@ -47,7 +48,7 @@ static gv_status add_call(gvi_chain *chain, const builder *work, size_t number) 
     gvi_start_launches(&list, queue);
     gvi_launch launch = {queue->gpu, &work->plan->calls[number], .scratch = work->scratch, .list = &list};
     gv_status status = gvi_list_call(launch, &work->choices[number], work->dispatch);
-    if (status == GV_OK) status = gvi_add_to_graph(&list, queue->gpu, chain, NULL);
+    if (status == GV_OK) status = gvi_add_to_graph(&list, gvi_all_of(&list), queue->gpu, chain, NULL);
     gvi_note_direction(&list, queue);
     gvi_free_launches(&list);
     return status;
@@ -126,6 +127,9 @@ static gv_status make_build(build *made, const gvi_gpu_plan *plan) {
 gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_call *calls, size_t count,
                               gvi_gpu_plan **plan) {
     GVI_TRY(gvi_refuse_in_capture(queue, "make a plan"));
+    *plan = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!gvi_fits_a_plan(queue->gpu, &calls[i])) return GV_OK;
     gvi_gpu_plan *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a plan");
     *made = (gvi_gpu_plan){.queue = queue, .calls = calls, .count = count};

@@ -26,7 +26,7 @@ static gv_status make_graph(gvi_hot_call *place, const gvi_launch_list *list, gv
     GVI_TRY_CUDA(gpu, cudaGraphCreate(&chain.graph, 0));
     place->made.graph = chain.graph;
     gvi_program_retain(place->program);
-    GVI_TRY(gvi_add_to_graph(list, gpu, &chain, place->made.nodes));
+    GVI_TRY(gvi_add_to_graph(list, gvi_all_of(list), gpu, &chain, place->made.nodes));
     GVI_TRY_CUDA(gpu, cudaGraphInstantiateWithFlags(&runnable, place->made.graph, 0));
     place->made.runnable = runnable;
     return GV_OK;

@@ -17,6 +17,10 @@ typedef struct {
     uint16_t accumulator;                  /* a value, or GVI_NONE */
     uint16_t slots[MAX_SLOTS];             /* likewise */
     uint16_t spilled[GVI_MAX_LIVE_VALUES]; /* likewise */
+    /* Each round of a loop must find its values where the first did. */
+    uint8_t pinned_by[MAX_SLOTS]; /* the depth of that loop, or 0 */
+    unsigned depth;
+    unsigned bodies[GVI_MAX_LOOP_DEPTH + 1]; /* the first word of each open loop, by depth */
 } assembler;
 
 static const gvi_instruction *instruction_of(const assembler *work, unsigned value) {
@@ -58,6 +62,13 @@ static unsigned slot_holding(const assembler *work, unsigned value) {
     return GVI_NO_SLOT;
 }
 
+static void spill(assembler *work, unsigned slot) {
+    unsigned place = instruction_of(work, work->slots[slot])->slot;
+    if (work->spilled[place] != work->slots[slot]) emit(work, GVI_CODE_SPILL, slot, place);
+    work->spilled[place] = work->slots[slot];
+    work->out->spill_count = work->pass->slot_count;
+}
+
 /* A slot whose value is dead from instruction `from` on, or failing that the one wanted for longest. */
 static unsigned vacate_slot(assembler *work, unsigned from) {
     unsigned victim = GVI_NO_SLOT;
@@ -67,15 +78,12 @@ static unsigned vacate_slot(assembler *work, unsigned from) {
             if (slot >= work->out->slot_count) work->out->slot_count = slot + 1;
             return slot;
         }
-        if (!is_argument(work, value) &&
+        if (!is_argument(work, value) && !work->pinned_by[slot] &&
             (victim == GVI_NO_SLOT ||
              instruction_of(work, value)->last_use > instruction_of(work, work->slots[victim])->last_use))
             victim = slot;
     }
-    unsigned place = instruction_of(work, work->slots[victim])->slot;
-    if (work->spilled[place] != work->slots[victim]) emit(work, GVI_CODE_SPILL, victim, place);
-    work->spilled[place] = work->slots[victim];
-    work->out->spill_count = work->pass->slot_count;
+    spill(work, victim);
     return victim;
 }
 
@@ -196,8 +204,12 @@ static void translate_load(assembler *work, const gvi_instruction *instruction) 
     work->accumulator = (uint16_t)work->at;
 }
 
+#include "cuda/interpreter/assembler_loops.inc"
+
 static void translate(assembler *work, const gvi_instruction *instruction) {
-    if (instruction->kind == GVI_APPLY && is_quick(instruction)) {
+    if (instruction->kind >= GVI_CARRY) {
+        translate_for_loop(work, instruction);
+    } else if (instruction->kind == GVI_APPLY && is_quick(instruction)) {
         translate_quick(work, instruction);
     } else if (instruction->kind == GVI_STORE) {
         into_accumulator(work, instruction->args[0]);
@@ -230,7 +242,9 @@ gvi_bytecode gvi_without_writing(gvi_bytecode instruction) {
 }
 
 gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass, bool is_shaped) {
-    size_t bytes = sizeof(gvi_bytecode) * MAX_CODES_AN_INSTRUCTION * pass->length;
+    size_t words = (size_t)MAX_CODES_AN_INSTRUCTION * pass->length;
+    for (unsigned at = 0; at < pass->length; at++) words += pass->code[at].kind == GVI_LOOP ? MAX_SLOTS : 0;
+    size_t bytes = sizeof(gvi_bytecode) * words;
     *assembly = (gvi_assembly){.code = malloc(bytes), .word_bytes = 4, .is_shaped = is_shaped};
     if (!assembly->code) return gvi_out_of_host_memory(bytes, "a program");
     for (unsigned at = 0; at < pass->length; at++)

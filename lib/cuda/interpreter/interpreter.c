@@ -13,7 +13,7 @@ struct gvi_interpretation {
 static gv_status assemble_all(gvi_interpretation *made, const gvi_program *program, const gvi_pass *pass,
                               bool is_shaped) {
     GVI_TRY(gvi_assemble(&made->whole, pass, is_shaped));
-    if (is_shaped) GVI_TRY(gvi_hoist(&made->hoisting, program, pass));
+    if (is_shaped && !pass->has_loops) GVI_TRY(gvi_hoist(&made->hoisting, program, pass));
     for (int i = 0; i < 2 && made->hoisting; i++)
         GVI_TRY(gvi_assemble(&made->parts[i], &made->hoisting->passes[i], true));
     return GV_OK;

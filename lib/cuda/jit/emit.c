@@ -16,6 +16,7 @@ void gvi_add_traffic(gvi_traffic *traffic, gvi_place place) {
 gvi_tiling gvi_part_for(const gvi_pass *pass, gvi_traffic traffic) {
     size_t widest = traffic.widest, bytes_read = traffic.bytes_read;
     bool is_long = pass->cost > GVI_LONG_PASS_COST;
+    if (pass->has_loops) return (gvi_tiling){1, 1}; /* so that each thread can leave a loop by itself */
     if (pass->reduction_count) {
         bool fits_two = !is_long && bytes_read <= GVI_TWO_ROWS_BYTES;
         bool fits_four = bytes_read <= GVI_FOUR_ROWS_BYTES && pass->cost <= GVI_FOUR_ROWS_COST;
@@ -95,7 +96,16 @@ static void emit_part(gvi_text *text, const gvi_pass *pass, unsigned width, bool
 }
 
 void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, unsigned width) {
+    const gvi_instruction *end = pass->code + pass->length;
+    const bool scatters = pass->kind == GVI_PASS_SCATTER;
+    for (const gvi_instruction *scatter = pass->code; scatter < end && scatters; scatter++)
+        if (scatter->kind == GVI_SCATTER)
+            gvi_append(text, "        ScatterTerms<decltype(targets%u)::Term, Part> scattered%u;\n",
+                       scatter->source, scatter->source);
     emit_part(text, pass, width, true);
+    for (const gvi_instruction *scatter = pass->code; scatter < end && scatters; scatter++)
+        if (scatter->kind == GVI_SCATTER)
+            gvi_append(text, "        targets%u.scatter(scattered%u);\n", scatter->source, scatter->source);
 }
 
 static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool is_shaped) {
@@ -125,15 +135,16 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool is_sha
     gvi_append(text, "        work(gvi_combiner(%u));\n    });\n", gvi_combiner_of(pass, 0));
 }
 
-void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width) {
+void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool is_single_block) {
     gvi_append(text, "    const gvi_generated_header &header = parameters.grid;\n"
                      "    const gvi_grid &grid = header.grid;\n");
     if (pass->reduction_count) {
         emit_reducing_loop(text, pass, true);
     } else {
-        gvi_append(
-            text, "    for_each_tile<Flat, false>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
-                  "        const Part part{tile, parameters.axes};\n");
+        gvi_append(text,
+                   "    for_each_tile<Flat, %s>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
+                   "        const Part part{tile, parameters.axes};\n",
+                   is_single_block ? "true" : "false");
         gvi_emit_shaped_part(text, pass, width);
         gvi_append(text, "    });\n");
     }

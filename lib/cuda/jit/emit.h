@@ -40,10 +40,11 @@ gvi_tiling gvi_part_for(const gvi_pass *pass, gvi_traffic traffic);
 
 /* For emitters whose kernels have a Shaped `part` (kernels/shaped_elements.cuh): the opening of the function;
  * the part's loads, instructions and stores; and a loop over flat tiles that holds those and whole
- * reductions. A `min_blocks` of 0 leaves the number of registers to the compiler. */
+ * reductions. A scatter needs what gvi_declare_targets writes. A `min_blocks` of 0 leaves the number of
+ * registers to the compiler. */
 void gvi_emit_head(gvi_text *text, const gvi_pass *pass, unsigned threads, unsigned min_blocks);
 void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, unsigned width);
-void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width);
+void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool is_single_block);
 
 /* For plain passes. Its parameters are those of each pass in turn. `tilings` gets the tile of each, for
  * gvi_compute_grid. */

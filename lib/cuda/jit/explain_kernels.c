@@ -2,6 +2,7 @@
 
 #include "cuda/jit/emit.h"
 #include "cuda/jit/emitters.h"
+#include "cuda/jit/single_block_loop.h"
 
 /* Gives the number of passes that the kernel runs. Sizes are classed as for an H100. */
 static unsigned explain_from(gvi_text *text, const gvi_call *call, const gvi_pass *pass) {
@@ -24,10 +25,24 @@ static unsigned explain_from(gvi_text *text, const gvi_call *call, const gvi_pas
     return 1;
 }
 
+bool gvi_is_single_block_loop(const gvi_call *call, const gvi_pass_loop *loop) {
+    gvi_single_block_loop kernel;
+    return gvi_configure_loop(&kernel, call, loop);
+}
+
+static void explain_loop(gvi_text *text, const gvi_call *call, const gvi_pass_loop *loop) {
+    gvi_single_block_loop kernel;
+    if (!gvi_configure_loop(&kernel, call, loop)) return;
+    gvi_append(text, "\n// Passes %u to %u as a loop in a single block\n", loop->first_pass + 1U,
+               loop->end_pass);
+    kernel.variants->emitter->emit(text, kernel.passes.first, kernel.variants);
+}
+
 void gvi_explain_kernels(gvi_text *text, const gvi_call *call) {
     const gvi_program *program = call->program;
     gvi_passes all = {program->passes, .end = program->passes + program->pass_count};
     for (const gvi_pass *pass = all.first; pass < all.end;) pass += explain_from(text, call, pass);
+    for (unsigned i = 0; i < program->loop_count; i++) explain_loop(text, call, &program->loops[i]);
     if (call->domains || !gvi_fits_single_block(all)) return;
     gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
     gvi_append(text, "\n// Passes 1 to %u in a single block, for short vectors\n", program->pass_count);

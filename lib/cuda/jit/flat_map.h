@@ -12,6 +12,9 @@ typedef struct {
 /* It classifies the operands too, and is false if there are too many. */
 bool gvi_choose_flat_part(gvi_configuration *configuration, gvi_tiling tiling, gvi_flat_part *part);
 
+/* For any pass that takes its elements in such tiles. The options are a gvi_flat_part. */
+bool gvi_configure_flat_map(gvi_configuration *configuration, gvi_card card);
+
 /* Declares the types Flat and Part. */
 void gvi_emit_flat_part(gvi_text *text, const gvi_variant *variant, gvi_flat_part part);
 

@@ -210,9 +210,11 @@ static void count_runs(gvi_jit_request *request, gvi_generated *generated, gvi_p
                                                              (size_t)generated->gpu->sm_count,
              compile_time = (count * GVI_LEAST_COMPILE_NANOSECONDS + cost * GVI_COMPILE_NANOSECONDS)
                             << GVI_MIN(generated->setbacks, (unsigned)MAX_DOUBLINGS),
-             time = atomic_fetch_add(&generated->interpreted_time, request->runs * run_time) +
-                    request->runs * run_time;
-    request->interpreted_nanoseconds += run_time;
+             /* A long loop's time could overflow. */
+        loop_time = (uint64_t)GVI_MIN((double)run_time * (double)request->rounds, 1e12),
+             time = atomic_fetch_add(&generated->interpreted_time, request->runs * loop_time) +
+                    request->runs * loop_time;
+    request->interpreted_nanoseconds += loop_time;
     /* A thread that has not asked interprets on while another is at this. */
     if (time < compile_time / GVI_BACKGROUND_HEAD_START || pthread_mutex_trylock(&generated->lock) != 0)
         return;
@@ -226,7 +228,8 @@ gvi_readiness gvi_maybe_compile(gvi_jit_request *request, gvi_passes passes, siz
     if (request->urgency == GVI_INTERPRET) return GVI_WILL_NOT_COMPILE;
     gvi_generated *own = *generated;
     if (own && readiness_of(own) != GVI_MAY_COMPILE) return readiness_of(own);
-    if (request->urgency != GVI_COMPILE_NOW && cost_of(passes) > GVI_MAX_AUTOMATIC_COST)
+    if (request->urgency != GVI_COMPILE_NOW && cost_of(passes) > GVI_MAX_AUTOMATIC_COST &&
+        request->rounds == 1)
         return GVI_WILL_NOT_COMPILE;
     if (!own) {
         gvi_generated *made = find_or_make(request->queue->gpu, passes);

@@ -18,7 +18,8 @@ typedef enum {
 typedef struct {
     gvi_gpu_queue *queue;
     gvi_urgency urgency;
-    uint64_t runs; /* to count towards compiling */
+    uint64_t runs;   /* to count towards compiling */
+    uint64_t rounds; /* that each run is expected to make of the passes that it is asking about; at least 1 */
 
     uint64_t interpreted_nanoseconds; /* roughly, for one run of what may yet be compiled */
     bool is_compiling, is_waiting_to_load;

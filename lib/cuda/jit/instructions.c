@@ -54,6 +54,9 @@ void gvi_emit_expression(gvi_text *text, const gvi_instruction *instruction, con
         gvi_append(text, ", %s, %s)", instruction->arity > 2 ? args[2].text : "1",
                    instruction->arity > 3 ? args[3].text : "0");
         break;
+    case GVI_ROUND: gvi_append(text, "%s", args[0].text); break;
+    case GVI_NEXT: gvi_append(text, "%s = %s", args[0].text, args[1].text); break;
+    case GVI_WHILE: gvi_append(text, "if (!%s) break", args[0].text); break;
     case GVI_STORE: gvi_append(text, "out%u.put(row, %s, %s)", source, column, args[0].text); break;
     case GVI_REDUCE:
         for (unsigned i = 0; i < 2; i++)
@@ -135,6 +138,37 @@ static void emit_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool
     gvi_append(text, "            }\n        }\n");
 }
 
+/* A thread has one element. One that does not exist may hold anything, and so might never leave. */
+static void emit_with_loops(gvi_text *text, const gvi_pass *pass) {
+    const bool varies[GVI_MAX_LIVE_VALUES] = {false};
+    int indent = 8;
+    gvi_append(
+        text, "        constexpr int row = 0, column = 0;\n        if (!part.exists(row, column)) return;\n");
+    for (unsigned at = 0; at < pass->length; at++) {
+        const gvi_instruction *instruction = &pass->code[at];
+        const gvi_snippet own = value_name(at, 0);
+        gvi_snippet first = value_name(instruction->args[0], 0);
+        if (instruction->kind == GVI_END_LOOP) indent -= 4;
+        gvi_append(text, "%*s", indent, "");
+        switch (instruction->kind) {
+        case GVI_CARRY:
+            gvi_append(text, "[[maybe_unused]] gvi_%s %s = %s;\n", gvi_token_of(instruction->result),
+                       own.text, first.text);
+            break;
+        case GVI_LOOP:
+            if (!instruction->arity)
+                (void)snprintf(first.text, sizeof first.text, "parameters.scalars[%u].i64",
+                               instruction->source);
+            gvi_append(text, "for (gvi_i64 %s = 0; %s < %s; %s++) {\n", own.text, own.text, first.text,
+                       own.text);
+            indent += 4;
+            break;
+        case GVI_END_LOOP: gvi_append(text, "}\n"); break;
+        default: emit_instruction(text, pass, varies, at, 0, false);
+        }
+    }
+}
+
 /* What comes before a scan is written again after it, and the compiler keeps or repeats what it needs of
  * that. */
 void gvi_emit_instructions(gvi_text *text, const gvi_pass *pass, unsigned width) {
@@ -143,5 +177,8 @@ void gvi_emit_instructions(gvi_text *text, const gvi_pass *pass, unsigned width)
         emit_loop(text, pass, width, true);
         gvi_append(text, "        }\n        if (!scan.run(part)) return;\n");
     }
-    emit_loop(text, pass, width, false);
+    if (pass->has_loops)
+        emit_with_loops(text, pass);
+    else
+        emit_loop(text, pass, width, false);
 }

@@ -7,6 +7,7 @@
  *   GVI_INDEX        part.logical_index(row, column)
  *   GVI_COORDINATE   part.coordinate<OperandN>(parameters.operands[N], row, column)
  *   GVI_GATHER       part.exists(row, column)
+ *   GVI_LOOP         that, and a Part of one element, in a function that a thread may return from
  *   GVI_CHECK_INDEX  that, and what gvi_emit_index_checker declares
  *   GVI_SCAN         scan.put(row, column, value), scan.run(part) and scan.get(row, column)
  *   GVI_SCATTER      scatteredN.put(row, column, offset, is_chosen, value, scalar) */

@@ -138,6 +138,14 @@ static void declare_targets(gvi_text *text, const gvi_pass *pass, const scatter_
     }
 }
 
+void gvi_declare_targets(gvi_text *text, const gvi_pass *pass) {
+    declare_targets(text, pass, &(scatter_options){0});
+}
+
+bool gvi_keeps_totals(const gvi_pass *pass) {
+    return count_with_slots(pass) > 0;
+}
+
 static void emit_flushes(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "    __syncthreads();\n");
     for (const gvi_instruction *scatter = pass->code; scatter < pass->code + pass->length; scatter++) {
@@ -150,7 +158,6 @@ static void emit_flushes(gvi_text *text, const gvi_pass *pass) {
 }
 
 static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *variant) {
-    const gvi_instruction *end = pass->code + pass->length;
     scatter_options options;
     memcpy(&options, variant->options, sizeof options);
     gvi_emit_preamble(text, pass, variant, "scatter_map.cuh", "gvi_scatter_grid");
@@ -162,14 +169,7 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
                "GVI_INLINE_LAMBDA {\n"
                "        const Part part{tile, parameters.axes};\n",
                count_with_slots(pass) ? "    __syncthreads();\n" : "");
-    for (const gvi_instruction *scatter = pass->code; scatter < end; scatter++)
-        if (scatter->kind == GVI_SCATTER)
-            gvi_append(text, "        ScatterTerms<decltype(targets%u)::Term, Part> scattered%u;\n",
-                       scatter->source, scatter->source);
     gvi_emit_shaped_part(text, pass, options.part.width);
-    for (const gvi_instruction *scatter = pass->code; scatter < end; scatter++)
-        if (scatter->kind == GVI_SCATTER)
-            gvi_append(text, "        targets%u.scatter(scattered%u);\n", scatter->source, scatter->source);
     gvi_append(text, "    });\n");
     if (count_with_slots(pass)) emit_flushes(text, pass);
     gvi_append(text, "}\n");

@@ -141,7 +141,7 @@ static bool lay_out_blocks(const tiler *work) {
 static bool configure(gvi_configuration *configuration, gvi_card card) {
     (void)card;
     const gvi_pass *pass = configuration->first;
-    if (pass->kind > GVI_PASS_MAP || pass->uses_index || pass->reduction_count ||
+    if (pass->kind > GVI_PASS_MAP || pass->uses_index || pass->reduction_count || pass->has_loops ||
         configuration->variant.rank < 2)
         return false;
     configuration->variant.outer_rank = 0;

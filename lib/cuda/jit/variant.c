@@ -10,13 +10,13 @@ static unsigned count_scalars(const gvi_pass *first, const gvi_variant *variant)
     return count;
 }
 
-static bool parameters_fit(const gvi_configuration *configuration) {
+size_t gvi_count_parameter_words(const gvi_configuration *configuration) {
     const gvi_variant *variant = &configuration->variant;
     size_t bytes = sizeof(gvi_shaped_header) + variant->rank * sizeof(gvi_axis) +
                    gvi_count_epilogues(configuration->first) * sizeof(gvi_epilogue),
            words = GVI_GRID_WORDS + variant->operand_count * (1U + variant->rank) +
                    count_scalars(configuration->first, variant);
-    return bytes / sizeof(gvi_u64) + words <= GVI_MAX_PARAMETER_WORDS;
+    return bytes / sizeof(gvi_u64) + words;
 }
 
 bool gvi_configure(gvi_configuration *configuration, const gvi_emitter *emitter, const gvi_call *call,
@@ -30,7 +30,8 @@ bool gvi_configure(gvi_configuration *configuration, const gvi_emitter *emitter,
         .order = {0, 1, 2, 3, 4, 5, 6, 7},
         .variant = {emitter, .pass_count = 1, (uint8_t)domain->rank, (uint8_t)domain->outer_rank},
         .launch_count = 1};
-    return emitter->configure(configuration, card) && parameters_fit(configuration);
+    return emitter->configure(configuration, card) &&
+           gvi_count_parameter_words(configuration) <= GVI_MAX_PARAMETER_WORDS;
 }
 
 /* Memory that the call has yet to be given counts as aligned. */
@@ -91,12 +92,17 @@ bool gvi_classify_operands(gvi_configuration *configuration, unsigned width) {
 
 void gvi_emit_preamble(gvi_text *text, const gvi_pass *first, const gvi_variant *variant, const char *header,
                        const char *grid_type) {
+    gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/%s\"\n\n", header);
+    gvi_emit_parameters(text, first, variant, grid_type);
+}
+
+void gvi_emit_parameters(gvi_text *text, const gvi_pass *first, const gvi_variant *variant,
+                         const char *grid_type) {
     gvi_append(text,
-               "#define GVI_GENERATED\n#include \"cuda/kernels/%s\"\n\n"
                "struct Parameters {\n    gvi_shaped_header header;\n"
                "    union { %s grid; gvi_u64 grid_words[GVI_GRID_WORDS]; };\n"
                "    gvi_axis axes[%u];\n    gv::Strided<%u> operands[%u];\n",
-               header, grid_type, variant->rank, variant->rank, variant->operand_count);
+               grid_type, variant->rank, variant->rank, variant->operand_count);
     unsigned scalars = count_scalars(first, variant), number = 0;
     if (scalars) gvi_append(text, "    gvi_value scalars[%u];\n", scalars);
     if (gvi_count_epilogues(first))

@@ -74,6 +74,12 @@ bool gvi_classify_operands(gvi_configuration *configuration, unsigned width);
 void gvi_emit_preamble(gvi_text *text, const gvi_pass *first, const gvi_variant *variant, const char *header,
                        const char *grid_type);
 
+/* The same with no includes. */
+void gvi_emit_parameters(gvi_text *text, const gvi_pass *first, const gvi_variant *variant,
+                         const char *grid_type);
+
+size_t gvi_count_parameter_words(const gvi_configuration *configuration);
+
 /* Reductions that give one value have them, after all the other parameters. */
 static inline unsigned gvi_count_epilogues(const gvi_pass *first) {
     return first->kind == GVI_PASS_ROWS ? 0 : first->reduction_count;

@@ -4,7 +4,7 @@
 #define GVI_CUDA_JIT_VARIANT_LIST_H
 
 #include "cuda/jit/generated.h"
-#include "cuda/jit/variant.h"
+#include "cuda/jit/single_block_loop.h"
 
 typedef _Atomic(struct gvi_listed_variant *) gvi_variant_list;
 
@@ -19,6 +19,11 @@ gvi_readiness gvi_maybe_compile_variant(gvi_jit_request *request, const gvi_conf
 /* The emitter's variant for the launch's pass has been compiled. It may run the passes after that too. */
 gv_status gvi_launch_variant(const gvi_launch *launch, const gvi_emitter *emitter, gvi_variant_list *list,
                              char *workspace);
+
+/* The same two for the kernel of a whole loop, whose first pass has the list. */
+gvi_readiness gvi_maybe_compile_loop(gvi_jit_request *request, const gvi_single_block_loop *kernel,
+                                     gvi_variant_list *list);
+gv_status gvi_launch_loop(gvi_launch launch, const gvi_pass_loop *loop, gvi_variant_list *list);
 
 void gvi_free_variants(gvi_variant_list *list);
 

@@ -17,7 +17,7 @@ enum { GVI_QUICK_CODES(GVI_QUICK_CONSTANT) GVI_QUICK_COUNT };
 #define GVI_TYPE_NUMBER(token, constant, unused) GVI_NUMBER_OF_##constant,
 enum { GVI_TYPES_ANY(GVI_TYPE_NUMBER, 0) GVI_COMPUTE_TYPES };
 
-/* Before any code up to GVI_CODE_RELOAD, the accumulator is fetched from slot args[1] unless that is
+/* Before any code up to GVI_CODE_END_LOOP, the accumulator is fetched from slot args[1] unless that is
  * GVI_NO_SLOT. */
 enum {
     GVI_CODE_LOAD =
@@ -29,6 +29,12 @@ enum {
     GVI_CODE_NOTHING,  /* for a fetch that has no other instruction to go with */
     GVI_CODE_SPILL,    /* spilled value `source` = slot args[0] */
     GVI_CODE_RELOAD,   /* accumulator = spilled value `source` */
+    /* A loop keeps its round and its count of rounds in slot args[0]. A jump is by `source` words. */
+    GVI_CODE_ROUND,    /* accumulator = the round */
+    GVI_CODE_COUNT,    /* the count = the scalar at word `source`, or if args[2] is set, the accumulator */
+    GVI_CODE_LOOP,     /* jumps forward unless the count is positive */
+    GVI_CODE_WHILE,    /* jumps forward if the accumulator is 0 in all the warp's elements */
+    GVI_CODE_END_LOOP, /* adds 1 to the round, and jumps back while that is less than the count */
     /* These two take their arguments from slots. APPLY's fourth is `source`, and its result goes both to
      * slot `keep` and to the accumulator. REDUCE's `source` is the reduction's number, and its args[2] the
      * combiner. */

@@ -1,5 +1,6 @@
 // The interpreter: it runs any pass at once, with no compiler. The build compiles this file twice, with
 // GVI_WORD_BITS as 32 and as 64. Plain passes have a kernel of their own, which needs fewer registers.
+#include "cuda/kernels/interpreter_loops.cuh"
 #include "cuda/kernels/interpreter_rows.cuh"
 #if GVI_WORD_BITS == 64 // as offsets and a scan's totals have
 #include "cuda/kernels/interpreter_scans.cuh"
@@ -52,6 +53,14 @@ struct PlainTile {
         if (tile.packed && lane() * line < GVI_TILE * size)
             // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): both are within a tile
             prefetch_line(data + (tile.first - lane() * tree_width) * size + lane() * line);
+    }
+
+    GVI_DEVICE unsigned existing() const {
+        if (tile.packed) return whole_tile;
+        unsigned bits = 0;
+        GVI_UNROLL
+        for (int row = 0; row < GVI_TILE_ROWS; row++) bits |= tile.columns_in(row) << row * tree_width;
+        return bits;
     }
 
     GVI_DEVICE void count(Accumulator &values, gvi_bytecode, Slots<Word>) const {
@@ -166,10 +175,17 @@ GVI_DEVICE void run_code(const AnyTile &tile, Slots<Word> slots) {
     for (unsigned at = pass.code_at; at < pass.code_end;) {
         const auto instruction = same_bits<gvi_bytecode>(next);
         if (++at < pass.code_end) next = word_at(pass, at); // it arrives while this one runs
-        if (instruction.code < GVI_CODE_REDUCE) {
+        if (instruction.code < GVI_CODE_ROUND) {
             if (instruction.args[1] != GVI_NO_SLOT) slots.read(values, instruction.args[1]);
             execute(values, slots, instruction, tile.opaque());
             if (instruction.keep != GVI_NO_SLOT) slots.write(instruction.keep, values);
+            continue;
+        }
+        if (instruction.code < GVI_CODE_REDUCE) {
+            if (instruction.args[1] != GVI_NO_SLOT) slots.read(values, instruction.args[1]);
+            const int jump = steer_loop(values, slots, instruction, tile.opaque());
+            if (jump)
+                next = word_at(pass, at += static_cast<unsigned>(jump)); // a store always follows a loop
             continue;
         }
         if (instruction.code < GVI_CODE_APPLY)

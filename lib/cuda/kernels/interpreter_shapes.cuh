@@ -214,6 +214,8 @@ struct ShapedTile {
     gvi_i64 first;    // this thread's first element, along its band
     unsigned present; // a bit for each of its elements that exists
 
+    GVI_DEVICE unsigned existing() const { return present; }
+
     GVI_DEVICE ShapedTile opaque() const {
         ShapedTile copy = *this;
         hide(copy.first);

@@ -13,6 +13,11 @@ typedef struct {
     gvi_u64 backwards; /* it should start at the far end, which the last kernel left in L2 */
 } gvi_shaped_header;
 
+typedef struct {
+    gvi_u64 rounds;
+    const gvi_i32 *flag; /* the loop ends once it is 0; null if it has none */
+} gvi_loop_header;
+
 /* The tiles along an axis. The last two are for dividing by their count. */
 typedef struct {
     gvi_u32 length, multiplier, shift;

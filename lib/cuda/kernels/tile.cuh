@@ -38,6 +38,10 @@ struct Tile {
         return first >= margin && index(Rows - 1, Width + margin) <= length;
     }
 
+    GVI_DEVICE bool exists(int row, int column) const {
+        return packed || static_cast<gvi_u64>(index(row, column)) < static_cast<gvi_u64>(length);
+    }
+
     // A bit for each of a row's columns that exists.
     GVI_DEVICE unsigned columns_in(int row) const {
         if (whole()) return (1U << Width) - 1;

@@ -109,6 +109,14 @@ enum {
     GVI_SINGLE_BLOCK_LENGTH       = 8192,      /* H200        the longest call whose passes one block runs in turn, */
     GVI_SINGLE_BLOCK_WORK         = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
 
+    GVI_INTERPRETED_AT_ONCE       = 4096,      /* -           elements for each SM, below which an interpreted loop is no quicker */
+    GVI_FLAG_NANOSECONDS          = 200000,    /* -           of a loop's rounds between two looks at its flag, */
+    GVI_FLAG_SHARE                = 8,         /* -           or 1 / this of the rounds so far */
+    GVI_LOOP_GRAPH_FROM           = 512,       /* -           launches that a loop is expected to make, from which it replays a graph */
+    GVI_LOOP_GRAPH_LAUNCHES       = 32,        /* -           in that graph */
+    GVI_PLANNED_PASSES            = 4096,      /* -           the most that a call's loops add to a plan's graph, */
+    GVI_CAPTURED_PASSES           = 1 << 16,   /* -           and to a user's */
+
     GVI_SHORT_LENGTH              = 1 << 18,   /* H200        the longest call that is quicker as a graph, */
     GVI_SHORT_REDUCTION           = 4096,      /* H200        or a lone reduction, which is then one block, */
     GVI_SHORT_WORK                = 1 << 24,   /* H200        and its most elements times cost */

@@ -7,9 +7,11 @@
 #include <stdlib.h>
 
 #include "backend/call.h"
+#include "backend/loops.h"
 #include "backend/shapes.h"
 #include "backend/totals.h"
 #include "cuda/driver/allocator.h"
+#include "cuda/graph/loops.h"
 #include "cuda/kernels/tuning.h"
 #include "cuda/transfer/copies.h"
 #include "cuda/transfer/split_rows.h"
@@ -26,6 +28,7 @@ typedef struct {
     const gvi_choice *choice;
     const gvi_dispatch *dispatch;
     gvi_context_guard *guard;
+    gvi_stage *stage;
     size_t slot_limit;
     needs most;
     char *copies;         /* on the device, of the operands that are copied whole */
@@ -136,10 +139,7 @@ static gv_status launch_slice(void *context, size_t number, size_t count, char *
 
 static gv_status report(host_call *job, size_t count) {
     if (job->router.first->kind == GVI_PASS_SINGLE || !job->launch.call->progress || count == 0) return GV_OK;
-    gvi_suspend_guard(job->guard);
-    gv_status status = gvi_note_progress(job->launch.call->progress, count);
-    GVI_TRY(gvi_resume_guard(job->queue->gpu, job->guard));
-    return status;
+    return gvi_report_progress(job->queue->gpu, job->guard, job->launch.call->progress, count);
 }
 
 static gv_status end_chunk(void *context, size_t first, size_t count, const char *slot) {
@@ -295,23 +295,43 @@ static gv_status open_stage(gvi_stage *stage, host_call *job) {
     return gvi_open_stage(stage, most->staged);
 }
 
-static gv_status run_passes(host_call *job, gvi_stage *stage) {
+static gv_status run_once(void *context, const gvi_pass *first, const gvi_pass *end, uint64_t times) {
+    (void)times;
+    host_call *job = context;
+    for (const gvi_pass *pass = first; pass < end; pass = job->router.end) {
+        lay_out_from(job, pass);
+        GVI_TRY(gvi_make_whole_copies(&job->router, job->copies));
+        GVI_TRY(gvi_run_pipeline(job->stage, &job->pipeline));
+        GVI_TRY(gvi_return_whole_copies(&job->router));
+        for (unsigned number = 0; number < pass->reduction_count && !job->pipeline.slicing; number++)
+            GVI_TRY(finish_reduction(job, number));
+    }
+    return GV_OK;
+}
+
+static gv_status read_flag(void *context, const gvi_pass_loop *loop, uint64_t done, bool *goes_on) {
+    (void)done;
+    const host_call *job = context;
+    const gvi_call *call = job->launch.call;
+    if (!gvi_keeps_temporaries_on_host(call)) return gvi_read_flag(job->queue, call, loop, goes_on);
+    *goes_on = loop->flag == GVI_NONE || *(const gvi_i32 *)call->temporaries[loop->flag];
+    return GV_OK;
+}
+
+static gv_status report_rounds(void *context, gvi_progress *progress, size_t rounds) {
+    const host_call *job = context;
+    return gvi_report_progress(job->queue->gpu, job->guard, progress, rounds);
+}
+
+static gv_status run_passes(host_call *job) {
     gvi_gpu_queue *queue = job->queue;
     const gvi_call *call = job->launch.call;
     const gvi_program *program = call->program;
     GVI_TRY_CUDA(queue->gpu,
                  cudaStreamSynchronize(queue->stream)); /* a queued download may be filling an input */
     GVI_TRY(gvi_find_pinned_variables(&job->router));
-    GVI_TRY(open_stage(stage, job));
-    for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count;
-         pass = job->router.end) {
-        lay_out_from(job, pass);
-        GVI_TRY(gvi_make_whole_copies(&job->router, job->copies));
-        GVI_TRY(gvi_run_pipeline(stage, &job->pipeline));
-        GVI_TRY(gvi_return_whole_copies(&job->router));
-        for (unsigned number = 0; number < pass->reduction_count && !job->pipeline.slicing; number++)
-            GVI_TRY(finish_reduction(job, number));
-    }
+    GVI_TRY(open_stage(job->stage, job));
+    GVI_TRY(gvi_run_passes(call, &(gvi_runner){job, run_once, .pause = read_flag, .report = report_rounds}));
     for (unsigned i = 0; i < program->variable_count; i++)
         if (program->variables[i].role == GVI_RESULT) call->results[i] = job->router.results[i];
     return GV_OK;
@@ -329,7 +349,8 @@ gv_status gvi_run_host_call(gvi_gpu_queue *queue, gvi_launch launch, const gvi_c
     job->dispatch = dispatch;
     job->guard = guard;
     gvi_stage stage = {.queue = queue};
-    gv_status status = run_passes(job, &stage);
+    job->stage = &stage;
+    gv_status status = run_passes(job);
     gvi_close_stage(&stage);
     if (job->copies) gvi_free_in_order(queue, job->copies, job->most.copied_bytes);
     if (job->carries) gvi_free_in_order(queue, job->carries, job->most.carry_bytes);

@@ -1,0 +1,48 @@
+#include "ir/array_loops.h"
+
+#include "ir/memory.h"
+
+static bool is_vector(const gvi_graph *graph, unsigned variable) {
+    return variable != GVI_NONE && graph->variables[variable].place.role == GVI_VECTOR;
+}
+
+gvi_array_loop *gvi_open_array_loop(gvi_graph *graph, gvi_carried *carried, unsigned count) {
+    /* An assignment that has yet to be stored would otherwise be stored in every round. */
+    for (unsigned i = 0; i < graph->variable_count; i++)
+        if (is_vector(graph, i) && graph->variables[i].current != GVI_NONE) gvi_read_from_memory(graph, i);
+    for (gvi_carried *each = carried; each < carried + count; each++)
+        each->memory = is_vector(graph, each->variable)
+                           ? gvi_read(graph, each->variable)
+                           : gvi_keep_apart(graph, each->value, each->shape, each->dtype);
+    gvi_enter_loop(graph, false);
+    gvi_array_loop *loop = &graph->array_loops[graph->array_loop_count++];
+    loop->first_region = graph->nesting.first_region = ++graph->region;
+    for (unsigned i = 0; i < count; i++)
+        carried[i].value = carried[i].memory = gvi_barrier(
+            graph, carried[i].memory, i + 1 < count ? graph->nesting.open : 1U << graph->nesting.depth);
+    return loop;
+}
+
+gvi_node_id gvi_store_carried(gvi_graph *graph, const gvi_carried *carried, gvi_node_id value) {
+    if (is_vector(graph, carried->variable))
+        graph->variables[carried->variable].stored = graph->variables[carried->variable].current = GVI_NONE;
+    gvi_node_id latest = gvi_load_latest(graph, carried->memory);
+    return value == latest || graph->full ? latest : gvi_overwrite(graph, latest, value, carried->shape);
+}
+
+void gvi_close_array_loop(gvi_graph *graph, gvi_array_loop *loop, gvi_nesting outside, gvi_carried *carried,
+                          unsigned count, const gvi_carried *flag) {
+    for (int stores_singles = 0; stores_singles < 2; stores_singles++) /* arrays may be computed from those */
+        for (gvi_carried *each = carried; each < carried + count; each++)
+            if ((each->shape == GVI_NO_AXES) == stores_singles)
+                each->value = gvi_store_carried(graph, each, each->value);
+    if (graph->full) return;
+    graph->nesting = outside;
+    loop->end_region = ++graph->region;
+    loop->end = graph->array_loop_count;
+    for (gvi_carried *each = carried; each < carried + count; each++) {
+        graph->nodes[graph->nodes[each->memory].after].value.u64 = graph->nodes[each->value].after;
+        each->value = gvi_barrier(graph, each->value, graph->nesting.open);
+    }
+    loop->flag = flag ? graph->nodes[flag->value].after : GVI_NONE;
+}
