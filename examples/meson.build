@@ -2,8 +2,9 @@
 # Unless they are wanted, the plain ones are built only by name, as in `ninja examples/softmax`.
 wants_examples = get_option('examples') or get_option('tests').enabled()
 
-foreach name : ['adamw', 'add_and_scale', 'audio_gain', 'black_scholes', 'conjugate_gradient', 'embedding', 'equalise',
-                'group_by', 'heat_3d', 'image_planes', 'layer_norm', 'monte_carlo_pi', 'softmax']
+foreach name : ['adamw', 'add_and_scale', 'asian_option', 'audio_gain', 'black_scholes', 'conjugate_gradient', 'embedding',
+                'equalise', 'group_by', 'heat_3d', 'image_planes', 'layer_norm', 'mandelbrot', 'monte_carlo_pi', 'pendulums',
+                'poisson', 'softmax', 'sparse_matrix']
   example = executable(name, name + '.c', dependencies: [gpuvec_dep, math_dep], build_by_default: wants_examples)
   if wants_examples
     test(name, example, suite: 'examples', timeout: 300)

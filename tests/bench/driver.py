@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 import grid_works
 import indices_works
+import loop_works
 import programs
 import raw_results
 import report
@@ -35,6 +36,8 @@ PYTHON_GROUPS = {
     "cpu-shapes": ("shapes.py cpu", ["numpy"]),
     "indices": ("indices.py", ["numpy", "torch", "jax"]),
     "cpu-indices": ("indices.py cpu", ["numpy"]),
+    "loops": ("loop_rows.py", ["numpy", "torch", "jax"]),
+    "cpu-loops": ("loop_rows.py cpu", ["numpy"]),
     "cpu-grid": ("cpu_grid.py", ["numpy", "numexpr", "scipy"]),
 }
 # The other groups are asked for their rows. These would take long to import what they need.
@@ -46,6 +49,8 @@ KNOWN_ROWS = {
     "cpu-shapes": shapes_works.CPU_ROWS,
     "indices": list(indices_works.WORKS),
     "cpu-indices": indices_works.CPU_ROWS,
+    "loops": [work.name for work in loop_works.GPU_WORKS],
+    "cpu-loops": [work.name for work in loop_works.CPU_WORKS],
 }
 STALL_GROUPS = ["stalls", "cpu-stalls"]
 GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "cpu", *STALL_GROUPS]
@@ -67,7 +72,7 @@ def program_of(group: str, is_against: bool) -> str | None:
     if is_against and group in AGAINST_GROUPS:
         return "against"
     if group in PYTHON_GROUPS:
-        return {"grid": "loops.so", "indices": "indices_gpu.so"}.get(group)
+        return {"grid": "loops.so", "indices": "indices_gpu.so", "loops": "loop_kernels.so"}.get(group)
     return "gpu" if group in NATIVE_GPU_GROUPS else group
 
 
@@ -79,7 +84,7 @@ def build(groups: list[str], builds: Builds, architecture: str | None) -> None:
     for program in ("against", "cpu-stalls", "host_loops.so"):
         if program in needed:
             programs.build_for_cpu(program, builds.ours)
-    for program in ("stalls", "gpu", "loops.so", "indices_gpu.so"):
+    for program in ("stalls", "gpu", "loops.so", "indices_gpu.so", "loop_kernels.so"):
         if program in needed and architecture:
             programs.build_for_gpu(program, builds.ours, architecture)
 
@@ -270,7 +275,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     command = programs.find_in(folder, "bin/gpuvec", "src/gpuvec")
     machine = json.loads(programs.run(command, "info", "--json", environment=builds.environment()))
-    for group, program in {"cpu": "cpu", "cpu-indices": "indices_cpu.so"}.items():
+    for group, program in {"cpu": "cpu", "cpu-indices": "indices_cpu.so", "cpu-loops": "loop_plain.so"}.items():
         if group in named and not other:
             programs.build_for_cpu(program, builds.ours)  # here, since it is for this very processor
     chosen = {}

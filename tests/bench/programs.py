@@ -51,6 +51,7 @@ def build_for_cpu(program: str, library: Path) -> None:
         "host_loops.so": ["-O2", "-shared", "-fPIC", HERE / "library_loops.c", HERE / "blas_loops.c", library],
         "cpu": ["-O3", "-march=native", "-fopenmp", *sources("race.c", "cpu.c"), library],
         "indices_cpu.so": ["-O3", "-march=native", "-shared", "-fPIC", HERE / "indices_cpu.c"],
+        "loop_plain.so": ["-O3", "-march=native", "-shared", "-fPIC", HERE / "loop_plain.c"],
     }
     run(*CC, *recipes[program], "-lm", "-o", WORK / program)
 
@@ -61,8 +62,10 @@ def build_for_gpu(program: str, library: Path, architecture: str) -> None:
     nvcc = [compiler, "-O3", "-arch=native" if architecture == "native" else f"-arch=sm_{architecture}"]
     if program.endswith(".so"):
         options = ["--extended-lambda", "-shared", "-Xcompiler=-fPIC", f"-I{ROOT}/include"]
-        blas = ["-lcublas"] if program == "loops.so" else []
-        run(*nvcc, *options, (HERE / program).with_suffix(".cu"), "-o", WORK / program, *blas)
+        blas = [] if program == "indices_gpu.so" else ["-lcublas"]
+        with_and_without = {program: [f"-I{ROOT}/lib", "-fmad=false"], "loop_kernels_fma.so": [f"-I{ROOT}/lib"]}
+        for output, own in (with_and_without if program == "loop_kernels.so" else {program: []}).items():
+            run(*nvcc, *options, *own, (HERE / program).with_suffix(".cu"), "-o", WORK / output, *blas)
         return
     if program == "gpu":
         kernels, files = "peers", sources("race.c", *sorted(file.name for file in HERE.glob("gpu*.c")))

@@ -8,6 +8,7 @@ from typing import Any
 
 import chart
 import indices_works
+import loop_works
 import raw_results
 import shapes_works
 from grid_works import FIRST_CALLS
@@ -243,6 +244,30 @@ def indices_tables(cells: list[Cell]) -> str:
     )
 
 
+def loops_tables(cells: list[Cell]) -> str:
+    def row(cell: Cell) -> list[str]:
+        ratios = cell.ratios(PLAIN) | cell.ratios(PLAIN._replace(peers=("replay",)))
+        return [
+            cell.work + " †" * bool(cell.failures()),
+            microseconds(cell.ours()),
+            *(figure(ratios.get(peer)) for peer in loop_works.PEERS),
+            microseconds(cell.ours("replay")),
+            listed(cell.ratios(REPLAY)),
+            microseconds(cell.ours("interpreter")),
+            figure(cell.ratio(OP_BY_OP)),
+        ]
+
+    def rows(group: str, works: list[loop_works.Work]) -> list[list[str]]:
+        return [row(cell) for work in works for cell in cells if (cell.group, cell.work) == (group, work.name)]
+
+    header = ["Work", "µs", *loop_works.PEERS, "As a plan: µs", "Replayed peers over that"]
+    header += ["Interpreter: µs", "A plan of one call a step"]
+    words = "Times are for all rounds. [Performance](performance.md#works-with-loops) gives each work's size."
+    return section("## Loops", words, header, rows("loops", loop_works.GPU_WORKS)) + section(
+        "## Loops on one CPU thread", "", header, rows("cpu-loops", loop_works.CPU_WORKS)
+    )
+
+
 def listed_table(title: str, cells: list[Cell]) -> str:
     rows = [
         [
@@ -282,6 +307,7 @@ def page(newest: raw_results.Newest, peak: float) -> str:
         ops_table(of("ops")),
         shapes_tables(of("shapes", "cpu-shapes")),
         indices_tables(of("indices", "cpu-indices")),
+        loops_tables(of("loops", "cpu-loops")),
         *(listed_table(title, of(*groups)) for title, groups in LISTED_GROUPS.items()),
         listed_table("An expression beside a named op", [cell for cell in of("expressions") if cell.ratios(PLAIN)]),
         section(

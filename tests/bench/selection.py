@@ -13,7 +13,7 @@ DTYPES = {
     "shapes": shapes_works.DTYPES,
     "ops": ["f32", "f64", "f16", "bf16", "i8", "i16", "i32", "i64", "u8", "bool"],
 }
-OPTIONS = dict.fromkeys(["shapes", "indices"], shapes_works.OPTIONS)
+OPTIONS = dict.fromkeys(["shapes", "indices"], shapes_works.OPTIONS) | {"loops": ["alone"]}
 
 
 class UnknownName(Exception):

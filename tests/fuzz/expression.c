@@ -13,6 +13,13 @@ static bool mentions(const char *source, char name) {
     return false;
 }
 
+static int reports; /* of this call's progress */
+
+static int cap_rounds(size_t done, size_t total, void *user) {
+    (void)done, (void)user;
+    return total > 1000 || ++reports > 3;
+}
+
 /* Only the names that the source mentions are bound, since an unused one would stop it early. */
 static size_t bind(gv_arg *args, const char *source) {
     enum { N = 37, VECTORS = 12 };
@@ -30,7 +37,8 @@ static size_t bind(gv_arg *args, const char *source) {
     static gv_vec *vectors[VECTORS];
     static gv_stream *cpu;
     static int16_t result;
-    if (!cpu && gv_stream_create(&cpu, GV_DEVICE_CPU) != GV_OK) abort();
+    if (!cpu && (gv_stream_create(&cpu, GV_DEVICE_CPU) || gv_stream_set_progress(cpu, cap_rounds, NULL)))
+        abort();
     size_t count = 0;
     bool is_multidimensional = false;
     for (size_t i = 0; i < VECTORS; i++) {
@@ -62,11 +70,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!source) return 0;
     gv_arg args[20];
     size_t count = bind(args, source);
-    gv_status explained = gv_explain(&text, source, args, count, GV_EXPLAIN_CUDA),
-              ran = explained ? explained : gv_eval(source, args, count);
+    reports = 0;
+    gv_status explained = gv_explain(&text, source, args, count, GV_EXPLAIN_CUDA), ran = explained;
+    /* Such a loop is one pass, which cannot be cancelled. */
+    if (!explained && !strstr(text, "elementwise loop of rounds that the device"))
+        ran = gv_eval(source, args, count);
     /* Only a scalar's value, an index, or an extreme of nothing can fail a source that has compiled. */
     if (explained ? text || !strstr(gv_last_error(), "gv_explain: ")
-                  : ran != GV_OK && ran != GV_ERR_INDEX && !strstr(gv_last_error(), "does not fit") &&
+                  : ran != GV_OK && ran != GV_ERR_INDEX && ran != GV_ERR_CANCELLED &&
+                        !strstr(gv_last_error(), "does not fit") &&
                         !strstr(gv_last_error(), "at least one element"))
         abort();
     free(text);

@@ -64,7 +64,7 @@ class WrittenOut:
         counter, stop, step = [np.int64(0), *bounds, 1] if len(bounds) == 1 else [*bounds, 1][:3]
         while (active := active & np.where(step > 0, counter < stop, counter > stop)).any():
             if np.ndim(counter):
-                self.add(loop.counter, "i64", counter.shape)
+                self.add(loop.counter, "i64", np.shape(counter))
                 self.view(loop.counter)[...] = counter
             else:
                 self.scalars[loop.counter] = int(counter)
