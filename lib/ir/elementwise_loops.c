@@ -19,13 +19,15 @@ static gvi_node_id add_statement(gvi_graph *graph, gvi_kind kind, const gvi_node
     return add_to_loop(graph, node, args, arity, graph->nodes[args[0]].shape);
 }
 
-gvi_node_id gvi_open_elementwise_loop(gvi_graph *graph, gvi_node_id rounds, gvi_node_id expected,
-                                      gvi_carried *carried, unsigned count) {
+gvi_node_id gvi_open_elementwise_loop(gvi_graph *graph, gvi_rounds rounds, gvi_carried *carried,
+                                      unsigned count) {
     gvi_enter_loop(graph, true);
     gvi_node head = gvi_blank_node(GVI_LOOP, GV_I32, 0);
+    head.instruction.op =
+        rounds.is_limit && GVI_DECIDE(graph, less_equal, rounds.expected, gvi_integer(graph, INT32_MAX));
     head.value.u64 = graph->count; /* so it equals no other */
     head.changes_in = (uint16_t)(1U << graph->nesting.depth);
-    gvi_node_id loop = gvi_add_with_args(graph, head, (gvi_node_id[]){rounds, expected}, 2);
+    gvi_node_id loop = gvi_add_with_args(graph, head, (gvi_node_id[]){rounds.count, rounds.expected}, 2);
     for (unsigned i = 0; i < count; i++) {
         gvi_node carry = gvi_blank_node(GVI_CARRY, carried[i].dtype, i);
         carried[i].value = carried[i].carry =

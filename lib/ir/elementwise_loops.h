@@ -4,9 +4,15 @@
 
 #include "ir/carried.h"
 
-/* Gives the GVI_LOOP. `rounds` is one i64, and `expected` is the host's guess at it. */
-gvi_node_id gvi_open_elementwise_loop(gvi_graph *graph, gvi_node_id rounds, gvi_node_id expected,
-                                      gvi_carried *carried, unsigned count);
+typedef struct {
+    gvi_node_id count;    /* one i64 */
+    gvi_node_id expected; /* the host's guess at it, */
+    bool is_limit;        /* which it never exceeds */
+} gvi_rounds;
+
+/* Gives the GVI_LOOP. */
+gvi_node_id gvi_open_elementwise_loop(gvi_graph *graph, gvi_rounds rounds, gvi_carried *carried,
+                                      unsigned count);
 
 gvi_node_id gvi_round_of(gvi_graph *graph, gvi_node_id loop);
 void gvi_while(gvi_graph *graph, gvi_node_id loop, gvi_node_id condition);

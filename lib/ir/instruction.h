@@ -36,7 +36,7 @@ typedef enum {
        through it in groups of any size: the body leaves the carried values of a finished element alone. */
     GVI_CARRY, /* starts as args[0], and is the one kind of value that changes */
     /* Its rounds are one i64: args[0], or with no argument scalar `source`. Its slot counts them. The scalar
-       args[1] says how many to expect. */
+       args[1] says how many to expect, and `op` is set if they are sure to fit in an i32. */
     GVI_LOOP,
     GVI_ROUND,    /* of the loop args[0], as i64 from 0 */
     GVI_WHILE,    /* a group leaves the loop args[1] once the bool args[0] is false in all its elements */

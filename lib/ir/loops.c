@@ -102,15 +102,16 @@ static void open_passes(gvi_graph *graph, gvi_loop *loop) {
 }
 
 static void open_in_pass(gvi_graph *graph, gvi_loop *loop) {
-    gvi_node_id rounds = masks_its_end(graph, loop) ? gvi_integer(graph, INT64_MAX) : loop->rounds;
-    gvi_node_id expected =
-        graph->nodes[loop->rounds].on_host ? loop->rounds : gvi_integer(graph, GVI_UNKNOWN_ROUNDS);
+    gvi_rounds rounds = {loop->rounds, loop->rounds, .is_limit = graph->nodes[loop->rounds].on_host};
+    if (masks_its_end(graph, loop)) rounds.count = gvi_integer(graph, INT64_MAX);
+    if (!rounds.is_limit) rounds.expected = gvi_integer(graph, GVI_UNKNOWN_ROUNDS);
     if (loop->form == GVI_IN_LAUNCHES) {
-        rounds = GVI_APPLY_TO(graph, minimum, GVI_APPLY_TO(graph, sub, rounds, loop->round), loop->at_a_time);
-        expected = loop->at_a_time;
+        rounds.expected = loop->at_a_time;
+        rounds.count = GVI_APPLY_TO(graph, minimum, GVI_APPLY_TO(graph, sub, loop->rounds, loop->round),
+                                    loop->at_a_time);
     }
     loop->between = graph->nesting;
-    loop->head = gvi_open_elementwise_loop(graph, rounds, expected, loop->carried, count_in_pass(loop));
+    loop->head = gvi_open_elementwise_loop(graph, rounds, loop->carried, count_in_pass(loop));
     if (loop->has_mask) gvi_while(graph, loop->head, mask_of(loop)->value);
     loop->round = gvi_plus(graph, loop->round, gvi_round_of(graph, loop->head));
 }

@@ -198,7 +198,7 @@ static void start_loop(gvi_pass_writer *writer, node_range body) {
         writer->nodes[*id].position = append(writer, *id, carry);
     }
     gvi_node_id rounds = head->instruction.args[0];
-    gvi_instruction loop = {GVI_LOOP, .arity = !nodes[rounds].on_host, GV_I32, GV_I32};
+    gvi_instruction loop = {GVI_LOOP, head->instruction.op, .arity = !nodes[rounds].on_host, GV_I32, GV_I32};
     if (loop.arity)
         loop.args[0] = value_of(writer, rounds);
     else

@@ -56,7 +56,6 @@ void gvi_emit_expression(gvi_text *text, const gvi_instruction *instruction, con
         break;
     case GVI_ROUND: gvi_append(text, "%s", args[0].text); break;
     case GVI_NEXT: gvi_append(text, "%s = %s", args[0].text, args[1].text); break;
-    case GVI_WHILE: gvi_append(text, "if (!%s) break", args[0].text); break;
     case GVI_STORE: gvi_append(text, "out%u.put(row, %s, %s)", source, column, args[0].text); break;
     case GVI_REDUCE:
         for (unsigned i = 0; i < 2; i++)
@@ -138,6 +137,22 @@ static void emit_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool
     gvi_append(text, "            }\n        }\n");
 }
 
+/* Counting would take a good share of a short round, and the compiler unrolls no loop that has a break. */
+static void emit_for(gvi_text *text, const gvi_pass *pass, const gvi_instruction *loop, const char *round) {
+    enum { SHORT_ROUND = 48 };
+    unsigned cost = 0;
+    for (const gvi_instruction *each = loop + 1; each < pass->code + loop->last_use; each++)
+        cost += each->kind == GVI_LOOP ? SHORT_ROUND : gvi_cost_of(each);
+    if (cost < SHORT_ROUND) gvi_append(text, "_Pragma(\"unroll 8\") ");
+    const char *type = loop->op ? "gvi_i32" : "gvi_i64";
+    gvi_append(text, "for (%s %s = 0; %s < static_cast<%s>(", type, round, round, type);
+    if (loop->arity)
+        gvi_append(text, "%s", value_name(loop->args[0], 0).text);
+    else
+        gvi_append(text, "parameters.scalars[%u].i64", loop->source);
+    gvi_append(text, "); %s++) {\n", round);
+}
+
 /* A thread has one element. One that does not exist may hold anything, and so might never leave. */
 static void emit_with_loops(gvi_text *text, const gvi_pass *pass) {
     const bool varies[GVI_MAX_LIVE_VALUES] = {false};
@@ -147,7 +162,7 @@ static void emit_with_loops(gvi_text *text, const gvi_pass *pass) {
     for (unsigned at = 0; at < pass->length; at++) {
         const gvi_instruction *instruction = &pass->code[at];
         const gvi_snippet own = value_name(at, 0);
-        gvi_snippet first = value_name(instruction->args[0], 0);
+        const gvi_snippet first = value_name(instruction->args[0], 0);
         if (instruction->kind == GVI_END_LOOP) indent -= 4;
         gvi_append(text, "%*s", indent, "");
         switch (instruction->kind) {
@@ -156,12 +171,13 @@ static void emit_with_loops(gvi_text *text, const gvi_pass *pass) {
                        own.text, first.text);
             break;
         case GVI_LOOP:
-            if (!instruction->arity)
-                (void)snprintf(first.text, sizeof first.text, "parameters.scalars[%u].i64",
-                               instruction->source);
-            gvi_append(text, "for (gvi_i64 %s = 0; %s < %s; %s++) {\n", own.text, own.text, first.text,
-                       own.text);
+            emit_for(text, pass, instruction, own.text);
             indent += 4;
+            break;
+        case GVI_WHILE: /* the compiler cannot tell that a carried bool is never more than 1 */
+            gvi_append(text, "if (!%s) break;\n", first.text);
+            if (pass->code[instruction->args[0]].kind == GVI_CARRY)
+                gvi_append(text, "%*s%s = 1;\n", indent, "", first.text);
             break;
         case GVI_END_LOOP: gvi_append(text, "}\n"); break;
         default: emit_instruction(text, pass, varies, at, 0, false);
