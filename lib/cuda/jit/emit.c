@@ -232,6 +232,7 @@ void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     bool is_single_block = gvi_count_passes(passes) > 1;
     gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
                is_single_block || passes.first->reduction_count ? "cuda/kernels/reduce.cuh" : "scalar/ops.h");
+    if (passes.first->has_loops) gvi_append(text, "#include \"cuda/kernels/loop.cuh\"\n\n");
     if (is_single_block) {
         emit_single_block(text, passes, tilings);
         return;

@@ -137,20 +137,18 @@ static void emit_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool
     gvi_append(text, "            }\n        }\n");
 }
 
-/* Counting would take a good share of a short round, and the compiler unrolls no loop that has a break. */
 static void emit_for(gvi_text *text, const gvi_pass *pass, const gvi_instruction *loop, const char *round) {
-    enum { SHORT_ROUND = 48 };
+    enum { SHORT_ROUND = 48, UNROLLED = 8 };
     unsigned cost = 0;
     for (const gvi_instruction *each = loop + 1; each < pass->code + loop->last_use; each++)
         cost += each->kind == GVI_LOOP ? SHORT_ROUND : gvi_cost_of(each);
-    if (cost < SHORT_ROUND) gvi_append(text, "_Pragma(\"unroll 8\") ");
-    const char *type = loop->op ? "gvi_i32" : "gvi_i64";
-    gvi_append(text, "for (%s %s = 0; %s < static_cast<%s>(", type, round, round, type);
+    gvi_append(text, "for_each_round<gvi_%s, %d>(", loop->op ? "i32" : "i64",
+               cost < SHORT_ROUND ? UNROLLED : 1);
     if (loop->arity)
         gvi_append(text, "%s", value_name(loop->args[0], 0).text);
     else
         gvi_append(text, "parameters.scalars[%u].i64", loop->source);
-    gvi_append(text, "); %s++) {\n", round);
+    gvi_append(text, ", [&]([[maybe_unused]] gvi_i64 %s) GVI_INLINE_LAMBDA {\n", round);
 }
 
 /* A thread has one element. One that does not exist may hold anything, and so might never leave. */
@@ -175,11 +173,11 @@ static void emit_with_loops(gvi_text *text, const gvi_pass *pass) {
             indent += 4;
             break;
         case GVI_WHILE: /* the compiler cannot tell that a carried bool is never more than 1 */
-            gvi_append(text, "if (!%s) break;\n", first.text);
+            gvi_append(text, "if (!%s) return false;\n", first.text);
             if (pass->code[instruction->args[0]].kind == GVI_CARRY)
                 gvi_append(text, "%*s%s = 1;\n", indent, "", first.text);
             break;
-        case GVI_END_LOOP: gvi_append(text, "}\n"); break;
+        case GVI_END_LOOP: gvi_append(text, "    return true;\n%*s});\n", indent, ""); break;
         default: emit_instruction(text, pass, varies, at, 0, false);
         }
     }

@@ -2,6 +2,7 @@
 // dividing. No lane idles, however short the last axis is, and reductions keep their order.
 #pragma once
 
+#include "cuda/kernels/loop.cuh"
 #include "cuda/kernels/reduce.cuh"
 #include "cuda/kernels/shaped_elements.cuh"
 
