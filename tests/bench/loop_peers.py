@@ -45,7 +45,7 @@ class Peers:
         import torch
 
         self.torch, self.cell = torch, cell
-        self.inputs = [cell.before[name] for name in names_of(cell.work)[0]]
+        self.inputs = [cell.before[name] for name in names_of(cell.work)[0] if JAX in cell.work.peers]
         self.compiled = torch.compile(some_steps, dynamic=False, fullgraph=True)
 
     def compile_with_torch(self) -> None:
