@@ -20,14 +20,14 @@ GV_API gv_status gv_pinned_free(void *memory);
 GV_API gv_status gv_upload_async(gv_vec *dst, const void *src, size_t n);
 GV_API gv_status gv_download_async(void *dst, const gv_vec *src, size_t n);
 
-/* `total` is the call's length, once for each of its passes, and `done` rises from 0 to it. Return 0 to go
- * on. Anything else makes the call end with GV_ERR_CANCELLED, unless `done` is already `total`. It runs on
- * the thread that made the call, and may use the library, but not that call's vectors. Its own calls report
- * nothing. */
+/* `total` is the call's length, once for each of its passes, or the rounds of its loops. `done` rises from 0
+ * to it. Return 0 to go on. Anything else makes the call end with GV_ERR_CANCELLED, unless `done` is already
+ * `total`. It runs on the thread that made the call, and may use the library, but not that call's vectors.
+ * Its own calls report nothing. */
 typedef int (*gv_progress_callback)(size_t done, size_t total, void *user);
 
-/* Reports on the stream's later calls that have a GV_WRAP_HOST vector, and on its gv_upload and gv_download.
- * NULL ends the reports. docs/host-data.md says what outputs hold after a cancel. */
+/* Reports on the stream's later calls that have a GV_WRAP_HOST vector or a long loop, and on its gv_upload
+ * and gv_download. NULL ends the reports. docs/host-data.md says what outputs hold after a cancel. */
 GV_API gv_status gv_stream_set_progress(gv_stream *stream, gv_progress_callback callback, void *user);
 
 GV_END_DECLS

@@ -23,7 +23,8 @@ GV_API gv_status gv_record_begin(gv_stream *stream);
 GV_API gv_status gv_record_end(gv_stream *stream, gv_plan **plan);
 
 /* Queues the recorded calls on their stream, ordered with the streams of all their vectors. An index that is
- * out of range stops none of them, and is reported as for gv_eval. */
+ * out of range stops none of them, and is reported as for gv_eval. With a long loop, or one that has a break,
+ * it may wait. */
 GV_API gv_status gv_plan_run(gv_plan *plan);
 
 /* A plan keeps its vectors' storage alive until this. Runs that are still queued are not disturbed. */
