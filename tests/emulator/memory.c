@@ -8,7 +8,7 @@
 /* NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name): CUDA's signatures
  */
 
-enum { ALIGNMENT = 256, HOST = -1, MAX_POISONED = 2 << 20 };
+enum { ALIGNMENT = 256, HOST = -1, MAX_POISONED = 2 << 20, MAX_GUARD = 32 << 10 };
 
 typedef struct {
     char *start;
@@ -52,8 +52,16 @@ static void poison(void *memory, size_t bytes) {
     __asm__ volatile("" : : "r"(memory) : "memory");
 }
 
+/* Poisoned bytes after each block, which show a kernel's write past its end. */
+static size_t guard_bytes(size_t bytes) {
+    return bytes < MAX_GUARD ? bytes : MAX_GUARD;
+}
+
 void free_block(void *memory) {
     const block *found = block_at(memory);
+    const unsigned char *guard = (unsigned char *)memory + found->bytes;
+    if (found->bytes && (*guard != 0xee || memcmp(guard, guard + 1, guard_bytes(found->bytes) - 1) != 0))
+        abort();
     if (found->gpu != HOST) pools[found->gpu].being_freed -= found->bytes;
     poison(memory, found->bytes);
     unlist_block(memory);
@@ -62,9 +70,10 @@ void free_block(void *memory) {
 
 static cudaError_t allocate(void **memory, size_t bytes, int gpu) {
     bool fits = gpu == HOST ? !machine_has("no-pinning") : bytes <= MEMORY_BYTES - pools[gpu].used;
-    void *made = fits ? memalign(ALIGNMENT, bytes) : NULL;
+    void *made = fits ? memalign(ALIGNMENT, bytes + guard_bytes(bytes)) : NULL;
     if (!made) return cudaErrorMemoryAllocation;
     poison(*memory = made, bytes);
+    poison((char *)made + bytes, guard_bytes(bytes));
     if (gpu != HOST) {
         if ((pools[gpu].used += bytes) > pools[gpu].reserved) pools[gpu].reserved = pools[gpu].used;
         emulator.device_bytes += bytes;

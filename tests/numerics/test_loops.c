@@ -142,6 +142,28 @@ START_TEST(many_values_are_carried) {
 }
 END_TEST
 
+/* From some count on, the interpreter spills carried values while its slots would fit several warps. */
+START_TEST(spilled_values_stay_in_their_memory) {
+    gv_set_jit(GV_JIT_NEVER);
+    for (int values = 1; values < 10; values++) {
+        char *source = scratch(1024), *end = source;
+        for (int i = 0; i < values; i++) end += sprintf(end, "t%d = x + x[0] * %d; ", i, i);
+        end += sprintf(end, "for k in range(2) { for j in range(2) { ");
+        for (int i = 0; i < values; i++) end += sprintf(end, "t%d *= 2; ", i);
+        end += sprintf(end, "} }; x = 0");
+        for (int i = 0; i < values; i++) end += sprintf(end, " + t%d", i);
+        gv_vec *x;
+        OK(gv_vec_create_shaped(&x, test_stream, GV_F64, GV_SHAPE(5, 600)) || gv_fill(x, 1) ||
+           GV_EVAL(source, x));
+        double least, greatest;
+        OK(gv_min(&least, x) || gv_max(&greatest, x));
+        ck_assert(least == 8 * values * (values + 1) && greatest == least);
+        gv_vec_free(x);
+        OK(gv_sync(test_stream));
+    }
+}
+END_TEST
+
 static const char solver[] = "p = r; rr = dot(r, r); rounds = 0\n"
                              "for k in range(limit) {\n"
                              "  q = 2.01*p - shift(p, 1) - shift(p, -1); alpha = rr / dot(p, q)\n"
@@ -157,10 +179,12 @@ static int solve_by_calls(gv_vec *x, gv_vec *r) {
     int rounds = 0;
     gv_set_jit(GV_JIT_NEVER);
     OK(GV_EVAL("p = r; rr = dot(r, r)", p, r, &rr));
-    for (; next >= 1e-3; rr = next, rounds++) {
+    while (next >= 1e-3) {
         OK(GV_EVAL("q = 2.01*p - shift(p, 1) - shift(p, -1); alpha = rr / dot(p, q)\n"
                    "x += alpha*p; r -= alpha*q; next = dot(r, r); p = r + next/rr * p",
                    x, r, p, rr, &next));
+        rr = next;
+        rounds++;
     }
     gv_set_jit(mode);
     return rounds;
@@ -189,7 +213,8 @@ static const char *const repeated[] = {
 
 START_TEST(plans_and_host_vectors_give_the_same_bits) {
     gv_set_jit((gv_jit_mode)_i);
-    for (size_t i = 0; i < COUNT_OF(repeated) && !skips_case(false); i++) {
+    for (size_t i = 0; i < COUNT_OF(repeated); i++) {
+        if (skips_case(i == 1)) continue;
         gv_vec *x = random_vector(N, 3), *want = random_vector(N, 3),
                *on_host = vector_in(PAGEABLE, GV_F32, N, downloaded(x));
         gv_plan *plan = NULL;
@@ -274,7 +299,7 @@ START_TEST(a_loop_in_several_launches_gives_the_same) {
     ck_assert_uint_gt(gv_last_launches(), 6);
     ck_assert(seen.done == (size_t)limit && seen.total == seen.done);
     OK(gv_stream_set_progress(test_stream, NULL, NULL));
-    HOLDS(y, 0, 17 * 20 / 2, 100000 * 100003.0L / 2, limit * (limit + 1.0L) / 2);
+    HOLDS(y, 0, 170, 100000 * 100003.0L / 2, limit * (limit + 1.0L) / 2);
 }
 END_TEST
 
@@ -286,6 +311,7 @@ void add_loops_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, a_step_of_0_on_the_device_runs_no_rounds);
     add_test_for_each_kernel_kind(tests, draws_are_those_of_the_body_written_out);
     add_test_for_each_kernel_kind(tests, many_values_are_carried);
+    tcase_add_test(tests, spilled_values_stay_in_their_memory);
     add_test_for_each_kernel_kind(tests, a_solver_has_the_bits_of_its_rounds_as_calls);
     add_test_for_each_kernel_kind(tests, plans_and_host_vectors_give_the_same_bits);
     add_test_for_each_kernel_kind(tests, a_new_bound_compiles_nothing);

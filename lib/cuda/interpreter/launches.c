@@ -12,14 +12,13 @@ static size_t slot_bytes(const gvi_assembly *assembly) {
     return (size_t)GVI_TILE * assembly->word_bytes;
 }
 
-static unsigned warps_that_fit(size_t bytes_for_each) {
-    unsigned warps = GVI_INTERPRETER_THREADS / GVI_WARP;
+/* The memory for spills is counted by blocks, so those of a pass that spills have one warp. */
+static unsigned warps_that_fit(const gvi_assembly *assembly, size_t bytes_for_each) {
+    unsigned warps = assembly->spill_count ? 1 : GVI_INTERPRETER_THREADS / GVI_WARP;
     while (warps > 1 && warps * bytes_for_each > GVI_SHARED_BYTES) warps /= 2;
     return warps;
 }
 
-/* A pass only spills once one warp's slots fill most of a block's shared memory, so each block has one warp.
- */
 static size_t spilling_blocks(const gvi_call *call, const gvi_pass *pass) {
     return GVI_MIN(gvi_pass_length(call, pass) / GVI_TILE + 2, GVI_SPILLING_BLOCKS);
 }
@@ -109,8 +108,8 @@ static gv_status launch_plain(const gvi_launch *launch, const gvi_assembly *asse
     start_words(&parameters.pass, launch, assembly, overflow, gvi_lay_out_words(launch->pass).end);
     GVI_TRY(stash_words(&parameters.pass, launch, overflow));
     size_t slots = assembly->slot_count * slot_bytes(assembly);
-    unsigned warps =
-        warps_that_fit(slots + (size_t)launch->pass->reduction_count * DEEPEST_STACK * GVI_PARTIAL_BYTES);
+    unsigned warps = warps_that_fit(assembly, slots + (size_t)launch->pass->reduction_count * DEEPEST_STACK *
+                                                          GVI_PARTIAL_BYTES);
     gvi_launch_config config = {assembly->spill_count ? GVI_SPILLING_BLOCKS : 0, warps * GVI_WARP,
                                 warps * (unsigned)slots};
     gvi_compute_grid(launch, (gvi_tiling){GVI_TREE_WIDTH, GVI_TILE_ROWS}, &parameters.grid, &config);
@@ -119,8 +118,9 @@ static gv_status launch_plain(const gvi_launch *launch, const gvi_assembly *asse
 }
 
 /* A pass with no rows still has a block, since the host may be waiting for its signal. */
-static gvi_launch_config config_for(size_t tasks, size_t bytes_for_each, size_t max_blocks) {
-    unsigned warps = warps_that_fit(bytes_for_each);
+static gvi_launch_config config_for(const gvi_assembly *assembly, size_t tasks, size_t bytes_for_each,
+                                    size_t max_blocks) {
+    unsigned warps = warps_that_fit(assembly, bytes_for_each);
     size_t blocks = tasks == 0 ? 1 : (tasks - 1) / warps + 1;
     return (gvi_launch_config){(unsigned)GVI_MIN(blocks, max_blocks), warps * GVI_WARP,
                                warps * (unsigned)bytes_for_each};
@@ -136,7 +136,7 @@ static gv_status launch_pieces(const gvi_launch *launch, const gvi_assembly *ass
                                sizeof *parameters));
         if (is_last) return GV_OK;
         gvi_combine_pieces(&parameters->grid, launch->pass);
-        config = config_for(parameters->grid.tasks, 0, INT32_MAX);
+        config = config_for(assembly, parameters->grid.tasks, 0, INT32_MAX);
     }
 }
 
@@ -184,7 +184,7 @@ static gv_status launch_shaped(const gvi_launch *launch, const gvi_assembly *ass
     if (groups.inner.rank > 1) parameters.pass.slot_count++; /* for moves by layout */
     size_t stacks = gvi_stack_bytes(pass, grid);
     gvi_launch_config config =
-        config_for(grid->tasks, stacks + parameters.pass.slot_count * slot_bytes(assembly),
+        config_for(assembly, grid->tasks, stacks + parameters.pass.slot_count * slot_bytes(assembly),
                    assembly->spill_count ? spilling_blocks(launch->call, pass) : INT32_MAX);
     grid->stack_bytes = config.threads / GVI_WARP * (unsigned)stacks;
 
