@@ -26,8 +26,9 @@ endforeach
 configure_file(output: 'config.h', configuration: config)
 
 # The tests link this too, to reach what the shared library hides.
+# Merging the loads of a call's small structures stalls them behind the stores of each field.
 core = static_library('gpuvec_core', sources,
-  c_args: library_args,
+  c_args: [library_args, cc.get_supported_arguments('-fno-tree-slp-vectorize')],
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',
   include_directories: private_include,

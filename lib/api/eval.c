@@ -49,13 +49,15 @@ static gv_status deliver(gvi_program *conversion, void *target, gvi_value *value
 static gv_status run(gv_stream *stream, gvi_call *call, const gvi_arguments *sorted) {
     gvi_value results[GVI_MAX_VARIABLES];
     gvi_program *conversions[GVI_MAX_VARIABLES];
+    bool has_results = false;
     for (unsigned i = 0; i < sorted->variable_count; i++) {
         conversions[i] = NULL;
         if (sorted->bound[i].vec) continue;
-        call->results = results;
+        has_results = true;
         GVI_TRY(gvi_copy_program(&conversions[i], (gv_dtype)sorted->outputs[i]->dtype,
                                  call->program->variables[i].dtype));
     }
+    if (has_results) call->results = results;
     gv_status status = gvi_submit_with_aliases(stream, call, sorted->bound, sorted->alias_count);
     bool has_waited = call->results || call->on_host;
     call->results = NULL;

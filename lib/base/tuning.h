@@ -14,7 +14,7 @@ enum {
     GVI_REPORT_NANOSECONDS      = 10000000,  /* the least between two reports of a loop's progress */
 
     GVI_CPU_BLOCK               = 1024,      /* elements whose values stay in the first-level cache */
-    GVI_CPU_LOOP_BLOCK          = 256,       /* the same in an elementwise loop, which lasts until its block's last has left */
+    GVI_CPU_LOOP_BLOCK          = 512,       /* the same in an elementwise loop, which lasts until its block's last has left */
     GVI_CPU_WORK_A_NANOSECOND   = 4,         /* elements times cost, on one thread */
     GVI_CPU_TASKS               = 512,       /* the most that a pass is cut into */
     GVI_WORK_PER_THREAD         = 1 << 17,   /* in the op table's units; with less, waking a thread does not pay */

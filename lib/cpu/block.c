@@ -60,12 +60,14 @@ static bool has_one_stride(const gvi_lines *lines) {
 }
 
 /* The operand from the block's first element on. Where no one stride describes it, the stride is 0. */
-GVI_INLINE gvi_operand operand_of(const block *here, const gvi_instruction *instruction) {
-    if (here->rectangle) {
+GVI_INLINE gvi_operand operand_of(const block *here, const gvi_instruction *instruction, bool has_domain) {
+    if (has_domain && here->rectangle) {
         gvi_lines lines = lines_of(here, instruction->source);
         return (gvi_operand){lines.data, has_one_stride(&lines) ? lines.lane_step : 0};
     }
-    gvi_operand operand = locate(here, instruction->source);
+    const gvi_place *place = &here->run->pass->operands[instruction->source];
+    gvi_operand operand = !has_domain && place->role == GVI_VECTOR ? here->run->call->operands[place->number]
+                                                                   : locate(here, instruction->source);
     if (instruction->kind == GVI_LOAD_ONE) operand.stride = 0;
     operand.data += (gvi_i64)here->first * operand.stride * (gvi_i64)gvi_size_of(instruction->type);
     return operand;
@@ -144,11 +146,12 @@ static bool needs_layout(const block *here, const gvi_instruction *instruction) 
     return gvi_layout_of(here->run->call, here->run->pass, instruction->source) != NULL;
 }
 
-static gvi_column load(const block *here, const gvi_instruction *instruction) {
-    if (here->rectangle) return load_rectangle(here, instruction);
-    gvi_operand from = operand_of(here, instruction);
-    return from.stride == 0 && needs_layout(here, instruction) ? load_by_layout(here, instruction, from.data)
-                                                               : load_from(here, instruction, from);
+GVI_INLINE gvi_column load(const block *here, const gvi_instruction *instruction, bool has_domain) {
+    if (has_domain && here->rectangle) return load_rectangle(here, instruction);
+    gvi_operand from = operand_of(here, instruction, has_domain);
+    return has_domain && from.stride == 0 && needs_layout(here, instruction)
+               ? load_by_layout(here, instruction, from.data)
+               : load_from(here, instruction, from);
 }
 
 static gvi_i64 *count_up(gvi_i64 *values, gvi_i64 first, gvi_i64 step, size_t count) {
@@ -252,43 +255,48 @@ __attribute__((noinline)) static void apply_to_last_group(const block *here,
         out + first * gvi_size_of(instruction->result), args, 1);
 }
 
-/* That overlap would compute some elements from their own results. */
-static bool would_apply_twice(const block *here, const char *out, const gvi_column *args, unsigned arity) {
-    for (unsigned i = 0; here->count % GVI_GROUP && i < arity; i++)
-        if (args[i].data == out) return true;
-    return false;
-}
-
 /* The vector's own memory, if the next instruction stores this one's values there as they are. Else NULL. */
-GVI_INLINE char *stored_at(const block *here, unsigned position) {
+GVI_INLINE char *stored_at(const block *here, unsigned position, bool has_domain) {
     const gvi_instruction *next = &here->run->pass->code[position + 1];
     if (next->kind != GVI_STORE || next->args[0] != position || here->whole->only_scans) return NULL;
-    gvi_operand to = operand_of(here, next);
+    gvi_operand to = operand_of(here, next, has_domain);
     return usable_in_place(here, to, next->type) && !is_uncached(here->run, next->source) ? to.data : NULL;
 }
 
-/* Returns whether it has also done the next instruction, by writing straight into the stored vector. */
-GVI_INLINE bool apply(block *here, unsigned position, bool keeps) {
+/* Where an argument lies at `out`, that overlap would compute some elements from their own results. */
+static bool can_overwrite(const block *here, const char *out, const gvi_column *args, unsigned arity) {
+    for (unsigned i = 0; i < arity; i++)
+        if (args[i].data == out && (here->count % GVI_GROUP || !args[i].step)) return false;
+    return true;
+}
+
+/* Returns whether it has also done the next instruction, by writing straight into a stored vector or a
+ * carried value. */
+GVI_INLINE bool apply(block *here, unsigned position, bool keeps, bool has_domain) {
     const gvi_instruction *code = here->run->pass->code, *instruction = &code[position];
     gvi_column args[GVI_MAX_ARITY];
     size_t steps = 0;
     for (unsigned i = 0; i < instruction->arity; i++) {
-        args[i] = here->values[code[instruction->args[i]].slot];
-        steps |= args[i].step;
+        /* One wide load would wait for the two stores that have just written these. */
+        const volatile gvi_column *value = &here->values[code[instruction->args[i]].slot];
+        args[i].data = value->data;
+        steps |= args[i].step = value->step;
     }
     bool varies = steps > BY_LINE || keeps, stores = false;
     if (varies && here->count > GVI_GROUP && here->prefetched < here->count &&
         here->run->pass->length >= GVI_PREFETCHING_PASS)
         prefetch_until(here, (unsigned)here->count * (position + 2) / here->run->pass->length);
-    for (unsigned i = 0; steps & BY_LINE && i < instruction->arity; i++) {
+    for (unsigned i = 0; has_domain && steps & BY_LINE && i < instruction->arity; i++) {
         if (varies) args[i] = value_of(here, instruction->args[i]);
         if (args[i].step == BY_LINE) args[i] = packed(args[i].data, code[instruction->args[i]].result);
     }
     char *out = keeps ? kept_value(here, position) : slot_of(here, instruction);
     if (varies && !keeps) {
-        char *to = stored_at(here, position);
-        stores = to && !would_apply_twice(here, to, args, instruction->arity);
+        const gvi_instruction *carry = has_domain ? gvi_only_carried_by(here->run->pass, position) : NULL;
+        char *to = carry ? slot_of(here, carry) : stored_at(here, position, has_domain);
+        stores = to && can_overwrite(here, to, args, instruction->arity);
         if (stores) out = to;
+        if (stores && carry) here->values[carry->slot] = packed(to, carry->result);
     }
     const size_t count = varies ? here->count : steps ? here->rectangle->height : 1;
     here->run->loops->apply[instruction->op][instruction->type](out, args, GVI_MAX(count / GVI_GROUP, 1));
@@ -309,7 +317,7 @@ __attribute__((noinline)) static void store_by_layout(const block *here, const g
 }
 
 static void store(block *here, const gvi_instruction *instruction) {
-    gvi_operand to = operand_of(here, instruction);
+    gvi_operand to = operand_of(here, instruction, true);
     gvi_column values = value_of(here, instruction->args[0]);
     if (to.stride == 0 && (here->rectangle || needs_layout(here, instruction))) {
         store_by_layout(here, instruction, to.data, values);
@@ -370,11 +378,63 @@ bool gvi_runs_in_place(const gvi_cpu_pass *run) {
         if (instruction->kind == GVI_SCALAR || (instruction->kind == GVI_APPLY && instruction + 1 == last))
             continue;
         if (instruction->kind != (instruction == last ? GVI_STORE : GVI_LOAD)) return false;
-        if (!usable_in_place(&first_group, operand_of(&first_group, instruction), instruction->type))
+        if (!usable_in_place(&first_group, operand_of(&first_group, instruction, true), instruction->type))
             return false;
         varies |= instruction->kind == GVI_LOAD;
     }
     return varies && !run->uncached && last->args[0] == run->pass->length - 2;
+}
+
+/* For an instruction that only a call with domains has. Gives the position of the last that it has done. */
+static unsigned run_shaped_instruction(block *here, unsigned at) {
+    const gvi_instruction *instruction = &here->run->pass->code[at];
+    gvi_column *value = &here->values[instruction->slot];
+    switch (instruction->kind) {
+    case GVI_COORDINATE: *value = coordinates(here, instruction); return at;
+    case GVI_CHECK_INDEX: *value = check_index(here, instruction); return at;
+    case GVI_GATHER: return at + gather(here, at);
+    case GVI_SCATTER:
+        if (!here->whole->only_scans) scatter(here, instruction);
+        return at;
+    case GVI_SCAN: at += scan(here, at); return here->whole->only_scans ? here->run->pass->length : at;
+    default: return run_loop_instruction(here, at);
+    }
+}
+
+/* It is compiled twice, so that a short 1-D call pays for no test of what only others have. */
+GVI_INLINE void run_instructions(block *here, bool has_domain) {
+    const gvi_cpu_pass *run = here->run;
+    const gvi_instruction *code = run->pass->code;
+    for (unsigned at = 0, length = run->pass->length; at < length; at++) {
+        const gvi_instruction *instruction = &code[at];
+        gvi_column *value = &here->values[instruction->slot];
+        gvi_action action = has_domain && run->reuse ? run->reuse[at].action : GVI_COMPUTE;
+        if (action == GVI_REUSE) *value = packed(kept_value(here, at), instruction->result);
+        if (action >= GVI_REUSE) continue;
+        if (has_domain && (instruction->kind == GVI_CHECK_INDEX ||
+                           (instruction->kind == GVI_APPLY && instruction->op == GVI_OP_to_i64))) {
+            unsigned done = take_short_positions(here, at);
+            at += done - (done > 0);
+            if (done) continue;
+        }
+        switch (instruction->kind) {
+        case GVI_LOAD:
+        case GVI_LOAD_ONE: *value = load(here, instruction, has_domain); break;
+        case GVI_SCALAR: *value = same_for_all(here, instruction, scalar_value(here, instruction)); break;
+        case GVI_INDEX: *value = indices(here, instruction); break;
+        case GVI_REDUCE: reduce(here, instruction); break;
+        case GVI_APPLY: at += apply(here, at, action == GVI_COMPUTE_AND_KEEP, has_domain); break;
+        case GVI_STORE:
+            if (!here->whole->only_scans) store(here, instruction);
+            break;
+        default:
+            if (has_domain) at = run_shaped_instruction(here, at);
+        }
+    }
+}
+
+__attribute__((noinline)) static void run_with_domain(block *here) {
+    run_instructions(here, true);
 }
 
 void gvi_run_block(const gvi_cpu_pass *run, const gvi_block *whole) {
@@ -385,40 +445,9 @@ void gvi_run_block(const gvi_cpu_pass *run, const gvi_block *whole) {
     here.slots = whole->slots;
     here.first = whole->first;
     here.count = whole->count;
-    here.prefetched = 0;
-    for (unsigned at = 0; at < run->pass->length; at++) {
-        const gvi_instruction *instruction = &run->pass->code[at];
-        gvi_column *value = &here.values[instruction->slot];
-        gvi_action action = run->reuse ? run->reuse[at].action : GVI_COMPUTE;
-        if (action == GVI_REUSE) *value = packed(kept_value(&here, at), instruction->result);
-        if (action >= GVI_REUSE) continue;
-        if (instruction->kind == GVI_CHECK_INDEX ||
-            (instruction->kind == GVI_APPLY && instruction->op == GVI_OP_to_i64)) {
-            unsigned done = take_short_positions(&here, at);
-            at += done - (done > 0);
-            if (done) continue;
-        }
-        switch (instruction->kind) {
-        case GVI_LOAD:
-        case GVI_LOAD_ONE: *value = load(&here, instruction); break;
-        case GVI_SCALAR: *value = same_for_all(&here, instruction, scalar_value(&here, instruction)); break;
-        case GVI_INDEX: *value = indices(&here, instruction); break;
-        case GVI_COORDINATE: *value = coordinates(&here, instruction); break;
-        case GVI_CHECK_INDEX: *value = check_index(&here, instruction); break;
-        case GVI_GATHER: at += gather(&here, at); break;
-        case GVI_SCATTER:
-            if (!whole->only_scans) scatter(&here, instruction);
-            break;
-        case GVI_SCAN:
-            at += scan(&here, at);
-            if (whole->only_scans) return;
-            break;
-        case GVI_REDUCE: reduce(&here, instruction); break;
-        case GVI_APPLY: at += apply(&here, at, action == GVI_COMPUTE_AND_KEEP); break;
-        case GVI_STORE:
-            if (!whole->only_scans) store(&here, instruction);
-            break;
-        default: at = run_loop_instruction(&here, at); break;
-        }
-    }
+    here.prefetched = run->pass->has_loops ? SIZE_MAX : 0;
+    if (run->call->domains)
+        run_with_domain(&here);
+    else
+        run_instructions(&here, false);
 }

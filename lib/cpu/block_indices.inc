@@ -103,7 +103,7 @@ static bool deliver(block *here, const gvi_instruction *instruction, const char 
 __attribute__((noinline)) static bool gather(block *here, unsigned position) {
     const gvi_instruction *instruction = &here->run->pass->code[position];
     const gvi_offsets at = offsets_of(here, instruction);
-    char *stored = stored_at(here, position);
+    char *stored = stored_at(here, position, true);
     void *out = stored ? stored : slot_of(here, instruction), *from = locate(here, instruction->source).data;
     if (instruction->op == GVI_GATHER_FIND)
         here->run->loops->find(out, from, at, packed_values(here, instruction->args[2]),
@@ -124,7 +124,7 @@ __attribute__((noinline)) static void scatter(block *here, const gvi_instruction
 
 __attribute__((noinline)) static bool scan(block *here, unsigned position) {
     const gvi_instruction *instruction = &here->run->pass->code[position];
-    char *stored = stored_at(here, position);
+    char *stored = stored_at(here, position, true);
     here->whole->scan(here->whole, instruction, stored ? stored : slot_of(here, instruction),
                       packed_values(here, instruction->args[0]));
     return deliver(here, instruction, stored);

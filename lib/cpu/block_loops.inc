@@ -26,17 +26,9 @@ static unsigned start_loop(block *here, unsigned position) {
 }
 
 static bool holds_anywhere(block *here, unsigned position) {
+    static const gvi_i32 all_false[GVI_CPU_LOOP_BLOCK];
     const gvi_column condition = value_of(here, position);
-    const gvi_i32 *bools = (const void *)condition.data;
-    const size_t count = condition.step ? here->count : 1;
-    size_t done = 0;
-    for (; done + GVI_GROUP <= count; done += GVI_GROUP) {
-        gvi_i32 any = 0;
-        for (int i = 0; i < GVI_GROUP; i++) any |= bools[done + (size_t)i];
-        if (any) return true;
-    }
-    while (done < count && !bools[done]) done++;
-    return done < count;
+    return memcmp(condition.data, all_false, (condition.step ? here->count : 1) * sizeof *all_false) != 0;
 }
 
 __attribute__((noinline)) static unsigned run_loop_instruction(block *here, unsigned position) {

@@ -34,7 +34,7 @@ GVI_INLINE void finish(gvi_combiner combiner, gvi_epilogue epilogue, const ptrdi
     char *const firsts[2] = {epilogue.targets[0], epilogue.targets[1]};
     for (size_t i = 0; i < count; i++) {
         for (int j = 0; j < 2; j++)
-            if (firsts[j]) epilogue.targets[j] = firsts[j] + (ptrdiff_t)i * byte_steps[j];
+            if (epilogue.forms[j]) epilogue.targets[j] = firsts[j] + (ptrdiff_t)i * byte_steps[j];
         gvi_run_epilogue(combiner, &epilogue, get(combiner, partials, i));
     }
 }

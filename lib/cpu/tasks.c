@@ -37,22 +37,22 @@ static size_t work_of(const gvi_call *call, const gvi_pass *pass) {
                            : gvi_work_of(pass);
 }
 
-GVI_INLINE job plan(const gvi_call *call, const gvi_pass *pass, gvi_value *cells, size_t length) {
+GVI_INLINE void plan(job *work, const gvi_call *call, const gvi_pass *pass, gvi_value *cells, size_t length) {
     const size_t block_length = pass->has_loops ? GVI_CPU_LOOP_BLOCK : GVI_CPU_BLOCK;
-    job work = {.run = {gvi_best_loops(), call, pass, cells, .slot_bytes = block_length * sizeof(gvi_value)},
-                .length = length,
-                .block_length = block_length,
-                .task_length = pass->has_loops ? block_length : 4 * block_length,
-                .tasks = 1,
-                .threads = 1};
-    if (work.length < block_length)
-        work.run.slot_bytes = (work.length / GVI_GROUP + 1) * GVI_GROUP * sizeof(gvi_value);
-    if (work.length <= work.task_length) return work;
-    work.run.uncached = gvi_choose_uncached(call, pass);
-    while (work.length / work.task_length >= GVI_CPU_TASKS) work.task_length *= 2;
-    work.tasks = (work.length - 1) / work.task_length + 1;
-    work.threads = gvi_threads_for(work.length, work_of(call, pass));
-    return work;
+    *work =
+        (job){.run = {gvi_best_loops(), call, pass, cells, .slot_bytes = block_length * sizeof(gvi_value)},
+              .length = length,
+              .block_length = block_length,
+              .task_length = pass->has_loops ? block_length : 4 * block_length,
+              .tasks = 1,
+              .threads = 1};
+    if (work->length < block_length)
+        work->run.slot_bytes = (work->length / GVI_GROUP + 1) * GVI_GROUP * sizeof(gvi_value);
+    if (work->length <= work->task_length) return;
+    work->run.uncached = gvi_choose_uncached(call, pass);
+    while (work->length / work->task_length >= GVI_CPU_TASKS) work->task_length *= 2;
+    work->tasks = (work->length - 1) / work->task_length + 1;
+    work->threads = gvi_threads_for(work->length, work_of(call, pass));
 }
 
 static size_t slots_bytes(const job *work) {
@@ -115,11 +115,12 @@ static gvi_partial total_of(const job *work, unsigned number) {
     return gvi_collapse_stack(combiner, stack, work->tasks);
 }
 
-static size_t heap_bytes_in_order(const gvi_call *call, const gvi_pass *pass) {
+GVI_INLINE size_t heap_bytes_in_order(const gvi_call *call, const gvi_pass *pass) {
     if (pass->slot_count * sizeof(gvi_value) * GVI_CPU_BLOCK <= STACK_SLOTS && pass->reduction_count <= 1 &&
         pass->kind != GVI_PASS_SCATTER)
         return 0;
-    job work = plan(call, pass, NULL, gvi_pass_length(call, pass));
+    job work;
+    plan(&work, call, pass, NULL, gvi_pass_length(call, pass));
     if (call->progress) work.tasks = GVI_CPU_TASKS; /* a short last chunk may have more than the whole */
     gvi_private_targets copies;
     size_t copy_bytes = pass->kind == GVI_PASS_SCATTER ? plan_copies(&work, &copies) : 0;
@@ -149,7 +150,8 @@ typedef struct {
     const gvi_call *call;
 } workspace;
 
-__attribute__((noinline)) static void run_scatters(job work) {
+__attribute__((noinline)) static void run_scatters(const job *planned) {
+    job work = *planned;
     gvi_private_targets copies;
     size_t bytes = plan_copies(&work, &copies);
     copies.memory = work.heap_slots;
@@ -163,7 +165,8 @@ __attribute__((noinline)) static void run_scatters(job work) {
 /* Gives each reduction's partial for those elements. */
 GVI_INLINE void run_elements(gvi_partial *partials, const gvi_call *call, const gvi_pass *pass,
                              workspace *space, size_t first, size_t length) {
-    job work = plan(call, pass, space->cells, length);
+    job work;
+    plan(&work, call, pass, space->cells, length);
     work.first = first;
     work.heap_slots = space->heap;
     work.partials = space->heap && heap_partials_bytes(&work)
@@ -172,7 +175,7 @@ GVI_INLINE void run_elements(gvi_partial *partials, const gvi_call *call, const 
     if (work.tasks == 1)
         run_task(&work, 0, 0);
     else if (pass->kind == GVI_PASS_SCATTER)
-        run_scatters(work);
+        run_scatters(&work);
     else
         gvi_run_tasks(run_task, &work, work.tasks, work.threads);
     for (unsigned number = 0; number < pass->reduction_count; number++)
@@ -195,7 +198,7 @@ GVI_RARE static gv_status run_in_chunks(gvi_partial *partials, const gvi_call *c
     return GV_OK;
 }
 
-static gv_status run_in_order(const gvi_call *call, const gvi_pass *pass, workspace *space) {
+GVI_INLINE gv_status run_in_order(const gvi_call *call, const gvi_pass *pass, workspace *space) {
     gvi_partial partials[GVI_MAX_PASS_REDUCTIONS];
     if (call->progress && pass->kind != GVI_PASS_SINGLE)
         GVI_TRY(run_in_chunks(partials, call, pass, space));
@@ -208,8 +211,8 @@ static gv_status run_in_order(const gvi_call *call, const gvi_pass *pass, worksp
     return GV_OK;
 }
 
-static gv_status run_range(const gvi_call *call, workspace *space, const gvi_pass *pass,
-                           const gvi_pass *end) {
+GVI_INLINE gv_status run_range(const gvi_call *call, workspace *space, const gvi_pass *pass,
+                               const gvi_pass *end) {
     while (pass < end)
         GVI_TRY(pass->kind == GVI_PASS_SCAN ? gvi_run_scan(call, pass++, space->cells, space->heap)
                 : is_swept(call, pass)      ? gvi_sweep(call, pass, &pass, space->cells, space->heap)
@@ -231,7 +234,7 @@ static gv_status read_flag(void *context, const gvi_pass_loop *loop, uint64_t do
     return GV_OK;
 }
 
-static gv_status run_passes(const gvi_call *call, workspace *space) {
+GVI_INLINE gv_status run_passes(const gvi_call *call, workspace *space) {
     const gvi_program *program = call->program;
     space->call = call;
     if (program->loop_count) return gvi_run_passes(call, &(gvi_runner){space, run_round, .pause = read_flag});
@@ -244,7 +247,9 @@ __attribute__((noinline)) static gv_status run_and_report(const gvi_call *call, 
     gvi_bad_index record = {0};
     gvi_call watched = *call;
     watched.bad_index = &record;
-    GVI_TRY(run_passes(&watched, space));
+    gv_status status = run_passes(&watched, space);
+    space->call = NULL;
+    GVI_TRY(status);
     return gvi_take_bad_index(&record);
 }
 

@@ -161,7 +161,8 @@ void gvi_break_if(gvi_graph *graph, gvi_loop *loop, gvi_node_id condition) {
                                                                                             each);
         can_leave_here &= each->held == each->carry;
     }
-    set_active(graph, both(graph, graph->nesting.active, GVI_APPLY_TO(graph, logical_not, condition)));
+    set_active(graph, GVI_APPLY_TO(graph, bitwise_right_shift, graph->nesting.active,
+                                   condition)); /* "and not", as one op */
     loop->holds_values |= !can_leave_here;
     if (!can_leave_here) return;
     gvi_set_carried(graph, mask_of(loop), graph->nesting.active);

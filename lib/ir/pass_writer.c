@@ -219,13 +219,38 @@ static void end_loop(gvi_pass_writer *writer, gvi_node_id head) {
             if (instruction->args[i] < start) writer->code[instruction->args[i]].last_use = end;
 }
 
+/* Whether anything from `rest.first` up to a GVI_NEXT needs the value that it replaces. */
+static bool needs_old_value(const gvi_node *nodes, node_range rest, const gvi_node *next) {
+    for (const gvi_node_id *id = rest.first; &nodes[*id] != next; id++) {
+        const gvi_instruction *instruction = &nodes[*id].instruction;
+        if (instruction->kind == GVI_WHILE && nodes[*id].loop == next->loop) return true;
+        for (unsigned i = 0; i < instruction->arity; i++)
+            if (instruction->args[i] == next->instruction.args[0]) return true;
+    }
+    return false;
+}
+
+/* A backend can compute a value in its carried one's place, if that is set by the next instruction. */
+static void set_carried_early(gvi_pass_writer *writer, gvi_node_id value, node_range rest) {
+    const gvi_node *nodes = writer->graph->nodes;
+    for (const gvi_node_id *id = rest.first; id < rest.end; id++)
+        if (nodes[*id].instruction.kind == GVI_NEXT && nodes[*id].instruction.args[1] == value &&
+            nodes[*id].loop == nodes[value].loop && !needs_old_value(nodes, rest, &nodes[*id]))
+            write_computation(writer, *id);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): loops nest only GVI_MAX_LOOP_DEPTH deep */
 static void write_loop(gvi_pass_writer *writer, gvi_node_id head, const gvi_node_id *end) {
     node_range body = {end, end};
     while (*body.first != head) body.first--;
     start_loop(writer, body);
-    for (const gvi_node_id *id = body.first + 1; id < body.end; id++)
-        if (writer->graph->nodes[*id].loop == writer->graph->nodes[head].loop) write_node(writer, id);
+    for (const gvi_node_id *id = body.first + 1; id < body.end; id++) {
+        if (writer->graph->nodes[*id].loop != writer->graph->nodes[head].loop ||
+            writer->nodes[*id].written_in == writer->pass_number)
+            continue;
+        write_node(writer, id);
+        set_carried_early(writer, *id, (node_range){id + 1, body.end});
+    }
     end_loop(writer, head);
 }
 

@@ -63,6 +63,15 @@ static inline gvi_combiner gvi_combiner_of(const gvi_pass *pass, unsigned reduct
     return gvi_reductions[pass->reductions[reduction].op].combiner;
 }
 
+/* The carried value that the next instruction sets to this one's, if nothing else wants that. Else NULL. */
+static inline const gvi_instruction *gvi_only_carried_by(const gvi_pass *pass, unsigned position) {
+    const gvi_instruction *next = &pass->code[position + 1];
+    return pass->has_loops && next->kind == GVI_NEXT && next->args[1] == position &&
+                   next[-1].last_use == position + 1
+               ? &pass->code[next->args[0]]
+               : NULL;
+}
+
 /* The start of what a backend has worked out about a pass and keeps with it. */
 typedef struct gvi_translation {
     void (*destroy)(struct gvi_translation *);

@@ -87,12 +87,21 @@ static unsigned vacate_slot(assembler *work, unsigned from) {
     return victim;
 }
 
-/* Whatever was emitted last left the accumulator as it is now, so it can do the keeping too. */
+static gvi_bytecode *latest_word(const assembler *work) {
+    return &work->out->code[work->out->length - 1];
+}
+
+/* Whatever was emitted last left the accumulator as it is now, so it can usually do the keeping too. */
+static void emit_keep(assembler *work, unsigned slot) {
+    if (latest_word(work)->keep != GVI_NO_SLOT) emit(work, GVI_CODE_NOTHING, 0, 0);
+    latest_word(work)->keep = (gvi_u8)slot;
+}
+
 static unsigned keep_accumulator(assembler *work) {
     unsigned slot = slot_holding(work, work->accumulator);
     if (slot != GVI_NO_SLOT) return slot;
     slot = vacate_slot(work, work->at);
-    work->out->code[work->out->length - 1].keep = (gvi_u8)slot;
+    emit_keep(work, slot);
     work->slots[slot] = work->accumulator;
     return slot;
 }
@@ -166,6 +175,13 @@ static unsigned code_in_slots(const gvi_instruction *instruction) {
     }
 }
 
+/* That of a carried value, if this instruction can do the GVI_NEXT after it too. */
+static unsigned slot_to_carry_in(const assembler *work) {
+    const gvi_instruction *carry = gvi_only_carried_by(work->pass, work->at);
+    const unsigned slot = carry ? slot_holding(work, (unsigned)(carry - work->pass->code)) : GVI_NO_SLOT;
+    return slot != GVI_NO_SLOT && work->pinned_by[slot] ? slot : GVI_NO_SLOT;
+}
+
 static void translate_in_slots(assembler *work, const gvi_instruction *instruction) {
     gvi_u8 args[GVI_MAX_ARITY] = {0};
     bool applies = instruction->kind == GVI_APPLY;
@@ -179,15 +195,20 @@ static void translate_in_slots(assembler *work, const gvi_instruction *instructi
     if (instruction->kind == GVI_REDUCE) args[2] = (gvi_u8)gvi_combiner_of(work->pass, instruction->source);
     if (instruction->kind == GVI_SCAN) args[1] = instruction->op, args[2] = instruction->type;
     bool needs_spare = instruction->kind == GVI_SCATTER && GVI_COMBINES_TERMS(instruction->op);
-    unsigned slot = instruction->result ? vacate_slot(work, work->at + 1)
-                    : needs_spare       ? vacate_slot(work, work->at)
-                                        : args[0];
+    const unsigned carried = applies ? slot_to_carry_in(work) : GVI_NO_SLOT;
+    unsigned slot = carried != GVI_NO_SLOT ? carried
+                    : instruction->result  ? vacate_slot(work, work->at + 1)
+                    : needs_spare          ? vacate_slot(work, work->at)
+                                           : args[0];
     work->out->code[work->out->length++] = (gvi_bytecode){(gvi_u16)code_in_slots(instruction),
                                                           (gvi_u8)slot,
                                                           {args[0], args[1], args[2]},
                                                           applies ? args[3] : instruction->source};
     if (instruction->kind == GVI_SCAN) work->out->scan_end = work->out->length;
-    if (instruction->result) work->slots[slot] = (uint16_t)work->at;
+    if (carried != GVI_NO_SLOT)
+        work->spilled[instruction_of(work, work->slots[slot])->slot] = GVI_NONE, work->at++;
+    else if (instruction->result)
+        work->slots[slot] = (uint16_t)work->at;
     if (needs_spare) work->slots[slot] = GVI_NONE;
     work->accumulator = work->slots[slot];
 }
@@ -242,7 +263,7 @@ gvi_bytecode gvi_without_writing(gvi_bytecode instruction) {
 }
 
 gv_status gvi_assemble(gvi_assembly *assembly, const gvi_pass *pass, bool is_shaped) {
-    size_t words = (size_t)MAX_CODES_AN_INSTRUCTION * pass->length;
+    size_t words = (size_t)MAX_CODES_AN_INSTRUCTION * pass->length + 1;
     for (unsigned at = 0; at < pass->length; at++) words += pass->code[at].kind == GVI_LOOP ? MAX_SLOTS : 0;
     size_t bytes = sizeof(gvi_bytecode) * words;
     *assembly = (gvi_assembly){.code = malloc(bytes), .word_bytes = 4, .is_shaped = is_shaped};

@@ -3,16 +3,6 @@
 /* Slots that no loop takes, so that any instruction has room for its arguments and its result. */
 enum { UNPINNED_SLOTS = GVI_MAX_ARITY + 1 };
 
-static gvi_bytecode *latest_word(const assembler *work) {
-    return &work->out->code[work->out->length - 1];
-}
-
-static void emit_keep(assembler *work, unsigned slot) {
-    if (latest_word(work)->keep != GVI_NO_SLOT || latest_word(work)->code > GVI_CODE_ROUND)
-        emit(work, GVI_CODE_NOTHING, 0, 0);
-    latest_word(work)->keep = (gvi_u8)slot;
-}
-
 static void translate_carry(assembler *work, const gvi_instruction *carry) {
     into_accumulator(work, carry->args[0]);
     give_up_accumulator(work, work->at + 1);
