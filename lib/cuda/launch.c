@@ -11,7 +11,7 @@ static gvi_value *cells_of(const gvi_launch *launch) {
 }
 
 static bool position_matters(const gvi_launch *launch) {
-    return launch->pass->reduction_count || launch->pass->uses_index ||
+    return launch->pass->reduction_count || launch->pass->uses_index || launch->is_whole_loop ||
            !gvi_is_plain(launch->call, launch->pass);
 }
 
@@ -60,7 +60,8 @@ gvi_reducing gvi_launch_reducing(const gvi_launch *launch) {
     bool signals = launch->signalled && launch->pass + 1 == program->passes + program->pass_count;
     return (gvi_reducing){.partials = launch->scratch ? launch->scratch->partials : NULL,
                           .signal = signals ? (void *)&launch->signalled->signal : NULL,
-                          .ticket = signals ? launch->signalled->ticket : 0};
+                          .ticket = signals ? launch->signalled->ticket : 0,
+                          .row_length = GVI_MAX_PARTIALS};
 }
 
 #define WORDS_IN(type) ((unsigned)(sizeof(type) / sizeof(gvi_u64)))
@@ -140,9 +141,11 @@ void gvi_compute_grid(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *gri
     config->blocks = span == 0 ? 1 : (unsigned)((span - 1) >> per_block_log2) + 1;
     config->shared_bytes += config->threads / GVI_WARP * launch->pass->reduction_count *
                             GVI_STACK_DEPTH(grid->tiles_log2) * GVI_PARTIAL_BYTES;
+    grid->blocks = config->blocks;
     grid->block_log2 = per_block_log2;
     grid->first_block = launch->list->backwards ? config->blocks - 1 : 0;
     grid->block_step = launch->list->backwards ? ~0U : 1;
+    grid->releases_next = gvi_releases_next(launch);
     grid->packed_from = lead != 0;
     if (whole_until > grid->packed_from && all_packed(launch, tiling.width, lead))
         grid->packed_blocks = whole_until - grid->packed_from;

@@ -36,7 +36,8 @@ typedef struct {
     gvi_mailbox *signalled;     /* what the last pass's reductions signal, or NULL */
     const gvi_chunk *chunk;     /* NULL for the whole pass */
     gvi_launch_list *list;
-    uint64_t rounds; /* for the kernel of a whole loop */
+    bool is_whole_loop; /* the pass is a part of such a kernel, which takes none for plain, */
+    uint64_t rounds;    /* and that runs this many */
 } gvi_launch;
 
 /* NULL for a slice or a whole pass. */
@@ -46,6 +47,12 @@ static inline const gvi_chunk *gvi_range_of(const gvi_launch *launch) {
 
 static inline size_t gvi_launch_length(const gvi_launch *launch) {
     return launch->chunk ? launch->chunk->length : gvi_pass_length(launch->call, launch->pass);
+}
+
+/* The passes of a loop follow one another closely, so a short one lets the next be launched while it runs. */
+static inline bool gvi_releases_next(const gvi_launch *launch) {
+    return launch->call->program->loop_count && !launch->is_whole_loop &&
+           gvi_launch_length(launch) <= GVI_EARLY_RELEASE_LENGTH;
 }
 
 gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number);

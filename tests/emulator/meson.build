@@ -27,6 +27,8 @@ endforeach
 # Reading this header is most of the work of building a generated kernel, so it is compiled once.
 prelude = configure_file(input: 'device_code.h', output: 'prelude.h', copy: true)
 kernel_flags += ['-w', '-iquote', meson.current_source_dir()]
+# A card faults on a misaligned access, and the host would let it pass.
+kernel_flags += ['-fsanitize=alignment', '-fsanitize-undefined-trap-on-error']
 compiled_prelude = custom_target('prelude.h.gch',
   input: prelude,
   output: 'prelude.h.gch',

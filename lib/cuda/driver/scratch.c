@@ -12,7 +12,7 @@ static unsigned grown(unsigned have, unsigned want) {
 
 static gv_status allocate(gvi_scratch *made, gvi_gpu_queue *queue, bool is_captured) {
     gvi_gpu *gpu = queue->gpu;
-    size_t cells_at = offsetof(gvi_partials, of) + made->size.reductions * sizeof(gvi_block_partials);
+    size_t cells_at = GVI_PARTIALS_BYTES(made->size.reductions, GVI_MAX_PARTIALS);
     made->bytes = cells_at + made->size.cells * sizeof(gvi_value);
     void *memory;
     GVI_TRY(is_captured ? gvi_allocate_now(gpu, made->bytes, &memory)

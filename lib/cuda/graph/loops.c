@@ -94,7 +94,7 @@ static size_t count_launches(const looper *work, unsigned first, unsigned end) {
 }
 
 static uint64_t rounds_in_graph(size_t launches) {
-    return GVI_LOOP_GRAPH_LAUNCHES / GVI_MAX(launches, 1U) + 1;
+    return launches && launches < GVI_LOOP_GRAPH_LAUNCHES ? GVI_LOOP_GRAPH_LAUNCHES / launches : 1;
 }
 
 /* Short rounds leave the card waiting for the host's launches, which a graph makes cheaper. If it cannot be

@@ -171,9 +171,11 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
         variant->rank, options.width, options.rows, options.row_axis, options.lanes, options.margin,
         options.packs_across, options.packs_down);
     gvi_emit_head(text, pass, GVI_BOX_THREADS, 0);
-    gvi_append(text, "    using Part = Shaped<TiledPart<Shape>>;\n"
-                     "    const Part part(parameters.header, parameters.grid, parameters.axes);\n"
-                     "    wait_for_previous_kernel();\n    if (!part.is_empty()) {\n");
+    gvi_append(
+        text,
+        "    using Part = Shaped<TiledPart<Shape>>;\n"
+        "    const Part part(parameters.header, parameters.grid, parameters.axes);\n"
+        "    wait_for_previous_kernel(parameters.header.releases_next);\n    if (!part.is_empty()) {\n");
     gvi_emit_shaped_part(text, pass, options.width);
     gvi_append(text, "    }\n}\n");
 }

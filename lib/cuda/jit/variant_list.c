@@ -67,7 +67,8 @@ enum { HEADER_WORDS = sizeof(gvi_shaped_header) / sizeof(gvi_u64) };
 /* With the grid of the first launch. Gives their end. */
 static gvi_u64 *write_parameters(gvi_u64 *words, const gvi_launch *launch,
                                  const gvi_configuration *configuration, char *workspace) {
-    gvi_shaped_header header = {.backwards = launch->list->backwards};
+    gvi_shaped_header header = {.backwards = launch->list->backwards,
+                                .releases_next = gvi_releases_next(launch)};
     header.workspace = configuration->workspace_bytes ? workspace : NULL;
     words = mempcpy(words, &header, sizeof header);
     words = mempcpy(words, configuration->launches->grid, sizeof configuration->launches->grid);
@@ -104,6 +105,7 @@ gv_status gvi_launch_variant(const gvi_launch *launch, const gvi_emitter *emitte
 gv_status gvi_launch_loop(gvi_launch launch, const gvi_pass_loop *loop, gvi_variant_list *list) {
     gvi_single_block_loop kernel;
     gvi_configure_loop(&kernel, launch.call, loop);
+    launch.is_whole_loop = true;
     const unsigned count = gvi_count_passes(kernel.passes);
     const gvi_loop_header header = {launch.rounds,
                                     loop->flag == GVI_NONE ? NULL : launch.call->temporaries[loop->flag]};

@@ -23,24 +23,26 @@ typedef struct {
     gvi_u32 block_log2; /* of a block's elements */
     gvi_u32 tiles_log2;
     gvi_u32 packed_from, packed_blocks; /* these blocks have only whole tiles, aligned in every vector */
+    gvi_u32 releases_next;              /* see wait_for_previous_kernel */
+    gvi_u32 blocks;
 } gvi_grid;
-
-/* Each block's partial of one reduction, by block number. */
-typedef struct {
-    gvi_u64 values[GVI_MAX_PARTIALS], extras[GVI_MAX_PARTIALS];
-} gvi_block_partials;
 
 /* A stream's memory for reductions. Only the part that its passes use is allocated. */
 typedef struct {
     gvi_u32 finished;    /* blocks; kernels leave it at 0 */
     gvi_u32 padding[31]; /* so that the partials start a cache line */
-    gvi_block_partials of[GVI_MAX_REDUCTIONS];
+    /* For each reduction, a row with every block's value, and a row with their extras. */
+    gvi_u64 words[2 * GVI_MAX_REDUCTIONS * GVI_MAX_PARTIALS];
 } gvi_partials;
+
+#define GVI_PARTIALS_BYTES(reductions, row_length) \
+    (offsetof(gvi_partials, words) + 2 * sizeof(gvi_u64) * (reductions) * (row_length))
 
 typedef struct {
     gvi_partials *partials;
     gvi_u32 *signal; /* in host memory, or null: it is set to `ticket` once all results are written */
     gvi_u32 ticket;
+    gvi_u32 row_length; /* of the partials */
 } gvi_reducing;
 
 /* Each warp has a stack of partials in shared memory for each reduction, deep enough for its own tiles and
@@ -58,6 +60,12 @@ typedef struct {
     gvi_grid grid;
     gvi_reducing reducing;
 } gvi_generated_header;
+
+/* Those of a kernel that runs a batch of calls. Each block finds its call's own parameters in memory. */
+typedef struct {
+    const void *calls;
+    const gvi_u16 *call_of_block;
+} gvi_batch_parameters;
 
 typedef struct {
     gvi_grid grid;

@@ -225,21 +225,26 @@ GVI_DEVICE gvi_partial across_warps(gvi_combiner combiner, const Stacks &stacks,
     return across_lanes(combiner, own, 0, GVI_MAX_BLOCK_THREADS / GVI_WARP);
 }
 
+// Its row of values, which its extras follow.
+GVI_DEVICE gvi_u64 *partials_of(const gvi_reducing &reducing, unsigned reduction) {
+    return reducing.partials->words + static_cast<unsigned>(2 * reduction * reducing.row_length);
+}
+
 // Each warp pushes 2^level runs of the blocks' partials. The loads are volatile, since other blocks wrote
 // them.
 constexpr unsigned partials_per_lane = 8, partials_per_run = partials_per_lane * GVI_WARP;
 
-GVI_DEVICE void push_blocks(gvi_combiner combiner, const volatile gvi_partials *from, const Stacks &stacks,
-                            unsigned reduction, unsigned level) {
+GVI_DEVICE void push_blocks(gvi_combiner combiner, const gvi_grid &grid, const gvi_reducing &reducing,
+                            const Stacks &stacks, unsigned reduction, unsigned level) {
+    const volatile gvi_u64 *values = partials_of(reducing, reduction), *extras = values + reducing.row_length;
     for (unsigned run = 0; run < 1U << level; run++) {
         const unsigned first = ((warp() << level) + run) * partials_per_run + lane() * partials_per_lane;
         gvi_partial own[partials_per_lane];
         GVI_UNROLL
         for (unsigned i = 0; i < partials_per_lane; i++) {
             own[i] = gvi_identity(combiner);
-            if (first + i < gridDim.x) own[i].value = from->of[reduction].values[first + i];
-            if (first + i < gridDim.x && gvi_has_extra(combiner))
-                own[i].extra = from->of[reduction].extras[first + i];
+            if (first + i < grid.blocks) own[i].value = values[first + i];
+            if (first + i < grid.blocks && gvi_has_extra(combiner)) own[i].extra = extras[first + i];
         }
         gvi_partial total = across_lanes(combiner, own);
         if (lane() == 0) gvi_push_partial(combiner, stacks.of(reduction), run, total);
@@ -248,18 +253,19 @@ GVI_DEVICE void push_blocks(gvi_combiner combiner, const volatile gvi_partials *
 
 // Leaves this block's partials for the last block, and returns whether this is that one.
 template <class WithCombiner>
-GVI_DEVICE bool hand_over(const gvi_grid &grid, gvi_partials *partials, const Stacks &stacks,
+GVI_DEVICE bool hand_over(const gvi_grid &grid, const gvi_reducing &reducing, const Stacks &stacks,
                           WithCombiner with_combiner) {
     for (unsigned i = 0; i < stacks.count && warp() == 0; i++)
         with_combiner(i, [&](gvi_combiner combiner) GVI_INLINE_LAMBDA {
             gvi_partial total = across_warps(combiner, stacks, i, grid.tiles_log2);
-            if (lane() == 0) partials->of[i].values[block(grid)] = total.value;
-            if (lane() == 0 && gvi_has_extra(combiner)) partials->of[i].extras[block(grid)] = total.extra;
+            gvi_u64 *own = partials_of(reducing, i) + block(grid);
+            if (lane() == 0) *own = total.value;
+            if (lane() == 0 && gvi_has_extra(combiner)) own[reducing.row_length] = total.extra;
         });
     bool last = false;
     if (threadIdx.x == 0) {
         __threadfence();
-        last = atomicInc(&partials->finished, gridDim.x - 1) == gridDim.x - 1;
+        last = atomicInc(&reducing.partials->finished, grid.blocks - 1) == grid.blocks - 1;
         if (last) __threadfence();
     }
     return __syncthreads_or(last);
@@ -272,12 +278,12 @@ GVI_DEVICE void finish_reductions(const gvi_grid &grid, const gvi_reducing &redu
                                   const gvi_epilogue *epilogues, WithCombiner with_combiner) {
     __syncthreads();
     unsigned level = grid.tiles_log2;
-    if (gridDim.x > 1) {
-        if (!hand_over(grid, reducing.partials, stacks, with_combiner)) return;
-        for (level = 0; warps() * partials_per_run << level < gridDim.x;) level++;
+    if (grid.blocks > 1) {
+        if (!hand_over(grid, reducing, stacks, with_combiner)) return;
+        for (level = 0; warps() * partials_per_run << level < grid.blocks;) level++;
         for (unsigned i = 0; i < stacks.count; i++)
             with_combiner(i, [&](gvi_combiner combiner) GVI_INLINE_LAMBDA {
-                push_blocks(combiner, reducing.partials, stacks, i, level);
+                push_blocks(combiner, grid, reducing, stacks, i, level);
             });
         __syncthreads();
     }

@@ -109,11 +109,12 @@ enum {
     GVI_SINGLE_BLOCK_LENGTH       = 8192,      /* H200        the longest call whose passes one block runs in turn, */
     GVI_SINGLE_BLOCK_WORK         = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
 
-    GVI_INTERPRETED_AT_ONCE       = 4096,      /* -           elements for each SM, below which an interpreted loop is no quicker */
+    GVI_INTERPRETED_AT_ONCE       = 8192,      /* H200        elements for each SM, below which an interpreted loop is no quicker */
     GVI_FLAG_NANOSECONDS          = 200000,    /* -           of a loop's rounds between two looks at its flag, */
     GVI_FLAG_SHARE                = 8,         /* -           or 1 / this of the rounds so far */
     GVI_LOOP_GRAPH_FROM           = 512,       /* -           launches that a loop is expected to make, from which it replays a graph */
     GVI_LOOP_GRAPH_LAUNCHES       = 32,        /* -           in that graph */
+    GVI_EARLY_RELEASE_LENGTH      = 1 << 18,   /* -           the longest pass of a loop that lets the next start early */
     GVI_PLANNED_PASSES            = 4096,      /* -           the most that a call's loops add to a plan's graph, */
     GVI_CAPTURED_PASSES           = 1 << 16,   /* -           and to a user's */
 
@@ -136,6 +137,9 @@ enum {
     GVI_BRANCHES                  = 8,         /* H200        over which a plan spreads independent calls */
     GVI_BRANCH_FROM               = 16,        /* H200        calls, from which the fork and join pay */
     GVI_LAUNCH_ELEMENTS           = 1 << 18,   /* -           that take as long as a launch, for balancing the branches */
+
+    GVI_BATCH_FROM                = 4,         /* -           calls, from which one launch pays for copying their parameters, */
+    GVI_BATCHED_LENGTH            = 1 << 22,   /* -           and the longest that it takes; a longer one fills the card by itself */
 
     GVI_SLOT_BYTES                = 32 << 20,  /* H100, H200  of the staging ring */
     GVI_UNPINNED_SLOT_BYTES       = 2 << 20,   /* -           where no ring can be had */
