@@ -20,7 +20,7 @@ library_deps = [math_dep, threads_dep]
 static_link_flags = ['-lm', '-lpthread']
 
 sources = []
-foreach folder : ['scalar', 'base', 'ir', 'language', 'backend', 'cpu', 'cuda', 'runtime', 'api']
+foreach folder : ['scalar', 'base', 'ir', 'language', 'backend', 'fusion', 'cpu', 'cuda', 'runtime', 'api']
   subdir(folder)
 endforeach
 configure_file(output: 'config.h', configuration: config)

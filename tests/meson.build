@@ -6,7 +6,7 @@ endif
 # Each suite is <folder>/test_<name>.c.
 suite_folders = {
   'api': [
-    'across_devices', 'bad_input', 'devices', 'dlpack', 'host_vectors', 'large', 'ordering', 'plans', 'process',
+    'across_devices', 'bad_input', 'devices', 'dlpack', 'fusion', 'host_vectors', 'large', 'ordering', 'plans', 'process',
     'profiler', 'progress', 'random_calls', 'soak', 'streams', 'threads', 'transfers', 'vectors', 'views',
   ],
   'numerics': [
@@ -15,7 +15,7 @@ suite_folders = {
   ],
   'language': ['advice', 'expressions', 'functions', 'index_syntax', 'limits', 'loop_syntax', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
-    'allocator', 'background_jit', 'capture', 'captured_indices', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'loop_launches', 'machines',
+    'allocator', 'background_jit', 'batches', 'capture', 'captured_indices', 'captured_shapes', 'cuda_users', 'foreign_streams', 'helper', 'jit', 'loop_launches', 'machines',
     'miscompiles', 'relaunch', 'row_kernels', 'single_block', 'staging', 'streamed_indices', 'waits',
   ],
   'unit': ['cache', 'cpu_limit', 'cpu_loops', 'diagnosis', 'memory_limit', 'overlap', 'schedule', 'syntax_tree', 'workers'],

@@ -1,4 +1,4 @@
-/* Plans: record calls once, and replay them with one launch. Include <gpuvec.h> rather than this part. */
+/* Plans: record calls once, fuse them, and replay them with one launch. Include <gpuvec.h> rather than this part. */
 #ifndef GPUVEC_PLAN_H
 #define GPUVEC_PLAN_H
 
@@ -26,6 +26,10 @@ GV_API gv_status gv_record_end(gv_stream *stream, gv_plan **plan);
  * out of range stops none of them, and is reported as for gv_eval. With a long loop, or one that has a break,
  * it may wait. */
 GV_API gv_status gv_plan_run(gv_plan *plan);
+
+/* How many calls were recorded, and how many kernel launches they have been fused into. That may fall once
+ * kernels have been compiled. On the CPU each pass counts as one. */
+GV_API gv_status gv_plan_counts(const gv_plan *plan, size_t *calls, size_t *launches);
 
 /* A plan keeps its vectors' storage alive until this. Runs that are still queued are not disturbed. */
 GV_API void gv_plan_free(gv_plan *plan);

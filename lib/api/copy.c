@@ -2,6 +2,7 @@
 #include "runtime/copy.h"
 #include "api/checks.h"
 #include "api/named.h"
+#include "runtime/fusing.h"
 #include "runtime/sync.h"
 #include "runtime/transfer.h"
 #include "runtime/vector.h"
@@ -16,12 +17,14 @@ static gv_status check_count(gvi_bound vector, size_t n, const void *host, const
 static gv_status upload(gv_vec *dst, const void *src, const char *src_name, size_t n, bool waits) {
     GVI_TRY(gvi_require_output((gvi_bound){dst, "dst"}));
     GVI_TRY(check_count((gvi_bound){dst, "dst"}, n, src, src_name));
+    GVI_TRY(gvi_flush(dst->stream));
     return gvi_upload(dst, src, n, waits, src_name);
 }
 
 static gv_status download(void *dst, const gv_vec *src, size_t n, bool waits) {
     GVI_TRY(gvi_require(src, "src"));
     GVI_TRY(check_count((gvi_bound){src, "src"}, n, dst, "dst"));
+    GVI_TRY(gvi_flush(src->stream));
     GVI_TRY(gvi_download(dst, src, n, waits));
     return waits ? gvi_report_bad_index(src->stream) : GV_OK;
 }
@@ -45,7 +48,7 @@ gv_status gv_download_async(void *dst, const gv_vec *src, size_t n) {
 static gv_status create_from_host(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n,
                                   const void *data) {
     GVI_TRY(gvi_require(vec, "vec"));
-    GVI_TRY(gvi_vec_create(vec, stream, dtype, n));
+    GVI_TRY(gvi_create_users_vector(vec, stream, dtype, &(gvi_layout){1, {n}, {1}}));
     gv_status status = upload(*vec, data, "data", n, true);
     if (status != GV_OK) {
         gvi_vec_free(*vec);

@@ -6,6 +6,7 @@
 #include "api/checks.h"
 #include "api/wrap.h"
 #include "runtime/device.h"
+#include "runtime/fusing.h"
 #include "runtime/recording.h"
 #include "runtime/storage.h"
 #include "runtime/stream.h"
@@ -182,6 +183,7 @@ static gv_status export(dl_tensor **tensor, gv_vec *vec, intptr_t consumer_strea
     GVI_TRY(gvi_require(tensor, "tensor"));
     *tensor = NULL;
     GVI_TRY(gvi_require(vec, "vec"));
+    GVI_TRY(gvi_flush(vec->stream));
     GVI_TRY(order_consumer(vec, consumer_stream));
     exported *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a tensor");

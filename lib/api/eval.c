@@ -58,7 +58,8 @@ static gv_status run(gv_stream *stream, gvi_call *call, const gvi_arguments *sor
                                  call->program->variables[i].dtype));
     }
     if (has_results) call->results = results;
-    gv_status status = gvi_submit_with_aliases(stream, call, sorted->bound, sorted->alias_count);
+    gv_status status =
+        gvi_submit_with_aliases(stream, call, sorted->bound, sorted->alias_count, GVI_MAY_BE_HELD);
     bool has_waited = call->results || call->on_host;
     call->results = NULL;
     if (call->faulty_instruction) gvi_point_at(sorted->source.text, call->faulty_instruction->source);

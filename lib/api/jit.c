@@ -1,6 +1,6 @@
 /* The public settings and counts of run-time compilation. */
 #include "base/jit_mode.h"
-#include "runtime/submit.h"
+#include "runtime/reports.h"
 
 gv_status gv_set_jit(gv_jit_mode mode) {
     if ((unsigned)mode > GV_JIT_NEVER)
@@ -19,9 +19,9 @@ size_t gv_compile_count(void) {
 }
 
 unsigned gv_last_bodies(void) {
-    return gvi_last_report().kernel_kinds;
+    return gvi_last_report.kernel_kinds;
 }
 
 size_t gv_last_launches(void) {
-    return gvi_last_report().launches;
+    return gvi_last_report.launches;
 }

@@ -93,6 +93,6 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
     if (mixes_streams) GVI_TRY(gvi_check_one_device(bound, count, &out));
     gvi_call call = {.length = out.vec->view.length, .arguments = arguments};
     GVI_TRY(gvi_op_program(&call.program, op, dtype, scalars));
-    GVI_TRY(gvi_submit_elementwise(&call, bound, count));
+    GVI_TRY(gvi_submit_elementwise(&call, bound, count, GVI_MAY_BE_HELD));
     return call.on_host ? gvi_report_bad_index(out.vec->stream) : GV_OK;
 }

@@ -34,7 +34,7 @@ static gv_status reduce(outcome *found, gvi_statistic statistic, gvi_bound a, gv
     gvi_call call = {
         .length = longer->vec->view.length, .arguments = &(gvi_value){.f64 = correction}, .results = results};
     GVI_TRY(gvi_statistic_program(&call.program, statistic, a.vec->view.dtype));
-    GVI_TRY(gvi_submit(a.vec->stream, &call, bound));
+    GVI_TRY(gvi_submit(a.vec->stream, &call, bound, GVI_MAY_BE_HELD));
     *found = (outcome){results[0], call.program->variables[0].dtype};
     return GV_OK;
 }

@@ -15,7 +15,7 @@ static gv_status check_output(const gv_vec *out, unsigned domain, const char *na
 static gv_status generate(gv_vec *out, gvi_sequence sequence, const gvi_value *arguments) {
     gvi_call call = {.length = out->view.length, .arguments = arguments};
     GVI_TRY(gvi_sequence_program(&call.program, sequence, out->view.dtype));
-    return gvi_submit(out->stream, &call, &(gvi_bound){out, "out"});
+    return gvi_submit(out->stream, &call, &(gvi_bound){out, "out"}, GVI_MAY_BE_HELD);
 }
 
 static gv_status arange(gv_vec *out, double start, double step) {

@@ -56,8 +56,8 @@ gv_status gvi_make_new_vectors(const gvi_shaped_call *shaped, gvi_arguments *sor
         unsigned number = sorted->bindings[i].number;
         gv_vec *made;
         if (sorted->bindings[i].kind != GVI_BINDS_NEW) continue;
-        GVI_TRY(gvi_vec_create_shaped(&made, stream, shaped->call.program->variables[number].dtype,
-                                      &shaped->layouts[number]));
+        GVI_TRY(gvi_create_users_vector(&made, stream, shaped->call.program->variables[number].dtype,
+                                        &shaped->layouts[number]));
         sorted->bound[number].vec = made;
     }
     return GV_OK;

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "runtime/fusing.h"
 #include "runtime/recording.h"
 #include "runtime/stream.h"
 #include "runtime/sync.h"
@@ -55,6 +56,7 @@ static gv_status move_to(gv_timer *timer, timer_state state) {
         return gvi_fail(GV_ERR_INVALID, "timer has not been started; call gv_timer_start first");
     gvi_queue *queue = timer->stream->queue;
     GVI_TRY(gvi_refuse_while_recording(timer->stream, "be timed"));
+    GVI_TRY(gvi_flush(timer->stream));
     GVI_TRY(queue->backend->record_event(queue, state == RUNNING ? timer->start : timer->stop));
     timer->state = state;
     return GV_OK;

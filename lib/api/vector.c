@@ -1,5 +1,6 @@
 #include "runtime/vector.h"
 #include "api/checks.h"
+#include "runtime/fusing.h"
 
 const char *gv_dtype_name(gv_dtype dtype) {
     return gvi_dtype_valid(dtype) ? gvi_name_of(dtype) : "invalid";
@@ -11,7 +12,7 @@ size_t gv_dtype_size(gv_dtype dtype) {
 
 static gv_status create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n) {
     GVI_TRY(gvi_require(vec, "vec"));
-    return gvi_vec_create(vec, stream, dtype, n);
+    return gvi_create_users_vector(vec, stream, dtype, &(gvi_layout){1, {n}, {1}});
 }
 
 gv_status gv_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t n) {
@@ -24,7 +25,7 @@ static gv_status create_shaped(gv_vec **vec, gv_stream *stream, gv_dtype dtype, 
     GVI_TRY(gvi_require(vec, "vec"));
     *vec = NULL;
     GVI_TRY(gvi_read_shape(&layout, dtype, rank, shape));
-    return gvi_vec_create_shaped(vec, stream, dtype, &layout);
+    return gvi_create_users_vector(vec, stream, dtype, &layout);
 }
 
 gv_status gv_vec_create_shaped(gv_vec **vec, gv_stream *stream, gv_dtype dtype, int rank,
@@ -32,7 +33,9 @@ gv_status gv_vec_create_shaped(gv_vec **vec, gv_stream *stream, gv_dtype dtype, 
     return gvi_finish(__func__, create_shaped(vec, stream, dtype, rank, shape));
 }
 
+/* Memory that is not the library's may go as soon as its stream is idle. */
 void gv_vec_free(gv_vec *vec) {
+    if (vec && !vec->storage->memory && vec->storage->is_exposed) gvi_flush_quietly(vec->stream);
     gvi_vec_free(vec);
 }
 
@@ -49,7 +52,10 @@ gv_stream *gv_vec_stream(const gv_vec *vec) {
 }
 
 void *gv_vec_data(gv_vec *vec) {
-    return vec && vec->view.length > 0 ? vec->view.operand.data : NULL;
+    if (!vec) return NULL;
+    vec->storage->is_exposed = true;
+    gvi_expose_stream(vec->stream);
+    return vec->view.length > 0 ? vec->view.operand.data : NULL;
 }
 
 ptrdiff_t gv_vec_step(const gv_vec *vec) {

@@ -1,6 +1,6 @@
 #include "api/wrap.h"
 
-#include "runtime/handles.h"
+#include "runtime/fusing.h"
 #include "runtime/stream.h"
 #include "runtime/vector.h"
 
@@ -39,6 +39,8 @@ gv_status gvi_vec_wrap(gv_vec **vec, gv_stream *stream, gvi_view view, unsigned 
     }
     GVI_TRY(gvi_vec_around(vec, stream, view));
     (*vec)->on_host = flags == GV_WRAP_HOST;
+    (*vec)->storage->is_exposed = true;
+    if (flags == GV_WRAP_DEVICE) gvi_expose_stream(stream);
     return GV_OK;
 }
 

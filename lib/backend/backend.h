@@ -7,6 +7,7 @@
 #include "backend/progress.h"
 #include "base/error.h"
 #include "base/layout.h"
+#include "base/range_lock.h"
 #include "ir/indices.h"
 #include "ir/program.h"
 
@@ -44,6 +45,7 @@ typedef struct {
     gvi_progress *loop_progress; /* in its place, where passes are repeated: it counts rounds */
     gvi_bad_index *bad_index;    /* the queue's, if the program checks indices */
     const gvi_f64 *budget;       /* a gvi_budget, until it has its scalars */
+    gvi_range_lock **lock; /* or NULL; a backend that waits for the results first unlocks and clears it */
     /* gvi_run provides these for the backend. */
     const gvi_value *scalars; /* by host instruction */
     void *const *temporaries;
@@ -68,6 +70,13 @@ typedef struct {
     bool wraps;
     void *native; /* the stream that it wraps */
 } gvi_queue_options;
+
+struct gvi_fused_call;
+
+typedef struct {
+    size_t count; /* calls, at least 1 */
+    bool has_run; /* else those are to be run one by one */
+} gvi_batch_outcome;
 
 struct gvi_backend {
     gv_status (*describe)(int device, const gv_device_props **props);
@@ -114,9 +123,16 @@ struct gvi_backend {
     /* Does now what would make later runs faster. The call has no operands. */
     gv_status (*prepare)(gvi_queue *queue, const gvi_call *call);
 
-    /* A quicker way to repeat calls, which outlive it. All three are NULL where there is none. The
+    /* Both are NULL where a fused call always beats its parts, and launches cost nothing. The second runs
+     * some of the first calls together, if it can. */
+    bool (*prefers_fused)(gvi_queue *queue, const struct gvi_fused_call *fused);
+    gv_status (*run_batch)(gvi_queue *queue, const struct gvi_fused_call *calls, size_t count,
+                           gvi_report *report, gvi_batch_outcome *outcome);
+
+    /* A quicker way to repeat calls, which outlive it. All four are NULL where there is none. The
      * first gives NULL for calls that the host has to steer. */
-    gv_status (*create_plan)(gvi_queue *queue, const gvi_call *calls, size_t count, void **plan);
+    gv_status (*create_plan)(gvi_queue *queue, const struct gvi_fused_call *calls, size_t count, void **plan);
+    size_t (*count_launches)(void *plan);
     gv_status (*run_plan)(gvi_queue *queue, void *plan, gvi_report *report);
     void (*destroy_plan)(gvi_queue *queue, void *plan);
 

@@ -1,5 +1,6 @@
 sources += files(
   'call.c',
+  'fused_calls.c',
   'loops.c',
   'overlap.c',
   'progress.c',

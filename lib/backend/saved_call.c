@@ -15,8 +15,8 @@ enum { ALIGNMENT = 256 };
 gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
     gvi_program *program = call->program;
     size_t operand_bytes = program->variable_count * sizeof(gvi_operand),
-           layout_bytes = call->domains ? program->variable_count * sizeof(gvi_layout) : 0,
-           domain_bytes = call->domains ? gvi_domain_bytes(program) : 0,
+           layout_bytes = call->layouts ? program->variable_count * sizeof(gvi_layout) : 0,
+           domain_bytes = call->layouts ? gvi_domain_bytes(program) : 0,
            scalar_bytes = program->host_code_length * sizeof(gvi_value),
            bytes = operand_bytes + layout_bytes + domain_bytes + scalar_bytes +
                    (program->temporary_count + 1) * sizeof(void *);
@@ -39,7 +39,7 @@ gv_status gvi_save_call(gvi_call *saved, gvi_call *call) {
                         .bad_index = call->bad_index,
                         .scalars = scalars,
                         .temporaries = (void *)(scalars + program->host_code_length)};
-    if (!call->domains) return GV_OK;
+    if (!call->layouts) return GV_OK;
     saved->layouts = memcpy(layouts, call->layouts, layout_bytes);
     gvi_find_domains(saved, domains);
     return GV_OK;
@@ -60,7 +60,7 @@ size_t gvi_place_temporaries(gvi_call *saved, char *memory) {
 }
 
 static bool needs_scratch(const gvi_program *program) {
-    return program->pass_count != 1 || program->passes[0].reduction_count > 0;
+    return !program || program->pass_count != 1 || program->passes[0].reduction_count > 0;
 }
 
 gvi_view gvi_view_of(const gvi_call *saved, unsigned variable) {
@@ -88,19 +88,4 @@ size_t gvi_count_independent(const gvi_call *saved, size_t count) {
         for (size_t i = 0; i < found; i++)
             if (conflict(&saved[i], &saved[found])) return found;
     return found;
-}
-
-gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count,
-                              gvi_progress *loop_progress, gvi_report *report) {
-    gvi_float_mode callers = gvi_enter_float_mode();
-    gv_status status = GV_OK;
-    for (size_t i = 0; i < count && gvi_has_run(status); i++) {
-        gvi_call call = saved[i];
-        call.report = report;
-        call.loop_progress = loop_progress;
-        gv_status own = queue->backend->run(queue, &call);
-        if (own != GV_OK) status = own;
-    }
-    gvi_leave_float_mode(callers);
-    return status;
 }

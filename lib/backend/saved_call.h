@@ -1,4 +1,4 @@
-/* Calls that are kept to be run again and again. They have no host operands or results. */
+/* Calls that are kept to be run again and again. They have no host operands. */
 #ifndef GVI_BACKEND_SAVED_CALL_H
 #define GVI_BACKEND_SAVED_CALL_H
 
@@ -15,10 +15,8 @@ size_t gvi_place_temporaries(gvi_call *saved, char *memory);
 
 gvi_view gvi_view_of(const gvi_call *saved, unsigned variable);
 
-/* How many of the first calls may run in any order: none writes what another uses, and none needs scratch. */
+/* How many of the first calls may run in any order: none writes what another uses, and none needs scratch. A
+ * call with no program ends them. */
 size_t gvi_count_independent(const gvi_call *saved, size_t count);
-
-gv_status gvi_run_saved_calls(gvi_queue *queue, const gvi_call *saved, size_t count,
-                              gvi_progress *loop_progress, gvi_report *report);
 
 #endif

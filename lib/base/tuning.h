@@ -13,6 +13,20 @@ enum {
     GVI_LOOP_NANOSECONDS        = 50000000,  /* of a long loop's rounds in one launch, as their cost estimates it */
     GVI_REPORT_NANOSECONDS      = 10000000,  /* the least between two reports of a loop's progress */
 
+    GVI_HELD_CALLS              = 1024,      /* that a fusing stream holds back */
+    GVI_HELD_SHARE              = 8,         /* 1 / this of the device's memory may be freed vectors that those use */
+    GVI_IDLE_FLUSHES            = 8,         /* that fuse nothing, after which a CPU stream stops holding short calls, */
+    GVI_SKIPPED_SHARE           = 32,        /* for this many times as many */
+    GVI_FUSED_CALLS             = 256,       /* the most that become one program, */
+    GVI_FUSED_COST              = 1000,      /* their most cost, past which a GPU would not compile it by itself, */
+    GVI_FUSED_SCALARS           = 300,       /* and their most scalars, which must fit in a kernel's parameters */
+    GVI_BATCH_LENGTHS           = 4,         /* different lengths, from which like calls are not made one program */
+    GVI_SPLICE_NANOSECONDS      = 40000,     /* to make and first run such a program, */
+    GVI_SPLICE_NODE_NANOSECONDS = 250,       /* and more for each node of its calls */
+    GVI_SAVED_LAUNCH_NANOSECONDS = 2000,     /* that fusing a call saves on a GPU at least */
+    GVI_GPU_MOVED_A_NANOSECOND  = 250,       /* elements of a call that is not fused, */
+    GVI_CPU_MOVED_A_NANOSECOND  = 8,         /* and on the CPU */
+
     GVI_CPU_BLOCK               = 1024,      /* elements whose values stay in the first-level cache */
     GVI_CPU_LOOP_BLOCK          = 512,       /* the same in an elementwise loop, which lasts until its block's last has left */
     GVI_CPU_WORK_A_NANOSECOND   = 4,         /* elements times cost, on one thread */

@@ -12,6 +12,7 @@
 #include "cuda/driver/pending_frees.h"
 #include "cuda/driver/pinned.h"
 #include "cuda/driver/queue.h"
+#include "cuda/fused.h"
 #include "cuda/graph/hot_calls.h"
 #include "cuda/graph/loop_times.h"
 #include "cuda/graph/plan.h"
@@ -230,7 +231,27 @@ static gv_status prepare(gvi_queue *queue, const gvi_call *call) {
     RETURN_UNDER_GUARD(gpu_of(queue), gvi_gpu_prepare(gvi_gpu_queue_of(queue), call));
 }
 
-static gv_status create_plan(gvi_queue *queue, const gvi_call *calls, size_t count, void **plan) {
+static gv_status ask_if_preferred(gvi_queue *queue, const gvi_fused_call *fused, bool *prefers) {
+    RETURN_UNDER_GUARD(gpu_of(queue),
+                       (*prefers = gvi_gpu_prefers_fused(gvi_gpu_queue_of(queue), fused), GV_OK));
+}
+
+static bool prefers_fused(gvi_queue *queue, const gvi_fused_call *fused) {
+    bool prefers = false;
+    return ask_if_preferred(queue, fused, &prefers) == GV_OK && prefers;
+}
+
+static gv_status run_batch(gvi_queue *queue, const gvi_fused_call *calls, size_t count, gvi_report *report,
+                           gvi_batch_outcome *outcome) {
+    RETURN_UNDER_GUARD(gpu_of(queue),
+                       gvi_gpu_run_batch(gvi_gpu_queue_of(queue), calls, count, report, outcome));
+}
+
+static size_t count_launches(void *plan) {
+    return gvi_count_planned_launches(plan);
+}
+
+static gv_status create_plan(gvi_queue *queue, const gvi_fused_call *calls, size_t count, void **plan) {
     RETURN_UNDER_GUARD(gpu_of(queue),
                        gvi_create_gpu_plan(gvi_gpu_queue_of(queue), calls, count, (gvi_gpu_plan **)plan));
 }
@@ -308,7 +329,10 @@ static const gvi_backend backend_table = {
     .set_budget = set_budget,
     .run = run,
     .prepare = prepare,
+    .prefers_fused = prefers_fused,
+    .run_batch = run_batch,
     .create_plan = create_plan,
+    .count_launches = count_launches,
     .run_plan = run_plan,
     .destroy_plan = destroy_plan,
     .create_event = create_event,

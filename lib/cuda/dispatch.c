@@ -15,6 +15,7 @@ typedef struct {
     gvi_kernel direct, lookup;
     _Atomic(gvi_generated *) generated;    /* for calls in which the pass is plain */
     _Atomic(gvi_generated *) single_block; /* the whole program's, which its first pass keeps */
+    _Atomic(gvi_generated *) batched;
     gvi_variant_list variants;
 } kernels_on_gpu;
 
@@ -31,6 +32,7 @@ static void destroy_translation(gvi_translation *base) {
     for (int i = 0; i < gvi_driver.gpu_count; i++) {
         gvi_release_generated(dead->gpus[i].generated);
         gvi_release_generated(dead->gpus[i].single_block);
+        gvi_release_generated(dead->gpus[i].batched);
         gvi_free_variants(&dead->gpus[i].variants);
     }
     gvi_free_interpretation(dead->interpretations[0]);
@@ -256,6 +258,24 @@ gv_status gvi_choose_kernels(gvi_choice *choice, gvi_dispatch *dispatch, const g
     gv_status status = choose_each_pass(choice, dispatch, call);
     dispatch->jit.urgency = urgency;
     return status;
+}
+
+bool gvi_choose_batched(const gvi_generated **kernels, gvi_dispatch *dispatch, const gvi_call *call,
+                        size_t count) {
+    gvi_program *program = call->program;
+    bool is_compiled = translate_passes(program) == GV_OK;
+    const unsigned pass_count = is_compiled ? program->pass_count : 0;
+    dispatch->jit.rounds = count;
+    for (unsigned i = 0; i < pass_count; i++) {
+        const gvi_pass *pass = &program->passes[i];
+        _Atomic(gvi_generated *) *batched = &kernels_of(pass, dispatch->jit.queue->gpu)->batched;
+        is_compiled &= gvi_maybe_compile(&dispatch->jit, (gvi_passes){pass, pass + 1, .is_batched = true},
+                                         gvi_pass_length(call, pass), batched) == GVI_COMPILED;
+        kernels[i] = *batched;
+    }
+    dispatch->jit.rounds = 1;
+    dispatch->uncompiled += !is_compiled;
+    return is_compiled;
 }
 
 void gvi_free_choice(gvi_choice *choice) {

@@ -34,6 +34,10 @@ void gvi_start_dispatch(gvi_dispatch *dispatch, gvi_gpu_queue *queue, gvi_occasi
 gv_status gvi_choose_kernels(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call);
 void gvi_free_choice(gvi_choice *choice);
 
+/* For `count` calls that compute as this one does: whether each pass has a kernel that runs them all. */
+bool gvi_choose_batched(const gvi_generated **kernels, gvi_dispatch *dispatch, const gvi_call *call,
+                        size_t count);
+
 /* Whether the loop that starts with that pass is one launch, whose parameters start with a gvi_loop_header.
  */
 bool gvi_is_one_kernel(const gvi_choice *choice, unsigned first_pass);

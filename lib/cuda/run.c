@@ -39,6 +39,16 @@ static gv_status launch_passes(job *work) {
     return status;
 }
 
+/* So that other threads can go on queueing while this one waits. */
+static gv_status launch_and_unlock(job *work) {
+    gvi_range_lock **lock = work->launch.call->lock;
+    GVI_TRY(launch_passes(work));
+    if (!lock) return GV_OK;
+    gvi_unlock_ranges(*lock);
+    *lock = NULL;
+    return GV_OK;
+}
+
 static gv_status results_through_mailbox(job *work, gvi_mailbox *mailbox) {
     gvi_gpu_queue *queue = work->queue;
     const gvi_call *call = work->launch.call;
@@ -50,7 +60,7 @@ static gv_status results_through_mailbox(job *work, gvi_mailbox *mailbox) {
                    queue->gpu->has_concurrent_managed_access;
     work->launch.results = mailbox->results;
     work->launch.signalled = signals ? mailbox : NULL;
-    gv_status status = launch_passes(work);
+    gv_status status = launch_and_unlock(work);
     if (status == GV_OK)
         status = signals ? gvi_await_signal(queue, mailbox)
                          : GVI_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
@@ -65,7 +75,7 @@ static gv_status results_through_copy(job *work) {
     const gvi_call *call = work->launch.call;
     size_t bytes = call->program->variable_count * sizeof(gvi_value);
     GVI_TRY(gvi_allocate_on(work->queue, bytes, (void **)&work->launch.results));
-    gv_status status = launch_passes(work);
+    gv_status status = launch_and_unlock(work);
     if (status == GV_OK)
         status =
             gvi_copy_pageable(work->queue, (char *)work->launch.results, (char *)call->results, bytes, false);

@@ -103,6 +103,12 @@ void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value) {
     gvi_write(graph, variable, stored, through_memory(graph, stored, dtype));
 }
 
+void gvi_store_narrowing(gvi_graph *graph, unsigned variable, gvi_node_id stored) {
+    gv_dtype dtype = graph->variables[variable].place.dtype;
+    gvi_write(graph, variable, stored,
+              dtype == GV_BOOL ? gvi_cast(graph, stored, dtype) : through_memory(graph, stored, dtype));
+}
+
 gvi_node_id gvi_store_part(gvi_graph *graph, gvi_node_id load, gvi_node_id value, gvi_layout_id shape) {
     return gvi_overwrite(graph, load, gvi_ready_to_narrow(graph, value, graph->nodes[load].instruction.type),
                          shape);

@@ -16,7 +16,10 @@ gvi_node_id gvi_ready_to_narrow(gvi_graph *graph, gvi_node_id value, gv_dtype dt
 /* Converts `value` to the variable's dtype and stores it. */
 void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value);
 
-/* The same, where `load` reads. It gives a load of that memory with `shape`. */
+/* Stores a value that is ready to narrow. Later reads give what a load would. */
+void gvi_store_narrowing(gvi_graph *graph, unsigned variable, gvi_node_id stored);
+
+/* Converts `value` and stores it where `load` reads. It gives a load of that memory with `shape`. */
 gvi_node_id gvi_store_part(gvi_graph *graph, gvi_node_id load, gvi_node_id value, gvi_layout_id shape);
 
 /* Makes a GVI_RESULT variable receive `value` in its own compute type. The host does any conversion. */

@@ -27,6 +27,9 @@ typedef struct {
     uint16_t changes_in; /* a bit for each open loop whose rounds it may differ between */
     uint8_t loop;        /* the innermost of those that is elementwise, or 0 */
     uint8_t region;      /* of work that has a place in the schedule */
+    /* Only a program's own graph has these. */
+    bool is_live;
+    uint16_t host_position; /* of a live node on the host, in the program's host code */
 } gvi_node;
 
 /* A loop over whole arrays repeats the passes of its regions. A new region starts wherever such a loop starts

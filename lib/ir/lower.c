@@ -17,11 +17,14 @@ typedef struct {
 static void list_host_code(gvi_program *program, gvi_pass_writer *writer) {
     for (unsigned id = 0; id < writer->graph->count; id++) {
         const gvi_node *node = &writer->graph->nodes[id];
-        if (!node->on_host || !writer->schedule.nodes[id].live) continue;
+        gvi_node *copy = &program->graph->nodes[id];
+        copy->is_live = writer->schedule.nodes[id].live;
+        writer->host_positions[id] = GVI_NONE;
+        if (!node->on_host || !copy->is_live) continue;
         gvi_host_instruction host = {node->instruction, node->value};
         for (unsigned i = 0; i < host.instruction.arity; i++)
             host.instruction.args[i] = writer->host_positions[host.instruction.args[i]];
-        writer->host_positions[id] = (uint16_t)program->host_code_length;
+        writer->host_positions[id] = copy->host_position = (uint16_t)program->host_code_length;
         program->host_code[program->host_code_length++] = host;
     }
 }
@@ -211,10 +214,12 @@ static gv_status fill_program(gvi_program *program, workspace *space) {
 }
 
 gv_status gvi_lower(gvi_program **program, const gvi_graph *graph) {
+    static _Atomic uint64_t programs;
     *program = NULL;
     gvi_program *made = calloc(1, sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a program");
     made->references = 1;
+    made->id = ++programs;
     workspace *space = gvi_calloc_head(sizeof *space, offsetof(workspace, writer.order));
     if (space) space->writer.graph = graph;
     gv_status status =

@@ -63,7 +63,7 @@ bool gvi_is_stale(const gvi_graph *graph, gvi_node_id load) {
                                    : graph->variables[node->instruction.source].last_store != GVI_NONE;
 }
 
-static gvi_node_id add_write(gvi_graph *graph, gvi_node store) {
+gvi_node_id gvi_add_write(gvi_graph *graph, gvi_node store) {
     store.instruction.result = 0;
     gvi_node_id id = gvi_add_node(graph, store);
     if (store.after != GVI_NONE) graph->nodes[store.after].is_overwritten = true;
@@ -74,7 +74,7 @@ static gvi_node_id add_write(gvi_graph *graph, gvi_node store) {
 static gvi_node_id add_store(gvi_graph *graph, gvi_node store, gvi_node_id value) {
     store.instruction.arity = 1;
     store.instruction.args[0] = value;
-    return add_write(graph, store);
+    return gvi_add_write(graph, store);
 }
 
 gvi_node_id gvi_keep_apart(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
@@ -99,7 +99,7 @@ gvi_node_id gvi_barrier(gvi_graph *graph, gvi_node_id load, unsigned changes_in)
     if (graph->full) return 0;
     gvi_node node = access_like(graph, GVI_BARRIER, load, graph->nodes[load].layout);
     node.changes_in = (uint16_t)changes_in;
-    gvi_node_id barrier = add_write(graph, node);
+    gvi_node_id barrier = gvi_add_write(graph, node);
     return graph->full ? 0 : load_after(graph, barrier, node.layout);
 }
 
@@ -112,7 +112,7 @@ gvi_node_id gvi_scatter(gvi_graph *graph, gvi_node_id load, gvi_scatter_mode mod
     node.instruction.arity = mode == GVI_SCATTER_COUNT ? 2 : mode >= GVI_SCATTER_ADD_WIDE ? 4 : 3;
     memcpy(node.instruction.args, args, node.instruction.arity * sizeof *args);
     graph->has_shapes = true;
-    gvi_node_id store = add_write(graph, node);
+    gvi_node_id store = gvi_add_write(graph, node);
     return graph->full ? 0 : load_after(graph, store, graph->nodes[load].layout);
 }
 
@@ -206,5 +206,6 @@ gvi_node_id gvi_reduce(gvi_graph *graph, gvi_reduction reduction, gvi_rows rows,
     if (result) node.instruction.result = (uint8_t)gvi_compute_type(result);
     gvi_node_id id = gvi_add_node(graph, node);
     if (node.shape == GVI_NO_AXES) return id;
+    graph->has_shapes = true; /* even rows of one element need their domain */
     return gvi_add_node(graph, access_to(graph, GVI_LOAD, node.instruction.result, GVI_NONE, id, node.shape));
 }

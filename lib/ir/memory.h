@@ -47,6 +47,9 @@ gvi_node_id gvi_overwrite(gvi_graph *graph, gvi_node_id load, gvi_node_id value,
 gvi_node_id gvi_scatter(gvi_graph *graph, gvi_node_id load, gvi_scatter_mode mode, gvi_layout_id shape,
                         const gvi_node_id args[GVI_MAX_ARITY]);
 
+/* Adds a store, scatter or barrier that is complete, as the latest write to its memory. */
+gvi_node_id gvi_add_write(gvi_graph *graph, gvi_node store);
+
 /* Makes stores of the assignments that remain. Nothing is added to the graph after this. */
 void gvi_finish_stores(gvi_graph *graph);
 

@@ -17,6 +17,7 @@ sources += files(
   'scans.c',
   'scatter.c',
   'schedule.c',
+  'splice.c',
   'statistics.c',
   'views.c',
 )

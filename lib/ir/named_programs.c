@@ -8,17 +8,26 @@
 
 typedef _Atomic(gvi_program *) cached_program;
 
-/* Frees the graph, and gives the program that is then in `place`. */
-static gv_status lower_and_keep(gvi_program **program, cached_program *place, gvi_graph *graph) {
-    gvi_program *made;
+/* Frees the graph. */
+static gv_status lower(gvi_program **program, gvi_graph *graph) {
     gvi_finish_stores(graph);
-    gv_status status = gvi_lower(&made, graph);
+    gv_status status = gvi_lower(program, graph);
     free(graph);
-    GVI_TRY(status);
+    return status;
+}
+
+/* Gives the program that is then in `place`. */
+static void keep(gvi_program **program, cached_program *place, gvi_program *made) {
     if (atomic_compare_exchange_strong(place, program, made))
         *program = made;
     else
         gvi_program_release(made); /* another thread was quicker */
+}
+
+static gv_status lower_and_keep(gvi_program **program, cached_program *place, gvi_graph *graph) {
+    gvi_program *made;
+    GVI_TRY(lower(&made, graph));
+    keep(program, place, made);
     return GV_OK;
 }
 
@@ -57,16 +66,38 @@ gv_status gvi_op_program(gvi_program **program, gvi_op op, gv_dtype dtype, unsig
     return lower_and_keep(program, place, graph);
 }
 
+static gv_status lower_copy(gvi_program **program, gv_dtype to, gv_dtype from) {
+    gvi_graph *graph;
+    GVI_TRY(gvi_graph_create(&graph));
+    unsigned out = gvi_add_variable(graph, GVI_VECTOR, to);
+    gvi_store(graph, out, read_new_vector(graph, from));
+    return lower(program, graph);
+}
+
+/* A copy's passes move unsigned integers. Fusion needs its graph in the vectors' own dtype, and gets that
+ * where a load and a store keep every bit. */
+static gv_status lower_exact_copy(gvi_program **program, gv_dtype dtype) {
+    const gv_dtype bits = gvi_find_dtype(GVI_DOMAIN_UNSIGNED, gvi_size_of(dtype));
+    gvi_program *typed;
+    GVI_TRY(lower_copy(program, bits, bits));
+    if (dtype == bits || dtype == GV_BOOL || gvi_is_narrow_float(dtype)) return GV_OK;
+    const gv_status status = lower_copy(&typed, dtype, dtype);
+    if (status != GV_OK) return gvi_program_release(*program), status;
+    gvi_graph *graph = typed->graph;
+    typed->graph = (*program)->graph;
+    (*program)->graph = graph;
+    gvi_program_release(typed);
+    return GV_OK;
+}
+
 gv_status gvi_copy_program(gvi_program **program, gv_dtype to, gv_dtype from) {
     static cached_program programs[GVI_DTYPE_END][GVI_DTYPE_END];
     cached_program *place = &programs[to][from];
     if ((*program = *place)) return GV_OK;
-    gv_dtype bits = to == from ? gvi_find_dtype(GVI_DOMAIN_UNSIGNED, gvi_size_of(to)) : 0;
-    gvi_graph *graph;
-    GVI_TRY(gvi_graph_create(&graph));
-    unsigned out = gvi_add_variable(graph, GVI_VECTOR, bits ? bits : to);
-    gvi_store(graph, out, read_new_vector(graph, bits ? bits : from));
-    return lower_and_keep(program, place, graph);
+    gvi_program *made;
+    GVI_TRY(to == from ? lower_exact_copy(&made, to) : lower_copy(&made, to, from));
+    keep(program, place, made);
+    return GV_OK;
 }
 
 gv_status gvi_statistic_program(gvi_program **program, gvi_statistic statistic, gv_dtype dtype) {

@@ -1,6 +1,7 @@
 #include "ir/program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void gvi_program_release(gvi_program *program) {
     if (!program || atomic_fetch_sub(&program->references, 1) != 1) return;
@@ -20,4 +21,32 @@ void gvi_program_release(gvi_program *program) {
     free(program->temporaries);
     free(program->loops);
     free(program);
+}
+
+static bool are_alike(const gvi_pass *a, const gvi_pass *b) {
+    if (a->kind != b->kind || a->length != b->length || a->operand_count != b->operand_count ||
+        a->scalar_count != b->scalar_count || memcmp(a->code, b->code, a->length * sizeof *a->code) != 0)
+        return false;
+    for (unsigned i = 0; i < a->operand_count; i++) {
+        const gvi_place one = a->operands[i], other = b->operands[i];
+        if (one.dtype != other.dtype || one.varies != other.varies || one.read != other.read ||
+            one.written != other.written)
+            return false;
+    }
+    return true;
+}
+
+bool gvi_compute_alike(const gvi_program *a, const gvi_program *b) {
+    if (a->pass_count != b->pass_count || a->cell_count != b->cell_count) return false;
+    for (unsigned i = 0; i < a->pass_count && a != b; i++)
+        if (!are_alike(&a->passes[i], &b->passes[i])) return false;
+    return true;
+}
+
+size_t gvi_weigh_program(const gvi_program *program) {
+    enum { BYTES_A_PASS = 8 << 10, BYTES_AN_INSTRUCTION = 96 };
+    size_t instructions = program->host_code_length;
+    for (unsigned i = 0; i < program->pass_count; i++) instructions += program->passes[i].length;
+    return gvi_graph_bytes(program->graph->count, 2 * (size_t)program->graph->layout_count) +
+           (size_t)program->pass_count * BYTES_A_PASS + instructions * BYTES_AN_INSTRUCTION;
 }

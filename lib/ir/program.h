@@ -95,6 +95,7 @@ typedef struct {
 
 typedef struct {
     atomic_uint references;
+    uint64_t id;     /* unlike its address, no later program has it */
     bool has_shapes; /* as its graph has */
     bool checks_indices;
     bool has_loops; /* of either kind */
@@ -121,5 +122,11 @@ static inline void gvi_program_retain(gvi_program *program) {
 }
 
 void gvi_program_release(gvi_program *program);
+
+/* Whether the same kernels serve both, where their passes are plain. */
+bool gvi_compute_alike(const gvi_program *a, const gvi_program *b);
+
+/* Roughly the bytes that it takes, with what backends keep for its passes. */
+size_t gvi_weigh_program(const gvi_program *program);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/tuning.h"
 #include "runtime/elementwise.h"
+#include "runtime/fusing.h"
 #include "runtime/ordering.h"
 #include "runtime/sync.h"
 #include "runtime/transfer.h"
@@ -35,7 +36,7 @@ static gv_status send_in_pieces(gv_vec *out, const gv_vec *x, gv_vec *source_buf
     }
     if (x->view.length == out->view.length || !target_buffer) return GV_OK;
     gv_vec repeated = gvi_packed_like(target_buffer, 0, &x->view.layout);
-    return gvi_copy_on_device(out, &repeated);
+    return gvi_copy_on_device(out, &repeated, GVI_AT_ONCE);
 }
 
 /* A source that is broadcast goes in one piece. */
@@ -61,16 +62,19 @@ static gv_status copy_with_host(gv_vec *out, const gv_vec *x) {
     gv_vec lent;
     GVI_TRY(uploads ? gvi_lend(&lent, x, out->stream) : gvi_lend(&lent, out, x->stream));
     if (both || !are_alike(out, x) || !gvi_is_packed(&lent))
-        return uploads ? gvi_copy_on_device(out, &lent) : gvi_copy_on_device(&lent, x);
+        return uploads ? gvi_copy_on_device(out, &lent, GVI_AT_ONCE)
+                       : gvi_copy_on_device(&lent, x, GVI_AT_ONCE);
     char *host = lent.view.operand.data;
     return uploads ? gvi_upload(out, host, x->view.length, true, "src")
                    : gvi_download(host, x, x->view.length, true);
 }
 
 gv_status gvi_copy(gv_vec *out, const gv_vec *x) {
-    if (out->stream->queue->device == x->stream->queue->device) return gvi_copy_on_device(out, x);
+    if (out->stream->queue->device == x->stream->queue->device)
+        return gvi_copy_on_device(out, x, GVI_MAY_BE_HELD);
     GVI_TRY(gvi_require_live(out->stream, "copy between devices"));
     GVI_TRY(gvi_require_live(x->stream, "copy between devices"));
+    GVI_TRY(gvi_flush_each((gv_stream *[]){out->stream, x->stream}, 2));
     if (!gvi_is_host_memory(out) && !gvi_is_host_memory(x)) return copy_between_gpus(out, x);
     gvi_footprint footprint;
     gvi_clear_footprint(&footprint);

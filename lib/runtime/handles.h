@@ -7,12 +7,18 @@
 #include "base/pending_frees.h"
 #include "base/range_lock.h"
 
+typedef enum { GVI_NO_FUSION, GVI_FUSES, GVI_FUSES_BY_DEFAULT } gvi_fusion;
+
 struct gv_stream {
     atomic_size_t references;
     bool is_default;
     atomic_bool is_given_up; /* by gv_stream_free, so no gv_sync can be counted on */
     gvi_queue *queue;
-    gvi_lock_group callers; /* of a CPU stream: see ordering.h */
+    /* See fusing.h. */
+    _Atomic(gvi_fusion) fusion;
+    atomic_bool may_hold_calls;
+    _Atomic(struct gvi_held_calls *) held; /* from the first that it takes */
+    gvi_lock_group callers;                /* of a CPU stream, or one that fuses: see ordering.h */
     /* These change under GVI_LOCK_HANDLES. They are atomic so that the usual NULL can be seen without it. */
     _Atomic(gv_progress_callback) progress;
     void *progress_user;
@@ -30,6 +36,8 @@ typedef struct gvi_storage {
     atomic_bool exported;           /* streams that the library does not know may be using it */
     void (*give_back)(void *owner); /* for memory that another library has lent */
     void *owner;
+    atomic_bool is_exposed;       /* the program has its address */
+    _Atomic uint64_t last_script; /* the id of the latest to have listed it */
     /* While it waits in its stream's list to go: */
     void *last_use;
     atomic_bool held_by_graph;

@@ -12,6 +12,11 @@ gvi_lock_group *gvi_add_stream(gvi_ranges *ranges, gv_stream *stream) {
     return &stream->callers;
 }
 
+void gvi_add_whole_stream(gvi_footprint *footprint, gv_stream *stream) {
+    gvi_add_range(&footprint->ranges, (uintptr_t)&stream->callers, sizeof stream->callers, true);
+    footprint->groups[footprint->group_count++] = &stream->callers;
+}
+
 void gvi_add_vector(gvi_footprint *footprint, const gv_vec *vec, bool written) {
     if (!gvi_is_cpu(vec->stream)) return;
     size_t known = 0;

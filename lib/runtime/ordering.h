@@ -24,6 +24,9 @@ void gvi_add_view(gvi_ranges *ranges, const gvi_view *view, bool written);
 /* Gives the stream's group, which the lock must then be taken in. */
 gvi_lock_group *gvi_add_stream(gvi_ranges *ranges, gv_stream *stream);
 
+/* It keeps out every other call on the stream. */
+void gvi_add_whole_stream(gvi_footprint *footprint, gv_stream *stream);
+
 /* A vector of a GPU's stream adds nothing. */
 void gvi_add_vector(gvi_footprint *footprint, const gv_vec *vec, bool written);
 

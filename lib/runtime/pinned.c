@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/lock.h"
-#include "runtime/handles.h"
+#include "runtime/fusing.h"
 #include "runtime/stream.h"
 #include "runtime/sync.h"
 
@@ -61,6 +61,7 @@ gv_status gvi_pinned_free(void *memory) {
                         memory);
     /* On a GPU that has failed or gone there is nothing to wait for, and freeing goes ahead. */
     if (gvi_require_live(stream, "be waited for") == GV_ERR_UNSUPPORTED) return GV_ERR_UNSUPPORTED;
+    GVI_TRY(gvi_flush(stream));
     look_up(memory, true);
     stream->queue->backend->unpin(stream->queue, memory);
     gvi_stream_release(stream);

@@ -2,10 +2,12 @@
 
 #include "backend/loops.h"
 #include "backend/saved_call.h"
+#include "fusion/fuse.h"
+#include "runtime/fusing.h"
 #include "runtime/ordering.h"
 #include "runtime/recording.h"
+#include "runtime/reports.h"
 #include "runtime/stream.h"
-#include "runtime/submit.h"
 #include "runtime/sync.h"
 #include "runtime/vector.h"
 
@@ -19,6 +21,7 @@ typedef struct {
 struct gv_plan {
     gv_stream *stream;
     gvi_script script;
+    gvi_fused_calls fused;
     gv_vec *temporaries;
     void *quick;     /* the backend's own form, or NULL */
     footprint *uses; /* NULL on a GPU */
@@ -29,6 +32,7 @@ void gvi_free_plan(gv_plan *plan) {
     gvi_queue *queue = plan->stream->queue;
     if (plan->quick) queue->backend->destroy_plan(queue, plan->quick);
     gvi_vec_free(plan->temporaries);
+    gvi_free_fused_calls(&plan->fused);
     gvi_free_script(&plan->script);
     gvi_stream_release(plan->stream);
     free(plan->uses);
@@ -55,20 +59,36 @@ static gv_status find_footprint(gv_plan *plan) {
     return GV_OK;
 }
 
+/* Gives the most bytes that any one call needs. A fused call may give way to its parts. */
+static size_t place_temporaries(const gv_plan *plan, char *memory) {
+    size_t most = 0;
+    for (gvi_fused_call *each = plan->fused.items; each < plan->fused.items + plan->fused.count; each++)
+        most = GVI_MAX(most, gvi_place_temporaries(&each->call, memory));
+    for (size_t i = 0; i < plan->script.calls.count; i++)
+        most = GVI_MAX(most, gvi_place_temporaries(&plan->script.calls.items[i], memory));
+    return most;
+}
+
+static gv_status make_temporaries(gv_plan *plan) {
+    const size_t bytes = place_temporaries(plan, NULL);
+    if (bytes == 0) return GV_OK;
+    GVI_TRY(gvi_vec_create(&plan->temporaries, plan->stream, GV_U8, bytes));
+    place_temporaries(plan, plan->temporaries->view.operand.data);
+    return GV_OK;
+}
+
 static gv_status complete(gv_plan *plan) {
-    gvi_call *calls = plan->script.calls.items;
-    size_t count = plan->script.calls.count, most = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t bytes = gvi_place_temporaries(&calls[i], NULL);
-        if (bytes > most) most = bytes;
+    GVI_TRY(gvi_fuse_script(&plan->fused, &plan->script, plan->stream, true));
+    if (make_temporaries(plan) != GV_OK) { /* fused calls may keep more between their passes */
+        gvi_free_fused_calls(&plan->fused);
+        GVI_TRY(gvi_list_unfused(&plan->fused, plan->script.calls.items, plan->script.calls.count));
+        GVI_TRY(make_temporaries(plan));
     }
-    if (most > 0) GVI_TRY(gvi_vec_create(&plan->temporaries, plan->stream, GV_U8, most));
-    for (size_t i = 0; i < count; i++)
-        gvi_place_temporaries(&calls[i], most > 0 ? plan->temporaries->view.operand.data : NULL);
     if (gvi_is_cpu(plan->stream)) GVI_TRY(find_footprint(plan));
     gvi_queue *queue = plan->stream->queue;
-    return queue->backend->create_plan ? queue->backend->create_plan(queue, calls, count, &plan->quick)
-                                       : GV_OK;
+    return queue->backend->create_plan
+               ? queue->backend->create_plan(queue, plan->fused.items, plan->fused.count, &plan->quick)
+               : GV_OK;
 }
 
 gv_status gvi_make_plan(gv_stream *stream, gv_plan **plan) {
@@ -96,8 +116,8 @@ static gv_status run_calls(const gv_plan *plan) {
     for (size_t i = 0; i < plan->script.calls.count && progress; i++) gvi_add_rounds(progress, &calls[i]);
     if (progress && progress->total > 0) GVI_TRY(gvi_note_progress(progress, 0));
     gvi_report own = {0}; /* a callback's calls would overwrite the thread's */
-    gv_status status =
-        gvi_run_saved_calls(plan->stream->queue, calls, plan->script.calls.count, progress, &own);
+    gv_status status = gvi_run_fused_calls(
+        &(gvi_fused_run){plan->stream->queue, true, progress, .report = &own}, &plan->fused);
     *gvi_new_report() = own;
     return status;
 }
@@ -121,9 +141,18 @@ gv_status gvi_run_plan(gv_plan *plan) {
     bool recorded = false;
     if (plan->stream->recording) GVI_TRY(gvi_record(plan->stream, &plan->script, &recorded));
     if (recorded) return GV_OK;
+    GVI_TRY(gvi_flush(plan->stream));
+    GVI_TRY(gvi_flush_each(plan->script.others.items, plan->script.others.count));
     const footprint *uses = plan->uses;
     gvi_range_lock *lock = uses ? gvi_lock_ranges(&uses->ranges, uses->groups, uses->group_count) : NULL;
     gv_status status = launch_among_others(plan);
     gvi_unlock_ranges(lock);
     return status;
+}
+
+void gvi_count_planned(const gv_plan *plan, size_t *calls, size_t *launches) {
+    *calls = plan->script.calls.count;
+    *launches = plan->quick ? plan->stream->queue->backend->count_launches(plan->quick) : 0;
+    for (size_t i = 0; i < plan->fused.count && !plan->quick; i++)
+        *launches += plan->fused.items[i].call.program->pass_count;
 }

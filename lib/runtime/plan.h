@@ -10,4 +10,6 @@ gv_status gvi_make_plan(gv_stream *stream, gv_plan **plan);
 gv_status gvi_run_plan(gv_plan *plan);
 void gvi_free_plan(gv_plan *plan); /* it accepts NULL */
 
+void gvi_count_planned(const gv_plan *plan, size_t *calls, size_t *launches);
+
 #endif

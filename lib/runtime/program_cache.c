@@ -7,12 +7,7 @@
 
 /* Weights are roughly bytes. A short expression, of up to two passes and 64 instructions, counts as one
  * entry. */
-enum {
-    CACHE_ENTRIES = 2048,
-    WEIGHT_AN_ENTRY = 28 << 10,
-    WEIGHT_A_PASS = 8 << 10,
-    WEIGHT_AN_INSTRUCTION = 96
-};
+enum { CACHE_ENTRIES = 2048, WEIGHT_AN_ENTRY = 28 << 10 };
 
 static void retain_program(void *program) {
     gvi_program_retain(program);
@@ -28,11 +23,7 @@ static gvi_cache cache = {.lock = GVI_LOCK_PROGRAMS,
                           .release = release_program};
 
 static size_t weight_of(const gvi_program *program, size_t key_bytes) {
-    size_t instructions = program->host_code_length;
-    for (unsigned i = 0; i < program->pass_count; i++) instructions += program->passes[i].length;
-    size_t weight = key_bytes +
-                    gvi_graph_bytes(program->graph->count, 2 * (size_t)program->graph->layout_count) +
-                    (size_t)program->pass_count * WEIGHT_A_PASS + instructions * WEIGHT_AN_INSTRUCTION;
+    size_t weight = key_bytes + gvi_weigh_program(program);
     return weight < WEIGHT_AN_ENTRY ? WEIGHT_AN_ENTRY : weight;
 }
 

@@ -1,9 +1,6 @@
 #include "runtime/recording.h"
 
-#include "backend/saved_call.h"
 #include "base/lock.h"
-#include "runtime/storage.h"
-#include "runtime/stream.h"
 
 /* A call can fail before its stream is known, so failures are matched to recordings by their thread. */
 typedef struct gvi_recording {
@@ -97,28 +94,9 @@ gv_status gvi_end_recording(gv_stream *stream, gvi_script *script) {
     return status;
 }
 
-static gv_status add_other(gvi_script *script, gv_stream *other) {
-    for (size_t i = 0; i < script->others.count; i++)
-        if (script->others.items[i] == other) return GV_OK;
-    GVI_TRY(GVI_MAKE_ROOM(script->others, "a plan's streams"));
-    gvi_stream_retain(script->others.items[script->others.count++] = other);
-    return GV_OK;
-}
-
 static gv_status append(recording *current, const gvi_script *more) {
-    gvi_script *script = &current->script;
     GVI_TRY(add_this_thread(current));
-    for (size_t i = 0; i < more->others.count; i++) GVI_TRY(add_other(script, more->others.items[i]));
-    for (size_t i = 0; i < more->storages.count; i++) {
-        GVI_TRY(GVI_MAKE_ROOM(script->storages, "a plan's vectors"));
-        gvi_storage_retain(script->storages.items[script->storages.count++] = more->storages.items[i]);
-    }
-    for (size_t i = 0; i < more->calls.count; i++) {
-        GVI_TRY(GVI_MAKE_ROOM(script->calls, "a plan's calls"));
-        GVI_TRY(gvi_save_call(&script->calls.items[script->calls.count], &more->calls.items[i]));
-        script->calls.count++;
-    }
-    return GV_OK;
+    return gvi_extend_script(&current->script, more);
 }
 
 gv_status gvi_record(gv_stream *stream, const gvi_script *more, bool *recorded) {
@@ -128,15 +106,6 @@ gv_status gvi_record(gv_stream *stream, const gvi_script *more, bool *recorded) 
     gvi_unlock(GVI_LOCK_HANDLES);
     *recorded = current != NULL;
     return status;
-}
-
-void gvi_free_script(gvi_script *script) {
-    for (size_t i = 0; i < script->calls.count; i++) gvi_free_saved_call(&script->calls.items[i]);
-    for (size_t i = 0; i < script->storages.count; i++) gvi_storage_release(script->storages.items[i]);
-    for (size_t i = 0; i < script->others.count; i++) gvi_stream_release(script->others.items[i]);
-    free(script->calls.items);
-    free(script->storages.items);
-    free(script->others.items);
 }
 
 void gvi_discard_recording(gv_stream *stream) {

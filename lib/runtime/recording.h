@@ -2,17 +2,7 @@
 #ifndef GVI_RUNTIME_RECORDING_H
 #define GVI_RUNTIME_RECORDING_H
 
-#include "base/list.h"
-#include "runtime/handles.h"
-
-/* Calls, with a reference to all that they use. */
-typedef struct {
-    GVI_LIST_OF(gvi_call) calls;
-    GVI_LIST_OF(gvi_storage *) storages;
-    GVI_LIST_OF(gv_stream *) others; /* that the calls are ordered with */
-} gvi_script;
-
-void gvi_free_script(gvi_script *script);
+#include "runtime/script.h"
 
 gv_status gvi_begin_recording(gv_stream *stream);
 

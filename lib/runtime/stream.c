@@ -1,8 +1,10 @@
 #include "runtime/stream.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/lock.h"
+#include "base/settings.h"
 #include "cpu/backend.h"
 #include "runtime/device.h"
 #include "runtime/handles.h"
@@ -21,6 +23,21 @@ gv_status gvi_stream_create(gv_stream **stream, int device, gvi_queue_options op
     return status;
 }
 
+static gvi_fusion default_fusion;
+
+static void read_default_fusion(void) {
+    if (gvi_read_choice("GV_FUSION", (const char *const[]){"off", "on"}, 2, 0))
+        default_fusion = GVI_FUSES_BY_DEFAULT;
+}
+
+gv_status gvi_create_users_stream(gv_stream **stream, int device, gvi_queue_options options) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_default_fusion);
+    GVI_TRY(gvi_stream_create(stream, device, options));
+    if (!options.wraps) (*stream)->fusion = default_fusion;
+    return GV_OK;
+}
+
 void gvi_stream_retain(gv_stream *stream) {
     atomic_fetch_add_explicit(&stream->references, 1, memory_order_relaxed);
 }
@@ -28,6 +45,7 @@ void gvi_stream_retain(gv_stream *stream) {
 void gvi_stream_release(gv_stream *stream) {
     if (atomic_fetch_sub(&stream->references, 1) != 1) return;
     stream->queue->backend->destroy_queue(stream->queue);
+    free(stream->held);
     free(stream);
 }
 
@@ -36,7 +54,7 @@ gv_status gvi_resolve_stream(gv_stream **stream) {
     if (!*stream) *stream = default_stream;
     if (*stream) return GV_OK;
     gv_stream *made;
-    GVI_TRY(gvi_stream_create(&made, GV_DEVICE_AUTO, (gvi_queue_options){0}));
+    GVI_TRY(gvi_create_users_stream(&made, GV_DEVICE_AUTO, (gvi_queue_options){0}));
     made->is_default = true;
     if (atomic_compare_exchange_strong(&default_stream, stream, made))
         *stream = made;

@@ -6,6 +6,9 @@
 
 gv_status gvi_stream_create(gv_stream **stream, int device, gvi_queue_options options);
 
+/* The same, but it fuses if $GV_FUSION says so. */
+gv_status gvi_create_users_stream(gv_stream **stream, int device, gvi_queue_options options);
+
 /* Turns NULL into the default stream. */
 gv_status gvi_resolve_stream(gv_stream **stream);
 void gvi_stream_retain(gv_stream *stream);

@@ -7,19 +7,39 @@
 #include "backend/loops.h"
 #include "backend/shapes.h"
 #include "base/tuning.h"
+#include "runtime/fusing.h"
 #include "runtime/ordering.h"
 #include "runtime/recording.h"
+#include "runtime/reports.h"
 #include "runtime/stream.h"
 #include "runtime/sync.h"
 
-GVI_RARE static gv_status record(gv_stream *stream, gvi_call *call, const gvi_bound *bound, unsigned count,
-                                 gvi_script script, bool *recorded) {
-    if (call->results || call->on_host) return gvi_refuse_recorded(stream, gvi_reason_to_wait(call));
+/* A call that is on its way, with its vectors and their other streams. */
+typedef struct {
+    gv_stream *stream;
+    gvi_call *call;
+    const gvi_bound *bound;
+    unsigned count, other_count;
+    gv_stream **others;
+    gvi_submission when;
+} submission;
+
+/* A recording or a fusing stream may take the call. */
+__attribute__((noinline)) static gv_status offer(submission job, bool *is_taken) {
+    gv_stream *stream = job.stream;
     gvi_storage *storages[GVI_MAX_VARIABLES];
-    script.storages.items = storages;
-    for (unsigned i = 0; i < count; i++)
-        if (bound[i].vec) storages[script.storages.count++] = bound[i].vec->storage;
-    return gvi_record(stream, &script, recorded);
+    gvi_script one = {{job.call, 1}, {storages, 0}, .others = {job.others, job.other_count}};
+    for (unsigned i = 0; i < job.count; i++)
+        if (job.bound[i].vec) storages[one.storages.count++] = job.bound[i].vec->storage;
+    if (stream->recording)
+        GVI_TRY(job.call->results || job.call->on_host
+                    ? gvi_refuse_recorded(stream, gvi_reason_to_wait(job.call))
+                    : gvi_record(stream, &one, is_taken));
+    if (*is_taken || job.when == GVI_AT_ONCE) return GV_OK;
+    GVI_TRY(gvi_flush_each(job.others, job.other_count));
+    GVI_TRY(gvi_offer_call(stream, &one, is_taken));
+    if (!*is_taken) gvi_new_report();
+    return GV_OK;
 }
 
 /* Whether it reports its progress. */
@@ -90,24 +110,13 @@ static gv_status run_in_order(gv_stream *stream, gvi_call *call, const gvi_bound
     return status;
 }
 
-static _Thread_local gvi_report last_report;
-
-gvi_report *gvi_new_report(void) {
-    last_report = (gvi_report){0};
-    return &last_report;
-}
-
-gvi_report gvi_last_report(void) {
-    return last_report;
-}
-
-GVI_INLINE gv_status record_or_run(gv_stream *stream, gvi_call *call, const gvi_bound *bound, unsigned count,
-                                   gv_stream **others, unsigned other_count) {
-    bool recorded = false;
-    if (stream->recording)
-        GVI_TRY(record(stream, call, bound, count,
-                       (gvi_script){.calls = {call, 1}, .others = {others, other_count}}, &recorded));
-    return recorded ? GV_OK : run_in_order(stream, call, bound, count, others, other_count);
+GVI_INLINE gv_status offer_or_run(submission job) {
+    gv_stream *stream = job.stream;
+    bool is_taken = false;
+    if (stream->recording || stream->fusion || gvi_may_hold_calls(stream) || job.other_count)
+        GVI_TRY(offer(job, &is_taken));
+    return is_taken ? GV_OK
+                    : run_in_order(stream, job.call, job.bound, job.count, job.others, job.other_count);
 }
 
 void gvi_list_layouts(gvi_layout *layouts, const gvi_bound *bound, unsigned count) {
@@ -116,12 +125,12 @@ void gvi_list_layouts(gvi_layout *layouts, const gvi_bound *bound, unsigned coun
 }
 
 /* Its layouts and domains would otherwise take room on the stack of every call. */
-__attribute__((noinline)) static gv_status find_domains_and_run(gv_stream *stream, gvi_call *call,
-                                                                const gvi_bound *bound, unsigned count,
-                                                                gv_stream **others, unsigned other_count) {
+__attribute__((noinline)) static gv_status find_domains_and_run(submission job) {
+    gvi_call *call = job.call;
+    const gvi_bound *bound = job.bound;
     gvi_layout layouts[GVI_MAX_VARIABLES];
     const char *names[GVI_MAX_VARIABLES];
-    gvi_queue *queue = stream->queue;
+    gvi_queue *queue = job.stream->queue;
     if (call->program->checks_indices && !queue->bad_index && queue->backend->watch_indices)
         GVI_TRY(queue->backend->watch_indices(queue));
     call->bad_index = queue->bad_index;
@@ -134,7 +143,7 @@ __attribute__((noinline)) static gv_status find_domains_and_run(gv_stream *strea
     call->names = names;
     call->layouts = layouts;
     gvi_find_domains(call, domains);
-    gv_status status = record_or_run(stream, call, bound, count, others, other_count);
+    gv_status status = offer_or_run(job);
     call->layouts = NULL;
     call->domains = NULL;
     call->names = NULL;
@@ -143,7 +152,7 @@ __attribute__((noinline)) static gv_status find_domains_and_run(gv_stream *strea
 }
 
 gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_bound *bound,
-                                  unsigned alias_count) {
+                                  unsigned alias_count, gvi_submission when) {
     gvi_operand operands[GVI_MAX_VARIABLES];
     gv_stream *others[GVI_MAX_VARIABLES];
     unsigned other_count = 0, count = call->program->variable_count + alias_count;
@@ -161,8 +170,8 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
     }
     call->operands = operands;
     call->report = gvi_new_report();
-    gv_status status = has_shapes ? find_domains_and_run(stream, call, bound, count, others, other_count)
-                                  : record_or_run(stream, call, bound, count, others, other_count);
+    const submission job = {stream, call, bound, count, other_count, others, when};
+    gv_status status = has_shapes ? find_domains_and_run(job) : offer_or_run(job);
     call->operands = NULL;
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/fusing.h"
 #include "runtime/storage.h"
 #include "runtime/stream.h"
 #include "runtime/sync.h"
@@ -64,8 +65,16 @@ gv_status gvi_vec_create(gv_vec **vec, gv_stream *stream, gv_dtype dtype, size_t
 
 gv_status gvi_vec_create_shaped(gv_vec **vec, gv_stream *stream, gv_dtype dtype, const gvi_layout *shape) {
     GVI_TRY(gvi_vec_create(vec, stream, dtype, gvi_count_elements(shape)));
-    **vec = gvi_packed_like(*vec, 0, shape);
+    if (shape->rank != 1) **vec = gvi_packed_like(*vec, 0, shape);
     return GV_OK;
+}
+
+gv_status gvi_create_users_vector(gv_vec **vec, gv_stream *stream, gv_dtype dtype, const gvi_layout *shape) {
+    const gv_status status = gvi_vec_create_shaped(vec, stream, dtype, shape);
+    if (status != GV_ERR_NO_MEMORY || gvi_resolve_stream(&stream) != GV_OK || !gvi_may_hold_calls(stream))
+        return status;
+    GVI_TRY(gvi_flush(stream));
+    return gvi_vec_create_shaped(vec, stream, dtype, shape);
 }
 
 gv_status gvi_vec_view(gv_vec **made, const gv_vec *vec, gvi_view view) {

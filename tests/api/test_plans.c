@@ -24,7 +24,7 @@ START_TEST(recording_runs_nothing_and_takes_scalars_by_value) {
     gv_plan *plan = end_recording();
     HOLDS(x, 1, 2, 3);
     OK(gv_plan_run(plan));
-    ck_assert(gv_last_launches() == (on_gpu() ? 1 : 3) &&
+    ck_assert(gv_last_launches() == (on_gpu() ? 1 : 2) &&
               (_i != GV_JIT_ALWAYS || !has_nvrtc() || gv_last_bodies() & GV_BODY_GENERATED));
     HOLDS(x, 22, 24, 26);
     OK(gv_fill(step, -22));

@@ -213,12 +213,19 @@ START_TEST(the_library_agrees_with_the_model) {
         create,      create,  slice,   slice,  slice,    slice,    compute, compute, compute,
         compute,     compute, compute, record, run_plan, run_plan, upload,  look,    pass_through_dlpack,
         tend_streams};
-    long count = count_from("GV_TEST_SEQUENCES", is_emulated() ? 100 : 500);
+    long count = count_from("GV_TEST_SEQUENCES", is_emulated() ? 150 : 900);
     size_t before = memory_figure(GV_MEMORY_IN_USE);
+    uint64_t seed = 0;
     gv_set_jit(GV_JIT_AUTO);
     for (long sequence = 0; sequence < count; sequence++) {
+        /* Each runs three times: with no fusion, with it, and with it once short calls have been seen before.
+         */
+        if (sequence % 3 == 0) seed = random_bits();
+        seed_random(seed);
         world.usual_length = 2 + random_below(random_below(3) ? 40 : LONGEST - 2);
-        for (int i = 0; i < STREAMS; i++) OK(gv_stream_create(&world.streams[i], test_device));
+        for (int i = 0; i < STREAMS; i++)
+            OK(gv_stream_create(&world.streams[i], test_device) ||
+               (sequence % 3 && gv_stream_set_fusion(world.streams[i], 1)));
         for (int i = 0; i < CALLS; i++) actions[random_below(COUNT_OF(actions))]();
         for (int i = 0; i < VIEWS; i++) compare(&world.views[i]);
         end_world();

@@ -44,7 +44,7 @@ PYTHON_GROUPS = {
 KNOWN_ROWS = {
     "grid": [work.name for work in grid_works.WORKS],
     "first-call": grid_works.FIRST_CALLS,
-    "optimizer": ["adamw"],
+    "optimizer": ["adamw", "clipped", "small-tensors"],
     "shapes": list(shapes_works.WORKS),
     "cpu-shapes": shapes_works.CPU_ROWS,
     "indices": list(indices_works.WORKS),
@@ -53,7 +53,7 @@ KNOWN_ROWS = {
     "cpu-loops": [work.name for work in loop_works.CPU_WORKS],
 }
 STALL_GROUPS = ["stalls", "cpu-stalls"]
-GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "cpu", *STALL_GROUPS]
+GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "fusion", "cpu", "cpu-fusion", *STALL_GROUPS]
 THREADED_GROUPS = ["cpu", "cpu-grid"]  # these run with one thread, and then with all
 THREAD_VARIABLES = ["GV_CPU_THREADS", "OPENBLAS_NUM_THREADS", "NUMEXPR_NUM_THREADS", "NUMEXPR_MAX_THREADS"]
 AGAINST_GROUPS = ["elementwise", "reductions", "expressions", "plans", "cpu"]
@@ -81,7 +81,7 @@ def build(groups: list[str], builds: Builds, architecture: str | None) -> None:
     needed = {"against", *(program_of(group, bool(builds.other)) for group in groups)}
     if PYTHON_GROUPS.keys() & groups:
         needed.add("host_loops.so")
-    for program in ("against", "cpu-stalls", "host_loops.so"):
+    for program in ("against", "cpu-stalls", "fusion", "cpu-fusion", "host_loops.so"):
         if program in needed:
             programs.build_for_cpu(program, builds.ours)
     for program in ("stalls", "gpu", "loops.so", "indices_gpu.so", "loop_kernels.so"):

@@ -48,6 +48,8 @@ def build_for_cpu(program: str, library: Path) -> None:
     recipes: dict[str, list[str | Path]] = {
         "against": ["-O2", *sources("against.c", "against_rows.c"), "-ldl"],
         "cpu-stalls": ["-O2", "-pthread", *sources("race.c", "stalls.c", "stalls_cpu.c"), library],
+        "fusion": ["-O2", "-DDEVICE=0", *sources("race.c", "fusion.c"), library],
+        "cpu-fusion": ["-O2", *sources("race.c", "fusion.c"), library],
         "host_loops.so": ["-O2", "-shared", "-fPIC", HERE / "library_loops.c", HERE / "blas_loops.c", library],
         "cpu": ["-O3", "-march=native", "-fopenmp", *sources("race.c", "cpu.c"), library],
         "indices_cpu.so": ["-O3", "-march=native", "-shared", "-fPIC", HERE / "indices_cpu.c"],

@@ -268,6 +268,24 @@ def loops_tables(cells: list[Cell]) -> str:
     )
 
 
+def fusion_table(cells: list[Cell]) -> str:
+    peers = ["An ordinary stream", "One expression"]
+    rows = [
+        [
+            cell.work + " †" * bool(cell.failures()),
+            f"2^{cell.log2}",
+            str(cell.threads or ""),
+            microseconds(cell.ours()),
+            *(figure(cell.ratios(PLAIN).get(peer)) for peer in peers),
+            microseconds(cell.ours("replay")),
+            *(figure(cell.ratios(REPLAY._replace(peers=("plain",))).get(peer)) for peer in peers),
+        ]
+        for cell in cells
+    ]
+    header = ["Work", "n", "CPU threads", "Fusing stream: µs", *peers, "Plan: µs", *peers]
+    return section("## Fusion across calls", "Named ops on f32.", header, rows)
+
+
 def listed_table(title: str, cells: list[Cell]) -> str:
     rows = [
         [
@@ -308,6 +326,7 @@ def page(newest: raw_results.Newest, peak: float) -> str:
         shapes_tables(of("shapes", "cpu-shapes")),
         indices_tables(of("indices", "cpu-indices")),
         loops_tables(of("loops", "cpu-loops")),
+        fusion_table(of("fusion", "cpu-fusion")),
         *(listed_table(title, of(*groups)) for title, groups in LISTED_GROUPS.items()),
         listed_table("An expression beside a named op", [cell for cell in of("expressions") if cell.ratios(PLAIN)]),
         section(

@@ -469,6 +469,52 @@ static void plans(int device) {
     end();
 }
 
+/* A call that succeeds takes effect, unless the device fails, however long the stream has to hold it. */
+static void fusion(int device) {
+    if (!begin(device)) return;
+    gv_vec *y = create(stream, GV_F32, N);
+    DO(gv_copy(y, x));
+    float factor = 1;
+    bool is_lost = has_failed;
+    DO(gv_stream_set_fusion(stream, 1));
+    for (int call = 0; call < 8 && !is_lost; call++) {
+        double sum = 0;
+        const gv_status status = call % 4 < 3 ? gv_add(y, y, x) : gv_sum(&sum, y);
+        judge(status, "a call on a fusing stream");
+        factor += (float)(call % 4 < 3 && status == GV_OK);
+        is_lost = status == GV_ERR_DEVICE;
+        CHECK(call % 4 < 3 || status != GV_OK || sum == (double)factor * N * (N - 1) / 2);
+    }
+    pause_faults();
+    is_lost |= gv_flush(stream) != GV_OK;
+    resume_faults();
+    CHECK(is_lost || is_ramp(y, 0, factor));
+    end();
+}
+
+static void batches(int device) {
+    if (device == GV_DEVICE_CPU || !begin(device)) return;
+    enum { PARTS = 5 };
+    gv_vec *y = create(stream, GV_F32, N), *parts[PARTS];
+    gv_plan *plan = NULL;
+    DO(gv_copy(y, x));
+    DO(gv_set_jit(GV_JIT_ALWAYS));
+    DO(gv_record_begin(stream));
+    for (size_t i = 0, start = 0; i < PARTS; start += gv_vec_length(parts[i++])) {
+        parts[i] = slice(y, start, N / PARTS + 2 * i - (PARTS - 1), 1);
+        DO(gv_scale(parts[i], parts[i], 2));
+    }
+    DO(gv_record_end(stream, &plan));
+    DO(gv_plan_run(plan));
+    DO(gv_stream_set_fusion(stream, 1));
+    for (size_t i = 0; i < PARTS; i++) DO(gv_scale(parts[i], parts[i], 2));
+    DO(gv_flush(stream));
+    DO(gv_set_jit(GV_JIT_AUTO));
+    gv_plan_free(plan);
+    CHECK(has_failed || is_ramp(y, 0, 4));
+    end();
+}
+
 static void tensors(int device) {
     if (!begin(device)) return;
     gv_vec *y, *back = NULL, *z = create(stream, GV_F32, N);
@@ -580,6 +626,7 @@ const scenario scenarios[] = {ROW(devices),      ROW(named_ops),        ROW(sequ
                               ROW(planned_rows), ROW(host_rows),        ROW(scatters),
                               ROW(scans),        ROW(host_indices),     ROW(bad_index),
                               ROW(loops),        ROW(across_devices),   ROW(plans),
-                              ROW(tensors),      ROW(capture),          ROW(hot_calls),
-                              ROW(background),   ROW(threads)};
+                              ROW(fusion),       ROW(batches),          ROW(tensors),
+                              ROW(capture),      ROW(hot_calls),        ROW(background),
+                              ROW(threads)};
 const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];

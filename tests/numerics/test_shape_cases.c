@@ -112,7 +112,15 @@ START_TEST(sums_over_all_pairs) {
 }
 END_TEST
 
+START_TEST(an_axis_of_length_1_is_reduced_among_flat_vectors) {
+    gv_vec *x = VECTOR(GV_F32, 1, -2, 4), *y = new_vector(GV_F32, 3);
+    OK(GV_EVAL("y = min(x[None], axis=0) + norm(x[None], axis=0)", x, y));
+    HOLDS(y, 2, 0, 8);
+}
+END_TEST
+
 void add_shape_cases_tests(TCase *tests) {
+    tcase_add_test(tests, an_axis_of_length_1_is_reduced_among_flat_vectors);
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     add_test_for_each_kernel_kind(tests, empty_axes);
     add_test_for_each_kernel_kind(tests, in_place_through_a_view);

@@ -49,6 +49,10 @@ static void begin_test(void) {
         emulator.fault = NULL;
         *emulator.compiler = (emulated_compiler){0};
     }
+    if (fuses_by_default()) { /* an earlier test may have ended that, by asking for an address */
+        gv_stream_free(test_stream);
+        OK(gv_stream_create(&test_stream, test_device));
+    }
     gv_stream_set_progress(test_stream, NULL, NULL);
     seed_random(seed);
     gv_set_jit(GV_JIT_AUTO);

@@ -48,6 +48,11 @@ static inline bool is_brief(void) {
     return getenv("GV_TEST_BRIEF") != NULL;
 }
 
+/* Then a call may be queued later, or with others, so tests of its launches and kernels do not hold. */
+static inline bool fuses_by_default(void) {
+    return getenv("GV_FUSION") != NULL;
+}
+
 /* Where each element is slow too, a few chunks or blocks have to do. */
 static inline bool wants_short_vectors(void) {
     return is_emulated() || (on_gpu() && is_brief());

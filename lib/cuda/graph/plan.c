@@ -4,9 +4,10 @@
 
 #include "backend/saved_call.h"
 #include "base/jit_mode.h"
-#include "cuda/dispatch.h"
+#include "cuda/batch.h"
 #include "cuda/driver/allocator.h"
 #include "cuda/driver/capture.h"
+#include "cuda/fused.h"
 #include "cuda/graph/loop_times.h"
 
 /* One build of the graph. A plan runs only on its queue, so it shares that queue's scratch. */
@@ -14,12 +15,14 @@ typedef struct {
     cudaGraphExec_t runnable;
     gvi_dispatch dispatch;
     unsigned kernel_kinds; /* of gv_body */
+    size_t launches;
+    GVI_LIST_OF(gvi_batch) batches;
 } build;
 
 struct gvi_gpu_plan {
     gvi_gpu_queue *queue;
-    const gvi_call *calls;
-    size_t count;
+    const gvi_fused_call *calls;
+    size_t count, part_count;
     build current; /* it changes under both the queue's lock and `is_checking` */
 
     /* For a plan that compiled kernels would make faster: */
@@ -30,32 +33,90 @@ struct gvi_gpu_plan {
     gv_jit_mode mode;
 };
 
-static void release_build(build *dead, gvi_gpu *gpu) {
-    if (dead->runnable) GVI_CLEAN_UP(gpu, cudaGraphExecDestroy(dead->runnable));
+static void release_build(build *dead, gvi_gpu_queue *queue) {
+    if (dead->runnable) GVI_CLEAN_UP(queue->gpu, cudaGraphExecDestroy(dead->runnable));
     gvi_release_overflow(&dead->dispatch);
+    for (size_t i = 0; i < dead->batches.count; i++) gvi_release_batch(&dead->batches.items[i], queue);
+    free(dead->batches.items);
 }
 
+/* What a build runs, in order. A call with no program stands for the build's next batch. */
 typedef struct {
-    const gvi_gpu_plan *plan;
-    const gvi_dispatch *dispatch;
-    const gvi_choice *choices; /* by call */
+    build *made;
+    gvi_gpu_queue *queue;
+    size_t count, batches_added;
+    gvi_call *calls;
+    gvi_choice *choices;
     const gvi_scratch *scratch;
 } builder;
 
-static gv_status add_call(gvi_chain *chain, const builder *work, size_t number) {
-    gvi_gpu_queue *queue = work->plan->queue;
+static gv_status choose_call(builder *work, const gvi_call *call) {
+    work->calls[work->count] = *call;
+    return gvi_choose_kernels(&work->choices[work->count++], &work->made->dispatch, call);
+}
+
+/* The parts' own kernels would soon go unused, so their runs count for nothing. */
+static gv_status choose_fused(builder *work, const gvi_fused_call *fused) {
+    gvi_jit_request *jit = &work->made->dispatch.jit;
+    GVI_TRY(choose_call(work, &fused->call));
+    if (fused->part_count == 1 || !(work->choices[work->count - 1].kernel_kinds & GV_BODY_INTERPRETER) ||
+        gvi_interpreting_pays(work->queue->gpu, fused))
+        return GV_OK;
+    gvi_free_choice(&work->choices[--work->count]);
+    const gvi_urgency urgency = jit->urgency;
+    if (urgency == GVI_COMPILE_IF_IT_PAYS) jit->urgency = GVI_COMPILE_NOTHING;
+    gv_status status = GV_OK;
+    for (size_t i = 0; i < fused->part_count && status == GV_OK; i++)
+        status = choose_call(work, &fused->parts[i]);
+    jit->urgency = urgency;
+    return status;
+}
+
+static gv_status choose_all(builder *work, const gvi_gpu_plan *plan) {
+    build *made = work->made;
+    work->calls = calloc(plan->part_count + 1, sizeof *work->calls);
+    work->choices = calloc(plan->part_count + 1, sizeof *work->choices);
+    if (!work->calls || !work->choices)
+        return gvi_out_of_host_memory(plan->part_count * sizeof *work->calls, "a plan's kernels");
+    for (size_t at = 0; at < plan->count;) {
+        const gvi_batch batch = gvi_choose_batch(&made->dispatch, plan->calls + at, plan->count - at);
+        for (size_t i = 0; i < batch.count && !batch.is_compiled; i++)
+            GVI_TRY(choose_fused(work, &batch.calls[i]));
+        at += batch.count;
+        if (!batch.is_compiled) continue;
+        GVI_TRY(GVI_MAKE_ROOM(made->batches, "a plan's kernels"));
+        made->batches.items[made->batches.count++] = batch;
+        work->calls[work->count] = (gvi_call){0};
+        work->choices[work->count++] = (gvi_choice){.kernel_kinds = GV_BODY_GENERATED};
+    }
+    return GV_OK;
+}
+
+static void free_builder(builder *work) {
+    for (size_t i = 0; i < work->count; i++) gvi_free_choice(&work->choices[i]);
+    free(work->calls);
+    free(work->choices);
+}
+
+static gv_status add_call(gvi_chain *chain, builder *work, size_t number) {
+    gvi_gpu_queue *queue = work->queue;
+    build *made = work->made;
     gvi_launch_list list;
     gvi_start_launches(&list, queue);
-    gvi_launch launch = {queue->gpu, &work->plan->calls[number], .scratch = work->scratch, .list = &list};
-    gv_status status = gvi_list_call(launch, &work->choices[number], work->dispatch);
+    gvi_launch launch = {queue->gpu, &work->calls[number], .scratch = work->scratch, .list = &list};
+    gv_status status = launch.call->program
+                           ? gvi_list_call(launch, &work->choices[number], &made->dispatch)
+                           : gvi_list_batch(&made->batches.items[work->batches_added++], &list, queue);
     if (status == GV_OK) status = gvi_add_to_graph(&list, gvi_all_of(&list), queue->gpu, chain, NULL);
+    made->kernel_kinds |= work->choices[number].kernel_kinds;
+    made->launches += list.count;
     gvi_note_direction(&list, queue);
     gvi_free_launches(&list);
     return status;
 }
 
 /* One after another, each short kernel would leave the memory idle as it starts and ends. */
-static gv_status add_side_by_side(gvi_chain *chain, const builder *work, size_t first, size_t count) {
+static gv_status add_side_by_side(gvi_chain *chain, builder *work, size_t first, size_t count) {
     gvi_chain branches[GVI_BRANCHES], joined = {.graph = chain->graph};
     size_t loads[GVI_BRANCHES] = {0};
     for (int i = 0; i < GVI_BRANCHES; i++) {
@@ -66,7 +127,7 @@ static gv_status add_side_by_side(gvi_chain *chain, const builder *work, size_t 
         int lightest = 0;
         for (int i = 1; i < GVI_BRANCHES; i++)
             if (loads[i] < loads[lightest]) lightest = i;
-        loads[lightest] += GVI_LAUNCH_ELEMENTS + work->plan->calls[number].length;
+        loads[lightest] += GVI_LAUNCH_ELEMENTS + work->calls[number].length;
         GVI_TRY(add_call(&branches[lightest], work, number));
     }
     for (int i = 0; i < GVI_BRANCHES; i++)
@@ -75,28 +136,28 @@ static gv_status add_side_by_side(gvi_chain *chain, const builder *work, size_t 
     return GV_OK;
 }
 
-static gv_status add_nodes(gvi_chain *chain, const builder *work) {
-    const gvi_gpu_plan *plan = work->plan;
-    for (size_t done = 0, count; done < plan->count; done += count) {
+static gv_status add_nodes(gvi_chain *chain, builder *work) {
+    const gvi_dispatch *dispatch = &work->made->dispatch;
+    for (size_t done = 0, count; done < work->count; done += count) {
         /* Calls share the memory for overflow, and the workspace. */
-        count = work->dispatch->overflow.device || work->dispatch->workspace
+        count = dispatch->overflow.device || dispatch->workspace
                     ? 0
-                    : gvi_count_independent(plan->calls + done, plan->count - done);
+                    : gvi_count_independent(work->calls + done, work->count - done);
         if (count < GVI_BRANCH_FROM) count = 1;
         GVI_TRY(count > 1 ? add_side_by_side(chain, work, done, count) : add_call(chain, work, done));
     }
     return GV_OK;
 }
 
-static gv_status instantiate(build *made, const gvi_gpu_plan *plan, const gvi_choice *choices) {
-    gvi_gpu_queue *queue = plan->queue;
-    builder work = {plan, &made->dispatch, choices, NULL};
+static gv_status instantiate(builder *work) {
+    gvi_gpu_queue *queue = work->queue;
+    build *made = work->made;
     GVI_TRY(gvi_reserve_overflow(&made->dispatch));
     if (made->dispatch.need_scratch)
-        GVI_TRY(gvi_need_scratch(&queue->scratch, queue, false, made->dispatch.scratch_size, &work.scratch));
+        GVI_TRY(gvi_need_scratch(&queue->scratch, queue, false, made->dispatch.scratch_size, &work->scratch));
     gvi_chain chain = {0};
     GVI_TRY_CUDA(queue->gpu, cudaGraphCreate(&chain.graph, 0));
-    gv_status status = add_nodes(&chain, &work);
+    gv_status status = add_nodes(&chain, work);
     free(made->dispatch.overflow.host_words); /* the nodes have their own copies */
     made->dispatch.overflow.host_words = NULL;
     cudaGraphExec_t runnable = NULL;
@@ -111,31 +172,26 @@ static gv_status instantiate(build *made, const gvi_gpu_plan *plan, const gvi_ch
 static gv_status make_build(build *made, const gvi_gpu_plan *plan) {
     *made = (build){0};
     gvi_start_dispatch(&made->dispatch, plan->queue, GVI_PLANNED);
-    gvi_choice *choices = calloc(plan->count + 1, sizeof *choices);
-    if (!choices) return gvi_out_of_host_memory(plan->count * sizeof *choices, "a plan's kernels");
-    gv_status status = GV_OK;
-    for (size_t i = 0; i < plan->count && status == GV_OK; i++) {
-        status = gvi_choose_kernels(&choices[i], &made->dispatch, &plan->calls[i]);
-        made->kernel_kinds |= choices[i].kernel_kinds;
-    }
-    if (status == GV_OK) status = instantiate(made, plan, choices);
-    for (size_t i = 0; i < plan->count; i++) gvi_free_choice(&choices[i]);
-    free(choices);
+    builder work = {made, .queue = plan->queue};
+    gv_status status = choose_all(&work, plan);
+    if (status == GV_OK) status = instantiate(&work);
+    free_builder(&work);
     return status;
 }
 
-gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_call *calls, size_t count,
+gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_fused_call *calls, size_t count,
                               gvi_gpu_plan **plan) {
     GVI_TRY(gvi_refuse_in_capture(queue, "make a plan"));
     *plan = NULL;
-    for (size_t i = 0; i < count; i++)
-        if (!gvi_fits_a_plan(queue->gpu, &calls[i])) return GV_OK;
+    size_t part_count = 0;
+    for (size_t i = 0; i < count; part_count += calls[i++].part_count)
+        if (!gvi_fits_a_plan(queue->gpu, &calls[i].call)) return GV_OK;
     gvi_gpu_plan *made = malloc(sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a plan");
-    *made = (gvi_gpu_plan){.queue = queue, .calls = calls, .count = count};
+    *made = (gvi_gpu_plan){.queue = queue, .calls = calls, .count = count, .part_count = part_count};
     gv_status status = make_build(&made->current, made);
     if (status != GV_OK) {
-        release_build(&made->current, queue->gpu);
+        release_build(&made->current, queue);
         free(made);
         return status;
     }
@@ -155,23 +211,23 @@ static gv_status build_again(gvi_gpu_plan *plan) {
         spare = former;
         plan->can_improve = plan->current.dispatch.uncompiled > 0;
     }
-    release_build(&spare, plan->queue->gpu);
+    release_build(&spare, plan->queue);
     return status;
 }
 
 /* Runs count towards compiling as plain calls do. The graph is built again when kernels have come of that and
  * no more are on their way. */
 static gv_status check_kernels(gvi_gpu_plan *plan) {
-    gvi_dispatch now;
-    gvi_start_dispatch(&now, plan->queue, GVI_RUNS);
-    now.jit.runs = plan->runs;
+    build trial = {0};
+    builder work = {&trial, .queue = plan->queue};
+    gvi_start_dispatch(&trial.dispatch, plan->queue, GVI_RUNS);
+    trial.dispatch.jit.runs = plan->runs;
     plan->runs = 0;
-    for (size_t i = 0; i < plan->count; i++) {
-        gvi_choice choice;
-        gv_status status = gvi_choose_kernels(&choice, &now, &plan->calls[i]);
-        gvi_free_choice(&choice);
-        GVI_TRY(status);
-    }
+    const gv_status status = choose_all(&work, plan);
+    free_builder(&work);
+    free(trial.batches.items);
+    GVI_TRY(status);
+    const gvi_dispatch now = trial.dispatch;
     uint64_t nanoseconds = now.jit.interpreted_nanoseconds;
     plan->runs_until_check = now.jit.is_waiting_to_load ? 1
                              : nanoseconds              ? GVI_PLAN_CHECK_NANOSECONDS / nanoseconds
@@ -207,6 +263,13 @@ gv_status gvi_run_gpu_plan(gvi_gpu_plan *plan, gvi_report *report) {
     return status;
 }
 
+size_t gvi_count_planned_launches(gvi_gpu_plan *plan) {
+    pthread_mutex_lock(&plan->queue->lock);
+    const size_t launches = plan->current.launches;
+    pthread_mutex_unlock(&plan->queue->lock);
+    return launches;
+}
+
 void gvi_close_gpu_plan(gvi_gpu_plan *plan) {
-    release_build(&plan->current, plan->queue->gpu);
+    release_build(&plan->current, plan->queue);
 }

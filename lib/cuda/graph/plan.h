@@ -3,15 +3,19 @@
 #ifndef GVI_CUDA_GRAPH_PLAN_H
 #define GVI_CUDA_GRAPH_PLAN_H
 
+#include "backend/fused_calls.h"
 #include "cuda/driver/gpu.h"
 
 typedef struct gvi_gpu_plan gvi_gpu_plan;
 
 /* The calls outlive the plan. */
-gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_call *calls, size_t count, gvi_gpu_plan **plan);
+gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_fused_call *calls, size_t count,
+                              gvi_gpu_plan **plan);
 gv_status gvi_run_gpu_plan(gvi_gpu_plan *plan, gvi_report *report);
 
 /* Frees what the plan holds on the GPU. The plan itself is then for free(). */
 void gvi_close_gpu_plan(gvi_gpu_plan *plan);
+
+size_t gvi_count_planned_launches(gvi_gpu_plan *plan);
 
 #endif

@@ -237,8 +237,18 @@ void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
         emit_single_block(text, passes, tilings);
         return;
     }
+    const char *blocks = is_high_register(passes.first) ? ", GVI_HIGH_REGISTER_BLOCKS" : "";
     emit_parameters(text, passes.first);
-    gvi_append(text, KERNEL_HEAD, gvi_name_kernel(passes).text,
-               is_high_register(passes.first) ? ", GVI_HIGH_REGISTER_BLOCKS" : "");
+    if (passes.is_batched)
+        gvi_append(text, "GVI_DEVICE void run(const Parameters &parameters) {\n");
+    else
+        gvi_append(text, KERNEL_HEAD, gvi_name_kernel(passes).text, blocks);
     *tilings = emit_pass(text, passes.first, false);
+    if (passes.is_batched)
+        gvi_append(text,
+                   "\nGVI_KERNEL(%s, gvi_batch_parameters, GVI_MAX_BLOCK_THREADS%s) {\n"
+                   "    gv::wait_for_previous_kernel();\n"
+                   "    run(static_cast<const Parameters "
+                   "*>(parameters.calls)[parameters.call_of_block[blockIdx.x]]);\n}\n",
+                   gvi_name_kernel(passes).text, blocks);
 }

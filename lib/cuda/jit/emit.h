@@ -11,6 +11,7 @@
 typedef struct {
     const gvi_pass *first, *end;
     const struct gvi_variant *variant; /* or NULL; its emitter then writes the kernel */
+    bool is_batched;                   /* it runs one plain pass of many calls */
 } gvi_passes;
 
 static inline unsigned gvi_count_passes(gvi_passes passes) {

@@ -23,6 +23,7 @@ struct gvi_generated {
     atomic_uint setbacks; /* failures that may pass */
     gvi_gpu *gpu;
     unsigned pass_count;
+    bool is_batched;
     gvi_tiling tilings[GVI_MAX_SINGLE_BLOCK_PASSES];
     gvi_kernel kernel; /* once found, it stays */
 
@@ -88,6 +89,7 @@ static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
     *found = (gvi_generated){.references = 1,
                              .gpu = gpu,
                              .pass_count = gvi_count_passes(passes),
+                             .is_batched = passes.is_batched,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .compilation = compilation};
     memcpy(found->tilings, tilings, sizeof tilings);
@@ -145,7 +147,7 @@ static void note_failure(gvi_generated *generated, gv_status status, bool asked)
         generated->has_failed = true;
     }
     if (status == GV_ERR_CANCELLED) return;
-    if (generated->pass_count > 1)
+    if (generated->pass_count > 1 || generated->is_batched)
         gvi_log(GV_LOG_INFO, "a call keeps a launch for each pass, because %s", gvi_pending_error());
     else
         gvi_log(asked && !(atomic_fetch_or(&warned, 1U << status) >> status & 1) ? GV_LOG_WARNING
@@ -252,18 +254,29 @@ const gvi_kernel *gvi_kernel_of(const gvi_generated *generated) {
     return &generated->kernel;
 }
 
+static gvi_launch_config compute_grid(const gvi_launch *launch, const gvi_generated *generated, unsigned pass,
+                                      gvi_grid *grid) {
+    const bool is_single_block = generated->pass_count > 1;
+    gvi_launch_config config = {.blocks = is_single_block,
+                                .threads = is_single_block || launch->pass->reduction_count
+                                               ? GVI_MAX_BLOCK_THREADS
+                                               : GVI_ELEMENTWISE_THREADS};
+    gvi_compute_grid(launch, generated->tilings[pass], grid, &config);
+    return config;
+}
+
+gvi_launch_config gvi_compute_generated_grid(const gvi_launch *launch, const gvi_generated *generated,
+                                             gvi_grid *grid) {
+    return compute_grid(launch, generated, 0, grid);
+}
+
 gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *generated) {
     gvi_u64 parameters[GVI_MAX_PARAMETER_WORDS], *words = parameters;
-    bool is_single_block = generated->pass_count > 1;
     gvi_launch each = *launch;
     gvi_launch_config widest = {0};
     for (unsigned i = 0; i < generated->pass_count; i++, each.pass++) {
         gvi_generated_header header = {.reducing = gvi_launch_reducing(&each)};
-        gvi_launch_config config = {.blocks = is_single_block,
-                                    .threads = is_single_block || each.pass->reduction_count
-                                                   ? GVI_MAX_BLOCK_THREADS
-                                                   : GVI_ELEMENTWISE_THREADS};
-        gvi_compute_grid(&each, generated->tilings[i], &header.grid, &config);
+        const gvi_launch_config config = compute_grid(&each, generated, i, &header.grid);
         if (config.shared_bytes >= widest.shared_bytes) widest = config;
         memcpy(words, &header, sizeof header);
         words = gvi_write_arguments(&each, words + HEADER_WORDS);

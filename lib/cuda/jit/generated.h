@@ -48,6 +48,10 @@ const gvi_kernel *gvi_kernel_of(const gvi_generated *generated);
 /* It accepts NULL. */
 void gvi_release_generated(gvi_generated *generated);
 
+/* For a kernel of one pass. */
+gvi_launch_config gvi_compute_generated_grid(const gvi_launch *launch, const gvi_generated *generated,
+                                             gvi_grid *grid);
+
 /* A single-block kernel runs the launch's pass and those after it. */
 gv_status gvi_launch_generated(const gvi_launch *launch, const gvi_generated *generated);
 

@@ -77,6 +77,6 @@ bool gvi_configure_loop(gvi_single_block_loop *kernel, const gvi_call *call, con
         work += gvi_pass_length(call, first + i) * first[i].cost;
         words += gvi_count_parameter_words(configuration);
     }
-    kernel->passes = (gvi_passes){first, first + count, kernel->variants};
+    kernel->passes = (gvi_passes){first, first + count, .variant = kernel->variants};
     return work <= (size_t)count * GVI_SINGLE_BLOCK_WORK && words <= GVI_MAX_PARAMETER_WORDS;
 }

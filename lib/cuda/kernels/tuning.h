@@ -139,7 +139,10 @@ enum {
     GVI_LAUNCH_ELEMENTS           = 1 << 18,   /* -           that take as long as a launch, for balancing the branches */
 
     GVI_BATCH_FROM                = 4,         /* -           calls, from which one launch pays for copying their parameters, */
-    GVI_BATCHED_LENGTH            = 1 << 22,   /* -           and the longest that it takes; a longer one fills the card by itself */
+    GVI_BATCHED_LENGTH            = 1 << 22,   /* -           the longest that it takes, since a longer one fills the card by itself, */
+    GVI_BATCH_ELEMENTS            = 1 << 27,   /* -           and about their most elements, which bounds its table of blocks */
+    GVI_NODE_NANOSECONDS          = 1000,      /* H100        that a short kernel takes in a graph */
+    GVI_MOVED_A_NANOSECOND        = 23,        /* H100        bytes, for each SM */
 
     GVI_SLOT_BYTES                = 32 << 20,  /* H100, H200  of the staging ring */
     GVI_UNPINNED_SLOT_BYTES       = 2 << 20,   /* -           where no ring can be had */

@@ -1,0 +1,1 @@
+sources += files('fuse.c', 'group.c', 'spliced_cache.c')

@@ -1,0 +1,240 @@
+/* A stream's held calls are under the lock of its whole group. On the CPU they also run under it. */
+#include "runtime/fusing.h"
+
+#include "backend/saved_call.h"
+#include "base/log.h"
+#include "base/tuning.h"
+#include "runtime/ordering.h"
+#include "runtime/reports.h"
+#include "runtime/stream.h"
+
+typedef struct gvi_held_calls {
+    gvi_script script;
+    size_t most_bytes;    /* of freed vectors that the calls may keep alive, and of one call's temporaries */
+    size_t checked_bytes; /* of the script, when those were last counted */
+    atomic_size_t calls, launches;
+    size_t idle_flushes, idle_calls; /* since anything was last fused */
+    atomic_size_t calls_to_skip;
+    gv_status failure;
+    char message[GVI_MESSAGE_SIZE];
+} held_calls;
+
+/* What a thread has while it changes them. */
+typedef struct {
+    gv_stream *stream;
+    held_calls *held;
+    gvi_range_lock *lock;
+    gvi_script done; /* it is freed under no lock, since a vector's deleter may call the library */
+    gvi_footprint footprint;
+} access;
+
+static void begin_access(access *own, gv_stream *stream) {
+    own->stream = stream;
+    own->held = stream->held;
+    own->done = (gvi_script){0};
+    if (gvi_try_lock_group(&own->lock, &stream->callers)) return;
+    gvi_clear_footprint(&own->footprint);
+    gvi_add_whole_stream(&own->footprint, stream);
+    own->lock = gvi_lock_footprint(&own->footprint);
+}
+
+static gv_status end_access(access *own, gv_status status) {
+    gvi_unlock_ranges(own->lock);
+    if (own->done.id) gvi_free_script(&own->done);
+    return status;
+}
+
+static gv_status make_held_calls(gv_stream *stream) {
+    size_t total;
+    GVI_TRY(stream->queue->backend->measure_memory(stream->queue->device, GV_MEMORY_TOTAL, &total));
+    held_calls *made = calloc(1, sizeof *made), *none = NULL;
+    if (!made) return gvi_out_of_host_memory(sizeof *made, "a fusing stream");
+    made->most_bytes = total / GVI_HELD_SHARE;
+    if (!atomic_compare_exchange_strong(&stream->held, &none, made)) free(made);
+    return GV_OK;
+}
+
+/* On the CPU, holding a short call takes about as long as running it. So a stream that finds nothing to fuse
+ * lets such calls through for a while. */
+static void note_gain(held_calls *held, size_t calls, size_t fused_calls) {
+    held->idle_flushes++;
+    held->idle_calls += calls;
+    const bool gives_up = held->idle_flushes >= GVI_IDLE_FLUSHES && held->idle_calls >= GVI_FUSED_CALLS;
+    if (gives_up && fused_calls == calls) held->calls_to_skip = GVI_SKIPPED_SHARE * held->idle_calls;
+    if (gives_up || fused_calls < calls) held->idle_flushes = held->idle_calls = 0;
+}
+
+static bool skips(const gv_stream *stream, const gvi_call *call) {
+    held_calls *held = stream->held;
+    const size_t left = held ? atomic_load_explicit(&held->calls_to_skip, memory_order_relaxed) : 0;
+    if (left == 0 || call->length > GVI_BRIEF_LENGTH || gvi_may_hold_calls(stream)) return false;
+    atomic_store_explicit(&held->calls_to_skip, left - 1, memory_order_relaxed);
+    return true;
+}
+
+/* Gives how many of the script's calls are done. */
+static gv_status run_script(access *own, size_t *count) {
+    const gvi_script *script = &own->done;
+    gvi_report *report = gvi_new_report();
+    gvi_fused_run run = {own->stream->queue, .report = report, .lock = &own->lock,
+                         .failed = script->calls.items};
+    gvi_fused_calls fused;
+    gv_status status = gvi_fuse_script(&fused, script, own->stream, false);
+    if (gvi_is_cpu(own->stream)) note_gain(own->held, script->calls.count, fused.count);
+    if (status == GV_OK) status = gvi_run_fused_calls(&run, &fused);
+    gvi_free_fused_calls(&fused);
+    *count = gvi_has_run(status) ? script->calls.count : (size_t)(run.failed - script->calls.items);
+    own->held->calls += *count;
+    own->held->launches += report->launches;
+    return status;
+}
+
+/* The calls from `first` to `end` are held again, and the others freed. */
+static void keep_calls(access *own, size_t first, size_t end) {
+    gvi_script *script = &own->held->script;
+    *script = own->done;
+    own->done = (gvi_script){0};
+    for (size_t i = 0; i < script->calls.count; i++)
+        if (i < first || i >= end) gvi_free_saved_call(&script->calls.items[i]);
+    script->calls.count = end - first;
+    memmove(script->calls.items, script->calls.items + first, script->calls.count * sizeof(gvi_call));
+}
+
+/* With `ends_with_own`, the last call is the caller's, and is never held again. A call that waits gives up
+ * the lock once it is queued. */
+static gv_status flush(access *own, bool ends_with_own) {
+    held_calls *held = own->held;
+    gv_status status = held->failure;
+    held->failure = GV_OK;
+    if (status != GV_OK) return gvi_fail(status, "%s", held->message);
+    const size_t earlier = held->script.calls.count - ends_with_own;
+    const bool has_lock = own->lock != NULL;
+    size_t done = 0;
+    own->done = held->script;
+    held->script = (gvi_script){0};
+    held->checked_bytes = 0;
+    if (own->done.calls.count) status = run_script(own, &done);
+    const bool is_queued = has_lock && !own->lock;
+    if (gvi_has_run(status) || done >= earlier || is_queued) {
+        if (!is_queued) own->stream->may_hold_calls = false;
+        return status;
+    }
+    if (status == GV_ERR_NO_MEMORY) keep_calls(own, done, earlier);
+    return gvi_fail(status,
+                    status == GV_ERR_NO_MEMORY
+                        ? "the stream still holds %zu earlier calls, which it could not queue because %s"
+                        : "%zu earlier calls that the stream held back have failed, because %s",
+                    earlier - done, gvi_pending_error());
+}
+
+gv_status gvi_flush_held(gv_stream *stream) {
+    access own;
+    begin_access(&own, stream);
+    return end_access(&own, flush(&own, false));
+}
+
+gv_status gvi_flush_each(gv_stream *const *streams, size_t count) {
+    for (size_t i = 0; i < count; i++) GVI_TRY(gvi_flush(streams[i]));
+    return GV_OK;
+}
+
+void gvi_flush_quietly(gv_stream *stream) {
+    if (!gvi_may_hold_calls(stream)) return;
+    access own;
+    begin_access(&own, stream);
+    const gv_status status = flush(&own, false);
+    if (status != GV_OK && own.held->script.calls.count == 0) {
+        own.held->failure = status;
+        memcpy(own.held->message, gvi_pending_error(), sizeof own.held->message);
+    }
+    gvi_log_if_failed(end_access(&own, status));
+}
+
+gv_status gvi_set_fusion(gv_stream *stream, bool is_on) {
+    stream->fusion = is_on ? GVI_FUSES : GVI_NO_FUSION;
+    if (is_on || !stream->held) return GV_OK;
+    const gv_status status = gvi_flush_held(stream); /* its lock waits for any call that is being taken */
+    stream->held->calls_to_skip = 0;
+    return status;
+}
+
+void gvi_expose_stream(gv_stream *stream) {
+    gvi_fusion expected = GVI_FUSES_BY_DEFAULT;
+    if (stream->fusion == expected) atomic_compare_exchange_strong(&stream->fusion, &expected, GVI_NO_FUSION);
+    gvi_flush_quietly(stream);
+}
+
+/* Calls that are still held would keep the stream alive for good. */
+void gvi_end_fusion(gv_stream *stream) {
+    stream->fusion = GVI_NO_FUSION;
+    if (!stream->held) return;
+    gvi_flush_quietly(stream);
+    access own;
+    begin_access(&own, stream);
+    if ((own.done = own.held->script).calls.count) {
+        own.held->failure = GV_ERR_NO_MEMORY;
+        strcpy(own.held->message,
+               "calls that the stream held back were lost as it was freed, for want of memory");
+    }
+    own.held->script = (gvi_script){0};
+    (void)end_access(&own, GV_OK);
+}
+
+static bool keeps_too_much_alive(held_calls *held) {
+    const gvi_script *script = &held->script;
+    if (script->bytes <= held->most_bytes || script->bytes == held->checked_bytes) return false;
+    held->checked_bytes = script->bytes;
+    size_t bytes = 0;
+    for (size_t i = 0; i < script->storages.count; i++)
+        if (script->storages.items[i]->references == 1) bytes += script->storages.items[i]->bytes;
+    return bytes > held->most_bytes;
+}
+
+/* A program may read its own memory as soon as a CPU call has returned. */
+static bool can_fuse(const gv_stream *stream, const gvi_script *one) {
+    const gvi_call *call = one->calls.items;
+    if (call->on_host || call->program->has_loops || one->others.count) return false;
+    for (size_t i = 0; i < one->storages.count && gvi_is_cpu(stream); i++) {
+        const gvi_storage *storage = one->storages.items[i];
+        if (storage->is_exposed) return false;
+    }
+    uint64_t capture = 0;
+    return !call->results || (gvi_find_capture(stream, &capture) == GV_OK && !capture);
+}
+
+/* Any other call is the last before a flush, so that it returns its own failure. */
+static bool can_be_held(const gv_stream *stream, gvi_call *call) {
+    return !call->results && !(call->program->checks_indices && gvi_is_cpu(stream)) &&
+           (!call->program->temporary_count || gvi_place_temporaries(call, NULL) <= stream->held->most_bytes);
+}
+
+static gv_status take_call(access *own, const gvi_script *one, bool stays, bool *is_taken) {
+    gvi_script *script = &own->held->script;
+    if (own->stream->fusion == GVI_NO_FUSION || own->held->failure != GV_OK) return flush(own, false);
+    own->stream->may_hold_calls = true;
+    const gv_status status = gvi_extend_script(script, one);
+    if (status != GV_OK) return status == GV_ERR_NO_MEMORY ? flush(own, false) : status;
+    *is_taken = true;
+    script->calls.items[script->calls.count - 1].results = one->calls.items->results;
+    return stays && script->calls.count < GVI_HELD_CALLS && !keeps_too_much_alive(own->held)
+               ? GV_OK
+               : flush(own, true);
+}
+
+gv_status gvi_offer_call(gv_stream *stream, const gvi_script *one, bool *is_taken) {
+    *is_taken = false;
+    if (stream->fusion == GVI_NO_FUSION || skips(stream, one->calls.items) || !can_fuse(stream, one) ||
+        (!stream->held && make_held_calls(stream) != GV_OK))
+        return gvi_flush(stream);
+    const bool stays = can_be_held(stream, one->calls.items);
+    if (!stays && !gvi_may_hold_calls(stream)) return GV_OK;
+    access own;
+    begin_access(&own, stream);
+    return end_access(&own, take_call(&own, one, stays, is_taken));
+}
+
+void gvi_count_fused(const gv_stream *stream, size_t *calls, size_t *launches) {
+    const held_calls *held = stream->held;
+    *calls = held ? held->calls : 0;
+    *launches = held ? held->launches : 0;
+}

@@ -1,0 +1,3 @@
+#include "runtime/reports.h"
+
+_Thread_local gvi_report gvi_last_report;
