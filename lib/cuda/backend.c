@@ -15,7 +15,7 @@
 #include "cuda/fused.h"
 #include "cuda/graph/hot_calls.h"
 #include "cuda/graph/loop_times.h"
-#include "cuda/graph/plan.h"
+#include "cuda/plan.h"
 #include "cuda/props.h"
 #include "cuda/run.h"
 #include "cuda/transfer/copies.h"

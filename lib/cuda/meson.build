@@ -74,4 +74,4 @@ sources += custom_target('module_images.c',
 foreach folder : ['driver', 'aot', 'interpreter', 'jit', 'graph', 'transfer']
   subdir(folder)
 endforeach
-sources += files('backend.c', 'batch.c', 'dispatch.c', 'fused.c', 'launch.c', 'launch_list.c', 'props.c', 'run.c')
+sources += files('backend.c', 'batch.c', 'dispatch.c', 'fused.c', 'launch.c', 'launch_list.c', 'plan.c', 'props.c', 'run.c')

@@ -147,7 +147,8 @@ void gvi_flush_quietly(gv_stream *stream) {
         own.held->failure = status;
         memcpy(own.held->message, gvi_pending_error(), sizeof own.held->message);
     }
-    gvi_log_if_failed(end_access(&own, status));
+    if (end_access(&own, status) != GV_ERR_NO_DEVICE)
+        gvi_log_if_failed(status); /* as when the process exits */
 }
 
 gv_status gvi_set_fusion(gv_stream *stream, bool is_on) {

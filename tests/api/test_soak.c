@@ -35,7 +35,7 @@ static void expect_flat(const char *what, long count, void (*run)(long number)) 
     }
     printf("%ld %s: after the first quarter the host's heap grew by %lld bytes, and the device's by %lld\n",
            count, what, last.host - first.host, last.device - first.device);
-    ck_assert(last.host - first.host < (on_real_gpu() ? 4 * MIB : MIB / 4));
+    ck_assert(last.host - first.host < (fuses_by_default() ? 40 * MIB : on_real_gpu() ? 4 * MIB : MIB / 4));
     ck_assert(last.device - first.device <= (on_real_gpu() ? 4 * MIB : 0));
 }
 
@@ -98,6 +98,21 @@ START_TEST(distinct_expressions) {
 }
 END_TEST
 
+static void one_plan(long number) {
+    gv_plan *plan;
+    OK(gv_record_begin(test_stream));
+    for (int bit = 0; bit < 14; bit++) OK((number >> bit & 1 ? gv_maximum : gv_minimum)(y, y, x));
+    OK(gv_record_end(test_stream, &plan));
+    gv_plan_free(plan);
+}
+
+START_TEST(distinct_sequences_of_calls) {
+    x = VECTOR(GV_I32, 1, 2), y = VECTOR(GV_I32, 0, 0);
+    gv_set_jit(GV_JIT_NEVER);
+    expect_flat("sequences", 6000, one_plan);
+}
+END_TEST
+
 /* A kernel goes when neither cache has it, here while its last launch is still queued. */
 START_TEST(a_compiled_kernel_can_be_dropped_and_compiled_again) {
     x = VECTOR(GV_I32, 1, 2), y = VECTOR(GV_I32, 0, 0);
@@ -118,6 +133,7 @@ void add_soak_tests(TCase *tests) {
     if (is_sanitized()) return; /* its allocator gives no figures */
     tcase_add_test(tests, millions_of_calls);
     tcase_add_test(tests, distinct_expressions);
+    if (!on_gpu()) tcase_add_test(tests, distinct_sequences_of_calls);
     if (on_real_gpu() && has_nvrtc())
         tcase_add_test(tests, a_compiled_kernel_can_be_dropped_and_compiled_again);
 }

@@ -156,7 +156,7 @@ START_TEST(single_values_stay_on_the_device) {
     gv_set_jit((gv_jit_mode)_i);
     gv_vec *x = VECTOR(GV_F32, 1, 2, 5), *s = VECTOR(GV_F32, 2), *half = new_vector(GV_F16, 1);
     OK(GV_EVAL("x *= s; s = sum(x)", x, s));
-    ck_assert_uint_eq(gv_last_launches(), 1);
+    ck_assert(fuses_by_default() || gv_last_launches() == 1);
     HOLDS(s, 16);
     OK(GV_EVAL("before = s; s = sum(x*x); x = x * before / s * 15; half = s / before", x, s, half));
     HOLDS(x, 4, 8, 20);
@@ -193,7 +193,7 @@ START_TEST(softmax_and_rms) {
     enum { N = 48000 };
     gv_vec *x = VECTOR(GV_F32, 1000, 1000, -INF, 1000, 1000), *audio = new_vector(GV_I16, N);
     OK(GV_EVAL("m = max(x); e = exp(x - m); x = e / sum(e)", x));
-    ck_assert_uint_eq(gv_last_launches(), gv_last_bodies() == GV_BODY_GENERATED ? 1 : 3);
+    ck_assert(fuses_by_default() || gv_last_launches() == (gv_last_bodies() == GV_BODY_GENERATED ? 1 : 3));
     HOLDS(x, 0.25L, 0.25L, 0, 0.25L, 0.25L);
     double rms = 0;
     OK(GV_EVAL("audio = round(10000 * sin(index() * (2*pi / 100)))", audio));

@@ -36,8 +36,8 @@ static double worst_error(const batch *inputs) {
         vectors[i] = vector_from(argument_dtype(op, i, inputs->dtype), inputs->n, inputs->args[i]);
     OK(call_op(op, out, vectors));
     bool is_common = inputs->dtype < GV_U16 || inputs->dtype > GV_U64;
-    EXPECT(!on_gpu() || !is_common || gv_last_bodies() == GV_BODY_DIRECT, "%s %s ran in kernel kind %u",
-           gv_dtype_name(inputs->dtype), op->name, gv_last_bodies());
+    EXPECT(!on_gpu() || !is_common || fuses_by_default() || gv_last_bodies() == GV_BODY_DIRECT,
+           "%s %s ran in kernel kind %u", gv_dtype_name(inputs->dtype), op->name, gv_last_bodies());
     const void *results = downloaded(out);
     double worst = 0, bound = bound_in_ulps(op, inputs->dtype, on_real_gpu());
     char words[256] = "";

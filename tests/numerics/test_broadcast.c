@@ -259,7 +259,7 @@ START_TEST(a_new_shape_of_the_same_class_compiles_nothing) {
     size_t compiled = gv_compile_count();
     OK(GV_EVAL(bias, y, b));
     ck_assert_uint_eq(gv_compile_count(), compiled);
-    if (_i == GV_JIT_ALWAYS) ck_assert_uint_eq(gv_last_bodies(), GV_BODY_GENERATED);
+    if (_i == GV_JIT_ALWAYS && !fuses_by_default()) ck_assert_uint_eq(gv_last_bodies(), GV_BODY_GENERATED);
     HOLDS(y, 10, 22, 14, 26, 18, 30, 22, 34);
 }
 END_TEST

@@ -1,1 +1,1 @@
-sources += files('hot_calls.c', 'loop_times.c', 'loops.c', 'plan.c', 'relaunch.c')
+sources += files('hot_calls.c', 'loop_times.c', 'loops.c', 'relaunch.c')

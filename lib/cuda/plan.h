@@ -1,7 +1,7 @@
 /* A plan's calls as a CUDA graph. It is built node by node, since a capture would make the program's own
  * waits for the device fail meanwhile. All of these run under a context guard. */
-#ifndef GVI_CUDA_GRAPH_PLAN_H
-#define GVI_CUDA_GRAPH_PLAN_H
+#ifndef GVI_CUDA_PLAN_H
+#define GVI_CUDA_PLAN_H
 
 #include "backend/fused_calls.h"
 #include "cuda/driver/gpu.h"

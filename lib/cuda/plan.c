@@ -1,4 +1,4 @@
-#include "cuda/graph/plan.h"
+#include "cuda/plan.h"
 
 #include <stdlib.h>
 
