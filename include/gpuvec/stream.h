@@ -37,7 +37,8 @@ GV_API gv_status gv_stream_wait(gv_stream *stream, gv_stream *other);
  * any call that waits, it gives GV_ERR_INDEX once for earlier indices that were out of range. */
 GV_API gv_status gv_sync(gv_stream *stream);
 
-/* Sets `*idle` to 1 if all that was queued has finished, else to 0. It never waits. */
+/* Sets `*idle` to 1 if all that was queued has finished, else to 0. It never waits, but it flushes a fusing
+ * stream, which on the CPU runs its calls. */
 GV_API gv_status gv_stream_query(gv_stream *stream, int *idle);
 
 /* A fusing stream checks each op, copy and expression at once, but holds it back, to run many in one pass

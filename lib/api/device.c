@@ -1,6 +1,7 @@
 #include "runtime/device.h"
 #include "config.h"
 #include "cuda/backend.h"
+#include "runtime/fusing.h"
 #include "runtime/storage.h"
 
 const char *gv_version(void) {
@@ -40,6 +41,7 @@ gv_status gv_device_memory(int device, gv_memory_figure figure, size_t *bytes) {
 static gv_status trim(int device) {
     const gvi_backend *backend;
     GVI_TRY(gvi_resolve_device(&device, &backend));
+    gvi_flush_device(device);
     GVI_TRY(backend->trim(device));
     return gvi_reclaim_orphaned() ? backend->trim(device) : GV_OK;
 }

@@ -68,9 +68,11 @@ static gv_status query(gv_stream *stream, int *idle) {
     bool reached;
     GVI_TRY(gvi_require(idle, "idle"));
     GVI_TRY(gvi_resolve_stream(&stream));
-    GVI_TRY(gvi_flush(stream));
+    /* On the CPU a flush would wait for another thread's calls. */
+    const bool is_busy = gvi_is_cpu(stream) && !gvi_is_group_idle(&stream->callers);
+    if (!is_busy) GVI_TRY(gvi_flush(stream));
     GVI_TRY(stream->queue->backend->query(stream->queue, NULL, &reached));
-    *idle = reached && gvi_is_group_idle(&stream->callers);
+    *idle = reached && !is_busy && gvi_is_group_idle(&stream->callers);
     return GV_OK;
 }
 

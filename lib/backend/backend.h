@@ -74,8 +74,9 @@ typedef struct {
 struct gvi_fused_call;
 
 typedef struct {
-    size_t count; /* calls, at least 1 */
-    bool has_run; /* else those are to be run one by one */
+    size_t count;  /* calls, at least 1 */
+    bool is_batch; /* they could share a launch */
+    bool has_run;  /* else those are to be run one by one */
 } gvi_batch_outcome;
 
 struct gvi_backend {

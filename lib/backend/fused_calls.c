@@ -59,8 +59,10 @@ static gv_status run_all(gvi_fused_run *run, const gvi_fused_call *fused, size_t
     for (size_t at = 0; at < count;) {
         gvi_batch_outcome batch = {.count = 1};
         run->failed = fused[at].parts;
-        if (backend->run_batch && count - at > 1)
+        if (backend->run_batch && count - at > 1 &&
+            gvi_compute_alike(fused[at].call.program, fused[at + 1].call.program))
             GVI_TRY(backend->run_batch(run->queue, fused + at, count - at, run->report, &batch));
+        run->has_batches |= batch.is_batch;
         for (const size_t end = at + batch.count; at < end; at++) {
             run->failed = fused[at].parts;
             if (!batch.has_run && !goes_on(&status, run_one_or_parts(run, &fused[at]))) return status;

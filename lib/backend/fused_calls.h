@@ -22,6 +22,7 @@ typedef struct {
     gvi_progress *loop_progress;
     gvi_report *report;
     gvi_range_lock **lock;  /* see gvi_call */
+    bool has_batches;       /* it has found some, though their kernels may not be ready */
     const gvi_call *failed; /* after a failure, the first part that is not done */
 } gvi_fused_run;
 

@@ -15,8 +15,9 @@ enum {
 
     GVI_HELD_CALLS              = 1024,      /* that a fusing stream holds back */
     GVI_HELD_SHARE              = 8,         /* 1 / this of the device's memory may be freed vectors that those use */
-    GVI_IDLE_FLUSHES            = 8,         /* that fuse nothing, after which a CPU stream stops holding short calls, */
+    GVI_IDLE_FLUSHES            = 8,         /* that fuse nothing, after which a stream stops holding short calls, */
     GVI_SKIPPED_SHARE           = 32,        /* for this many times as many */
+    GVI_SKIPPED_GPU_LENGTH      = 1 << 19,   /* the longest of those on a GPU */
     GVI_FUSED_CALLS             = 256,       /* the most that become one program, */
     GVI_FUSED_COST              = 1000,      /* their most cost, past which a GPU would not compile it by itself, */
     GVI_FUSED_SCALARS           = 300,       /* and their most scalars, which must fit in a kernel's parameters */

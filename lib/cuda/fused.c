@@ -51,6 +51,7 @@ gv_status gvi_gpu_run_batch(gvi_gpu_queue *queue, const gvi_fused_call *calls, s
     if (capture.id || dispatch.jit.urgency == GVI_INTERPRET) return GV_OK;
     gvi_batch batch = gvi_choose_batch(&dispatch, calls, count);
     outcome->count = batch.count;
+    outcome->is_batch = batch.count > 1;
     if (!batch.is_compiled) return GV_OK;
     gvi_launch_list list;
     gvi_start_launches(&list, queue);

@@ -145,7 +145,6 @@ void gvi_compute_grid(const gvi_launch *launch, gvi_tiling tiling, gvi_grid *gri
     grid->block_log2 = per_block_log2;
     grid->first_block = launch->list->backwards ? config->blocks - 1 : 0;
     grid->block_step = launch->list->backwards ? ~0U : 1;
-    grid->releases_next = gvi_releases_next(launch);
     grid->packed_from = lead != 0;
     if (whole_until > grid->packed_from && all_packed(launch, tiling.width, lead))
         grid->packed_blocks = whole_until - grid->packed_from;

@@ -49,12 +49,6 @@ static inline size_t gvi_launch_length(const gvi_launch *launch) {
     return launch->chunk ? launch->chunk->length : gvi_pass_length(launch->call, launch->pass);
 }
 
-/* The passes of a loop follow one another closely, so a short one lets the next be launched while it runs. */
-static inline bool gvi_releases_next(const gvi_launch *launch) {
-    return launch->call->program->loop_count && !launch->is_whole_loop &&
-           gvi_launch_length(launch) <= GVI_EARLY_RELEASE_LENGTH;
-}
-
 gvi_operand gvi_locate_for_launch(const gvi_launch *launch, unsigned number);
 
 /* A launch asks several times for each, and most are the caller's own vectors. */

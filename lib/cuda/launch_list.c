@@ -73,9 +73,11 @@ gv_status gvi_launch_span(const gvi_launch_list *list, gvi_span span, gvi_gpu_qu
                                       .hStream = queue->stream,
                                       .attrs = &dependent,
                                       .numAttrs = is_dependent && launch->kernel->supports_dependent_launch};
-        GVI_TRY(
+        const gv_status status =
             GVI_CUDA_RETRYING(queue->gpu, gvi_driver.cuLaunchKernelEx(&cuda_config, launch->kernel->function,
-                                                                      &parameters, NULL)));
+                                                                      &parameters, NULL));
+        /* GV_ERR_NO_MEMORY would promise that nothing has changed. */
+        if (status != GV_OK) return status == GV_ERR_NO_MEMORY && at > span.first ? GV_ERR_DEVICE : status;
     }
     return GV_OK;
 }

@@ -87,7 +87,7 @@ static gv_status add_group(fuser *work) {
     gvi_group *group = &work->group;
     const gvi_fusion_request *request = work->request;
     gvi_fused_calls *fused = work->fused;
-    if (group->call_count < 2) return group->call_count ? gvi_list_unfused(fused, group->calls[0], 1) : GV_OK;
+    if (group->call_count < 2) return gvi_list_unfused(fused, group->calls[0], 1);
     if (request->private_count) find_temporaries(group, request);
     GVI_TRY(GVI_MAKE_ROOM(*fused, "a list of calls"));
     gvi_spliced *spliced = gvi_find_spliced(group, request->repeats,
@@ -127,11 +127,15 @@ static bool is_for_a_batch(const gvi_group *group, const uint16_t *cuts, unsigne
     return true;
 }
 
-/* Gives the call after those that it has added. */
+/* Moves `next` past the calls that it adds. */
 static gv_status add_next(fuser *work, const gvi_call **next, const gvi_call *end) {
     gvi_group *group = &work->group;
     gvi_find_group(group, *next, (size_t)(end - *next));
-    if (group->taken == 0) return gvi_list_unfused(work->fused, (*next)++, 1);
+    if (group->call_count == 0) {
+        const size_t count = GVI_MAX(group->taken, 1);
+        *next += count;
+        return gvi_list_unfused(work->fused, *next - count, count);
+    }
     uint16_t cuts[GVI_FUSED_CALLS];
     unsigned count = find_cuts(group, cuts);
     if (!is_for_a_batch(group, cuts, count)) {

@@ -11,7 +11,7 @@ gv_status gvi_set_fusion(gv_stream *stream, bool is_on);
 gv_status gvi_flush_held(gv_stream *stream);
 
 static inline bool gvi_may_hold_calls(const gv_stream *stream) {
-    return atomic_load_explicit(&stream->may_hold_calls, memory_order_acquire);
+    return stream->may_hold_calls;
 }
 
 static inline gv_status gvi_flush(gv_stream *stream) {
@@ -23,7 +23,12 @@ gv_status gvi_flush_each(gv_stream *const *streams, size_t count);
 /* For a caller that has no status to return. The stream keeps any failure for the next that has. */
 void gvi_flush_quietly(gv_stream *stream);
 
-/* The same, where the program gets the stream's native handle or memory. That ends what $GV_FUSION began. */
+/* The same for each stream of the device, whose calls may be keeping freed vectors alive. False if none held
+ * any. */
+bool gvi_flush_device(int device);
+
+/* The same for one stream, where the program gets the stream's native handle or memory. That ends what
+ * $GV_FUSION began. */
 void gvi_expose_stream(gv_stream *stream);
 
 /* For gv_stream_free. */

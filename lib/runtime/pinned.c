@@ -61,9 +61,10 @@ gv_status gvi_pinned_free(void *memory) {
                         memory);
     /* On a GPU that has failed or gone there is nothing to wait for, and freeing goes ahead. */
     if (gvi_require_live(stream, "be waited for") == GV_ERR_UNSUPPORTED) return GV_ERR_UNSUPPORTED;
-    GVI_TRY(gvi_flush(stream));
+    const gv_status status = gvi_flush(stream);
+    if (status == GV_ERR_NO_MEMORY) return status; /* calls that may use it are still held */
     look_up(memory, true);
     stream->queue->backend->unpin(stream->queue, memory);
     gvi_stream_release(stream);
-    return GV_OK;
+    return status;
 }

@@ -52,6 +52,31 @@ gv_status gvi_fuse_script(gvi_fused_calls *fused, const gvi_script *script, cons
     return status;
 }
 
+static bool is_used(const gvi_script *script, const gvi_storage *storage) {
+    for (const gvi_call *call = script->calls.items; call < script->calls.items + script->calls.count; call++)
+        for (unsigned i = 0; i < call->program->variable_count; i++)
+            if (call->program->variables[i].role != GVI_RESULT &&
+                (uintptr_t)call->operands[i].data - (uintptr_t)storage->memory < storage->bytes)
+                return true;
+    return false;
+}
+
+bool gvi_shorten_script(gvi_script *script, size_t first, size_t end) {
+    for (size_t i = 0; i < script->calls.count; i++)
+        if (i < first || i >= end) gvi_free_saved_call(&script->calls.items[i]);
+    script->calls.count = end - first;
+    memmove(script->calls.items, script->calls.items + first, script->calls.count * sizeof(gvi_call));
+    const size_t bytes = script->bytes;
+    for (size_t i = script->storages.count; i-- > 0;) {
+        gvi_storage *storage = script->storages.items[i];
+        if (!gvi_is_private(storage) || is_used(script, storage)) continue;
+        script->bytes -= storage->bytes;
+        script->storages.items[i] = script->storages.items[--script->storages.count];
+        gvi_storage_release(storage);
+    }
+    return script->bytes < bytes;
+}
+
 void gvi_free_script(gvi_script *script) {
     for (size_t i = 0; i < script->calls.count; i++) gvi_free_saved_call(&script->calls.items[i]);
     for (size_t i = 0; i < script->storages.count; i++) gvi_storage_release(script->storages.items[i]);

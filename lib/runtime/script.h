@@ -26,6 +26,9 @@ static inline bool gvi_is_private(const gvi_storage *storage) {
 gv_status gvi_fuse_script(gvi_fused_calls *fused, const gvi_script *script, const gv_stream *stream,
                           bool repeats);
 
+/* Keeps the calls from `first` to `end`. Gives whether that has freed the memory of a vector. */
+bool gvi_shorten_script(gvi_script *script, size_t first, size_t end);
+
 void gvi_free_script(gvi_script *script);
 
 #endif

@@ -71,9 +71,9 @@ gv_status gvi_vec_create_shaped(gv_vec **vec, gv_stream *stream, gv_dtype dtype,
 
 gv_status gvi_create_users_vector(gv_vec **vec, gv_stream *stream, gv_dtype dtype, const gvi_layout *shape) {
     const gv_status status = gvi_vec_create_shaped(vec, stream, dtype, shape);
-    if (status != GV_ERR_NO_MEMORY || gvi_resolve_stream(&stream) != GV_OK || !gvi_may_hold_calls(stream))
+    if (status != GV_ERR_NO_MEMORY || gvi_resolve_stream(&stream) != GV_OK ||
+        !gvi_flush_device(stream->queue->device))
         return status;
-    GVI_TRY(gvi_flush(stream));
     return gvi_vec_create_shaped(vec, stream, dtype, shape);
 }
 

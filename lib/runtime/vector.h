@@ -33,7 +33,7 @@ gv_vec gvi_block_of(const gv_vec *vec, size_t start, size_t n);
 /* Elements of a packed vector, with that shape. */
 gv_vec gvi_packed_like(const gv_vec *packed, size_t start, const gvi_layout *shape);
 
-/* For a public function, which holds no lock. If there is no room, it flushes the stream, whose held calls
+/* For a public function, which holds no lock. If there is no room, it flushes the device, whose held calls
  * may be keeping freed vectors alive, and tries again. */
 gv_status gvi_create_users_vector(gv_vec **vec, gv_stream *stream, gv_dtype dtype, const gvi_layout *shape);
 

@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/wait.h>
 
 #include "support/dlpack.h"
 #include "support/kernel_kinds.h"
@@ -99,7 +100,7 @@ START_TEST(a_host_result_joins_the_calls_before_it) {
 }
 END_TEST
 
-enum { TELLING_CALLS = 17 };
+enum { TELLING_CALLS = 18 };
 
 static gv_status make_telling_call(int which, gv_vec *y, gv_vec *elsewhere, gv_timer *timer, gv_plan *plan,
                                    void *pinned) {
@@ -126,13 +127,15 @@ static gv_status make_telling_call(int which, gv_vec *y, gv_vec *elsewhere, gv_t
     case 13: return gv_negative(elsewhere, y);
     case 14: return gv_pinned_free(pinned);
     case 15: return GV_EVAL("for k in range(2) { y = -y }", y);
+    case 16: return gv_pool_trim(test_device);
     default: return gv_stream_set_fusion(stream, 0);
     }
 }
 
 START_TEST(a_call_that_could_tell_flushes_first) {
-    gv_vec *y = on_a_new_stream(GV_F32, 2), *elsewhere = new_vector(GV_F32, 2);
-    gv_stream *stream = gv_vec_stream(y);
+    gv_vec *y, *elsewhere = new_vector(GV_F32, 2);
+    gv_stream *stream;
+    OK(gv_stream_create(&stream, test_device) || gv_vec_create(&y, stream, GV_F32, 2) || !kept(y));
     gv_timer *timer;
     gv_plan *plan;
     void *pinned;
@@ -145,6 +148,7 @@ START_TEST(a_call_that_could_tell_flushes_first) {
     HOLDS(y, 5, 5);
     if (_i == 13) HOLDS(elsewhere, -5, -5);
     OK(_i == 14 ? GV_OK : gv_pinned_free(pinned));
+    gv_stream_free(stream);
     gv_timer_free(timer);
     gv_plan_free(plan);
 }
@@ -263,7 +267,7 @@ START_TEST(a_stream_that_had_nothing_to_fuse_fuses_again) {
     const size_t before = queued_calls(test_stream);
     for (; queued_calls(test_stream) == before && calls < 20000; calls += 2)
         OK(gv_add(y, y, one) || gv_add(y, y, one) || gv_flush(test_stream));
-    ck_assert(calls < 20000 && (on_gpu() ? calls == 302 : calls > 1000));
+    ck_assert(calls < 20000 && calls > 1000);
     HOLDS(y, calls, calls);
 }
 END_TEST
@@ -276,6 +280,33 @@ START_TEST(freeing_a_stream_loses_no_call) {
     OK(gv_fill(kept(y), 3) || gv_mul(y, y, y));
     gv_stream_free(own);
     HOLDS(y, 9);
+}
+END_TEST
+
+static void *sync_test_stream(void *unused) {
+    gv_sync(test_stream);
+    return unused;
+}
+
+/* The other thread's flush may be over by then, or not have begun. */
+START_TEST(a_fork_beside_a_flush_loses_no_call_in_silence) {
+    if (on_gpu() || is_sanitized()) return;
+    gv_vec *large = new_vector(GV_F64, 1 << 22), *small = VECTOR(GV_F32, 1);
+    pthread_t flusher;
+    int idle = 1, status = 1;
+    OK(gv_stream_set_fusion(test_stream, 1) || gv_normal(large, 1) || gv_fill(small, 5));
+    ck_assert_int_eq(pthread_create(&flusher, NULL, sync_test_stream, NULL), 0);
+    usleep(3000);
+    const pid_t child = fork();
+    if (child == 0) {
+        double sum = 0;
+        alarm(60);
+        _exit(gv_sum(&sum, small) == GV_OK ? sum != 5
+                                           : !strstr(gv_last_error(), "fork") || gv_sum(&sum, small));
+    }
+    OK(gv_stream_query(test_stream, &idle));
+    pthread_join(flusher, NULL);
+    ck_assert(waitpid(child, &status, 0) == child && status == 0);
 }
 END_TEST
 
@@ -454,6 +485,7 @@ void add_fusion_tests(TCase *tests) {
     tcase_add_test(tests, a_long_plan_takes_little_memory_for_each_call);
     tcase_add_test(tests, a_stream_that_had_nothing_to_fuse_fuses_again);
     tcase_add_test(tests, freeing_a_stream_loses_no_call);
+    tcase_add_test(tests, a_fork_beside_a_flush_loses_no_call_in_silence);
     tcase_add_test(tests, threads_may_share_a_fusing_stream);
     add_test_for_each_kernel_kind(tests, random_sequences_give_the_same_bits);
 }

@@ -32,10 +32,12 @@ START_TEST(a_hot_pass_is_interpreted_until_it_is_compiled_once) {
 }
 END_TEST
 
+/* Every other call takes the vector backwards, so that they are not fused. */
 static gv_plan *plan_of(const char *const *sources, size_t count, gv_vec *x) {
     gv_plan *plan;
+    gv_vec *views[] = {x, slice_of(x, gv_vec_length(x) - 1, gv_vec_length(x), -1)};
     OK(gv_record_begin(test_stream));
-    for (size_t i = 0; i < count; i++) OK(GV_EVAL(sources[i], x));
+    for (size_t i = 0; i < count; i++) OK(GV_EVAL(sources[i], gv_arg_vec("x", views[i % 2])));
     OK(gv_record_end(test_stream, &plan));
     return plan;
 }

@@ -111,9 +111,10 @@ START_TEST(a_plan_runs_costly_calls_apart_until_they_are_compiled) {
 END_TEST
 
 START_TEST(held_calls_are_captured_by_a_flush) {
-    gv_vec *y = on_a_new_stream(GV_I32, 2);
-    gv_stream *stream = gv_vec_stream(y);
-    OK(gv_stream_set_fusion(stream, 1) || gv_fill(y, 1));
+    gv_vec *y;
+    gv_stream *stream;
+    OK(gv_stream_create(&stream, test_device) || gv_vec_create(&y, stream, GV_I32, 2));
+    OK(gv_stream_set_fusion(stream, 1) || gv_fill(kept(y), 1));
     for (int pass = 0; pass < 2; pass++) {
         begin_capture(stream);
         OK(gv_add(y, y, y) || gv_add(y, y, y));
@@ -121,13 +122,14 @@ START_TEST(held_calls_are_captured_by_a_flush) {
         OK(gv_add(y, y, y) || gv_flush(stream));
         launch_and_destroy(stream, end_capture(stream), 2);
     }
+    gv_stream_free(stream);
     HOLDS(y, 4096, 4096);
 }
 END_TEST
 
 START_TEST(freed_vectors_give_way_to_new_ones) {
     if (!is_emulated()) return; /* a real card is shared with other suites */
-    gv_vec *y = VECTOR(GV_F32, 0), *t, *large;
+    gv_vec *y = VECTOR(GV_F32, 0), *elsewhere = on_a_new_stream(GV_F32, 1), *t, *large;
     const size_t total = memory_figure(GV_MEMORY_TOTAL), before = memory_figure(GV_MEMORY_IN_USE);
     OK(gv_stream_set_fusion(test_stream, 1));
     for (int i = 0; i < 40; i++) {
@@ -140,9 +142,50 @@ START_TEST(freed_vectors_give_way_to_new_ones) {
     OK(gv_vec_create(&t, test_stream, GV_U8, total / 16) || gv_vec_slice(&large, t, 0, 1, 1) ||
        gv_fill(large, 0));
     gv_vec_free(t), gv_vec_free(large);
-    OK(gv_vec_create(&large, test_stream, GV_U8, total - total / 32) || gv_stream_set_fusion(test_stream, 0));
+    OK(gv_vec_create(&large, gv_vec_stream(elsewhere), GV_U8, total - total / 32) ||
+       gv_stream_set_fusion(test_stream, 0));
     gv_vec_free(large);
     HOLDS(y, 780);
+}
+END_TEST
+
+START_TEST(freed_vectors_give_way_to_a_held_calls_temporaries) {
+    if (!is_emulated()) return;
+    enum { N = 1 << 14 };
+    gv_vec *y = counting(GV_F32, GV_SHAPE(N)), *t, *ballast;
+    OK(gv_vec_create(&t, test_stream, GV_F32, N) || gv_fill(t, 1) || gv_sync(test_stream) ||
+       gv_pool_trim(test_device));
+    OK(gv_vec_create(&ballast, test_stream, GV_U8, memory_figure(GV_MEMORY_FREE) - N));
+    OK(gv_stream_set_fusion(test_stream, 1) || gv_add(y, y, t));
+    gv_vec_free(t);
+    OK(GV_EVAL("y = y[::-1]", y) || gv_stream_set_fusion(test_stream, 0));
+    gv_vec_free(ballast);
+    ck_assert(element_at(y, 0) == N);
+}
+END_TEST
+
+static int launches_until_failure;
+
+static int fail_later_launches(const char *function) {
+    return strcmp(function, "cuLaunchKernelEx") == 0 && --launches_until_failure < 0 &&
+                   launches_until_failure >= -2
+               ? cudaErrorMemoryAllocation
+               : 0;
+}
+
+START_TEST(a_fused_call_that_fails_halfway_is_not_run_again) {
+    if (!is_emulated()) return;
+    gv_vec *y = VECTOR(GV_I32, 0, 0), *z = VECTOR(GV_I32, 0, 0), *one = VECTOR(GV_I32, 1);
+    gv_set_jit(GV_JIT_NEVER);
+    OK(gv_stream_set_fusion(test_stream, 1));
+    for (int pass = 0; pass < 2; pass++) {
+        OK(gv_add(y, y, one) || gv_add(y, y, one) || GV_EVAL("z = y[::-1]", y, z));
+        launches_until_failure = 1;
+        emulator.fault = pass ? fail_later_launches : NULL;
+        ck_assert_int_eq(gv_flush(test_stream), pass ? GV_ERR_DEVICE : GV_OK);
+    }
+    OK(gv_stream_set_fusion(test_stream, 0));
+    HOLDS(y, 4, 4);
 }
 END_TEST
 
@@ -153,4 +196,6 @@ void add_batches_tests(TCase *tests) {
     tcase_add_test(tests, a_plan_runs_costly_calls_apart_until_they_are_compiled);
     tcase_add_test(tests, held_calls_are_captured_by_a_flush);
     tcase_add_test(tests, freed_vectors_give_way_to_new_ones);
+    tcase_add_test(tests, freed_vectors_give_way_to_a_held_calls_temporaries);
+    tcase_add_test(tests, a_fused_call_that_fails_halfway_is_not_run_again);
 }

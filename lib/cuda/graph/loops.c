@@ -115,7 +115,12 @@ static void maybe_make_graph(looper *work, const gvi_pass_loop *loop, uint64_t d
     (void)make_graph(work, span_of(work, loop->first_pass, loop->end_pass), rounds_in_graph(launches));
 }
 
-/* A flag is seen only after its batch, so those rounds are kept to a small share of the ones before. */
+/* A flag is seen only after its batch, so those rounds are kept in proportion to the ones before. */
+static double rounds_between_looks(double done, double nanoseconds) {
+    const double doubled = GVI_MIN(done, GVI_LONG_FLAG_NANOSECONDS / nanoseconds);
+    return GVI_MAX(GVI_FLAG_NANOSECONDS / nanoseconds, GVI_MAX(doubled, done / GVI_FLAG_SHARE));
+}
+
 static uint64_t count_batch(void *context, const gvi_pass_loop *loop, uint64_t done) {
     looper *work = context;
     const double nanoseconds = gvi_round_nanoseconds(work->queue->gpu, work->launch.call, loop);
@@ -123,7 +128,7 @@ static uint64_t count_batch(void *context, const gvi_pass_loop *loop, uint64_t d
     const bool stops_itself = gvi_is_innermost(work->launch.call->program, loop) &&
                               gvi_is_one_kernel(work->listed->choice, loop->first_pass);
     if (loop->flag != GVI_NONE && !stops_itself && !work->is_captured)
-        rounds = GVI_MIN(rounds, GVI_MAX(GVI_FLAG_NANOSECONDS / nanoseconds, (double)done / GVI_FLAG_SHARE));
+        rounds = GVI_MIN(rounds, rounds_between_looks((double)done, nanoseconds));
     maybe_make_graph(work, loop, done, nanoseconds);
     uint64_t batch = (uint64_t)GVI_MAX(rounds, nanoseconds < GVI_LOOP_NANOSECONDS / 4.0 ? 2 : 1);
     if (!work->graph || work->replayed != work->launch.call->program->passes + loop->first_pass) return batch;

@@ -34,7 +34,8 @@ bool gvi_configure_flat_map(gvi_configuration *configuration, gvi_card card) {
     gvi_traffic traffic = {.widest = 2}; /* so that a thread works out at most 8 positions for each row */
     for (unsigned i = 0; i < pass->operand_count; i++)
         if (!gvi_is_broadcast(configuration, i)) gvi_add_traffic(&traffic, pass->operands[i]);
-    gvi_tiling part = gvi_part_for(pass, traffic);
+    gvi_tiling part =
+        gvi_takes_single_elements(configuration) ? (gvi_tiling){1, 1} : gvi_part_for(pass, traffic);
     gvi_flat_part options;
     if (!gvi_choose_flat_part(configuration, part, &options)) return false;
     memcpy(configuration->variant.options, &options, sizeof options);

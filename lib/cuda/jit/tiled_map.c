@@ -4,6 +4,7 @@
 
 #include "cuda/jit/axis_order.h"
 #include "cuda/jit/emit.h"
+#include "cuda/jit/flat_map.h"
 
 enum { CACHE_LINE = 128, MAX_WIDTH = 8, SHIFTED_MARGIN = 4 };
 
@@ -142,7 +143,7 @@ static bool configure(gvi_configuration *configuration, gvi_card card) {
     (void)card;
     const gvi_pass *pass = configuration->first;
     if (pass->kind > GVI_PASS_MAP || pass->uses_index || pass->reduction_count || pass->has_loops ||
-        configuration->variant.rank < 2)
+        gvi_takes_single_elements(configuration) || configuration->variant.rank < 2)
         return false;
     configuration->variant.outer_rank = 0;
     tiler work = {configuration, configuration->variant.rank - 1U, gvi_order_as_stored(configuration),
@@ -171,11 +172,9 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
         variant->rank, options.width, options.rows, options.row_axis, options.lanes, options.margin,
         options.packs_across, options.packs_down);
     gvi_emit_head(text, pass, GVI_BOX_THREADS, 0);
-    gvi_append(
-        text,
-        "    using Part = Shaped<TiledPart<Shape>>;\n"
-        "    const Part part(parameters.header, parameters.grid, parameters.axes);\n"
-        "    wait_for_previous_kernel(parameters.header.releases_next);\n    if (!part.is_empty()) {\n");
+    gvi_append(text, "    using Part = Shaped<TiledPart<Shape>>;\n"
+                     "    const Part part(parameters.header, parameters.grid, parameters.axes);\n"
+                     "    wait_for_previous_kernel();\n    if (!part.is_empty()) {\n");
     gvi_emit_shaped_part(text, pass, options.width);
     gvi_append(text, "    }\n}\n");
 }

@@ -67,8 +67,7 @@ enum { HEADER_WORDS = sizeof(gvi_shaped_header) / sizeof(gvi_u64) };
 /* With the grid of the first launch. Gives their end. */
 static gvi_u64 *write_parameters(gvi_u64 *words, const gvi_launch *launch,
                                  const gvi_configuration *configuration, char *workspace) {
-    gvi_shaped_header header = {.backwards = launch->list->backwards,
-                                .releases_next = gvi_releases_next(launch)};
+    gvi_shaped_header header = {.backwards = launch->list->backwards};
     header.workspace = configuration->workspace_bytes ? workspace : NULL;
     words = mempcpy(words, &header, sizeof header);
     words = mempcpy(words, configuration->launches->grid, sizeof configuration->launches->grid);

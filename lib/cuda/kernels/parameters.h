@@ -23,8 +23,7 @@ typedef struct {
     gvi_u32 block_log2; /* of a block's elements */
     gvi_u32 tiles_log2;
     gvi_u32 packed_from, packed_blocks; /* these blocks have only whole tiles, aligned in every vector */
-    gvi_u32 releases_next;              /* see wait_for_previous_kernel */
-    gvi_u32 blocks;
+    gvi_u32 blocks;                     /* of this call, where a launch runs several */
 } gvi_grid;
 
 /* A stream's memory for reductions. Only the part that its passes use is allocated. */

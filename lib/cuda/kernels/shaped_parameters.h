@@ -10,8 +10,7 @@ enum { GVI_GRID_WORDS = 10, GVI_NO_AXIS = 0xff, GVI_WIDEST_ACCESS = 16, GVI_MAX_
 
 typedef struct {
     char *workspace;
-    gvi_u32 backwards; /* it should start at the far end, which the last kernel left in L2 */
-    gvi_u32 releases_next;
+    gvi_u64 backwards; /* it should start at the far end, which the last kernel left in L2 */
 } gvi_shaped_header;
 
 typedef struct {

@@ -54,14 +54,11 @@ struct Tile {
 
 // With programmatic dependent launch a kernel starts before its predecessor has ended, so this comes before
 // any memory access, in every thread. No pointer in a kernel is __restrict__, since ptxas would then be free
-// to move loads above it. Only a short generated kernel in a loop releases its successor early. On an H200
-// that made 2^22 elements take 10.8 microseconds rather than 7.0.
-GVI_DEVICE void wait_for_previous_kernel([[maybe_unused]] bool releases_next = false) {
+// to move loads above it. No kernel releases its successor early: on an H200 that made 2^22 elements
+// take 10.8 microseconds rather than 7.0, and on an H100 the short passes of a loop gained nothing.
+GVI_DEVICE void wait_for_previous_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
-#ifdef GVI_GENERATED
-    if (releases_next) asm volatile("griddepcontrol.launch_dependents;");
-#endif
 #endif
 }
 
@@ -95,7 +92,7 @@ GVI_DEVICE auto call(A a, [[maybe_unused]] B b, [[maybe_unused]] C c, [[maybe_un
 // one.
 template <class Tile, bool Several, class Body>
 GVI_DEVICE void for_each_tile(const gvi_grid &grid, Body body) {
-    wait_for_previous_kernel(grid.releases_next);
+    wait_for_previous_kernel();
     constexpr int tile_length = Tile::rows * Tile::row_length;
     const unsigned tiles_log2 = Several ? grid.tiles_log2 : 0;
     const unsigned number = block(grid), within_warp = lane() * Tile::width,

@@ -110,11 +110,12 @@ enum {
     GVI_SINGLE_BLOCK_WORK         = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
 
     GVI_INTERPRETED_AT_ONCE       = 8192,      /* H200        elements for each SM, below which an interpreted loop is no quicker */
-    GVI_FLAG_NANOSECONDS          = 200000,    /* -           of a loop's rounds between two looks at its flag, */
+    GVI_FLAG_NANOSECONDS          = 200000,    /* -           of a loop's rounds before the first look at its flag. Batches then double */
+    GVI_LONG_FLAG_NANOSECONDS     = 1000000,   /* H100        up to this, */
     GVI_FLAG_SHARE                = 8,         /* -           or 1 / this of the rounds so far */
-    GVI_LOOP_GRAPH_FROM           = 512,       /* -           launches that a loop is expected to make, from which it replays a graph */
+    GVI_LOOP_GRAPH_FROM           = 64,        /* H100        launches that a loop is expected to make, from which it replays a graph */
     GVI_LOOP_GRAPH_LAUNCHES       = 32,        /* -           in that graph */
-    GVI_EARLY_RELEASE_LENGTH      = 1 << 18,   /* -           the longest pass of a loop that lets the next start early */
+    GVI_SINGLE_ELEMENTS_LENGTH    = 1 << 16,   /* H100        the longest map in a loop whose threads take one element each */
     GVI_PLANNED_PASSES            = 4096,      /* -           the most that a call's loops add to a plan's graph, */
     GVI_CAPTURED_PASSES           = 1 << 16,   /* -           and to a user's */
 
