@@ -1,4 +1,5 @@
-/* Plans: record calls once, fuse them, and replay them with one launch. Include <gpuvec.h> rather than this part. */
+/* Plans: record calls once, fuse them, and replay them with one launch. Include <gpuvec.h> rather than this
+ * part. */
 #ifndef GPUVEC_PLAN_H
 #define GPUVEC_PLAN_H
 

@@ -140,17 +140,17 @@ GVI_INLINE void prefetch_share(const void *tile, size_t element_bytes, size_t co
         operation(combiner, into, lane, LIFT(name, type, lane, index));
 
 /* The greatest key is the same in any order, and keys need no more bits than the elements have. */
-#define DEFINE_GREATEST(name, type)                                                    \
-    GVI_INLINE gvi_partial greatest_##name##_##type(gvi_column column, size_t count) { \
-        typedef __typeof__(gvi_ordered_key_##type(0, 0)) key;                          \
-        const gvi_##type *a = (const void *)column.data, *b = a;                       \
-        key greatest = 0;                                                              \
-        if (!column.step) count = GVI_MIN(count, 1);                                   \
-        for (size_t at = 0; at < count; at++) {                                        \
-            key next = (key)LIFT(name, type, at, 0).value;                             \
-            greatest = GVI_MAX(greatest, next);                                        \
-        }                                                                              \
-        return gvi_make_partial(greatest, 0);                                          \
+#define DEFINE_GREATEST(name, type)                                                           \
+    GVI_INLINE gvi_partial greatest_##name##_##type(gvi_column column, size_t count) {        \
+        typedef __typeof__(gvi_ordered_key_##type(0, 0)) key;                                 \
+        const gvi_##type *a = (const void *)column.data, *b = a;                              \
+        key greatest = 0;                                                                     \
+        if (!column.step) count = GVI_MIN(count, 1);                                          \
+        _Pragma("omp simd reduction(max : greatest)") for (size_t at = 0; at < count; at++) { \
+            key next = (key)LIFT(name, type, at, 0).value;                                    \
+            greatest = GVI_MAX(greatest, next);                                               \
+        }                                                                                     \
+        return gvi_make_partial(greatest, 0);                                                 \
     }
 
 #define DEFINE_FOURS(name, type, combiner)                                                               \

@@ -266,7 +266,7 @@ static void destroy_plan(gvi_queue *queue, void *plan) {
         gvi_close_gpu_plan(plan);
         gvi_leave_gpu(&guard);
     }
-    free(plan);
+    gvi_free_gpu_plan(plan);
 }
 
 static gv_status create_event(gvi_queue *queue, void **event) {

@@ -172,6 +172,7 @@ gv_status gvi_list_batch(gvi_batch *batch, gvi_launch_list *list, gvi_gpu_queue 
     void *memory;
     GVI_TRY(gvi_allocate_on(queue, batch->bytes = work.bytes, &memory));
     batch->memory = memory;
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a batch has at least one row */
     if (!(work.host = calloc(1, work.bytes))) return gvi_out_of_host_memory(work.bytes, "a batch of calls");
     gv_status status = write_passes(&work);
     if (status == GV_OK) status = gvi_copy_pageable(queue, batch->memory, work.host, work.bytes, true);

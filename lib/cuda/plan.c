@@ -38,6 +38,7 @@ static void release_build(build *dead, gvi_gpu_queue *queue) {
     gvi_release_overflow(&dead->dispatch);
     for (size_t i = 0; i < dead->batches.count; i++) gvi_release_batch(&dead->batches.items[i], queue);
     free(dead->batches.items);
+    *dead = (build){0};
 }
 
 /* What a build runs, in order. A call with no program stands for the build's next batch. */
@@ -272,4 +273,10 @@ size_t gvi_count_planned_launches(gvi_gpu_plan *plan) {
 
 void gvi_close_gpu_plan(gvi_gpu_plan *plan) {
     release_build(&plan->current, plan->queue);
+}
+
+void gvi_free_gpu_plan(gvi_gpu_plan *plan) {
+    free(plan->current.dispatch.overflow.host_words);
+    free(plan->current.batches.items);
+    free(plan);
 }

@@ -13,8 +13,11 @@ gv_status gvi_create_gpu_plan(gvi_gpu_queue *queue, const gvi_fused_call *calls,
                               gvi_gpu_plan **plan);
 gv_status gvi_run_gpu_plan(gvi_gpu_plan *plan, gvi_report *report);
 
-/* Frees what the plan holds on the GPU. The plan itself is then for free(). */
+/* Frees what the plan holds on the GPU. */
 void gvi_close_gpu_plan(gvi_gpu_plan *plan);
+
+/* Needs no guard, and also serves a plan that could not be closed. */
+void gvi_free_gpu_plan(gvi_gpu_plan *plan);
 
 size_t gvi_count_planned_launches(gvi_gpu_plan *plan);
 

@@ -143,8 +143,7 @@ static gv_status add_next(fuser *work, const gvi_call **next, const gvi_call *en
         return add_group(work);
     }
     const gvi_call *starts[GVI_FUSED_CALLS];
-    for (unsigned i = 0; i < count; i++) starts[i] = group->calls[cuts[i]];
-    *next = starts[count - 1];
+    for (unsigned i = 0; i < count; i++) *next = starts[i] = group->calls[cuts[i]]; /* the last piece waits */
     for (unsigned i = 0; i + 1 < count; i++) {
         if (cuts[i + 1] - cuts[i] == 1) {
             GVI_TRY(gvi_list_unfused(work->fused, starts[i], 1));

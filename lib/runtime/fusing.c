@@ -85,10 +85,13 @@ static gv_status make_held_calls(gv_stream *stream) {
 /* Holding a short call adds much to its time. So a stream that finds nothing to fuse lets such calls through
  * for a while. */
 static void note_gain(held_calls *held, size_t calls, bool has_gained) {
-    const size_t flushes = atomic_fetch_add(&held->idle_flushes, 1) + 1, all = held->idle_calls += calls;
+    const size_t flushes = atomic_fetch_add(&held->idle_flushes, 1) + 1;
+    const size_t all = atomic_fetch_add(&held->idle_calls, calls) + calls;
     const bool gives_up = !has_gained && flushes >= GVI_IDLE_FLUSHES && all >= GVI_FUSED_CALLS;
     if (gives_up) held->calls_to_skip = GVI_SKIPPED_SHARE * all;
-    if (gives_up || has_gained) held->idle_flushes = held->idle_calls = 0;
+    if (!gives_up && !has_gained) return;
+    held->idle_flushes = 0;
+    held->idle_calls = 0;
 }
 
 static bool skips(const gv_stream *stream, const gvi_call *call) {

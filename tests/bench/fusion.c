@@ -170,11 +170,12 @@ static void unrepeated_calls(void *context) {
 int main(int argc, char **argv) {
     (void)argc;
     choose_rows(argv + 1);
-    const bool is_gpu = DEVICE != GV_DEVICE_CPU, chain = is_chosen("chain"), scholes = is_chosen("scholes"),
+    const int device = DEVICE;
+    const bool is_gpu = device != GV_DEVICE_CPU, chain = is_chosen("chain"), scholes = is_chosen("scholes"),
                unrepeated = is_chosen("unrepeated");
     if (!chain && !scholes && !unrepeated) return 0;
     const gv_device_props *props;
-    if (gv_stream_create(&stream, DEVICE) || gv_device_info(DEVICE, &props)) exit_on_library_error();
+    if (gv_device_info(device, &props) || gv_stream_create(&stream, device)) fail(gv_last_error());
     threads = is_gpu ? 0 : props->cpu_threads;
     for (int log2 = 10; unrepeated && log2 <= 22; log2 += 6)
         race_work(

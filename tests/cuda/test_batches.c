@@ -76,7 +76,7 @@ END_TEST
 START_TEST(calls_that_depend_on_one_another_share_no_launch) {
     if (!runs_generated_kernels()) return;
     enum { CALLS = 40, APART = 9 };
-    gv_vec *all = new_vector(GV_I32, 100 * APART);
+    gv_vec *all = new_vector(GV_I32, (size_t)100 * APART);
     gv_plan *plan;
     gv_set_jit(GV_JIT_ALWAYS);
     OK(gv_fill(all, 1) || gv_record_begin(test_stream));

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "../emulator/controls.h"
+#include "base/cache.h"
 #include "cuda/dispatch.h"
 #include "inject.h"
 #include "scenarios.h"
@@ -46,9 +47,38 @@ static void read_log(gv_log_level level, const char *message, void *user) {
     warned_of_loss |= strstr(message, "while cleaning up") != NULL;
 }
 
+static gvi_cache *_Atomic caches[8];
+
+__typeof__(gvi_cache_add) __real_gvi_cache_add, __wrap_gvi_cache_add;
+
+void __wrap_gvi_cache_add(gvi_cache *cache, const void *key, size_t length, void *value, size_t weight) {
+    gvi_cache *there = NULL;
+    for (int i = 0; !atomic_compare_exchange_strong(&caches[i], &there, cache) && there != cache; i++)
+        there = NULL;
+    __real_gvi_cache_add(cache, key, length, value, weight);
+}
+
+static void do_not_retain(void *value) {
+    (void)value;
+}
+
+/* After a fault, other programs and kernels may be cached than usual. One entry pushes out the rest. Returns
+ * how many such entries there are. */
+static size_t empty_caches(void) {
+    size_t count = 0;
+    for (gvi_cache *cache; (cache = caches[count]); count++) {
+        cache->capacity = 0;
+        cache->retain = do_not_retain;
+        __real_gvi_cache_add(cache, "", 0, NULL, 1);
+    }
+    return count;
+}
+
 static holdings take_stock(int device) {
+    const size_t entries = empty_caches();
     for (int gpu = 0; gpu < 2 && device != GV_DEVICE_CPU; gpu++) gv_pool_trim(gpu);
-    return (holdings){live_allocations(), emulator.device_bytes, emulator.pinned_bytes, emulator.objects};
+    return (holdings){live_allocations() - entries, emulator.device_bytes, emulator.pinned_bytes,
+                      emulator.objects};
 }
 
 /* CUDA starts once, and a sticky error is for life. */
@@ -85,7 +115,7 @@ static void check_for_leaks(fault_kind kind, int device, bool for_good) {
     shared->lost++;
 }
 
-/* With `n` 0 it measures what the caches usually hold. */
+/* With `n` 0 it measures what the library usually holds. */
 static void run_once(const scenario *trial, int device, fault_kind kind, size_t n, bool for_good) {
     alarm(PATIENCE_SECONDS);
     gv_set_log_callback(read_log, NULL);

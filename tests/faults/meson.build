@@ -1,6 +1,7 @@
 wrapping = []
 foreach name : ['aligned_alloc', 'calloc', 'free', 'malloc', 'newlocale', 'posix_memalign', 'pthread_create', 'realloc',
-                'strdup', 'tsearch', '__clone', 'memfd_create', 'recv', 'send', 'socketpair', 'gvi_choose_kernels']
+                'strdup', 'tsearch', '__clone', 'memfd_create', 'recv', 'send', 'socketpair', 'gvi_cache_add',
+                'gvi_choose_kernels']
   wrapping += '-Wl,--wrap=' + name
 endforeach
 faults = executable('gpuvec-faults', 'inject.c', 'main.c', 'scenarios.c',

@@ -216,7 +216,7 @@ static gv_status finish_reduction(host_call *job, unsigned number) {
     gvi_value for_device[2];
     void *on_device[2] = {NULL, NULL};
     for (int i = 0; i < 2; i++) {
-        if (!epilogue.targets[i] ||
+        if (epilogue.forms[i] == GVI_WRITE_NOTHING ||
             gvi_is_on_host(job->launch.call, pass->operands[pass->reductions[number].targets[i]]))
             continue;
         on_device[i] = epilogue.targets[i];
