@@ -259,7 +259,7 @@ static bool configure_crossed(gvi_configuration *configuration, gvi_card card) {
         return false;
     configuration->variant.pass_count++;
     work.cost += crossing->cost;
-    const unsigned elements = GVI_CROSSED_ELEMENTS << (work.widest < sizeof(gvi_f32)),
+    const unsigned elements = (unsigned)GVI_CROSSED_ELEMENTS << (work.widest < sizeof(gvi_f32)),
                    most_threads = GVI_CROSSED_LENGTH / elements;
     if (elements_for(&work) < elements || !choose_step(&work, elements)) return false;
     const gvi_column_block block = {gvi_count_partial_words(crossing, elements),
