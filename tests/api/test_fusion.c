@@ -70,7 +70,7 @@ START_TEST(calls_with_shapes_and_reductions_fuse) {
     OK(gv_record_begin(test_stream) || gv_add(m, m, row) || GV_EVAL("m = m * index(m, axis=1)", m));
     OK(gv_negative(m, m) || GV_EVAL("sums = sum(m, axis=1)", m, sums));
     ck_assert_uint_le(run_recording(1), 2);
-    HOLDS(m, -0.0, -21, -64, -0.0, -24, -70);
+    HOLDS(m, -0.0L, -21, -64, -0.0L, -24, -70);
     HOLDS(sums, -85, -94);
 }
 END_TEST
@@ -432,7 +432,8 @@ static world run_sequence(uint64_t seed, way how, bool has_results, outcome *got
 }
 
 static void expect_same(const world *all, const outcome *got, const outcome *want, uint64_t seed) {
-    EXPECT(same_value(got->total, want->total), "the sums of sequence %llu differ", (unsigned long long)seed);
+    EXPECT(same_value((long double)got->total, (long double)want->total), "the sums of sequence %llu differ",
+           (unsigned long long)seed);
     for (size_t i = 0; i < WHOLES + SLOTS; i++) {
         const gv_vec *vec = i < WHOLES ? all->wholes[i] : all->slots[i - WHOLES];
         for (size_t at = 0; at < gv_vec_length(vec); at++)

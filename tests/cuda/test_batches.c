@@ -95,7 +95,7 @@ END_TEST
 /* The interpreter would take longer over these than their built-in kernels do. */
 START_TEST(a_plan_runs_costly_calls_apart_until_they_are_compiled) {
     if (!runs_generated_kernels() || is_brief()) return;
-    gv_vec *y = VECTOR(GV_F64, 0.5, 2);
+    gv_vec *y = VECTOR(GV_F64, 0.5L, 2);
     gv_plan *plan;
     size_t calls, launches;
     OK(gv_record_begin(test_stream) || gv_fill(y, 1) || gv_lgamma(y, y) || gv_erfc(y, y) || gv_tgamma(y, y));

@@ -30,8 +30,8 @@ static gv_status set_indices(gv_vec *k, int last) {
 
 /* After a run with good indices, one whose last index is bad, and another good one. */
 static void check_three_runs(vectors of) {
-    HOLDS(of.h, 3 * N / 8.0, 3 * N / 8.0, 3 * N / 8.0, 3 * N / 8.0 - 0.5);
-    ck_assert(element_at(of.y, N - 1) == 1111 * N / 4.0 && element_at(of.chosen, N / 4 - 1) == N - 2);
+    HOLDS(of.h, 3 * N / 8.0L, 3 * N / 8.0L, 3 * N / 8.0L, 3 * N / 8.0L - 0.5L);
+    ck_assert(element_at(of.y, N - 1) == 1111 * N / 4.0L && element_at(of.chosen, N / 4 - 1) == N - 2);
 }
 
 START_TEST(a_plan_reports_each_run_that_meets_a_bad_index) {

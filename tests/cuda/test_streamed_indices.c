@@ -149,7 +149,7 @@ START_TEST(data_may_be_larger_than_the_free_memory) {
         EXPECT(b[i] == sums[0] + sums[1], "sum %zu is %g", i, b[i]);
         EXPECT(chosen[i] == (i < n / 4 ? (double)(4 * i + 3) : 0), "choice %zu is %g", i, chosen[i]);
     }
-    HOLDS(h, sums[0], sums[1]);
+    HOLDS(h, (long double)sums[0], (long double)sums[1]);
     munmap(chosen, huge * sizeof *chosen);
 }
 END_TEST

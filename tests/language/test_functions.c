@@ -90,7 +90,7 @@ START_TEST(a_mistake_gets_a_caret_and_a_sentence) {
 END_TEST
 
 START_TEST(several_bound_vectors_are_read_before_any_is_written) {
-    gv_vec *a = VECTOR(GV_F32, 1.5, 2), *b = VECTOR(GV_I8, 10, 20);
+    gv_vec *a = VECTOR(GV_F32, 1.5L, 2), *b = VECTOR(GV_I8, 10, 20);
     double total = 0;
     OK(GV_EVAL("a, b, total = b, a * 100, sum(a)", a, b, &total));
     HOLDS(a, 10, 20);

@@ -137,7 +137,7 @@ START_TEST(many_values_are_carried) {
                 t[i] = t[i] * 0.5 + t[(i + 5) % VALUES];
             }
         for (int i = 0; i < VALUES; i++) total += t[i];
-        ck_assert(element_at(x, (size_t)element) == total);
+        ck_assert(element_at(x, (size_t)element) == (long double)total);
     }
 }
 END_TEST
