@@ -75,9 +75,9 @@ static gv_status save_spliced(gvi_call *saved, fuser *work, const gvi_spliced *s
 }
 
 gv_status gvi_list_unfused(gvi_fused_calls *fused, const gvi_call *calls, size_t count) {
-    for (const gvi_call *call = calls; call < calls + count; call++) {
+    for (size_t i = 0; i < count; i++) {
         GVI_TRY(GVI_MAKE_ROOM(*fused, "a list of calls"));
-        fused->items[fused->count++] = (gvi_fused_call){*call, call, 1};
+        fused->items[fused->count++] = (gvi_fused_call){calls[i], &calls[i], 1};
     }
     return GV_OK;
 }

@@ -169,7 +169,8 @@ static uint16_t count_passes_before(const workspace *space, const gvi_root *end,
 static gv_status list_loops(gvi_program *program, const workspace *space, const gvi_root *end) {
     const gvi_pass_writer *writer = &space->writer;
     const unsigned count = writer->graph->array_loop_count;
-    if (count && !(program->loops = calloc(count, sizeof *program->loops)))
+    /* It is never NULL, to which C does not allow even 0 to be added. */
+    if (!(program->loops = calloc(count + 1, sizeof *program->loops)))
         return gvi_out_of_host_memory(count * sizeof *program->loops, "a program");
     for (const gvi_array_loop *loop = writer->graph->array_loops; program->loop_count < count; loop++)
         program->loops[program->loop_count++] = (gvi_pass_loop){

@@ -62,8 +62,8 @@ static gv_status find_footprint(gv_plan *plan) {
 /* Gives the most bytes that any one call needs. A fused call may give way to its parts. */
 static size_t place_temporaries(const gv_plan *plan, char *memory) {
     size_t most = 0;
-    for (gvi_fused_call *each = plan->fused.items; each < plan->fused.items + plan->fused.count; each++)
-        most = GVI_MAX(most, gvi_place_temporaries(&each->call, memory));
+    for (size_t i = 0; i < plan->fused.count; i++)
+        most = GVI_MAX(most, gvi_place_temporaries(&plan->fused.items[i].call, memory));
     for (size_t i = 0; i < plan->script.calls.count; i++)
         most = GVI_MAX(most, gvi_place_temporaries(&plan->script.calls.items[i], memory));
     return most;

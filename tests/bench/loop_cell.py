@@ -99,9 +99,9 @@ class Cell:
         """Every other step takes the arrays in another shape, so that the plan does not fuse them."""
         first, step, last = self.work.steps
         arrays = self.vectors | {name: self.new_vector("f32") for name in words_in(first) - self.vectors.keys()}
-        views = [arrays, {name: vector.reshaped([self.side] * 2) for name, vector in arrays.items()}]
+        square = {name: vector.reshaped([self.side] * 2) for name, vector in arrays.items()}
         numbered = [(first, 0), *((step, k) for k in range(self.work.rounds)), (last, 0)]
-        return self.plan_of([expression(source, views[k % 2], k=k) for source, k in numbered if source])
+        return self.plan_of([expression(source, square if k % 2 else arrays, k=k) for source, k in numbered if source])
 
     def plan_of_solver(self) -> Loop:
         side, n, padded = self.side, self.side**2, self.new_vector("f32", 2 * self.side)
