@@ -32,7 +32,7 @@ def flags_for(file: str, build: Path) -> list[str]:
         flags += [f"-isystem{folder}" for folder in folders]
     if file.endswith(".cu"):  # as the emulator builds them, with one module standing for the rest
         module = ["-DGVI_WORD_BITS=64", "-DGVI_DTYPE=f16", "-DGVI_WIDE=f32", "-DGVI_KIND=FLOAT"]
-        module += ["-DGVI_IS_F32_WHEN_WIDE=1", "-DGVI_IS_F64_WHEN_WIDE=0"]
+        module += ["-DGVI_IS_F32=0", "-DGVI_IS_F32_WHEN_WIDE=1", "-DGVI_IS_F64_WHEN_WIDE=0"]
         return ["-x", "c++", "-std=c++17", "-include", "tests/emulator/device_code.h", *flags, *module]
     return [*flags, "-std=c11", "-D_GNU_SOURCE", "-fopenmp", "-DGVI_ISA=portable"]
 

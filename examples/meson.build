@@ -3,8 +3,8 @@
 wants_examples = get_option('examples') or get_option('tests').enabled()
 
 foreach name : ['adamw', 'add_and_scale', 'asian_option', 'audio_gain', 'black_scholes', 'conjugate_gradient', 'embedding',
-                'equalise', 'group_by', 'heat_3d', 'image_planes', 'layer_norm', 'mandelbrot', 'monte_carlo_pi', 'pendulums',
-                'poisson', 'softmax', 'sparse_matrix']
+                'equalise', 'fm_demodulation', 'fp8_blocks', 'group_by', 'heat_3d', 'image_planes', 'layer_norm', 'mandelbrot',
+                'monte_carlo_pi', 'pendulums', 'poisson', 'softmax', 'sparse_matrix']
   example = executable(name, name + '.c', dependencies: [gpuvec_dep, math_dep], build_by_default: wants_examples)
   if wants_examples
     test(name, example, suite: 'examples', timeout: 300)
@@ -35,16 +35,22 @@ endif
 
 test('share_tensors', python, args: [files('share_tensors.py'), shared_gpuvec], suite: 'examples', timeout: 300)
 
-if have_cuda and import('fs').exists(toolkit[1] / 'cublas_v2.h')
-  # NVIDIA's Python wheels have no libcublas.so, and their nvcc does not know its own library folder.
-  toolkit_libraries = ['-L', toolkit[2], '-l:libcublas.so.' + toolkit[0].split('.')[0]]
-  with_cuda = custom_target('with_cuda',
-    input: 'with_cuda.cu',
-    output: 'with_cuda',
+# Each with the CUDA library that it calls, and that library's header.
+foreach name, uses : have_cuda ? {'with_cuda': ['cublas', 'cublas_v2.h'], 'power_spectrum': ['cufft', 'cufft.h']} : {}
+  if not import('fs').exists(toolkit[1] / uses[1])
+    continue
+  endif
+  # NVIDIA's Python wheels have no unversioned libraries, and their nvcc does not know its own library folder.
+  # cuFFT's version is one behind the toolkit's.
+  version = toolkit[0].split('.')[0].to_int() - (uses[0] == 'cufft' ? 1 : 0)
+  example = custom_target(name,
+    input: name + '.cu',
+    output: name,
     depends: shared_gpuvec,
     command: nvcc + gencode + ['-I', meson.project_source_root() / 'include', '@INPUT@', '-o', '@OUTPUT@',
-      '-L', meson.project_build_root() / 'lib', '-lgpuvec', '-Xlinker', '-rpath=$ORIGIN/../lib:' + toolkit[2]] + toolkit_libraries,
+      '-L', meson.project_build_root() / 'lib', '-lgpuvec', '-Xlinker', '-rpath=$ORIGIN/../lib:' + toolkit[2],
+      '-L', toolkit[2], '-l:lib@0@.so.@1@'.format(uses[0], version)],
     build_by_default: true,
   )
-  test('with_cuda', find_program('env'), args: with_cuda, suite: 'examples', timeout: 300)
-endif
+  test(name, find_program('env'), args: example, suite: 'examples', timeout: 300)
+endforeach

@@ -10,8 +10,8 @@ suite_folders = {
     'profiler', 'progress', 'random_calls', 'soak', 'streams', 'threads', 'transfers', 'vectors', 'views',
   ],
   'numerics': [
-    'accuracy', 'axes', 'broadcast', 'columns', 'exhaustive', 'fused_rows', 'gathers', 'layout', 'loops', 'numpy_sets', 'random',
-    'reductions', 'rows', 'scans', 'scatters', 'shape_cases', 'statistics', 'subscripts', 'values',
+    'accuracy', 'axes', 'bits', 'broadcast', 'columns', 'complex', 'exhaustive', 'fused_rows', 'gathers', 'layout', 'loops', 'math',
+    'numpy_sets', 'random', 'reductions', 'rows', 'same_bits', 'scans', 'scatters', 'shape_cases', 'statistics', 'subscripts', 'values',
   ],
   'language': ['advice', 'expressions', 'functions', 'index_syntax', 'limits', 'loop_syntax', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
@@ -30,9 +30,10 @@ foreach name : suite_folders['unit']
   host_suites += name == 'diagnosis' and not have_cuda ? [] : name
 endforeach
 # These spend their time in kernels, which a sanitizer does not instrument.
-kernel_suites = ['accuracy', 'axes', 'columns', 'fused_rows', 'layout', 'numpy_sets', 'random', 'reductions', 'row_kernels', 'rows', 'values']
+kernel_suites = ['accuracy', 'axes', 'columns', 'fused_rows', 'layout', 'numpy_sets', 'random', 'reductions', 'row_kernels', 'rows', 'same_bits', 'values']
 
 test_sources = files(
+  'numerics/samples.c',
   'support/by_rows.c',
   'support/child.c',
   'support/expect.c',
@@ -103,10 +104,13 @@ foreach name : backend_suites
 endforeach
 # The runs above use the best instruction set. These reach the others, and an odd number of threads.
 foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', 'avx2'] : []
-  test(instruction_set, runner, args: ['cpu', 'accuracy', 'axes', 'broadcast', 'columns', 'gathers', 'layout', 'random_programs', 'random', 'reductions', 'scans', 'scatters'],
+  test(instruction_set, runner, args: ['cpu', 'accuracy', 'axes', 'broadcast', 'columns', 'gathers', 'layout', 'random_programs', 'random', 'reductions', 'same_bits', 'scans', 'scatters'],
     suite: 'cpu', timeout: 1200,
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
+
+executable('print-checksums', 'numerics/print_checksums.c', 'numerics/samples.c', dependencies: [gpuvec_dep, math_dep],
+  include_directories: private_include)
 
 if get_option('default_library') != 'static' and not is_sanitized and not meson.is_cross_build()
   test('loader', executable('loader', 'api/loader.c', include_directories: public_include, dependencies: [threads_dep, cc.find_library('dl')]),

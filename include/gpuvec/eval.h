@@ -16,10 +16,11 @@ enum {
     GV_ARG_OUT,       /* ptr, with `dtype` */
     GV_ARG_RANGE,     /* ptr is the stream, and wide[1] the length */
     GV_ARG_BOOL,      /* i */
-    GV_ARG_NEW        /* ptr is a gv_vec ** */
+    GV_ARG_NEW,       /* ptr is a gv_vec ** */
+    GV_ARG_COMPLEX    /* wide has the bits of the two parts, as doubles */
 };
 
-enum { GV_MAX_ARGS = 64 }; /* names that one call may bind */
+enum { GV_MAX_ARGS = 64 }; /* names that one call may bind; a complex vector or result counts twice */
 
 /* A name of an expression, and what it stands for. The functions below make them. */
 typedef struct {
@@ -42,6 +43,7 @@ GV_API gv_arg gv_arg_const_vec(const char *name, const gv_vec *vec); /* assignin
 GV_API gv_arg gv_arg_float(const char *name, double value);
 GV_API gv_arg gv_arg_int(const char *name, int64_t value);
 GV_API gv_arg gv_arg_uint(const char *name, uint64_t value);
+GV_API gv_arg gv_arg_complex(const char *name, double real, double imaginary);
 
 /* A scalar of dtype bool, like a comparison's result. Any value but 0 is true. */
 GV_API gv_arg gv_arg_bool(const char *name, int value);

@@ -3,9 +3,9 @@
  *     GV_EVAL("r -= alpha*q; rr = sum(r*r)", r, alpha, q, &rr);
  *
  * They bind 1 to 32 variables by their own names, and evaluate each once. The C type chooses the kind: a
- * gv_vec pointer is a vector, a number is a scalar, and a pointer to a number is a result for the host. The
- * address of a gv_vec pointer gets a new vector. A gv_arg passes through, for anything that has no plain
- * name: gv_arg_vec("x", s->x).
+ * gv_vec pointer is a vector, a number is a scalar, and a pointer to a number is a result for the host. C's
+ * and C++'s complex types are numbers too. The address of a gv_vec pointer gets a new vector. A gv_arg passes
+ * through, for anything that has no plain name: gv_arg_vec("x", s->x).
  *
  * Names here that end in _ are not part of the API. */
 #ifndef GPUVEC_EVAL_MACROS_H
@@ -63,6 +63,20 @@ GV_DEFINE_BINDER_(arg_in, gv_arg, (GV_CAST_(void, gv_name_), gv_value_))
 
 #ifdef __cplusplus
 
+/* std::complex, and any class like it, with no need for its header. */
+template <template <class> class Complex, class Part>
+static inline auto gv_bind_(const char *gv_name_, const Complex<Part> &gv_value_) -> decltype(gv_value_.imag(), gv_arg()) {
+    return gv_arg_complex(gv_name_, static_cast<double>(gv_value_.real()), static_cast<double>(gv_value_.imag()));
+}
+template <template <class> class Complex>
+static inline auto gv_bind_(const char *gv_name_, Complex<float> *gv_value_) -> decltype(gv_value_->imag(), gv_arg()) {
+    return gv_arg_out(gv_name_, GV_C64, gv_value_);
+}
+template <template <class> class Complex>
+static inline auto gv_bind_(const char *gv_name_, Complex<double> *gv_value_) -> decltype(gv_value_->imag(), gv_arg()) {
+    return gv_arg_out(gv_name_, GV_C128, gv_value_);
+}
+
 /* Whatever cannot be bound ends up in one of these two, and gets one short error. They are templates, so they
  * lose to the binders above for a class that converts by itself. */
 template <class Type>
@@ -93,11 +107,26 @@ static inline gv_status gv_call_(gv_status (*function)(const char *, const gv_ar
 
 #else
 
+#ifdef __STDC_NO_COMPLEX__
+#define GV_COMPLEX_BINDERS_
+#else
+/* The parts are read as an array, so that <complex.h> and its macros stay out. */
+#define GV_DEFINE_COMPLEX_BINDERS_(part, dtype) \
+    GV_DEFINE_BINDER_(c##part##_in, part _Complex, \
+                      gv_arg_complex(gv_name_, (double)((part *)&gv_value_)[0], (double)((part *)&gv_value_)[1])) \
+    GV_DEFINE_BINDER_(c##part##_out, part _Complex *, gv_arg_out(gv_name_, dtype, gv_value_))
+GV_DEFINE_COMPLEX_BINDERS_(float, GV_C64)
+GV_DEFINE_COMPLEX_BINDERS_(double, GV_C128)
+#define GV_COMPLEX_BINDERS_ \
+    float _Complex: gv_bind_cfloat_in_, float _Complex *: gv_bind_cfloat_out_, \
+    double _Complex: gv_bind_cdouble_in_, double _Complex *: gv_bind_cdouble_out_,
+#endif
+
 #define GV_CHOOSE_BINDERS_(tag, type, maker, wide, dtype) type: gv_bind_##tag##_in_, type *: gv_bind_##tag##_out_,
 #define GV_BIND_(x) \
     _Generic((x), GV_NUMBER_TYPES_(GV_CHOOSE_BINDERS_) char: gv_bind_char_in_, long double: gv_bind_ldouble_in_, \
              gv_vec *: gv_bind_vec_in_, const gv_vec *: gv_bind_const_vec_in_, gv_vec **: gv_bind_vec_out_, \
-             gv_arg: gv_bind_arg_in_)(#x, x)
+             GV_COMPLEX_BINDERS_ gv_arg: gv_bind_arg_in_)(#x, x)
 #define GV_CALL_(function, source, ...) \
     function(source, (const gv_arg[]){GV_EACH_(__VA_ARGS__)}, GV_COUNT_(__VA_ARGS__))
 

@@ -4,9 +4,10 @@
  * of length 1 repeats. The output may overlap an input in any way: the op acts as if it had read its inputs
  * first. The call is queued on the output's stream.
  *
- * f16 and bf16 compute in f32, and small integers in i32. Integers wrap, and no value can trap. A `double` is
- * rounded to the type that the op computes in; for integers it must be exactly a value of that type.
- * Special values follow the Python array API standard. docs/numerics.md gives each op's error bound. */
+ * Floats of 8 and 16 bits compute in f32, and small integers in i32. Integers wrap, and no value can trap. A
+ * `double` is rounded to the type that the op computes in; for integers it must be exactly a value of that
+ * type. Special values follow the Python array API standard. docs/numerics.md gives each op's error bound.
+ * Every op but the native ones has the same bits on every device. */
 #ifndef GPUVEC_OPS_H
 #define GPUVEC_OPS_H
 
@@ -19,7 +20,8 @@ GV_BEGIN_DECLS
 GV_API gv_status gv_fill(gv_vec *out, double value);
 
 /* Converts between any two dtypes, and is the one call whose vectors may be on different devices. Floats
- * round once, to nearest even. Floats become integers by truncating and saturating, with NaN giving 0. */
+ * round once, to nearest even. Floats become integers by truncating and saturating, with NaN giving 0. 8-bit
+ * floats saturate too. It refuses to drop an imaginary part. */
 GV_API gv_status gv_copy(gv_vec *out, const gv_vec *x);
 
 /* out = condition ? a : b, where `condition` is GV_BOOL */
@@ -96,6 +98,8 @@ GV_API gv_status gv_cbrt(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_hypot(gv_vec *out, const gv_vec *a, const gv_vec *b);
 GV_API gv_status gv_copysign(gv_vec *out, const gv_vec *a, const gv_vec *b);
 GV_API gv_status gv_nextafter(gv_vec *out, const gv_vec *a, const gv_vec *b);
+GV_API gv_status gv_ldexp(gv_vec *out, const gv_vec *x,
+                          const gv_vec *exponent);         /* x * 2^exponent, which is GV_I32 */
 GV_API gv_status gv_signbit(gv_vec *out, const gv_vec *x); /* `out` is GV_BOOL */
 
 /* out = a * b + c, rounded once */
@@ -118,6 +122,8 @@ GV_API gv_status gv_logaddexp(gv_vec *out, const gv_vec *a, const gv_vec *b); /*
 GV_API gv_status gv_sin(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_cos(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_tan(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_sinpi(gv_vec *out, const gv_vec *x); /* sin(pi * x), with no rounding of the product */
+GV_API gv_status gv_cospi(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_asin(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_acos(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_atan(gv_vec *out, const gv_vec *x);
@@ -131,14 +137,16 @@ GV_API gv_status gv_atanh(gv_vec *out, const gv_vec *x);
 
 GV_API gv_status gv_erf(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_erfc(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_erfinv(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_lgamma(gv_vec *out, const gv_vec *x);
 GV_API gv_status gv_tgamma(gv_vec *out, const gv_vec *x);
-GV_API gv_status gv_normcdf(gv_vec *out, const gv_vec *x);   /* the standard normal distribution function */
-GV_API gv_status gv_sigmoid(gv_vec *out, const gv_vec *x);   /* 1 / (1 + e^-x) */
-GV_API gv_status gv_softplus(gv_vec *out, const gv_vec *x);  /* log(1 + e^x) */
-GV_API gv_status gv_silu(gv_vec *out, const gv_vec *x);      /* x * sigmoid(x) */
-GV_API gv_status gv_gelu(gv_vec *out, const gv_vec *x);      /* x * normcdf(x) */
-GV_API gv_status gv_gelu_tanh(gv_vec *out, const gv_vec *x); /* its usual approximation by tanh */
+GV_API gv_status gv_normcdf(gv_vec *out, const gv_vec *x);    /* the standard normal distribution function */
+GV_API gv_status gv_normcdfinv(gv_vec *out, const gv_vec *x); /* its inverse */
+GV_API gv_status gv_sigmoid(gv_vec *out, const gv_vec *x);    /* 1 / (1 + e^-x) */
+GV_API gv_status gv_softplus(gv_vec *out, const gv_vec *x);   /* log(1 + e^x) */
+GV_API gv_status gv_silu(gv_vec *out, const gv_vec *x);       /* x * sigmoid(x) */
+GV_API gv_status gv_gelu(gv_vec *out, const gv_vec *x);       /* x * normcdf(x) */
+GV_API gv_status gv_gelu_tanh(gv_vec *out, const gv_vec *x);  /* its usual approximation by tanh */
 
 /* Evenly spaced values from `start` to `stop`, both included and finite. A single element is `start`. */
 GV_API gv_status gv_linspace(gv_vec *out, double start, double stop);
@@ -146,6 +154,31 @@ GV_API gv_status gv_linspace(gv_vec *out, double start, double stop);
 /* Uniform in [0, 1), and standard normal. Element i depends on `seed` and i alone. Not for cryptography. */
 GV_API gv_status gv_uniform(gv_vec *out, uint64_t seed);
 GV_API gv_status gv_normal(gv_vec *out, uint64_t seed);
+
+/* ---- f32 only ---- */
+
+/* A GPU's own approximations, which are faster and less accurate. On the CPU they are the ordinary ops. */
+GV_API gv_status gv_native_exp(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_native_log(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_native_sin(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_native_cos(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_native_tanh(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_native_rsqrt(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_native_div(gv_vec *out, const gv_vec *a, const gv_vec *b);
+
+/* ---- Complex ----
+ *
+ * These take c64 and c128 too: gv_fill, gv_copy, gv_where, gv_positive, gv_negative, gv_add, gv_sub, gv_mul,
+ * gv_div, gv_square, gv_reciprocal, gv_scale, gv_axpy, gv_axpby, gv_sqrt, gv_exp, gv_log, gv_pow, gv_sin,
+ * gv_cos, gv_tanh, gv_equal, gv_not_equal, gv_isnan, gv_isinf, gv_isfinite and gv_abs. */
+
+/* For these three and gv_abs, `out` has the dtype of the parts: GV_F32 or GV_F64. */
+GV_API gv_status gv_real(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_imag(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_angle(gv_vec *out, const gv_vec *x); /* from -pi to pi */
+
+GV_API gv_status gv_conj(gv_vec *out, const gv_vec *x);
+GV_API gv_status gv_complex(gv_vec *out, const gv_vec *a, const gv_vec *b); /* a + i b, from f32 or f64 */
 
 /* ---- Integers and bool ---- */
 

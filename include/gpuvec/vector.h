@@ -20,7 +20,11 @@ typedef enum GV_GROWS_ {
     GV_F16,
     GV_BF16,
     GV_F32,
-    GV_F64
+    GV_F64,
+    GV_C64, /* laid out as C's float complex, and the next as double complex */
+    GV_C128,
+    GV_F8E4M3, /* OCP's 8-bit floats */
+    GV_F8E5M2
 } gv_dtype;
 
 /* A dtype's short name, such as "f32", and its size in bytes; "invalid" and 0 for any other value. */

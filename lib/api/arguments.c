@@ -26,6 +26,12 @@ gv_arg gv_arg_uint(const char *name, uint64_t value) {
     return (gv_arg){name, GV_ARG_UINT, 0, {.u = value}};
 }
 
+gv_arg gv_arg_complex(const char *name, double real, double imaginary) {
+    gv_arg arg = {name, GV_ARG_COMPLEX, 0, {0}};
+    memcpy(arg.as.wide, (double[]){real, imaginary}, sizeof arg.as.wide);
+    return arg;
+}
+
 gv_arg gv_arg_bool(const char *name, int value) {
     return (gv_arg){name, GV_ARG_BOOL, 0, {.i = value}};
 }
@@ -46,10 +52,11 @@ gv_arg gv_arg_range(gv_stream *stream, size_t n) {
 
 /* GV_EVAL names an argument by its C text, which may be any expression. */
 static gv_status refuse_name(const gv_arg *arg) {
-    static const char *const makers[] = {[GV_ARG_VEC] = "vec",     [GV_ARG_CONST_VEC] = "const_vec",
-                                         [GV_ARG_FLOAT] = "float", [GV_ARG_INT] = "int",
-                                         [GV_ARG_UINT] = "uint",   [GV_ARG_OUT] = "out",
-                                         [GV_ARG_BOOL] = "bool",   [GV_ARG_NEW] = "new"};
+    static const char *const makers[] = {[GV_ARG_VEC] = "vec",        [GV_ARG_CONST_VEC] = "const_vec",
+                                         [GV_ARG_FLOAT] = "float",    [GV_ARG_INT] = "int",
+                                         [GV_ARG_UINT] = "uint",      [GV_ARG_OUT] = "out",
+                                         [GV_ARG_BOOL] = "bool",      [GV_ARG_NEW] = "new",
+                                         [GV_ARG_COMPLEX] = "complex"};
     const char *last = "name";
     size_t length = strlen(last);
     for (const char *at = arg->name; *at && *at != '['; at++) {
@@ -79,11 +86,28 @@ static bool is_alike(const gvi_layout *a, const gvi_layout *b) {
     return gvi_varying_axes(a) == gvi_varying_axes(b) && gvi_broadcast_shapes(&both, b);
 }
 
+void gvi_bind_vector(gvi_arguments *sorted, gvi_bound vector, unsigned number, unsigned imaginary) {
+    sorted->wholes[number] = vector.vec;
+    sorted->bound[number] = vector;
+    if (!gvi_is_complex(vector.vec->view.dtype)) return;
+    sorted->wholes[imaginary] = NULL;
+    for (unsigned part = 0; part < 2; part++, number = imaginary) {
+        sorted->parts[number] = gvi_complex_part(vector.vec, part);
+        sorted->bound[number] = (gvi_bound){&sorted->parts[number], vector.name};
+    }
+}
+
+static gv_status check_room(const gvi_arguments *sorted, gv_dtype dtype) {
+    return sorted->variable_count + sorted->alias_count + gvi_is_complex(dtype) < GVI_MAX_VARIABLES
+               ? GV_OK
+               : gvi_refuse_more_parts();
+}
+
 /* Names for one view are one variable. */
 static unsigned variable_for(gvi_arguments *sorted, gvi_bound vector) {
     const gvi_view *view = &vector.vec->view;
     for (unsigned i = 0; i < sorted->variable_count; i++) {
-        const gv_vec *other = sorted->bound[i].vec;
+        const gv_vec *other = sorted->wholes[i];
         if (!other || other->view.operand.data != view->operand.data || other->view.dtype != view->dtype ||
             gvi_compare_views(&other->view, view) != GVI_COINCIDE ||
             !is_alike(&other->view.layout, &view->layout))
@@ -91,8 +115,10 @@ static unsigned variable_for(gvi_arguments *sorted, gvi_bound vector) {
         if (other->storage != vector.vec->storage) sorted->aliases[sorted->alias_count++] = vector;
         return i;
     }
-    sorted->bound[sorted->variable_count] = vector;
-    return sorted->variable_count++;
+    const unsigned number = sorted->variable_count;
+    gvi_bind_vector(sorted, vector, number, number + 1);
+    sorted->variable_count += 1U + gvi_is_complex(view->dtype);
+    return number;
 }
 
 static void note_length(gvi_source *source, size_t length) {
@@ -106,11 +132,13 @@ static void note_length(gvi_source *source, size_t length) {
 static gv_status bind_vector(gvi_arguments *sorted, gvi_binding *binding, const gv_vec *vec) {
     gvi_source *source = &sorted->source;
     GVI_TRY(gvi_require(vec, binding->name));
+    GVI_TRY(check_room(sorted, vec->view.dtype));
     binding->dtype = (uint8_t)vec->view.dtype;
-    binding->layout = &vec->view.layout;
-    binding->rank = (uint8_t)binding->layout->rank;
+    binding->rank = (uint8_t)vec->view.layout.rank;
     binding->is_const |= vec->read_only;
     binding->number = (uint8_t)variable_for(sorted, (gvi_bound){vec, binding->name});
+    binding->layout = &vec->view.layout;
+    if (gvi_is_complex(binding->dtype)) binding->layout = &sorted->parts[binding->number].view.layout;
     if (vec->view.length == 1) {
         binding->kind = GVI_BINDS_SINGLE;
         if (source->length_class == GVI_LENGTH_UNKNOWN) source->length_class = GVI_LENGTH_ONE;
@@ -130,14 +158,19 @@ static gv_status bind_output(gvi_arguments *sorted, gvi_binding *binding, const 
         return gvi_fail(GV_ERR_TYPE, "the dtype of %s is %d, which is no gv_dtype", binding->name,
                         arg->dtype);
     for (unsigned i = 0; is_new && i < sorted->variable_count; i++)
-        if (!sorted->bound[i].vec && sorted->outputs[i]->as.ptr == arg->as.ptr)
+        if (!sorted->bound[i].vec && sorted->outputs[i].as.ptr == arg->as.ptr)
             return gvi_fail(GV_ERR_INVALID, "%s and %s have one address, so a new vector would be lost",
                             sorted->bound[i].name, binding->name);
     binding->kind = is_new ? GVI_BINDS_NEW : GVI_BINDS_RESULT;
     binding->dtype = is_new ? GV_F64 : (uint8_t)arg->dtype;
-    binding->number = (uint8_t)sorted->variable_count++;
-    sorted->bound[binding->number] = (gvi_bound){NULL, binding->name};
-    sorted->outputs[binding->number] = arg;
+    binding->number = (uint8_t)sorted->variable_count;
+    GVI_TRY(check_room(sorted, binding->dtype));
+    const gv_dtype dtype = gvi_part_dtype(binding->dtype);
+    for (unsigned part = 0; part <= gvi_is_complex(binding->dtype); part++) {
+        const unsigned number = sorted->variable_count++;
+        sorted->bound[number] = (gvi_bound){sorted->wholes[number] = NULL, binding->name};
+        sorted->outputs[number] = gv_arg_out(NULL, dtype, (char *)arg->as.ptr + part * gvi_size_of(dtype));
+    }
     return GV_OK;
 }
 
@@ -156,6 +189,10 @@ static gv_status bind(gvi_arguments *sorted, const gv_arg *arg, size_t position)
     if (arg->kind == GV_ARG_BOOL) {
         binding->dtype = GV_BOOL;
         sorted->scalars[number] = (gvi_value){.i32 = arg->as.i != 0};
+    } else if (arg->kind == GV_ARG_COMPLEX) {
+        binding->dtype = GV_C128;
+        sorted->scalars[number].u64 = arg->as.wide[0];
+        sorted->scalars[number + GVI_MAX_VARIABLES].u64 = arg->as.wide[1];
     } else {
         binding->dtype = arg->kind == GV_ARG_FLOAT ? GV_F64 : arg->kind == GV_ARG_INT ? GV_I64 : GV_U64;
         sorted->scalars[number].u64 = arg->as.u;
@@ -188,7 +225,7 @@ gv_status gvi_sort_arguments(gvi_arguments *sorted, const char *source, const gv
         return gvi_fail(GV_ERR_LIMIT, "the source is longer than %d bytes; split it into several calls",
                         GVI_MAX_SOURCE_BYTES);
     for (size_t i = 0; i < count; i++) {
-        if (args[i].kind < GV_ARG_VEC || args[i].kind > GV_ARG_NEW)
+        if (args[i].kind < GV_ARG_VEC || args[i].kind > GV_ARG_COMPLEX)
             return gvi_fail(GV_ERR_INVALID, "the kind of args[%zu] is %d, which is no GV_ARG_ constant", i,
                             args[i].kind);
         if (args[i].kind == GV_ARG_RANGE && sorted->range)

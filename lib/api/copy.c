@@ -65,6 +65,9 @@ static gv_status copy(gv_vec *out, const gv_vec *x) {
     GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
     GVI_TRY(gvi_require(x, "x"));
     GVI_TRY(gvi_check_input_shape(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
+    if (gvi_is_complex(x->view.dtype) && !gvi_is_complex(out->view.dtype) && out->view.dtype != GV_BOOL)
+        return gvi_fail(GV_ERR_TYPE, "x is %s, and %s would drop its imaginary part; use gv_real or gv_abs",
+                        gvi_name_of(x->view.dtype), gvi_name_of(out->view.dtype));
     GVI_TRY(gvi_copy(out, x));
     if (gvi_is_host_memory(out))
         return gvi_report_bad_index(gvi_is_cpu(out->stream) ? x->stream : out->stream);

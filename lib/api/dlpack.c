@@ -195,6 +195,7 @@ static gv_status export(dl_tensor **tensor, gv_vec *vec, intptr_t consumer_strea
     }
     if (layout->rank == 1) made->strides[0] = gv_vec_step(vec);
     made->tensor = (dl_tensor){.major = MAJOR,
+                               .minor = vec->view.dtype >= GV_F8E4M3, /* 1.1 brought their codes */
                                .context = vec->storage,
                                .deleter = delete_export,
                                .flags = vec->read_only ? READ_ONLY : 0,

@@ -28,7 +28,7 @@ static gv_status check_overlaps(const gvi_program *program, const gvi_bound *bou
 /* That of the first output vector, else of the first input, else the range's. */
 static gv_status choose_stream(gv_stream **stream, const gvi_program *program, const gvi_arguments *sorted) {
     const gvi_bound *leader = NULL;
-    for (unsigned i = program->variable_count, outputs = 0; i-- > 0;) {
+    for (unsigned i = sorted->variable_count, outputs = 0; i-- > 0;) {
         if (!sorted->bound[i].vec || (outputs && !program->variables[i].written)) continue;
         leader = &sorted->bound[i];
         outputs += program->variables[i].written;
@@ -54,7 +54,7 @@ static gv_status run(gv_stream *stream, gvi_call *call, const gvi_arguments *sor
         conversions[i] = NULL;
         if (sorted->bound[i].vec) continue;
         has_results = true;
-        GVI_TRY(gvi_copy_program(&conversions[i], (gv_dtype)sorted->outputs[i]->dtype,
+        GVI_TRY(gvi_copy_program(&conversions[i], (gv_dtype)sorted->outputs[i].dtype,
                                  call->program->variables[i].dtype));
     }
     if (has_results) call->results = results;
@@ -64,7 +64,7 @@ static gv_status run(gv_stream *stream, gvi_call *call, const gvi_arguments *sor
     call->results = NULL;
     if (call->faulty_instruction) gvi_point_at(sorted->source.text, call->faulty_instruction->source);
     for (unsigned i = 0; i < sorted->variable_count && gvi_has_run(status); i++)
-        if (conversions[i]) GVI_TRY(deliver(conversions[i], sorted->outputs[i]->as.ptr, &results[i]));
+        if (conversions[i]) GVI_TRY(deliver(conversions[i], sorted->outputs[i].as.ptr, &results[i]));
     return status == GV_OK && has_waited ? gvi_report_bad_index(stream) : status;
 }
 

@@ -4,7 +4,7 @@
 #include "language/compile.h"
 #include "runtime/explain.h"
 
-static gv_status describe_passes(gvi_text *text, gvi_program *program, const gvi_arguments *sorted,
+static gv_status describe_passes(gvi_text *text, gvi_program *program, gvi_arguments *sorted,
                                  bool with_cuda) {
     if (!program->has_shapes) {
         gvi_describe_passes(text, &(gvi_call){program, .length = sorted->source.length}, sorted->bound,

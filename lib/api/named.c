@@ -32,6 +32,10 @@ gv_status gvi_check_input_shape(const gvi_bound *input, const gvi_bound *out) {
 gv_status gvi_check_domain(const gvi_bound *vector, unsigned domain, const char *name) {
     gv_dtype dtype = vector->vec->view.dtype;
     if (gvi_dtype_in(dtype, domain)) return GV_OK;
+    if (gvi_is_complex(dtype))
+        return gvi_fail(GV_ERR_TYPE, "%s is %s, but %s takes real %s; use gv_real, gv_imag or gv_abs first",
+                        vector->name, gvi_name_of(dtype), name,
+                        domain == GVI_DOMAIN_BOOL ? "values" : gvi_describe_domain(domain));
     const char *hint = strcmp(name, "div") == 0 && dtype != GV_BOOL ? ", or use gv_floor_divide" : "";
     return gvi_fail(GV_ERR_TYPE, "%s is %s, but %s takes %s; convert it to %s with gv_copy%s", vector->name,
                     gvi_name_of(dtype), name, gvi_describe_domain(domain),
@@ -39,7 +43,7 @@ gv_status gvi_check_domain(const gvi_bound *vector, unsigned domain, const char 
 }
 
 gv_status gvi_check_scalar(double value, const char *name, gv_dtype dtype) {
-    if (gvi_is_float(dtype)) return GV_OK;
+    if (gvi_dtype_in(dtype, GVI_DOMAIN_FLOAT | GVI_DOMAIN_COMPLEX)) return GV_OK;
     gvi_float_mode callers = gvi_enter_float_mode();
     volatile bool fits = fabs(value) < 0x1p64 && value == trunc(value) &&
                          gvi_integer_fits(dtype, value < 0, (uint64_t)fabs(value));
@@ -56,15 +60,36 @@ gv_status gvi_check_dtype(const gvi_bound *vector, gv_dtype wanted, const gvi_bo
     gv_dtype dtype = vector->vec->view.dtype;
     if (dtype == wanted) return GV_OK;
     if (!leader)
-        return gvi_fail(GV_ERR_TYPE, "%s is %s, but it must be bool", vector->name, gvi_name_of(dtype));
+        return gvi_fail(GV_ERR_TYPE, "%s is %s, but it must be %s", vector->name, gvi_name_of(dtype),
+                        gvi_name_of(wanted));
     return gvi_fail(GV_ERR_TYPE, "%s is %s, but %s is %s; convert one with gv_copy", vector->name,
                     gvi_name_of(dtype), leader->name, gvi_name_of(wanted));
+}
+
+/* For the ops that take or make complex values. */
+GVI_RARE static gv_status check_complex_op(gvi_op op, const gvi_bound *out, const gvi_bound *leader) {
+    const gv_dtype dtype = leader->vec->view.dtype;
+    if (op == GVI_OP_complex && dtype != GV_F32 && dtype != GV_F64)
+        return gvi_fail(GV_ERR_TYPE, "%s is %s, but complex takes f32 or f64; convert it with gv_copy",
+                        leader->name, gvi_name_of(dtype));
+    if (op != GVI_OP_complex && !gvi_is_complex(dtype))
+        return gvi_fail(GV_ERR_TYPE, "%s is %s, but %s takes c64 or c128; convert it with gv_copy",
+                        leader->name, gvi_name_of(dtype), gvi_ops[op].name);
+    const gv_dtype result = gvi_named_result(op, dtype);
+    return result ? gvi_check_dtype(out, result, NULL)
+                  : gvi_check_domain(leader, gvi_ops[op].domain, gvi_ops[op].name);
+}
+
+/* Whether the first input sets the dtype, since the result may have another. */
+static bool input_leads(gvi_op op, const gv_vec *first) {
+    return gvi_ops[op].result || op >= GVI_OP_COUNT ||
+           (op == GVI_OP_abs && first && gvi_is_complex(first->view.dtype));
 }
 
 gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
     const gvi_op_info *info = &gvi_ops[op];
     GVI_TRY(gvi_require_output(out));
-    const gvi_bound *leader = info->result ? &inputs[0].bound : &out; /* the vector that sets the dtype */
+    const gvi_bound *leader = input_leads(op, inputs[0].bound.vec) ? &inputs[0].bound : &out;
     GVI_TRY(gvi_require(leader->vec, leader->name));
     gv_dtype dtype = leader->vec->view.dtype;
     if (info->result) GVI_TRY(gvi_check_dtype(&out, GV_BOOL, NULL));
@@ -83,13 +108,14 @@ gv_status gvi_named_op(gvi_op op, gvi_bound out, const gvi_input *inputs) {
             continue;
         }
         GVI_TRY(gvi_require(input->bound.vec, input->bound.name));
-        GVI_TRY(op == GVI_OP_where && i == 0 ? gvi_check_dtype(&input->bound, GV_BOOL, NULL)
-                                             : gvi_check_dtype(&input->bound, dtype, leader));
+        const gv_dtype wanted = gvi_named_input(op, (unsigned)i, dtype);
+        GVI_TRY(gvi_check_dtype(&input->bound, wanted, gvi_named_input(op, (unsigned)i, 0) ? NULL : leader));
         GVI_TRY(gvi_check_input_shape(&input->bound, &out));
         bound[count++] = input->bound;
         mixes_streams |= input->bound.vec->stream != out.vec->stream;
     }
-    GVI_TRY(gvi_check_domain(leader, info->domain, info->name));
+    GVI_TRY(gvi_is_complex(dtype) || op >= GVI_OP_COUNT ? check_complex_op(op, &out, leader)
+                                                        : gvi_check_domain(leader, info->domain, info->name));
     if (mixes_streams) GVI_TRY(gvi_check_one_device(bound, count, &out));
     gvi_call call = {.length = out.vec->view.length, .arguments = arguments};
     GVI_TRY(gvi_op_program(&call.program, op, dtype, scalars));

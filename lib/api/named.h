@@ -18,7 +18,7 @@ typedef struct {
 
 gv_status gvi_check_input_shape(const gvi_bound *input, const gvi_bound *out);
 
-/* `leader` is the vector that has the wanted dtype, or NULL where the op wants bool. */
+/* `leader` is the vector that has the wanted dtype, or NULL where the op alone sets it. */
 gv_status gvi_check_dtype(const gvi_bound *vector, gv_dtype wanted, const gvi_bound *leader);
 
 /* `name` is an op's, without gv_. */

@@ -22,6 +22,13 @@
 #define DEFINE(name, arguments, ...) DEFINE_##arguments(name)
 GVI_PUBLIC_OPS(DEFINE)
 
+gv_status gv_ldexp(gv_vec *out, const gv_vec *x, const gv_vec *exponent) {
+    return RUN(ldexp, out, V(x), V(exponent));
+}
+
+#define DEFINE_COMPLEX(name, arguments) DEFINE_##arguments(name)
+GVI_COMPLEX_OPS(DEFINE_COMPLEX)
+
 gv_status gv_fill(gv_vec *out, double value) {
     return RUN(positive, out, S(value));
 }

@@ -21,6 +21,18 @@ static gv_status check_shapes(const gvi_bound *a, const gvi_bound *b, const gvi_
         gvi_format_shape(&other->layout).text, a->name, gvi_format_shape(&one->layout).text);
 }
 
+GVI_RARE static gv_status check_complex(gvi_statistic statistic, const gvi_bound *x) {
+#define NAME(name) #name,
+    static const char *const names[] = {GVI_STATISTICS(NAME)};
+    if (gvi_compares(statistic)) return gvi_check_domain(x, GVI_DOMAIN_ANY, names[statistic]);
+    if (!gvi_gives_complex(statistic)) return GV_OK;
+    return gvi_fail(
+        GV_ERR_TYPE,
+        "%s is %s, and a double would drop the result's imaginary part; use gv_real or gv_abs first, or "
+        "give GV_EVAL(\"s = %s(...)\") the address of a complex number",
+        x->name, gvi_name_of(x->vec->view.dtype), names[statistic]);
+}
+
 static gv_status reduce(outcome *found, gvi_statistic statistic, gvi_bound a, gvi_bound b,
                         double correction) {
     GVI_TRY(gvi_require(a.vec, a.name));
@@ -28,6 +40,7 @@ static gv_status reduce(outcome *found, gvi_statistic statistic, gvi_bound a, gv
     gvi_bound bound[] = {{NULL, "result"}, a, b};
     const gvi_bound *longer = a.vec->view.length == 1 ? &b : &a;
     GVI_TRY(gvi_check_dtype(&b, a.vec->view.dtype, &a));
+    if (gvi_is_complex(a.vec->view.dtype)) GVI_TRY(check_complex(statistic, &a));
     GVI_TRY(a.vec == b.vec ? GV_OK : check_shapes(&a, &b, longer));
     GVI_TRY(gvi_check_one_device(bound, 3, &a));
     gvi_value results[3];

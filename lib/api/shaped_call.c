@@ -22,7 +22,28 @@ static gv_status work_out_scalars(gvi_shaped_call *shaped, const char *text) {
     return status;
 }
 
-gv_status gvi_start_shaped_call(gvi_shaped_call *shaped, gvi_program *program, const gvi_arguments *sorted) {
+static gv_dtype dtype_of_new(const gvi_program *program, unsigned number) {
+    const gvi_place place = program->variables[number];
+    return place.imaginary ? gvi_complex_dtype(place.dtype) : place.dtype;
+}
+
+static gvi_layout shape_of_new(const gvi_call *call, unsigned number) {
+    const gvi_program *program = call->program;
+    return gvi_evaluate_shape(program, call->scalars, program->variables[number].layout,
+                              program->ranks[number]);
+}
+
+/* The imaginary part of a new vector is a variable that the arguments lack. */
+static gv_status add_imaginary_part(gvi_shaped_call *shaped, gvi_arguments *sorted, unsigned number) {
+    const unsigned imaginary = sorted->variable_count;
+    if (imaginary + sorted->alias_count == GVI_MAX_VARIABLES) return gvi_refuse_more_parts();
+    if (sorted->alias_count) sorted->bound[imaginary + sorted->alias_count] = sorted->bound[imaginary];
+    sorted->bound[sorted->variable_count++] = sorted->bound[number];
+    shaped->layouts[number] = shaped->layouts[imaginary] = gvi_layout_of_parts(shaped->layouts[number]);
+    return GV_OK;
+}
+
+gv_status gvi_start_shaped_call(gvi_shaped_call *shaped, gvi_program *program, gvi_arguments *sorted) {
     const gvi_source *source = &sorted->source;
     shaped->many_scalars = shaped->domains = NULL;
     shaped->call = (gvi_call){program, source->length, .layouts = shaped->layouts,
@@ -32,9 +53,9 @@ gv_status gvi_start_shaped_call(gvi_shaped_call *shaped, gvi_program *program, c
     for (unsigned i = 0; i < source->binding_count && !shaped->call.faulty_instruction; i++) {
         unsigned number = source->bindings[i].number;
         if (source->bindings[i].kind != GVI_BINDS_NEW) continue;
-        shaped->layouts[number] = gvi_evaluate_shape(
-            program, shaped->call.scalars, program->variables[number].layout, program->ranks[number]);
-        GVI_TRY(gvi_check_shape(program->variables[number].dtype, &shaped->layouts[number]));
+        shaped->layouts[number] = shape_of_new(&shaped->call, number);
+        GVI_TRY(gvi_check_shape(dtype_of_new(program, number), &shaped->layouts[number]));
+        if (program->variables[number].imaginary) GVI_TRY(add_imaginary_part(shaped, sorted, number));
     }
     return GV_OK;
 }
@@ -56,9 +77,11 @@ gv_status gvi_make_new_vectors(const gvi_shaped_call *shaped, gvi_arguments *sor
         unsigned number = sorted->bindings[i].number;
         gv_vec *made;
         if (sorted->bindings[i].kind != GVI_BINDS_NEW) continue;
-        GVI_TRY(gvi_create_users_vector(&made, stream, shaped->call.program->variables[number].dtype,
-                                        &shaped->layouts[number]));
-        sorted->bound[number].vec = made;
+        const gvi_program *program = shaped->call.program;
+        const gvi_layout shape = shape_of_new(&shaped->call, number);
+        GVI_TRY(gvi_create_users_vector(&made, stream, dtype_of_new(program, number), &shape));
+        gvi_bind_vector(sorted, (gvi_bound){made, sorted->bound[number].name}, number,
+                        program->variables[number].imaginary);
     }
     return GV_OK;
 }
@@ -67,9 +90,9 @@ void gvi_deliver_new_vectors(const gvi_arguments *sorted, gv_status status) {
     for (unsigned i = 0; i < sorted->source.binding_count; i++) {
         unsigned number = sorted->bindings[i].number;
         if (sorted->bindings[i].kind != GVI_BINDS_NEW) continue;
-        gv_vec *made = (gv_vec *)sorted->bound[number].vec;
+        gv_vec *made = (gv_vec *)sorted->wholes[number];
         if (gvi_has_run(status))
-            *(gv_vec **)sorted->outputs[number]->as.ptr = made;
+            *(gv_vec **)sorted->outputs[number].as.ptr = made;
         else
             gvi_vec_free(made);
     }

@@ -15,7 +15,7 @@ typedef struct {
 
 /* If a guard fails, this succeeds, and that is the call's faulty instruction. It is to be ended even on
  * failure. */
-gv_status gvi_start_shaped_call(gvi_shaped_call *shaped, gvi_program *program, const gvi_arguments *sorted);
+gv_status gvi_start_shaped_call(gvi_shaped_call *shaped, gvi_program *program, gvi_arguments *sorted);
 void gvi_end_shaped_call(gvi_shaped_call *shaped);
 
 /* For gv_prepare and gv_explain, since a call that runs gets them when it is submitted. */

@@ -5,7 +5,7 @@
 #include "runtime/vector.h"
 
 static gv_status check_place(gvi_queue *queue, gvi_view view, unsigned flags, const char *name) {
-    size_t size = gvi_size_of(view.dtype), bytes;
+    size_t size = gvi_size_of(gvi_part_dtype(view.dtype)), bytes;
     uintptr_t lowest = gvi_span_of(&view, &bytes);
     if ((uintptr_t)view.operand.data % size != 0)
         return gvi_fail(GV_ERR_INVALID, "%s is %p, but %s needs an address that is a multiple of %zu", name,

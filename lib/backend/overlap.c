@@ -99,8 +99,14 @@ static bool may_reach(knapsack *sack, int first, uint64_t sum, uint64_t slack) {
     return false;
 }
 
+/* A c64 is written a part at a time, so it does not coincide with an f64. */
+static bool start_alike(const gvi_view *a, const gvi_view *b) {
+    return a->operand.data == b->operand.data && gvi_size_of(a->dtype) == gvi_size_of(b->dtype) &&
+           gvi_is_complex(a->dtype) == gvi_is_complex(b->dtype);
+}
+
 static bool have_same_elements(const gvi_view *a, const gvi_view *b) {
-    if (a->operand.data != b->operand.data || gvi_size_of(a->dtype) != gvi_size_of(b->dtype)) return false;
+    if (!start_alike(a, b)) return false;
     gvi_layout one = gvi_collapsed(a->layout), other = gvi_collapsed(b->layout);
     return gvi_same_shape(&one, &other) &&
            memcmp(one.steps, other.steps, (size_t)one.rank * sizeof *one.steps) == 0;
@@ -121,7 +127,7 @@ __attribute__((noinline)) static gvi_overlap compare_layouts(const gvi_view *a, 
 __attribute__((noinline)) static gvi_overlap compare_near_views(const gvi_view *a, const gvi_view *b) {
     if (a->needs_layout || b->needs_layout) return compare_layouts(a, b);
     int64_t a_size = (int64_t)gvi_size_of(a->dtype), b_size = (int64_t)gvi_size_of(b->dtype);
-    if (a->operand.data == b->operand.data && a->length == b->length && a_size == b_size &&
+    if (start_alike(a, b) && a->length == b->length &&
         (a->length == 1 || a->operand.stride == b->operand.stride))
         return GVI_COINCIDE;
     progression a_starts = starts_of(a), b_starts = starts_of(b);

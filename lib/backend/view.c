@@ -15,6 +15,13 @@ gvi_view gvi_flat_view(gvi_operand operand, size_t length, gv_dtype dtype) {
     return (gvi_view){{operand.data, length == 1 ? 0 : step}, length, dtype, false, {1, {length}, {step}}};
 }
 
+gvi_view gvi_part_view(const gvi_view *view, unsigned part) {
+    const gv_dtype dtype = gvi_part_dtype(view->dtype);
+    const gvi_layout layout = gvi_layout_of_parts(view->layout);
+    return gvi_make_view(view->length ? view->operand.data + part * gvi_size_of(dtype) : view->operand.data,
+                         dtype, &layout);
+}
+
 uintptr_t gvi_span_of(const gvi_view *view, size_t *bytes) {
     size_t size = gvi_size_of(view->dtype);
     ptrdiff_t least, greatest;

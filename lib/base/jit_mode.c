@@ -6,15 +6,12 @@
 #include "base/settings.h"
 
 static _Atomic gv_jit_mode current;
-static bool allows_other_nvrtc;
 static atomic_size_t compilations;
 
 static void read_settings(void) {
     static const char *const modes[] = {
         [GV_JIT_AUTO] = "auto", [GV_JIT_ALWAYS] = "always", [GV_JIT_NEVER] = "never"};
-    static const char *const versions[] = {"same", "any"};
     current = (gv_jit_mode)gvi_read_choice("GV_JIT", modes, 3, GV_JIT_AUTO);
-    allows_other_nvrtc = gvi_read_choice("GV_NVRTC_VERSION", versions, 2, 0);
 }
 
 static void need_settings(void) {
@@ -25,11 +22,6 @@ static void need_settings(void) {
 gv_jit_mode gvi_jit_mode(void) {
     need_settings();
     return current;
-}
-
-bool gvi_allows_other_nvrtc(void) {
-    need_settings();
-    return allows_other_nvrtc;
 }
 
 void gvi_set_jit_mode(gv_jit_mode mode) {

@@ -121,7 +121,7 @@ typedef struct {
 /* Each fills the table with its loops, over those that are there. */
 #define GVI_LOOP_FILES(X, isa) \
     X(op, isa)                 \
-    X(memory, isa) X(index, isa) X(reduce, isa) X(scan, isa) X(division, isa) X(random, isa) X(libmvec, isa)
+    X(memory, isa) X(index, isa) X(reduce, isa) X(scan, isa) X(division, isa) X(random, isa) X(math, isa)
 #define GVI_DECLARE_LOOP_FILE(file, isa) void gvi_add_##file##_loops_##isa(gvi_loops *loops);
 #define GVI_DECLARE_LOOPS(isa) GVI_LOOP_FILES(GVI_DECLARE_LOOP_FILE, isa)
 GVI_DECLARE_LOOPS(portable)

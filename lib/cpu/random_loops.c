@@ -1,10 +1,10 @@
-/* The uniform generators of scalar/random_ops.h, with a register of Philox blocks at a time. */
+/* The generators of scalar/random_ops.h, with a register of Philox blocks at a time. */
 #include <string.h>
 
 #include "cpu/loops.h"
 #include "cpu/simd.h"
 
-#include "scalar/random_ops.h"
+#include "scalar/ops.h"
 
 enum {
     LANES = GVI_REGISTER_BYTES / sizeof(gvi_u64),
@@ -74,9 +74,10 @@ static bool are_consecutive(const gvi_u64 *counters, size_t count) {
     return !differences && counters[0] + count > counters[0];
 }
 
-/* Gives each element's half of its block. Consecutive counters share blocks, which are then drawn once. */
-GVI_INLINE void draw_halves(gvi_u64 *halves, gvi_column seeds, gvi_column counters, size_t count,
-                            int sharing_log2, gvi_u32 stream) {
+/* Gives each element's half of its block, and unless `others` is NULL, the other half. Consecutive counters
+ * share blocks, which are then drawn once. */
+GVI_INLINE void draw_halves(gvi_u64 *halves, gvi_u64 *others, gvi_column seeds, gvi_column counters,
+                            size_t count, int sharing_log2, gvi_u32 stream) {
     batch blocks;
     const gvi_u64 *first = group_of(counters, 0);
     const size_t sharing = (size_t)1 << sharing_log2;
@@ -88,8 +89,10 @@ GVI_INLINE void draw_halves(gvi_u64 *halves, gvi_column seeds, gvi_column counte
         }
         draw_blocks(&blocks, drawn, stream);
         for (size_t i = 0; i < drawn; i++)
-            for (size_t j = 0; j < sharing; j++)
+            for (size_t j = 0; j < sharing; j++) {
                 halves[i * sharing + j] = j < sharing / 2 ? blocks.low[i] : blocks.high[i];
+                if (others) others[i * sharing + j] = j < sharing / 2 ? blocks.high[i] : blocks.low[i];
+            }
         return;
     }
     for (size_t i = 0; i < count; i += GVI_GROUP) {
@@ -105,6 +108,7 @@ GVI_INLINE void draw_halves(gvi_u64 *halves, gvi_column seeds, gvi_column counte
         for (size_t lane = 0; lane < GVI_GROUP; lane++) {
             gvi_u64 low = blocks.low[i + lane], high = blocks.high[i + lane];
             halves[i + lane] = group[lane] & sharing / 2 ? high : low;
+            if (others) others[i + lane] = group[lane] & sharing / 2 ? low : high;
         }
     }
 }
@@ -117,53 +121,54 @@ static size_t batch_length(size_t groups, size_t done) {
     return groups * GVI_GROUP - done < BATCH ? groups * GVI_GROUP - done : BATCH;
 }
 
-/* The 53 bits go in two parts, since only AVX-512 converts 64-bit integers. Each step is exact. */
-static void uniform(void *out, const gvi_column *args, size_t groups) {
-    for (size_t done = 0, count; (count = batch_length(groups, done)) > 0; done += count) {
-        gvi_u64 halves[BATCH];
-        gvi_f64 *results = (gvi_f64 *)out + done;
-        draw_halves(halves, starting_at(args[0], done), starting_at(args[1], done), count, 1,
-                    GVI_UNIFORM_STREAM);
-        for (size_t i = 0; i < count; i++)
-            results[i] = gvi_from_bits_f64(gvi_bits_of_f64(1) | halves[i] >> 12) - 1 +
-                         gvi_from_bits_f64(gvi_bits_of_f64(0x1p-53) & (0 - (halves[i] >> 11 & 1)));
+/* gvi_unit_fraction in two exact parts, since only AVX-512 converts 64-bit integers. */
+GVI_INLINE gvi_f64 fraction_of(gvi_u64 half) {
+    return gvi_from_bits_f64(gvi_bits_of_f64(1) | half >> 12) - 1 +
+           gvi_from_bits_f64(gvi_bits_of_f64(0x1p-53) & (0 - (half >> 11 & 1)));
+}
+
+GVI_INLINE gvi_f32 top_bits(gvi_u64 half, gvi_u64 counter, int bits) {
+    gvi_u32 word = (gvi_u32)counter & 1 ? (gvi_u32)(half >> 32) : (gvi_u32)half;
+    return (gvi_f32)(gvi_i32)(word >> (32 - bits)) * (1 / (gvi_f32)(1 << bits));
+}
+
+GVI_INLINE gvi_f64 normal_of(gvi_u64 half, gvi_u64 other, gvi_u64 counter) {
+    return gvi_normal_from(fraction_of(counter & 1 ? other : half), fraction_of(counter & 1 ? half : other),
+                           counter);
+}
+
+/* `draw` is made of HALF, COUNTER and, if it wants that, OTHER. */
+#define HALF halves[i + lane]
+#define OTHER others[i + lane]
+#define COUNTER counters[lane]
+#define DEFINE(name, type, stream, wants_other, draw)                                                        \
+    static void name(void *out, const gvi_column *args, size_t groups) {                                     \
+        for (size_t done = 0, count; (count = batch_length(groups, done)) > 0; done += count) {              \
+            gvi_u64 halves[BATCH], others[BATCH];                                                            \
+            draw_halves(halves, (wants_other) ? others : NULL, starting_at(args[0], done),                   \
+                        starting_at(args[1], done), count, sizeof(gvi_##type) == 8 ? 1 : 2, stream);         \
+            for (size_t i = 0; i < count; i += GVI_GROUP) {                                                  \
+                __attribute__((unused)) const gvi_u64 *counters = group_of(args[1], done + i);               \
+                GVI_EACH_LANE                                                                                \
+                for (size_t lane = 0; lane < GVI_GROUP; lane++) ((gvi_##type *)out)[done + i + lane] = draw; \
+            }                                                                                                \
+        }                                                                                                    \
     }
-}
+#define UNIFORM(X, name, bits) X(name, f32, GVI_UNIFORMF_STREAM, false, top_bits(HALF, COUNTER, bits))
+/* clang-format off */
+#define GENERATORS(X) \
+    X(uniform, f64, GVI_UNIFORM_STREAM, false, fraction_of(HALF)) \
+    X(normal, f64, GVI_NORMAL_STREAM, true, normal_of(HALF, OTHER, COUNTER)) \
+    X(normalf, f32, GVI_NORMALF_STREAM, false, gvi_normalf_from((gvi_u32)HALF, (gvi_u32)(HALF >> 32), (gvi_u32)COUNTER)) \
+    UNIFORM(X, uniformf, 24) UNIFORM(X, uniform_f16, 11) UNIFORM(X, uniform_bf16, 8) \
+    UNIFORM(X, uniform_f8e4m3, 4) UNIFORM(X, uniform_f8e5m2, 3)
+/* clang-format on */
 
-static void uniform_with_bits(gvi_f32 *results, const gvi_column *args, size_t groups, int bits) {
-    const gvi_f32 scale = 1 / (gvi_f32)(1 << bits);
-    for (size_t done = 0, count; (count = batch_length(groups, done)) > 0; done += count) {
-        gvi_u64 halves[BATCH];
-        draw_halves(halves, starting_at(args[0], done), starting_at(args[1], done), count, 2,
-                    GVI_UNIFORMF_STREAM);
-        for (size_t i = 0; i < count; i += GVI_GROUP) {
-            const gvi_u64 *counters = group_of(args[1], done + i);
-            GVI_EACH_LANE
-            for (size_t lane = 0; lane < GVI_GROUP; lane++) {
-                /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): `count` is whole groups */
-                gvi_u32 even = (gvi_u32)halves[i + lane], odd = (gvi_u32)(halves[i + lane] >> 32);
-                results[done + i + lane] =
-                    (gvi_f32)(gvi_i32)(((gvi_u32)counters[lane] & 1 ? odd : even) >> (32 - bits)) * scale;
-            }
-        }
-    }
-}
+/* NOLINTNEXTLINE(clang-analyzer-core.*): `count` is whole groups, so each half has been set */
+GENERATORS(DEFINE)
 
-static void uniformf(void *out, const gvi_column *args, size_t groups) {
-    uniform_with_bits(out, args, groups, 24);
-}
-
-static void uniform_f16(void *out, const gvi_column *args, size_t groups) {
-    uniform_with_bits(out, args, groups, 11);
-}
-
-static void uniform_bf16(void *out, const gvi_column *args, size_t groups) {
-    uniform_with_bits(out, args, groups, 8);
-}
+#define ADD(name, ...) loops->apply[GVI_OP_##name][GV_I64] = name;
 
 void GVI_JOIN(gvi_add_random_loops_, GVI_ISA)(gvi_loops *loops) {
-    loops->apply[GVI_OP_uniform][GV_I64] = uniform;
-    loops->apply[GVI_OP_uniformf][GV_I64] = uniformf;
-    loops->apply[GVI_OP_uniform_f16][GV_I64] = uniform_f16;
-    loops->apply[GVI_OP_uniform_bf16][GV_I64] = uniform_bf16;
+    GENERATORS(ADD)
 }

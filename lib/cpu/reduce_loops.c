@@ -66,7 +66,7 @@ GVI_INLINE gvi_partial combine_columns(gvi_combiner combiner, gvi_partials colum
 /* clang-format off */
 #define COMBINERS(X) \
     X(ADD) X(ADD_IN_F32) X(MULTIPLY) X(INTEGER_ADD) X(INTEGER_MULTIPLY) X(GREATEST) X(FIRST_GREATEST) \
-    X(SCALED_ADD) X(UNBOUNDED_ADD) X(DEVIATIONS)
+    X(COMPLEX_MULTIPLY) X(SCALED_ADD) X(UNBOUNDED_ADD) X(DEVIATIONS)
 /* clang-format on */
 
 /* One copy for each combiner serves all its reductions and types. */

@@ -84,7 +84,8 @@ static int add_variable(gvi_group *group, const gvi_call *call, unsigned variabl
     gvi_group_vector *added = &group->vectors[group->variable_count];
     gvi_spliced_variable *described = &group->variables[group->variable_count];
     *added = (gvi_group_vector){.first_use = (uint16_t)group->call_count};
-    *described = (gvi_spliced_variable){.role = GVI_RESULT, .dtype = place.dtype};
+    *described = (gvi_spliced_variable){
+        .role = GVI_RESULT, .dtype = place.dtype, .is_real_part = place.imaginary != 0};
     if (place.role == GVI_RESULT) return (int)group->variable_count++;
     added->view = gvi_view_of(call, variable);
     added->view.dtype = place.dtype;

@@ -65,16 +65,30 @@ static gvi_node_id without_f64(gvi_graph *graph, gvi_node_id value, gv_dtype dty
     return gvi_apply(graph, instruction.op, args);
 }
 
-gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type) {
+static gvi_node_id cast_real(gvi_graph *graph, gvi_node_id value, gv_dtype type) {
     bool done = type == GV_BOOL ? gives_bool(graph, value) : gvi_type_of(graph, value) == type;
     if (done) return value;
     gvi_node_id cheaper = type == GV_F32 ? without_f64(graph, value, type) : GVI_NONE;
     return cheaper != GVI_NONE ? cheaper : apply_unary(graph, gvi_dtypes[type].conversion, value);
 }
 
+gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type) {
+    const gvi_parts parts = gvi_parts_of(graph, value);
+    const gv_dtype part = gvi_part_dtype(type);
+    const gvi_node_id real = cast_real(graph, parts.at[0], part);
+    if (gvi_is_complex(type))
+        return gvi_complex(graph, real,
+                           parts.count == 2 ? cast_real(graph, parts.at[1], part)
+                                            : gvi_constant(graph, part, (gvi_value){0}));
+    return parts.count == 2 && type == GV_BOOL
+               ? GVI_APPLY_TO(graph, logical_or, real, cast_real(graph, parts.at[1], type))
+               : real;
+}
+
 gvi_node_id gvi_ready_to_narrow(gvi_graph *graph, gvi_node_id value, gv_dtype dtype) {
-    gv_dtype from = gvi_type_of(graph, value), compute = gvi_compute_type(dtype);
-    if (dtype == GV_BOOL || dtype == compute) return gvi_cast(graph, value, dtype);
+    if (dtype == GV_BOOL || dtype == gvi_compute_type(dtype)) return gvi_cast(graph, value, dtype);
+    value = gvi_parts_of(graph, value).at[0];
+    const gv_dtype from = gvi_type_of(graph, value);
     if (gvi_is_float(dtype)) {
         gvi_node_id in_f32 = from == GV_F32 ? value : without_f64(graph, value, dtype);
         return in_f32 != GVI_NONE ? in_f32 : apply_unary(graph, GVI_OP_to_f32_odd, value);
@@ -103,6 +117,24 @@ void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value) {
     gvi_write(graph, variable, stored, through_memory(graph, stored, dtype));
 }
 
+void gvi_store_all_parts(gvi_graph *graph, unsigned variable, gvi_node_id value) {
+    const gvi_place place = graph->variables[variable].place;
+    if (!place.imaginary) {
+        gvi_store(graph, variable, value);
+        return;
+    }
+    const gvi_parts parts = gvi_parts_of(graph, gvi_cast(graph, value, gvi_complex_dtype(place.dtype)));
+    gvi_store(graph, variable, parts.at[0]);
+    gvi_store(graph, place.imaginary, parts.at[1]);
+}
+
+gvi_parts gvi_parts_for(gvi_graph *graph, gvi_node_id load, gvi_node_id value) {
+    const gv_dtype type = gvi_type_of(graph, load);
+    if (!gvi_is_complex(type)) return (gvi_parts){1, {value}};
+    return gvi_parts_of(graph,
+                        gvi_is_complex(gvi_type_of(graph, value)) ? value : gvi_cast(graph, value, type));
+}
+
 void gvi_store_narrowing(gvi_graph *graph, unsigned variable, gvi_node_id stored) {
     gv_dtype dtype = graph->variables[variable].place.dtype;
     gvi_write(graph, variable, stored,
@@ -110,13 +142,22 @@ void gvi_store_narrowing(gvi_graph *graph, unsigned variable, gvi_node_id stored
 }
 
 gvi_node_id gvi_store_part(gvi_graph *graph, gvi_node_id load, gvi_node_id value, gvi_layout_id shape) {
-    return gvi_overwrite(graph, load, gvi_ready_to_narrow(graph, value, graph->nodes[load].instruction.type),
-                         shape);
+    gvi_parts loads = gvi_parts_of(graph, load), values = gvi_parts_for(graph, load, value);
+    for (unsigned i = 0; i < loads.count; i++)
+        values.at[i] = gvi_ready_to_narrow(graph, values.at[i], graph->nodes[loads.at[i]].instruction.type);
+    for (unsigned i = 0; i < loads.count; i++)
+        loads.at[i] = gvi_overwrite(graph, loads.at[i], values.at[i], shape);
+    return gvi_join_parts(graph, loads);
 }
 
 void gvi_store_result(gvi_graph *graph, unsigned variable, gvi_node_id value) {
-    graph->variables[variable].place.dtype = (uint8_t)gvi_type_of(graph, value);
-    gvi_write(graph, variable, value, value);
+    const unsigned variables[] = {variable, graph->variables[variable].place.imaginary};
+    const gvi_parts parts = gvi_parts_of(graph, value);
+    for (unsigned i = 0; i < (variables[1] ? 2U : 1U); i++) {
+        const gvi_node_id part = i < parts.count ? parts.at[i] : gvi_constant(graph, GV_F64, (gvi_value){0});
+        graph->variables[variables[i]].place.dtype = (uint8_t)gvi_type_of(graph, part);
+        gvi_write(graph, variables[i], part, part);
+    }
 }
 
 gv_status gvi_require_fit(gvi_value value, gv_dtype type, gv_dtype dtype) {

@@ -4,7 +4,8 @@
 
 #include "ir/graph.h"
 
-/* `value` as a plain C cast would give it in a compute type, or in bool. */
+/* `value` as a plain C cast would give it in a compute type, or in bool. So a real type drops an imaginary
+ * part, here and below. */
 gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type);
 
 /* What a store into `dtype` and a load would make of `value`. */
@@ -15,6 +16,12 @@ gvi_node_id gvi_ready_to_narrow(gvi_graph *graph, gvi_node_id value, gv_dtype dt
 
 /* Converts `value` to the variable's dtype and stores it. */
 void gvi_store(gvi_graph *graph, unsigned variable, gvi_node_id value);
+
+/* The same, together with any imaginary part of the variable. */
+void gvi_store_all_parts(gvi_graph *graph, unsigned variable, gvi_node_id value);
+
+/* What each part of the memory that `load` reads gets of `value`. */
+gvi_parts gvi_parts_for(gvi_graph *graph, gvi_node_id load, gvi_node_id value);
 
 /* Stores a value that is ready to narrow. Later reads give what a load would. */
 void gvi_store_narrowing(gvi_graph *graph, unsigned variable, gvi_node_id stored);

@@ -161,8 +161,20 @@ static gvi_node_id add_with_value(gvi_graph *graph, gvi_node node, gvi_value val
     return gvi_add_node(graph, node);
 }
 
+gvi_node_id gvi_complex(gvi_graph *graph, gvi_node_id real, gvi_node_id imaginary) {
+    gvi_node node = gvi_blank_node(GVI_COMPLEX, gvi_complex_dtype(gvi_type_of(graph, real)), 0);
+    node.on_host = false;
+    node.shape = gvi_join_shapes(graph, graph->nodes[real].shape, graph->nodes[imaginary].shape);
+    node.instruction.arity = 2;
+    node.instruction.args[0] = real;
+    node.instruction.args[1] = imaginary;
+    return gvi_add_node(graph, node);
+}
+
 gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value) {
-    return add_with_value(graph, gvi_blank_node(GVI_CONSTANT, type, 0), value);
+    const gvi_node_id part =
+        add_with_value(graph, gvi_blank_node(GVI_CONSTANT, gvi_part_dtype(type), 0), value);
+    return gvi_is_complex(type) ? gvi_complex(graph, part, part) : part;
 }
 
 gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number, gvi_value value) {
@@ -193,7 +205,7 @@ static gvi_node application(gvi_graph *graph, gvi_op op, const gvi_node_id *args
     return node;
 }
 
-gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
+static gvi_node_id apply_to_reals(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
     gvi_node node = application(graph, op, args);
     if (!node.on_host || graph->full) return gvi_add_node(graph, node);
     gvi_value values[GVI_MAX_ARITY];
@@ -207,6 +219,15 @@ gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
     gvi_leave_float_mode(callers);
     return is_constant ? gvi_constant(graph, node.instruction.result, value)
                        : add_with_value(graph, node, value);
+}
+
+gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
+    if (gvi_is_native(op)) return gvi_apply_on_device(graph, op, args);
+    if (op != GVI_OP_where) return apply_to_reals(graph, op, args);
+    gvi_parts chosen = gvi_parts_of(graph, args[1]), others = gvi_parts_of(graph, args[2]);
+    for (unsigned i = 0; i < chosen.count; i++)
+        chosen.at[i] = apply_to_reals(graph, op, (gvi_node_id[]){args[0], chosen.at[i], others.at[i]});
+    return gvi_join_parts(graph, chosen);
 }
 
 gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {

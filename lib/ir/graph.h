@@ -113,18 +113,39 @@ static inline unsigned gvi_axes_in(const gvi_graph *graph, gvi_layout_id layout)
 
 enum { GVI_LENGTH_NODE = 0 }; /* every graph starts with it */
 
+/* Both parts of a complex constant have that value. */
 gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value);
 gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number, gvi_value value);
 
 /* Each element's offset in the layout, as i64. For a shape that is its logical index. */
 gvi_node_id gvi_index(gvi_graph *graph, gvi_layout_id layout);
 
-/* The arguments already have the types that the op takes. */
+/* The arguments already have the types that the op takes. Of the ops on complex values, it knows only where.
+ */
 gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args);
-/* The same, but never on the host, whose math library may differ from the device's in the last bits. */
+/* The same, but never on the host. */
 gvi_node_id gvi_apply_on_device(gvi_graph *graph, gvi_op op, const gvi_node_id *args);
 #define GVI_APPLY_TO(graph, name, ...) \
     gvi_apply(graph, GVI_OP_##name, (const gvi_node_id[GVI_MAX_ARITY]){__VA_ARGS__})
+
+/* Its parts are both f32 or both f64. */
+gvi_node_id gvi_complex(gvi_graph *graph, gvi_node_id real, gvi_node_id imaginary);
+
+/* A complex value's real and imaginary parts, or a real value alone. */
+typedef struct {
+    unsigned count;
+    gvi_node_id at[2];
+} gvi_parts;
+
+static inline gvi_parts gvi_parts_of(const gvi_graph *graph, gvi_node_id value) {
+    const gvi_instruction *instruction = &graph->nodes[value].instruction;
+    return instruction->kind == GVI_COMPLEX ? (gvi_parts){2, {instruction->args[0], instruction->args[1]}}
+                                            : (gvi_parts){1, {value, value}};
+}
+
+static inline gvi_node_id gvi_join_parts(gvi_graph *graph, gvi_parts parts) {
+    return parts.count == 2 ? gvi_complex(graph, parts.at[0], parts.at[1]) : parts.at[0];
+}
 
 /* Adds a node of the device with these arguments, which varies along the axes that they do. */
 gvi_node_id gvi_add_with_args(gvi_graph *graph, gvi_node node, const gvi_node_id *args, unsigned arity);

@@ -42,7 +42,8 @@ typedef enum {
     GVI_WHILE,    /* a group leaves the loop args[1] once the bool args[0] is false in all its elements */
     GVI_NEXT,     /* gives the carried args[0] the value args[1] */
     GVI_END_LOOP, /* of the loop args[0] */
-    /* These two are only found in a graph. */
+    /* These three are only found in a graph. */
+    GVI_COMPLEX, /* args[0] + i args[1]. Every complex value is one, and whatever uses it takes those parts */
     GVI_LOOP_RESULT, /* the carried args[0], after the GVI_END_LOOP args[1] */
     GVI_BARRIER,     /* counts as a write, where a loop over whole arrays starts or ends */
     /* The rest are only found among the host's instructions, beside GVI_APPLY. */
@@ -108,6 +109,9 @@ typedef struct {
     uint16_t layout; /* of the program, or GVI_NONE for a gather, scatter or check */
     bool varies;     /* it is loaded or stored element by element */
     bool is_local;   /* a temporary that the pass writes, and that only its own run of passes reads */
+    /* A complex vector is two variables. Its real part has the number of the other here, and all else has 0.
+     */
+    uint8_t imaginary;
 } gvi_place;
 
 static inline bool gvi_same_memory(gvi_place a, gvi_place b) {

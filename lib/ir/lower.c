@@ -148,6 +148,7 @@ static void list_variables(gvi_program *program, const gvi_graph *graph) {
         program->variables[i] = variable->place;
         program->variables[i].written = variable->last_store != GVI_NONE;
         program->ranks[i] = variable->rank;
+        program->has_complex |= variable->place.imaginary != 0;
     }
 }
 

@@ -3,16 +3,19 @@
 #include <string.h>
 
 unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype) {
-    unsigned number = graph->variable_count++;
-    graph->variables[number] =
-        (gvi_variable){.place = {.role = (uint8_t)role,
-                                 .dtype = (uint8_t)dtype,
-                                 .number = (uint16_t)number,
-                                 .layout = role == GVI_VECTOR ? GVI_FLAT : GVI_NO_AXES},
-                       .last_store = GVI_NONE,
-                       .stored = GVI_NONE,
-                       .current = GVI_NONE};
-    return number;
+    const unsigned first = graph->variable_count;
+    graph->variable_count += 1U + gvi_is_complex(dtype);
+    for (unsigned number = first; number < graph->variable_count; number++)
+        graph->variables[number] = (gvi_variable){
+            .place = {.role = (uint8_t)role,
+                      .dtype = (uint8_t)gvi_part_dtype(dtype),
+                      .number = (uint16_t)number,
+                      .layout = role == GVI_VECTOR ? GVI_FLAT : GVI_NO_AXES,
+                      .imaginary = (uint8_t)(number + 1 < graph->variable_count ? number + 1 : 0)},
+            .last_store = GVI_NONE,
+            .stored = GVI_NONE,
+            .current = GVI_NONE};
+    return first;
 }
 
 static gvi_node access_to(gvi_graph *graph, gvi_kind kind, gv_dtype dtype, unsigned source, gvi_node_id after,
@@ -47,7 +50,10 @@ gvi_node_id gvi_read(gvi_graph *graph, unsigned variable) {
 }
 
 gvi_node_id gvi_load_like(gvi_graph *graph, gvi_node_id load, gvi_layout_id layout) {
-    return gvi_add_node(graph, access_like(graph, GVI_LOAD, load, layout));
+    gvi_parts loads = gvi_parts_of(graph, load);
+    for (unsigned i = 0; i < loads.count; i++)
+        loads.at[i] = gvi_add_node(graph, access_like(graph, GVI_LOAD, loads.at[i], layout));
+    return gvi_join_parts(graph, loads);
 }
 
 gvi_node_id gvi_gather_like(gvi_graph *graph, gvi_node_id load, gvi_gather_mode mode, const gvi_node_id *args,
@@ -116,21 +122,41 @@ gvi_node_id gvi_scatter(gvi_graph *graph, gvi_node_id load, gvi_scatter_mode mod
     return graph->full ? 0 : load_after(graph, store, graph->nodes[load].layout);
 }
 
-gvi_node_id gvi_keep_copy(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
+static gvi_node_id keep_copy(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
     gvi_node_id store =
         add_store(graph, access_to(graph, GVI_STORE, dtype, GVI_NONE, GVI_NONE, shape), value);
     return graph->full ? 0 : load_after(graph, store, shape);
 }
 
 /* The caller may write to it, so a loop must not share what its later rounds would read again. */
-gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
+static gvi_node_id keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
     const gvi_node *node = &graph->nodes[value];
     if (node->instruction.kind == GVI_LOAD && node->instruction.source == GVI_NONE && node->layout == shape &&
         node->instruction.type == dtype && gvi_writes_memory(&graph->nodes[node->after]) &&
         !graph->nodes[node->after].is_overwritten &&
         graph->nodes[node->after].region >= graph->nesting.first_region)
         return value;
-    return gvi_keep_copy(graph, value, shape, dtype);
+    return keep_copy(graph, value, shape, dtype);
+}
+
+/* Equal parts must not share a temporary, since each may then be written. */
+static gvi_node_id keep_parts(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype,
+                              bool copies) {
+    const gvi_parts parts = gvi_parts_of(graph, value);
+    gvi_parts kept = parts;
+    for (unsigned i = 0; i < parts.count; i++)
+        kept.at[i] = (copies ? keep_copy : keep)(graph, parts.at[i], shape, gvi_part_dtype(dtype));
+    if (kept.count == 2 && kept.at[0] == kept.at[1])
+        kept.at[1] = gvi_keep_apart(graph, parts.at[1], shape, gvi_part_dtype(dtype));
+    return gvi_join_parts(graph, kept);
+}
+
+gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
+    return keep_parts(graph, value, shape, dtype, false);
+}
+
+gvi_node_id gvi_keep_copy(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype) {
+    return keep_parts(graph, value, shape, dtype, true);
 }
 
 /* Whether the value reads about as much of the store's memory as that writes, but in other places. */
@@ -170,6 +196,13 @@ gvi_node_id gvi_read_from_memory(gvi_graph *graph, unsigned variable) {
     store_assignment(graph, variable);
     graph->variables[variable].current = GVI_NONE;
     return gvi_read(graph, variable);
+}
+
+gvi_node_id gvi_read_all_parts(gvi_graph *graph, unsigned variable, bool from_memory) {
+    const unsigned imaginary = graph->variables[variable].place.imaginary;
+    gvi_node_id (*const read)(gvi_graph *, unsigned) = from_memory ? gvi_read_from_memory : gvi_read;
+    const gvi_node_id real = read(graph, variable);
+    return imaginary ? gvi_complex(graph, real, read(graph, imaginary)) : real;
 }
 
 void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node_id current) {

@@ -5,7 +5,7 @@
 
 #include "ir/graph.h"
 
-/* A vector starts with the shape GVI_FLAT. */
+/* A vector starts with the shape GVI_FLAT. A complex dtype adds its two parts, and this gives the first. */
 unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype);
 
 gvi_node_id gvi_read(gvi_graph *graph, unsigned variable);
@@ -16,7 +16,11 @@ void gvi_write(gvi_graph *graph, unsigned variable, gvi_node_id stored, gvi_node
 /* Puts such an assignment in memory now, and gives a load of the variable. */
 gvi_node_id gvi_read_from_memory(gvi_graph *graph, unsigned variable);
 
-/* A load that gives `value`, broadcast to `shape`, from a temporary of `dtype`, which holds it exactly. */
+/* Either of those reads, of a variable together with any imaginary part. */
+gvi_node_id gvi_read_all_parts(gvi_graph *graph, unsigned variable, bool from_memory);
+
+/* A load that gives `value`, broadcast to `shape`, from a temporary of `dtype`, which holds it exactly. Here,
+ * in gvi_keep_copy and in gvi_load_like, a complex load is a load of each part. */
 gvi_node_id gvi_keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape, gv_dtype dtype);
 
 /* The same, but never from a temporary that already holds it. */

@@ -1,5 +1,6 @@
 sources += files(
   'array_loops.c',
+  'complex_ops.c',
   'convert.c',
   'elementwise_loops.c',
   'graph.c',

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "ir/complex_ops.h"
 #include "ir/convert.h"
 #include "ir/lower.h"
 
@@ -36,28 +37,41 @@ static gvi_node_id argument(gvi_graph *graph, gv_dtype type, unsigned number) {
 }
 
 static gvi_node_id read_new_vector(gvi_graph *graph, gv_dtype dtype) {
-    return gvi_read(graph, gvi_add_variable(graph, GVI_VECTOR, dtype));
+    return gvi_read_all_parts(graph, gvi_add_variable(graph, GVI_VECTOR, dtype), false);
+}
+
+gv_dtype gvi_named_result(gvi_op op, gv_dtype dtype) {
+    if (op == GVI_OP_complex) return gvi_complex_dtype(dtype);
+    return gvi_is_complex(dtype) ? gvi_complex_result(op, dtype)
+           : gvi_ops[op].result  ? gvi_ops[op].result
+                                 : dtype;
 }
 
 GVI_RARE static void build_op(gvi_graph *graph, gvi_op op, gv_dtype dtype, unsigned scalars) {
     /* A GPU drops the sign of a NaN that it converts, so these two take 16-bit floats as bits. */
     if (op == GVI_OP_signbit && dtype == GV_F16) dtype = GV_BF16;
     if (op == GVI_OP_copysign && gvi_size_of(dtype) == 2) op = GVI_OP_copysign_16_bits, dtype = GV_U16;
-    unsigned out = gvi_add_variable(graph, GVI_VECTOR, gvi_ops[op].result ? gvi_ops[op].result : dtype);
+    unsigned out = gvi_add_variable(graph, GVI_VECTOR, gvi_named_result(op, dtype));
     if (op == GVI_OP_positive && scalars) { /* a fill rounds once, straight to the dtype */
-        gvi_store(graph, out, argument(graph, GV_F64, 0));
+        gvi_store_all_parts(graph, out, argument(graph, GV_F64, 0));
         return;
     }
+    const gv_dtype type = gvi_part_dtype(gvi_compute_type(dtype));
     gvi_node_id args[GVI_MAX_ARITY] = {0};
     for (unsigned i = 0; i < (unsigned)gvi_ops[op].arity; i++)
-        args[i] = scalars >> i & 1 ? gvi_cast(graph, argument(graph, GV_F64, i), gvi_compute_type(dtype))
-                                   : read_new_vector(graph, op == GVI_OP_where && i == 0 ? GV_BOOL : dtype);
+        args[i] = scalars >> i & 1 ? gvi_cast(graph, argument(graph, GV_F64, i), type)
+                                   : read_new_vector(graph, gvi_named_input(op, i, dtype));
+    if (op == GVI_OP_ldexp) args[1] = gvi_cast(graph, args[1], type);
+    if (gvi_is_complex(dtype) || op == GVI_OP_complex) {
+        gvi_store_all_parts(graph, out, gvi_apply_complex(graph, op, args));
+        return;
+    }
     gvi_node_id value = gvi_apply(graph, gvi_op_for_dtype(op, dtype), args);
     gvi_write(graph, out, value, value);
 }
 
 gv_status gvi_op_program(gvi_program **program, gvi_op op, gv_dtype dtype, unsigned scalars) {
-    static cached_program programs[GVI_PUBLIC_OP_COUNT][GVI_DTYPE_END][2];
+    static cached_program programs[GVI_OP_END][GVI_DTYPE_END][2];
     cached_program *place = &programs[op][dtype][scalars != 0];
     if ((*program = *place)) return GV_OK;
     gvi_graph *graph;
@@ -70,7 +84,7 @@ static gv_status lower_copy(gvi_program **program, gv_dtype to, gv_dtype from) {
     gvi_graph *graph;
     GVI_TRY(gvi_graph_create(&graph));
     unsigned out = gvi_add_variable(graph, GVI_VECTOR, to);
-    gvi_store(graph, out, read_new_vector(graph, from));
+    gvi_store_all_parts(graph, out, read_new_vector(graph, from));
     return lower(program, graph);
 }
 
@@ -95,7 +109,7 @@ gv_status gvi_copy_program(gvi_program **program, gv_dtype to, gv_dtype from) {
     cached_program *place = &programs[to][from];
     if ((*program = *place)) return GV_OK;
     gvi_program *made;
-    GVI_TRY(to == from ? lower_exact_copy(&made, to) : lower_copy(&made, to, from));
+    GVI_TRY(to == from && !gvi_is_complex(to) ? lower_exact_copy(&made, to) : lower_copy(&made, to, from));
     keep(program, place, made);
     return GV_OK;
 }

@@ -1,9 +1,19 @@
-/* The programs of the named ops. Each is built on first use and then kept, so a call allocates nothing. */
+/* The programs of the named ops. Each is built on first use and then kept, so a call allocates nothing.
+ * A complex vector is two variables, which the numbers below count as one. */
 #ifndef GVI_IR_NAMED_PROGRAMS_H
 #define GVI_IR_NAMED_PROGRAMS_H
 
 #include "ir/program.h"
 #include "ir/statistics.h"
+
+/* The dtypes of an op's vectors, where its values have `dtype`. The first gives 0 for complex ones that it
+ * lacks. */
+gv_dtype gvi_named_result(gvi_op op, gv_dtype dtype);
+static inline gv_dtype gvi_named_input(gvi_op op, unsigned position, gv_dtype dtype) {
+    return op == GVI_OP_where && position == 0   ? GV_BOOL
+           : op == GVI_OP_ldexp && position == 1 ? GV_I32
+                                                 : dtype;
+}
 
 /* Variable 0 is the output, and the vector inputs follow. Where bit i of `scalars` is set, the op's argument
  * i is instead the call's argument i, an f64. An op is used with at most one such mask besides 0. */

@@ -98,7 +98,8 @@ typedef struct {
     uint64_t id;     /* unlike its address, no later program has it */
     bool has_shapes; /* as its graph has */
     bool checks_indices;
-    bool has_loops; /* of either kind */
+    bool has_complex; /* variables */
+    bool has_loops;   /* of either kind */
     unsigned variable_count, host_code_length, pass_count, cell_count, temporary_count, loop_count;
     gvi_place variables[GVI_MAX_VARIABLES]; /* the layout of each is its shape */
     uint8_t ranks[GVI_MAX_VARIABLES];       /* of new vectors */

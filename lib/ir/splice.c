@@ -176,8 +176,9 @@ static unsigned build_graph(splicer *work) {
     for (const gvi_spliced_variable *each = calls->variables; each < calls->variables + calls->variable_count;
          each++) {
         const gvi_symbolic_layout shape = shape_from(graph, each->shape);
-        graph->variables[gvi_add_variable(graph, each->role, each->dtype)].place.layout =
-            gvi_add_layout(graph, &shape);
+        gvi_place *place = &graph->variables[gvi_add_variable(graph, each->role, each->dtype)].place;
+        place->layout = gvi_add_layout(graph, &shape);
+        if (each->is_real_part) place->imaginary = (uint8_t)graph->variable_count;
     }
     unsigned passes = 0;
     for (const uint8_t *numbers = calls->numbers; work->call < calls->call_count; work->call++) {

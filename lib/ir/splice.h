@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     uint8_t role, dtype;
     bool is_temporary; /* nothing but these calls can read it */
+    bool is_real_part; /* the next is likely to be its imaginary one */
     gvi_numbered_shape shape;
 } gvi_spliced_variable;
 

@@ -38,8 +38,8 @@ static gvi_node_id spread_of(gvi_graph *graph, bool takes_root, gvi_rows rows, g
                       deviation, divisor, 0);
 }
 
-gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gv_dtype dtype,
-                                gvi_node_id x, gvi_node_id second) {
+static gvi_node_id of_reals(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gv_dtype dtype,
+                            gvi_node_id x, gvi_node_id second) {
     static const gvi_reduction of_floats[GVI_STATISTIC_COUNT] = {
         [GVI_STATISTIC_sum] = GVI_REDUCTION_sum,       [GVI_STATISTIC_prod] = GVI_REDUCTION_prod,
         [GVI_STATISTIC_min] = GVI_REDUCTION_min,       [GVI_STATISTIC_max] = GVI_REDUCTION_max,
@@ -61,6 +61,37 @@ gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gvi_r
     bool is_unsigned = reduction != of_floats[statistic] && gvi_dtype_in(dtype, GVI_DOMAIN_UNSIGNED);
     return gvi_reduce(graph, reduction, rows, x, statistic == GVI_STATISTIC_dot ? second : x,
                       f64_constant(graph, 1), is_unsigned ? GV_U64 : 0);
+}
+
+static gvi_node_id complex_dot(gvi_graph *graph, gvi_rows rows, gv_dtype part, gvi_parts a, gvi_parts b) {
+    gvi_node_id sums[2][2];
+    for (int i = 0; i < 4; i++)
+        sums[i / 2][i % 2] = of_reals(graph, GVI_STATISTIC_dot, rows, part, a.at[i / 2], b.at[i % 2]);
+    return gvi_complex(graph, GVI_APPLY_TO(graph, sub, sums[0][0], sums[1][1]),
+                       GVI_APPLY_TO(graph, add, sums[0][1], sums[1][0]));
+}
+
+static gvi_node_id complex_product(gvi_graph *graph, gvi_rows rows, gvi_node_id z) {
+    const gvi_parts parts = gvi_parts_of(graph, gvi_cast(graph, z, GV_C128));
+    const gvi_node_id one = f64_constant(graph, 1), real = gvi_reduce(graph, GVI_REDUCTION_prod_real, rows,
+                                                                      parts.at[0], parts.at[1], one, 0);
+    return gvi_complex(graph, real,
+                       gvi_reduce(graph, GVI_REDUCTION_prod_imag, rows, parts.at[0], parts.at[1], one, 0));
+}
+
+gvi_node_id gvi_build_statistic(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gv_dtype dtype,
+                                gvi_node_id x, gvi_node_id second) {
+    if (!gvi_is_complex(dtype)) return of_reals(graph, statistic, rows, dtype, x, second);
+    gvi_parts parts = gvi_parts_of(graph, x);
+    if (statistic == GVI_STATISTIC_any || statistic == GVI_STATISTIC_all)
+        return of_reals(graph, statistic, rows, GV_BOOL, gvi_cast(graph, x, GV_BOOL), second);
+    if (statistic == GVI_STATISTIC_prod) return complex_product(graph, rows, x);
+    if (statistic == GVI_STATISTIC_dot)
+        return complex_dot(graph, rows, gvi_part_dtype(dtype), parts, gvi_parts_of(graph, second));
+    for (int i = 0; i < 2; i++)
+        parts.at[i] = of_reals(graph, statistic, rows, gvi_part_dtype(dtype), parts.at[i], second);
+    if (gvi_gives_complex(statistic)) return gvi_complex(graph, parts.at[0], parts.at[1]);
+    return gvi_apply(graph, statistic == GVI_STATISTIC_var ? GVI_OP_add : GVI_OP_hypot, parts.at);
 }
 
 gvi_node_id gvi_build_sum_in_f32(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi_node_id x,

@@ -1,6 +1,7 @@
 #include "language/calls.h"
 
 #include "ir/convert.h"
+#include "language/bitcast.h"
 #include "language/creation.h"
 #include "language/index_arrays.h"
 #include "language/manipulation.h"
@@ -35,6 +36,7 @@ static gv_status call_by_kind(gvi_function_call *call, gvi_function function) {
     case GVI_CALLS_GENERATOR: return gvi_call_generator(call);
     case GVI_CALLS_SHAPE_FUNCTION: return shape_functions[call->code](call);
     default:
+        GVI_TRY(gvi_keep_imaginary_part(call->typer, *x, call->code));
         x->node = gvi_convert(call->typer->graph, x->node, call->code);
         x->dtype = (uint8_t)call->code;
         x->weak = false;

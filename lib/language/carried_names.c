@@ -22,6 +22,29 @@ static bool is_carried(const gvi_carried_names *carried, const gvi_name *name) {
     return false;
 }
 
+static gv_status add(gvi_carried_names *carried, gvi_carried_name added) {
+    const gvi_binding *binding = added.name->binding;
+    gvi_loop *loop = &carried->loop;
+    if (loop->count == GVI_MAX_CARRIED)
+        return gvi_fail_in(carried->scope->typer, added.site.offset, GV_ERR_LIMIT,
+                           "the loop carries more than %d values from round to round", GVI_MAX_CARRIED);
+    carried->names[added.other_part].other_part = (uint8_t)loop->count;
+    carried->names[loop->count] = added;
+    loop->carried[loop->count++].variable =
+        gvi_is_callers_vector(binding) ? (uint16_t)(binding->number + added.is_imaginary) : GVI_NONE;
+    return GV_OK;
+}
+
+static gv_status add_imaginary_parts(gvi_carried_names *carried) {
+    for (unsigned i = 0; i < carried->loop.count; i++) {
+        gvi_carried_name imaginary = carried->names[i];
+        imaginary.is_imaginary = true;
+        if (gvi_is_complex(imaginary.type.dtype) && imaginary.other_part == i)
+            GVI_TRY(add(carried, imaginary));
+    }
+    return GV_OK;
+}
+
 gv_status gvi_find_carried_names(gvi_carried_names *carried) {
     gvi_loop *loop = &carried->loop;
     loop->count = 0;
@@ -30,15 +53,10 @@ gv_status gvi_find_carried_names(gvi_carried_names *carried) {
         gvi_name *name =
             node->kind == GVI_SYNTAX_ASSIGNMENT ? gvi_own_name(carried->scope, node->site.spelling) : NULL;
         if (!name || !has_value(name) || is_carried(carried, name)) continue;
-        if (loop->count == GVI_MAX_CARRIED)
-            return gvi_fail_in(carried->scope->typer, node->site.offset, GV_ERR_LIMIT,
-                               "the loop carries more than %d values from round to round", GVI_MAX_CARRIED);
-        gvi_carried_name *added = &carried->names[loop->count];
-        *added = (gvi_carried_name){name, .site = node->site};
-        GVI_TRY(gvi_read_value(carried->scope, node->site, name, &added->entering));
-        added->type = added->entering;
-        loop->carried[loop->count++].variable =
-            gvi_is_callers_vector(name->binding) ? name->binding->number : GVI_NONE;
+        gvi_carried_name found = {name, .site = node->site, .other_part = (uint8_t)loop->count};
+        GVI_TRY(gvi_read_value(carried->scope, node->site, name, &found.entering));
+        found.type = found.entering;
+        GVI_TRY(add(carried, found));
     }
     return GV_OK;
 }
@@ -58,12 +76,15 @@ void gvi_unset_other_names(const gvi_carried_names *carried) {
     }
 }
 
-static gv_status convert(gvi_typer *typer, gvi_term term, gvi_term type, gvi_node_id *value) {
-    if (term.dtype != type.dtype) {
-        GVI_TRY(gvi_resolve_for_store(typer, &term, type.dtype));
-        term.node = gvi_convert(typer->graph, term.node, type.dtype);
+/* A try that drops an imaginary part is not the last. */
+static gv_status give(gvi_carried_names *carried, unsigned number, gvi_term term) {
+    gvi_typer *typer = carried->scope->typer;
+    const gvi_carried_name *each = &carried->names[number];
+    if (term.dtype != each->type.dtype) {
+        if (!gvi_is_complex(term.dtype)) GVI_TRY(gvi_resolve_for_store(typer, &term, each->type.dtype));
+        term.node = gvi_convert(typer->graph, term.node, each->type.dtype);
     }
-    *value = term.node;
+    carried->loop.carried[number].value = gvi_parts_of(typer->graph, term.node).at[each->is_imaginary];
     return GV_OK;
 }
 
@@ -87,13 +108,14 @@ static gv_status broadcast(gvi_typer *typer, const gvi_carried_name *carried, gv
 
 gv_status gvi_give_entering_values(gvi_carried_names *carried, gvi_term shape) {
     gvi_typer *typer = carried->scope->typer;
+    GVI_TRY(add_imaginary_parts(carried));
     for (unsigned i = 0; i < carried->loop.count; i++) {
         gvi_carried_name *each = &carried->names[i];
         gvi_carried *value = &carried->loop.carried[i];
         GVI_TRY(broadcast(typer, each, &each->type, shape));
-        GVI_TRY(convert(typer, each->entering, each->type, &value->value));
+        GVI_TRY(give(carried, i, each->entering));
         value->shape = each->type.shape;
-        value->dtype = each->type.dtype;
+        value->dtype = (uint8_t)gvi_part_dtype(each->type.dtype);
         each->next = each->type;
         each->was_narrowed = false;
     }
@@ -102,6 +124,9 @@ gv_status gvi_give_entering_values(gvi_carried_names *carried, gvi_term shape) {
 
 /* A weak value is meant to take another type, but not to lose its fraction. */
 static bool can_hold(gvi_term type, gvi_term term) {
+    if (gvi_is_complex(term.dtype) && !gvi_is_complex(type.dtype)) return false;
+    type.dtype = (uint8_t)gvi_part_dtype(type.dtype);
+    term.dtype = (uint8_t)gvi_part_dtype(term.dtype);
     if (type.dtype == term.dtype || term.dtype == GV_BOOL) return true;
     if (term.weak) return gvi_is_float(type.dtype) || (!gvi_is_float(term.dtype) && type.dtype != GV_BOOL);
     return gvi_size_of(term.dtype) < 8 &&
@@ -120,9 +145,11 @@ gv_status gvi_give_values(gvi_carried_names *carried) {
             each->next.dtype = term.dtype;
             each->next.weak = term.weak;
         }
-        if (term.weak && each->next.weak && gvi_is_float(each->type.dtype)) each->next.dtype = GV_F64;
+        if (term.weak && each->next.weak && gvi_is_float(each->type.dtype) &&
+            !gvi_is_complex(each->next.dtype))
+            each->next.dtype = GV_F64;
         each->was_narrowed |= !can_hold(each->type, term);
-        GVI_TRY(convert(typer, term, each->type, &carried->loop.carried[i].value));
+        GVI_TRY(give(carried, i, term));
     }
     return GV_OK;
 }
@@ -150,10 +177,21 @@ bool gvi_has_carried_type(const gvi_carried_names *carried, unsigned number) {
            is_same_type(carried->scope->typer->graph, each->name->term, each->type);
 }
 
+void gvi_give_value(gvi_carried_names *carried, unsigned number) {
+    const gvi_carried_name *each = &carried->names[number];
+    carried->loop.carried[number].value =
+        gvi_parts_of(carried->scope->typer->graph, each->name->term.node).at[each->is_imaginary];
+}
+
 void gvi_take_value(const gvi_carried_names *carried, unsigned number) {
-    gvi_name *name = carried->names[number].name;
-    name->term = carried->names[number].type;
-    name->term.node = carried->loop.carried[number].value;
+    const gvi_carried_name *each = &carried->names[number];
+    const gvi_carried *values = carried->loop.carried;
+    gvi_name *name = each->name;
+    if (each->is_imaginary) return;
+    name->term = each->type;
+    name->term.node = gvi_join_parts(carried->scope->typer->graph,
+                                     (gvi_parts){1U + gvi_is_complex(each->type.dtype),
+                                                 {values[number].value, values[each->other_part].value}});
     name->assigned = true;
     name->has_own_memory = carried->loop.form == GVI_IN_PASSES;
 }

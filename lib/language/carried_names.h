@@ -13,6 +13,9 @@ typedef struct {
     gvi_term type;     /* that the body is being typed with; it has no node */
     gvi_term next;     /* that the body gives it */
     bool was_narrowed; /* at a break, by a conversion to `type` */
+    /* A name that is or has been complex is carried twice, once for each part. Both have its whole type. */
+    bool is_imaginary;
+    uint8_t other_part; /* or its own number */
 } gvi_carried_name;
 
 /* They are numbered as `loop` carries them. */
@@ -40,6 +43,9 @@ const gvi_carried_name *gvi_update_types(gvi_carried_names *carried);
 
 /* Whether the name has the very type that is carried. */
 bool gvi_has_carried_type(const gvi_carried_names *carried, unsigned number);
+
+/* Gives the loop a name's value, which has the type that is carried. */
+void gvi_give_value(gvi_carried_names *carried, unsigned number);
 
 /* Gives a name the loop's value. */
 void gvi_take_value(const gvi_carried_names *carried, unsigned number);

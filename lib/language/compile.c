@@ -136,14 +136,19 @@ static gvi_term group(compiler *state, gvi_term_kind kind, const gvi_syntax_node
     return term;
 }
 
+/* A complex literal is imaginary. */
+static gvi_term literal_term(gvi_graph *graph, const gvi_syntax_node *node) {
+    const gv_dtype type = node->number.type;
+    gvi_node_id value = gvi_constant(graph, gvi_part_dtype(type), node->number.value);
+    if (gvi_is_complex(type)) value = gvi_complex(graph, gvi_constant(graph, GV_F64, (gvi_value){0}), value);
+    return (gvi_term){value, (uint8_t)type, true, .offset = node->site.offset};
+}
+
 /* args[0] = node(args...) */
 static gv_status build_node(compiler *state, const gvi_syntax_node *node, gvi_term *args) {
     gvi_typer *typer = &state->typer;
     switch (node->kind) {
-    case GVI_SYNTAX_NUMBER:
-        args[0] = (gvi_term){gvi_constant(typer->graph, node->number.type, node->number.value),
-                             (uint8_t)node->number.type, true, .offset = node->site.offset};
-        break;
+    case GVI_SYNTAX_NUMBER: args[0] = literal_term(typer->graph, node); break;
     case GVI_SYNTAX_NAME: return read_name(state, node, args);
     case GVI_SYNTAX_OPERATOR: return build_operator(state, node, args);
     case GVI_SYNTAX_CALL:

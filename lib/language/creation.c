@@ -56,7 +56,7 @@ gv_status gvi_call_generator(gvi_function_call *call) {
     }
     gvi_node_id nodes[GVI_MAX_ARITY] = {0};
     for (int i = 0; i < 2; i++) {
-        if (gvi_is_float(args[i].dtype))
+        if (!gvi_dtype_in(args[i].dtype, GVI_DOMAIN_BITS))
             return gvi_fail_in(typer, args[i].offset, GV_ERR_TYPE, "the %s of %.*s is an integer, not %s",
                                i ? "counter" : "seed", GVI_SHOW(call->site.spelling),
                                gvi_name_of(args[i].dtype));

@@ -12,8 +12,10 @@
     {#name, {GVI_CALLS_SHAPE_FUNCTION, GVI_FUNCTION_##name, __VA_ARGS__}},
 #define GENERATOR(name) {#name, {GVI_CALLS_GENERATOR, GVI_OP_##name, 1, 2, 0, 0}},
 #define CAST(token, constant, name, ...) {name, {GVI_CALLS_CAST, GV_##constant, 1, 1, 0, 0}},
-#define OP(name, arguments, ...) \
+#define COMPLEX_CAST(token, constant, ...) CAST(token, constant, #token, 0)
+#define OP_TAKING(name, arguments) \
     {#name, {GVI_CALLS_OP, GVI_OP_##name, GVI_ARITY_##arguments, GVI_ARITY_##arguments, 0, 0}},
+#define OP(name, arguments, ...) OP_TAKING(name, arguments)
 #define SYNONYM(name, op) {#name, {GVI_CALLS_OP, GVI_OP_##op, 2, 2, 0, 0}},
 
 /* The first row with a name counts. */
@@ -25,7 +27,8 @@ static const struct {
     REDUCTION(sum, 1, 1, GVI_TAKES(dtype)) REDUCTION(mean, 1, 1, GVI_TAKES(dtype)) REDUCTION(dot, 2, 2, GVI_TAKES(dtype))
     REDUCTION(min, 1, 2, 0) REDUCTION(max, 1, 2, 0)
     REDUCTION(var, 1, 2, GVI_TAKES(correction)) REDUCTION(std, 1, 2, GVI_TAKES(correction))
-    GVI_STATISTICS(STATISTIC) GVI_PUBLIC_OPS(OP) GVI_DTYPES(CAST) GVI_SHAPE_FUNCTIONS(SHAPE_FUNCTION)
+    GVI_STATISTICS(STATISTIC) GVI_PUBLIC_OPS(OP) GVI_COMPLEX_OPS(OP_TAKING) OP_TAKING(ldexp, BINARY)
+    GVI_ALL_DTYPES(CAST, COMPLEX_CAST) GVI_SHAPE_FUNCTIONS(SHAPE_FUNCTION)
     GENERATOR(uniform) GENERATOR(uniformf) GENERATOR(normal) GENERATOR(normalf)
     SYNONYM(subtract, sub) SYNONYM(multiply, mul) SYNONYM(divide, div) SYNONYM(scale, mul)
     /* clang-format on */
@@ -76,7 +79,15 @@ static const char *const foreign_names[][2] = {{"ln", "log"},
                                                {"iif", "where"},
                                                {"ifelse", "where"},
                                                {"stdev", "std"},
-                                               {"ceiling", "ceil"}};
+                                               {"ceiling", "ceil"},
+                                               {"conjugate", "conj"},
+                                               {"arg", "angle"},
+                                               {"phase", "angle"},
+                                               {"complex64", "c64"},
+                                               {"complex128", "c128"},
+                                               {"ndtri", "normcdfinv"},
+                                               {"scalbn", "ldexp"},
+                                               {"view", "bitcast"}};
 
 /* What the language leaves out. A near spelling, such as sqrt for sort, would be no help. */
 static const char *const absent_names[] = {"sort", "sorted", "argsort", "median", "fft", "matmul"};

@@ -24,6 +24,8 @@ typedef enum { GVI_NO_KEYWORD, GVI_KEYWORDS(GVI_KEYWORD_CONSTANT) GVI_KEYWORD_EN
     X(shift,       roll,      2, 2, GVI_TAKES(axis) | GVI_TAKES(fill),     0) \
     X(stack,       stack,     1, 1, GVI_TAKES(axis),                       1) \
     X(concat,      concat,    1, 1, GVI_TAKES(axis),                       1) \
+    X(bitcast,     bitcast,   1, 1, GVI_TAKES(dtype),                      0) \
+    X(vdot,        vdot,      2, 2, GVI_TAKES(axis) | GVI_TAKES(keepdims), 0) \
     X(softmax,     softmax,   1, 1, GVI_TAKES(axis),                       0) \
     X(log_softmax, softmax,   1, 1, GVI_TAKES(axis),                       0) \
     X(logsumexp,   softmax,   1, 1, GVI_TAKES(axis) | GVI_TAKES(keepdims), 0) \

@@ -213,13 +213,21 @@ static unsigned find_target(const gvi_typed_loop *loop, gvi_site site) {
     return number;
 }
 
+/* After a name's last, it gives the number of none. */
+static unsigned next_part(const gvi_carried_names *carried, unsigned number) {
+    const unsigned other = carried->names[number].other_part;
+    return other > number ? other : carried->loop.count;
+}
+
 static gvi_node_id mask_for_write(gvi_typed_loop *loop, gvi_site site) {
     gvi_carried_names *carried = &loop->carried;
     const unsigned number = find_target(loop, site);
     if (number == carried->loop.count) return GVI_NONE;
-    carried->loop.carried[number].value = carried->names[number].name->term.node;
-    gvi_node_id mask =
-        gvi_mask_for_write(typer_of(loop)->graph, &carried->loop, &carried->loop.carried[number]);
+    gvi_node_id mask = GVI_NONE;
+    for (unsigned part = number; part < carried->loop.count; part = next_part(carried, part)) {
+        gvi_give_value(carried, part);
+        mask = gvi_mask_for_write(typer_of(loop)->graph, &carried->loop, &carried->loop.carried[part]);
+    }
     if (mask != GVI_NONE) gvi_take_value(carried, number);
     return mask;
 }
@@ -235,10 +243,11 @@ void gvi_before_write(gvi_typed_loop *loop, gvi_site site) {
 
 void gvi_after_write(gvi_typed_loop *loop, gvi_site site) {
     gvi_carried_names *carried = &loop->carried;
-    const unsigned number = find_target(loop, site);
-    if (carried->scope->write_mask != GVI_NONE && number < carried->loop.count) {
-        carried->loop.carried[number].value = carried->names[number].name->term.node;
-        gvi_note_masked_write(typer_of(loop)->graph, &carried->loop.carried[number]);
+    for (unsigned part = find_target(loop, site);
+         carried->scope->write_mask != GVI_NONE && part < carried->loop.count;
+         part = next_part(carried, part)) {
+        gvi_give_value(carried, part);
+        gvi_note_masked_write(typer_of(loop)->graph, &carried->loop.carried[part]);
     }
     carried->scope->write_mask = GVI_NONE;
 }

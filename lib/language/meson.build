@@ -1,5 +1,6 @@
 sources += files(
   'advice.c',
+  'bitcast.c',
   'calls.c',
   'carried_names.c',
   'compile.c',

@@ -64,7 +64,9 @@ static gv_status refuse_number(const char *text, gvi_word word, const char *end,
                        : *end == '_'      ? "write its digits with nothing between them"
                        : *end == '.'      ? "it may have one decimal point, and no thousands separator"
                        : (*end | 0x20) == 'f' && left == 1 ? "a float needs a point, as in 2.0f"
-                                                           : "to multiply, write *";
+                       : *end == 'i' && left == 1
+                           ? "an imaginary number ends in j, as in 2j; to multiply, write *"
+                           : "to multiply, write *";
     return gvi_fail_at(text, offset, GV_ERR_SYNTAX, "'%.*s' is not a number; %s", GVI_SHOW(word), hint);
 }
 
@@ -73,8 +75,9 @@ gv_status gvi_read_number(gvi_token *token, const char *text) {
     bool is_hex = start[0] == '0' && (start[1] | 0x20) == 'x', is_float = false, too_large;
     token->kind = GVI_TOKEN_NUMBER;
     token->word.length = number_length(start, is_hex);
+    const bool is_imaginary = !is_hex && (start[token->word.length - 1] | 0x20) == 'j';
     for (size_t i = 0; i < token->word.length; i++)
-        is_float |= start[i] == '.' || (start[i] | 0x20) == (is_hex ? 'p' : 'e');
+        is_float |= is_imaginary || start[i] == '.' || (start[i] | 0x20) == (is_hex ? 'p' : 'e');
 
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain) return gvi_out_of_host_memory(0, "the C locale");
@@ -84,7 +87,9 @@ gv_status gvi_read_number(gvi_token *token, const char *text) {
     freelocale(plain);
 
     size_t offset = (size_t)(start - text);
-    if (end != start + token->word.length) return refuse_number(text, token->word, end, is_float);
+    if (is_imaginary) token->type = GV_C128;
+    if (end + is_imaginary != start + token->word.length)
+        return refuse_number(text, token->word, end, is_float);
     if (too_large)
         return gvi_fail_at(text, offset, GV_ERR_SYNTAX, "'%.*s' is too large for %s", GVI_SHOW(token->word),
                            is_float ? "its type; for infinity, write inf" : "64 bits; write it as a float");

@@ -80,6 +80,7 @@ static gv_status sum_in_f32(gvi_function_call *call, gvi_rows rows, gvi_node_id 
                            "the only dtype that %.*s takes is f32; for a result in %s, write %s(%.*s(...))",
                            GVI_SHOW(call->site.spelling), gvi_name_of(wanted.dtype),
                            gvi_name_of(wanted.dtype), GVI_SHOW(call->site.spelling));
+    GVI_TRY(gvi_keep_imaginary_part(call->typer, *x, GV_F32));
     x->node = gvi_build_sum_in_f32(graph, call->code, rows, gvi_cast(graph, x->node, GV_F32),
                                    gvi_cast(graph, second, GV_F32));
     x->dtype = GV_F32;
@@ -93,7 +94,7 @@ static void reduce(gvi_graph *graph, gvi_statistic statistic, gvi_rows rows, gvi
     if (statistic == GVI_STATISTIC_min || statistic == GVI_STATISTIC_max) return;
     bool is_test = statistic == GVI_STATISTIC_any || statistic == GVI_STATISTIC_all;
     x->dtype = (uint8_t)(is_test ? GV_BOOL : gvi_type_of(graph, x->node));
-    x->weak = x->dtype == GV_F64;
+    x->weak = gvi_part_dtype(x->dtype) == GV_F64;
 }
 
 /* compress has counted its mask already, so a sum of that takes no pass of its own. */
@@ -125,8 +126,8 @@ gv_status gvi_call_statistic(gvi_function_call *call) {
     if (statistic == GVI_STATISTIC_var || statistic == GVI_STATISTIC_std)
         GVI_TRY(read_correction(call, &second));
     GVI_TRY(read_rows(call, &rows));
-    if (statistic >= GVI_STATISTIC_min && statistic <= GVI_STATISTIC_argmax)
-        GVI_TRY(check_not_empty(call, rows));
+    if (gvi_compares(statistic)) GVI_TRY(gvi_require_real(call->typer, call->site, call->args[0]));
+    if (gvi_compares(statistic)) GVI_TRY(check_not_empty(call, rows));
     if (gvi_is_given(call, GVI_KEYWORD_dtype)) {
         GVI_TRY(sum_in_f32(call, rows, second));
     } else if (is_counted(call, rows)) {
@@ -138,8 +139,13 @@ gv_status gvi_call_statistic(gvi_function_call *call) {
     return finish(call, rows);
 }
 
-static gvi_node_id apply_inexact(gvi_graph *graph, gvi_op op, gvi_node_id x) {
-    return gvi_apply_on_device(graph, op, (gvi_node_id[GVI_MAX_ARITY]){x});
+/* With no axis it takes all the elements, as NumPy's does. */
+gv_status gvi_call_vdot(gvi_function_call *call) {
+    GVI_TRY(gvi_type_op(call->typer, call->site, GVI_OP_conj, call->args));
+    for (int i = 0; i < 2 && !gvi_is_given(call, GVI_KEYWORD_axis); i++)
+        gvi_flatten(call->typer, &call->args[i]);
+    call->code = GVI_STATISTIC_dot;
+    return gvi_call_statistic(call);
 }
 
 /* Each has the bits of its formula written out. An infinite maximum is not subtracted in logsumexp, whose
@@ -150,6 +156,7 @@ gv_status gvi_call_softmax(gvi_function_call *call) {
     gvi_rows rows;
     GVI_TRY(read_rows(call, &rows));
     GVI_TRY(check_not_empty(call, rows));
+    GVI_TRY(gvi_require_real(call->typer, call->site, *x));
     GVI_TRY(gvi_unify(call->typer, call->site, GVI_DOMAIN_FLOAT, x, 1));
     gv_dtype type = x->dtype = (uint8_t)gvi_compute_type(x->dtype);
     gvi_node_id largest = gvi_build_statistic(graph, GVI_STATISTIC_max, rows, type, x->node, 0);
@@ -157,7 +164,7 @@ gv_status gvi_call_softmax(gvi_function_call *call) {
         largest = GVI_APPLY_TO(graph, where, GVI_APPLY_TO(graph, isfinite, largest), largest,
                                gvi_constant(graph, type, (gvi_value){0}));
     gvi_node_id shifted = GVI_APPLY_TO(graph, sub, x->node, largest),
-                powers = apply_inexact(graph, GVI_OP_exp, shifted),
+                powers = GVI_APPLY_TO(graph, exp, shifted),
                 sum = gvi_build_statistic(graph, GVI_STATISTIC_sum, rows, type, powers, 0);
     if (call->code == GVI_FUNCTION_softmax) {
         gvi_node_id inverse =
@@ -165,7 +172,7 @@ gv_status gvi_call_softmax(gvi_function_call *call) {
         x->node = GVI_APPLY_TO(graph, mul, powers, gvi_cast(graph, inverse, type));
         return GV_OK;
     }
-    gvi_node_id logarithm = gvi_cast(graph, apply_inexact(graph, GVI_OP_log, sum), type);
+    gvi_node_id logarithm = gvi_cast(graph, GVI_APPLY_TO(graph, log, sum), type);
     if (call->code == GVI_FUNCTION_log_softmax) {
         x->node = GVI_APPLY_TO(graph, sub, shifted, logarithm);
         return GV_OK;

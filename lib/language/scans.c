@@ -2,9 +2,10 @@
 
 #include "ir/convert.h"
 #include "language/shapes.h"
+#include "language/typing.h"
 
 gv_dtype gvi_accumulated_dtype(gv_dtype dtype) {
-    return gvi_is_float(dtype)                        ? gvi_compute_type(dtype)
+    return gvi_is_float(gvi_part_dtype(dtype))        ? gvi_compute_type(dtype)
            : gvi_dtype_in(dtype, GVI_DOMAIN_UNSIGNED) ? GV_U64
                                                       : GV_I64;
 }
@@ -22,10 +23,14 @@ gv_status gvi_call_scan(gvi_function_call *call) {
                          : call->code == GVI_FUNCTION_cumprod ? GVI_SCAN_PROD
                          : x->dtype == GV_BOOL                ? GVI_SCAN_COUNT
                                                               : GVI_SCAN_SUM;
+    if (mode != GVI_SCAN_SUM) GVI_TRY(gvi_require_real(call->typer, call->site, *x));
     x->dtype = (uint8_t)gvi_accumulated_dtype(x->dtype);
-    x->weak &= gvi_is_float(x->dtype);
-    gv_dtype result = mode >= GVI_SCAN_MIN ? gvi_type_of(graph, x->node) : x->dtype;
-    x->node = gvi_cast(graph, gvi_scan(graph, mode, x->node, x->shape, axis, result), x->dtype);
+    x->weak &= gvi_is_float(gvi_part_dtype(x->dtype));
+    gv_dtype result = mode >= GVI_SCAN_MIN ? gvi_type_of(graph, x->node) : gvi_part_dtype(x->dtype);
+    gvi_parts parts = gvi_parts_of(graph, x->node);
+    for (unsigned i = 0; i < parts.count; i++)
+        parts.at[i] = gvi_scan(graph, mode, parts.at[i], x->shape, axis, result);
+    x->node = gvi_cast(graph, gvi_join_parts(graph, parts), x->dtype);
     return GV_OK;
 }
 

@@ -50,14 +50,15 @@ static void add_variable(gvi_graph *graph, const gvi_binding *binding, bool is_f
     gvi_role role = binding->kind == GVI_BINDS_VECTOR   ? GVI_VECTOR
                     : binding->kind == GVI_BINDS_RESULT ? GVI_RESULT
                                                         : GVI_SINGLE;
-    gvi_variable *variable = &graph->variables[gvi_add_variable(graph, role, binding->dtype)];
-    variable->given = binding->layout;
+    gvi_variable *variable = &graph->variables[gvi_add_variable(graph, role, binding->dtype)],
+                 *last_part = &graph->variables[graph->variable_count - 1];
+    variable->given = last_part->given = binding->layout;
     if (is_flat || role != GVI_VECTOR) return;
     gvi_symbolic_layout shape = gvi_blank_layout();
     for (int axis = 0; axis < binding->rank; axis++)
         if (binding->varying_axes >> axis & 1)
             shape.lengths[axis] = gvi_measure(graph, GVI_AXIS_LENGTH, binding->number, axis);
-    variable->place.layout = gvi_add_layout(graph, &shape);
+    variable->place.layout = last_part->place.layout = gvi_add_layout(graph, &shape);
 }
 
 gv_status gvi_open_scope(gvi_scope *scope, gvi_typer *typer, size_t max_assigned) {
@@ -143,16 +144,23 @@ static gv_status refuse_unset(const gvi_scope *scope, size_t offset, const gvi_n
         GVI_SHOW(name->word));
 }
 
+static gvi_node_id read_scalar(gvi_typer *typer, const gvi_binding *binding) {
+    gvi_parts parts = {.count = 1U + gvi_is_complex(binding->dtype)};
+    for (unsigned i = 0, number = binding->number; i < parts.count; i++, number += GVI_MAX_VARIABLES)
+        parts.at[i] = gvi_argument(typer->graph, gvi_part_dtype(binding->dtype), number,
+                                   typer->source->arguments[number]);
+    return gvi_join_parts(typer->graph, parts);
+}
+
 gv_status gvi_read_value(gvi_scope *scope, gvi_site site, const gvi_name *name, gvi_term *term) {
     gvi_graph *graph = scope->typer->graph;
     const gvi_binding *binding = name->binding;
     if (gvi_is_callers_vector(binding)) {
         *term = term_for(scope, site, binding);
-        term->node = gvi_read(graph, binding->number);
+        term->node = gvi_read_all_parts(graph, binding->number, false);
     } else if (binding && binding->kind == GVI_BINDS_SCALAR) {
         *term = term_for(scope, site, binding);
-        term->node = gvi_argument(graph, binding->dtype, binding->number,
-                                  scope->typer->source->arguments[binding->number]);
+        term->node = read_scalar(scope->typer, binding);
         term->weak = binding->dtype != GV_BOOL;
     } else if (name->assigned) {
         *term = name->term;
@@ -211,12 +219,13 @@ static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding
     gvi_check_broadcasts_to(scope->typer, seen, *term);
     GVI_TRY(gvi_resolve_for_store(scope->typer, term, binding->dtype));
     if (binding->kind == GVI_BINDS_RESULT) {
-        gvi_store_result(graph, binding->number, term->node);
         seen.node = gvi_convert(graph, term->node, binding->dtype);
+        gvi_store_result(graph, binding->number,
+                         gvi_is_complex(term->dtype) && binding->dtype == GV_BOOL ? seen.node : term->node);
         /* A sum stays weak in a double of the host, so asking for it does not widen what follows. */
-        seen.weak = binding->dtype == GV_F64 && term->weak;
+        seen.weak = gvi_part_dtype(binding->dtype) == GV_F64 && term->weak;
     } else {
-        gvi_store(graph, binding->number, term->node);
+        gvi_store_all_parts(graph, binding->number, term->node);
     }
     *term = seen;
     return GV_OK;
@@ -276,7 +285,7 @@ gv_status gvi_read_target(gvi_scope *scope, gvi_site site, gvi_term *term) {
     term->weak = false;
     name->is_single_target = term->shape == GVI_NO_AXES;
     if (name->is_single_target) return GV_OK;
-    term->node = gvi_is_callers_vector(name->binding) ? gvi_read_from_memory(graph, name->binding->number)
+    term->node = gvi_is_callers_vector(name->binding) ? gvi_read_all_parts(graph, name->binding->number, true)
                                                       : memory_for(scope, name, *term);
     return GV_OK;
 }
@@ -352,6 +361,25 @@ static gv_status check_all_used(const gvi_scope *scope) {
         GVI_SHOW(unread->word));
 }
 
+/* A complex one's imaginary part comes after the caller's variables. */
+static gv_status store_new_vector(gvi_typer *typer, unsigned number, gvi_term term) {
+    gvi_graph *graph = typer->graph;
+    gvi_variable *variable = &graph->variables[number];
+    variable->place.role = term.shape == GVI_NO_AXES ? GVI_SINGLE : GVI_VECTOR;
+    variable->place.dtype = (uint8_t)gvi_part_dtype(term.dtype);
+    variable->place.layout = term.shape;
+    variable->rank = term.rank;
+    graph->has_shapes = true;
+    if (gvi_is_complex(term.dtype)) {
+        if (graph->variable_count == GVI_MAX_VARIABLES) return gvi_refuse_more_parts();
+        variable->place.imaginary =
+            (uint8_t)gvi_add_variable(graph, variable->place.role, variable->place.dtype);
+        graph->variables[variable->place.imaginary].place.layout = term.shape;
+    }
+    gvi_store_all_parts(graph, number, term.node);
+    return GV_OK;
+}
+
 gv_status gvi_close_scope(gvi_scope *scope) {
     GVI_TRY(check_all_used(scope));
     const gvi_source *source = scope->typer->source;
@@ -360,15 +388,8 @@ gv_status gvi_close_scope(gvi_scope *scope) {
          binding++) {
         const gvi_name *name = place_of(scope, gvi_word_of(binding->name));
         if (name->is_from_loop && !name->assigned) return refuse_unset(scope, name->term.offset, name);
-        if (binding->kind != GVI_BINDS_NEW) continue;
-        gvi_term term = name->term;
-        gvi_variable *variable = &graph->variables[binding->number];
-        variable->place.role = term.shape == GVI_NO_AXES ? GVI_SINGLE : GVI_VECTOR;
-        variable->place.dtype = term.dtype;
-        variable->place.layout = term.shape;
-        variable->rank = term.rank;
-        graph->has_shapes = true;
-        gvi_store(graph, binding->number, term.node);
+        if (binding->kind == GVI_BINDS_NEW)
+            GVI_TRY(store_new_vector(scope->typer, binding->number, name->term));
     }
     gvi_finish_stores(graph);
     return GV_OK;

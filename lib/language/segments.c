@@ -7,6 +7,7 @@
 #include "language/index_arrays.h"
 #include "language/scans.h"
 #include "language/shapes.h"
+#include "language/typing.h"
 
 static gv_status read_count(gvi_function_call *call, gvi_term written, bool of_bins, gvi_node_id *count) {
     gvi_graph *graph = call->typer->graph;
@@ -42,19 +43,22 @@ static gv_status combine(gvi_function_call *call, gvi_term terms, gvi_term numbe
     gvi_symbolic_layout shape = graph->layouts[gvi_shape_along(graph, terms.shape, (1U << array.axis) - 1)];
     shape.lengths[array.axis] = gvi_as_length(graph, count);
     spread = *result = (gvi_term){.dtype = (uint8_t)gvi_accumulated_dtype(terms.dtype),
-                                  .weak = terms.weak && gvi_is_float(terms.dtype),
+                                  .weak = terms.weak && gvi_is_float(gvi_part_dtype(terms.dtype)),
                                   .shape = gvi_add_layout(graph, &shape),
                                   .rank = (uint8_t)(array.axis + 1)};
     GVI_TRY(gvi_check_count(typer, call->site, *result));
     gvi_indexing indexing;
     GVI_TRY(gvi_type_indexing(typer, call->site, &indexing, &spread, &array, 1, 0));
     bool takes_least = call->code == GVI_FUNCTION_segment_min;
-    gvi_node_id wide = gvi_cast(graph, terms.node, result->dtype),
-                combined = takes_least || call->code == GVI_FUNCTION_segment_max
-                               ? within_dtype(graph, gvi_max_segments(graph, &indexing, wide, takes_least),
-                                              terms.dtype)
-                               : gvi_sum_segments(graph, &indexing, wide);
-    result->node = gvi_cast(graph, combined, result->dtype);
+    const bool compares = takes_least || call->code == GVI_FUNCTION_segment_max;
+    if (compares) GVI_TRY(gvi_require_real(typer, call->site, terms));
+    gvi_parts parts = gvi_parts_of(graph, gvi_cast(graph, terms.node, result->dtype));
+    for (unsigned i = 0; i < parts.count; i++)
+        parts.at[i] = compares
+                          ? within_dtype(graph, gvi_max_segments(graph, &indexing, parts.at[i], takes_least),
+                                         terms.dtype)
+                          : gvi_sum_segments(graph, &indexing, parts.at[i]);
+    result->node = gvi_cast(graph, gvi_join_parts(graph, parts), result->dtype);
     return GV_OK;
 }
 
@@ -165,9 +169,13 @@ gv_status gvi_call_histogram(gvi_function_call *call) {
     gvi_node_id count;
     GVI_TRY(read_count(call, call->args[1], true, &count));
     bins range = {.count = gvi_cast(graph, count, GV_F64)};
+    for (unsigned i = 0; i < call->count; i++)
+        GVI_TRY(gvi_require_real(call->typer, call->site, call->args[i]));
     GVI_TRY(read_range(call, &range));
     GVI_TRY(read_weights(call, pair));
-    if (gvi_size_of(pair[0].dtype) == 1 && !gvi_is_float(pair[1].dtype)) GVI_TRY(count_bytes(call, pair));
+    if (gvi_size_of(pair[0].dtype) == 1 && !gvi_is_float(pair[0].dtype) &&
+        gvi_dtype_in(pair[1].dtype, GVI_DOMAIN_BITS))
+        GVI_TRY(count_bytes(call, pair));
     /* Most processors have no vector instruction that converts to i64. */
     pair[0].dtype = GVI_DECIDE(graph, less_equal, count, gvi_integer(graph, INT32_MAX)) ? GV_I32 : GV_I64;
     pair[0].node =

@@ -40,9 +40,15 @@ typedef struct {
     bool has_range;
     /* These two are guarded too. The length is the range's, else that of a flat call's vectors. */
     size_t length;
-    const gvi_value *arguments;
-    gvi_budget budget;      /* likewise; it is only filled once a program with loops has been found */
+    const gvi_value *arguments; /* a complex one's imaginary part is GVI_MAX_VARIABLES further on */
+    gvi_budget budget;          /* likewise; it is only filled once a program with loops has been found */
     uint64_t failed_guards; /* a hash of those that other programs of this source have failed in this call */
 } gvi_source;
+
+#define gvi_refuse_more_parts()                                                                              \
+    gvi_fail(                                                                                                \
+        GV_ERR_LIMIT,                                                                                        \
+        "more than %d vectors and results are bound, counting each complex one twice; split the expression", \
+        GVI_MAX_VARIABLES)
 
 #endif

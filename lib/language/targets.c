@@ -52,9 +52,12 @@ static gv_status read_terms(gvi_typer *typer, const gvi_selection *selection, gv
             "%.*s cannot go through an index array, since an index may repeat; only =, += and -= can",
             GVI_SHOW(selection->site.spelling));
     gvi_term pair[] = {selection->from, *value};
+    if (!gvi_is_complex(pair[0].dtype)) GVI_TRY(gvi_require_real(typer, selection->site, *value));
     GVI_TRY(gvi_unify(typer, selection->site, GVI_DOMAIN_NUMBER, pair, 2));
-    value->node =
-        selection->update == GVI_OP_add ? pair[1].node : GVI_APPLY_TO(typer->graph, negative, pair[1].node);
+    gvi_parts terms = gvi_parts_of(typer->graph, pair[1].node);
+    for (unsigned i = 0; i < terms.count && selection->update == GVI_OP_sub; i++)
+        terms.at[i] = GVI_APPLY_TO(typer->graph, negative, terms.at[i]);
+    value->node = gvi_join_parts(typer->graph, terms);
     return GV_OK;
 }
 
@@ -83,9 +86,13 @@ gv_status gvi_assign_selection(gvi_scope *scope, gvi_site site, const gvi_select
     if (scope->write_mask != GVI_NONE)
         indexing.mask = GVI_APPLY_TO(typer->graph, where, scope->write_mask, indexing.mask,
                                      gvi_integer(typer->graph, -1));
-    gvi_node_id load = gvi_memory_of(scope, site, selection->from);
-    return gvi_assign_memory(scope, site,
-                             (stores ? gvi_store_at : gvi_add_at)(typer->graph, load, &indexing, value.node));
+    const gvi_node_id load = gvi_memory_of(scope, site, selection->from);
+    gvi_parts loads = gvi_parts_of(typer->graph, load),
+              values = gvi_parts_for(typer->graph, load, value.node);
+    for (unsigned i = 0; i < loads.count; i++)
+        loads.at[i] =
+            (stores ? gvi_store_at : gvi_add_at)(typer->graph, loads.at[i], &indexing, values.at[i]);
+    return gvi_assign_memory(scope, site, gvi_join_parts(typer->graph, loads));
 }
 
 gv_status gvi_assign_compressed(gvi_scope *scope, gvi_site site, gvi_term target, gvi_term values) {
@@ -101,7 +108,10 @@ gv_status gvi_assign_compressed(gvi_scope *scope, gvi_site site, gvi_term target
                    (int)GVI_MIN(site.spelling.length, GVI_LONGEST_NAME), site.spelling.start);
     gvi_node_id room = gvi_count_along(typer->graph, target.shape, ~0U),
                 load = gvi_memory_of(scope, site, target);
-    return gvi_assign_memory(scope, site,
-                             gvi_compress(typer->graph, load, (gvi_indexed_axis){room, room, false, phrase},
-                                          &typer->counted, values.node));
+    gvi_parts loads = gvi_parts_of(typer->graph, load),
+              chosen = gvi_parts_for(typer->graph, load, values.node);
+    for (unsigned i = 0; i < loads.count; i++)
+        loads.at[i] = gvi_compress(typer->graph, loads.at[i], (gvi_indexed_axis){room, room, false, phrase},
+                                   &typer->counted, chosen.at[i]);
+    return gvi_assign_memory(scope, site, gvi_join_parts(typer->graph, loads));
 }

@@ -20,7 +20,7 @@ typedef enum {
 typedef struct gvi_term {
     gvi_node_id node;
     uint8_t dtype; /* narrow only straight from a load or a cast; the node has its compute type */
-    bool weak;     /* an f64, i64 or u64 that takes the type of what it meets */
+    bool weak;     /* an f64, i64, u64 or c128 that takes the type of what it meets */
     uint32_t offset;
     gvi_layout_id shape; /* the node may lack some of its axes, and is then broadcast */
     uint8_t rank;

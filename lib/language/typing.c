@@ -1,5 +1,6 @@
 #include "language/typing.h"
 
+#include "ir/complex_ops.h"
 #include "ir/convert.h"
 #include "language/shapes.h"
 
@@ -55,8 +56,23 @@ gv_status gvi_resolve_weak(gvi_typer *typer, gvi_term *term, gv_dtype dtype) {
     return resolve_node(typer, term, dtype, DEEPEST_CHOICE);
 }
 
+gv_status gvi_require_real(gvi_typer *typer, gvi_site site, gvi_term term) {
+    if (!gvi_is_complex(term.dtype)) return GV_OK;
+    return gvi_fail_in(typer, site.offset, GV_ERR_TYPE,
+                       "%.*s takes real numbers, not %s; write real(), imag() or abs() first",
+                       GVI_SHOW(site.spelling), gvi_name_of(term.dtype));
+}
+
+gv_status gvi_keep_imaginary_part(gvi_typer *typer, gvi_term term, gv_dtype dtype) {
+    if (!gvi_is_complex(term.dtype) || gvi_is_complex(dtype) || dtype == GV_BOOL) return GV_OK;
+    return gvi_fail_in(typer, term.offset, GV_ERR_TYPE,
+                       "this is %s, and %s would drop its imaginary part; write real() or abs()",
+                       gvi_name_of(term.dtype), gvi_name_of(dtype));
+}
+
 /* A float is not resolved, since going by way of the compute type would round it twice. */
 gv_status gvi_resolve_for_store(gvi_typer *typer, gvi_term *term, gv_dtype dtype) {
+    GVI_TRY(gvi_keep_imaginary_part(typer, *term, dtype));
     return term->weak && !gvi_is_float(term->dtype) && gvi_dtype_in(dtype, GVI_DOMAIN_INTEGER)
                ? gvi_resolve_weak(typer, term, dtype)
                : GV_OK;
@@ -96,7 +112,8 @@ static gv_status refuse_floats(gvi_typer *typer, gvi_site site, gv_dtype dtype) 
                        GVI_SHOW(site.spelling), gvi_name_of(dtype), hint);
 }
 
-gv_status gvi_unify(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *terms, unsigned count) {
+static gv_status unify_reals(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *terms,
+                             unsigned count) {
     gvi_term common = {.dtype = GV_BOOL};
     if (domain == GVI_DOMAIN_FLOAT) { /* integers go straight to a float, so they need no common type */
         common = (gvi_term){.dtype = GV_F64, .weak = true};
@@ -121,6 +138,40 @@ gv_status gvi_unify(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *
         term->dtype = common.dtype;
         term->weak = common.weak;
     }
+    return GV_OK;
+}
+
+static bool has_complex(const gvi_term *terms, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        if (gvi_is_complex(terms[i].dtype)) return true;
+    return false;
+}
+
+/* Complex terms promote as their parts do. All get the complex dtype, but the real ones' nodes stay real. */
+static gv_status unify_parts(gvi_typer *typer, gvi_site site, gvi_term *terms, unsigned count) {
+    gvi_term parts[2 * GVI_MAX_ITEMS];
+    for (unsigned i = 0; i < 2 * count; i++) {
+        parts[i] = terms[i / 2];
+        parts[i].node = gvi_parts_of(typer->graph, parts[i].node).at[i % 2];
+        parts[i].dtype = (uint8_t)gvi_part_dtype(parts[i].dtype);
+    }
+    GVI_TRY(unify_reals(typer, site, GVI_DOMAIN_FLOAT, parts, 2 * count));
+    const gvi_term *part = parts;
+    for (gvi_term *term = terms; term < terms + count; term++, part += 2) {
+        term->node =
+            gvi_is_complex(term->dtype) ? gvi_complex(typer->graph, part[0].node, part[1].node) : part->node;
+        term->dtype = (uint8_t)gvi_complex_dtype(part->dtype);
+        term->weak = part->weak;
+    }
+    return GV_OK;
+}
+
+gv_status gvi_unify(gvi_typer *typer, gvi_site site, unsigned domain, gvi_term *terms, unsigned count) {
+    if (domain == GVI_DOMAIN_BOOL || !has_complex(terms, count))
+        return unify_reals(typer, site, domain, terms, count);
+    GVI_TRY(unify_parts(typer, site, terms, count));
+    for (unsigned i = 0; i < count; i++)
+        terms[i].node = gvi_cast(typer->graph, terms[i].node, terms[i].dtype);
     return GV_OK;
 }
 
@@ -158,28 +209,74 @@ static void note_negative_power(gvi_typer *typer, gvi_site site, const gvi_term 
             exponent->i64);
 }
 
-gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args) {
-    const gvi_op_info *info = &gvi_ops[op];
-    unsigned arity = (unsigned)info->arity, conditions = op == GVI_OP_where;
-    gv_dtype first = args[0].dtype;
-    GVI_TRY(gvi_broadcast_terms(typer, site, args, arity));
+/* A weak term has no f32 of its own, so these take it as one. */
+static gv_status unify_for_native(gvi_typer *typer, gvi_site site, gvi_term *args, unsigned arity) {
+    for (gvi_term *term = args; term < args + arity; term++) {
+        if (!term->weak && gvi_compute_type(term->dtype) != GV_F32)
+            return gvi_fail_in(typer, site.offset, GV_ERR_TYPE, "%.*s takes f32, not %s; convert with f32()",
+                               GVI_SHOW(site.spelling), gvi_name_of(term->dtype));
+        term->node = gvi_cast(typer->graph, term->node, GV_F32);
+        term->dtype = GV_F32;
+        term->weak = false;
+    }
+    return GV_OK;
+}
+
+/* The exponent takes no part in the result's type. */
+static gv_status unify_for_ldexp(gvi_typer *typer, gvi_site site, gvi_term args[2]) {
+    if (!gvi_dtype_in(args[1].dtype, GVI_DOMAIN_BITS))
+        return gvi_fail_in(typer, args[1].offset, GV_ERR_TYPE,
+                           "the exponent of ldexp is an integer, not %s; convert with i32()",
+                           gvi_name_of(args[1].dtype));
+    GVI_TRY(gvi_unify(typer, site, GVI_DOMAIN_FLOAT, args, 1));
+    args[1].node = gvi_cast(typer->graph, args[1].node, gvi_compute_type(args[0].dtype));
+    args[1].dtype = args[0].dtype;
+    args[1].weak &= args[0].weak;
+    return GV_OK;
+}
+
+static gv_status unify_for_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args) {
+    const unsigned arity = (unsigned)gvi_ops[op].arity, conditions = op == GVI_OP_where;
+    if (gvi_is_native(op)) return unify_for_native(typer, site, args, arity);
+    if (op == GVI_OP_ldexp) return unify_for_ldexp(typer, site, args);
     if (op == GVI_OP_pow) GVI_TRY(gvi_check_power(typer, site, args));
     if (op == GVI_OP_pow) note_negative_power(typer, site, args);
     if (op >= GVI_OP_equal && op <= GVI_OP_greater_equal) GVI_TRY(narrow_weak_side(typer, args));
     if (conditions) GVI_TRY(gvi_unify(typer, site, GVI_DOMAIN_BOOL, args, 1));
-    GVI_TRY(gvi_unify(typer, site, info->domain, args + conditions, arity - conditions));
-    gvi_term common = args[arity - 1];
+    return gvi_unify(typer, site, gvi_ops[op].domain, args + conditions, arity - conditions);
+}
+
+/* As in NumPy, a real value of any dtype is its own real part and conjugate. */
+static bool type_part_of_real(gvi_graph *graph, gvi_op op, gvi_term *x) {
+    if (op == GVI_OP_imag) x->node = gvi_constant(graph, gvi_type_of(graph, x->node), (gvi_value){0});
+    return op == GVI_OP_real || op == GVI_OP_imag || op == GVI_OP_conj;
+}
+
+gv_status gvi_type_op(gvi_typer *typer, gvi_site site, gvi_op op, gvi_term *args) {
+    const gvi_op_info *info = &gvi_ops[op];
+    const unsigned arity = (unsigned)info->arity;
+    const gv_dtype first = args[0].dtype;
+    /* Choices and logic treat a complex value as they do any other. */
+    const bool is_complex = op != GVI_OP_where && info->domain != GVI_DOMAIN_BOOL && has_complex(args, arity);
+    if (!is_complex && type_part_of_real(typer->graph, op, args)) return GV_OK;
+    for (unsigned i = 0; i < arity && is_complex && !gvi_complex_result(op, GV_C64); i++)
+        GVI_TRY(gvi_require_real(typer, site, args[i]));
+    GVI_TRY(gvi_broadcast_terms(typer, site, args, arity));
+    GVI_TRY(is_complex ? unify_parts(typer, site, args, arity) : unify_for_op(typer, site, op, args));
+    const gvi_term common = args[arity - 1];
     gvi_node_id nodes[GVI_MAX_ARITY] = {0};
     for (unsigned i = 0; i < arity; i++) nodes[i] = args[i].node;
+    const bool gives_bool = info->result || common.dtype == GV_BOOL,
+               is_made_of_others = is_complex || op >= GVI_OP_COUNT;
     op = gvi_op_for_dtype(op, first == common.dtype ? first : gvi_compute_type(common.dtype));
-    bool must_match_named_op = !common.weak && gvi_is_inexact(op, gvi_compute_type(common.dtype));
-    args[0] = (gvi_term){
-        .node = (must_match_named_op ? gvi_apply_on_device : gvi_apply)(typer->graph, op, nodes),
-        .dtype =
-            (uint8_t)(info->result || common.dtype == GV_BOOL ? GV_BOOL : gvi_compute_type(common.dtype)),
-        .weak = common.weak && !info->result,
-        .offset = args[0].offset < site.offset ? args[0].offset : site.offset,
-        .shape = common.shape,
-        .rank = common.rank};
+    const gvi_node_id node = (is_made_of_others ? gvi_apply_complex : gvi_apply)(typer->graph, op, nodes);
+    args[0] = (gvi_term){.node = node,
+                         .dtype = (uint8_t)(gives_bool          ? GV_BOOL
+                                            : is_made_of_others ? gvi_type_of(typer->graph, node)
+                                                                : gvi_compute_type(common.dtype)),
+                         .weak = common.weak && !info->result,
+                         .offset = args[0].offset < site.offset ? args[0].offset : site.offset,
+                         .shape = common.shape,
+                         .rank = common.rank};
     return GV_OK;
 }

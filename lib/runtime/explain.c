@@ -17,7 +17,19 @@ static bool comes_earlier(const gvi_pass *first, const gvi_pass *pass, unsigned 
     return false;
 }
 
-static void list_places(gvi_text *text, const gvi_pass *pass, const gvi_bound *bound, bool written) {
+static void name_variable(gvi_text *text, const gvi_program *program, const gvi_bound *bound,
+                          unsigned number) {
+    const char *part = program->variables[number].imaginary ? "real" : NULL;
+    for (unsigned i = 0; i < number; i++)
+        if (program->variables[i].imaginary == number) part = "imag";
+    if (part)
+        gvi_append(text, "%s(%s)", part, bound[number].name);
+    else
+        gvi_append(text, "%s", bound[number].name);
+}
+
+static void list_places(gvi_text *text, const gvi_call *call, const gvi_pass *pass, const gvi_bound *bound,
+                        bool written) {
     size_t count = 0;
     for (unsigned i = 0; i < pass->operand_count; i++) {
         gvi_place place = pass->operands[i];
@@ -26,7 +38,7 @@ static void list_places(gvi_text *text, const gvi_pass *pass, const gvi_bound *b
             continue;
         gvi_append(text, "%s", count++ ? ", " : written ? "  writes " : "  reads ");
         if (place.role <= GVI_RESULT)
-            gvi_append(text, "%s", bound[place.number].name);
+            name_variable(text, call->program, bound, place.number);
         else
             gvi_append(text, "kept %s %u", place.role == GVI_CELL ? "value" : "vector", place.number + 1U);
     }
@@ -180,7 +192,7 @@ static void describe_pass(gvi_text *text, const gvi_call *call, const gvi_pass *
     size_t count = 0;
     gvi_append(text, "Pass %td, ", pass - call->program->passes + 1);
     describe_kind(text, call, pass);
-    list_places(text, pass, bound, false);
+    list_places(text, call, pass, bound, false);
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++)
         if (name_of_instruction(instruction))
@@ -189,7 +201,7 @@ static void describe_pass(gvi_text *text, const gvi_call *call, const gvi_pass *
     if (count) gvi_append(text, "\n");
     list_elementwise_loops(text, call, pass);
     list_f64_instructions(text, pass);
-    list_places(text, pass, bound, true);
+    list_places(text, call, pass, bound, true);
     if (pass->kind != GVI_PASS_SINGLE)
         gvi_append(text, "  moves %.0f %s\n", count_bytes(call, pass, pass + 1), unit_of(call));
 }

@@ -70,6 +70,13 @@ static inline gvi_overlap gvi_compare_vectors(const gv_vec *a, const gv_vec *b) 
     return gvi_compare_views(&a->view, &b->view);
 }
 
+/* It borrows the vector's stream and storage. */
+static inline gv_vec gvi_complex_part(const gv_vec *vec, unsigned part) {
+    gv_vec made = *vec;
+    made.view = gvi_part_view(&vec->view, part);
+    return made;
+}
+
 static inline bool gvi_is_host_memory(const gv_vec *vec) {
     return vec->on_host || gvi_is_cpu(vec->stream);
 }

@@ -175,3 +175,19 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
     call->operands = NULL;
     return status;
 }
+
+gv_status gvi_submit_parts(gv_stream *stream, gvi_call *call, const gvi_bound *bound, gvi_submission when) {
+    enum { MOST = 2 * (1 + GVI_MAX_ARITY) };
+    gvi_bound split[MOST];
+    gv_vec parts[MOST];
+    for (unsigned number = 0; number < call->program->variable_count; bound++) {
+        const bool is_complex = call->program->variables[number].imaginary;
+        for (unsigned part = 0; part <= is_complex; part++, number++) {
+            split[number] = *bound;
+            if (!is_complex) continue;
+            parts[number] = gvi_complex_part(bound->vec, part);
+            split[number].vec = &parts[number];
+        }
+    }
+    return gvi_submit_with_aliases(stream, call, split, 0, when);
+}

@@ -16,9 +16,14 @@ typedef enum { GVI_MAY_BE_HELD, GVI_AT_ONCE } gvi_submission;
 gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_bound *bound,
                                   unsigned alias_count, gvi_submission when);
 
+GVI_RARE gv_status gvi_submit_parts(gv_stream *stream, gvi_call *call, const gvi_bound *bound,
+                                    gvi_submission when);
+
+/* For a named op's program. A complex vector is one entry of `bound`. */
 static inline gv_status gvi_submit(gv_stream *stream, gvi_call *call, const gvi_bound *bound,
                                    gvi_submission when) {
-    return gvi_submit_with_aliases(stream, call, bound, 0, when);
+    return call->program->has_complex ? gvi_submit_parts(stream, call, bound, when)
+                                      : gvi_submit_with_aliases(stream, call, bound, 0, when);
 }
 
 #endif

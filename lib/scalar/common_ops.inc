@@ -84,6 +84,8 @@ LIFT(wrapping_dot, (gvi_u64)a *(gvi_u64)b, 0)
 LIFT(sum_in_f32, gvi_bits_of_f32(a), 0)
 #else
 LIFT(scaled_norm, gvi_bits_of_f64(gvi_scaled_square(a)), gvi_scale_class(a))
+LIFT(prod_real, gvi_bits_of_f64(a), gvi_bits_of_f64(b))
+LIFT(prod_imag, gvi_bits_of_f64(a), gvi_bits_of_f64(b))
 LIFT(scaled_sum, gvi_bits_of_f64(a), 0)
 LIFT(scaled_var, gvi_deviation(a, b).value, gvi_deviation(a, b).extra)
 LIFT(scaled_std, gvi_deviation(a, b).value, gvi_deviation(a, b).extra)

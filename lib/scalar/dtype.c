@@ -1,12 +1,18 @@
 #include "scalar/dtype.h"
 
-#define INFO(token, constant, name, c_type, wide, compute, kind, conversion, dlpack_code) \
-    [GV_##constant] = {name, #token, sizeof(c_type), GV_##compute, GVI_OP_##conversion, dlpack_code},
-const gvi_dtype_info gvi_dtypes[GVI_DTYPE_END] = {GVI_DTYPES(INFO)};
+#define INFO(token, constant, name, c_type, wide, compute, kind, conversion, dlpack_code)            \
+    [GV_##constant] = {name,        #token,       sizeof(c_type), GV_##compute, GVI_OP_##conversion, \
+                       dlpack_code, GV_##constant},
+#define PART_SIZE_F32 sizeof(gvi_f32)
+#define PART_SIZE_F64 sizeof(gvi_f64)
+#define COMPLEX_INFO(token, constant, part, dlpack_code)                                           \
+    [GV_##constant] = {#token,      #token,   2 * PART_SIZE_##part, GV_##constant, GVI_OP_complex, \
+                       dlpack_code, GV_##part},
+const gvi_dtype_info gvi_dtypes[GVI_DTYPE_END] = {GVI_ALL_DTYPES(INFO, COMPLEX_INFO)};
 
 #define CHECK_ROW(token, constant, ...) \
     _Static_assert((int)GVI_TYPE_##constant == (int)GV_##constant, "the rows follow gv_dtype");
-GVI_DTYPES(CHECK_ROW)
+GVI_ALL_DTYPES(CHECK_ROW, CHECK_ROW)
 
 #define COMPUTE_BIT(token, constant, name, c_type, wide, compute, ...) | 1 << GV_##compute
 #define LISTED_BIT(token, constant, unused) | 1 << GV_##constant
@@ -40,12 +46,14 @@ const char *gvi_describe_domain(unsigned domain) {
     case GVI_DOMAIN_FLOAT: return "floats";
     case GVI_DOMAIN_INTEGER: return "integers";
     case GVI_DOMAIN_BITS: return "integers and bool";
+    case GVI_DOMAIN_F32: return "f32";
+    case GVI_DOMAIN_I32: return "i32";
     default: return "numbers";
     }
 }
 
 gv_dtype gvi_nearest_in_domain(gv_dtype dtype, unsigned domain) {
-    if (domain == GVI_DOMAIN_BOOL) return GV_BOOL;
+    if (!(domain & (domain - 1))) return (gv_dtype)__builtin_ctz(domain);
     if (domain == GVI_DOMAIN_FLOAT) return gvi_size_of(dtype) < 4 ? GV_F32 : GV_F64;
     return dtype == GV_BOOL ? GV_U8 : dtype == GV_F64 ? GV_I64 : GV_I32;
 }

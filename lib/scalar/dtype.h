@@ -15,6 +15,7 @@ typedef struct {
     gv_dtype compute;  /* what it widens to on load */
     gvi_op conversion; /* from any compute type, or for a narrow dtype from its own */
     uint8_t dlpack_code;
+    uint8_t part; /* the dtype of a complex one's real and imaginary parts, and otherwise itself */
 } gvi_dtype_info;
 
 extern const gvi_dtype_info gvi_dtypes[GVI_DTYPE_END];
@@ -40,6 +41,7 @@ enum {
     GVI_DOMAIN_BITS = GVI_CALL(GVI_UNION, GVI_KINDS_BITS),
     GVI_DOMAIN_NUMBER = GVI_CALL(GVI_UNION, GVI_KINDS_NUMBER),
     GVI_DOMAIN_ANY = GVI_CALL(GVI_UNION, GVI_KINDS_ANY),
+    GVI_DOMAIN_COMPLEX = GVI_DTYPE_BIT(GV_C64) | GVI_DTYPE_BIT(GV_C128),
     GVI_DOMAIN_I32 = GVI_DTYPE_BIT(GV_I32),
     GVI_DOMAIN_I64 = GVI_DTYPE_BIT(GV_I64),
     GVI_DOMAIN_F32 = GVI_DTYPE_BIT(GV_F32),
@@ -54,6 +56,16 @@ static inline bool gvi_dtype_in(gv_dtype dtype, unsigned domain) {
 }
 static inline bool gvi_is_float(gv_dtype dtype) {
     return gvi_dtype_in(dtype, GVI_DOMAIN_FLOAT);
+}
+static inline bool gvi_is_complex(gv_dtype dtype) {
+    return gvi_dtype_in(dtype, GVI_DOMAIN_COMPLEX);
+}
+static inline gv_dtype gvi_part_dtype(gv_dtype dtype) {
+    return gvi_dtypes[dtype].part;
+}
+/* The least complex dtype whose parts can be of that float dtype. */
+static inline gv_dtype gvi_complex_dtype(gv_dtype part) {
+    return part == GV_F64 ? GV_C128 : GV_C64;
 }
 static inline size_t gvi_size_of(gv_dtype dtype) {
     return gvi_dtypes[dtype].size;

@@ -58,6 +58,9 @@ GVI_INLINE gvi_value gvi_result_of(gvi_combiner combiner, const gvi_epilogue *ep
         if (epilogue->reduction == GVI_REDUCTION_all) result.u64 = !partial.value;
         break;
     case GVI_COMBINER_FIRST_GREATEST: result.u64 = partial.extra; break;
+    case GVI_COMBINER_COMPLEX_MULTIPLY:
+        if (epilogue->reduction == GVI_REDUCTION_prod_imag) result.u64 = partial.extra;
+        break;
     case GVI_COMBINER_MULTIPLY:
     case GVI_COMBINER_INTEGER_ADD:
     case GVI_COMBINER_INTEGER_MULTIPLY: break;

@@ -1,5 +1,4 @@
-/* Floating-point ops that are exact, or are the platform's own. MATH(name) is libm's function for the type.
- */
+/* Floating-point ops that are exact. MATH(name) is libm's function for the type. */
 
 GVI_INLINE T OP(add)(T a, T b) {
     return a + b;
@@ -34,41 +33,28 @@ GVI_INLINE T OP(lerp)(T a, T b, T t) {
     return (t < (T)0.5 ? a : b) + (t < (T)0.5 ? t : t - 1) * (b - a);
 }
 
-#define FROM_LIBM_1(name)        \
-    GVI_INLINE T OP(name)(T x) { \
-        return MATH(name)(x);    \
-    }
-#define FROM_LIBM_2(name)             \
-    GVI_INLINE T OP(name)(T a, T b) { \
-        return MATH(name)(a, b);      \
-    }
-/* clang-format off */
-FROM_LIBM_1(sqrt) FROM_LIBM_1(ceil) FROM_LIBM_1(floor) FROM_LIBM_1(trunc) FROM_LIBM_2(copysign) FROM_LIBM_2(fmod)
-FROM_LIBM_1(cbrt) FROM_LIBM_2(hypot) FROM_LIBM_2(pow) FROM_LIBM_1(erf) FROM_LIBM_1(erfc)
-FROM_LIBM_1(exp) FROM_LIBM_1(exp2) FROM_LIBM_1(expm1) FROM_LIBM_1(log) FROM_LIBM_1(log2) FROM_LIBM_1(log10)
-FROM_LIBM_1(log1p) FROM_LIBM_1(sin) FROM_LIBM_1(cos) FROM_LIBM_1(tan) FROM_LIBM_1(asin) FROM_LIBM_1(acos)
-FROM_LIBM_1(atan) FROM_LIBM_2(atan2) FROM_LIBM_1(sinh) FROM_LIBM_1(cosh) FROM_LIBM_1(tanh) FROM_LIBM_1(asinh)
-FROM_LIBM_1(acosh) FROM_LIBM_1(atanh)
-#ifdef __CUDA_ARCH__
-FROM_LIBM_1(rsqrt) FROM_LIBM_1(lgamma) FROM_LIBM_1(tgamma)
-#else
-    /* clang-format on */
-    GVI_INLINE T OP(rsqrt)(T x) {
-    return 1 / MATH(sqrt)(x);
+/* These are exact, so every platform's are the same. */
+GVI_INLINE T OP(sqrt)(T x) {
+    return MATH(sqrt)(x);
 }
-GVI_INLINE T OP(tgamma)(T x) {
-    return (T)tgamma((double)x);
+GVI_INLINE T OP(ceil)(T x) {
+    return MATH(ceil)(x);
 }
-GVI_INLINE T OP(lgamma)(T x) {
-    int sign; /* plain lgamma would write it to a global */
-    return (T)lgamma_r((double)x, &sign);
+GVI_INLINE T OP(floor)(T x) {
+    return MATH(floor)(x);
 }
-#endif
-#undef FROM_LIBM_1
-#undef FROM_LIBM_2
+GVI_INLINE T OP(trunc)(T x) {
+    return MATH(trunc)(x);
+}
+GVI_INLINE T OP(copysign)(T a, T b) {
+    return MATH(copysign)(a, b);
+}
+GVI_INLINE T OP(fmod)(T a, T b) {
+    return MATH(fmod)(a, b);
+}
 
 #define INFINITE OP(from_bits)(IS_F32 ? 0x7f800000U : (BITS)0x7ff0000000000000U)
-                            GVI_INLINE gvi_i32 OP(isnan)(T x) {
+GVI_INLINE gvi_i32 OP(isnan)(T x) {
     return x != x;
 }
 GVI_INLINE gvi_i32 OP(isinf)(T x) {
@@ -80,7 +66,6 @@ GVI_INLINE gvi_i32 OP(isfinite)(T x) {
 GVI_INLINE gvi_i32 OP(signbit)(T x) {
     return (gvi_i32)(OP(bits_of)(x) >> (WIDTH - 1));
 }
-#undef INFINITE
 
 /* NaN propagates, and -0 is less than +0. */
 #if IS_F32 && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
@@ -165,8 +150,9 @@ GVI_INLINE T OP(from_ordered_key)(gvi_u64 key, int reversed) {
     return OP(from_bits)(ascending & SIGN_BIT ? ascending ^ SIGN_BIT : ~ascending);
 }
 
-#include "scalar/activation_ops.inc"
 #include "scalar/common_ops.inc"
+#include "scalar/math/functions.inc"
+#undef INFINITE
 #undef MATH
 #undef IS_F32
 #undef TYPE

@@ -33,16 +33,39 @@ GVI_THROUGH_MEMORY(wrap, u8, i32)
 GVI_THROUGH_MEMORY(wrap, u16, i32)
 GVI_THROUGH_MEMORY(round, f16, f32)
 GVI_THROUGH_MEMORY(round, bf16, f32)
+GVI_THROUGH_MEMORY(round, f8e4m3, f32)
+GVI_THROUGH_MEMORY(round, f8e5m2, f32)
 
-/* The next f32 would only round back to where it started. */
-#define GVI_NARROW_NEXTAFTER(dtype)                                                                      \
+/* For bitcast. bf16 and f8e5m2 are the upper halves of f32 and f16, so they need none of their own. */
+GVI_INLINE gvi_i32 gvi_bits_of_f32_f32(gvi_f32 x) {
+    return (gvi_i32)gvi_bits_of_f32(x);
+}
+GVI_INLINE gvi_f32 gvi_bits_as_f32_i32(gvi_i32 bits) {
+    return gvi_from_bits_f32((gvi_u32)bits);
+}
+#define GVI_NARROW_BITS(dtype)                                   \
+    GVI_INLINE gvi_i32 gvi_bits_of_##dtype##_f32(gvi_f32 x) {    \
+        return gvi_narrow_##dtype(x);                            \
+    }                                                            \
+    GVI_INLINE gvi_f32 gvi_bits_as_##dtype##_i32(gvi_i32 bits) { \
+        return gvi_widen_##dtype((gvi_##dtype)bits);             \
+    }
+GVI_NARROW_BITS(f16)
+GVI_NARROW_BITS(f8e4m3)
+
+/* The next f32 would only round back to where it started. `end` is as far as a store would let it go. */
+#define GVI_NARROW_NEXTAFTER(dtype, sign_bit, end)                                                       \
     GVI_INLINE gvi_f32 gvi_nextafter_##dtype##_f32(gvi_f32 from, gvi_f32 to) {                           \
-        gvi_u32 bits = gvi_narrow_##dtype(from), next = (to > from) == (from > 0) ? bits + 1 : bits - 1; \
+        gvi_u32 bits = gvi_narrow_##dtype(from), magnitude = bits & ((sign_bit)-1);                      \
+        gvi_i32 is_saturated = sizeof(gvi_##dtype) == 1 && gvi_isinf_f32(from);                          \
+        gvi_u32 next = (to > from) == (from > 0) ? bits + (magnitude != (end)) : bits - !is_saturated;   \
         gvi_f32 moved =                                                                                  \
-            gvi_widen_##dtype((gvi_##dtype)((bits & 0x7fffU) == 0 ? (to < from ? 0x8001U : 1U) : next)); \
+            gvi_widen_##dtype((gvi_##dtype)(magnitude == 0 ? (to < from ? (sign_bit) + 1 : 1U) : next)); \
         return ((from != from) | (to != to)) ? from + to : from == to ? to : moved;                      \
     }
-GVI_NARROW_NEXTAFTER(f16)
-GVI_NARROW_NEXTAFTER(bf16)
+GVI_NARROW_NEXTAFTER(f16, 0x8000U, 0x7c00U)
+GVI_NARROW_NEXTAFTER(bf16, 0x8000U, 0x7f80U)
+GVI_NARROW_NEXTAFTER(f8e4m3, 0x80U, 0x7eU)
+GVI_NARROW_NEXTAFTER(f8e5m2, 0x80U, 0x7bU)
 
 #endif

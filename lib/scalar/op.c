@@ -5,23 +5,21 @@
 #include "scalar/ops.h"
 
 #define GV_SAME 0
-#define INFO(name, arguments, domain, result, exactness, cost)         \
-    {#name,       GVI_ARITY_##arguments,          GVI_DOMAIN_##domain, \
-     GV_##result, GVI_##exactness == GVI_INEXACT, GVI_COST_##cost},
-const gvi_op_info gvi_ops[GVI_OP_COUNT] = {GVI_OPS(INFO)};
+#define INFO(name, arguments, domain, result, cost) \
+    {#name, GVI_ARITY_##arguments, GVI_DOMAIN_##domain, GV_##result, GVI_COST_##cost},
+#define COMPLEX_INFO(name, arguments) \
+    {#name, GVI_ARITY_##arguments, GVI_DOMAIN_FLOAT, GV_SAME, GVI_COST_CHEAP},
+const gvi_op_info gvi_ops[GVI_OP_END] = {GVI_OPS(INFO) GVI_COMPLEX_OPS(COMPLEX_INFO)};
 
 #define REDUCTION_INFO(name, arguments, domain, combiner, result) \
     {#name, GVI_ARITY_##arguments, GVI_COMBINER_##combiner, GV_##result},
 const gvi_reduction_info gvi_reductions[GVI_REDUCTION_COUNT] = {GVI_REDUCTIONS(REDUCTION_INFO)};
 
-bool gvi_is_inexact(gvi_op op, gv_dtype type) {
-    gv_dtype result = gvi_ops[op].result ? gvi_ops[op].result : type; /* generators take integers */
-    return gvi_ops[op].is_inexact && gvi_is_float(result);
-}
-
 /* A new float dtype does not compile until it has these. */
 #define FORMS_f16 GVI_OP_nextafter_f16, GVI_OP_uniform_f16, GVI_OP_normalf
 #define FORMS_bf16 GVI_OP_nextafter_bf16, GVI_OP_uniform_bf16, GVI_OP_normalf
+#define FORMS_f8e4m3 GVI_OP_nextafter_f8e4m3, GVI_OP_uniform_f8e4m3, GVI_OP_normalf
+#define FORMS_f8e5m2 GVI_OP_nextafter_f8e5m2, GVI_OP_uniform_f8e5m2, GVI_OP_normalf
 #define FORMS_f32 GVI_OP_nextafter, GVI_OP_uniformf, GVI_OP_normalf
 #define FORMS_f64 GVI_OP_nextafter, GVI_OP_uniform, GVI_OP_normal
 #define FORMS(token, constant, name, c_type, wide, compute, kind, ...) \

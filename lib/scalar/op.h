@@ -11,11 +11,10 @@ typedef struct {
     int arity;
     unsigned domain; /* the dtypes that it accepts, as GVI_DTYPE_BITs */
     gv_dtype result; /* 0 where the result has the arguments' type */
-    bool is_inexact; /* on floats */
     unsigned cost;
 } gvi_op_info;
 
-extern const gvi_op_info gvi_ops[GVI_OP_COUNT];
+extern const gvi_op_info gvi_ops[GVI_OP_END];
 
 typedef struct {
     const char *name;
@@ -26,8 +25,10 @@ typedef struct {
 
 extern const gvi_reduction_info gvi_reductions[GVI_REDUCTION_COUNT];
 
-/* Whether the op's result on a compute type may differ between math libraries. */
-bool gvi_is_inexact(gvi_op op, gv_dtype type);
+/* These alone have other bits on a GPU than on the host. */
+static inline bool gvi_is_native(gvi_op op) {
+    return op >= GVI_OP_native_exp && op <= GVI_OP_native_div;
+}
 
 /* The op that does an op's work for a dtype, where widening alone would give the wrong answer. */
 gvi_op gvi_op_for_dtype(gvi_op op, gv_dtype dtype);

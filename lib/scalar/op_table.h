@@ -2,127 +2,154 @@
 #ifndef GVI_SCALAR_OP_TABLE_H
 #define GVI_SCALAR_OP_TABLE_H
 
-/* X(name, arguments, domain, result, exactness, cost). Each has a public function, and a place in
- * expressions. */
+/* X(name, arguments, domain, result, cost). Each has a public function, and a place in expressions. */
 /* clang-format off */
 #define GVI_PUBLIC_OPS(X) \
-    X(positive,            UNARY,      ANY,     SAME, EXACT,   CHEAP) \
-    X(negative,            UNARY,      NUMBER,  SAME, EXACT,   CHEAP) \
-    X(abs,                 UNARY,      NUMBER,  SAME, EXACT,   CHEAP) \
-    X(sign,                UNARY,      NUMBER,  SAME, EXACT,   CHEAP) \
-    X(square,              UNARY,      NUMBER,  SAME, EXACT,   CHEAP) \
-    X(reciprocal,          UNARY,      FLOAT,   SAME, EXACT,   EXPENSIVE) \
-    X(add,                 BINARY,     NUMBER,  SAME, EXACT,   CHEAP) \
-    X(sub,                 BINARY,     NUMBER,  SAME, EXACT,   CHEAP) \
-    X(mul,                 BINARY,     NUMBER,  SAME, EXACT,   CHEAP) \
-    X(div,                 BINARY,     FLOAT,   SAME, EXACT,   EXPENSIVE) \
-    X(floor_divide,        BINARY,     NUMBER,  SAME, EXACT,   EXPENSIVE) \
-    X(remainder,           BINARY,     NUMBER,  SAME, EXACT,   EXPENSIVE) \
-    X(fmod,                BINARY,     NUMBER,  SAME, EXACT,   EXPENSIVE) \
-    X(fma,                 TERNARY,    FLOAT,   SAME, EXACT,   CHEAP) \
-    X(axpy,                TERNARY,    NUMBER,  SAME, EXACT,   CHEAP) \
-    X(axpby,               QUATERNARY, NUMBER,  SAME, EXACT,   CHEAP) \
-    X(lerp,                TERNARY,    FLOAT,   SAME, EXACT,   CHEAP) \
-    X(sqrt,                UNARY,      FLOAT,   SAME, EXACT,   EXPENSIVE) \
-    X(pow,                 BINARY,     NUMBER,  SAME, INEXACT, TRANSCENDENTAL) \
-    X(rsqrt,               UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(cbrt,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(exp,                 UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(exp2,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(expm1,               UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(log,                 UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(log2,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(log10,               UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(log1p,               UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(sin,                 UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(cos,                 UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(tan,                 UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(asin,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(acos,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(atan,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(sinh,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(cosh,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(tanh,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(asinh,               UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(acosh,               UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(atanh,               UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(erf,                 UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(erfc,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(lgamma,              UNARY,      FLOAT,   SAME, INEXACT, VERY_EXPENSIVE) \
-    X(tgamma,              UNARY,      FLOAT,   SAME, INEXACT, VERY_EXPENSIVE) \
-    X(normcdf,             UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(sigmoid,             UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(softplus,            UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(silu,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(gelu,                UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(gelu_tanh,           UNARY,      FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(atan2,               BINARY,     FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(hypot,               BINARY,     FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(logaddexp,           BINARY,     FLOAT,   SAME, INEXACT, TRANSCENDENTAL) \
-    X(relu,                UNARY,      NUMBER,  SAME, EXACT,   CHEAP) \
-    X(ceil,                UNARY,      NUMBER,  SAME, EXACT,   CHEAP) \
-    X(floor,               UNARY,      NUMBER,  SAME, EXACT,   CHEAP) \
-    X(trunc,               UNARY,      NUMBER,  SAME, EXACT,   CHEAP) \
-    X(round,               UNARY,      NUMBER,  SAME, EXACT,   CHEAP) \
-    X(copysign,            BINARY,     FLOAT,   SAME, EXACT,   CHEAP) \
-    X(nextafter,           BINARY,     FLOAT,   SAME, EXACT,   CHEAP) \
-    X(minimum,             BINARY,     ANY,     SAME, EXACT,   CHEAP) \
-    X(maximum,             BINARY,     ANY,     SAME, EXACT,   CHEAP) \
-    X(fmin,                BINARY,     ANY,     SAME, EXACT,   CHEAP) \
-    X(fmax,                BINARY,     ANY,     SAME, EXACT,   CHEAP) \
-    X(clip,                TERNARY,    NUMBER,  SAME, EXACT,   CHEAP) \
-    X(where,               SELECT,     ANY,     SAME, EXACT,   CHEAP) \
-    X(equal,               BINARY,     ANY,     BOOL, EXACT,   CHEAP) \
-    X(not_equal,           BINARY,     ANY,     BOOL, EXACT,   CHEAP) \
-    X(less,                BINARY,     ANY,     BOOL, EXACT,   CHEAP) \
-    X(less_equal,          BINARY,     ANY,     BOOL, EXACT,   CHEAP) \
-    X(greater,             BINARY,     ANY,     BOOL, EXACT,   CHEAP) \
-    X(greater_equal,       BINARY,     ANY,     BOOL, EXACT,   CHEAP) \
-    X(isnan,               UNARY,      NUMBER,  BOOL, EXACT,   CHEAP) \
-    X(isinf,               UNARY,      NUMBER,  BOOL, EXACT,   CHEAP) \
-    X(isfinite,            UNARY,      NUMBER,  BOOL, EXACT,   CHEAP) \
-    X(signbit,             UNARY,      FLOAT,   BOOL, EXACT,   CHEAP) \
-    X(logical_and,         BINARY,     BOOL,    SAME, EXACT,   CHEAP) \
-    X(logical_or,          BINARY,     BOOL,    SAME, EXACT,   CHEAP) \
-    X(logical_xor,         BINARY,     BOOL,    SAME, EXACT,   CHEAP) \
-    X(logical_not,         UNARY,      BOOL,    SAME, EXACT,   CHEAP) \
-    X(bitwise_and,         BINARY,     BITS,    SAME, EXACT,   CHEAP) \
-    X(bitwise_or,          BINARY,     BITS,    SAME, EXACT,   CHEAP) \
-    X(bitwise_xor,         BINARY,     BITS,    SAME, EXACT,   CHEAP) \
-    X(bitwise_invert,      UNARY,      BITS,    SAME, EXACT,   CHEAP) \
-    X(bitwise_left_shift,  BINARY,     INTEGER, SAME, EXACT,   CHEAP) \
-    X(bitwise_right_shift, BINARY,     INTEGER, SAME, EXACT,   CHEAP)
+    X(positive,            UNARY,      ANY,     SAME, CHEAP) \
+    X(negative,            UNARY,      NUMBER,  SAME, CHEAP) \
+    X(abs,                 UNARY,      NUMBER,  SAME, CHEAP) \
+    X(sign,                UNARY,      NUMBER,  SAME, CHEAP) \
+    X(square,              UNARY,      NUMBER,  SAME, CHEAP) \
+    X(reciprocal,          UNARY,      FLOAT,   SAME, EXPENSIVE) \
+    X(add,                 BINARY,     NUMBER,  SAME, CHEAP) \
+    X(sub,                 BINARY,     NUMBER,  SAME, CHEAP) \
+    X(mul,                 BINARY,     NUMBER,  SAME, CHEAP) \
+    X(div,                 BINARY,     FLOAT,   SAME, EXPENSIVE) \
+    X(floor_divide,        BINARY,     NUMBER,  SAME, EXPENSIVE) \
+    X(remainder,           BINARY,     NUMBER,  SAME, EXPENSIVE) \
+    X(fmod,                BINARY,     NUMBER,  SAME, EXPENSIVE) \
+    X(fma,                 TERNARY,    FLOAT,   SAME, CHEAP) \
+    X(axpy,                TERNARY,    NUMBER,  SAME, CHEAP) \
+    X(axpby,               QUATERNARY, NUMBER,  SAME, CHEAP) \
+    X(lerp,                TERNARY,    FLOAT,   SAME, CHEAP) \
+    X(sqrt,                UNARY,      FLOAT,   SAME, EXPENSIVE) \
+    X(pow,                 BINARY,     NUMBER,  SAME, TRANSCENDENTAL) \
+    X(rsqrt,               UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(cbrt,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(exp,                 UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(exp2,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(expm1,               UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(log,                 UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(log2,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(log10,               UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(log1p,               UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(sin,                 UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(cos,                 UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(tan,                 UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(sinpi,               UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(cospi,               UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(asin,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(acos,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(atan,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(sinh,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(cosh,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(tanh,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(asinh,               UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(acosh,               UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(atanh,               UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(erf,                 UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(erfc,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(erfinv,              UNARY,      FLOAT,   SAME, VERY_EXPENSIVE) \
+    X(lgamma,              UNARY,      FLOAT,   SAME, VERY_EXPENSIVE) \
+    X(tgamma,              UNARY,      FLOAT,   SAME, VERY_EXPENSIVE) \
+    X(normcdf,             UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(normcdfinv,          UNARY,      FLOAT,   SAME, VERY_EXPENSIVE) \
+    X(sigmoid,             UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(softplus,            UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(silu,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(gelu,                UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(gelu_tanh,           UNARY,      FLOAT,   SAME, TRANSCENDENTAL) \
+    X(atan2,               BINARY,     FLOAT,   SAME, TRANSCENDENTAL) \
+    X(hypot,               BINARY,     FLOAT,   SAME, TRANSCENDENTAL) \
+    X(logaddexp,           BINARY,     FLOAT,   SAME, TRANSCENDENTAL) \
+    X(native_exp,          UNARY,      F32,     SAME, EXPENSIVE) \
+    X(native_log,          UNARY,      F32,     SAME, EXPENSIVE) \
+    X(native_sin,          UNARY,      F32,     SAME, EXPENSIVE) \
+    X(native_cos,          UNARY,      F32,     SAME, EXPENSIVE) \
+    X(native_tanh,         UNARY,      F32,     SAME, EXPENSIVE) \
+    X(native_rsqrt,        UNARY,      F32,     SAME, EXPENSIVE) \
+    X(native_div,          BINARY,     F32,     SAME, EXPENSIVE) \
+    X(relu,                UNARY,      NUMBER,  SAME, CHEAP) \
+    X(ceil,                UNARY,      NUMBER,  SAME, CHEAP) \
+    X(floor,               UNARY,      NUMBER,  SAME, CHEAP) \
+    X(trunc,               UNARY,      NUMBER,  SAME, CHEAP) \
+    X(round,               UNARY,      NUMBER,  SAME, CHEAP) \
+    X(copysign,            BINARY,     FLOAT,   SAME, CHEAP) \
+    X(nextafter,           BINARY,     FLOAT,   SAME, CHEAP) \
+    X(minimum,             BINARY,     ANY,     SAME, CHEAP) \
+    X(maximum,             BINARY,     ANY,     SAME, CHEAP) \
+    X(fmin,                BINARY,     ANY,     SAME, CHEAP) \
+    X(fmax,                BINARY,     ANY,     SAME, CHEAP) \
+    X(clip,                TERNARY,    NUMBER,  SAME, CHEAP) \
+    X(where,               SELECT,     ANY,     SAME, CHEAP) \
+    X(equal,               BINARY,     ANY,     BOOL, CHEAP) \
+    X(not_equal,           BINARY,     ANY,     BOOL, CHEAP) \
+    X(less,                BINARY,     ANY,     BOOL, CHEAP) \
+    X(less_equal,          BINARY,     ANY,     BOOL, CHEAP) \
+    X(greater,             BINARY,     ANY,     BOOL, CHEAP) \
+    X(greater_equal,       BINARY,     ANY,     BOOL, CHEAP) \
+    X(isnan,               UNARY,      NUMBER,  BOOL, CHEAP) \
+    X(isinf,               UNARY,      NUMBER,  BOOL, CHEAP) \
+    X(isfinite,            UNARY,      NUMBER,  BOOL, CHEAP) \
+    X(signbit,             UNARY,      FLOAT,   BOOL, CHEAP) \
+    X(logical_and,         BINARY,     BOOL,    SAME, CHEAP) \
+    X(logical_or,          BINARY,     BOOL,    SAME, CHEAP) \
+    X(logical_xor,         BINARY,     BOOL,    SAME, CHEAP) \
+    X(logical_not,         UNARY,      BOOL,    SAME, CHEAP) \
+    X(bitwise_and,         BINARY,     BITS,    SAME, CHEAP) \
+    X(bitwise_or,          BINARY,     BITS,    SAME, CHEAP) \
+    X(bitwise_xor,         BINARY,     BITS,    SAME, CHEAP) \
+    X(bitwise_invert,      UNARY,      BITS,    SAME, CHEAP) \
+    X(bitwise_left_shift,  BINARY,     INTEGER, SAME, CHEAP) \
+    X(bitwise_right_shift, BINARY,     INTEGER, SAME, CHEAP)
 
-/* Conversions, the forms that ops take for narrow dtypes, the steps of a scatter-add, and the generators of (seed, counter). */
+/* Conversions, the forms that ops take for narrow dtypes, ldexp with its exponent as a float, the steps of a scatter-add,
+ * and the generators of (seed, counter). */
 #define GVI_INTERNAL_OPS(X) \
-    X(to_bool,             UNARY,      ANY,     BOOL, EXACT,   CHEAP) \
-    X(to_i32,              UNARY,      ANY,     I32,  EXACT,   CHEAP) \
-    X(to_u32,              UNARY,      ANY,     U32,  EXACT,   CHEAP) \
-    X(to_i64,              UNARY,      ANY,     I64,  EXACT,   CHEAP) \
-    X(to_u64,              UNARY,      ANY,     U64,  EXACT,   CHEAP) \
-    X(to_f32,              UNARY,      ANY,     F32,  EXACT,   CHEAP) \
-    X(to_f64,              UNARY,      ANY,     F64,  EXACT,   CHEAP) \
-    X(to_f32_odd,          UNARY,      ANY,     F32,  EXACT,   CHEAP) \
-    X(wrap_i8,             UNARY,      I32,     SAME, EXACT,   CHEAP) \
-    X(wrap_i16,            UNARY,      I32,     SAME, EXACT,   CHEAP) \
-    X(wrap_u8,             UNARY,      I32,     SAME, EXACT,   CHEAP) \
-    X(wrap_u16,            UNARY,      I32,     SAME, EXACT,   CHEAP) \
-    X(round_f16,           UNARY,      F32,     SAME, EXACT,   CHEAP) \
-    X(round_bf16,          UNARY,      F32,     SAME, EXACT,   CHEAP) \
-    X(nextafter_f16,       BINARY,     F32,     SAME, EXACT,   CHEAP) \
-    X(nextafter_bf16,      BINARY,     F32,     SAME, EXACT,   CHEAP) \
-    X(copysign_16_bits,    BINARY,     I32,     SAME, EXACT,   CHEAP) \
-    X(to_bits,             UNARY,      F64,     I64,  EXACT,   CHEAP) \
-    X(from_bits,           UNARY,      I64,     F64,  EXACT,   CHEAP) \
-    X(exponent_key,        UNARY,      I64,     U32,  EXACT,   CHEAP) \
-    X(to_fixed_point,      BINARY,     I64,     SAME, EXACT,   EXPENSIVE) \
-    X(from_fixed_point,    TERNARY,    I64,     F64,  EXACT,   EXPENSIVE) \
-    X(uniform,             BINARY,     I64,     F64,  EXACT,   EXPENSIVE) \
-    X(uniformf,            BINARY,     I64,     F32,  EXACT,   EXPENSIVE) \
-    X(uniform_f16,         BINARY,     I64,     F32,  EXACT,   EXPENSIVE) \
-    X(uniform_bf16,        BINARY,     I64,     F32,  EXACT,   EXPENSIVE) \
-    X(normal,              BINARY,     I64,     F64,  INEXACT, TRANSCENDENTAL) \
-    X(normalf,             BINARY,     I64,     F32,  INEXACT, TRANSCENDENTAL)
+    X(to_bool,             UNARY,      ANY,     BOOL, CHEAP) \
+    X(to_i32,              UNARY,      ANY,     I32,  CHEAP) \
+    X(to_u32,              UNARY,      ANY,     U32,  CHEAP) \
+    X(to_i64,              UNARY,      ANY,     I64,  CHEAP) \
+    X(to_u64,              UNARY,      ANY,     U64,  CHEAP) \
+    X(to_f32,              UNARY,      ANY,     F32,  CHEAP) \
+    X(to_f64,              UNARY,      ANY,     F64,  CHEAP) \
+    X(to_f32_odd,          UNARY,      ANY,     F32,  CHEAP) \
+    X(wrap_i8,             UNARY,      I32,     SAME, CHEAP) \
+    X(wrap_i16,            UNARY,      I32,     SAME, CHEAP) \
+    X(wrap_u8,             UNARY,      I32,     SAME, CHEAP) \
+    X(wrap_u16,            UNARY,      I32,     SAME, CHEAP) \
+    X(round_f16,           UNARY,      F32,     SAME, CHEAP) \
+    X(round_bf16,          UNARY,      F32,     SAME, CHEAP) \
+    X(round_f8e4m3,        UNARY,      F32,     SAME, CHEAP) \
+    X(round_f8e5m2,        UNARY,      F32,     SAME, CHEAP) \
+    X(nextafter_f16,       BINARY,     F32,     SAME, CHEAP) \
+    X(nextafter_bf16,      BINARY,     F32,     SAME, CHEAP) \
+    X(nextafter_f8e4m3,    BINARY,     F32,     SAME, CHEAP) \
+    X(nextafter_f8e5m2,    BINARY,     F32,     SAME, CHEAP) \
+    X(copysign_16_bits,    BINARY,     I32,     SAME, CHEAP) \
+    X(to_bits,             UNARY,      F64,     I64,  CHEAP) \
+    X(from_bits,           UNARY,      I64,     F64,  CHEAP) \
+    X(bits_of_f32,         UNARY,      F32,     I32,  CHEAP) \
+    X(bits_of_f16,         UNARY,      F32,     I32,  CHEAP) \
+    X(bits_of_f8e4m3,      UNARY,      F32,     I32,  CHEAP) \
+    X(bits_as_f32,         UNARY,      I32,     F32,  CHEAP) \
+    X(bits_as_f16,         UNARY,      I32,     F32,  CHEAP) \
+    X(bits_as_f8e4m3,      UNARY,      I32,     F32,  CHEAP) \
+    X(ldexp,               BINARY,     FLOAT,   SAME, EXPENSIVE) \
+    X(exponent_key,        UNARY,      I64,     U32,  CHEAP) \
+    X(to_fixed_point,      BINARY,     I64,     SAME, EXPENSIVE) \
+    X(from_fixed_point,    TERNARY,    I64,     F64,  EXPENSIVE) \
+    X(uniform,             BINARY,     I64,     F64,  EXPENSIVE) \
+    X(uniformf,            BINARY,     I64,     F32,  EXPENSIVE) \
+    X(uniform_f16,         BINARY,     I64,     F32,  EXPENSIVE) \
+    X(uniform_bf16,        BINARY,     I64,     F32,  EXPENSIVE) \
+    X(uniform_f8e4m3,      BINARY,     I64,     F32,  EXPENSIVE) \
+    X(uniform_f8e5m2,      BINARY,     I64,     F32,  EXPENSIVE) \
+    X(normal,              BINARY,     I64,     F64,  TRANSCENDENTAL) \
+    X(normalf,             BINARY,     I64,     F32,  TRANSCENDENTAL)
+
+/* No backend has these. They are public, and ir/complex_ops.c makes them of the others. */
+#define GVI_COMPLEX_OPS(X) X(real, UNARY) X(imag, UNARY) X(conj, UNARY) X(angle, UNARY) X(complex, BINARY)
 /* clang-format on */
 
 #define GVI_OPS(X) GVI_PUBLIC_OPS(X) GVI_INTERNAL_OPS(X)
@@ -168,9 +195,6 @@
 #define GVI_RESULT_F32(type) f32
 #define GVI_RESULT_F64(type) f64
 
-/* An inexact op's last bits on floats depend on the device's math library. */
-enum { GVI_EXACT, GVI_INEXACT };
-
 /* Rough work for each element, in additions. Only speed depends on it. */
 enum {
     GVI_COST_CHEAP = 1,
@@ -180,6 +204,10 @@ enum {
 };
 
 #define GVI_OP_CONSTANT(name, ...) GVI_OP_##name,
-typedef enum { GVI_OPS(GVI_OP_CONSTANT) GVI_OP_COUNT, GVI_PUBLIC_OP_COUNT = GVI_OP_to_bool } gvi_op;
+typedef enum {
+    GVI_OPS(GVI_OP_CONSTANT) GVI_COMPLEX_OPS(GVI_OP_CONSTANT) GVI_OP_END,
+    GVI_PUBLIC_OP_COUNT = GVI_OP_to_bool,
+    GVI_OP_COUNT = GVI_OP_real /* that backends have */
+} gvi_op;
 
 #endif

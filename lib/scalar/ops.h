@@ -4,6 +4,7 @@
 #ifndef GVI_SCALAR_OPS_H
 #define GVI_SCALAR_OPS_H
 
+#include "scalar/math/large_angles.h"
 #include "scalar/op_table.h"
 #include "scalar/partial.h"
 #include "scalar/storage.h"
@@ -45,6 +46,7 @@
 #undef T
 
 #include "scalar/index_ops.h"
+#include "scalar/math/native.h"
 #include "scalar/narrow_ops.h"
 #include "scalar/random_ops.h"
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     gvi_u64 value; /* the bits of a float, an integer, or an ordered key */
-    gvi_u64 extra; /* an index, a scale class, a scaled sum, or a sum of deviations */
+    gvi_u64 extra; /* an index, a scale class, a scaled sum, a sum of deviations, or an imaginary part */
 } gvi_partial;
 
 GVI_INLINE gvi_partial gvi_make_partial(gvi_u64 value, gvi_u64 extra) {
@@ -25,7 +25,8 @@ GVI_INLINE gvi_partial gvi_identity(gvi_combiner combiner) {
     case GVI_COMBINER_ADD:
     case GVI_COMBINER_UNBOUNDED_ADD: return gvi_make_partial(gvi_bits_of_f64(-0.0), 0);
     case GVI_COMBINER_ADD_IN_F32: return gvi_make_partial(gvi_bits_of_f32(-0.0F), 0);
-    case GVI_COMBINER_MULTIPLY: return gvi_make_partial(gvi_bits_of_f64(1), 0);
+    case GVI_COMBINER_MULTIPLY:
+    case GVI_COMBINER_COMPLEX_MULTIPLY: return gvi_make_partial(gvi_bits_of_f64(1), 0);
     case GVI_COMBINER_INTEGER_MULTIPLY: return gvi_make_partial(1, 0);
     case GVI_COMBINER_FIRST_GREATEST: return gvi_make_partial(0, 1ULL << 62);
     default: return gvi_make_partial(0, 0);
@@ -129,6 +130,15 @@ GVI_INLINE gvi_partial gvi_add_deviations(gvi_partial a, gvi_partial b) {
                                larger.extra & GVI_SCALE_BITS);
 }
 
+/* A factor of 1 is skipped, since its 0 would make a NaN of an infinity. */
+GVI_INLINE gvi_partial gvi_multiply_complex(gvi_partial a, gvi_partial b) {
+    if (a.value == gvi_bits_of_f64(1) && a.extra == 0) return b;
+    if (b.value == gvi_bits_of_f64(1) && b.extra == 0) return a;
+    gvi_f64 x = gvi_from_bits_f64(a.value), y = gvi_from_bits_f64(a.extra), u = gvi_from_bits_f64(b.value),
+            v = gvi_from_bits_f64(b.extra);
+    return gvi_make_partial(gvi_bits_of_f64(x * u - y * v), gvi_bits_of_f64(x * v + y * u));
+}
+
 /* Commutative in every combiner. Callers that pass a constant `combiner` get only its code. */
 GVI_INLINE gvi_partial gvi_combine(gvi_combiner combiner, gvi_partial a, gvi_partial b) {
     gvi_f64 x = gvi_from_bits_f64(a.value), y = gvi_from_bits_f64(b.value);
@@ -144,6 +154,7 @@ GVI_INLINE gvi_partial gvi_combine(gvi_combiner combiner, gvi_partial a, gvi_par
     case GVI_COMBINER_GREATEST: return gvi_make_partial(a.value > b.value ? a.value : b.value, 0);
     case GVI_COMBINER_FIRST_GREATEST:
         return gvi_make_partial(b_wins ? b.value : a.value, b_wins ? b.extra : a.extra);
+    case GVI_COMBINER_COMPLEX_MULTIPLY: return gvi_multiply_complex(a, b);
     case GVI_COMBINER_UNBOUNDED_ADD: return gvi_add_unbounded(a, b);
     case GVI_COMBINER_DEVIATIONS: return gvi_add_deviations(a, b);
     default:

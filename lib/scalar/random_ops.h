@@ -58,50 +58,43 @@ GVI_INLINE gvi_f32 gvi_uniform_f16_i64(gvi_i64 seed, gvi_i64 counter) {
 GVI_INLINE gvi_f32 gvi_uniform_bf16_i64(gvi_i64 seed, gvi_i64 counter) {
     return gvi_uniform_with_bits(seed, counter, 8);
 }
+GVI_INLINE gvi_f32 gvi_uniform_f8e4m3_i64(gvi_i64 seed, gvi_i64 counter) {
+    return gvi_uniform_with_bits(seed, counter, 4);
+}
+GVI_INLINE gvi_f32 gvi_uniform_f8e5m2_i64(gvi_i64 seed, gvi_i64 counter) {
+    return gvi_uniform_with_bits(seed, counter, 3);
+}
 
-typedef struct {
-    gvi_f64 even, odd;
-} gvi_normal_pair;
+/* Box and Muller's transform: an even counter takes the cosine, and the odd one after it the sine. A kernel
+ * computes what they share once. `unit` is in (0, 1]. */
+#define GVI_BOX_MULLER(type, bits)                                                                      \
+    GVI_INLINE gvi_##type gvi_box_muller_##type(gvi_##type unit, gvi_##type half_turns, bits counter) { \
+        return gvi_moderate_sqrt_##type(-2 * gvi_log_of_positive_##type(unit, 0)) *                     \
+               gvi_sin_of_half_turns_##type(half_turns, ~counter & 1);                                  \
+    }
+GVI_BOX_MULLER(f32, gvi_u32)
+GVI_BOX_MULLER(f64, gvi_u64)
+#undef GVI_BOX_MULLER
 
-/* Box and Muller's transform: an even counter takes the cosine, and the odd one after it the sine. As a pure
- * function of its own it is called once for both; inlined, its branches would hide that they are the same. */
-#ifdef __CUDA_ARCH__
-static __device__ __noinline__ __attribute__((const, unused))
-#else
-GVI_INLINE
-#endif
-gvi_normal_pair
-gvi_normals_from(gvi_f64 unit, gvi_f64 half_turns) {
-    gvi_f64 radius = sqrt(-2 * log(unit)), sine, cosine;
-#ifdef __CUDA_ARCH__
-    sincospi(half_turns, &sine, &cosine);
-#else
-    sincos(M_PI * half_turns, &sine, &cosine);
-#endif
-    gvi_normal_pair pair = {radius * cosine, radius * sine};
-    return pair;
+GVI_INLINE gvi_f64 gvi_normal_from(gvi_f64 first, gvi_f64 second, gvi_u64 counter) {
+    return gvi_box_muller_f64(1 - first, 2 * second - 1, counter);
+}
+
+GVI_INLINE gvi_f32 gvi_normalf_from(gvi_u32 first, gvi_u32 second, gvi_u32 counter) {
+    return gvi_box_muller_f32((gvi_f32)first * 0x1p-32F + 0x1p-33F, (gvi_f32)(gvi_i32)second * 0x1p-31F,
+                              counter);
 }
 
 GVI_INLINE gvi_f64 gvi_normal_i64(gvi_i64 seed, gvi_i64 counter) {
     gvi_philox_block block = gvi_draw(seed, counter, 1, GVI_NORMAL_STREAM);
-    gvi_normal_pair pair = gvi_normals_from(1 - gvi_unit_fraction(block.w0, block.w1),
-                                            2 * gvi_unit_fraction(block.w2, block.w3) - 1);
-    return counter & 1 ? pair.odd : pair.even;
+    return gvi_normal_from(gvi_unit_fraction(block.w0, block.w1), gvi_unit_fraction(block.w2, block.w3),
+                           (gvi_u64)counter);
 }
 
 GVI_INLINE gvi_f32 gvi_normalf_i64(gvi_i64 seed, gvi_i64 counter) {
     gvi_philox_block block = gvi_draw(seed, counter, 2, GVI_NORMALF_STREAM);
-    gvi_f32 radius = -2 * logf((gvi_f32)(counter & 2 ? block.w2 : block.w0) * 0x1p-32F + 0x1p-33F), sine,
-            cosine;
-    gvi_f32 half_turns = (gvi_f32)(gvi_i32)(counter & 2 ? block.w3 : block.w1) * 0x1p-31F;
-#ifdef __CUDA_ARCH__
-    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(radius)); /* within an ulp, and with no branch */
-    sincospif(half_turns, &sine, &cosine);
-#else
-    radius = sqrtf(radius);
-    sincosf((gvi_f32)M_PI * half_turns, &sine, &cosine);
-#endif
-    return radius * (counter & 1 ? sine : cosine);
+    return gvi_normalf_from(counter & 2 ? block.w2 : block.w0, counter & 2 ? block.w3 : block.w1,
+                            (gvi_u32)counter);
 }
 
 #endif

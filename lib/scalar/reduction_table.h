@@ -6,7 +6,8 @@
 
 /* X(name, arguments, domain, combiner, result). Sums are divided by a divisor as they finish, which makes
  * mean, var and std of them. The scaled rows are for values whose sums or squares could leave the range of an
- * f64. The second argument of scaled_var and scaled_std is the mean. */
+ * f64. The second argument of scaled_var and scaled_std is the mean. prod_real and prod_imag take the parts
+ * of complex numbers, and each gives one part of their product. */
 /* clang-format off */
 #define GVI_REDUCTIONS(X) \
     X(sum,             UNARY,  ANY,   ADD,          F64) \
@@ -18,6 +19,8 @@
     X(scaled_std,      BINARY, F64,   DEVIATIONS,   F64) \
     X(sum_in_f32,      UNARY,  F32,   ADD_IN_F32,   F32) \
     X(prod,            UNARY,  FLOAT, MULTIPLY,     F64) \
+    X(prod_real,       BINARY, F64,   COMPLEX_MULTIPLY, F64) \
+    X(prod_imag,       BINARY, F64,   COMPLEX_MULTIPLY, F64) \
     X(wrapping_sum,    UNARY,  BITS,  INTEGER_ADD,  I64) \
     X(wrapping_dot,    BINARY, BITS,  INTEGER_ADD,  I64) \
     X(wrapping_prod,   UNARY,  BITS,  INTEGER_MULTIPLY, I64) \
@@ -41,6 +44,7 @@ typedef enum {
     GVI_COMBINER_INTEGER_MULTIPLY,
     GVI_COMBINER_GREATEST,
     GVI_COMBINER_FIRST_GREATEST, /* this and the rest use a partial's second word */
+    GVI_COMBINER_COMPLEX_MULTIPLY,
     GVI_COMBINER_SCALED_ADD,
     GVI_COMBINER_UNBOUNDED_ADD,
     GVI_COMBINER_DEVIATIONS

@@ -136,4 +136,55 @@ GVI_INLINE gvi_f16 gvi_narrow_f16(gvi_f32 x) {
 }
 
 #endif
+
+/* OCP's 8-bit floats. The second is the upper half of an f16. The first has no infinity, and one NaN of each
+ * sign; with its bits in an f16's places, it is 2^8 too small. A NaN loses its sign, as it does in a GPU's
+ * conversions. */
+GVI_INLINE gvi_f32 gvi_widen_f8e5m2(gvi_f8e5m2 x) {
+#ifndef __CUDA_ARCH__
+    if ((x & 0x7fU) > 0x7cU) x = 0x7fU;
+#endif
+    return gvi_widen_f16((gvi_f16)(x << 8));
+}
+
+GVI_INLINE gvi_f32 gvi_widen_f8e4m3(gvi_f8e4m3 x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    gvi_u32 halves;
+    asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"((gvi_u16)x));
+    return gvi_widen_f16((gvi_f16)halves);
+#else
+    gvi_u32 magnitude = x & 0x7fU;
+    return gvi_widen_f16((gvi_f16)(magnitude == 0x7fU ? 0x7e00U : magnitude << 7 | (x & 0x80U) << 8)) *
+           0x1p8F;
+#endif
+}
+
+/* It saturates at `greatest`, and every NaN becomes 0x7f, as in the GPUs that have an instruction for it. */
+GVI_INLINE gvi_u8 gvi_narrow_to_8_bits(gvi_f32 x, int fraction_bits, gvi_u32 bias, gvi_f32 greatest) {
+    const int dropped = 23 - fraction_bits;
+    const gvi_u32 least_normal = (128 - bias) << 23, rounder = least_normal + ((gvi_u32)dropped << 23);
+    gvi_u32 bits = gvi_bits_of_f32(x), magnitude = GVI_MIN(bits & 0x7fffffffU, gvi_bits_of_f32(greatest));
+    gvi_u32 subnormal = gvi_bits_of_f32(gvi_from_bits_f32(magnitude) + gvi_from_bits_f32(rounder)) - rounder;
+    gvi_u32 normal =
+        (magnitude - ((127 - bias) << 23) + (1U << (dropped - 1)) - 1 + (magnitude >> dropped & 1U)) >>
+        dropped;
+    return (gvi_u8)(x != x ? 0x7fU : (magnitude < least_normal ? subnormal : normal) | (bits >> 24 & 0x80U));
+}
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#define GVI_NARROW_TO_8_BITS(format, ...)                                                       \
+    GVI_INLINE gvi_u8 gvi_narrow_f8##format(gvi_f32 x) {                                        \
+        gvi_u16 pair;                                                                           \
+        asm("cvt.rn.satfinite." #format "x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(0.0F), "f"(x)); \
+        return (gvi_u8)pair;                                                                    \
+    }
+#else
+#define GVI_NARROW_TO_8_BITS(format, ...)                \
+    GVI_INLINE gvi_u8 gvi_narrow_f8##format(gvi_f32 x) { \
+        return gvi_narrow_to_8_bits(x, __VA_ARGS__);     \
+    }
+#endif
+GVI_NARROW_TO_8_BITS(e4m3, 3, 7, 448)
+GVI_NARROW_TO_8_BITS(e5m2, 2, 15, 57344)
+
 #endif

@@ -18,11 +18,18 @@
 #define GVI_ROLLED
 #endif
 
+#ifdef __CUDACC__
+#define GVI_OUT_OF_LINE static __device__ __noinline__ __attribute__((const, unused))
+#else
+#define GVI_OUT_OF_LINE static __attribute__((noinline, const, unused))
+#endif
+
 /* X(token, CONSTANT, name, C type in memory, token and CONSTANT of the type it is computed in, kind, the op
  * that converts to it, DLPack's type code). The rows are in gv_dtype's order, and the build reads them too.
- * `bool` is a macro in C, so its token is b8. */
+ * `bool` is a macro in C, so its token is b8.
+ * COMPLEX(token, CONSTANT, the CONSTANT of its parts, DLPack's type code). Backends see only those parts. */
 /* clang-format off */
-#define GVI_DTYPES(X) \
+#define GVI_ALL_DTYPES(X, COMPLEX) \
     X(b8,   BOOL, "bool", unsigned char,      i32, I32, BOOL,     to_bool,    6) \
     X(i8,   I8,   "i8",   signed char,        i32, I32, SIGNED,   wrap_i8,    0) \
     X(i16,  I16,  "i16",  short,              i32, I32, SIGNED,   wrap_i16,   0) \
@@ -35,9 +42,15 @@
     X(f16,  F16,  "f16",  unsigned short,     f32, F32, FLOAT,    round_f16,  2) \
     X(bf16, BF16, "bf16", unsigned short,     f32, F32, FLOAT,    round_bf16, 4) \
     X(f32,  F32,  "f32",  float,              f32, F32, FLOAT,    to_f32,     2) \
-    X(f64,  F64,  "f64",  double,             f64, F64, FLOAT,    to_f64,     2)
+    X(f64,  F64,  "f64",  double,             f64, F64, FLOAT,    to_f64,     2) \
+    COMPLEX(c64,  C64,  F32, 5) \
+    COMPLEX(c128, C128, F64, 5) \
+    X(f8e4m3, F8E4M3, "f8e4m3", unsigned char, f32, F32, FLOAT, round_f8e4m3, 10) \
+    X(f8e5m2, F8E5M2, "f8e5m2", unsigned char, f32, F32, FLOAT, round_f8e5m2, 12)
 
-/* A domain is the dtypes that an op accepts. These say which kinds each holds.
+#define GVI_DTYPES(X) GVI_ALL_DTYPES(X, GVI_IF_0)
+
+/* A domain is the real dtypes that an op accepts. These say which kinds each holds.
  *                         BOOL SIGNED UNSIGNED FLOAT */
 #define GVI_KINDS_BOOL     1,   0,     0,       0
 #define GVI_KINDS_SIGNED   0,   1,     0,       0
@@ -68,7 +81,7 @@ GVI_DTYPES(GVI_DECLARE_DTYPE)
 
 /* gv_dtype's values, for code that cannot include the public header. */
 #define GVI_DTYPE_CONSTANT(token, constant, ...) GVI_TYPE_##constant,
-enum { GVI_TYPE_NONE, GVI_DTYPES(GVI_DTYPE_CONSTANT) GVI_DTYPE_END };
+enum { GVI_TYPE_NONE, GVI_ALL_DTYPES(GVI_DTYPE_CONSTANT, GVI_DTYPE_CONSTANT) GVI_DTYPE_END };
 
 /* One value of any compute type. */
 typedef union {

@@ -125,12 +125,14 @@ START_TEST(a_refused_tensor_stays_the_callers) {
 END_TEST
 
 START_TEST(export_describes_each_dtype_and_comes_back_the_same) {
-    static const uint8_t codes[] = {[GV_BOOL] = 6, [GV_U8] = 1, 1, 1, 1, [GV_F16] = 2, 4, 2, 2};
+    static const uint8_t codes[] = {
+        [GV_BOOL] = 6, [GV_U8] = 1, 1, 1, 1, [GV_F16] = 2, 4, 2, 2, [GV_C64] = 5, 5, [GV_F8E4M3] = 10, 12};
     gv_dtype dtype = (gv_dtype)_i;
     home where = _i % 2 ? ON_DEVICE : PAGEABLE;
-    gv_vec *x = vector_in(where, dtype, 5, downloaded(VECTOR(dtype, 1, 0, 0, 0, 0))),
-           *view = slice_of(x, 4, 3, -2), *back;
+    gv_vec *x = vector_in(where, dtype, 5, scratch(5 * gv_dtype_size(dtype))), *view = slice_of(x, 4, 3, -2),
+           *back, *is_set = new_vector(GV_BOOL, 3);
     dl_managed *tensor;
+    OK(gv_copy(x, VECTOR(GV_U8, 1, 0, 0, 0, 0)));
     OK(gv_vec_to_dlpack(&tensor, view, 0));
     const dl_plain *plain = &tensor->dl_tensor;
     ck_assert(tensor->version.major == 1 && tensor->flags == 0 && plain->ndim == 1 && plain->shape[0] == 3 &&
@@ -141,7 +143,9 @@ START_TEST(export_describes_each_dtype_and_comes_back_the_same) {
     ck_assert_int_eq(plain->device.type, on_gpu() && where == ON_DEVICE ? DL_CUDA : DL_CPU);
     OK(gv_vec_from_dlpack(&back, test_stream, tensor));
     ck_assert(gv_vec_dtype(kept(back)) == dtype);
-    HOLDS(back, 0, 0, 1);
+    ck_assert_uint_eq(tensor->version.minor, codes[dtype] >= 10);
+    OK(GV_EVAL("is_set = back == 1", is_set, back));
+    HOLDS(is_set, 0, 0, 1);
 }
 END_TEST
 
@@ -211,7 +215,7 @@ void add_dlpack_tests(TCase *tests) {
     tcase_add_test(tests, import_takes_any_stride_and_flattens_what_is_contiguous);
     tcase_add_loop_test(tests, the_deleter_runs_once_after_the_views_and_the_queued_work, 0, 2);
     tcase_add_test(tests, a_refused_tensor_stays_the_callers);
-    tcase_add_loop_test(tests, export_describes_each_dtype_and_comes_back_the_same, GV_BOOL, GV_F64 + 1);
+    tcase_add_loop_test(tests, export_describes_each_dtype_and_comes_back_the_same, GV_BOOL, GV_F8E5M2 + 1);
     tcase_add_test(tests, an_export_keeps_the_storage_and_the_read_only_flag);
     tcase_add_test(tests, a_shaped_import_keeps_shape_and_strides_and_exports_them_again);
     tcase_add_test(tests, a_shaped_import_may_be_a_scalar_or_an_expanded_row);

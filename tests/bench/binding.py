@@ -10,6 +10,7 @@ library.gv_vec_data.restype = ctypes.c_void_p
 library.gv_dtype_size.restype = ctypes.c_size_t
 
 DTYPES = ["", "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64"]
+DTYPES += ["c64", "c128"]
 
 
 def must(status: int) -> None:

@@ -53,7 +53,7 @@ KNOWN_ROWS = {
     "cpu-loops": [work.name for work in loop_works.CPU_WORKS],
 }
 STALL_GROUPS = ["stalls", "cpu-stalls"]
-GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "fusion", "cpu", "cpu-fusion", *STALL_GROUPS]
+GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "fusion", "cpu", "cpu-math", "cpu-fusion", *STALL_GROUPS]
 THREADED_GROUPS = ["cpu", "cpu-grid"]  # these run with one thread, and then with all
 THREAD_VARIABLES = ["GV_CPU_THREADS", "OPENBLAS_NUM_THREADS", "NUMEXPR_NUM_THREADS", "NUMEXPR_MAX_THREADS"]
 AGAINST_GROUPS = ["elementwise", "reductions", "expressions", "plans", "cpu"]
@@ -275,7 +275,12 @@ def run(arguments: argparse.Namespace) -> None:
         return
     command = programs.find_in(folder, "bin/gpuvec", "src/gpuvec")
     machine = json.loads(programs.run(command, "info", "--json", environment=builds.environment()))
-    for group, program in {"cpu": "cpu", "cpu-indices": "indices_cpu.so", "cpu-loops": "loop_plain.so"}.items():
+    for group, program in {
+        "cpu": "cpu",
+        "cpu-math": "cpu-math",
+        "cpu-indices": "indices_cpu.so",
+        "cpu-loops": "loop_plain.so",
+    }.items():
         if group in named and not other:
             programs.build_for_cpu(program, builds.ours)  # here, since it is for this very processor
     chosen = {}

@@ -52,6 +52,14 @@ def build_for_cpu(program: str, library: Path) -> None:
         "cpu-fusion": ["-O2", *sources("race.c", "fusion.c"), library],
         "host_loops.so": ["-O2", "-shared", "-fPIC", HERE / "library_loops.c", HERE / "blas_loops.c", library],
         "cpu": ["-O3", "-march=native", "-fopenmp", *sources("race.c", "cpu.c"), library],
+        "cpu-math": [
+            "-O3",
+            "-march=native",
+            "-mprefer-vector-width=512",
+            "-fno-math-errno",
+            *sources("race.c", "cpu_math.c"),
+            library,
+        ],
         "indices_cpu.so": ["-O3", "-march=native", "-shared", "-fPIC", HERE / "indices_cpu.c"],
         "loop_plain.so": ["-O3", "-march=native", "-shared", "-fPIC", HERE / "loop_plain.c"],
     }

@@ -286,6 +286,22 @@ def fusion_table(cells: list[Cell]) -> str:
     return section("## Fusion across calls", "Named ops on f32.", header, rows)
 
 
+def math_table(cells: list[Cell]) -> str:
+    rows = [
+        [cell.work, figure(ours / 2**cell.log2 * 1e9), figure(cell.ratio(PLAIN)), figure(special and ours / special)]
+        for cell in cells
+        if (ours := cell.ours())
+        for special in [cell.ours("special values")]
+    ]
+    words = (
+        f"On f32 that stays in cache. The geometric mean against libmvec is {mean_of(cells, PLAIN)}. The last column is our "
+        "speed\nwhen half the inputs are infinite, NaN, zero or subnormal, over our speed on ordinary ones."
+    )
+    return section(
+        "## Math functions on one CPU thread", words, ["Op", "ns an element", "libmvec", "Special values"], rows
+    )
+
+
 def listed_table(title: str, cells: list[Cell]) -> str:
     rows = [
         [
@@ -323,6 +339,7 @@ def page(newest: raw_results.Newest, peak: float) -> str:
         kernel_kinds(of("first-call", "grid", "expressions")),
         grid_tables(of("grid"), peak),
         ops_table(of("ops")),
+        math_table(of("cpu-math")),
         shapes_tables(of("shapes", "cpu-shapes")),
         indices_tables(of("indices", "cpu-indices")),
         loops_tables(of("loops", "cpu-loops")),

@@ -91,7 +91,7 @@ static const char *mode_of(const entry *each) {
 }
 
 static void print_cell(const event *what, entry *entries, size_t count, size_t rounds) {
-    static const char *const modes[] = {"plain", REPLAY, INTERPRETER};
+    static const char *const modes[] = {"plain", REPLAY, INTERPRETER, SPECIAL};
     printf("{\"work\": \"%s\", \"dtype\": \"f32\", \"log2\": %d, \"buffers\": \"reused\", \"threads\": %d, "
            "\"bytes\": %.0f, \"outcomes\": {",
            what->work, what->log2, what->threads, what->bytes);

@@ -8,11 +8,12 @@
 
 #define REPLAY "replay"
 #define INTERPRETER "interpreter"
+#define SPECIAL "special values"
 
 typedef struct {
     const char *who;
     void (*run)(void *context); /* NULL where this contender cannot do the work */
-    const char *mode;           /* REPLAY or INTERPRETER, or NULL for plain calls */
+    const char *mode;           /* one of those above, or NULL for plain calls */
 } contender;
 
 typedef struct {

@@ -168,7 +168,7 @@ OTHERS = [
     Work(  # xi and xj hold the same values, and so on. With two names for each, some bodies can be checked alone.
         "forces",
         "dx = xj - xi[:, None]; dy = yj - yi[:, None]; dz = zj - zi[:, None]\n"
-        "inverse = rsqrt(dx*dx + dy*dy + dz*dz + 0.01); w = mass * inverse * inverse * inverse\n"
+        "inverse = native_rsqrt(fma(dx, dx, fma(dy, dy, fma(dz, dz, 0.01)))); w = mass * inverse * inverse * inverse\n"
         "ax = sum(w*dx, axis=1, dtype=f32); ay = sum(w*dy, axis=1, dtype=f32); az = sum(w*dz, axis=1, dtype=f32)",
         dict.fromkeys(["xi", "yi", "zi"], "r") | dict.fromkeys(["xj", "yj", "zj", "mass"], "c"),
         dict.fromkeys(["ax", "ay", "az"], "r"),

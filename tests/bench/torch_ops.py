@@ -20,11 +20,12 @@ N = 1 << LOG2
 SIGNED = ("i8", "i16", "i32", "i64")
 FLOATS, INTEGERS = ("f32", "f64", "f16", "bf16"), (*SIGNED, "u8")
 NUMBERS = FLOATS + INTEGERS
+COMPLEX_PARTS = {"c64": "f32", "c128": "f64"}
 aten = torch.ops.aten
 
 
 class Op(NamedTuple):
-    """`inputs` has a letter for each vector: any, positive, within (-1, 1), small, or a condition."""
+    """`inputs` has a letter for each vector: any, positive, within (-1, 1), a fraction, small, or a condition."""
 
     name: str
     dtypes: tuple[str, ...]
@@ -47,7 +48,12 @@ OPS = [
     *each("pow", NUMBERS, "ps"),
     *each("reciprocal exp exp2 expm1 sin cos tan atan sinh cosh tanh asinh erf erfc sigmoid", FLOATS, "a"),
     *each("sqrt rsqrt log log2 log10 log1p acosh lgamma", FLOATS, "p"),
-    *each("asin acos atanh", FLOATS, "u"),
+    *each("asin acos atanh erfinv", FLOATS, "u"),
+    *each("negative square reciprocal sqrt exp log sin cos tanh", (*COMPLEX_PARTS,), "a"),
+    *each("add sub mul div pow", (*COMPLEX_PARTS,), "aa"),
+    *[op for dtype, part in COMPLEX_PARTS.items() for op in each("abs angle", (dtype,), "a", part)],
+    Op("conj", (*COMPLEX_PARTS,), "a", torch.conj_physical),
+    Op("normcdfinv", ("f32", "f64"), "f", torch.special.ndtri),
     *each("div atan2 hypot logaddexp copysign nextafter", FLOATS, "aa"),
     *each("not_equal less less_equal greater greater_equal", NUMBERS, "aa", "bool"),
     *each("signbit", FLOATS, "a", "bool"),
@@ -93,15 +99,15 @@ def random_input(kind: str, dtype: str) -> Vector:
     elif kind == "a":
         tensor.normal_()
     else:
-        tensor.uniform_(*{"p": (1.01, 8), "u": (-0.99, 0.99), "s": (-3, 3)}[kind])
+        tensor.uniform_(*{"p": (1.01, 8), "u": (-0.99, 0.99), "f": (0, 1), "s": (-3, 3)}[kind])
     return vector
 
 
 def agree(op: Op, dtype: str, ours: Any, theirs: Any) -> bool:
     """PyTorch rounds some halves at each step, so a few elements may differ by more than the tolerance."""
-    if dtype not in FLOATS:
+    if dtype not in (*FLOATS, *COMPLEX_PARTS):
         return bool(torch.equal(ours, theirs))
-    ours, theirs = ours.double(), theirs.double()
+    ours, theirs = (each.cdouble() if each.is_complex() else each.double() for each in (ours, theirs))
     if op.scalars is SEED:
         return bool(abs(ours.mean() - theirs.mean()) < 0.01 and abs(ours.std() - theirs.std()) < 0.01)
     tolerance = 8 * torch.finfo(TORCH_DTYPES[dtype]).eps

@@ -80,13 +80,11 @@ START_TEST(without_nvrtc_the_interpreter_carries_on) {
 }
 END_TEST
 
-START_TEST(another_nvrtc_compiles_only_exact_ops_unless_allowed) {
+START_TEST(another_nvrtc_compiles_every_op) {
     char path[4200];
     snprintf(path, sizeof path, "GV_NVRTC=%s", getenv("GV_OTHER_NVRTC"));
-    const char *output = RUN_CHILD("scale", "LC_ALL=C", "GV_JIT=always", path);
-    SAYS(output, "3.0, compiled 1 then 1");
-    SAYS(output, "set GV_NVRTC_VERSION=any");
-    SAYS(RUN_CHILD("scale", "LC_ALL=C", "GV_JIT=always", "GV_NVRTC_VERSION=any", path),
+    SAYS(RUN_CHILD("scale", "LC_ALL=C", "GV_JIT=always", path), "3.0, compiled 1 then 2");
+    SAYS(RUN_CHILD("scale", "LC_ALL=C", "GV_JIT=always", "GV_NVRTC_VERSION=same", path),
          "3.0, compiled 1 then 2");
 }
 END_TEST
@@ -102,7 +100,7 @@ void add_jit_tests(TCase *tests) {
     if (!on_gpu()) return;
     tcase_add_test(tests, without_nvrtc_the_interpreter_carries_on);
     if (is_opted_in("GV_OTHER_NVRTC", "to the path of a libnvrtc.so from another toolkit"))
-        tcase_add_test(tests, another_nvrtc_compiles_only_exact_ops_unless_allowed);
+        tcase_add_test(tests, another_nvrtc_compiles_every_op);
     if (!has_nvrtc()) return;
     if (is_emulated()) tcase_add_test(tests, nvrtc_accepts_random_programs);
     tcase_add_test(tests, the_mode_chooses_the_kernel_kind);

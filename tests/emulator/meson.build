@@ -48,7 +48,7 @@ configure_file(output: 'emulator_build.h', configuration: {
 emulator_dep = declare_dependency(
   link_whole: static_library('emulator', emulator_sources, emulated_kernels, objects: reused_kernels, dependencies: cuda_include_dep,
     override_options: ['b_sanitize=none', 'b_coverage=false']), # it switches stacks by hand
-  dependencies: [cuda_include_dep, math_dep, libmvec_dep, threads_dep, cc.find_library('dl')],
+  dependencies: [cuda_include_dep, math_dep, threads_dep, cc.find_library('dl')],
 )
 
 # The helper process loads it, and has no sanitizer's runtime.

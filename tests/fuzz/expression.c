@@ -22,7 +22,7 @@ static int cap_rounds(size_t done, size_t total, void *user) {
 
 /* Only the names that the source mentions are bound, since an unused one would stop it early. */
 static size_t bind(gv_arg *args, const char *source) {
-    enum { N = 37, VECTORS = 12 };
+    enum { N = 37, VECTORS = 14 };
     static const struct {
         char name[2];
         gv_dtype dtype;
@@ -31,7 +31,8 @@ static size_t bind(gv_arg *args, const char *source) {
     } wanted[VECTORS] = {{"x", GV_F32, 1, {N}},    {"y", GV_F64, 1, {N}},    {"k", GV_I32, 1, {N}},
                          {"b", GV_U8, 1, {N}},     {"h", GV_F16, 1, {N}},    {"u", GV_U64, 1, {N}},
                          {"m", GV_BOOL, 1, {N}},   {"s", GV_F32, 1, {1}},    {"G", GV_F32, 2, {3, N}},
-                         {"C", GV_I16, 2, {3, 1}}, {"E", GV_F64, 2, {0, 1}}, {"w", GV_I64, 1, {N}}};
+                         {"C", GV_I16, 2, {3, 1}}, {"E", GV_F64, 2, {0, 1}}, {"w", GV_I64, 1, {N}},
+                         {"z", GV_C64, 1, {N}},    {"q", GV_F8E4M3, 1, {N}}};
     /* `w` holds these, as indices from either end and out of range. The others hold ones. */
     static const int64_t wild[N] = {2, -1, N - 1, -N, N, -N - 1, INT64_MIN, INT64_MAX, 1LL << 32, 2};
     static gv_vec *vectors[VECTORS];
@@ -54,6 +55,7 @@ static size_t bind(gv_arg *args, const char *source) {
         is_multidimensional |= wanted[i].rank > 1;
     }
     if (mentions(source, 'a')) args[count++] = gv_arg_float("a", -2.5);
+    if (mentions(source, 'c')) args[count++] = gv_arg_complex("c", 0.5, -2);
     if (mentions(source, 'n')) args[count++] = gv_arg_int("n", INT64_MIN);
     if (mentions(source, 'r')) args[count++] = gv_arg_out("r", GV_I16, &result);
     if (!is_multidimensional) args[count++] = gv_arg_range(cpu, N);

@@ -35,11 +35,11 @@ static double worst_error(const batch *inputs) {
     for (int i = 0; i < op->arity; i++)
         vectors[i] = vector_from(argument_dtype(op, i, inputs->dtype), inputs->n, inputs->args[i]);
     OK(call_op(op, out, vectors));
-    bool is_common = inputs->dtype < GV_U16 || inputs->dtype > GV_U64;
+    bool is_common = inputs->dtype < GV_U16 || (inputs->dtype > GV_U64 && inputs->dtype <= GV_F64);
     EXPECT(!on_gpu() || !is_common || fuses_by_default() || gv_last_bodies() == GV_BODY_DIRECT,
            "%s %s ran in kernel kind %u", gv_dtype_name(inputs->dtype), op->name, gv_last_bodies());
     const void *results = downloaded(out);
-    double worst = 0, bound = bound_in_ulps(op, inputs->dtype, on_real_gpu());
+    double worst = 0, bound = bound_in_ulps(op, inputs->dtype);
     char words[256] = "";
     for (size_t at = 0; at < inputs->n; at++) {
         long double args[3] = {0}, got = read_element(gv_vec_dtype(out), results, at);
@@ -76,10 +76,16 @@ static double random_values(const reference_op *op, gv_dtype dtype, size_t n) {
     return worst_error(&inputs);
 }
 
+/* For 8-bit floats, that is every argument or pair of them. */
 static double every_16_bit_value(const reference_op *op, gv_dtype dtype) {
     batch inputs = new_batch(op, dtype, 1 << 16);
     uint16_t *bits = inputs.args[0] = scratch(inputs.n * sizeof *bits);
-    for (size_t at = 0; at < inputs.n; at++) bits[at] = (uint16_t)at;
+    for (size_t at = 0; at < inputs.n; at++) {
+        if (gv_dtype_size(dtype) == 2) bits[at] = (uint16_t)at;
+        for (int i = 0; i < op->arity && gv_dtype_size(dtype) == 1; i++)
+            ((uint8_t *)inputs.args[i])[at] = (uint8_t)(at >> 8 * i);
+    }
+    if (op->arity == 1 && gv_dtype_size(dtype) == 1) inputs.n = 256;
     return worst_error(&inputs);
 }
 
@@ -87,15 +93,17 @@ START_TEST(an_op_on_each_dtype) {
     const reference_op *op = &reference_ops[_i];
     complaints[0] = '\0';
     const char *samples = getenv("GV_TEST_SAMPLES");
-    for (gv_dtype dtype = GV_BOOL; dtype <= GV_F64; dtype++) {
+    for (gv_dtype dtype = GV_BOOL; dtype; dtype = next_real_dtype(dtype)) {
         if (!op_accepts(op, dtype)) continue;
-        bool reports = samples && !op->exact && dtype >= GV_F32;
+        bool reports = samples && !op->exact && gv_dtype_size(dtype) >= 4;
         double worst = every_combination_of_special_values(op, dtype);
         worst = fmax(worst, random_values(op, dtype,
-                                          reports     ? strtoull(samples, NULL, 0)
-                                          : op->exact ? 5003
-                                                      : 30011));
-        if (op->arity == 1 && gv_dtype_size(dtype) == 2) every_16_bit_value(op, dtype);
+                                          reports                           ? strtoull(samples, NULL, 0)
+                                          : op->exact || dtype >= GV_F8E4M3 ? 5003
+                                                                            : 30011));
+        if ((op->arity == 1 && gv_dtype_size(dtype) == 2) ||
+            (op->arity == 2 && op->exact && dtype >= GV_F8E4M3) || (op->arity == 1 && dtype >= GV_F8E4M3))
+            every_16_bit_value(op, dtype);
         if (reports) printf("worst %s %s %.2f\n", op->name, gv_dtype_name(dtype), worst);
     }
     ck_assert_msg(!*complaints, "%s", complaints);
@@ -104,7 +112,7 @@ END_TEST
 
 START_TEST(an_op_refuses_the_other_dtypes) {
     const reference_op *op = &reference_ops[_i];
-    for (gv_dtype dtype = GV_BOOL; dtype <= GV_F64; dtype++) {
+    for (gv_dtype dtype = GV_BOOL; dtype; dtype = next_real_dtype(dtype)) {
         if (op_accepts(op, dtype) || (op->binary == gv_pow && dtype != GV_BOOL)) continue;
         gv_vec *x = VECTOR(dtype, 1), *out = op->gives_bool ? VECTOR(GV_BOOL, 1) : x;
         FAILS(call_op(op, out, (gv_vec *[]){x, x, x}), GV_ERR_TYPE, op->name, gv_dtype_name(dtype),
@@ -124,15 +132,16 @@ START_TEST(every_op_of_the_table_has_a_reference) {
         char with_vectors[64];
         snprintf(with_vectors, sizeof with_vectors, "%s_vec", gvi_ops[op].name);
         bool takes_scalars = op == GVI_OP_axpy || op == GVI_OP_axpby; /* the values suite has these */
-        ck_assert_msg(takes_scalars || find_op(gvi_ops[op].name) || find_op(with_vectors), "%s",
-                      gvi_ops[op].name);
+        ck_assert_msg(takes_scalars || gvi_is_native((gvi_op)op) || find_op(gvi_ops[op].name) ||
+                          find_op(with_vectors),
+                      "%s", gvi_ops[op].name);
     }
 }
 END_TEST
 
 static void check_conversions_from(gv_dtype from, const void *values, size_t n) {
     gv_vec *x = vector_from(from, n, values);
-    for (gv_dtype to = GV_BOOL; to <= GV_F64; to++) {
+    for (gv_dtype to = GV_BOOL; to; to = next_real_dtype(to)) {
         gv_vec *out = new_vector(to, n);
         OK(gv_copy(out, x));
         const void *results = downloaded(out);
@@ -160,7 +169,7 @@ START_TEST(copy_converts_to_each_dtype) {
     void *values = scratch(N * sizeof(uint64_t));
     long double special[MAX_SPECIAL_VALUES];
     size_t n = 0;
-    for (gv_dtype other = GV_BOOL; other <= GV_F64; other++)
+    for (gv_dtype other = GV_BOOL; other; other = next_real_dtype(other))
         for (size_t i = 0, count = special_values(other, special); i < count; i++)
             write_element(from, values, n++, reference_conversion(other, from, special[i]));
     for (; n < N / 4; n++) write_element(from, values, n, n % 2 ? any_value(from) : near_a_tie(from));
@@ -174,5 +183,6 @@ void add_accuracy_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_op_on_each_dtype, 0, (int)reference_op_count);
     tcase_add_loop_test(tests, an_op_refuses_the_other_dtypes, 0, (int)reference_op_count);
     tcase_add_loop_test(tests, copy_converts_to_each_dtype, GV_BOOL, GV_F64 + 1);
+    tcase_add_loop_test(tests, copy_converts_to_each_dtype, GV_F8E4M3, GV_F8E5M2 + 1);
     tcase_add_test(tests, every_op_of_the_table_has_a_reference);
 }

@@ -49,8 +49,8 @@ START_TEST(a_set_is_within_the_bound) {
             /* These answers are rounded, so a zero among them may stand for a tiny value. */
             double error = want == 0 ? (double)(fabsl(got) / ulp_at(dtype, 0))
                                      : error_in_ulps(op, dtype, &input, want, got);
-            EXPECT(error <= bound_in_ulps(op, dtype, on_real_gpu()), "%s %s(%La) is %La, not %La",
-                   gv_dtype_name(dtype), name, input, got, want);
+            EXPECT(error <= bound_in_ulps(op, dtype), "%s %s(%La) is %La, not %La", gv_dtype_name(dtype),
+                   name, input, got, want);
         }
     }
 }

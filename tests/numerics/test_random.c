@@ -1,7 +1,7 @@
 /* The generators: Philox itself, the documented stream, and the distributions. */
 #include <math.h>
 
-#include "scalar/random_ops.h"
+#include "scalar/ops.h"
 #include "support/guarded.h"
 #include "support/numbers.h"
 
@@ -111,6 +111,7 @@ END_TEST
 void add_random_tests(TCase *tests) {
     tcase_add_test(tests, philox_gives_the_published_answers);
     tcase_add_loop_test(tests, draws_follow_the_documented_stream_in_any_layout, GV_F16, GV_F64 + 1);
+    tcase_add_loop_test(tests, draws_follow_the_documented_stream_in_any_layout, GV_F8E4M3, GV_F8E5M2 + 1);
     tcase_add_loop_test(tests, the_distributions_are_right, 0, 4);
     tcase_add_test(tests, generators_need_floats);
 }

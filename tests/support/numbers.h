@@ -8,6 +8,12 @@
 bool is_float_dtype(gv_dtype dtype);
 bool is_signed_dtype(gv_dtype dtype);
 
+/* After the last it gives 0. */
+gv_dtype next_real_dtype(gv_dtype dtype);
+
+/* Within the finite values of an 8-bit float. Other dtypes leave it alone. */
+long double saturated(gv_dtype dtype, long double value);
+
 /* The least and greatest finite values. */
 long double lowest_of(gv_dtype dtype);
 long double highest_of(gv_dtype dtype);

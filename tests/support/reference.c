@@ -1,6 +1,7 @@
 #include "reference.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "numbers.h"
@@ -51,6 +52,26 @@ static real log_add_exp(real a, real b) {
     if (isnan(a) || isnan(b) || isinf(greatest(a, b))) return greatest(a, b);
     quad gap = (quad)least(a, b) - (quad)greatest(a, b);
     return greatest(a, b) + log1pl(expl((real)gap) * (gap > -20000 ? 1 + (real)(gap - (quad)(real)gap) : 1));
+}
+
+static real sin_of_half_turns(real x) {
+    real rest = remainderl(x, 2);
+    if (fabsl(rest) > 0.5L) rest = copysignl(1, rest) - rest;
+    return rest == 0 ? copysignl(0, x) : sinl(M_PIl * rest);
+}
+
+static real cos_of_half_turns(real x) {
+    real rest = fabsl(remainderl(x, 2));
+    return rest < 0.25L ? cosl(M_PIl * rest) : sinl(M_PIl * (0.5L - rest));
+}
+
+/* By Newton's method, on erf or on the logarithm of erfc. `complement` is 1 - |x|. */
+static real inverse_erf(real x, real complement) {
+    if (!(complement > 0)) return complement == 0 ? copysignl(HUGE_VALL, x) : (real)NAN;
+    real a = fabsl(x), y = a < 0.5L ? a : sqrtl(-logl(complement));
+    for (int step = 0; step < 8; step++)
+        y += (a < 0.5L ? a - erfl(y) : logl(erfcl(y) / complement) * erfcl(y)) / (M_2_SQRTPIl * expl(-y * y));
+    return copysignl(y, x);
 }
 
 static real modulo(gv_dtype dtype, real a, real b) {
@@ -162,6 +183,9 @@ static wide_integer power(wide_integer base, wide_integer exponent) {
     INEXACT(exp, 1, expl(a)) INEXACT(exp2, 1, exp2l(a)) INEXACT(expm1, 1, expm1l(a)) \
     INEXACT(log, 1, logl(a)) INEXACT(log2, 1, log2l(a)) INEXACT(log10, 1, log10l(a)) INEXACT(log1p, 1, log1pl(a)) \
     INEXACT(sin, 1, sinl(a)) INEXACT(cos, 1, cosl(a)) INEXACT(tan, 1, tanl(a)) \
+    INEXACT(sinpi, 1, sin_of_half_turns(a)) INEXACT(cospi, 1, cos_of_half_turns(a)) \
+    INEXACT(erfinv, 1, inverse_erf(a, 1 - fabsl(a))) \
+    INEXACT(normcdfinv, 1, M_SQRT2l * inverse_erf(2 * a - 1, 2 * least(a, 1 - a))) \
     INEXACT(asin, 1, asinl(a)) INEXACT(acos, 1, acosl(a)) INEXACT(atan, 1, atanl(a)) \
     INEXACT(sinh, 1, sinhl(a)) INEXACT(cosh, 1, coshl(a)) INEXACT(tanh, 1, tanhl(a)) \
     INEXACT(asinh, 1, asinhl(a)) INEXACT(acosh, 1, acoshl(a)) INEXACT(atanh, 1, atanhl(a)) \
@@ -228,7 +252,7 @@ long double reference_result(const reference_op *op, gv_dtype dtype, const long 
         return (real)wrapped(dtype, op->on_integers(dtype, (wide_integer)args[0], (wide_integer)args[1],
                                                     (wide_integer)args[2]));
     real result = op->on_floats(dtype, args[0], args[1], args[2]);
-    return op->exact ? rounded_to(dtype, result) : result;
+    return op->exact ? rounded_to(dtype, result) : saturated(dtype, result);
 }
 
 long double reference_conversion(gv_dtype from, gv_dtype to, long double value) {
@@ -248,7 +272,8 @@ static real scale_of(const reference_op *op, const real *args, real truth) {
 
 double error_in_ulps(const reference_op *op, gv_dtype dtype, const long double *args, long double truth,
                      long double got) {
-    if (op->binary == gv_copysign && isnan(got) && !signbit(got) != !signbit(truth)) return (double)INFINITY;
+    if (op->binary == gv_copysign && dtype < GV_F8E4M3 && isnan(got) && !signbit(got) != !signbit(truth))
+        return (double)INFINITY;
     if (same_value(got, truth)) return 0;
     if (op->exact || !isfinite(truth) || isnan(got) || truth == 0) return (double)INFINITY;
     if (isinf(got) && got == rounded_to(dtype, truth)) return 0;
@@ -256,9 +281,18 @@ double error_in_ulps(const reference_op *op, gv_dtype dtype, const long double *
     return (double)(fabsl(got - truth) / ulp_at(dtype, scale_of(op, args, truth)));
 }
 
-double bound_in_ulps(const reference_op *op, gv_dtype dtype, bool gpu) {
+static bool is_among(const reference_op *op, const char *names) {
+    char word[32];
+    snprintf(word, sizeof word, " %s ", op->name);
+    return strstr(names, word) != NULL;
+}
+
+double bound_in_ulps(const reference_op *op, gv_dtype dtype) {
     if (op->exact) return 0;
-    if (dtype == GV_F16 || dtype == GV_BF16) return 0.501;
-    if (op->unary == gv_tgamma && dtype == GV_F64) return 10;
-    return gpu && (op->unary == gv_erfc || op->unary == gv_tgamma) ? 5 : 4;
+    if (gv_dtype_size(dtype) < 4) return 0.501;
+    if (is_among(op, " exp exp2 log log2 log10 cbrt rsqrt hypot pow ")) return 1;
+    return is_among(op, " erfc erfinv lgamma tgamma normcdf normcdfinv sigmoid softplus silu gelu gelu_tanh "
+                        "logaddexp ")
+               ? 4
+               : 2;
 }

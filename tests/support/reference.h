@@ -42,6 +42,6 @@ double error_in_ulps(const reference_op *op, gv_dtype dtype, const long double *
                      long double got);
 
 /* The documented bound on that. */
-double bound_in_ulps(const reference_op *op, gv_dtype dtype, bool gpu);
+double bound_in_ulps(const reference_op *op, gv_dtype dtype);
 
 #endif

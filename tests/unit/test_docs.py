@@ -42,23 +42,16 @@ class Docs(unittest.TestCase):
             "BITS": "integers, bool",
             "INTEGER": "integers",
             "BOOL": "bool",
+            "F32": "f32",
         }
         table = (ROOT / "lib/scalar/op_table.h").read_text().split("#define GVI_PUBLIC_OPS")[1].split("#define")[0]
         want = [
-            (
-                name,
-                inputs[arguments],
-                dtypes[domain],
-                "bool" if result == "BOOL" else "the same",
-                "yes" if exactness == "EXACT" else "no",
-            )
-            for name, arguments, domain, result, exactness in re.findall(
-                r"X\((\w+), +(\w+), +(\w+), +(\w+), +(\w+), +\w+\)", table
-            )
+            (name, inputs[arguments], dtypes[domain], "bool" if result == "BOOL" else "the same")
+            for name, arguments, domain, result in re.findall(r"X\((\w+), +(\w+), +(\w+), +(\w+), +\w+\)", table)
         ]
         rows = [
             line.strip("| ").split(" | ")
-            for line in REFERENCE.split("## Ops")[1].splitlines()
+            for line in REFERENCE.split("## Ops")[1].split("## Complex")[0].splitlines()
             if line.startswith("| `")
         ]
         self.assertGreater(len(want), 80)

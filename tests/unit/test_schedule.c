@@ -55,7 +55,7 @@ END_TEST
 
 /* Binds those of the names that the source has. X and Y are matrices, G is as long as a row and R as a
  * column, and K is a scalar. */
-static const gvi_arguments *arguments_for(const char *text, size_t rows, size_t columns, int k) {
+static gvi_arguments *arguments_for(const char *text, size_t rows, size_t columns, int k) {
     gv_arg all[] = {gv_arg_vec("X", counting(GV_F32, GV_SHAPE(rows, columns))),
                     gv_arg_vec("Y", counting(GV_F32, GV_SHAPE(rows, columns))),
                     gv_arg_vec("G", new_vector(GV_F32, columns)), gv_arg_vec("R", new_vector(GV_F32, rows)),
@@ -139,7 +139,7 @@ START_TEST(indices_fuse_with_what_makes_and_uses_them) {
 }
 END_TEST
 
-static bool serves(gvi_program *program, const gvi_arguments *sorted) {
+static bool serves(gvi_program *program, gvi_arguments *sorted) {
     gvi_shaped_call call;
     OK(gvi_start_shaped_call(&call, program, sorted));
     gvi_end_shaped_call(&call);

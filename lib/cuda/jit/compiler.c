@@ -125,21 +125,10 @@ static void receive_reply(void) {
     in_helper = NULL;
 }
 
-static gv_status check_version_suits(const gvi_compilation *compilation) {
-    int version = nvrtc_version;
-    if (version == 0)
-        return gvi_fail(GV_ERR_UNSUPPORTED, "NVRTC was not found; install it, or give its path in GV_NVRTC");
-    if (version == CUDART_VERSION || !compilation->inexact_op || gvi_allows_other_nvrtc()) return GV_OK;
-    return gvi_fail(GV_ERR_UNSUPPORTED,
-                    "NVRTC is %d.%d and the library was built with %d.%d, so %s could change in its last "
-                    "bits; set GV_NVRTC_VERSION=any to allow that",
-                    version / 1000, version % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10,
-                    compilation->inexact_op);
-}
-
 /* A helper that was killed while idle is simply started again. */
 static gv_status submit(gvi_compilation *compilation) {
-    GVI_TRY(check_version_suits(compilation));
+    if (nvrtc_version == 0)
+        return gvi_fail(GV_ERR_UNSUPPORTED, "NVRTC was not found; install it, or give its path in GV_NVRTC");
     if (is_in_process) {
         finish(compilation, gvi_compile_in_process(compilation->source, compilation->architecture));
     } else if (gvi_has_socket(&helper) &&

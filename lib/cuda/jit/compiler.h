@@ -14,7 +14,6 @@ typedef struct {
     atomic_uint references;
     char *source;
     int architecture;
-    const char *inexact_op; /* the name of one that another NVRTC could round differently, or NULL */
     bool has_met_dead_helper;
     atomic_bool is_done; /* then `output` is the owner's, who may clear this to try again */
     gvi_nvrtc_output output;

@@ -27,9 +27,30 @@ gvi_tiling gvi_part_for(const gvi_pass *pass, gvi_traffic traffic) {
     return (gvi_tiling){(unsigned)width, (unsigned)GVI_TILE_ROWS_FOR(width, bytes_read, GVI_COST_CHEAP)};
 }
 
+static bool is_moved(gvi_place place, bool stores) {
+    return place.role == GVI_VECTOR && place.varies && (stores ? place.written : place.read);
+}
+
+/* The other part of a complex vector, if the pass loads or stores both alike. Else GVI_NONE. */
+static unsigned other_part(const gvi_pass *pass, unsigned operand, bool stores) {
+    const gvi_place own = pass->operands[operand];
+    for (unsigned i = 0; i < pass->operand_count && is_moved(own, stores); i++) {
+        const gvi_place other = pass->operands[i];
+        if (is_moved(other, stores) && other.dtype == own.dtype && other.layout == own.layout &&
+            (own.imaginary ? own.imaginary == other.number && !other.imaginary
+                           : other.imaginary && other.imaginary == own.number))
+            return i;
+    }
+    return GVI_NONE;
+}
+
 static gvi_tiling plain_part_for(const gvi_pass *pass) {
     gvi_traffic traffic = {.widest = 1};
-    for (unsigned i = 0; i < pass->operand_count; i++) gvi_add_traffic(&traffic, pass->operands[i]);
+    for (unsigned i = 0; i < pass->operand_count; i++) {
+        gvi_add_traffic(&traffic, pass->operands[i]);
+        if (other_part(pass, i, false) != GVI_NONE || other_part(pass, i, true) != GVI_NONE)
+            traffic.widest = GVI_MAX(traffic.widest, 2 * gvi_size_of(pass->operands[i].dtype));
+    }
     return gvi_part_for(pass, traffic);
 }
 
@@ -41,10 +62,39 @@ static void emit_parameters(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "};\n\n");
 }
 
+/* Whether it is a load or store that the kernel does by itself, and not with the other part of its vector. */
+static bool moves_alone(const gvi_pass *pass, const gvi_instruction *instruction, gvi_kind kind,
+                        bool is_shaped) {
+    return instruction->kind == kind &&
+           (is_shaped || other_part(pass, instruction->source, kind == GVI_STORE) == GVI_NONE);
+}
+
+/* Declares and loads the complex vectors, or with `ends`, stores them. */
+static void emit_complex_vectors(gvi_text *text, const gvi_pass *pass, bool ends) {
+    for (unsigned i = 0; i < 2 * pass->operand_count; i++) {
+        const bool stores = i % 2;
+        const unsigned real = i / 2, imaginary = other_part(pass, real, stores);
+        const char *name = stores ? "out" : "in";
+        if (!pass->operands[real].imaginary || imaginary == GVI_NONE) continue;
+        if (!ends)
+            gvi_append(text,
+                       "        ComplexElements<%s, Part> complex_%s%u;\n"
+                       "        const auto %s%u = complex_%s%u.part(0), %s%u = complex_%s%u.part(1);\n",
+                       gvi_token_of(pass->operands[real].dtype), name, real, name, real, name, real, name,
+                       imaginary, name, real);
+        if (ends == stores)
+            gvi_append(text,
+                       "        complex_%s%u.%s(parameters.operands[%u], parameters.operands[%u], part);\n",
+                       name, real, stores ? "store" : "load", real, imaginary);
+    }
+}
+
 static void emit_loads(gvi_text *text, const gvi_pass *pass, bool is_shaped) {
     const gvi_instruction *end = pass->code + pass->length;
+    if (!is_shaped) emit_complex_vectors(text, pass, false);
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++) {
-        bool stores = instruction->kind == GVI_STORE, moves = stores || instruction->kind == GVI_LOAD;
+        bool stores = moves_alone(pass, instruction, GVI_STORE, is_shaped),
+             moves = stores || moves_alone(pass, instruction, GVI_LOAD, is_shaped);
         if (moves && is_shaped)
             gvi_append(text, "        ShapedElements<Operand%u, Part, %s>", instruction->source,
                        stores ? "true" : "false");
@@ -57,7 +107,7 @@ static void emit_loads(gvi_text *text, const gvi_pass *pass, bool is_shaped) {
     }
     gvi_append(text, "        load_together(part, [&]([[maybe_unused]] auto load) GVI_INLINE_LAMBDA {\n");
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++)
-        if (instruction->kind == GVI_LOAD)
+        if (moves_alone(pass, instruction, GVI_LOAD, is_shaped))
             gvi_append(text, "            load(in%u, parameters.operands[%u]);\n", instruction->source,
                        instruction->source);
     gvi_append(text, "        });\n");
@@ -86,9 +136,10 @@ static void emit_adding(gvi_text *text, const gvi_instruction *instruction) {
 static void emit_part(gvi_text *text, const gvi_pass *pass, unsigned width, bool is_shaped) {
     emit_loads(text, pass, is_shaped);
     gvi_emit_instructions(text, pass, width);
+    if (!is_shaped) emit_complex_vectors(text, pass, true);
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
-        if (instruction->kind == GVI_STORE)
+        if (moves_alone(pass, instruction, GVI_STORE, is_shaped))
             gvi_append(text, "        out%u.store(parameters.operands[%u], part);\n", instruction->source,
                        instruction->source);
         if (instruction->kind == GVI_REDUCE && pass->kind != GVI_PASS_ROWS) emit_adding(text, instruction);
@@ -230,7 +281,8 @@ static void emit_single_block(gvi_text *text, gvi_passes passes, gvi_tiling *til
 
 void gvi_emit_kernel(gvi_text *text, gvi_passes passes, gvi_tiling *tilings) {
     bool is_single_block = gvi_count_passes(passes) > 1;
-    gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/access.cuh\"\n#include \"%s\"\n\n",
+    gvi_append(text,
+               "#define GVI_GENERATED\n#include \"cuda/kernels/complex_elements.cuh\"\n#include \"%s\"\n\n",
                is_single_block || passes.first->reduction_count ? "cuda/kernels/reduce.cuh" : "scalar/ops.h");
     if (passes.first->has_loops) gvi_append(text, "#include \"cuda/kernels/loop.cuh\"\n\n");
     if (is_single_block) {

@@ -58,15 +58,6 @@ static void release_value(void *value) {
 static gvi_cache cache = {
     .lock = GVI_LOCK_KERNELS, .capacity = MAX_KERNELS, .retain = retain_value, .release = release_value};
 
-static const char *first_inexact_op(gvi_passes passes) {
-    for (const gvi_pass *pass = passes.first; pass < passes.end; pass++)
-        for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
-             instruction++)
-            if (instruction->kind == GVI_APPLY && gvi_is_inexact(instruction->op, instruction->type))
-                return gvi_ops[instruction->op].name;
-    return NULL;
-}
-
 /* The text is the key, so sources that differ only in names and literals meet here. */
 static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
     gvi_text text = {0};
@@ -85,7 +76,7 @@ static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
         free(source);
         return found;
     }
-    *compilation = (gvi_compilation){1, source, gpu->architecture, .inexact_op = first_inexact_op(passes)};
+    *compilation = (gvi_compilation){1, source, .architecture = gpu->architecture};
     *found = (gvi_generated){.references = 1,
                              .gpu = gpu,
                              .pass_count = gvi_count_passes(passes),

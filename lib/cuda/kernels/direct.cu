@@ -1,9 +1,8 @@
 // The direct kernels of one dtype. The build compiles this file once for each, and gives fields of its row in
-// the dtype table as GVI_DTYPE, GVI_WIDE and GVI_KIND. The two _WHEN_WIDE are 1 or 0.
+// the dtype table as GVI_DTYPE, GVI_WIDE and GVI_KIND. Each GVI_IS_F is 1 or 0.
 #include "cuda/kernels/direct.cuh"
 
-#define GVI_KINDS_F32 0, 0, 0, GVI_IS_F32_WHEN_WIDE
-#define GVI_KINDS_F64 0, 0, 0, GVI_IS_F64_WHEN_WIDE
+#define GVI_KINDS_F32 0, 0, 0, GVI_IS_F32
 #define IF_IN(domain) GVI_IF_IN(domain, GVI_KIND)
 
 // These expand their arguments before they are pasted into names.
@@ -26,6 +25,10 @@ GVI_PUBLIC_OPS(ON_VECTORS)
     IF_IN(domain)(DEFINE_OP(op, arguments, form, GVI_DTYPE, GVI_WIDE, GVI_DTYPE))
 GVI_SCALAR_FORMS(WITH_SCALARS)
 
+// A reduction's domain is of compute types.
+#undef GVI_KINDS_F32
+#define GVI_KINDS_F32 0, 0, 0, GVI_IS_F32_WHEN_WIDE
+#define GVI_KINDS_F64 0, 0, 0, GVI_IS_F64_WHEN_WIDE
 #define REDUCTION(name, arguments, domain, combiner, result) \
     IF_IN(domain)(DEFINE_REDUCTION(name, arguments, combiner, GVI_DTYPE, GVI_WIDE))
 GVI_REDUCTIONS(REDUCTION)

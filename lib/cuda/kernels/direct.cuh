@@ -7,7 +7,7 @@
 
 namespace gv {
 
-#define GVI_DECLARE_COST(op, arguments, domain, result, exactness, cost) \
+#define GVI_DECLARE_COST(op, arguments, domain, result, cost) \
     [[maybe_unused]] constexpr int cost_of_##op = GVI_COST_##cost;
 GVI_OPS(GVI_DECLARE_COST)
 

@@ -32,7 +32,7 @@ if get_option('werror')
 endif
 
 compile_module = [python, files(tools / 'compile_module.py')] + nvcc
-# Line information for every architecture would take the library past 16 MB.
+# Line information for every architecture would take the library past 20 MB.
 if wanted_architectures.length() == 0
   compile_module = nvcc + ['-fatbin']
 endif
@@ -47,12 +47,13 @@ module_recipes = {
 }
 fs = import('fs')
 direct_dtypes = fs.read('direct_list.h').split('#define GVI_DIRECT_DTYPES')[1].split('\n')[0]
-dtype_table = fs.read('../../scalar/types.h').split('#define GVI_DTYPES')[1].split('\n\n')[0]
+dtype_table = fs.read('../../scalar/types.h').split('#define GVI_ALL_DTYPES')[1].split('\n\n')[0]
 foreach row : dtype_table.replace(' ', '').split('\nX(')
   fields = row.split(',')
   if fields.length() > 1 and direct_dtypes.contains('X(' + fields[1] + ')')
     module_recipes += {fields[0]: [files('direct.cu'), [
       '-DGVI_DTYPE=' + fields[0], '-DGVI_WIDE=' + fields[4], '-DGVI_KIND=' + fields[6],
+      '-DGVI_IS_F32=@0@'.format(fields[0] == 'f32' ? 1 : 0),
       '-DGVI_IS_F32_WHEN_WIDE=@0@'.format(fields[4] == 'f32' ? 1 : 0),
       '-DGVI_IS_F64_WHEN_WIDE=@0@'.format(fields[4] == 'f64' ? 1 : 0),
     ]]}

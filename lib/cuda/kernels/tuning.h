@@ -181,8 +181,13 @@ enum {
 /* H200: the direct kernels that get more registers. A 0 leaves the number of registers to the compiler. */
 #define GVI_LEAST_BLOCKS_FOR(op, size) ((op) == GVI_OP_gelu && (size) == 8 ? GVI_HIGH_REGISTER_BLOCKS : 0)
 
-/* H200: the unary ops that cannot keep up with memory in f16 and bf16, and are looked up instead. */
-#define GVI_LOOKUP_OPS(X) \
-    X(acosh) X(asinh) X(atanh) X(erfc) X(gelu) X(gelu_tanh) X(lgamma) X(normcdf) X(silu) X(tgamma)
+/* The unary ops of about 30 instructions or more. On an H200 those cannot keep up with memory in f16 and
+ * bf16, so they are looked up. */
+#define GVI_LOOKUP_OPS(X)                                                                                    \
+    X(acosh)                                                                                                 \
+    X(asinh)                                                                                                 \
+    X(atanh)                                                                                                 \
+    X(cbrt) X(cos) X(cosh) X(erfc) X(erfinv) X(gelu) X(gelu_tanh) X(lgamma) X(log) X(log10) X(log1p) X(log2) \
+        X(normcdf) X(normcdfinv) X(silu) X(sin) X(sinh) X(tan) X(tgamma)
 
 #endif

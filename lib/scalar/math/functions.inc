@@ -1,0 +1,36 @@
+/* The math functions of one float type. Each file builds on those above it. */
+
+#define FMA MATH(fma)
+#define PICK(for_f32, for_f64) ((T)(IS_F32 ? (for_f32) : (for_f64)))
+#define PAIR OP(pair)
+#define FRACTION_BITS (IS_F32 ? 23 : 52)
+#define BIAS (IS_F32 ? 127 : 1023)
+#define NOT_A_NUMBER OP(from_bits)(~SIGN_BIT)
+/* Adding this rounds a small number to a whole one, and leaves it in the low bits. */
+#define ROUNDER PICK(0x1.8p23, 0x1.8p52)
+
+/* clang-format off */
+#include "scalar/math/primitives.inc"
+#include "scalar/math/exponential.inc"
+#include "scalar/math/logarithm.inc"
+#include "scalar/math/power.inc"
+#include "scalar/math/trigonometric.inc"
+#include "scalar/math/inverse_trigonometric.inc"
+#include "scalar/math/gamma.inc"
+#include "scalar/math/activation.inc"
+#include "scalar/math/error_function.inc"
+/* clang-format on */
+
+#undef VANISHING
+#undef LOWER
+#undef LIFTED_ONE
+#undef LIFT_LOG2
+#undef SQRT_HALF
+#undef K_ROUNDER
+#undef ROUNDER
+#undef NOT_A_NUMBER
+#undef BIAS
+#undef FRACTION_BITS
+#undef PAIR
+#undef PICK
+#undef FMA
