@@ -2,7 +2,7 @@
 #ifndef GPUVEC_EVAL_H
 #define GPUVEC_EVAL_H
 
-#include "vector.h"
+#include "shape.h"
 
 GV_BEGIN_DECLS
 
@@ -79,6 +79,30 @@ enum { GV_EXPLAIN_CUDA = 1 };
 GV_API gv_status gv_explain(char **text, const char *source, const gv_arg *args, size_t count,
                             unsigned flags);
 
+typedef struct {
+    gv_dtype dtype;
+    int rank;
+    size_t shape[GV_MAX_RANK];
+} gv_shape_dtype;
+
+/* Checks the same call, and runs nothing. For each args[i] that is a new vector, shapes[i] gets the dtype and
+ * shape that it would have. */
+GV_API gv_status gv_eval_shape(gv_shape_dtype *shapes, const char *source, const gv_arg *args, size_t count);
+
+enum {
+    GV_NAME_INPUT = 1, /* it is read before it is assigned, so it must be bound unless it is a constant */
+    GV_NAME_OUTPUT = 2 /* nothing reads its last value, which is lost unless it is bound */
+};
+
+typedef struct {
+    const char *name;
+    unsigned flags; /* 0 for a temporary */
+} gv_name;
+
+/* Lists the names that a source uses, but for its functions' own, in the order of their first appearance. It
+ * is for programs that run their users' sources. A NULL name ends the list. Free it with free(). */
+GV_API gv_status gv_list_names(gv_name **names, const char *source);
+
 /* When passes without a built-in kernel are compiled, for the whole process. It never changes a result. The
  * mode starts as $GV_JIT: auto, always or never. */
 typedef enum GV_GROWS_ {
@@ -90,7 +114,11 @@ typedef enum GV_GROWS_ {
 GV_API gv_status gv_set_jit(gv_jit_mode mode);
 GV_API gv_jit_mode gv_get_jit(void);
 
-/* How many kernels this process has compiled. */
+/* From now on, keeps compiled kernels on disk for later processes, under the user's cache folder. Setting
+ * $GV_CACHE_DIR does that too, in a folder of its choice, and overrides this. */
+GV_API void gv_enable_disk_cache(void);
+
+/* How many kernels this process has compiled. Those from the disk cache don't count. */
 GV_API size_t gv_compile_count(void);
 
 typedef enum GV_GROWS_ {

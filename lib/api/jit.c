@@ -14,6 +14,10 @@ gv_jit_mode gv_get_jit(void) {
     return gvi_jit_mode();
 }
 
+void gv_enable_disk_cache(void) {
+    gvi_enable_disk_cache();
+}
+
 size_t gv_compile_count(void) {
     return gvi_compile_count();
 }

@@ -22,12 +22,12 @@ static gv_status work_out_scalars(gvi_shaped_call *shaped, const char *text) {
     return status;
 }
 
-static gv_dtype dtype_of_new(const gvi_program *program, unsigned number) {
+gv_dtype gvi_dtype_of_new(const gvi_program *program, unsigned number) {
     const gvi_place place = program->variables[number];
     return place.imaginary ? gvi_complex_dtype(place.dtype) : place.dtype;
 }
 
-static gvi_layout shape_of_new(const gvi_call *call, unsigned number) {
+gvi_layout gvi_shape_of_new(const gvi_call *call, unsigned number) {
     const gvi_program *program = call->program;
     return gvi_evaluate_shape(program, call->scalars, program->variables[number].layout,
                               program->ranks[number]);
@@ -53,8 +53,8 @@ gv_status gvi_start_shaped_call(gvi_shaped_call *shaped, gvi_program *program, g
     for (unsigned i = 0; i < source->binding_count && !shaped->call.faulty_instruction; i++) {
         unsigned number = source->bindings[i].number;
         if (source->bindings[i].kind != GVI_BINDS_NEW) continue;
-        shaped->layouts[number] = shape_of_new(&shaped->call, number);
-        GVI_TRY(gvi_check_shape(dtype_of_new(program, number), &shaped->layouts[number]));
+        shaped->layouts[number] = gvi_shape_of_new(&shaped->call, number);
+        GVI_TRY(gvi_check_shape(gvi_dtype_of_new(program, number), &shaped->layouts[number]));
         if (program->variables[number].imaginary) GVI_TRY(add_imaginary_part(shaped, sorted, number));
     }
     return GV_OK;
@@ -78,8 +78,8 @@ gv_status gvi_make_new_vectors(const gvi_shaped_call *shaped, gvi_arguments *sor
         gv_vec *made;
         if (sorted->bindings[i].kind != GVI_BINDS_NEW) continue;
         const gvi_program *program = shaped->call.program;
-        const gvi_layout shape = shape_of_new(&shaped->call, number);
-        GVI_TRY(gvi_create_users_vector(&made, stream, dtype_of_new(program, number), &shape));
+        const gvi_layout shape = gvi_shape_of_new(&shaped->call, number);
+        GVI_TRY(gvi_create_users_vector(&made, stream, gvi_dtype_of_new(program, number), &shape));
         gvi_bind_vector(sorted, (gvi_bound){made, sorted->bound[number].name}, number,
                         program->variables[number].imaginary);
     }

@@ -21,6 +21,10 @@ void gvi_end_shaped_call(gvi_shaped_call *shaped);
 /* For gv_prepare and gv_explain, since a call that runs gets them when it is submitted. */
 gv_status gvi_add_domains(gvi_shaped_call *shaped);
 
+/* Of the new vector that is that variable. */
+gv_dtype gvi_dtype_of_new(const gvi_program *program, unsigned number);
+gvi_layout gvi_shape_of_new(const gvi_call *call, unsigned number);
+
 /* Puts them in `sorted`. They are to be delivered even on failure. */
 gv_status gvi_make_new_vectors(const gvi_shaped_call *shaped, gvi_arguments *sorted, gv_stream *stream);
 

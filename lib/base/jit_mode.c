@@ -2,11 +2,15 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/settings.h"
 
 static _Atomic gv_jit_mode current;
 static atomic_size_t compilations;
+static atomic_bool has_default_cache;
 
 static void read_settings(void) {
     static const char *const modes[] = {
@@ -27,6 +31,22 @@ gv_jit_mode gvi_jit_mode(void) {
 void gvi_set_jit_mode(gv_jit_mode mode) {
     need_settings();
     current = mode;
+}
+
+void gvi_enable_disk_cache(void) {
+    has_default_cache = true;
+}
+
+static bool is_under(char path[PATH_MAX], const char *variable, const char *middle, const char *name) {
+    const char *folder = secure_getenv(variable);
+    return folder && *folder && snprintf(path, PATH_MAX, "%s/%s%s", folder, middle, name) < PATH_MAX;
+}
+
+bool gvi_cache_folder(char path[PATH_MAX], const char *name) {
+    if (strcmp(gvi_read_setting("GV_CACHE_DIR").text, "none") == 0) return false;
+    return is_under(path, "GV_CACHE_DIR", "", name) ||
+           (has_default_cache &&
+            (is_under(path, "XDG_CACHE_HOME", "", name) || is_under(path, "HOME", ".cache/", name)));
 }
 
 void gvi_count_compilation(void) {

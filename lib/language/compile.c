@@ -327,11 +327,17 @@ static size_t count_assigned(const gvi_syntax_tree *tree) {
     return count;
 }
 
+static bool binds_result(const gvi_source *source) {
+    for (unsigned i = 0; i < source->binding_count; i++)
+        if (strcmp(source->bindings[i].name, GVI_RESULT_NAME) == 0) return true;
+    return false;
+}
+
 /* What comes before a syntax error is checked first, since an earlier mistake is often its cause: in (float)k
  * it is the name, not the missing operator. */
 static gv_status check_source(compiler *state) {
     GVI_TRY(gvi_graph_create(&state->typer.graph));
-    gv_status parsed = gvi_parse(&state->tree, state->typer.source->text);
+    gv_status parsed = gvi_parse(&state->tree, state->typer.source->text, binds_result(state->typer.source));
     GVI_TRY(gvi_open_scope(&state->scope, &state->typer, count_assigned(&state->tree)));
     GVI_TRY(build_graph(state));
     GVI_TRY(parsed);

@@ -12,6 +12,7 @@ sources += files(
   'lexer.c',
   'loops.c',
   'manipulation.c',
+  'names.c',
   'number.c',
   'parser.c',
   'reductions.c',

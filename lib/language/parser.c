@@ -20,15 +20,19 @@ static gv_status count_item(const gvi_parser *state, unsigned *count) {
                        "there are more than %d items", GVI_MAX_ITEMS);
 }
 
+static bool at_update(const gvi_lexer *lexer) {
+    const gvi_operator_row *update = updates;
+    while (update->symbol && !gvi_at_symbol(lexer, update->symbol)) update++;
+    return update->symbol != NULL;
+}
+
 /* Such a word is a name where a statement that assigns to it could go on. */
 static bool at_keyword(const gvi_parser *state, const char *word) {
     gvi_lexer ahead = state->lexer;
     if (ahead.token.kind != GVI_TOKEN_NAME || !gvi_word_is(ahead.token.word, word)) return false;
     if (gvi_advance(&ahead) != GV_OK) return true;
-    for (const gvi_operator_row *update = updates; update->symbol; update++)
-        if (gvi_at_symbol(&ahead, update->symbol)) return false;
-    return !gvi_at_symbol(&ahead, "=") && !gvi_at_symbol(&ahead, "[") && !gvi_at_symbol(&ahead, ".T") &&
-           !gvi_at_symbol(&ahead, ",");
+    return !at_update(&ahead) && !gvi_at_symbol(&ahead, "=") && !gvi_at_symbol(&ahead, "[") &&
+           !gvi_at_symbol(&ahead, ".T") && !gvi_at_symbol(&ahead, ",");
 }
 
 static gv_status end_statement(gvi_parser *state) {
@@ -329,7 +333,42 @@ static gv_status parse_definition(gvi_parser *state) {
     return is_short ? GV_OK : gvi_advance(&state->lexer);
 }
 
-static gv_status parse_statements(gvi_parser *state, const char *text) {
+static bool at_expression_alone(const gvi_parser *state) {
+    static const char *const keywords[] = {"for", "if", "while", "do", "break", "continue"};
+    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+        if (at_word(state, keywords[i])) return false;
+    for (gvi_lexer ahead = state->lexer;
+         ahead.token.kind > GVI_TOKEN_NEWLINE && !gvi_at_symbol(&ahead, ";");) {
+        if (!ahead.open_parentheses && (gvi_at_symbol(&ahead, "=") || at_update(&ahead))) return false;
+        if (gvi_advance(&ahead) != GV_OK) break;
+    }
+    return true;
+}
+
+static gv_status parse_expression_alone(gvi_parser *state) {
+    const gvi_site site = {gvi_word_of(GVI_RESULT_NAME), gvi_here(state).offset};
+    GVI_TRY(gvi_parse_expression(state));
+    GVI_TRY(end_statement(state));
+    state->has_expression_alone = true;
+    return gvi_add_syntax(state, GVI_SYNTAX_ASSIGNMENT, site, 1);
+}
+
+/* One of two values would be lost. */
+static gv_status check_one_result(const gvi_parser *state) {
+    const gvi_syntax_tree *tree = state->tree;
+    for (size_t at = 0, count = 0; at < tree->nodes.count; at++) {
+        const gvi_syntax_node *node = &tree->nodes.items[at];
+        if (node->kind == GVI_SYNTAX_DEFINITION) at = tree->definitions.items[node->definition].end - 1;
+        if (node->kind == GVI_SYNTAX_ASSIGNMENT && gvi_word_is(node->site.spelling, GVI_RESULT_NAME) &&
+            ++count > 1)
+            return refuse_at(state, node->site,
+                             "is what an expression alone is assigned to, so nothing else may be; give one "
+                             "of the two a name of its own");
+    }
+    return GV_OK;
+}
+
+static gv_status parse_statements(gvi_parser *state, const char *text, bool has_result) {
     GVI_TRY(gvi_start_lexer(&state->lexer, text));
     for (bool has_assigned = false;;) {
         GVI_TRY(skip_separators(state));
@@ -340,17 +379,20 @@ static gv_status parse_statements(gvi_parser *state, const char *text) {
         const bool defines = at_keyword(state, "def");
         has_assigned |= !defines;
         state->last_divider = (gvi_word){0};
-        gv_status status = (defines ? parse_definition : parse_statement)(state);
+        gv_status status = defines                                    ? parse_definition(state)
+                           : has_result && at_expression_alone(state) ? parse_expression_alone(state)
+                                                                      : parse_statement(state);
         if (status == GV_ERR_SYNTAX) gvi_advise_on_comment(text, state->last_divider);
         GVI_TRY(status);
     }
 }
 
-gv_status gvi_parse(gvi_syntax_tree *tree, const char *text) {
+gv_status gvi_parse(gvi_syntax_tree *tree, const char *text, bool has_result) {
     gvi_parser *state = gvi_calloc_head(sizeof *state, offsetof(gvi_parser, operators));
     if (!state) return gvi_out_of_host_memory(sizeof *state, "the parser");
     state->tree = tree;
-    gv_status status = parse_statements(state, text);
+    gv_status status = parse_statements(state, text, has_result);
+    if (status == GV_OK && state->has_expression_alone) status = check_one_result(state);
     const gvi_definition *unfinished = gvi_open_definition(state);
     if (unfinished) tree->nodes.count = unfinished->first;
     free(state);

@@ -202,6 +202,25 @@ static void expressions(int device) {
     end();
 }
 
+/* As a binding for another language would, with complex values and 8-bit floats. */
+static void inspection(int device) {
+    if (!begin(device)) return;
+    static const char source[] = "z = x * 1j; f8e4m3(imag(z * z + z)[3]) * c64(z[2])";
+    gv_name *names = NULL;
+    gv_shape_dtype shapes[2] = {0};
+    gv_vec *made = NULL;
+    float got[2] = {0};
+    const gv_arg args[] = {gv_arg_vec("x", x), gv_arg_new("result", &made)};
+    DO(gv_list_names(&names, source));
+    DO(gv_eval_shape(shapes, source, args, 2));
+    DO(gv_eval(source, args, 2));
+    if (made) DO(gv_download(got, made, 1));
+    CHECK(has_failed || (names[2].flags == GV_NAME_OUTPUT && shapes[1].dtype == GV_C64 && got[1] == 6));
+    gv_vec_free(made);
+    free(names);
+    end();
+}
+
 static void copies(int device) {
     if (!begin(device)) return;
     enum { BYTES = (1 << 20) + 1 };
@@ -628,5 +647,5 @@ const scenario scenarios[] = {ROW(devices),      ROW(named_ops),        ROW(sequ
                               ROW(loops),        ROW(across_devices),   ROW(plans),
                               ROW(fusion),       ROW(batches),          ROW(tensors),
                               ROW(capture),      ROW(hot_calls),        ROW(background),
-                              ROW(threads)};
+                              ROW(threads),      ROW(inspection)};
 const size_t scenario_count = sizeof scenarios / sizeof scenarios[0];

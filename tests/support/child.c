@@ -85,6 +85,8 @@ int play_scenario(const char *scenario) {
     if (strcmp(scenario, "scale") == 0) return scale_twice();
     if (strcmp(scenario, "stage") == 0) return stage_host_data();
     if (strcmp(scenario, "limits") == 0) return meet_each_limit();
+    if (strcmp(scenario, "cached") == 0 && run_once_with_the_default_cache)
+        return run_once_with_the_default_cache();
     if (strcmp(scenario, "reset") == 0 && outlive_a_reset) return outlive_a_reset();
     return play_process_scenario(scenario);
 }

@@ -24,6 +24,7 @@ int scale_twice(void);                                                 /* in tes
 int stage_host_data(void);                                             /* in test_transfers.c */
 int meet_each_limit(void);                                             /* in test_limits.c */
 int outlive_a_reset(void) __attribute__((weak)); /* in test_cuda_users.c, which needs the toolkit */
+int run_once_with_the_default_cache(void) __attribute__((weak)); /* in test_disk_cache.c; likewise */
 
 #define SAYS(output, phrase)                                                         \
     do {                                                                             \

@@ -8,7 +8,7 @@
 static const char *written_out(const char *source, gv_status expected) {
     enum { ROOM = 256 };
     gvi_syntax_tree tree = {0};
-    ck_assert_int_eq(gvi_parse(&tree, source), expected);
+    ck_assert_int_eq(gvi_parse(&tree, source, false), expected);
     char(*texts)[ROOM] = scratch((tree.nodes.count + 1) * ROOM), *statements = scratch(ROOM),
     *last = statements;
     for (size_t at = 0, depth = 0; at < tree.nodes.count; at++) {

@@ -11,6 +11,7 @@
 #include "cuda/driver/modules.h"
 #include "cuda/driver/pending_frees.h"
 #include "cuda/jit/compiler.h"
+#include "cuda/jit/disk_cache.h"
 #include "cuda/jit/module_loading.h"
 #include "cuda/jit/variant.h"
 
@@ -21,6 +22,7 @@ struct gvi_generated {
     atomic_bool has_failed; /* for good */
     atomic_ullong interpreted_time;
     atomic_uint setbacks; /* failures that may pass */
+    atomic_bool is_from_disk;
     gvi_gpu *gpu;
     unsigned pass_count;
     bool is_batched;
@@ -77,7 +79,10 @@ static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
         return found;
     }
     *compilation = (gvi_compilation){1, source, .architecture = gpu->architecture};
+    compilation->output = gvi_read_from_disk_cache(source, gpu->architecture);
+    compilation->is_done = compilation->output.bytes != NULL;
     *found = (gvi_generated){.references = 1,
+                             .is_from_disk = compilation->is_done,
                              .gpu = gpu,
                              .pass_count = gvi_count_passes(passes),
                              .is_batched = passes.is_batched,
@@ -107,7 +112,7 @@ static gv_status load(gvi_generated *generated, gvi_passes passes, const char *c
     generated->module = module;
     gv_status status = gvi_find_in_module(gpu, module, gvi_name_kernel(passes).text,
                                           passes.variant ? gpu->max_shared_bytes : 0, &generated->kernel);
-    if (status != GV_ERR_NO_MEMORY) gvi_count_compilation();
+    if (status != GV_ERR_NO_MEMORY && !generated->is_from_disk) gvi_count_compilation();
     return status;
 }
 
@@ -121,6 +126,10 @@ static gv_status take_output(gvi_generated *generated, gvi_passes passes) {
             : gvi_fail(output.status, "%s",
                        output.bytes && *output.bytes ? output.bytes
                                                      : "the host has no memory left for the compiler");
+    if (status == GV_OK && !generated->is_from_disk)
+        gvi_write_to_disk_cache(compilation->source, compilation->architecture, output);
+    if (generated->is_from_disk && !generated->module) status = GV_OK; /* it is compiled after all */
+    generated->is_from_disk = false;
     free(output.bytes);
     compilation->output = (gvi_nvrtc_output){0};
     compilation->is_done = false;
@@ -154,7 +163,7 @@ static gvi_readiness readiness_of(const gvi_generated *generated) {
 
 static void compile_now(gvi_generated *generated, gvi_passes passes) {
     gv_status status = check_parameters_fit(passes);
-    if (status == GV_OK) {
+    while (status == GV_OK && !generated->kernel.found) {
         gvi_compile_now(generated->compilation);
         status = take_output(generated, passes);
     }
@@ -209,7 +218,8 @@ static void count_runs(gvi_jit_request *request, gvi_generated *generated, gvi_p
                     request->runs * loop_time;
     request->interpreted_nanoseconds += loop_time;
     /* A thread that has not asked interprets on while another is at this. */
-    if (time < compile_time / GVI_BACKGROUND_HEAD_START || pthread_mutex_trylock(&generated->lock) != 0)
+    if ((time < compile_time / GVI_BACKGROUND_HEAD_START && !generated->is_from_disk) ||
+        pthread_mutex_trylock(&generated->lock) != 0)
         return;
     if (readiness_of(generated) == GVI_MAY_COMPILE)
         compile_meanwhile(request, generated, passes, time >= compile_time);

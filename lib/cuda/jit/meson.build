@@ -1,5 +1,6 @@
 sources += files(
   'compiler.c',
+  'disk_cache.c',
   'generated.c',
   'helper.c',
   'module_loading.c',
@@ -22,6 +23,7 @@ foreach folder, names : {
     header_arguments += folder / name + '=' + meson.project_source_root() / 'lib' / folder / name
   endforeach
 endforeach
+assert(header_files.length() <= 64, 'there are more headers than MAX_HEADERS in nvrtc.c')
 kernel_headers = custom_target('kernel_headers.c',
   input: header_files,
   output: 'kernel_headers.c',

@@ -52,7 +52,6 @@ static gv_status add_from_run_path(gvi_paths *paths, const char *name) {
     return status;
 }
 
-/* The build's own toolkit comes first, since only its math functions match the built-in kernels'. */
 static gv_status add_version(gvi_paths *paths, int major) {
     char name[32];
     (void)snprintf(name, sizeof name, "libnvrtc.so.%d", major);
