@@ -57,7 +57,7 @@ START_TEST(impossible_sizes_and_dtypes) {
     ck_assert_ptr_null(made);
     FAILS(gv_vec_create(&made, test_stream, GV_U8, SIZE_MAX), GV_ERR_LIMIT, "overflows");
     FAILS(gv_vec_create(&made, test_stream, (gv_dtype)0, 1), GV_ERR_TYPE, "dtype is 0");
-    FAILS(gv_vec_create(&made, test_stream, (gv_dtype)14, 1), GV_ERR_TYPE, "dtype is 14");
+    FAILS(gv_vec_create(&made, test_stream, (gv_dtype)18, 1), GV_ERR_TYPE, "dtype is 18");
     FAILS(gv_vec_create(&made, test_stream, GV_F64, (size_t)1 << 50), GV_ERR_NO_MEMORY,
           "n = 1125899906842624 f64", "9007199254740992 bytes", "are free");
     ck_assert_ptr_null(made);

@@ -294,8 +294,8 @@ def math_table(cells: list[Cell]) -> str:
         for special in [cell.ours("special values")]
     ]
     words = (
-        f"On f32 that stays in cache. The geometric mean against libmvec is {mean_of(cells, PLAIN)}. The last column is our "
-        "speed\nwhen half the inputs are infinite, NaN, zero or subnormal, over our speed on ordinary ones."
+        f"On f32 that stays in cache. The geometric mean against libmvec is {mean_of(cells, PLAIN)}. The last "
+        "column is our speed\nwhen half the inputs are infinite, NaN, zero or subnormal, over the usual."
     )
     return section(
         "## Math functions on one CPU thread", words, ["Op", "ns an element", "libmvec", "Special values"], rows

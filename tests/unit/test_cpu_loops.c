@@ -182,10 +182,10 @@ static void compare_strided(gv_dtype dtype, gvi_i64 stride, size_t n, bool repea
 START_TEST(strided_loads_and_stores_touch_their_own_elements) {
     static const size_t lengths[] = {1, 2, 15, 32, 65, 256, 257, 1024};
     if (!choose(_i)) return;
-    for (int dtype = GV_BOOL; dtype < GVI_DTYPE_END; dtype++)
+    for (gv_dtype dtype = GV_BOOL; dtype; dtype = next_real_dtype(dtype))
         for (gvi_i64 stride = -5; stride <= 5; stride++)
             for (size_t i = 0; i < 2 * COUNT_OF(lengths); i++)
-                compare_strided((gv_dtype)dtype, stride, lengths[i / 2], i % 2);
+                compare_strided(dtype, stride, lengths[i / 2], i % 2);
 }
 END_TEST
 

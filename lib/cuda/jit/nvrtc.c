@@ -99,7 +99,7 @@ static gvi_nvrtc_output take_cubin(void *program) {
 }
 
 static gvi_nvrtc_output compile_for(const char *source, int architecture, int *error) {
-    enum { MAX_HEADERS = 48 };
+    enum { MAX_HEADERS = 64 };
     const char *names[MAX_HEADERS], *headers[MAX_HEADERS];
     int count = 0;
     for (; count < MAX_HEADERS && gvi_kernel_headers[count].name; count++) {

@@ -27,8 +27,9 @@ class RowReduction {
     static constexpr bool is_unordered =
         Combiner >= GVI_COMBINER_INTEGER_ADD && Combiner <= GVI_COMBINER_FIRST_GREATEST;
 
-    static constexpr bool is_sum =
-        Combiner != GVI_COMBINER_MULTIPLY && (!is_unordered || Combiner == GVI_COMBINER_INTEGER_ADD);
+    static constexpr bool is_sum = Combiner != GVI_COMBINER_MULTIPLY &&
+                                   Combiner != GVI_COMBINER_COMPLEX_MULTIPLY &&
+                                   (!is_unordered || Combiner == GVI_COMBINER_INTEGER_ADD);
     static constexpr int slots =
         Part::max_warps * Part::blocks; // in shared memory, one for each warp of a row
 
