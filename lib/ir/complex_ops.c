@@ -25,6 +25,11 @@ static gvi_node_id is_zero(builder on, gvi_node_id x) {
     return DO(equal, x, constant(on, 0));
 }
 
+/* A NaN's sign differs between devices, so it must not reach a number. */
+static gvi_node_id with_sign_of(builder on, gvi_node_id x, gvi_node_id sign) {
+    return DO(copysign, x, DO(where, DO(isnan, sign), constant(on, 0), sign));
+}
+
 static number with_both_parts(builder on, number z) {
     return (number){z.x, z.y == GVI_NONE ? constant(on, 0) : z.y};
 }
@@ -102,13 +107,14 @@ static number square_root(builder on, number z) {
     const number root = choose(
         on, is_tall, (number){height, height},
         choose(on, DO(less, z.x, constant(on, 0)), (number){smaller, larger}, (number){larger, smaller}));
-    return (number){root.x, DO(copysign, root.y, z.y)};
+    return (number){root.x, with_sign_of(on, root.y, z.y)};
 }
 
 /* A 0 stays one beside an infinity or a NaN. */
 static gvi_node_id times_keeping_zero(builder on, gvi_node_id a, gvi_node_id b) {
     return DO(where, DO(logical_or, is_zero(on, a), is_zero(on, b)),
-              DO(mul, DO(copysign, constant(on, 0), a), DO(copysign, constant(on, 0), b)), DO(mul, a, b));
+              DO(mul, with_sign_of(on, constant(on, 0), a), with_sign_of(on, constant(on, 0), b)),
+              DO(mul, a, b));
 }
 
 /* cos y + i sin y. Beside an infinite x, an angle that is not finite leaves the real part infinite. */
@@ -138,8 +144,8 @@ static number exponential(builder on, number z) {
     const number turn = turn_of(on, z), result = scaled(on, scaled(on, turn, e), again);
     const gvi_node_id vanishes =
         DO(logical_and, is_infinite, DO(logical_and, is_zero(on, e), DO(isnan, turn.y)));
-    return (number){result.x,
-                    DO(where, is_zero(on, z.y), z.y, DO(where, vanishes, DO(copysign, e, z.y), result.y))};
+    return (number){
+        result.x, DO(where, is_zero(on, z.y), z.y, DO(where, vanishes, with_sign_of(on, e, z.y), result.y))};
 }
 
 static number hyperbolic(builder on, number z, bool is_cosh) {
@@ -153,13 +159,13 @@ static number hyperbolic(builder on, number z, bool is_cosh) {
 static number hyperbolic_tangent(builder on, number z) {
     const gvi_node_id one = constant(on, 1), width = DO(abs, z.x),
                       t = DO(where, DO(logical_and, DO(isinf, z.x), DO(logical_not, DO(isfinite, z.y))),
-                             DO(copysign, one, z.y), DO(tan, z.y)),
+                             with_sign_of(on, one, z.y), DO(tan, z.y)),
                       secant_squared = DO(fma, t, t, one), s = DO(sinh, z.x),
                       both = DO(mul, secant_squared, s), divisor = DO(fma, both, s, one),
                       decay = DO(exp, DO(mul, width, constant(on, -2)));
     const number near = {DO(where, is_zero(on, z.x), z.x, DO(div, DO(mul, both, DO(cosh, z.x)), divisor)),
                          DO(where, is_zero(on, z.y), z.y, DO(div, t, divisor))},
-                 far = {DO(where, DO(isnan, t), t, DO(copysign, one, z.x)),
+                 far = {DO(where, DO(isnan, t), t, with_sign_of(on, one, z.x)),
                         DO(mul, DO(div, DO(mul, t, constant(on, 4)), secant_squared), decay)};
     return choose(on, DO(greater, width, PICK(10, 20)), far, near);
 }

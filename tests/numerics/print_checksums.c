@@ -14,5 +14,5 @@ int main(void) {
             printf("{\"%s\", \"%s\", 0x%016" PRIx64 "U},\n", gv_dtype_name(dtype), found[i].op,
                    found[i].checksum);
     }
-    return puts("/* clang-format on */") < 0;
+    return fflush(stdout) != 0;
 }

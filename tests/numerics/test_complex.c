@@ -117,6 +117,26 @@ START_TEST(special_values_follow_annex_g) {
 }
 END_TEST
 
+START_TEST(the_sign_of_a_nan_reaches_no_number) {
+    const float values[] = {0, -0.0F, 2, -2, INFINITY, -INFINITY, NAN};
+    enum { COUNT = COUNT_OF(values), N = COUNT * COUNT };
+    float parts[2][N][2];
+    gv_vec *results[2];
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < 2 * (size_t)N; i++) {
+            const float value = values[i % 2 ? i / 2 % COUNT : i / 2 / COUNT];
+            parts[side][i / 2][i % 2] = side && isnan(value) ? -value : value;
+        }
+        gv_vec *z = vector_from(GV_C64, N, parts[side]), *y = new_vector(GV_C64, N);
+        OK(ops[_i].unary ? ops[_i].unary(y, z) : ops[_i].binary(y, z, COMPLEX(GV_C64, -HUGE_VALL, 1)));
+        results[side] = parts_of(y);
+    }
+    const float *first = downloaded(results[0]), *second = downloaded(results[1]);
+    for (size_t i = 0; i < 2 * (size_t)N; i++)
+        EXPECT(same_value((long double)first[i], (long double)second[i]), "%s, in part %zu", ops[_i].name, i);
+}
+END_TEST
+
 START_TEST(cuts_quotients_and_powers) {
     const long double inf = HUGE_VALL, nan = (long double)NAN;
     gv_set_jit((gv_jit_mode)_i);
@@ -357,6 +377,7 @@ END_TEST
 void add_complex_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_op_is_within_its_bound, 0, (int)COUNT_OF(ops));
     for (int i = 0; ops[i].unary; i++) tcase_add_loop_test(tests, special_values_follow_annex_g, i, i + 1);
+    tcase_add_loop_test(tests, the_sign_of_a_nan_reaches_no_number, 0, (int)COUNT_OF(ops));
     add_test_for_each_kernel_kind(tests, cuts_quotients_and_powers);
     tcase_add_test(tests, named_ops_take_complex_vectors);
     add_test_for_each_kernel_kind(tests, scalars_and_results_are_complex);
