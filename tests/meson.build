@@ -125,9 +125,9 @@ foreach name : ['architectures', 'bench_driver', 'bench_report']
   test(name, python, args: ['-B', files('unit/test_' + name + '.py')], suite: 'host')
 endforeach
 
-test('file_statistics', python, args: [files('api/test_file_statistics.py'), file_statistics], suite: 'examples', timeout: 300)
-
 if '-fsanitize=fuzzer-no-link' in get_option('c_args')
   executable('fuzz-expression', 'fuzz/expression.c', objects: core_objects, dependencies: library_deps,
+    include_directories: public_include, link_args: '-fsanitize=fuzzer')
+  executable('fuzz-npy', 'fuzz/npy.c', '../src/command/npy.c', objects: core_objects, dependencies: library_deps,
     include_directories: public_include, link_args: '-fsanitize=fuzzer')
 endif

@@ -90,8 +90,9 @@ typedef struct {
 GV_API gv_status gv_eval_shape(gv_shape_dtype *shapes, const char *source, const gv_arg *args, size_t count);
 
 enum {
-    GV_NAME_INPUT = 1, /* it is read before it is assigned, so it must be bound unless it is a constant */
-    GV_NAME_OUTPUT = 2 /* nothing reads its last value, which is lost unless it is bound */
+    GV_NAME_INPUT = 1,  /* it is read before it is assigned, so it must be bound unless it is a constant */
+    GV_NAME_OUTPUT = 2, /* nothing reads its last value, which is lost unless it is bound */
+    GV_NAME_IMPLIED = 4 /* it is `result`, which must be bound, since an expression alone is assigned to it */
 };
 
 typedef struct {

@@ -1,5 +1,10 @@
 # Meson's own CUDA support would link shared cudart and libstdc++, so nvcc is called by hand.
 nvcc_names = get_option('nvcc') != '' ? [get_option('nvcc')] : ['nvcc', '/usr/local/cuda/bin/nvcc']
+if get_option('python') and get_option('nvcc') == ''
+  # pip has put NVIDIA's wheels where only Python finds them.
+  in_wheels = 'import importlib.metadata as m; print(m.distribution("nvidia-cuda-nvcc").locate_file("nvidia/cu13/bin/nvcc"))'
+  nvcc_names = [run_command(import('python').find_installation(), '-c', in_wheels, check: true).stdout().strip()]
+endif
 gpu_option = get_option('gpu').disable_auto_if(meson.is_cross_build())
 nvcc_program = find_program(nvcc_names, required: get_option('nvcc') != '' ? not gpu_option.disabled() : gpu_option)
 have_cuda = nvcc_program.found() and not gpu_option.disabled()
@@ -57,7 +62,8 @@ library_deps += [
   cc.find_library('rt'),
 ]
 static_link_flags = cudart_flags + static_link_flags
-config.set_quoted('GVI_TOOLKIT_LIBRARY_FOLDER', toolkit[2])
+# A wheel's toolkit was in a temporary folder, where anyone might later put a library.
+config.set_quoted('GVI_TOOLKIT_LIBRARY_FOLDER', get_option('python') ? '/usr/local/cuda/lib64' : toolkit[2])
 
 subdir('kernels')
 config.set_quoted('GVI_GPU_ARCHITECTURES', ', '.join(gpu_architectures))

@@ -226,7 +226,8 @@ gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
     if (op != GVI_OP_where) return apply_to_reals(graph, op, args);
     gvi_parts chosen = gvi_parts_of(graph, args[1]), others = gvi_parts_of(graph, args[2]);
     for (unsigned i = 0; i < chosen.count; i++)
-        chosen.at[i] = apply_to_reals(graph, op, (gvi_node_id[]){args[0], chosen.at[i], others.at[i]});
+        chosen.at[i] =
+            apply_to_reals(graph, op, (gvi_node_id[GVI_MAX_ARITY]){args[0], chosen.at[i], others.at[i]});
     return gvi_join_parts(graph, chosen);
 }
 

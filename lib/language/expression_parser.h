@@ -28,7 +28,6 @@ typedef struct {
     unsigned depth, operator_count;
     unsigned loop_depth;
     bool has_break; /* the innermost loop, so far */
-    bool has_expression_alone;
     /* Operators wait here rather than on the C stack, so that deep nesting suits a small thread. */
     gvi_waiting_operator operators[(GVI_MAX_NESTING + 2) * GVI_PRECEDENCES];
 } gvi_parser;

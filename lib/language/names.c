@@ -40,8 +40,7 @@ static void resolve_names(survey *state) {
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): a function calls only earlier ones, and the parser bounds their
- * expansion */
+/* NOLINTNEXTLINE(misc-no-recursion): a function calls only earlier ones */
 static void note_uses(survey *state, size_t first, size_t end) {
     unsigned loop_depth = 0;
     for (size_t at = first; at < end; at++) {
@@ -73,8 +72,10 @@ static gv_status copy_out(gv_name **list, const survey *state) {
         const bool is_output = each->was_last_assigned &&
                                (each->is_assigned_outside_loops || each->is_input) &&
                                !gvi_word_is(each->word, "_");
+        const bool is_implied = state->tree.has_expression_alone && gvi_word_is(each->word, GVI_RESULT_NAME);
         *next++ =
-            (gv_name){spelling, (each->is_input ? GV_NAME_INPUT : 0U) | (is_output ? GV_NAME_OUTPUT : 0U)};
+            (gv_name){spelling, (each->is_input ? GV_NAME_INPUT : 0U) | (is_output ? GV_NAME_OUTPUT : 0U) |
+                                    (is_implied ? GV_NAME_IMPLIED : 0U)};
         spelling = (char *)mempcpy(spelling, each->word.start, each->word.length) + 1;
     }
     return GV_OK;

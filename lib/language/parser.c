@@ -349,7 +349,7 @@ static gv_status parse_expression_alone(gvi_parser *state) {
     const gvi_site site = {gvi_word_of(GVI_RESULT_NAME), gvi_here(state).offset};
     GVI_TRY(gvi_parse_expression(state));
     GVI_TRY(end_statement(state));
-    state->has_expression_alone = true;
+    state->tree->has_expression_alone = true;
     return gvi_add_syntax(state, GVI_SYNTAX_ASSIGNMENT, site, 1);
 }
 
@@ -392,7 +392,7 @@ gv_status gvi_parse(gvi_syntax_tree *tree, const char *text, bool has_result) {
     if (!state) return gvi_out_of_host_memory(sizeof *state, "the parser");
     state->tree = tree;
     gv_status status = parse_statements(state, text, has_result);
-    if (status == GV_OK && state->has_expression_alone) status = check_one_result(state);
+    if (status == GV_OK && tree->has_expression_alone) status = check_one_result(state);
     const gvi_definition *unfinished = gvi_open_definition(state);
     if (unfinished) tree->nodes.count = unfinished->first;
     free(state);

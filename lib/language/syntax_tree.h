@@ -82,6 +82,7 @@ typedef struct {
     size_t expanded_count; /* the nodes that calls outside functions add to the walk */
     gvi_warning warning;
     size_t nodes_before_warning;
+    bool has_expression_alone;
 } gvi_syntax_tree;
 
 #endif

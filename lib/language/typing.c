@@ -149,7 +149,7 @@ static bool has_complex(const gvi_term *terms, unsigned count) {
 
 /* Complex terms promote as their parts do. All get the complex dtype, but the real ones' nodes stay real. */
 static gv_status unify_parts(gvi_typer *typer, gvi_site site, gvi_term *terms, unsigned count) {
-    gvi_term parts[2 * GVI_MAX_ITEMS];
+    gvi_term parts[2 * GVI_MAX_ITEMS] = {{0}};
     for (unsigned i = 0; i < 2 * count; i++) {
         parts[i] = terms[i / 2];
         parts[i].node = gvi_parts_of(typer->graph, parts[i].node).at[i % 2];

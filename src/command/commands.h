@@ -7,9 +7,17 @@ enum { EXIT_USAGE = 2 };
 int run_info(int count, char **arguments);
 int run_bench(int count, char **arguments);
 int run_explain(int count, char **arguments);
+int run_eval(int count, char **arguments);
 
 /* Each writes to stderr, and gives the exit status. */
+int fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int fail_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int fail_library(void);
+
+#define TRY(call)                            \
+    do {                                     \
+        const int exit_status = (call);      \
+        if (exit_status) return exit_status; \
+    } while (0)
 
 #endif

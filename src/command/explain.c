@@ -1,5 +1,4 @@
 /* gpuvec explain: what the library makes of an expression. */
-#include <ctype.h>
 #include <gpuvec.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -7,45 +6,23 @@
 #include <string.h>
 
 #include "commands.h"
+#include "types.h"
 
 /* Only the shapes of the arguments matter, so vectors on the CPU that are never touched stand in for the real
  * ones. Where no binding gives a length, any but 1 will do. */
 enum { STAND_IN_LENGTH = 2 };
 
-typedef struct {
-    int rank;
-    size_t lengths[GV_MAX_RANK];
-} shape;
-
-/* Such as "64x4096". Its rank is 0 if the text is anything else. */
-static shape read_shape(const char *text) {
-    shape read = {0};
-    for (char *end; read.rank < GV_MAX_RANK && isdigit((unsigned char)*text); text = end + 1) {
-        read.lengths[read.rank++] = strtoull(text, &end, 10);
-        if (!*end) return read;
-        if (*end != 'x') break;
-    }
-    return (shape){0};
-}
-
 /* The first shape in the bindings whose lengths are not all 1. Vectors that are given no shape get it. */
-static shape find_default_shape(int count, char **arguments) {
+static gv_shape_dtype find_default_shape(int count, char **arguments) {
     for (int i = 0; i < count; i++) {
         const char *colon = strrchr(arguments[i], ':');
-        shape given = colon && !strchr(arguments[i], '=') && !strstr(arguments[i], ":int:")
-                          ? read_shape(colon + 1)
-                          : (shape){0};
+        gv_shape_dtype given = colon && !strchr(arguments[i], '=') && !strstr(arguments[i], ":int:")
+                                   ? read_shape(colon + 1)
+                                   : (gv_shape_dtype){0};
         for (int axis = 0; axis < given.rank; axis++)
-            if (given.lengths[axis] != 1) return given;
+            if (given.shape[axis] != 1) return given;
     }
-    return (shape){0};
-}
-
-static gv_dtype dtype_named(const char *name, size_t length) {
-    for (gv_dtype dtype = GV_BOOL; gv_dtype_size(dtype); dtype++)
-        if (strlen(gv_dtype_name(dtype)) == length && strncmp(gv_dtype_name(dtype), name, length) == 0)
-            return dtype;
-    return 0;
+    return (gv_shape_dtype){0};
 }
 
 static bool read_integer(const char *text, int64_t *value) {
@@ -55,7 +32,7 @@ static bool read_integer(const char *text, int64_t *value) {
 }
 
 /* NAME:TYPE[:SHAPE]. It ends the name in place. */
-static int read_binding(gv_arg *arg, char *binding, shape usual, gv_stream *cpu) {
+static int read_binding(gv_arg *arg, char *binding, gv_shape_dtype usual, gv_stream *cpu) {
     static double unused_result;
     static gv_vec *never_made[GV_MAX_ARGS + 1];
     static size_t new_count;
@@ -63,7 +40,7 @@ static int read_binding(gv_arg *arg, char *binding, shape usual, gv_stream *cpu)
     char *colon = strchr(binding, ':');
     const char *type = colon ? colon + 1 : "", *rest = type + strcspn(type, ":");
     gv_dtype dtype = dtype_named(type, (size_t)(rest - type));
-    shape wanted = *rest ? read_shape(rest + 1) : usual;
+    gv_shape_dtype wanted = *rest ? read_shape(rest + 1) : usual;
     gv_vec *vec;
     if (strcmp(type, "float") == 0) {
         *arg = gv_arg_float(binding, 0);
@@ -77,8 +54,7 @@ static int read_binding(gv_arg *arg, char *binding, shape usual, gv_stream *cpu)
     } else if (dtype && strcmp(rest, ":out") == 0) {
         *arg = gv_arg_out(binding, dtype, &unused_result);
     } else if (dtype && wanted.rank > 0) {
-        if (gv_vec_create_shaped(&vec, cpu, dtype, wanted.rank, wanted.lengths) != GV_OK)
-            return fail_library();
+        if (gv_vec_create_shaped(&vec, cpu, dtype, wanted.rank, wanted.shape) != GV_OK) return fail_library();
         *arg = gv_arg_vec(binding, vec);
     } else {
         return fail_usage("'%s' is not a binding such as x:f32, m:f32:64x4096, a:float or r:f64:out",
@@ -92,9 +68,9 @@ static int explain(gv_arg *args, int count, char **arguments, gv_stream *cpu) {
     const char *source = NULL;
     unsigned flags = 0;
     size_t bound = 0;
-    shape usual = find_default_shape(count, arguments);
+    gv_shape_dtype usual = find_default_shape(count, arguments);
     if (usual.rank == 0) {
-        usual = (shape){1, {STAND_IN_LENGTH}};
+        usual = (gv_shape_dtype){.rank = 1, .shape = {STAND_IN_LENGTH}};
         args[bound++] = gv_arg_range(cpu, STAND_IN_LENGTH);
     }
     for (int i = 0, status; i < count; i++) {

@@ -18,9 +18,23 @@ static const char help[] =
     "                          m:f32:64x4096 (a shape; vectors without one get the first shape given),\n"
     "                          a:float, k:int, seed:uint (scalars), n:int:5 (with a value, for a bound),\n"
     "                          r:f64:out (a result for the host), t:new (a vector that the call makes)\n"
+    "  eval SOURCE|-f FILE BINDING...\n"
+    "                          run an expression on files of any size, and print results that have no file\n"
+    "                          bindings: x=in.npy, y=out.npy (an output if the source assigns it first),\n"
+    "                          x:f32=raw.bin, m:u8:480x640=raw.bin, y:f16=out.npy, a=2.5, s=- (print it)\n"
     "  --help, --version\n"
     "\n"
     "GV_DEVICE=cpu, gpu or gpu:N chooses the default device.\n";
+
+int fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("gpuvec: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return EXIT_FAILURE;
+}
 
 int fail_usage(const char *format, ...) {
     va_list arguments;
@@ -35,8 +49,7 @@ int fail_usage(const char *format, ...) {
 int fail_library(void) {
     const char *why;
     gv_take_error(&why);
-    fprintf(stderr, "gpuvec: %s\n", why);
-    return EXIT_FAILURE;
+    return fail("%s", why);
 }
 
 static int dispatch(int count, char **arguments) {
@@ -52,6 +65,7 @@ static int dispatch(int count, char **arguments) {
     if (strcmp(arguments[0], "info") == 0) return run_info(count - 1, arguments + 1);
     if (strcmp(arguments[0], "bench") == 0) return run_bench(count - 1, arguments + 1);
     if (strcmp(arguments[0], "explain") == 0) return run_explain(count - 1, arguments + 1);
+    if (strcmp(arguments[0], "eval") == 0) return run_eval(count - 1, arguments + 1);
     return fail_usage("there is no command '%s'", arguments[0]);
 }
 

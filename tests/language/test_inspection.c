@@ -3,12 +3,12 @@
 
 #include "support/shaped.h"
 
-/* < marks an input, and > an output. */
+/* < marks an input, > an output, and ! an implied name. */
 static const char *const listings[][2] = {
     {"y = a*x + pi", "a< x< pi< y>"},
     {"e = exp(x); s = sum(e); y = e / s; y = 2*y", "x< e s y>"},
     {"x += 1; h[k] = 0; _ = x", "x< h<> k< _"},
-    {"a, b = b, x; sum(a, axis=0) == 1", "b<> x< a result>"},
+    {"a, b = b, x; sum(a, axis=0) == 1", "b<> x< a result>!"},
     {"n = 0; for k in range(limit) { t = k * x; n += t; last = t }", "n> limit< k x< t last"},
     {"def f(y) { t = y * k; return t + c }; def unused() = z; k = 2; y = f(x)", "y> k c< x<"},
     {"def f(v) = v * k; def g(v) = v + 1; k = g(x); m = 1; y = f(x)", "k x< m> y>"},
@@ -19,8 +19,8 @@ START_TEST(names_are_listed_with_their_uses) {
     char listed[128] = "", *end = listed;
     OK(gv_list_names(&names, listings[_i][0]));
     for (const gv_name *each = names; each->name; each++)
-        end += sprintf(end, " %s%s%s", each->name, each->flags & GV_NAME_INPUT ? "<" : "",
-                       each->flags & GV_NAME_OUTPUT ? ">" : "");
+        end += sprintf(end, " %s%s%s%s", each->name, each->flags & GV_NAME_INPUT ? "<" : "",
+                       each->flags & GV_NAME_OUTPUT ? ">" : "", each->flags & GV_NAME_IMPLIED ? "!" : "");
     free(names);
     ck_assert_str_eq(listed + 1, listings[_i][1]);
 }
@@ -60,7 +60,7 @@ START_TEST(shapes_are_found_without_running) {
     ck_assert(!huge && !total && shapes[0].dtype == 0 && shapes[2].dtype == 0);
     ck_assert(shapes[1].dtype == GV_C64 && shapes[1].rank == 3 && shapes[3].dtype == GV_I64 &&
               shapes[3].rank == 0);
-    ck_assert_mem_eq(shapes[1].shape, ((size_t[]){1000000000000, 3, 2}), 3 * sizeof(size_t));
+    ck_assert(shapes[1].shape[0] == 1000000000000 && shapes[1].shape[1] == 3 && shapes[1].shape[2] == 2);
     HOLDS(m, 0, 1, 2, 3, 4, 5);
     FAILS(gv_eval_shape(shapes, "huge = m + m.T; total = 0", args, 4), GV_ERR_LENGTH, "(2, 3)", "(3, 2)");
     FAILS(gv_eval_shape(NULL, "huge = m; total = 0", args, 4), GV_ERR_INVALID, "shapes is NULL");

@@ -82,7 +82,7 @@ static double every_16_bit_value(const reference_op *op, gv_dtype dtype) {
     uint16_t *bits = inputs.args[0] = scratch(inputs.n * sizeof *bits);
     for (size_t at = 0; at < inputs.n; at++) {
         if (gv_dtype_size(dtype) == 2) bits[at] = (uint16_t)at;
-        for (int i = 0; i < op->arity && gv_dtype_size(dtype) == 1; i++)
+        for (int i = 0; i < op->arity && inputs.args[i] && gv_dtype_size(dtype) == 1; i++)
             ((uint8_t *)inputs.args[i])[at] = (uint8_t)(at >> 8 * i);
     }
     if (op->arity == 1 && gv_dtype_size(dtype) == 1) inputs.n = 256;

@@ -37,14 +37,19 @@ static void check_exact(const char *name, cases *all) {
     all->count = 0;
 }
 
+static long double power_of(int base, int exponent) {
+    long double power = 1;
+    while (exponent-- > 0) power *= base;
+    return power;
+}
+
 START_TEST(a_result_that_the_dtype_holds_is_exact) {
     cases *all = new_cases((gv_dtype)_i);
     for (int k = -1074; k < 1024; k++) add_case(all, k, 0, ldexpl(1, k));
     check_exact("exp2", all);
     for (int k = -1074; k < 1024; k++) add_case(all, ldexpl(1, k), 0, k);
     check_exact("log2", all);
-    long double power = 1;
-    for (int k = 0; k < 23; k++, power *= 10) add_case(all, power, 0, k);
+    for (int k = 0; k < 23; k++) add_case(all, power_of(10, k), 0, k);
     check_exact("log10", all);
     for (int root = -255; root < 208000; root += root < 256 ? 1 : 97)
         for (int scale = -330; scale <= 330; scale += 110) {
@@ -53,8 +58,9 @@ START_TEST(a_result_that_the_dtype_holds_is_exact) {
         }
     check_exact("cbrt", all);
     for (int base = -40; base <= 40; base++) {
-        power = 1;
-        for (int k = 0; base && fabsl(power) < 0x1p56L && k < 40; k++, power *= base) {
+        for (int k = 0; base && k < 40; k++) {
+            const long double power = power_of(base, k);
+            if (fabsl(power) >= 0x1p56L) break;
             add_case(all, base, k, power);
             add_case(all, base / 8.0L, k, ldexpl(power, -3 * k));
             if (base > 0) add_case(all, base * base, k / 2.0L, power);
@@ -68,8 +74,8 @@ START_TEST(a_result_that_the_dtype_holds_is_exact) {
     check_exact("hypot", all);
     for (int k = -537; k < 512; k++) add_case(all, ldexpl(1, 2 * k), 0, ldexpl(1, -k));
     check_exact("rsqrt", all);
-    power = 1;
-    for (int k = 1; k <= 23; power *= k++) add_case(all, k, 0, power);
+    long double factorial = 1;
+    for (int k = 2; k <= 23; k++) add_case(all, k, 0, factorial *= k - 1);
     check_exact("tgamma", all);
     for (int k = -20; k <= 20; k++) add_case(all, k / 2.0L, 0, k % 2 ? 0 : k % 4 ? -1 : 1);
     check_exact("cospi", all);

@@ -40,7 +40,8 @@ static uint64_t hash_of_toolchain(void) {
         hash = gvi_mix(gvi_mix(hash, (uint64_t)file.st_size), (uint64_t)file.st_mtime);
     }
     gvi_free_paths(&paths);
-    return status == GV_OK ? known = hash : 0;
+    if (status == GV_OK) known = hash;
+    return known;
 }
 
 static bool is_private(const struct stat *file) {

@@ -183,11 +183,10 @@ enum {
 
 /* The unary ops of about 30 instructions or more. On an H200 those cannot keep up with memory in f16 and
  * bf16, so they are looked up. */
-#define GVI_LOOKUP_OPS(X)                                                                                    \
-    X(acosh)                                                                                                 \
-    X(asinh)                                                                                                 \
-    X(atanh)                                                                                                 \
-    X(cbrt) X(cos) X(cosh) X(erfc) X(erfinv) X(gelu) X(gelu_tanh) X(lgamma) X(log) X(log10) X(log1p) X(log2) \
-        X(normcdf) X(normcdfinv) X(silu) X(sin) X(sinh) X(tan) X(tgamma)
+/* clang-format off */
+#define GVI_LOOKUP_OPS(X) \
+    X(acosh) X(asinh) X(atanh) X(cbrt) X(cos) X(cosh) X(erfc) X(erfinv) X(gelu) X(gelu_tanh) X(lgamma) X(log) \
+    X(log10) X(log1p) X(log2) X(normcdf) X(normcdfinv) X(silu) X(sin) X(sinh) X(tan) X(tgamma)
+/* clang-format on */
 
 #endif

@@ -33,10 +33,11 @@ GVI_OUT_OF_LINE gvi_large_angle gvi_reduce_large_angle(gvi_f64 angle) {
     /* The top two bits count quadrants. Reading the rest as signed makes that the nearest one. */
     gvi_f64 high = (gvi_i32)(product[0] << 2) * 0x1p-32, low = 0, weight = 0x1p-62;
     GVI_UNROLL
-    for (int i = 1; i < WORDS - 1; i++, weight *= 0x1p-32) {
+    for (int i = 1; i < WORDS - 1; i++) {
         gvi_f64 term = product[i] * weight, sum = high + term;
         low += (high - sum) + term;
         high = sum;
+        weight *= 0x1p-32;
     }
     gvi_f64 radians = high * (GVI_PI / 2);
     gvi_large_angle reduced = {
