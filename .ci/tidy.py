@@ -9,6 +9,7 @@ import os
 import shlex
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -27,9 +28,20 @@ def flags_for(file: str, build: Path) -> list[str]:
         f"-I{build}/tests/emulator",
         *(f"-isystem{path}" for path in toolkit),
     ]
+    if "nvector" in file or "cvode" in file:
+        sundials = os.environ["SUNDIALS"]
+        flags += [
+            "-Isrc/sundials",
+            f"-isystem{sundials}/include",
+            f"-isystem{sundials}/share/doc/libsundials-dev/examples/nvector/serial",
+        ]
+    if file.startswith("src/python/"):
+        flags.append(f"-isystem{sysconfig.get_path('include')}")
+    if file.endswith(".cpp"):
+        return ["-std=c++11", "-Iinclude", "-Isrc/cpp"]
     if file.endswith("_mpi.c"):
         folders = subprocess.check_output(["mpicc", "--showme:incdirs"], text=True).split()
-        flags += [f"-isystem{folder}" for folder in folders]
+        flags += ["-Isrc/mpi", *(f"-isystem{folder}" for folder in folders)]
     if file.endswith(".cu"):  # as the emulator builds them, with one module standing for the rest
         module = ["-DGVI_WORD_BITS=64", "-DGVI_DTYPE=f16", "-DGVI_WIDE=f32", "-DGVI_KIND=FLOAT"]
         module += ["-DGVI_IS_F32=0", "-DGVI_IS_F32_WHEN_WIDE=1", "-DGVI_IS_F64_WHEN_WIDE=0"]
@@ -47,7 +59,7 @@ def check(file: str, build: Path) -> bool:
 
 def main() -> None:
     build = Path(sys.argv[1])
-    listing = ["git", "ls-files", "*.c", "lib/*.cu", ":!tests/abi/released"]
+    listing = ["git", "ls-files", "*.c", "tests/bindings/*.cpp", "lib/*.cu", ":!tests/abi/released"]
     files = sys.argv[2:] or subprocess.check_output(listing, text=True).split()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         clean = list(pool.map(lambda file: check(file, build), files))

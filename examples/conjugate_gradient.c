@@ -20,7 +20,7 @@ int main(void) {
     gv_plan *plan;
     band whole;
     gv_stream_create(&stream, GV_DEVICE_AUTO);
-    make_band(&whole, stream, 0, SIDE);
+    make_band(&whole, stream, 0, (size_t)SIDE * SIDE);
     gv_vec_create(&pq, stream, GV_F64, 1);
     for (int i = 0; i < 2; i++) gv_vec_create(&rr[i], stream, GV_F64, 1);
     GV_EVAL("rr = sum(r * r)", gv_arg_vec("rr", rr[0]), gv_arg_vec("r", whole.r));

@@ -11,8 +11,6 @@ foreach name : ['adamw', 'add_and_scale', 'asian_option', 'audio_gain', 'black_s
   endif
 endforeach
 
-file_statistics = executable('file_statistics', 'file_statistics.c', dependencies: gpuvec_dep, build_by_default: wants_examples)
-
 if not wants_examples or meson.is_cross_build()
   subdir_done()
 endif
@@ -20,11 +18,12 @@ endif
 mpi_dep = dependency('mpi', language: 'c', required: false, include_type: 'system')
 mpirun = find_program('mpirun', required: false)
 if mpi_dep.found() and mpirun.found() and not is_sanitized
-  solver = executable('conjugate_gradient_mpi', 'conjugate_gradient_mpi.c', dependencies: [gpuvec_dep, mpi_dep])
+  solver = executable('conjugate_gradient_mpi', 'conjugate_gradient_mpi.c', dependencies: [gpuvec_dep, mpi_dep],
+    include_directories: mpi_include)
   # Open MPI 4 and 5 would otherwise refuse root, or more ranks than cores.
   permissions = {'OMPI_ALLOW_RUN_AS_ROOT': '1', 'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM': '1',
     'OMPI_MCA_rmaps_base_oversubscribe': '1', 'PRTE_MCA_rmaps_default_mapping_policy': ':oversubscribe'}
-  foreach ranks : ['1', '2', '4']
+  foreach ranks : ['1', '2', '3', '4']
     test('mpi_' + ranks, mpirun, args: ['-n', ranks, solver], env: permissions, suite: 'examples', timeout: 300, is_parallel: false)
   endforeach
 endif

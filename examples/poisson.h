@@ -1,7 +1,7 @@
 /* Poisson's equation on a square grid, for the two conjugate-gradient examples.
  *
- * A band of rows is stored flat, with a row of ghosts above and below and one column of zeros that serves as
- * both side walls. So each neighbour of the five-point stencil is a slice of the same vector. */
+ * A band of the grid is stored flat, with a row of ghosts before and after it, and one column of zeros that
+ * serves as both side walls. So each neighbour of the five-point stencil is a slice of the same vector. */
 #ifndef POISSON_H
 #define POISSON_H
 
@@ -23,8 +23,8 @@ static inline void apply_stencil(const band *b, gv_arg pq) {
 }
 
 /* Chooses an answer, and makes the right-hand side from it. That is left in r and p, with x at 0. */
-static inline void make_band(band *b, gv_stream *stream, int first_row, int rows) {
-    size_t side = SIDE, n = (size_t)rows * side;
+static inline void make_band(band *b, gv_stream *stream, size_t first, size_t n) {
+    const size_t side = SIDE;
     gv_vec_create(&b->padded, stream, GV_F64, n + 2 * side);
     gv_vec_slice(&b->up, b->padded, 0, n, 1);
     gv_vec_slice(&b->left, b->padded, side - 1, n, 1);
@@ -36,10 +36,10 @@ static inline void make_band(band *b, gv_stream *stream, int first_row, int rows
     for (int i = 0; i < 4; i++) gv_vec_create(vectors[i], stream, GV_F64, n);
 
     gv_vec *padded = b->padded, *inside = b->inside;
-    GV_EVAL("inside = index() % side < side - 1", inside, gv_arg_int("side", SIDE));
-    GV_EVAL("u = (first_row + index() // side) / (side + 1); v = (index() % side + 1) / side\n"
+    GV_EVAL("inside = (i64(first) + index()) % side < side - 1", inside, first, gv_arg_int("side", SIDE));
+    GV_EVAL("k = i64(first) + index(); u = k // side / (side + 1); v = (k % side + 1) / side\n"
             "padded = 4 * u * (1 - u) * (v < 1 ? sin(pi * v * v) : 0)",
-            padded, first_row, gv_arg_int("side", SIDE));
+            padded, first, gv_arg_int("side", SIDE));
     double unused;
     apply_stencil(b, gv_arg_out("pq", GV_F64, &unused));
     gv_copy(b->truth, b->p);

@@ -28,6 +28,12 @@ int main(void) {
             "argmax(x); found = all(x)",
             x, z, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, A, B, C,
             gv_arg_int("D", 1), &total, &place, &found);
+#ifndef __cplusplus
+    const float _Complex factor = 2;
+    double _Complex root = 0;
+    GV_EVAL("root = sqrt(-2 * factor - 1e-300j)", factor, &root);
+    found = found && ((double *)&root)[1] == -2;
+#endif
     gv_vec *shaped;
     int next = 2;
     gv_vec_create_shaped(&shaped, NULL, GV_U8, GV_SHAPE(next++, b, c, d, e, f, 1, 3));

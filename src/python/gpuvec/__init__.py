@@ -1,0 +1,106 @@
+"""Fused elementwise math on NumPy, PyTorch, CuPy and JAX arrays, with the same bits on every device."""
+
+import functools
+import importlib
+import os
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from . import _native
+
+__all__ = ["evaluate", "synchronize"]
+__version__: str = _native.version
+
+_DLPACK_CPU, _DLPACK_CUDA, _DLPACK_MANAGED = 1, 2, 13
+
+
+class _Stream(NamedTuple):
+    handle: object
+    native: int  # as __dlpack__ takes it
+    owner: object  # the caller's own stream, which must outlive the handle
+
+
+_streams: dict[tuple[int, int | None], _Stream] = {}
+_outputs_of = functools.lru_cache(2048)(_native.list_outputs)
+
+
+class _Result(NamedTuple):
+    """A new vector, for an array library's from_dlpack."""
+
+    vector: object
+    device: int
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (_DLPACK_CPU, 0) if self.device == _native.CPU else (_DLPACK_CUDA, self.device)
+
+    def __dlpack__(self, stream: int | None = None, max_version: tuple[int, int] | None = None, **_: object) -> object:
+        return _native.export(self.vector, stream or 0, max_version is not None and max_version[0] >= 1)
+
+
+@functools.cache
+def _package_of(kind: type) -> str:
+    """That of a subclass is its base's."""
+    packages = [base.__module__.partition(".")[0] for base in kind.__mro__ if "__dlpack__" in vars(base)]
+    return "jax" if packages[-1:] == ["jaxlib"] else packages[-1] if packages else ""
+
+
+@functools.cache
+def _offer_nvrtc_wheel() -> None:
+    for path in (Path(folder, "nvidia/cu13/lib/libnvrtc.so.13") for folder in sys.path):
+        if path.is_absolute() and path.exists():
+            os.environ.setdefault("GV_NVRTC", str(path))
+
+
+def _stream_for(device: int, package: str) -> _Stream:
+    """PyTorch's or CuPy's current stream, and else one of our own."""
+    owner: Any = None
+    native = None
+    if device != _native.CPU and package == "torch":
+        native = (owner := sys.modules["torch"].cuda.current_stream(device)).cuda_stream
+    elif device != _native.CPU and package == "cupy":
+        native = (owner := sys.modules["cupy"].cuda.get_current_stream(device)).ptr
+    if (device, native) not in _streams:
+        if device != _native.CPU:
+            _offer_nvrtc_wheel()
+        _streams.setdefault((device, native), _Stream(*_native.open_stream(device, native), owner))
+    return _streams[device, native]
+
+
+def evaluate(source: str, /, **values: Any) -> Any:
+    """Runs statements such as "y = softmax(x, axis=1)", or an expression alone, on arrays and scalars.
+
+    Arrays are used in place, and those that the source assigns are written. It returns a new array for each other
+    name whose last value nothing reads, and for each name that is given as None: one by itself, or several as a
+    tuple, with those given as None first. They are of the first array's library.
+    """
+    packages = {name: package for name, value in values.items() if (package := _package_of(type(value)))}
+    places = {name: values[name].__dlpack_device__() for name in packages}
+    on_gpu = [name for name, (kind, _) in places.items() if kind in (_DLPACK_CUDA, _DLPACK_MANAGED)]
+    leader = packages[(on_gpu or list(packages))[0]] if packages else "numpy"
+    device = places[on_gpu[0]][1] if on_gpu else _native.CPU
+    stream = _stream_for(device, leader)
+
+    arguments = {
+        name: value.item() if hasattr(value, "item") and name not in packages else value
+        for name, value in values.items()
+    }
+    for name in packages:
+        arguments[name] = values[name].__dlpack__(stream=stream.native if name in on_gpu else None, max_version=(1, 1))
+    arguments |= {name: None for name in _outputs_of(source) if name not in values}
+    read_only = {name for name, package in packages.items() if package == "jax"}  # its capsules don't say so
+    vectors = _native.evaluate(stream.handle, source, arguments, read_only)
+    # Only the stream's own library keeps its arrays until the work on them is done.
+    if on_gpu and (stream.owner is None or any(packages[name] != leader for name in on_gpu)):
+        _native.synchronize(stream.handle)
+    if not vectors:
+        return None
+    from_dlpack = importlib.import_module("jax.numpy" if leader == "jax" else leader).from_dlpack
+    arrays = tuple(from_dlpack(_Result(vector, device)) for vector in vectors)
+    return arrays[0] if len(arrays) == 1 else arrays
+
+
+def synchronize() -> None:
+    """Waits for all that evaluate has queued, and raises IndexError if an index in that was out of range."""
+    for stream in list(_streams.values()):
+        _native.synchronize(stream.handle)
