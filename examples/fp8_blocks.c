@@ -11,7 +11,8 @@ static float before[BLOCKS][BLOCK], after[BLOCKS][BLOCK];
 static int count_wrong(int block) {
     double largest = 0;
     int wrong = 0;
-    for (int i = 0; i < BLOCK; i++) largest = fmax(largest, fabs((double)before[block][i]));
+    for (int i = 0; i < BLOCK; i++)
+        if (fabs((double)before[block][i]) > largest) largest = fabs((double)before[block][i]);
     for (int i = 0; i < BLOCK; i++) {
         const double weight = (double)before[block][i];
         wrong +=

@@ -26,24 +26,14 @@ static const char help[] =
     "\n"
     "GV_DEVICE=cpu, gpu or gpu:N chooses the default device.\n";
 
-int fail(const char *format, ...) {
+int fail_with(int status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     fputs("gpuvec: ", stderr);
     vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    fputs(status == EXIT_USAGE ? "; see gpuvec --help\n" : "\n", stderr);
     va_end(arguments);
-    return EXIT_FAILURE;
-}
-
-int fail_usage(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("gpuvec: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputs("; see gpuvec --help\n", stderr);
-    va_end(arguments);
-    return EXIT_USAGE;
+    return status;
 }
 
 int fail_library(void) {
