@@ -5,12 +5,15 @@
     <elf-symbol name='gv_acosh' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_add' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_all' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_angle' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_any' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arange' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_bool' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_arg_complex' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_const_vec' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_float' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_int' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_arg_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_out' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_range' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_arg_uint' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -37,10 +40,13 @@
     <elf-symbol name='gv_clip' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_clip_vec' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_compile_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_complex' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_conj' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_copy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_copysign' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_cos' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_cosh' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_cospi' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_device_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_device_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_device_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -50,10 +56,13 @@
     <elf-symbol name='gv_download_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_dtype_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_dtype_size' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_enable_disk_cache' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_equal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_erf' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_erfc' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_erfinv' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_eval' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_eval_shape' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_exp' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_exp2' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_explain' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -63,6 +72,7 @@
     <elf-symbol name='gv_fill' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_floor' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_floor_divide' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_flush' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_fma' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_fmax' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_fmin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -73,18 +83,21 @@
     <elf-symbol name='gv_greater' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_greater_equal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_hypot' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_imag' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_isfinite' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_isinf' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_isnan' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_last_bodies' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_last_error' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_last_launches' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_ldexp' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_lerp' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_lerp_vec' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_less' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_less_equal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_lgamma' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_linspace' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_list_names' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_log' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_log10' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_log1p' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -100,14 +113,23 @@
     <elf-symbol name='gv_min' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_minimum' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_mul' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_native_cos' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_native_div' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_native_exp' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_native_log' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_native_rsqrt' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_native_sin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_native_tanh' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_negative' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_nextafter' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_norm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_normal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_normcdf' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_normcdfinv' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_not_equal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_pinned_alloc' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_pinned_free' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_plan_counts' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_plan_free' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_plan_run' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_pool_trim' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -115,6 +137,7 @@
     <elf-symbol name='gv_pow' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_prepare' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_prod' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_real' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_reciprocal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_record_begin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_record_end' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -131,17 +154,20 @@
     <elf-symbol name='gv_silu' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_sin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_sinh' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_sinpi' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_softplus' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_sqrt' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_square' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_status_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_std' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_stream_counts' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_create_with_priority' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_device' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_free' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_native' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_query' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_stream_set_fusion' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_set_progress' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_wait' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_wrap' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -206,6 +232,10 @@
       <enumerator name='GV_BF16' value='11'/>
       <enumerator name='GV_F32' value='12'/>
       <enumerator name='GV_F64' value='13'/>
+      <enumerator name='GV_C64' value='14'/>
+      <enumerator name='GV_C128' value='15'/>
+      <enumerator name='GV_F8E4M3' value='16'/>
+      <enumerator name='GV_F8E5M2' value='17'/>
     </enum-decl>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
     <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
@@ -260,6 +290,7 @@
     <pointer-type-def type-id='9dff21cc' size-in-bits='64' id='9ea25d12'/>
     <pointer-type-def type-id='706f57ae' size-in-bits='64' id='1fa69d85'/>
     <pointer-type-def type-id='e07a5e5c' size-in-bits='64' id='88640025'/>
+    <pointer-type-def type-id='88640025' size-in-bits='64' id='c46c179d'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <type-decl name='void' id='48b5725f'/>
     <function-decl name='gv_arg_vec' mangled-name='gv_arg_vec' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arg_vec'>
@@ -287,6 +318,12 @@
       <parameter type-id='9c313c2d' name='value'/>
       <return type-id='196c942e'/>
     </function-decl>
+    <function-decl name='gv_arg_complex' mangled-name='gv_arg_complex' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arg_complex'>
+      <parameter type-id='80f4b756' name='name'/>
+      <parameter type-id='a0eb0f08' name='real'/>
+      <parameter type-id='a0eb0f08' name='imaginary'/>
+      <return type-id='196c942e'/>
+    </function-decl>
     <function-decl name='gv_arg_bool' mangled-name='gv_arg_bool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arg_bool'>
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='95e97e5e' name='value'/>
@@ -296,6 +333,11 @@
       <parameter type-id='80f4b756' name='name'/>
       <parameter type-id='39db1e7e' name='dtype'/>
       <parameter type-id='eaa32e2f' name='host_result'/>
+      <return type-id='196c942e'/>
+    </function-decl>
+    <function-decl name='gv_arg_new' mangled-name='gv_arg_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arg_new'>
+      <parameter type-id='80f4b756' name='name'/>
+      <parameter type-id='c46c179d' name='vec'/>
       <return type-id='196c942e'/>
     </function-decl>
     <function-decl name='gv_arg_range' mangled-name='gv_arg_range' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_arg_range'>
@@ -321,9 +363,9 @@
       <enumerator name='GV_ERR_UNSUPPORTED' value='9'/>
       <enumerator name='GV_ERR_CANCELLED' value='10'/>
       <enumerator name='GV_ERR_DEVICE' value='11'/>
+      <enumerator name='GV_ERR_INDEX' value='12'/>
     </enum-decl>
     <typedef-decl name='gv_status' type-id='8b0cb20c' id='1f215a70'/>
-    <pointer-type-def type-id='88640025' size-in-bits='64' id='c46c179d'/>
     <function-decl name='gv_upload' mangled-name='gv_upload' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_upload'>
       <parameter type-id='88640025' name='dst'/>
       <parameter type-id='eaa32e2f' name='src'/>
@@ -525,24 +567,11 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='../../lib/api/explain.c' language='LANG_C11'>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
-    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
-    <pointer-type-def type-id='26a90f95' size-in-bits='64' id='9b23c9ad'/>
-    <function-decl name='gv_explain' mangled-name='gv_explain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_explain'>
-      <parameter type-id='9b23c9ad' name='text'/>
-      <parameter type-id='80f4b756' name='source'/>
-      <parameter type-id='0d9810dc' name='args'/>
-      <parameter type-id='b59d7dce' name='count'/>
-      <parameter type-id='f0981eec' name='flags'/>
-      <return type-id='1f215a70'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/half.c' language='LANG_C11'>
     <type-decl name='float' size-in-bits='32' id='a6c45d85'/>
-    <typedef-decl name='__uint16_t' type-id='f0981eed' id='253c2d2a'/>
+    <typedef-decl name='__uint16_t' type-id='f0981eec' id='253c2d2a'/>
     <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
-    <type-decl name='unsigned short int' size-in-bits='16' id='f0981eed'/>
+    <type-decl name='unsigned short int' size-in-bits='16' id='f0981eec'/>
     <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
     <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
     <qualified-type-def type-id='149c6638' const='yes' id='b01a5ac8'/>
@@ -574,6 +603,58 @@
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='../../lib/api/inspect.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='b59d7dce' size-in-bits='512' id='716c7f0b'>
+      <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
+    </array-type-def>
+    <class-decl name='gv_name' size-in-bits='128' is-struct='yes' naming-typedef-id='e9fc364d' visibility='default' id='c89ba886'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='flags' type-id='f0981eed' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gv_shape_dtype' size-in-bits='576' is-struct='yes' naming-typedef-id='d57922e0' visibility='default' id='dc5e4d25'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='dtype' type-id='39db1e7e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='rank' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='shape' type-id='716c7f0b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gv_name' type-id='c89ba886' id='e9fc364d'/>
+    <typedef-decl name='gv_shape_dtype' type-id='dc5e4d25' id='d57922e0'/>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eed'/>
+    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
+    <pointer-type-def type-id='26a90f95' size-in-bits='64' id='9b23c9ad'/>
+    <pointer-type-def type-id='e9fc364d' size-in-bits='64' id='a57a3d5c'/>
+    <pointer-type-def type-id='a57a3d5c' size-in-bits='64' id='f56ec0c2'/>
+    <pointer-type-def type-id='d57922e0' size-in-bits='64' id='776e20d5'/>
+    <function-decl name='gv_explain' mangled-name='gv_explain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_explain'>
+      <parameter type-id='9b23c9ad' name='text'/>
+      <parameter type-id='80f4b756' name='source'/>
+      <parameter type-id='0d9810dc' name='args'/>
+      <parameter type-id='b59d7dce' name='count'/>
+      <parameter type-id='f0981eed' name='flags'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_eval_shape' mangled-name='gv_eval_shape' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_eval_shape'>
+      <parameter type-id='776e20d5' name='shapes'/>
+      <parameter type-id='80f4b756' name='source'/>
+      <parameter type-id='0d9810dc' name='args'/>
+      <parameter type-id='b59d7dce' name='count'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_list_names' mangled-name='gv_list_names' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_list_names'>
+      <parameter type-id='f56ec0c2' name='names'/>
+      <parameter type-id='80f4b756' name='source'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/jit.c' language='LANG_C11'>
     <enum-decl name='gv_jit_mode' naming-typedef-id='00a57011' id='1e5dd925'>
       <underlying-type type-id='9cac1fee'/>
@@ -589,11 +670,14 @@
     <function-decl name='gv_get_jit' mangled-name='gv_get_jit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_get_jit'>
       <return type-id='00a57011'/>
     </function-decl>
+    <function-decl name='gv_enable_disk_cache' mangled-name='gv_enable_disk_cache' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_enable_disk_cache'>
+      <return type-id='48b5725f'/>
+    </function-decl>
     <function-decl name='gv_compile_count' mangled-name='gv_compile_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_compile_count'>
       <return type-id='b59d7dce'/>
     </function-decl>
     <function-decl name='gv_last_bodies' mangled-name='gv_last_bodies' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_last_bodies'>
-      <return type-id='f0981eec'/>
+      <return type-id='f0981eed'/>
     </function-decl>
     <function-decl name='gv_last_launches' mangled-name='gv_last_launches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_last_launches'>
       <return type-id='b59d7dce'/>
@@ -708,6 +792,11 @@
       <parameter type-id='9ea25d12' name='x'/>
       <return type-id='1f215a70'/>
     </function-decl>
+    <function-decl name='gv_cospi' mangled-name='gv_cospi' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_cospi'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
     <function-decl name='gv_div' mangled-name='gv_div' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_div'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='a'/>
@@ -726,6 +815,11 @@
       <return type-id='1f215a70'/>
     </function-decl>
     <function-decl name='gv_erfc' mangled-name='gv_erfc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_erfc'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_erfinv' mangled-name='gv_erfinv' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_erfinv'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='x'/>
       <return type-id='1f215a70'/>
@@ -901,6 +995,42 @@
       <parameter type-id='9ea25d12' name='b'/>
       <return type-id='1f215a70'/>
     </function-decl>
+    <function-decl name='gv_native_cos' mangled-name='gv_native_cos' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_native_cos'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_native_div' mangled-name='gv_native_div' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_native_div'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='a'/>
+      <parameter type-id='9ea25d12' name='b'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_native_exp' mangled-name='gv_native_exp' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_native_exp'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_native_log' mangled-name='gv_native_log' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_native_log'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_native_rsqrt' mangled-name='gv_native_rsqrt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_native_rsqrt'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_native_sin' mangled-name='gv_native_sin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_native_sin'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_native_tanh' mangled-name='gv_native_tanh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_native_tanh'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
     <function-decl name='gv_negative' mangled-name='gv_negative' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_negative'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='x'/>
@@ -913,6 +1043,11 @@
       <return type-id='1f215a70'/>
     </function-decl>
     <function-decl name='gv_normcdf' mangled-name='gv_normcdf' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_normcdf'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_normcdfinv' mangled-name='gv_normcdfinv' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_normcdfinv'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='x'/>
       <return type-id='1f215a70'/>
@@ -990,6 +1125,11 @@
       <parameter type-id='9ea25d12' name='x'/>
       <return type-id='1f215a70'/>
     </function-decl>
+    <function-decl name='gv_sinpi' mangled-name='gv_sinpi' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_sinpi'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
     <function-decl name='gv_softplus' mangled-name='gv_softplus' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_softplus'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='x'/>
@@ -1027,6 +1167,38 @@
       <return type-id='1f215a70'/>
     </function-decl>
     <function-decl name='gv_trunc' mangled-name='gv_trunc' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_trunc'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_ldexp' mangled-name='gv_ldexp' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_ldexp'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <parameter type-id='9ea25d12' name='exponent'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_angle' mangled-name='gv_angle' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_angle'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_complex' mangled-name='gv_complex' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_complex'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='a'/>
+      <parameter type-id='9ea25d12' name='b'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_conj' mangled-name='gv_conj' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_conj'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_imag' mangled-name='gv_imag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_imag'>
+      <parameter type-id='88640025' name='out'/>
+      <parameter type-id='9ea25d12' name='x'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_real' mangled-name='gv_real' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_real'>
       <parameter type-id='88640025' name='out'/>
       <parameter type-id='9ea25d12' name='x'/>
       <return type-id='1f215a70'/>
@@ -1115,6 +1287,8 @@
   </abi-instr>
   <abi-instr address-size='64' path='../../lib/api/plan.c' language='LANG_C11'>
     <typedef-decl name='gv_plan' type-id='d76693b2' id='56a808f5'/>
+    <qualified-type-def type-id='56a808f5' const='yes' id='e6d6ae45'/>
+    <pointer-type-def type-id='e6d6ae45' size-in-bits='64' id='d2f498bd'/>
     <pointer-type-def type-id='56a808f5' size-in-bits='64' id='9e67e1c0'/>
     <pointer-type-def type-id='9e67e1c0' size-in-bits='64' id='4788a35e'/>
     <class-decl name='gv_plan' is-struct='yes' visibility='default' is-declaration-only='yes' id='d76693b2'/>
@@ -1129,6 +1303,12 @@
     </function-decl>
     <function-decl name='gv_plan_run' mangled-name='gv_plan_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_plan_run'>
       <parameter type-id='9e67e1c0' name='plan'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_plan_counts' mangled-name='gv_plan_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_plan_counts'>
+      <parameter type-id='d2f498bd' name='plan'/>
+      <parameter type-id='78c01427' name='calls'/>
+      <parameter type-id='78c01427' name='launches'/>
       <return type-id='1f215a70'/>
     </function-decl>
     <function-decl name='gv_plan_free' mangled-name='gv_plan_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_plan_free'>
@@ -1318,6 +1498,21 @@
       <parameter type-id='eaa32e2f' name='user'/>
       <return type-id='1f215a70'/>
     </function-decl>
+    <function-decl name='gv_stream_set_fusion' mangled-name='gv_stream_set_fusion' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_stream_set_fusion'>
+      <parameter type-id='1fa69d85' name='stream'/>
+      <parameter type-id='95e97e5e' name='enabled'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_flush' mangled-name='gv_flush' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_flush'>
+      <parameter type-id='1fa69d85' name='stream'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
+    <function-decl name='gv_stream_counts' mangled-name='gv_stream_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_stream_counts'>
+      <parameter type-id='1fa69d85' name='stream'/>
+      <parameter type-id='78c01427' name='calls'/>
+      <parameter type-id='78c01427' name='launches'/>
+      <return type-id='1f215a70'/>
+    </function-decl>
     <function-type size-in-bits='64' id='c36016b9'>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='b59d7dce'/>
@@ -1476,7 +1671,7 @@
       <parameter type-id='39db1e7e' name='dtype'/>
       <parameter type-id='b59d7dce' name='n'/>
       <parameter type-id='eaa32e2f' name='data'/>
-      <parameter type-id='f0981eec' name='flags'/>
+      <parameter type-id='f0981eed' name='flags'/>
       <return type-id='1f215a70'/>
     </function-decl>
     <function-decl name='gv_vec_wrap_const' mangled-name='gv_vec_wrap_const' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_vec_wrap_const'>
@@ -1485,7 +1680,7 @@
       <parameter type-id='39db1e7e' name='dtype'/>
       <parameter type-id='b59d7dce' name='n'/>
       <parameter type-id='eaa32e2f' name='data'/>
-      <parameter type-id='f0981eec' name='flags'/>
+      <parameter type-id='f0981eed' name='flags'/>
       <return type-id='1f215a70'/>
     </function-decl>
   </abi-instr>
