@@ -1,4 +1,5 @@
-// Owning handles for C++11. Each converts to its C handle, so it goes straight into the C functions and GV_EVAL.
+// Owning handles for C++11. Each converts to its C handle, so it goes straight into the C functions and
+// GV_EVAL.
 #ifndef GPUVEC_HPP
 #define GPUVEC_HPP
 
@@ -33,7 +34,8 @@ class owner {
     std::unique_ptr<Handle, deleter> owned;
 
   public:
-    // As std::out_ptr: the owner takes a new handle at the end of the statement, and keeps its old one after a failure.
+    // As std::out_ptr: the owner takes a new handle at the end of the statement, and keeps its old one after
+    // a failure.
     class receiver {
         owner &target;
         Handle *made = nullptr;
@@ -83,8 +85,14 @@ struct new_vec_ {
 } // namespace gv
 
 // In GV_EVAL a const gv::vec cannot be assigned, and &x gets a new vector.
-inline gv_arg gv_bind_(const char *name, gv::vec &vec) { return gv_arg_vec(name, vec); }
-inline gv_arg gv_bind_(const char *name, const gv::vec &vec) { return gv_arg_const_vec(name, vec); }
-inline gv::new_vec_ gv_bind_(const char *name, gv::vec *vec) { return {name, vec->out()}; }
+inline gv_arg gv_bind_(const char *name, gv::vec &vec) {
+    return gv_arg_vec(name, vec);
+}
+inline gv_arg gv_bind_(const char *name, const gv::vec &vec) {
+    return gv_arg_const_vec(name, vec);
+}
+inline gv::new_vec_ gv_bind_(const char *name, gv::vec *vec) {
+    return {name, vec->out()};
+}
 
 #endif

@@ -97,7 +97,7 @@ def runs_table(runs: dict[str, dict[str, Any]]) -> str:
             f"[{name}](../tests/bench/results/{name})",
             ", ".join(dict.fromkeys(line["group"] for line in run["cells"] + run["figures"])),
             device_of(run, 0).get("name", ""),
-            f"{device_of(run, -1)['name']}, {device_of(run, -1)['cpu_threads']} threads",
+            "{name}, {instruction_set}, {cpu_threads} threads".format(**device_of(run, -1)),
             ", ".join(f"{package} {version}" for package, version in run["machine"]["versions"].items()),
         ]
         for name, run in runs.items()

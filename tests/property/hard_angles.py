@@ -29,7 +29,7 @@ def hard_angles(digits: int, greatest_exponent: int) -> Iterator[float]:
 
 
 def worst_error(library: Library, stream: c_void_p, name: str, dtype: str) -> float:
-    limits = np.finfo(ALL_DTYPES[dtype])
+    limits = np.finfo(np.float32) if dtype == "f32" else np.finfo(np.float64)
     angles = np.array(list(hard_angles(limits.nmant + 1, limits.maxexp)), ALL_DTYPES[dtype])
     with ExitStack() as held:
         vec, data = library.handle(held), (c_size_t(angles.size), c_void_p(angles.ctypes.data))

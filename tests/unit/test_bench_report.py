@@ -127,7 +127,7 @@ class Stalls(unittest.TestCase):
 
 def run(started, cells=(), figures=(), problems=(), card="NVIDIA H100"):
     devices = [
-        {"device": -1, "name": "Xeon", "cpu_threads": 16},
+        {"device": -1, "name": "Xeon", "cpu_threads": 16, "instruction_set": "avx512"},
         {"device": 0, "name": card, "peak_bytes_per_second": PEAK},
     ]
     measured = {"cells": list(cells), "figures": list(figures), "problems": list(problems)}

@@ -74,28 +74,34 @@ def evaluate(source: str, /, **values: Any) -> Any:
     name whose last value nothing reads, and for each name that is given as None: one by itself, or several as a
     tuple, with those given as None first. They are of the first array's library.
     """
-    packages = {name: package for name, value in values.items() if (package := _package_of(type(value)))}
-    places = {name: values[name].__dlpack_device__() for name in packages}
-    on_gpu = [name for name, (kind, _) in places.items() if kind in (_DLPACK_CUDA, _DLPACK_MANAGED)]
-    leader = packages[(on_gpu or list(packages))[0]] if packages else "numpy"
-    device = places[on_gpu[0]][1] if on_gpu else _native.CPU
-    stream = _stream_for(device, leader)
-
-    arguments = {
-        name: value.item() if hasattr(value, "item") and name not in packages else value
-        for name, value in values.items()
-    }
-    for name in packages:
-        arguments[name] = values[name].__dlpack__(stream=stream.native if name in on_gpu else None, max_version=(1, 1))
-    arguments |= {name: None for name in _outputs_of(source) if name not in values}
-    read_only = {name for name, package in packages.items() if package == "jax"}  # its capsules don't say so
-    vectors = _native.evaluate(stream.handle, source, arguments, read_only)
-    # Only the stream's own library keeps its arrays until the work on them is done.
-    if on_gpu and (stream.owner is None or any(packages[name] != leader for name in on_gpu)):
-        _native.synchronize(stream.handle)
+    device, leader, stream, waits = _native.CPU, "", None, False
+    read_only = set()
+    for name, value in values.items():
+        package = _package_of(value.__class__)
+        if not package:
+            values[name] = value.item() if hasattr(value, "item") else value
+            continue
+        kind, number = value.__dlpack_device__()
+        if kind in (_DLPACK_CUDA, _DLPACK_MANAGED):
+            if stream is None:
+                device, leader, stream = number, package, _stream_for(number, package)
+            # Only the stream's own library keeps its arrays until the work on them is done.
+            waits |= stream.owner is None or package != leader
+            values[name] = value.__dlpack__(stream=stream.native, max_version=(1, 1))
+        else:
+            leader = leader or package
+            values[name] = value.__dlpack__(max_version=(1, 1))
+        if package == "jax":  # its capsules don't say so
+            read_only.add(name)
+    for name in _outputs_of(source):
+        values.setdefault(name, None)
+    handle = (stream or _stream_for(device, leader)).handle
+    vectors = _native.evaluate(handle, source, values, read_only)
+    if waits:
+        _native.synchronize(handle)
     if not vectors:
         return None
-    from_dlpack = importlib.import_module("jax.numpy" if leader == "jax" else leader).from_dlpack
+    from_dlpack = importlib.import_module("jax.numpy" if leader == "jax" else leader or "numpy").from_dlpack
     arrays = tuple(from_dlpack(_Result(vector, device)) for vector in vectors)
     return arrays[0] if len(arrays) == 1 else arrays
 
