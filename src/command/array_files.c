@@ -64,7 +64,7 @@ static int copy_to_native_form(char **data, const npy_header *header) {
     if (file < 0 || unlink(path) != 0) return complain(folder, strerror(errno));
     const int status = map_to_write(data, file, bytes, folder);
     char *to = *data;
-    for (size_t at = 0; status == EXIT_SUCCESS && at < bytes; at++) to[at] = from[at ^ flip];
+    for (size_t at = 0; status == EXIT_SUCCESS && to && from && at < bytes; at++) to[at] = from[at ^ flip];
     close(file);
     return status;
 }
@@ -175,7 +175,7 @@ int create_output(gv_vec **vec, const char *path, gv_shape_dtype array) {
     if (!count_bytes(&bytes, &array)) return complain(path, strerror(EFBIG));
     TRY(create_draft(path));
     TRY(map_to_write(&data, outputs[draft_count - 1].file, offset + bytes, path));
-    return wrap(vec, offset ? mempcpy(data, header, offset) : data, &array, false);
+    return wrap(vec, data ? mempcpy(data, header, offset) : NULL, &array, false);
 }
 
 int commit_outputs(void) {

@@ -79,13 +79,11 @@ static double random_values(const reference_op *op, gv_dtype dtype, size_t n) {
 /* For 8-bit floats, that is every argument or pair of them. */
 static double every_16_bit_value(const reference_op *op, gv_dtype dtype) {
     batch inputs = new_batch(op, dtype, 1 << 16);
-    uint16_t *bits = inputs.args[0] = scratch(inputs.n * sizeof *bits);
-    for (size_t at = 0; at < inputs.n; at++) {
-        if (gv_dtype_size(dtype) == 2) bits[at] = (uint16_t)at;
-        for (int i = 0; i < op->arity && inputs.args[i] && gv_dtype_size(dtype) == 1; i++)
-            ((uint8_t *)inputs.args[i])[at] = (uint8_t)(at >> 8 * i);
-    }
-    if (op->arity == 1 && gv_dtype_size(dtype) == 1) inputs.n = 256;
+    const size_t size = gv_dtype_size(dtype);
+    for (int i = 0; i < op->arity; i++)
+        for (size_t at = 0; at < inputs.n; at++)
+            memcpy((char *)inputs.args[i] + at * size, &(uint16_t){(uint16_t)(at >> 8 * i)}, size);
+    if (op->arity == 1 && size == 1) inputs.n = 256;
     return worst_error(&inputs);
 }
 
