@@ -11,7 +11,7 @@ PARTS = {"grid": grid_works.PARTS, "shapes": shapes_works.PARTS, "indices": indi
 DTYPES = {
     "grid": grid_works.DTYPES,
     "shapes": shapes_works.DTYPES,
-    "ops": ["f32", "f64", "f16", "bf16", "i8", "i16", "i32", "i64", "u8", "bool"],
+    "ops": ["f32", "f64", "f16", "bf16", "i8", "i16", "i32", "i64", "u8", "bool", "c64", "c128"],
 }
 OPTIONS = dict.fromkeys(["shapes", "indices"], shapes_works.OPTIONS) | {"loops": ["alone"]}
 

@@ -80,7 +80,7 @@ static double random_values(const reference_op *op, gv_dtype dtype, size_t n) {
 static double every_16_bit_value(const reference_op *op, gv_dtype dtype) {
     batch inputs = new_batch(op, dtype, 1 << 16);
     const size_t size = gv_dtype_size(dtype);
-    for (int i = 0; i < op->arity; i++)
+    for (int i = 0; i < 2 && inputs.args[i]; i++)
         for (size_t at = 0; at < inputs.n; at++)
             memcpy((char *)inputs.args[i] + at * size, &(uint16_t){(uint16_t)(at >> 8 * i)}, size);
     if (op->arity == 1 && size == 1) inputs.n = 256;
