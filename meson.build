@@ -17,6 +17,8 @@ add_project_arguments(
     '-Wconversion', '-Wdouble-promotion', '-Wformat=2', '-Wmissing-prototypes', '-Wshadow',
     '-Wstrict-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings',
   ),
+  # The math joins conditions with & and |, since a branch would keep a loop from being vectorised.
+  cc.get_supported_arguments('-Wno-bitwise-instead-of-logical'),
   language: 'c',
 )
 

@@ -11,6 +11,7 @@ LIBRARY = Path(sys.argv.pop(1)).resolve()
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 HEADERS = "".join(path.read_text() for path in sorted(ROOT.glob("include/gpuvec/*.h")))
+BINDINGS = (ROOT / "src/mpi/gpuvec_mpi.h").read_text() + (ROOT / "src/fortran/gpuvec.f90").read_text()
 REFERENCE = PAGES[ROOT / "docs/reference.md"]
 
 
@@ -63,7 +64,7 @@ class Docs(unittest.TestCase):
         listed = set(re.findall(r"`(gv_\w+)`", functions)) | {f"gv_{name}" for name in re.findall(r"`(\w+)`", ops)}
         self.assertEqual(declared - listed, set())
         for path, text in PAGES.items():
-            named = set(re.findall(r"\bgv_[a-z]\w*", text)) - set(re.findall(r"\bgv_\w+", HEADERS))
+            named = set(re.findall(r"\bgv_[a-z]\w*", text)) - set(re.findall(r"\bgv_\w+", HEADERS + BINDINGS))
             kernels = {name for name in named if re.search(r"_(f32|f64|bf16)$|fused|interpreter", name)}
             self.assertEqual(named - kernels, set(), path)
 
