@@ -182,7 +182,7 @@ def ops_table(ops: list[Cell]) -> str:
 
     dtypes = dict.fromkeys(cell.dtype for cell in ops)
     rows = [row(dtype, [cell for cell in ops if cell.dtype == dtype]) for dtype in dtypes]
-    words, header = "Each pair of an op and a dtype that both have, at 2^28.", ["dtype", "Geometric mean"]
+    words, header = "Pairs of an op and a dtype, at 2^28. The raw results list them.", ["dtype", "Geometric mean"]
     return section(
         "## Every op beside PyTorch", words, [*header, f"Under {SHORTFALL}"], rows and [*rows, row("All", ops)]
     )
@@ -363,7 +363,12 @@ def publish(folder: Path, docs: Path, page_name: str = "results.md") -> None:
     if len(cards) != 1:
         sys.exit(f"The runs in {folder} must be from one model of card, not {' and '.join(cards) or 'none'}")
     ((name, card),) = cards.items()
-    (docs / page_name).write_text(page(newest, card["peak_bytes_per_second"]), encoding="utf-8")
+    text = page(newest, card["peak_bytes_per_second"])
+    if page_name != "results.md":
+        text = text.replace("# Results", f"# Results on an {name}", 1).replace(
+            "bench/results", f"bench/results/{folder.name}"
+        )
+    (docs / page_name).write_text(text, encoding="utf-8")
     if page_name == "results.md" and any(cell.group == "grid" for cell in newest.cells):
         (docs / "speed.svg").write_text(chart.draw(name, newest.cells), encoding="utf-8")
 

@@ -215,7 +215,7 @@ static void inspection(int device) {
     DO(gv_eval_shape(shapes, source, args, 2));
     DO(gv_eval(source, args, 2));
     if (made) DO(gv_download(got, made, 1));
-    CHECK(has_failed || (names[2].flags == GV_NAME_OUTPUT && shapes[1].dtype == GV_C64 && got[1] == 6));
+    CHECK(has_failed || (names[2].flags & GV_NAME_OUTPUT && shapes[1].dtype == GV_C64 && got[1] == 6));
     gv_vec_free(made);
     free(names);
     end();

@@ -194,10 +194,8 @@ START_TEST(scalars_and_results_are_complex) {
                "mean(3 * z)\n"
                "from_real = max(x); narrow = x * 1j + sum; wide = i32(x) * scale",
                z, x, scale, &sum, &product, &dot, &vdot, &mean, &from_real, &narrow, &wide));
-    HOLDS(VECTOR(GV_F64, creall(sum), cimagl(sum), creall(product), cimagl(product), creall(dot), cimagl(dot),
-                 creall(vdot), cimagl(vdot), creall(mean), cimagl(mean), creall(from_real),
-                 cimagl(from_real)),
-          2, 16, -5, 5, 4, -2, 20, -2, 4, 2, 3, 0);
+    const double complex results[] = {sum, product, dot, vdot, (double complex)mean, from_real};
+    HOLDS(vector_from(GV_F64, 2 * COUNT_OF(results), results), 2, 16, -5, 5, 4, -2, 20, -2, 4, 2, 3, 0);
     ck_assert(gv_vec_dtype(kept(narrow)) == GV_C64 && gv_vec_dtype(kept(wide)) == GV_C128);
     HOLDS(parts_of(narrow), 2, 17, 2, 18, 2, 19);
     HOLDS(parts_of(wide), 2, 3, 4, 6, 6, 9);
