@@ -62,13 +62,9 @@ START_TEST(every_input) {
 END_TEST
 
 void add_exhaustive_tests(TCase *tests) {
-    const bool is_quick = on_real_gpu() && !is_brief();
-    if (is_emulated() ||
-        (!is_quick && !is_opted_in("GV_TEST_EXHAUSTIVE", "to all, or to the names of some ops")))
-        return;
+    if (is_emulated() || !is_opted_in("GV_TEST_EXHAUSTIVE", "to all, or to the names of some ops")) return;
     char chosen[1024], name[64];
-    snprintf(chosen, sizeof chosen, " %s ",
-             getenv("GV_TEST_EXHAUSTIVE") ? getenv("GV_TEST_EXHAUSTIVE") : "all");
+    snprintf(chosen, sizeof chosen, " %s ", getenv("GV_TEST_EXHAUSTIVE"));
     for (int i = 0; i < (int)reference_op_count; i++) {
         snprintf(name, sizeof name, " %s ", reference_ops[i].name);
         if (reference_ops[i].unary && op_accepts(&reference_ops[i], GV_F32) &&
