@@ -16,7 +16,7 @@ configure_file(
     # nvcc refuses -Wl, but gcc and clang share this spelling with it.
     'run_path': needs_run_path ? '-Xlinker -rpath=${libdir} ' : '',
     'always': static_only ? ' '.join(static_link_flags) : '',
-    'private': static_only ? '' : ' '.join(static_link_flags),
+    'private': get_option('default_library') == 'both' ? ' '.join(static_link_flags) : '',
   },
   install_dir: get_option('libdir') / 'pkgconfig',
 )
