@@ -105,7 +105,7 @@ endforeach
 # The runs above use the best instruction set. These reach the others, and an odd number of threads.
 foreach instruction_set : host_machine.cpu_family() == 'x86_64' ? ['portable', 'avx2'] : []
   test(instruction_set, runner, args: ['cpu', 'accuracy', 'axes', 'broadcast', 'columns', 'gathers', 'layout', 'random_programs', 'random', 'reductions', 'same_bits', 'scans', 'scatters'],
-    suite: 'cpu', timeout: 1200,
+    suite: 'instruction-sets', timeout: 1200,
     env: {'GV_CPU_ISA': instruction_set, 'GV_CPU_THREADS': '3'})
 endforeach
 
