@@ -58,6 +58,14 @@ def even_fit(name: str, meaning: str, function: Function, end: Real, counts: tup
     return Fit(name, f"({meaning} - 1) / x^2, of x^2", rest, weight, both(0, end**2), counts)
 
 
+def exp_rest(x: Real) -> Real:
+    return (mp.expm1(x) - x) / x**2
+
+
+def log1p_fit(name: str, meaning: str, low: Real, high: Real, counts: tuple[int, int]) -> Fit:
+    return Fit(name, meaning, lambda x: (mp.log1p(x) - x) / x**2, lambda x: x**2 / mp.log1p(x), both(low, high), counts)
+
+
 def inverse_erf_ratio(w: Real) -> Real:
     """erfinv(x) / x, where w = -log(1 - x^2)."""
     x = mp.sqrt(-mp.expm1(-w))
@@ -88,7 +96,7 @@ FITS = [
     Fit(
         "exp",
         "(e^x - 1 - x) / x^2",
-        lambda x: (mp.expm1(x) - x) / x**2,
+        exp_rest,
         lambda x: x**2 / mp.exp(x),
         both(-HALF_LN2, HALF_LN2),
         (5, 10),
@@ -96,7 +104,7 @@ FITS = [
     Fit(
         "expm1",
         "The same, with a small error beside e^x - 1",
-        lambda x: (mp.expm1(x) - x) / x**2,
+        exp_rest,
         lambda x: x**2 / mp.expm1(x),
         both(-HALF_LN2, HALF_LN2),
         (5, 10),
@@ -106,14 +114,7 @@ FITS = [
     even_fit("cosh", "cosh x", mp.cosh, HALF_LN2, (3, 5)),
     odd_fit("tanh", "tanh x", mp.tanh, mpf(0.625), (5, 11)),
     odd_fit("log", "log((2 + x) / (2 - x))", log_of_ratio, RATIO_END, (3, 7)),
-    Fit(
-        "log1p",
-        "(log(1 + x) - x) / x^2",
-        lambda x: (mp.log1p(x) - x) / x**2,
-        lambda x: x**2 / mp.log1p(x),
-        both(-mpf(1) / 3, mpf(1) / 3),
-        (9, 0),
-    ),
+    log1p_fit("log1p", "(log(1 + x) - x) / x^2", -mpf(1) / 3, mpf(1) / 3, (9, 0)),
     Fit(
         "pow",
         "(log((2 + x) / (2 - x)) - x - x^3 / 12) / x^5, of x^2",
@@ -200,14 +201,7 @@ FITS = [
         both(0, 0.16),
         (4, 12),
     ),
-    Fit(
-        "softplus",
-        "(log(1 + x) - x) / x^2, from 0 to 1",
-        lambda x: (mp.log1p(x) - x) / x**2,
-        lambda x: x**2 / mp.log1p(x),
-        both(0, 1),
-        (9, 20),
-    ),
+    log1p_fit("softplus", "(log(1 + x) - x) / x^2, from 0 to 1", 0, 1, (9, 20)),
 ]
 
 # Each has a value, the number of words that it is split into, and any low bits that each word leaves as zeros.

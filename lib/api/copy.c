@@ -2,6 +2,7 @@
 #include "runtime/copy.h"
 #include "api/checks.h"
 #include "api/named.h"
+#include "ir/convert.h"
 #include "runtime/fusing.h"
 #include "runtime/sync.h"
 #include "runtime/transfer.h"
@@ -65,7 +66,7 @@ static gv_status copy(gv_vec *out, const gv_vec *x) {
     GVI_TRY(gvi_require_output((gvi_bound){out, "out"}));
     GVI_TRY(gvi_require(x, "x"));
     GVI_TRY(gvi_check_input_shape(&(gvi_bound){x, "x"}, &(gvi_bound){out, "out"}));
-    if (gvi_is_complex(x->view.dtype) && !gvi_is_complex(out->view.dtype) && out->view.dtype != GV_BOOL)
+    if (gvi_drops_imaginary_part(x->view.dtype, out->view.dtype))
         return gvi_fail(GV_ERR_TYPE, "x is %s, and %s would drop its imaginary part; use gv_real or gv_abs",
                         gvi_name_of(x->view.dtype), gvi_name_of(out->view.dtype));
     GVI_TRY(gvi_copy(out, x));

@@ -8,6 +8,11 @@
  * part, here and below. */
 gvi_node_id gvi_cast(gvi_graph *graph, gvi_node_id value, gv_dtype type);
 
+/* Bool looks at both parts. */
+static inline bool gvi_drops_imaginary_part(gv_dtype from, gv_dtype to) {
+    return gvi_is_complex(from) && !gvi_is_complex(to) && to != GV_BOOL;
+}
+
 /* What a store into `dtype` and a load would make of `value`. */
 gvi_node_id gvi_convert(gvi_graph *graph, gvi_node_id value, gv_dtype dtype);
 

@@ -354,8 +354,7 @@ gv_status gvi_compile(gvi_program **program, const gvi_source *source, gvi_text 
     if (status == GV_OK) gvi_log_warning(&state.typer.warning, source->text);
     free(state.stack);
     free(state.loops);
-    free(state.tree.nodes.items);
-    free(state.tree.definitions.items);
+    gvi_free_syntax_tree(&state.tree);
     free(state.scope.names);
     free(state.typer.graph);
     return status;

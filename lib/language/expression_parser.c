@@ -300,7 +300,7 @@ gv_status gvi_parse_postfixes(gvi_parser *state, bool is_target) {
 
 /* As in Python, -x**2 is -(x**2), and x**-2 needs no parentheses. */
 static gv_status parse_unary(gvi_parser *state) {
-    const gvi_operator_row *row = gvi_operator_here(state, unary_operators);
+    const gvi_operator_row *row = gvi_operator_here(&state->lexer, unary_operators);
     if (!row) GVI_TRY(parse_primary(state));
     if (!row) GVI_TRY(gvi_parse_postfixes(state, false));
     if (!row && !gvi_at(state, "**")) return GV_OK;
@@ -341,7 +341,7 @@ static void look_for_mistake(gvi_parser *state, gvi_op op, bool follows_bit_oper
 gv_status gvi_parse_expression(gvi_parser *state) {
     for (unsigned floor = state->operator_count;;) {
         GVI_TRY(parse_unary(state));
-        const gvi_operator_row *row = gvi_operator_here(state, binary_operators);
+        const gvi_operator_row *row = gvi_operator_here(&state->lexer, binary_operators);
         bool follows_bit_operator = state->operator_count > floor &&
                                     works_on_bits(state->operators[state->operator_count - 1].row->op);
         GVI_TRY(add_waiting(state, floor, row));

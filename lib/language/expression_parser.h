@@ -54,9 +54,9 @@ static inline bool gvi_at_statement_end(const gvi_parser *state) {
 }
 
 /* The rows end with a NULL symbol. */
-static inline const gvi_operator_row *gvi_operator_here(const gvi_parser *state,
+static inline const gvi_operator_row *gvi_operator_here(const gvi_lexer *lexer,
                                                         const gvi_operator_row *rows) {
-    while (rows->symbol && !gvi_at(state, rows->symbol)) rows++;
+    while (rows->symbol && !gvi_at_symbol(lexer, rows->symbol)) rows++;
     return rows->symbol ? rows : NULL;
 }
 

@@ -96,7 +96,6 @@ gv_status gvi_list_names(gv_name **names, const char *text) {
     survey state = {0};
     const gv_status status = list_names(names, &state, text);
     free(state.names);
-    free(state.tree.nodes.items);
-    free(state.tree.definitions.items);
+    gvi_free_syntax_tree(&state.tree);
     return status;
 }

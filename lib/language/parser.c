@@ -20,19 +20,13 @@ static gv_status count_item(const gvi_parser *state, unsigned *count) {
                        "there are more than %d items", GVI_MAX_ITEMS);
 }
 
-static bool at_update(const gvi_lexer *lexer) {
-    const gvi_operator_row *update = updates;
-    while (update->symbol && !gvi_at_symbol(lexer, update->symbol)) update++;
-    return update->symbol != NULL;
-}
-
 /* Such a word is a name where a statement that assigns to it could go on. */
 static bool at_keyword(const gvi_parser *state, const char *word) {
     gvi_lexer ahead = state->lexer;
     if (ahead.token.kind != GVI_TOKEN_NAME || !gvi_word_is(ahead.token.word, word)) return false;
     if (gvi_advance(&ahead) != GV_OK) return true;
-    return !at_update(&ahead) && !gvi_at_symbol(&ahead, "=") && !gvi_at_symbol(&ahead, "[") &&
-           !gvi_at_symbol(&ahead, ".T") && !gvi_at_symbol(&ahead, ",");
+    return !gvi_operator_here(&ahead, updates) && !gvi_at_symbol(&ahead, "=") &&
+           !gvi_at_symbol(&ahead, "[") && !gvi_at_symbol(&ahead, ".T") && !gvi_at_symbol(&ahead, ",");
 }
 
 static gv_status end_statement(gvi_parser *state) {
@@ -153,7 +147,7 @@ static gv_status parse_assignment(gvi_parser *state) {
         return status;
     }
     const gvi_site site = gvi_here(state);
-    const gvi_operator_row *update = gvi_operator_here(state, updates);
+    const gvi_operator_row *update = gvi_operator_here(&state->lexer, updates);
     if (!update && !gvi_at(state, "="))
         return gvi_expected(state, "= += -= *= or /= after the name that starts a statement");
     if (update)
@@ -339,7 +333,8 @@ static bool at_expression_alone(const gvi_parser *state) {
         if (at_word(state, keywords[i])) return false;
     for (gvi_lexer ahead = state->lexer;
          ahead.token.kind > GVI_TOKEN_NEWLINE && !gvi_at_symbol(&ahead, ";");) {
-        if (!ahead.open_parentheses && (gvi_at_symbol(&ahead, "=") || at_update(&ahead))) return false;
+        if (!ahead.open_parentheses && (gvi_at_symbol(&ahead, "=") || gvi_operator_here(&ahead, updates)))
+            return false;
         if (gvi_advance(&ahead) != GV_OK) break;
     }
     return true;

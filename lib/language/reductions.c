@@ -126,8 +126,10 @@ gv_status gvi_call_statistic(gvi_function_call *call) {
     if (statistic == GVI_STATISTIC_var || statistic == GVI_STATISTIC_std)
         GVI_TRY(read_correction(call, &second));
     GVI_TRY(read_rows(call, &rows));
-    if (gvi_compares(statistic)) GVI_TRY(gvi_require_real(call->typer, call->site, call->args[0]));
-    if (gvi_compares(statistic)) GVI_TRY(check_not_empty(call, rows));
+    if (gvi_compares(statistic)) {
+        GVI_TRY(gvi_require_real(call->typer, call->site, call->args[0]));
+        GVI_TRY(check_not_empty(call, rows));
+    }
     if (gvi_is_given(call, GVI_KEYWORD_dtype)) {
         GVI_TRY(sum_in_f32(call, rows, second));
     } else if (is_counted(call, rows)) {

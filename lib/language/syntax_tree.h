@@ -85,4 +85,9 @@ typedef struct {
     bool has_expression_alone;
 } gvi_syntax_tree;
 
+static inline void gvi_free_syntax_tree(gvi_syntax_tree *tree) {
+    free(tree->nodes.items);
+    free(tree->definitions.items);
+}
+
 #endif

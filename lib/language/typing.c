@@ -64,7 +64,7 @@ gv_status gvi_require_real(gvi_typer *typer, gvi_site site, gvi_term term) {
 }
 
 gv_status gvi_keep_imaginary_part(gvi_typer *typer, gvi_term term, gv_dtype dtype) {
-    if (!gvi_is_complex(term.dtype) || gvi_is_complex(dtype) || dtype == GV_BOOL) return GV_OK;
+    if (!gvi_drops_imaginary_part(term.dtype, dtype)) return GV_OK;
     return gvi_fail_in(typer, term.offset, GV_ERR_TYPE,
                        "this is %s, and %s would drop its imaginary part; write real() or abs()",
                        gvi_name_of(term.dtype), gvi_name_of(dtype));
