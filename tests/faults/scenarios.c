@@ -9,84 +9,8 @@
 
 #include "../support/dlpack.h"
 #include "cuda/kernels/tuning.h"
+#include "fixture.h"
 #include "inject.h"
-
-enum { N = 600, ROWS = 20, COLUMNS = N / ROWS, MAX_VECTORS = 16 };
-
-bool has_failed;
-
-/* A first failure must be the fault's, in a sentence. Later ones may be about the NULL handles that it left.
- */
-static void judge(gv_status status, const char *call) {
-    bool is_first = status != GV_OK && !has_failed;
-    has_failed |= status != GV_OK;
-    if (is_first && (!first_fault() || strlen(gv_last_error()) < 30 ||
-                     (status != GV_ERR_NO_MEMORY && status != GV_ERR_DEVICE && status != GV_ERR_NO_DEVICE)))
-        give_up(call, gv_last_error());
-}
-
-#define DO(call) judge(call, #call)
-#define CHECK(condition) ((condition) ? (void)0 : give_up("wrong", #condition))
-
-/* ---- A stream, an input of 0, 1, 2, ..., and vectors that are freed at the end ---- */
-
-static gv_stream *stream;
-static gv_vec *vectors[MAX_VECTORS], *x;
-static size_t vector_count;
-static float ramp[N];
-
-static gv_vec **slot(void) {
-    return &vectors[vector_count++];
-}
-
-static gv_vec *create(gv_stream *on, gv_dtype dtype, size_t n) {
-    gv_vec **made = slot();
-    DO(gv_vec_create(made, on, dtype, n));
-    return *made;
-}
-
-static gv_vec *slice(gv_vec *vec, size_t start, size_t n, ptrdiff_t step) {
-    gv_vec **made = slot();
-    DO(gv_vec_slice(made, vec, start, n, step));
-    return *made;
-}
-
-static gv_vec *wrap(float *data, size_t n) {
-    gv_vec **made = slot();
-    DO(gv_vec_wrap(made, stream, GV_F32, n, data, GV_WRAP_HOST));
-    return *made;
-}
-
-/* Whether it is offset + factor * i, or cannot be read because the GPU has failed. */
-static bool is_ramp(const gv_vec *vec, float offset, float factor) {
-    float got[N];
-    pause_faults();
-    gv_status status = gv_download(got, vec, N);
-    resume_faults();
-    for (int i = 0; i < N && status == GV_OK; i++)
-        if (got[i] != offset + factor * (float)i) return false;
-    return status == GV_OK || (first_fault() && strstr(gv_last_error(), "failed earlier"));
-}
-
-static bool begin(int device) {
-    for (int i = 0; i < N; i++) ramp[i] = (float)i;
-    vector_count = 0;
-    x = NULL;
-    DO(gv_stream_create(&stream, device));
-    if (stream) DO(gv_vec_from_host(&x, stream, GV_F32, N, ramp));
-    if (!x) gv_stream_free(stream);
-    return x != NULL;
-}
-
-static void end(void) {
-    CHECK(is_ramp(x, 0, 1));
-    for (int i = 0; i < N; i++) CHECK(ramp[i] == (float)i);
-    gv_stream_free(stream);
-    gv_vec_free(x);
-    while (vector_count > 0) gv_vec_free(vectors[--vector_count]);
-}
-
-/* ---- The scenarios ---- */
 
 static void devices(int device) {
     const gv_device_props *props = NULL;
@@ -114,7 +38,7 @@ static void named_ops(int device) {
     DO(gv_var(&variance, x, 1));
     DO(gv_argmax(&index, y));
     CHECK(has_failed || (variance == N * (N + 1) / 12.0 && index == N - 1 && is_ramp(y, 2 * (N - 1), 1)));
-    end();
+    finish();
 }
 
 static void sequences(int device) {
@@ -127,7 +51,7 @@ static void sequences(int device) {
     DO(gv_max(&greatest, y));
     DO(gv_linspace(y, 0, 2 * (N - 1)));
     CHECK(has_failed || (least >= 0 && greatest > 1 && is_ramp(y, 0, 2)));
-    end();
+    finish();
 }
 
 static void choices(int device) {
@@ -141,7 +65,7 @@ static void choices(int device) {
     DO(gv_any(&any, below));
     DO(gv_dot(&product, x, y));
     CHECK(has_failed || (any && product == (N - 1.0) * N * (2 * N - 1) / 6 && is_ramp(y, 0, 1)));
-    end();
+    finish();
 }
 
 static void streams(int device) {
@@ -162,7 +86,7 @@ static void streams(int device) {
     gv_timer_free(timer);
     gv_stream_free(other);
     CHECK(has_failed || is_ramp(y, 0, 2));
-    end();
+    finish();
 }
 
 /* It has too many live values for the stack or shared memory, and too many steps for a kernel's parameters.
@@ -199,7 +123,7 @@ static void expressions(int device) {
                   GV_EXPLAIN_CUDA));
     CHECK(has_failed || (top == 1.5 * N * (N - 1) && is_ramp(y, 1, 3) && strstr(text, "Pass 1")));
     free(text);
-    end();
+    finish();
 }
 
 /* As a binding for another language would, with complex values and 8-bit floats. */
@@ -218,7 +142,7 @@ static void inspection(int device) {
     CHECK(has_failed || (names[2].flags & GV_NAME_OUTPUT && shapes[1].dtype == GV_C64 && got[1] == 6));
     gv_vec_free(made);
     free(names);
-    end();
+    finish();
 }
 
 static void copies(int device) {
@@ -235,7 +159,7 @@ static void copies(int device) {
     DO(gv_upload_async(y, pinned, N));
     DO(gv_pinned_free(pinned));
     CHECK(has_failed || (memcmp(from, to, BYTES) == 0 && is_ramp(y, 0, 1)));
-    end();
+    finish();
 }
 
 static int carry_on(size_t done, size_t total, void *user) {
@@ -254,7 +178,7 @@ static void host_vectors(int device) {
     DO(gv_copy(slice(y, N - 1, N, -1), y));
     DO(GV_EVAL("old = y; y = old + 1; low = min(y); sum = sum(old * low)", y, low, &sum));
     CHECK(has_failed || (sum == N * (N - 1) && data[0] == 2 * N - 1));
-    end();
+    finish();
 }
 
 static void shapes(int device) {
@@ -278,7 +202,7 @@ static void shapes(int device) {
     DO(gv_plan_run(plan));
     gv_plan_free(plan);
     CHECK(has_failed || is_ramp(*t, 0, 3));
-    end();
+    finish();
 }
 
 static gv_vec *as_matrix(gv_vec *vec) {
@@ -300,7 +224,7 @@ static void new_vectors(int device) {
                                gv_arg_new("y", y), gv_arg_new("tops", tops));
     DO(status);
     CHECK(status == GV_OK ? has_failed || is_ramp(*y, 0, 1) : !*y && !*tops);
-    end();
+    finish();
 }
 
 static void rows_and_columns(int device) {
@@ -315,7 +239,7 @@ static void rows_and_columns(int device) {
     DO(GV_PREPARE(by_rows, y, m));
     DO(GV_EVAL(by_rows, y, m));
     CHECK(has_failed || is_ramp(y, 0, 1));
-    end();
+    finish();
 }
 
 /* The call keeps values, since it reads what it writes. If it finds no memory for them, it changes nothing.
@@ -332,7 +256,7 @@ static void kept_values(int device) {
     DO(status);
     CHECK(has_failed || is_ramp(y, N, -1));
     if (was_ramp && status == GV_ERR_NO_MEMORY && device == GV_DEVICE_CPU) CHECK(is_ramp(y, 0, 1));
-    end();
+    finish();
 }
 
 static void planned_rows(int device) {
@@ -347,7 +271,7 @@ static void planned_rows(int device) {
     DO(gv_plan_run(plan));
     gv_plan_free(plan);
     CHECK(has_failed || is_ramp(z, 0, 1));
-    end();
+    finish();
 }
 
 static void host_rows(int device) {
@@ -357,7 +281,7 @@ static void host_rows(int device) {
     DO(GV_EVAL(by_rows, y, gv_arg_vec("m", as_matrix(x))));
     DO(GV_EVAL(by_columns, gv_arg_vec("y", z), gv_arg_vec("m", y)));
     CHECK(has_failed || is_ramp(z, 0, 1));
-    end();
+    finish();
 }
 
 /* 0, 1, 2, ... backwards, as indices. */
@@ -380,7 +304,7 @@ static void scatters(int device) {
     gv_set_jit(GV_JIT_AUTO);
     gv_vec *touched = slice(wide, 0, N, 8);
     CHECK(has_failed || is_ramp(touched, 1, 2));
-    end();
+    finish();
 }
 
 static void scans(int device) {
@@ -400,7 +324,7 @@ static void scans(int device) {
     DO(gv_plan_run(plan));
     gv_plan_free(plan);
     CHECK(has_failed || is_ramp(y, 0, 1));
-    end();
+    finish();
 }
 
 static void host_indices(int device) {
@@ -412,7 +336,7 @@ static void host_indices(int device) {
     DO(GV_EVAL("z = segment_sum(y, k, 600)", z, y, k));
     gv_set_jit(GV_JIT_AUTO);
     CHECK(has_failed || is_ramp(z, N, -1));
-    end();
+    finish();
 }
 
 /* Unless a fault is reported in its place, the index is, and the rest of the work is done. */
@@ -427,7 +351,7 @@ static void bad_index(int device) {
     status = gv_sync(stream); /* a fault may have left the index for this call to report */
     resume_faults();
     CHECK(has_failed || status == GV_OK);
-    end();
+    finish();
 }
 
 static void loops(int device) {
@@ -446,7 +370,7 @@ static void loops(int device) {
     gv_plan_free(plan);
     gv_set_jit(GV_JIT_AUTO);
     CHECK(has_failed || (is_ramp(y, 0, 1) && is_ramp(z, 0, 1)));
-    end();
+    finish();
 }
 
 static void across_devices(int device) {
@@ -460,7 +384,7 @@ static void across_devices(int device) {
     gv_stream_free(cpu);
     gv_stream_free(second);
     CHECK(has_failed || is_ramp(z, N - 1, -1));
-    end();
+    finish();
 }
 
 static void plans(int device) {
@@ -485,7 +409,7 @@ static void plans(int device) {
     gv_plan_free(outer);
     gv_stream_free(other);
     CHECK(has_failed || is_ramp(y, 2, 5));
-    end();
+    finish();
 }
 
 /* A call that succeeds takes effect, unless the device fails, however long the stream has to hold it. */
@@ -508,7 +432,7 @@ static void fusion(int device) {
     is_lost |= gv_flush(stream) != GV_OK;
     resume_faults();
     CHECK(is_lost || is_ramp(y, 0, factor));
-    end();
+    finish();
 }
 
 static void batches(int device) {
@@ -531,7 +455,7 @@ static void batches(int device) {
     DO(gv_set_jit(GV_JIT_AUTO));
     gv_plan_free(plan);
     CHECK(has_failed || is_ramp(y, 0, 4));
-    end();
+    finish();
 }
 
 static void tensors(int device) {
@@ -548,7 +472,7 @@ static void tensors(int device) {
     gv_vec_free(back);
     DO(gv_sync(stream));
     CHECK(has_failed || is_ramp(z, 0, 2));
-    end();
+    finish();
 }
 
 #define OWN(call) (pause_faults(), own_error = (call), resume_faults(), CHECK(own_error == cudaSuccess))
@@ -574,7 +498,7 @@ static void capture(int device) {
     OWN(cudaGraphExecDestroy(runnable));
     OWN(cudaGraphDestroy(graph));
     CHECK(has_failed || is_ramp(y, N, -1));
-    end();
+    finish();
 }
 
 /* The faults begin just before the calls have earned their graphs. */
@@ -591,7 +515,7 @@ static void hot_calls(int device) {
         if (call < QUIET) resume_faults();
     }
     CHECK(has_failed || (is_ramp(y, 0, CALLS) && sum == CALLS * N * (N - 1.0) / 2));
-    end();
+    finish();
 }
 
 /* The kernel is compiled while a plan goes on running. Its calls launch nothing, but count towards compiling.
@@ -621,7 +545,7 @@ static void background(int device) {
     DO(GV_EVAL(source, y));
     is_compiled = true;
     CHECK(has_failed || is_ramp(y, 1, 2));
-    end();
+    finish();
 }
 
 /* Long enough for the workers. */
@@ -633,7 +557,7 @@ static void threads(int device) {
     DO(gv_arange(y, 0, 1));
     DO(gv_sum(&sum, y));
     CHECK(has_failed || sum == LONG * (LONG - 1.0) / 2);
-    end();
+    finish();
 }
 
 #define ROW(name) \
