@@ -72,14 +72,14 @@ static gvi_node_id by_size(builder on, number z, gvi_node_id if_huge, gvi_node_i
               DO(where, DO(less, larger, PICK(0x1p-100, 0x1p-960)), if_tiny, otherwise));
 }
 
-/* 2^power, where a scale with a `power` of 1 takes z away from both ends of the range. */
+/* s^power, where s is the power of 2 that moves z away from overflow and underflow. */
 static gvi_node_id scale_for(builder on, number z, double power) {
     return by_size(on, z, constant(on, ldexp(1, (int)(-2 * power))),
                    constant(on, ldexp(1, (int)(60 * power))), constant(on, 1));
 }
 
 /* Smith's method: it divides through by the larger part of the divisor, and so squares nothing. */
-static number over(builder on, number a, number b) {
+static number quotient(builder on, number a, number b) {
     if (b.y == GVI_NONE) return (number){DO(div, a.x, b.x), DO(div, a.y, b.x)};
     a = with_both_parts(on, a);
     const gvi_node_id unscale = DO(mul, scale_for(on, b, 1), scale_for(on, a, -1));
@@ -88,8 +88,9 @@ static number over(builder on, number a, number b) {
     const gvi_node_id is_steep = DO(less, DO(abs, b.x), DO(abs, b.y));
     a = choose(on, is_steep, (number){a.y, DO(negative, a.x)}, a);
     b = choose(on, is_steep, (number){b.y, DO(negative, b.x)}, b);
-    const gvi_node_id is_even = DO(equal, DO(abs, b.x), DO(abs, b.y)), /* as two zeros or infinities are */
-        ratio = DO(where, is_even, DO(mul, DO(sign, b.x), DO(sign, b.y)), DO(div, b.y, b.x)),
+    const gvi_node_id is_diagonal =
+                          DO(equal, DO(abs, b.x), DO(abs, b.y)), /* as two zeros or infinities are */
+        ratio = DO(where, is_diagonal, DO(mul, DO(sign, b.x), DO(sign, b.y)), DO(div, b.y, b.x)),
                       divisor = DO(fma, b.y, ratio, b.x);
     return scaled(on,
                   (number){DO(div, DO(fma, a.y, ratio, a.x), divisor),
@@ -101,11 +102,11 @@ static number square_root(builder on, number z) {
     const number moderate = scaled(on, z, scale_for(on, z, 1));
     const gvi_node_id sum = DO(add, DO(abs, moderate.x), DO(hypot, moderate.x, moderate.y)),
                       larger = DO(mul, DO(sqrt, DO(mul, sum, constant(on, 0.5))), scale_for(on, z, -0.5)),
-                      height = DO(abs, z.y), is_tall = DO(isinf, z.y),
+                      height = DO(abs, z.y), has_infinite_y = DO(isinf, z.y),
                       smaller =
                           DO(where, is_zero(on, larger), larger, DO(div, height, DO(add, larger, larger)));
     const number root = choose(
-        on, is_tall, (number){height, height},
+        on, has_infinite_y, (number){height, height},
         choose(on, DO(less, z.x, constant(on, 0)), (number){smaller, larger}, (number){larger, smaller}));
     return (number){root.x, with_sign_of(on, root.y, z.y)};
 }
@@ -118,7 +119,7 @@ static gvi_node_id times_keeping_zero(builder on, gvi_node_id a, gvi_node_id b) 
 }
 
 /* cos y + i sin y. Beside an infinite x, an angle that is not finite leaves the real part infinite. */
-static number turn_of(builder on, number z) {
+static number unit_phasor(builder on, number z) {
     return (number){DO(where, DO(logical_and, DO(isinf, z.x), DO(logical_not, DO(isfinite, z.y))),
                        constant(on, 1), DO(cos, z.y)),
                     DO(sin, z.y)};
@@ -141,9 +142,9 @@ static number scaled_keeping_zeros(builder on, number z, number first, gvi_node_
 static number exponential(builder on, number z) {
     const gvi_node_id halves = is_large(on, z.x), e = DO(exp, halved_if(on, halves, z.x));
     const gvi_node_id again = DO(where, halves, e, constant(on, 1)), is_infinite = DO(isinf, z.x);
-    const number turn = turn_of(on, z), result = scaled(on, scaled(on, turn, e), again);
+    const number phasor = unit_phasor(on, z), result = scaled(on, scaled(on, phasor, e), again);
     const gvi_node_id vanishes =
-        DO(logical_and, is_infinite, DO(logical_and, is_zero(on, e), DO(isnan, turn.y)));
+        DO(logical_and, is_infinite, DO(logical_and, is_zero(on, e), DO(isnan, phasor.y)));
     return (number){
         result.x, DO(where, is_zero(on, z.y), z.y, DO(where, vanishes, with_sign_of(on, e, z.y), result.y))};
 }
@@ -151,7 +152,7 @@ static number exponential(builder on, number z) {
 static number hyperbolic(builder on, number z, bool is_cosh) {
     const gvi_node_id halves = is_large(on, DO(abs, z.x)), x = halved_if(on, halves, z.x), even = DO(cosh, x),
                       odd = DO(sinh, x);
-    return scaled_keeping_zeros(on, turn_of(on, z), is_cosh ? (number){even, odd} : (number){odd, even},
+    return scaled_keeping_zeros(on, unit_phasor(on, z), is_cosh ? (number){even, odd} : (number){odd, even},
                                 DO(where, halves, DO(add, even, even), constant(on, 1)));
 }
 
@@ -207,7 +208,7 @@ static number power(builder on, number base, number exponent) {
         product = times(on, product, product);
         if (count >> bit & 1) product = times(on, product, base);
     }
-    return whole < 0 ? over(on, one, product) : product;
+    return whole < 0 ? quotient(on, one, product) : product;
 }
 
 static number times_i(builder on, number z) {
@@ -224,8 +225,8 @@ static number complex_result(builder on, gvi_op op, const number *args) {
     case GVI_OP_sub: return minus(on, z, args[1]);
     case GVI_OP_mul: return times(on, z, args[1]);
     case GVI_OP_square: return times(on, z, z);
-    case GVI_OP_div: return over(on, z, args[1]);
-    case GVI_OP_reciprocal: return over(on, (number){constant(on, 1), GVI_NONE}, z);
+    case GVI_OP_div: return quotient(on, z, args[1]);
+    case GVI_OP_reciprocal: return quotient(on, (number){constant(on, 1), GVI_NONE}, z);
     case GVI_OP_axpy: return plus(on, times(on, z, args[1]), args[2]);
     case GVI_OP_axpby: return plus(on, times(on, z, args[1]), times(on, args[2], args[3]));
     case GVI_OP_sqrt: return square_root(on, z);

@@ -5,9 +5,9 @@
 #include "language/arguments.h"
 
 gv_status gvi_call_statistic(gvi_function_call *call);
+gv_status gvi_call_vdot(gvi_function_call *call);
 
 /* Also log_softmax and logsumexp. */
-gv_status gvi_call_vdot(gvi_function_call *call);
 gv_status gvi_call_softmax(gvi_function_call *call);
 
 #endif

@@ -8,13 +8,13 @@
 /* With a dtype of 0 the file is .npy. Otherwise it is raw, and with a rank of 0 it has one axis. */
 int open_input(gv_vec **vec, const char *path, gv_shape_dtype raw);
 
-/* It is a draft beside `path`, which a failure or a signal removes. */
+/* The vector is a temporary file beside `path`, which a failure or a signal removes. */
 int create_output(gv_vec **vec, const char *path, gv_shape_dtype array);
 
-/* Gives the drafts their names, once all are on the disk. */
+/* Renames those files to their paths, once all are on the disk. */
 int commit_outputs(void);
 
-/* Of any host memory, which is to be packed. */
+/* Makes a vector of contiguous host memory. */
 int wrap_array(gv_vec **vec, void *data, const gv_shape_dtype *array);
 
 #endif

@@ -105,7 +105,7 @@ static int read_binding(call *state, char *text) {
     return fail("'%s' is given, but the source never uses it", spelling);
 }
 
-static int print_other_outputs(call *state) {
+static int bind_printed_outputs(call *state) {
     const size_t given = state->count;
     for (const gv_name *name = state->names; name->name; name++) {
         bool is_wanted = name->flags & (GV_NAME_OUTPUT | GV_NAME_IMPLIED) && !(name->flags & GV_NAME_INPUT);
@@ -145,7 +145,7 @@ static gv_status run_with_progress(const call *state) {
     return status;
 }
 
-/* The source is typed twice. */
+/* gv_eval_shape and gv_eval would each give the same warning. */
 static void warn_once(gv_log_level level, const char *message, void *last) {
     if (level != GV_LOG_WARNING || (*(char **)last && strcmp(*(char **)last, message) == 0)) return;
     fprintf(stderr, "gpuvec: warning: %s\n", message);
@@ -157,7 +157,7 @@ static int evaluate(call *state, int count, char **arguments) {
     gv_shape_dtype shapes[GV_MAX_ARGS];
     if (gv_list_names(&state->names, state->source) != GV_OK) return fail_library();
     for (int i = 0; i < count; i++) TRY(read_binding(state, arguments[i]));
-    TRY(print_other_outputs(state));
+    TRY(bind_printed_outputs(state));
     if (gv_eval_shape(shapes, state->source, state->args, state->count) != GV_OK) return fail_library();
     for (size_t i = 0; i < state->count; i++) {
         if (!state->bindings[i].is_output) continue;

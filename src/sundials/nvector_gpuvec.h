@@ -1,7 +1,7 @@
 /* A SUNDIALS 6 N_Vector whose elements are a gv_vec of f64.
  *
- * Most of SUNDIALS' ops cannot fail. So once one has, every reduction on that vector and its clones gives
- * NaN, which stops a solver, and gv_take_error gives the cause. */
+ * Most of SUNDIALS' ops return no status. So once one has failed, every reduction on that vector and its
+ * clones gives NaN, which stops a solver, and gv_take_error gives the cause. */
 #ifndef NVECTOR_GPUVEC_H
 #define NVECTOR_GPUVEC_H
 

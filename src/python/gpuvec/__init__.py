@@ -40,7 +40,7 @@ class _Result(NamedTuple):
 
 @functools.cache
 def _package_of(kind: type) -> str:
-    """That of a subclass is its base's."""
+    """The package that first gives this type its __dlpack__, or "" if it has none."""
     packages = [base.__module__.partition(".")[0] for base in kind.__mro__ if "__dlpack__" in vars(base)]
     return "jax" if packages[-1:] == ["jaxlib"] else packages[-1] if packages else ""
 
@@ -91,7 +91,7 @@ def evaluate(source: str, /, **values: Any) -> Any:
         else:
             leader = leader or package
             values[name] = value.__dlpack__(max_version=(1, 1))
-        if package == "jax":  # its capsules don't say so
+        if package == "jax":  # its arrays are immutable, but its capsules lack the read-only flag
             read_only.add(name)
     for name in _outputs_of(source):
         values.setdefault(name, None)
