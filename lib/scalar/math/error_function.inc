@@ -10,28 +10,28 @@ GVI_INLINE T OP(erf)(T x) {
 
 #define TAIL_END PICK(16.27, 41.175)
 
-/* 2 normcdf(-a), lifted, for a from 0 to TAIL_END. `exponent` is a^2 / 2. */
-GVI_INLINE T OP(lifted_tail)(T a, PAIR exponent) {
-    T e = OP(lifted_exp)(exponent.high, exponent.low);
+/* 2 normcdf(-a), scaled, for a from 0 to TAIL_END. `exponent` is a^2 / 2. */
+GVI_INLINE T OP(scaled_tail)(T a, PAIR exponent) {
+    T e = OP(scaled_exp)(exponent.high, exponent.low);
     T x = OP(over_one_plus)(FMA(a, (T)0.25, (T)-1), a * (T)0.25);
     return OP(over_one_plus)(FMA(e, OP(normal_tail_fit)(x), e), a);
 }
 
 GVI_INLINE T OP(erfc)(T x) {
     T a = OP(magnitude_within)(x, PICK(11.505, 29.115));
-    T tail = OP(lifted_tail)(FMA(a, GVI_SQRT2, a * GVI_SQRT2_LOW), OP(two_product)(a, a)) * LOWER;
+    T tail = OP(scaled_tail)(FMA(a, GVI_SQRT2, a * GVI_SQRT2_LOW), OP(two_product)(a, a)) * UNSCALE;
     return x < 0 ? 2 - tail : tail;
 }
 
 GVI_INLINE T OP(normcdf)(T x) {
     T a = OP(magnitude_within)(x, TAIL_END),
-      tail = OP(lifted_tail)(a, OP(two_product)(a * (T)0.5, a)) * (LOWER / 2);
+      tail = OP(scaled_tail)(a, OP(two_product)(a * (T)0.5, a)) * (UNSCALE / 2);
     return x < 0 ? tail : 1 - tail;
 }
 
 GVI_INLINE T OP(gelu)(T x) {
-    T a = OP(magnitude_within)(x, TAIL_END), tail = OP(lifted_tail)(a, OP(two_product)(a * (T)0.5, a));
-    return OP(copysign)(FMA(a * tail, -LOWER / 2, x > 0 ? x : 0), x);
+    T a = OP(magnitude_within)(x, TAIL_END), tail = OP(scaled_tail)(a, OP(two_product)(a * (T)0.5, a));
+    return OP(copysign)(FMA(a * tail, -UNSCALE / 2, x > 0 ? x : 0), x);
 }
 
 /* factor erfinv(x) / x, given 1 - x^2. With w = -log(1 - x^2), the ratio is smooth in w, and then near

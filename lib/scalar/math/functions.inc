@@ -22,9 +22,9 @@
 /* clang-format on */
 
 #undef VANISHING
-#undef LOWER
-#undef LIFTED_ONE
-#undef LIFT_LOG2
+#undef UNSCALE
+#undef SCALED_ONE
+#undef SCALE_LOG2
 #undef SQRT_HALF
 #undef K_ROUNDER
 #undef ROUNDER
