@@ -221,7 +221,23 @@ static gvi_node_id apply_to_reals(gvi_graph *graph, gvi_op op, const gvi_node_id
                        : add_with_value(graph, node, value);
 }
 
+/* The reciprocal of a power of two is exact, so multiplying by it gives the same bits sooner. convert.c still
+ * wants to see a converted value's division. */
+static bool divides_by_power_of_two(const gvi_graph *graph, const gvi_node_id *args) {
+    const gvi_node *dividend = &graph->nodes[args[0]], *divisor = &graph->nodes[args[1]];
+    if (divisor->instruction.kind != GVI_CONSTANT || dividend->on_host ||
+        (dividend->instruction.kind == GVI_APPLY && dividend->instruction.op == GVI_OP_to_f64))
+        return false;
+    const bool is_f32 = divisor->instruction.result == GV_F32;
+    const uint64_t bits = is_f32 ? divisor->value.u32 : divisor->value.u64, unit = 1ULL << (is_f32 ? 23 : 52);
+    return bits % unit == 0 && bits / unit >= 1 && bits / unit < (is_f32 ? 254U : 2046U);
+}
+
 gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
+    if (op == GVI_OP_div && divides_by_power_of_two(graph, args))
+        return apply_to_reals(
+            graph, GVI_OP_mul,
+            (gvi_node_id[GVI_MAX_ARITY]){args[0], apply_to_reals(graph, GVI_OP_reciprocal, &args[1])});
     if (gvi_is_native(op)) return gvi_apply_on_device(graph, op, args);
     if (op != GVI_OP_where) return apply_to_reals(graph, op, args);
     gvi_parts chosen = gvi_parts_of(graph, args[1]), others = gvi_parts_of(graph, args[2]);
