@@ -184,21 +184,30 @@ static uint64_t count_rounds(const gvi_call *call, const gvi_pass *pass) {
     return rounds > 1 ? (uint64_t)GVI_MIN(rounds, 1e18) : 1;
 }
 
-/* Gives the end of the passes that such a kernel runs or soon will, and sets their kinds if it does. */
+static bool configure_loop(gvi_loop_kernel *kernel, const gvi_dispatch *dispatch, const gvi_call *call,
+                           const gvi_pass *first) {
+    const gvi_pass_loop *loop = loop_from(call->program, first);
+    gvi_card card = gvi_card_of(dispatch->jit.queue->gpu);
+    card.has_spare_memory = !dispatch->is_short_of_memory;
+    return loop && gvi_configure_loop(kernel, call, loop, card);
+}
+
+/* Gives the end of the passes that a loop's own kernel runs or soon will, and sets their kinds if it does. */
 __attribute__((noinline)) static unsigned choose_whole_loop(uint8_t *kinds, gvi_dispatch *dispatch,
                                                             const gvi_call *call, const gvi_pass *pass,
                                                             gvi_readiness *readiness) {
-    const gvi_pass_loop *loop = loop_from(call->program, pass);
-    gvi_single_block_loop kernel;
-    if (!loop || dispatch->jit.urgency == GVI_INTERPRET || !gvi_configure_loop(&kernel, call, loop)) return 0;
+    gvi_loop_kernel kernel;
+    if (dispatch->jit.urgency == GVI_INTERPRET || !configure_loop(&kernel, dispatch, call, pass)) return 0;
     *readiness = gvi_maybe_compile_loop(&dispatch->jit, &kernel,
                                         &kernels_of(pass, dispatch->jit.queue->gpu)->variants);
     dispatch->uncompiled += *readiness == GVI_MAY_COMPILE;
     if (*readiness == GVI_COMPILED) {
         memset(kinds, FUSED, gvi_count_passes(kernel.passes));
         *kinds = WHOLE_LOOP;
+        dispatch->workspace_bytes =
+            GVI_MAX(dispatch->workspace_bytes, kernel.configurations->workspace_bytes);
     }
-    return *readiness == GVI_WILL_NOT_COMPILE ? 0 : loop->end_pass;
+    return *readiness == GVI_WILL_NOT_COMPILE ? 0 : kernel.loop->end_pass;
 }
 
 static gv_status choose_each_pass(gvi_choice *choice, gvi_dispatch *dispatch, const gvi_call *call) {
@@ -236,6 +245,7 @@ bool gvi_is_one_kernel(const gvi_choice *choice, unsigned first_pass) {
 static void size_scratch(gvi_dispatch *dispatch, const gvi_program *program) {
     gvi_scratch_size *size = &dispatch->scratch_size;
     size->cells = GVI_MAX(size->cells, program->cell_count);
+    if (program->loop_count) size->reductions = GVI_MAX(size->reductions, 1U); /* for a grid's barriers */
     for (unsigned i = 0; i < program->pass_count; i++)
         size->reductions = GVI_MAX(size->reductions, program->passes[i].reduction_count);
     dispatch->need_scratch = size->cells > 0 || size->reductions > 0;
@@ -316,6 +326,14 @@ void gvi_release_overflow(gvi_dispatch *dispatch) {
     if (overflow->host_words) free(overflow->host_words);
 }
 
+__attribute__((noinline)) static gv_status list_whole_loop(const gvi_launch *launch,
+                                                           const gvi_dispatch *dispatch) {
+    gvi_loop_kernel kernel;
+    configure_loop(&kernel, dispatch, launch->call, launch->pass);
+    return gvi_launch_loop(*launch, &kernel, &kernels_of(launch->pass, launch->gpu)->variants,
+                           dispatch->workspace);
+}
+
 gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, const gvi_dispatch *dispatch) {
     if (!has_work(launch->call, launch->pass, gvi_launch_length(launch))) return GV_OK;
     const translation *translated = translation_of(launch->pass);
@@ -329,8 +347,7 @@ gv_status gvi_list_pass(const gvi_launch *launch, const gvi_choice *choice, cons
         return gvi_launch_interpreter(launch,
                                       translated->interpretations[!gvi_is_plain(launch->call, launch->pass)],
                                       &dispatch->overflow);
-    case WHOLE_LOOP:
-        return gvi_launch_loop(*launch, loop_from(launch->call->program, launch->pass), &kernels->variants);
+    case WHOLE_LOOP: return list_whole_loop(launch, dispatch);
     case FUSED: return GV_OK;
     default:
         return gvi_launch_variant(launch, gvi_emitters[kind - FIRST_EMITTER], &kernels->variants,
@@ -346,11 +363,17 @@ typedef struct {
 
 static gv_status list_rounds(void *context, const gvi_pass *first, const gvi_pass *end, uint64_t times) {
     lister *work = context;
-    work->launch.rounds = times;
-    if (gvi_is_one_kernel(work->choice, (unsigned)(first - work->launch.call->program->passes))) times = 1;
-    for (; times > 0; times--)
+    const gvi_launch_list *list = work->launch.list;
+    const bool is_one_kernel =
+        gvi_is_one_kernel(work->choice, (unsigned)(first - work->launch.call->program->passes));
+    while (times > 0) {
+        const size_t bytes = list->bytes, count = list->count;
         for (work->launch.pass = first; work->launch.pass < end; work->launch.pass++)
             GVI_TRY(gvi_list_pass(&work->launch, work->choice, work->dispatch));
+        times -= is_one_kernel
+                     ? gvi_set_rounds(list, (gvi_span){bytes, list->bytes}, list->count - count, times)
+                     : 1;
+    }
     return GV_OK;
 }
 

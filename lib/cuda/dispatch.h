@@ -23,7 +23,8 @@ typedef struct {
     gvi_overflow overflow;
     size_t workspace_bytes; /* for generated kernels */
     char *workspace;
-    size_t uncompiled; /* passes and calls that a kernel which is not yet compiled would make faster */
+    bool is_short_of_memory; /* so no loop may take a workspace */
+    size_t uncompiled;       /* passes and calls that a kernel which is not yet compiled would make faster */
 } gvi_dispatch;
 
 typedef enum { GVI_RUNS, GVI_PLANNED, GVI_CAPTURED } gvi_occasion;
@@ -38,8 +39,7 @@ void gvi_free_choice(gvi_choice *choice);
 bool gvi_choose_batched(const gvi_generated **kernels, gvi_dispatch *dispatch, const gvi_call *call,
                         size_t count);
 
-/* Whether the loop that starts with that pass is one launch, whose parameters start with a gvi_loop_header.
- */
+/* Whether the loop that starts with that pass has a kernel of its own, whose launches need gvi_set_rounds. */
 bool gvi_is_one_kernel(const gvi_choice *choice, unsigned first_pass);
 
 /* The memory for `overflow` and `workspace`. */

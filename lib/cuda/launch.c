@@ -11,7 +11,7 @@ static gvi_value *cells_of(const gvi_launch *launch) {
 }
 
 static bool position_matters(const gvi_launch *launch) {
-    return launch->pass->reduction_count || launch->pass->uses_index || launch->is_whole_loop ||
+    return launch->pass->reduction_count || launch->pass->uses_index ||
            !gvi_is_plain(launch->call, launch->pass);
 }
 

@@ -36,8 +36,7 @@ typedef struct {
     gvi_mailbox *signalled;     /* what the last pass's reductions signal, or NULL */
     const gvi_chunk *chunk;     /* NULL for the whole pass */
     gvi_launch_list *list;
-    bool is_whole_loop; /* the pass is a part of such a kernel, which takes none for plain, */
-    uint64_t rounds;    /* and that runs this many */
+
 } gvi_launch;
 
 /* NULL for a slice or a whole pass. */

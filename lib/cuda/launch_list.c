@@ -61,8 +61,10 @@ gv_status gvi_launch_span(const gvi_launch_list *list, gvi_span span, gvi_gpu_qu
     for (size_t at = span.first; at < span.end; at += record_at(list, at)->bytes) {
         record *launch = record_at(list, at);
         void *parameters = launch->parameters;
+        const gvi_kernel *kernel = launch->kernel;
         CUlaunchAttribute dependent = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                                       .value.programmaticStreamSerializationAllowed = 1};
+                                       .value.programmaticStreamSerializationAllowed = 1},
+                          cooperative = {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
         CUlaunchConfig cuda_config = {.gridDimX = launch->config.blocks,
                                       .gridDimY = 1,
                                       .gridDimZ = 1, /* generated kernels rely on a blockIdx.z of 0 */
@@ -71,11 +73,11 @@ gv_status gvi_launch_span(const gvi_launch_list *list, gvi_span span, gvi_gpu_qu
                                       .blockDimZ = 1,
                                       .sharedMemBytes = launch->config.shared_bytes,
                                       .hStream = queue->stream,
-                                      .attrs = &dependent,
-                                      .numAttrs = is_dependent && launch->kernel->supports_dependent_launch};
-        const gv_status status =
-            GVI_CUDA_RETRYING(queue->gpu, gvi_driver.cuLaunchKernelEx(&cuda_config, launch->kernel->function,
-                                                                      &parameters, NULL));
+                                      .attrs = kernel->is_cooperative ? &cooperative : &dependent,
+                                      .numAttrs = kernel->is_cooperative ||
+                                                  (is_dependent && kernel->supports_dependent_launch)};
+        const gv_status status = GVI_CUDA_RETRYING(
+            queue->gpu, gvi_driver.cuLaunchKernelEx(&cuda_config, kernel->function, &parameters, NULL));
         /* GV_ERR_NO_MEMORY would promise that nothing has changed. */
         if (status != GV_OK) return status == GV_ERR_NO_MEMORY && at > span.first ? GV_ERR_DEVICE : status;
     }
@@ -104,6 +106,10 @@ static gv_status add_node(gvi_gpu *gpu, gvi_chain *chain, record *launch) {
     *chain = (gvi_chain){before.graph, .end_count = 1, .has_begun = true};
     GVI_TRY_CUDA(gpu, gvi_driver.cuGraphAddKernelNode(chain->ends, chain->graph, before.ends,
                                                       is_dependent ? 0 : before.end_count, &node));
+    if (launch->kernel->is_cooperative)
+        return GVI_CUDA(
+            gpu, gvi_driver.cuGraphKernelNodeSetAttribute(chain->ends[0], CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+                                                          &(CUlaunchAttributeValue){.cooperative = 1}));
     if (!is_dependent) return GV_OK;
     return GVI_CUDA(
         gpu, gvi_driver.cuGraphAddDependencies(chain->graph, before.ends, chain->ends, &programmatic, 1));

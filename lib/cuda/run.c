@@ -87,7 +87,6 @@ static gv_status run_chosen(job *work) {
     gvi_gpu_queue *queue = work->queue;
     const gvi_call *call = work->launch.call;
     _Atomic(gvi_scratch *) *scratch_list = &queue->scratch;
-    GVI_TRY(gvi_reserve_overflow(&work->dispatch));
     if (work->capture.id) GVI_TRY(gvi_keep_for_graph(queue, work->capture, call->program, &scratch_list));
     if (work->capture.id && call->program->checks_indices) queue->has_captured_checks = true;
     if (work->dispatch.need_scratch)
@@ -101,6 +100,19 @@ static gv_status run_chosen(job *work) {
     return mailbox ? results_through_mailbox(work, mailbox) : results_through_copy(work);
 }
 
+/* It is to be released even if this fails. */
+static gv_status choose(job *work, bool is_short_of_memory) {
+    gvi_start_dispatch(&work->dispatch, work->queue, work->capture.id ? GVI_CAPTURED : GVI_RUNS);
+    work->dispatch.is_short_of_memory = is_short_of_memory;
+    GVI_TRY(gvi_choose_kernels(&work->choice, &work->dispatch, work->launch.call));
+    return gvi_reserve_overflow(&work->dispatch);
+}
+
+static void release_choice(job *work) {
+    gvi_release_overflow(&work->dispatch);
+    gvi_free_choice(&work->choice);
+}
+
 gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_context_guard *guard) {
     job work; /* no initialiser, since each part is filled in turn */
     work.queue = queue;
@@ -109,10 +121,12 @@ gv_status gvi_gpu_run(gvi_gpu_queue *queue, const gvi_call *call, gvi_context_gu
     GVI_TRY(gvi_capture_of(queue, &work.capture));
     if (work.capture.id && (call->results || call->on_host))
         return gvi_refuse_captured(gvi_reason_to_wait(call));
-    gvi_start_dispatch(&work.dispatch, queue, work.capture.id ? GVI_CAPTURED : GVI_RUNS);
-    gv_status status = gvi_choose_kernels(&work.choice, &work.dispatch, call);
+    gv_status status = choose(&work, false);
+    if (status == GV_ERR_NO_MEMORY && call->program->loop_count && work.dispatch.workspace_bytes) {
+        release_choice(&work);
+        status = choose(&work, true);
+    }
     if (status == GV_OK) status = run_chosen(&work);
-    gvi_release_overflow(&work.dispatch);
-    gvi_free_choice(&work.choice);
+    release_choice(&work);
     return status;
 }

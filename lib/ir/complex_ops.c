@@ -118,6 +118,12 @@ static gvi_node_id times_keeping_zero(builder on, gvi_node_id a, gvi_node_id b) 
               DO(mul, a, b));
 }
 
+/* The same where only `a` can be 0, and `b` is then finite, or else positive or a NaN. */
+static gvi_node_id times_keeping_first_zero(builder on, gvi_node_id a, gvi_node_id b) {
+    const gvi_node_id product = DO(mul, a, b);
+    return DO(where, DO(logical_and, is_zero(on, a), DO(isnan, product)), a, product);
+}
+
 /* cos y + i sin y. Beside an infinite x, an angle that is not finite leaves the real part infinite. */
 static number unit_phasor(builder on, number z) {
     return (number){DO(where, DO(logical_and, DO(isinf, z.x), DO(logical_not, DO(isfinite, z.y))),
@@ -134,11 +140,6 @@ static gvi_node_id halved_if(builder on, gvi_node_id condition, gvi_node_id x) {
     return DO(where, condition, DO(mul, x, constant(on, 0.5)), x);
 }
 
-static number scaled_keeping_zeros(builder on, number z, number first, gvi_node_id second) {
-    return (number){times_keeping_zero(on, times_keeping_zero(on, z.x, first.x), second),
-                    times_keeping_zero(on, times_keeping_zero(on, z.y, first.y), second)};
-}
-
 static number exponential(builder on, number z) {
     const gvi_node_id halves = is_large(on, z.x), e = DO(exp, halved_if(on, halves, z.x));
     const gvi_node_id again = DO(where, halves, e, constant(on, 1)), is_infinite = DO(isinf, z.x);
@@ -151,38 +152,52 @@ static number exponential(builder on, number z) {
 
 static number hyperbolic(builder on, number z, bool is_cosh) {
     const gvi_node_id halves = is_large(on, DO(abs, z.x)), x = halved_if(on, halves, z.x), even = DO(cosh, x),
-                      odd = DO(sinh, x);
-    return scaled_keeping_zeros(on, unit_phasor(on, z), is_cosh ? (number){even, odd} : (number){odd, even},
-                                DO(where, halves, DO(add, even, even), constant(on, 1)));
+                      odd = DO(sinh, x), again = DO(where, halves, DO(add, even, even), constant(on, 1));
+    const number phasor = unit_phasor(on, z);
+    /* Where `again` is not 1, only the sine can be 0. */
+    const gvi_node_id real = is_cosh ? DO(mul, phasor.x, even) : times_keeping_first_zero(on, odd, phasor.x),
+                      imaginary = is_cosh ? times_keeping_zero(on, phasor.y, odd)
+                                          : times_keeping_first_zero(on, phasor.y, even);
+    return (number){DO(mul, real, again),
+                    DO(where, is_zero(on, imaginary), imaginary, DO(mul, imaginary, again))};
 }
 
-/* Kahan's formula. Far from the imaginary axis its terms would overflow, and the result is nearly 1 or -1. */
+/* Kahan's formula. Far from the imaginary axis its divisor would overflow, so there it divides by one factor
+ * at a time, and the real part is 1 or -1. */
 static number hyperbolic_tangent(builder on, number z) {
-    const gvi_node_id one = constant(on, 1), width = DO(abs, z.x),
+    const gvi_node_id one = constant(on, 1), is_far = DO(greater, DO(abs, z.x), PICK(10, 20)),
                       t = DO(where, DO(logical_and, DO(isinf, z.x), DO(logical_not, DO(isfinite, z.y))),
                              with_sign_of(on, one, z.y), DO(tan, z.y)),
-                      secant_squared = DO(fma, t, t, one), s = DO(sinh, z.x),
-                      both = DO(mul, secant_squared, s), divisor = DO(fma, both, s, one),
-                      decay = DO(exp, DO(mul, width, constant(on, -2)));
-    const number near = {DO(where, is_zero(on, z.x), z.x, DO(div, DO(mul, both, DO(cosh, z.x)), divisor)),
-                         DO(where, is_zero(on, z.y), z.y, DO(div, t, divisor))},
-                 far = {DO(where, DO(isnan, t), t, with_sign_of(on, one, z.x)),
-                        DO(mul, DO(div, DO(mul, t, constant(on, 4)), secant_squared), decay)};
-    return choose(on, DO(greater, width, PICK(10, 20)), far, near);
+                      s = DO(sinh, z.x), both = DO(mul, DO(fma, t, t, one), s),
+                      divisor = DO(fma, both, s, one),
+                      first = DO(div, DO(where, is_far, t, DO(mul, both, DO(cosh, z.x))),
+                                 DO(where, is_far, both, divisor)),
+                      second = DO(div, DO(where, is_far, first, t), DO(where, is_far, s, divisor)),
+                      far_real = DO(where, DO(isnan, t), t, DO(copysign, one, z.x));
+    return (number){DO(where, is_far, far_real, DO(where, is_zero(on, z.x), z.x, first)),
+                    DO(where, is_zero(on, z.y), z.y, second)};
 }
 
-/* Near the unit circle, log |z| would lose its digits to the rounding of |z|. */
+/* Half the logarithm of |z|^2. Near the unit circle that would lose its digits, so there it adds what the
+ * rounding of 1 + excess has lost. */
 static number logarithm(builder on, number z) {
-    const number moderate = scaled(on, z, scale_for(on, z, 1));
-    const gvi_node_id one = constant(on, 1), length = DO(hypot, moderate.x, moderate.y),
-                      larger = DO(maximum, DO(abs, z.x), DO(abs, z.y)),
+    const int down = on.type == GV_F32 ? 66 : 600, up = on.type == GV_F32 ? 90 : 600;
+    const gvi_node_id one = constant(on, 1), larger = DO(fmax, DO(abs, z.x), DO(abs, z.y)),
                       smaller = DO(minimum, DO(abs, z.x), DO(abs, z.y)),
+                      is_huge = DO(greater, larger, PICK(0x1p60, 0x1p500)),
+                      is_tiny = DO(less, larger, PICK(0x1p-60, 0x1p-480)),
+                      scale = DO(where, is_huge, constant(on, ldexp(1, -down)),
+                                 DO(where, is_tiny, constant(on, ldexp(1, up)), one)),
+                      unscale = DO(where, is_huge, constant(on, down * M_LN2),
+                                   DO(where, is_tiny, constant(on, -up * M_LN2), constant(on, 0))),
+                      a = DO(mul, larger, scale), b = DO(mul, smaller, scale),
                       excess = DO(fma, smaller, smaller, DO(mul, DO(sub, larger, one), DO(add, larger, one))),
-                      unscale =
-                          by_size(on, z, constant(on, 2 * M_LN2), constant(on, -60 * M_LN2), constant(on, 0));
-    return (number){DO(where, DO(less, DO(abs, excess), constant(on, 0.75)),
-                       DO(mul, DO(log1p, excess), constant(on, 0.5)), DO(add, DO(log, length), unscale)),
-                    DO(atan2, z.y, z.x)};
+                      is_near = DO(less, DO(abs, excess), constant(on, 0.75)),
+                      square = DO(where, is_near, DO(add, one, excess), DO(fma, a, a, DO(mul, b, b))),
+                      lost = DO(mul, DO(sub, excess, DO(sub, square, one)),
+                                DO(fma, square, constant(on, -0.25), constant(on, 0.75))),
+                      real = DO(fma, DO(log, square), constant(on, 0.5), DO(where, is_near, lost, unscale));
+    return (number){DO(where, DO(isinf, larger), larger, real), DO(atan2, z.y, z.x)};
 }
 
 /* As in NumPy, a small whole power is a product. */

@@ -178,8 +178,8 @@ static void list_array_loops(gvi_text *text, const gvi_call *call) {
             gvi_append(text, "Passes %u to %u are", loop->first_pass + 1U, loop->end_pass);
         gvi_append(text, " a loop over whole arrays, of ");
         describe_rounds(text, gvi_rounds_of(call, loop), loop->flag != GVI_NONE);
-        gvi_append(text, "%s\n",
-                   gvi_is_single_block_loop(call, loop) ? "; on a GPU it compiles to one kernel" : "");
+        gvi_describe_loop_kernel(text, call, loop);
+        gvi_append(text, "\n");
     }
 }
 

@@ -131,6 +131,7 @@ static cudaError_t look_up(int *value, enum cudaDeviceAttr attribute) {
     case cudaDevAttrComputeCapabilityMajor: return *value = 9, cudaSuccess;
     case cudaDevAttrComputeCapabilityMinor: return *value = machine_has("newer-card") ? 3 : 0, cudaSuccess;
     case cudaDevAttrConcurrentManagedAccess: return *value = !machine_has("wsl"), cudaSuccess;
+    case cudaDevAttrCooperativeLaunch:
     case cudaDevAttrClusterLaunch: return *value = 0, cudaSuccess; /* it runs one block at a time */
     case cudaDevAttrMultiProcessorCount: return *value = 1, cudaSuccess;
     case cudaDevAttrMemoryPoolsSupported: return *value = !machine_has("no-pools"), cudaSuccess;

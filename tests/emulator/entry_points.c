@@ -36,6 +36,7 @@ static const struct {
     OTHER(cuGraphAddDependencies, 10000) ENTRY_AS(cuGraphAddDependencies, 12030, add_graph_edges)
     OTHER(cuGraphAddKernelNode, 10000) ENTRY(cuGraphAddKernelNode, 12000)
     OTHER(cuGraphExecKernelNodeSetParams, 10010) ENTRY(cuGraphExecKernelNodeSetParams, 12000)
+    OTHER(cuGraphKernelNodeSetAttribute, 11000) /* only for cooperative launches, which it lacks */
     ENTRY(cuLaunchKernelEx, 11060)
     ENTRY_AS(cuModuleEnumerateFunctions, 12040, enumerate_functions)
     ENTRY(cuModuleGetFunction, 2000)

@@ -66,6 +66,27 @@ START_TEST(one_element_may_run_far_longer_than_its_neighbours) {
 }
 END_TEST
 
+START_TEST(elements_that_leave_early_keep_their_values) {
+    gv_set_jit((gv_jit_mode)_i);
+    if (skips_case(false)) return;
+    enum { LENGTH = 700 };
+    gv_vec *y = new_vector(GV_I64, LENGTH), *table = counting(GV_I32, GV_SHAPE(LENGTH));
+    OK(GV_EVAL("i = index(y); far = 9 - abs(i - 300) // 31; t = 5; y = 0\n"
+               "for k in range(20) { before = 2 * i + k; if (k >= far) break; t = 7 + k\n"
+               "    for j in range(abs(i - 333) < 40 ? 3 : 1) { y += table[i - j] }; y += before }\n"
+               "y = 100 * y + t + far",
+               y, table));
+    const int64_t *got = downloaded(y);
+    for (int i = 0; i < LENGTH; i++) {
+        const int far = 9 - abs(i - 300) / 31, rounds = far > 0 ? far : 0,
+                  inner = abs(i - 333) < 40 ? 3 * i - 3 : i;
+        const int want =
+            100 * (rounds * (inner + 2 * i) + rounds * (rounds - 1) / 2) + (rounds ? 6 + rounds : 5) + far;
+        EXPECT(got[i] == want, "element %d is %lld, not %d", i, (long long)got[i], want);
+    }
+}
+END_TEST
+
 START_TEST(a_finished_element_reports_no_bad_index) {
     gv_set_jit((gv_jit_mode)_i);
     gv_vec *start = VECTOR(GV_I32, 0, 3, 3, 4), *column = VECTOR(GV_I32, 0, 1, 2, 1),
@@ -307,6 +328,7 @@ void add_loops_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, each_element_leaves_by_itself);
     add_test_for_each_kernel_kind(tests, elements_that_do_not_exist_keep_no_loop_going);
     add_test_for_each_kernel_kind(tests, one_element_may_run_far_longer_than_its_neighbours);
+    add_test_for_each_kernel_kind(tests, elements_that_leave_early_keep_their_values);
     add_test_for_each_kernel_kind(tests, a_finished_element_reports_no_bad_index);
     add_test_for_each_kernel_kind(tests, a_step_of_0_on_the_device_runs_no_rounds);
     add_test_for_each_kernel_kind(tests, draws_are_those_of_the_body_written_out);

@@ -29,7 +29,7 @@ static gv_status make_own_streams(gvi_gpu *gpu) {
 }
 
 static gv_status set_up(gvi_gpu *gpu) {
-    int major, minor, is_concurrent, has_clusters;
+    int major, minor, is_concurrent, has_clusters, has_cooperative_launch;
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&gpu->sm_count, cudaDevAttrMultiProcessorCount, gpu->number));
@@ -38,7 +38,10 @@ static gv_status set_up(gvi_gpu *gpu) {
     GVI_TRY_CUDA(gpu,
                  cudaDeviceGetAttribute(&is_concurrent, cudaDevAttrConcurrentManagedAccess, gpu->number));
     GVI_TRY_CUDA(gpu, cudaDeviceGetAttribute(&has_clusters, cudaDevAttrClusterLaunch, gpu->number));
+    GVI_TRY_CUDA(gpu,
+                 cudaDeviceGetAttribute(&has_cooperative_launch, cudaDevAttrCooperativeLaunch, gpu->number));
     gpu->has_clusters = has_clusters;
+    gpu->has_cooperative_launch = has_cooperative_launch;
     gpu->has_concurrent_managed_access = is_concurrent;
     gpu->architecture = 10 * major + minor;
     gv_status status = GVI_CUDA(gpu, cudaSetDevice(gpu->number));

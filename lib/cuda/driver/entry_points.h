@@ -18,6 +18,7 @@
     X(cuCtxGetCurrent, 4000) X(cuCtxGetId, 12000) X(cuCtxRecordEvent, 12050) X(cuCtxSetCurrent, 4000) \
     X(cuEventQuery, 2000) X(cuFuncGetAttribute, 2020) X(cuFuncLoad, 12040) X(cuFuncSetAttribute, 9000) \
     X(cuGraphAddDependencies, 12030) X(cuGraphAddKernelNode, 12000) X(cuGraphExecKernelNodeSetParams, 12000) \
+    X(cuGraphKernelNodeSetAttribute, 11000) \
     X(cuLaunchKernelEx, 11060) X(cuModuleEnumerateFunctions, 12040) X(cuModuleGetFunction, 2000) \
     X(cuModuleGetFunctionCount, 12040) X(cuModuleLoadData, 2000) X(cuModuleUnload, 2000) \
     X(cuPointerGetAttributes, 7000) X(cuStreamGetCaptureInfo, 11030) X(cuStreamGetCtx, 9020) \

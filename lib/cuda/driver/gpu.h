@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     CUfunction function;
     bool supports_dependent_launch; /* it waits for its predecessor by itself */
+    bool is_cooperative;            /* all its blocks must run at once */
     atomic_bool found;
 } gvi_kernel;
 
@@ -35,6 +36,7 @@ typedef struct {
     atomic_bool should_reclaim;         /* memory is pending, or a graph has gone */
     bool has_concurrent_managed_access; /* the host may touch managed memory while a kernel runs */
     bool has_clusters;                  /* of blocks that share their shared memory */
+    bool has_cooperative_launch;
     gvi_pending_frees pending_frees;
     CUcontext context;
     unsigned long long context_id; /* a reset changes it, though not the handle */

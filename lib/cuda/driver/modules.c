@@ -87,7 +87,7 @@ gv_status gvi_find_in_module(gvi_gpu *gpu, CUmodule module, const char *name, in
         GVI_TRY_CUDA(gpu, gvi_driver.cuFuncSetAttribute(kernel->function,
                                                         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                                         shared_bytes));
-    kernel->supports_dependent_launch = built_for >= 90;
+    kernel->supports_dependent_launch = built_for >= 90 && !kernel->is_cooperative;
     kernel->found = true;
     return GV_OK;
 }

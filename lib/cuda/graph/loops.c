@@ -8,7 +8,7 @@
 #include "cuda/driver/allocator.h"
 #include "cuda/driver/graph_resources.h"
 #include "cuda/graph/loop_times.h"
-#include "cuda/kernels/shaped_parameters.h"
+#include "cuda/jit/variant_list.h"
 
 /* The launches of each pass, written once for one choice of kernels. */
 typedef struct {
@@ -146,10 +146,10 @@ static gv_status queue_rounds(looper *work, unsigned first, unsigned end, uint64
         report->launches++;
         return GVI_CUDA_RETRYING(work->queue->gpu, cudaGraphLaunch(work->graph, work->queue->stream));
     }
-    const bool is_one_kernel = gvi_is_one_kernel(work->listed->choice, first);
-    if (is_one_kernel)
-        ((gvi_loop_header *)gvi_parameters_at(&work->listed->list, span.first))->rounds = *times;
-    *times = is_one_kernel || launches == 0 ? 0 : *times - 1;
+    *times -= launches == 0 ? *times
+              : gvi_is_one_kernel(work->listed->choice, first)
+                  ? gvi_set_rounds(&work->listed->list, span, launches, *times)
+                  : 1;
     report->launches += launches;
     return gvi_launch_span(&work->listed->list, span, work->queue, true);
 }
@@ -176,6 +176,7 @@ static gv_status choose_again(looper *work, listing *fresh, int64_t elapsed) {
     fresh->choice = &fresh->own_choice;
     fresh->dispatch = &fresh->own_dispatch;
     gvi_start_dispatch(&fresh->own_dispatch, work->queue, GVI_RUNS);
+    fresh->own_dispatch.is_short_of_memory = work->listed->dispatch->is_short_of_memory;
     fresh->own_dispatch.jit.runs =
         (uint64_t)elapsed / (work->listed->dispatch->jit.interpreted_nanoseconds + 1);
     GVI_TRY(gvi_choose_kernels(&fresh->own_choice, &fresh->own_dispatch, work->launch.call));

@@ -17,19 +17,22 @@ gvi_interpreter_divisor gvi_divisor_of(size_t value) {
 }
 
 /* A band of several rows suits short rows and transposes. A reduction can only have one where a row fits in
- * the first row of a tile. */
-static bool takes_several_rows(const gvi_pass *pass, const gvi_axis_groups *groups, size_t row_length) {
-    if (groups->row.length < 2) return false;
-    if (pass->reduction_count > 0) return row_length <= GVI_TILE_COLUMNS;
+ * the first row of a tile, or in the first two. */
+static gvi_u8 count_band_rows(const gvi_pass *pass, const gvi_axis_groups *groups, size_t row_length) {
+    if (groups->row.length < 2) return 1;
+    if (row_length <= GVI_TILE_COLUMNS) return GVI_TILE_ROWS;
+    if (pass->reduction_count > 0)
+        return row_length <= GVI_TILE / 2 && groups->inner.rank == 1 && !groups->is_column_like ? 2 : 1;
     size_t tiles = divide_up(groups->row.length, GVI_TILE_ROWS) * divide_up(row_length, GVI_TILE_COLUMNS);
-    return groups->is_column_like || row_length <= GVI_TILE_COLUMNS ||
-           tiles < groups->row.length * divide_up(row_length, GVI_TILE);
+    return groups->is_column_like || tiles < groups->row.length * divide_up(row_length, GVI_TILE)
+               ? GVI_TILE_ROWS
+               : 1;
 }
 
 /* The threads that a band needs, from end to end. An empty row still has one, to write its results. */
 static size_t count_threads(const gvi_interpreter_grid *grid, size_t row_length) {
     if (row_length == 0) return 1;
-    if (grid->band_rows > 1) return divide_up(row_length, GVI_TREE_WIDTH);
+    if (grid->band_rows == GVI_TILE_ROWS) return divide_up(row_length, GVI_TREE_WIDTH);
     return row_length / GVI_TILE * GVI_WARP +
            GVI_MIN(divide_up(row_length % GVI_TILE, GVI_TREE_WIDTH), GVI_WARP);
 }
@@ -86,11 +89,11 @@ static void cut_into_pieces(gvi_interpreter_grid *grid, const gvi_pass *pass, si
 
 gvi_interpreter_grid gvi_share_rows(const gvi_pass *pass, const gvi_axis_groups *groups, size_t row_length,
                                     size_t room) {
-    gvi_interpreter_grid grid = {
-        .row_length = (gvi_i64)row_length,
-        .row_axis_length = groups->row.length,
-        .band_rows = takes_several_rows(pass, groups, row_length) ? GVI_TILE_ROWS : 1,
-        .bands_are_neighbours = groups->is_column_like && gvi_works_along_rows(pass)};
+    gvi_interpreter_grid grid = {.row_length = (gvi_i64)row_length,
+                                 .row_axis_length = groups->row.length,
+                                 .band_rows = count_band_rows(pass, groups, row_length),
+                                 .bands_are_neighbours =
+                                     groups->is_column_like && gvi_works_along_rows(pass)};
     size_t on_row_axis = divide_up(groups->row.length, grid.band_rows),
            threads = count_threads(&grid, row_length);
     grid.bands = on_row_axis * groups->outer.length;

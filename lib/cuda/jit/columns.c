@@ -131,7 +131,7 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
     gvi_emit_column_totals(text, pass);
     gvi_append(text, "    const bool has_results = reduce_columns(part, totals, "
                      "parameters.header.workspace, [&](auto whole) GVI_INLINE_LAMBDA {\n");
-    gvi_emit_shaped_part(text, pass, options.width);
+    gvi_emit_shaped_part(text, pass, variant, options.width);
     for (unsigned i = 0; i < pass->reduction_count; i++)
         gvi_append(text, "        totals.template reduce_step<%u, gvi_lift_%s_%s>(part, terms%u, whole);\n",
                    i, gvi_reductions[pass->reductions[i].op].name, gvi_token_of(pass->reductions[i].type), i);

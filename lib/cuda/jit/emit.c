@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cuda/jit/instructions.h"
+#include "cuda/jit/variant.h"
 
 void gvi_add_traffic(gvi_traffic *traffic, gvi_place place) {
     size_t size = gvi_size_of(place.dtype);
@@ -62,11 +63,14 @@ static void emit_parameters(gvi_text *text, const gvi_pass *pass) {
     gvi_append(text, "};\n\n");
 }
 
-/* Whether it is a load or store that the kernel does by itself, and not with the other part of its vector. */
+/* Whether it is a load or store that the kernel does by itself, and not with the other part of its vector.
+ * Here and below, a plain pass has no variant. */
 static bool moves_alone(const gvi_pass *pass, const gvi_instruction *instruction, gvi_kind kind,
-                        bool is_shaped) {
-    return instruction->kind == kind &&
-           (is_shaped || other_part(pass, instruction->source, kind == GVI_STORE) == GVI_NONE);
+                        const gvi_variant *variant) {
+    if (instruction->kind != kind) return false;
+    if (!variant) return other_part(pass, instruction->source, kind == GVI_STORE) == GVI_NONE;
+    const gvi_operand_class class = variant->operands[instruction->source];
+    return kind == GVI_STORE ? class.storing == GVI_STORED_BY_PASS : !class.held;
 }
 
 /* Declares and loads the complex vectors, or with `ends`, stores them. */
@@ -89,13 +93,15 @@ static void emit_complex_vectors(gvi_text *text, const gvi_pass *pass, bool ends
     }
 }
 
-static void emit_loads(gvi_text *text, const gvi_pass *pass, bool is_shaped) {
+static void emit_loads(gvi_text *text, const gvi_pass *pass, const gvi_variant *variant) {
     const gvi_instruction *end = pass->code + pass->length;
-    if (!is_shaped) emit_complex_vectors(text, pass, false);
+    bool loads = false;
+    if (!variant) emit_complex_vectors(text, pass, false);
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++) {
-        bool stores = moves_alone(pass, instruction, GVI_STORE, is_shaped),
-             moves = stores || moves_alone(pass, instruction, GVI_LOAD, is_shaped);
-        if (moves && is_shaped)
+        bool stores = moves_alone(pass, instruction, GVI_STORE, variant),
+             moves = stores || moves_alone(pass, instruction, GVI_LOAD, variant);
+        loads |= moves && !stores;
+        if (moves && variant)
             gvi_append(text, "        ShapedElements<Operand%u, Part, %s>", instruction->source,
                        stores ? "true" : "false");
         else if (moves)
@@ -105,12 +111,19 @@ static void emit_loads(gvi_text *text, const gvi_pass *pass, bool is_shaped) {
             gvi_append(text, "        gvi_%s terms%u[Part::rows][Part::width][2];\n",
                        gvi_token_of(instruction->type), instruction->source);
     }
-    gvi_append(text, "        load_together(part, [&]([[maybe_unused]] auto load) GVI_INLINE_LAMBDA {\n");
+    if (loads) gvi_append(text, "        load_together(part, [&](auto load) GVI_INLINE_LAMBDA {\n");
     for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++)
-        if (moves_alone(pass, instruction, GVI_LOAD, is_shaped))
+        if (moves_alone(pass, instruction, GVI_LOAD, variant))
             gvi_append(text, "            load(in%u, parameters.operands[%u]);\n", instruction->source,
                        instruction->source);
-    gvi_append(text, "        });\n");
+    if (loads) gvi_append(text, "        });\n");
+    for (const gvi_instruction *instruction = pass->code; instruction < end; instruction++) {
+        if (instruction->kind != GVI_LOAD_ONE || (variant && variant->operands[instruction->source].held))
+            continue;
+        gvi_append(text, "        const auto one%u = ", instruction->source);
+        gvi_emit_expression(text, instruction, NULL, NULL);
+        gvi_append(text, ";\n");
+    }
 }
 
 static void emit_adding(gvi_text *text, const gvi_instruction *instruction) {
@@ -133,33 +146,33 @@ static void emit_adding(gvi_text *text, const gvi_instruction *instruction) {
                    type, instruction->source);
 }
 
-static void emit_part(gvi_text *text, const gvi_pass *pass, unsigned width, bool is_shaped) {
-    emit_loads(text, pass, is_shaped);
+static void emit_part(gvi_text *text, const gvi_pass *pass, unsigned width, const gvi_variant *variant) {
+    emit_loads(text, pass, variant);
     gvi_emit_instructions(text, pass, width);
-    if (!is_shaped) emit_complex_vectors(text, pass, true);
+    if (!variant) emit_complex_vectors(text, pass, true);
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
-        if (moves_alone(pass, instruction, GVI_STORE, is_shaped))
+        if (moves_alone(pass, instruction, GVI_STORE, variant))
             gvi_append(text, "        out%u.store(parameters.operands[%u], part);\n", instruction->source,
                        instruction->source);
         if (instruction->kind == GVI_REDUCE && pass->kind != GVI_PASS_ROWS) emit_adding(text, instruction);
     }
 }
 
-void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, unsigned width) {
+void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, const gvi_variant *variant, unsigned width) {
     const gvi_instruction *end = pass->code + pass->length;
     const bool scatters = pass->kind == GVI_PASS_SCATTER;
     for (const gvi_instruction *scatter = pass->code; scatter < end && scatters; scatter++)
         if (scatter->kind == GVI_SCATTER)
             gvi_append(text, "        ScatterTerms<decltype(targets%u)::Term, Part> scattered%u;\n",
                        scatter->source, scatter->source);
-    emit_part(text, pass, width, true);
+    emit_part(text, pass, width, variant);
     for (const gvi_instruction *scatter = pass->code; scatter < end && scatters; scatter++)
         if (scatter->kind == GVI_SCATTER)
             gvi_append(text, "        targets%u.scatter(scattered%u);\n", scatter->source, scatter->source);
 }
 
-static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool is_shaped) {
+static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, const gvi_variant *variant) {
     gvi_append(text,
                "    const Stacks stacks(grid, %u);\n"
                "    for_each_tile<TreeTile, true>(grid, [&](const TreeTile &tile, unsigned tile_index) "
@@ -171,8 +184,8 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool is_sha
                "      GVI_ROLLED\n      for (int first_row = 0; first_row < TreeTile::rows; first_row "
                "+= Part::rows) {\n"
                "        const Part part{%stile.index(first_row, 0), tile.length, tile.packed%s};\n",
-               is_shaped ? "{" : "", is_shaped ? "}, parameters.axes" : "");
-    emit_part(text, pass, GVI_TREE_WIDTH, is_shaped);
+               variant ? "{" : "", variant ? "}, parameters.axes" : "");
+    emit_part(text, pass, GVI_TREE_WIDTH, variant);
     gvi_append(text, "      }\n");
     for (unsigned i = 0; i < pass->reduction_count; i++)
         gvi_append(text, "      columns%u.push(stacks.of(%u), tile, tile_index);\n", i, i);
@@ -186,17 +199,16 @@ static void emit_reducing_loop(gvi_text *text, const gvi_pass *pass, bool is_sha
     gvi_append(text, "        work(gvi_combiner(%u));\n    });\n", gvi_combiner_of(pass, 0));
 }
 
-void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool is_single_block) {
+void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, const gvi_variant *variant, unsigned width) {
     gvi_append(text, "    const gvi_generated_header &header = parameters.grid;\n"
                      "    const gvi_grid &grid = header.grid;\n");
     if (pass->reduction_count) {
-        emit_reducing_loop(text, pass, true);
+        emit_reducing_loop(text, pass, variant);
     } else {
-        gvi_append(text,
-                   "    for_each_tile<Flat, %s>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
-                   "        const Part part{tile, parameters.axes};\n",
-                   is_single_block ? "true" : "false");
-        gvi_emit_shaped_part(text, pass, width);
+        gvi_append(
+            text, "    for_each_tile<Flat, false>(grid, [&](const Flat &tile, unsigned) GVI_INLINE_LAMBDA {\n"
+                  "        const Part part{tile, parameters.axes};\n");
+        gvi_emit_shaped_part(text, pass, variant, width);
         gvi_append(text, "    });\n");
     }
 }
@@ -231,13 +243,13 @@ static gvi_tiling emit_pass(gvi_text *text, const gvi_pass *pass, bool is_single
                "    const gvi_grid &grid = header.grid;\n",
                part.width, part.rows);
     if (pass->reduction_count) {
-        emit_reducing_loop(text, pass, false);
+        emit_reducing_loop(text, pass, NULL);
         part.rows = GVI_TILE_ROWS;
     } else {
         gvi_append(text,
                    "    for_each_tile<Part, %s>(grid, [&](const Part &part, unsigned) GVI_INLINE_LAMBDA {\n",
                    is_single_block ? "true" : "false");
-        emit_part(text, pass, part.width, false);
+        emit_part(text, pass, part.width, NULL);
         gvi_append(text, "    });\n");
     }
     gvi_append(text, "}\n");

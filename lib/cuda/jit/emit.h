@@ -12,6 +12,7 @@ typedef struct {
     const gvi_pass *first, *end;
     const struct gvi_variant *variant; /* or NULL; its emitter then writes the kernel */
     bool is_batched;                   /* it runs one plain pass of many calls */
+    bool is_cooperative;               /* its blocks wait for each other */
 } gvi_passes;
 
 static inline unsigned gvi_count_passes(gvi_passes passes) {
@@ -41,11 +42,13 @@ gvi_tiling gvi_part_for(const gvi_pass *pass, gvi_traffic traffic);
 
 /* For emitters whose kernels have a Shaped `part` (kernels/shaped_elements.cuh): the opening of the function;
  * the part's loads, instructions and stores; and a loop over flat tiles that holds those and whole
- * reductions. A scatter needs what gvi_declare_targets writes. A `min_blocks` of 0 leaves the number of
- * registers to the compiler. */
+ * reductions. A scatter needs what gvi_declare_targets writes. Operands that are held, or not stored by the
+ * pass, are left to the emitter. A `min_blocks` of 0 leaves the number of registers to the compiler. */
 void gvi_emit_head(gvi_text *text, const gvi_pass *pass, unsigned threads, unsigned min_blocks);
-void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, unsigned width);
-void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool is_single_block);
+void gvi_emit_shaped_part(gvi_text *text, const gvi_pass *pass, const struct gvi_variant *variant,
+                          unsigned width);
+void gvi_emit_shaped_loop(gvi_text *text, const gvi_pass *pass, const struct gvi_variant *variant,
+                          unsigned width);
 
 /* For plain passes. Its parameters are those of each pass in turn. `tilings` gets the tile of each, for
  * gvi_compute_grid. */

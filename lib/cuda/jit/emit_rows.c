@@ -139,6 +139,14 @@ static void emit_row_values(const writer *work) {
     }
 }
 
+/* Then a narrow load may as well stay widened from the pass before, since that value takes over its
+ * registers. */
+static bool keeps_a_value(const writer *work) {
+    for (const gvi_fused_value *value = work->run.values; value < work->run.values + work->run.count; value++)
+        if (value->pass == work->pass && value->is_kept) return true;
+    return false;
+}
+
 static void emit_loads(const writer *work) {
     for (const gvi_fused_value *value = work->run.values; value < work->run.values + work->run.count;
          value++) {
@@ -146,7 +154,7 @@ static void emit_loads(const writer *work) {
         bool stores = is_new(work, value, GVI_STORE),
              loads = value->is_needed && value->instruction.kind == GVI_LOAD;
         if (loads && value->pass < work->pass) {
-            gvi_append(work->text, "    in%u.hide();\n", number);
+            if (!keeps_a_value(work)) gvi_append(work->text, "    in%u.hide();\n", number);
         } else if ((loads && !loads_ahead(work, value)) || stores) {
             gvi_append(work->text, "    RowElements<Operand%u, Part, %s%u(part, parameters.operands[%u]);\n",
                        number, stores ? "true> out" : "false> in", number, number);
@@ -253,12 +261,13 @@ static void emit_head(const writer *work) {
                       options->levels ? "gvi_crossed_grid" : "gvi_row_grid");
     gvi_append(work->text,
                "struct Shape {\n    static constexpr int rank = %u, outer_rank = %u, rows = %u, lanes = %u, "
-               "groups = %u, depth = %u, pack = %u;\n"
+               "groups = %u, depth = %u, pack = %u, limit = %u;\n"
                "    static constexpr int max_warps = %u, blocks = %u, slot_words = %u, reductions = %u;\n"
                "    static constexpr bool loops = %d, is_whole = %d, can_split = %d;\n};\n\nGVI_KERNEL(",
                variant->rank, variant->outer_rank, options->rows, options->lanes, options->groups,
-               options->depth, options->pack, options->max_warps, options->blocks, options->slot_words,
-               work->row_reductions, options->loops, options->is_whole, options->can_split);
+               options->depth, options->pack, options->is_tile_and_half ? 3 * GVI_TILE / 2 : 1U << 30,
+               options->max_warps, options->blocks, options->slot_words, work->row_reductions, options->loops,
+               options->is_whole, options->can_split);
     if (options->blocks > 1) gvi_append(work->text, "__cluster_dims__(%u, 1, 1) ", options->blocks);
     gvi_append(work->text,
                "%s, Parameters, %u, %u) {\n    using namespace gv;\n    using Part = RowPart<Shape>;\n"

@@ -2,11 +2,16 @@
 
 #include "cuda/jit/emit.h"
 #include "cuda/jit/emitters.h"
-#include "cuda/jit/single_block_loop.h"
 
-/* Gives the number of passes that the kernel runs. Sizes are classed as for an H100. */
+/* Sizes are classed as for an H100. */
+static const gvi_card card = {.sm_count = 132,
+                              .max_shared_bytes = 227 << 10,
+                              .has_clusters = true,
+                              .has_cooperative_launch = true,
+                              .has_spare_memory = true};
+
+/* Gives the number of passes that the kernel runs. */
 static unsigned explain_from(gvi_text *text, const gvi_call *call, const gvi_pass *pass) {
-    const gvi_card card = {.sm_count = 132, .max_shared_bytes = 227 << 10, .has_clusters = true};
     unsigned number = (unsigned)(pass - call->program->passes) + 1;
     bool is_plain = gvi_is_plain(call, pass);
     for (const gvi_emitter *const *emitter = gvi_emitters; *emitter && !is_plain; emitter++) {
@@ -25,16 +30,19 @@ static unsigned explain_from(gvi_text *text, const gvi_call *call, const gvi_pas
     return 1;
 }
 
-bool gvi_is_single_block_loop(const gvi_call *call, const gvi_pass_loop *loop) {
-    gvi_single_block_loop kernel;
-    return gvi_configure_loop(&kernel, call, loop);
+void gvi_describe_loop_kernel(gvi_text *text, const gvi_call *call, const gvi_pass_loop *loop) {
+    gvi_loop_kernel kernel;
+    if (!gvi_configure_loop(&kernel, call, loop, card)) return;
+    if (kernel.configurations->launch_count == 1)
+        gvi_append(text, "; on a GPU it compiles to one kernel");
+    else
+        gvi_append(text, "; on a GPU it compiles to a launch for every %u", (unsigned)kernel.max_rounds);
 }
 
 static void explain_loop(gvi_text *text, const gvi_call *call, const gvi_pass_loop *loop) {
-    gvi_single_block_loop kernel;
-    if (!gvi_configure_loop(&kernel, call, loop)) return;
-    gvi_append(text, "\n// Passes %u to %u as a loop in a single block\n", loop->first_pass + 1U,
-               loop->end_pass);
+    gvi_loop_kernel kernel;
+    if (!gvi_configure_loop(&kernel, call, loop, card)) return;
+    gvi_append(text, "\n// Passes %u to %u as a loop in one kernel\n", loop->first_pass + 1U, loop->end_pass);
     kernel.variants->emitter->emit(text, kernel.passes.first, kernel.variants);
 }
 

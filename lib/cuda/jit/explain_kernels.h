@@ -8,6 +8,7 @@
 /* Appends each kernel that the call would have generated. The call needs no operands. */
 void gvi_explain_kernels(gvi_text *text, const gvi_call *call);
 
-bool gvi_is_single_block_loop(const gvi_call *call, const gvi_pass_loop *loop);
+/* Appends a clause, if one kernel can run many of the rounds. */
+void gvi_describe_loop_kernel(gvi_text *text, const gvi_call *call, const gvi_pass_loop *loop);
 
 #endif

@@ -26,9 +26,10 @@ void gvi_emit_flat_part(gvi_text *text, const gvi_variant *variant, gvi_flat_par
                part.width, part.rows, variant->rank, part.straddles ? "true" : "false");
 }
 
-bool gvi_configure_flat_map(gvi_configuration *configuration, gvi_card card) {
+static bool configure(gvi_configuration *configuration, gvi_card card) {
     (void)card;
     const gvi_pass *pass = configuration->first;
+    if (pass->kind > GVI_PASS_MAP) return false;
     if (!pass->reduction_count && !pass->uses_index) gvi_order_as_stored(configuration);
 
     gvi_traffic traffic = {.widest = 2}; /* so that a thread works out at most 8 positions for each row */
@@ -45,17 +46,13 @@ bool gvi_configure_flat_map(gvi_configuration *configuration, gvi_card card) {
     return true;
 }
 
-static bool configure(gvi_configuration *configuration, gvi_card card) {
-    return configuration->first->kind <= GVI_PASS_MAP && gvi_configure_flat_map(configuration, card);
-}
-
 static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *variant) {
     gvi_flat_part options;
     memcpy(&options, variant->options, sizeof options);
     gvi_emit_preamble(text, pass, variant, "flat_map.cuh", "gvi_generated_header");
     gvi_emit_head(text, pass, GVI_MAX_BLOCK_THREADS, 0);
     gvi_emit_flat_part(text, variant, options);
-    gvi_emit_shaped_loop(text, pass, options.width, false);
+    gvi_emit_shaped_loop(text, pass, variant, options.width);
     gvi_append(text, "}\n");
 }
 

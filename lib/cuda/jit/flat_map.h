@@ -21,9 +21,6 @@ static inline bool gvi_takes_single_elements(const gvi_configuration *configurat
            length <= GVI_SINGLE_ELEMENTS_LENGTH;
 }
 
-/* For any pass that takes its elements in such tiles. The options are a gvi_flat_part. */
-bool gvi_configure_flat_map(gvi_configuration *configuration, gvi_card card);
-
 /* Declares the types Flat and Part. */
 void gvi_emit_flat_part(gvi_text *text, const gvi_variant *variant, gvi_flat_part part);
 

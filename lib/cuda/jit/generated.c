@@ -86,6 +86,7 @@ static gvi_generated *find_or_make(gvi_gpu *gpu, gvi_passes passes) {
                              .gpu = gpu,
                              .pass_count = gvi_count_passes(passes),
                              .is_batched = passes.is_batched,
+                             .kernel.is_cooperative = passes.is_cooperative,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .compilation = compilation};
     memcpy(found->tilings, tilings, sizeof tilings);

@@ -91,7 +91,10 @@ static void emit_instruction(gvi_text *text, const gvi_pass *pass, const bool *v
     if (instruction->result)
         gvi_append(text, "const gvi_%s %s = ", gvi_token_of(instruction->result),
                    value_name(at, offset).text);
-    gvi_emit_expression(text, instruction, args, column.text);
+    if (instruction->kind == GVI_LOAD_ONE)
+        gvi_append(text, "one%u", instruction->source);
+    else
+        gvi_emit_expression(text, instruction, args, column.text);
     gvi_append(text, ";\n");
 }
 

@@ -2,6 +2,7 @@
  * `column`. The kernel declares what its instructions need of these, where N is an instruction's source:
  *
  *   GVI_LOAD         inN.get(row, column)
+ *   GVI_LOAD_ONE     oneN, for gvi_emit_instructions
  *   GVI_STORE        outN.put(row, column, value)
  *   GVI_REDUCE       termsN[row][column][2]
  *   GVI_INDEX        part.logical_index(row, column)

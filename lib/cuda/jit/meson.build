@@ -16,7 +16,7 @@ header_arguments = []
 foreach folder, names : {
   'scalar/math': 'activation.inc constants.h error_function.inc exponential.inc functions.inc gamma.inc inverse_trigonometric.inc large_angles.h logarithm.inc native.h polynomials.inc power.inc primitives.inc trigonometric.inc',
   'scalar': 'common_ops.inc epilogue.h float_ops.inc index_ops.h integer_ops.inc narrow_ops.h op_table.h ops.h partial.h random_ops.h reduction_table.h scan.h storage.h types.h',
-  'cuda/kernels': 'access.cuh cluster.cuh column_scan.cuh columns.cuh complex_elements.cuh crossed_rows.cuh flat_map.cuh loop.cuh parameters.h reduce.cuh row_part.cuh row_reduce.cuh row_scan.cuh scan.cuh scatter.cuh scatter_map.cuh shaped_elements.cuh shaped_parameters.h strided.cuh tile.cuh tiled_map.cuh tuning.h',
+  'cuda/kernels': 'access.cuh cluster.cuh column_scan.cuh columns.cuh complex_elements.cuh crossed_rows.cuh flat_map.cuh held.cuh loop.cuh parameters.h persistent_loop.cuh reduce.cuh row_part.cuh row_reduce.cuh row_scan.cuh scan.cuh scatter.cuh scatter_map.cuh shaped_elements.cuh shaped_parameters.h stencil_loop.cuh strided.cuh tile.cuh tiled_map.cuh tuning.h',
 }
   foreach name : names.split()
     header_files += files('../..' / folder / name)

@@ -76,10 +76,15 @@ static void survey_pass(layout *work, const gvi_pass *pass, const gvi_domain *do
         work->live_bytes = GVI_MAX(work->live_bytes, count_kept_bytes(pass));
 }
 
+static bool is_tile_and_half(const layout *work) {
+    return work->grid.row_length > GVI_TILE && work->grid.row_length <= 3 * GVI_TILE / 2;
+}
+
 /* How many a thread takes at once. It takes four columns while it can, so as to move whole packs. */
 static size_t elements_for(const layout *work) {
     size_t elements = GVI_ROW_ELEMENTS;
-    if (work->grid.row_length <= elements / 2 * GVI_WARP && elements * work->live_bytes >= GVI_ROW_BYTES)
+    if (work->grid.row_length <= elements * GVI_WARP && !is_tile_and_half(work) &&
+        elements * work->live_bytes >= GVI_ROW_BYTES && work->widest >= sizeof(gvi_f32))
         elements /= 2;
     while (elements > GVI_TILE_ROWS &&
            (elements * work->cost > GVI_ROW_WORK ||
@@ -160,8 +165,13 @@ static bool survey_passes(layout *work, gvi_configuration *configuration, bool t
 
 /* Settles what one warp does in one step. */
 static bool choose_step(layout *work, size_t elements) {
-    if (!choose_pack(work, elements / work->options.depth)) return false;
+    gvi_row_options *options = &work->options;
+    /* With narrower packs every lane has a part of each tile, so all skip the same elements. */
+    options->is_tile_and_half = is_tile_and_half(work) && elements * GVI_WARP == 2 * (size_t)GVI_TILE;
+    if (!choose_pack(work, options->is_tile_and_half ? GVI_TREE_WIDTH : elements / options->depth))
+        return false;
     share_among_lanes(work, elements);
+    options->is_whole |= options->is_tile_and_half && work->grid.row_length == 3 * GVI_TILE / 2;
     return true;
 }
 

@@ -142,7 +142,7 @@ static void emit_columns(gvi_text *text, const gvi_pass *pass, const gvi_variant
     gvi_emit_head(text, pass, GVI_ELEMENTWISE_THREADS, 0);
     emit_declarations(text, pass, "ColumnScanPart", "ColumnScan");
     gvi_append(text, "    scan.for_each_step(part, [&]() GVI_INLINE_LAMBDA {\n");
-    gvi_emit_shaped_part(text, pass, options.width);
+    gvi_emit_shaped_part(text, pass, variant, options.width);
     gvi_append(text, "    });\n}\n");
 }
 
@@ -160,7 +160,7 @@ static void emit_rows(gvi_text *text, const gvi_pass *pass, const gvi_variant *v
     emit_declarations(text, pass, "RowScanPart", options.counts ? "RowCount" : "RowScan");
     if (options.looks_back)
         gvi_append(text, "    if (clear_records(parameters.grid, parameters.header.workspace)) return;\n");
-    gvi_emit_shaped_part(text, pass, options.width);
+    gvi_emit_shaped_part(text, pass, variant, options.width);
     gvi_append(text, "}\n");
 }
 

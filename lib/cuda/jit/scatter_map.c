@@ -169,7 +169,7 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
                "GVI_INLINE_LAMBDA {\n"
                "        const Part part{tile, parameters.axes};\n",
                count_with_slots(pass) ? "    __syncthreads();\n" : "");
-    gvi_emit_shaped_part(text, pass, options.part.width);
+    gvi_emit_shaped_part(text, pass, variant, options.part.width);
     gvi_append(text, "    });\n");
     if (count_with_slots(pass)) emit_flushes(text, pass);
     gvi_append(text, "}\n");

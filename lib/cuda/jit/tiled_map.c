@@ -175,7 +175,7 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
     gvi_append(text, "    using Part = Shaped<TiledPart<Shape>>;\n"
                      "    const Part part(parameters.header, parameters.grid, parameters.axes);\n"
                      "    wait_for_previous_kernel();\n    if (!part.is_empty()) {\n");
-    gvi_emit_shaped_part(text, pass, options.width);
+    gvi_emit_shaped_part(text, pass, variant, options.width);
     gvi_append(text, "    }\n}\n");
 }
 

@@ -10,11 +10,23 @@
 
 enum { GVI_MAX_VARIANT_OPERANDS = 96, GVI_MAX_PARAMETER_WORDS = 4096 / sizeof(gvi_u64) };
 
+/* When a kernel that runs many rounds of a loop writes an operand to memory. */
+typedef enum {
+    GVI_STORED_BY_PASS, /* as any other kernel does */
+    GVI_STORED_EACH_ROUND,
+    GVI_STORED_AT_END,
+    GVI_NEVER_STORED
+} gvi_storing;
+
 /* Axes are numbered as the kernel has them, from its outermost. */
 typedef struct {
     uint8_t constant_axes; /* a bit for each along which the step is 0 */
     uint8_t unit_axis;     /* the last along which the step is 1, or GVI_NO_AXIS */
     bool is_aligned;       /* along that axis, each pack of the kernel's width can move as one */
+    /* Only the kernels of loop_kernel.h have these. */
+    uint8_t held;    /* the registers that stand for it, counted from 1 */
+    uint8_t storing; /* a gvi_storing */
+    int8_t shift[2]; /* from the elements that the thread holds */
 } gvi_operand_class;
 
 /* With its passes, this is all that a kernel's text depends on. Variants compare as bytes. The operands and
@@ -48,7 +60,8 @@ typedef struct {
 
 typedef struct {
     unsigned sm_count, max_shared_bytes;
-    bool has_clusters;
+    bool has_clusters, has_cooperative_launch;
+    bool has_spare_memory; /* for a workspace that only makes a kernel faster */
 } gvi_card;
 
 typedef struct gvi_emitter {

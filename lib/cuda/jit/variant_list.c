@@ -43,7 +43,7 @@ gvi_readiness gvi_maybe_compile_variant(gvi_jit_request *request, const gvi_conf
     return gvi_maybe_compile(request, passes, configuration->domain->length, &listed->generated);
 }
 
-gvi_readiness gvi_maybe_compile_loop(gvi_jit_request *request, const gvi_single_block_loop *kernel,
+gvi_readiness gvi_maybe_compile_loop(gvi_jit_request *request, const gvi_loop_kernel *kernel,
                                      gvi_variant_list *list) {
     listed_variant *listed = find_or_add(list, kernel->variants, gvi_count_passes(kernel->passes));
     if (!listed) return gvi_ask_again(request);
@@ -51,11 +51,9 @@ gvi_readiness gvi_maybe_compile_loop(gvi_jit_request *request, const gvi_single_
                              &listed->generated);
 }
 
-/* `most_blocks` is 0 for no limit. */
-static void compute_flat_grid(const gvi_launch *launch, gvi_tiling tiling, unsigned most_blocks,
-                              gvi_variant_launch *flat) {
+static void compute_flat_grid(const gvi_launch *launch, gvi_tiling tiling, gvi_variant_launch *flat) {
     gvi_generated_header header = {.reducing = gvi_launch_reducing(launch)};
-    gvi_launch_config config = {most_blocks, .threads = flat->threads};
+    gvi_launch_config config = {.threads = flat->threads};
     gvi_compute_grid(launch, tiling, &header.grid, &config);
     *flat = (gvi_variant_launch){config.blocks, config.threads, .shared_bytes = config.shared_bytes};
     _Static_assert(sizeof header <= sizeof flat->grid, "the parameters have room for it");
@@ -86,7 +84,7 @@ gv_status gvi_launch_variant(const gvi_launch *launch, const gvi_emitter *emitte
     gvi_configure(&configuration, emitter, launch->call, launch->pass, gvi_card_of(launch->gpu));
     const gvi_kernel *kernel = gvi_kernel_of(find(*list, &configuration.variant, 1)->generated);
     if (configuration.tiling.width)
-        compute_flat_grid(launch, configuration.tiling, 0, &configuration.launches[0]);
+        compute_flat_grid(launch, configuration.tiling, &configuration.launches[0]);
     else
         launch->list->backwards = !launch->list->backwards;
     gvi_u64 parameters[GVI_MAX_PARAMETER_WORDS],
@@ -101,24 +99,33 @@ gv_status gvi_launch_variant(const gvi_launch *launch, const gvi_emitter *emitte
     return GV_OK;
 }
 
-gv_status gvi_launch_loop(gvi_launch launch, const gvi_pass_loop *loop, gvi_variant_list *list) {
-    gvi_single_block_loop kernel;
-    gvi_configure_loop(&kernel, launch.call, loop);
-    launch.is_whole_loop = true;
-    const unsigned count = gvi_count_passes(kernel.passes);
-    const gvi_loop_header header = {launch.rounds,
-                                    loop->flag == GVI_NONE ? NULL : launch.call->temporaries[loop->flag]};
-    gvi_launch_config config = {1, .threads = GVI_MAX_BLOCK_THREADS};
-    gvi_u64 parameters[GVI_MAX_PARAMETER_WORDS], *end = mempcpy(parameters, &header, sizeof header);
-    for (gvi_configuration *each = kernel.configurations; each < kernel.configurations + count;
-         each++, launch.pass++) {
-        each->launches->threads = config.threads;
-        compute_flat_grid(&launch, each->tiling, 1, each->launches);
-        config.shared_bytes = GVI_MAX(config.shared_bytes, each->launches->shared_bytes);
-        end = write_parameters(end, &launch, each, NULL);
+gv_status gvi_launch_loop(gvi_launch launch, const gvi_loop_kernel *kernel, gvi_variant_list *list,
+                          char *workspace) {
+    const unsigned count = gvi_count_passes(kernel->passes);
+    const gvi_configuration *first = kernel->configurations;
+    const gvi_launch_config config = {first->launches->blocks, first->launches->threads,
+                                      first->launches->shared_bytes};
+    gvi_loop_header header = {.max_rounds = (gvi_u32)kernel->max_rounds,
+                              .partials = launch.scratch ? launch.scratch->partials : NULL};
+    header.workspace = workspace;
+    gvi_u64 parameters[GVI_MAX_PARAMETER_WORDS], *end = parameters + sizeof header / sizeof *end;
+    for (unsigned i = 0; i < count; i++, launch.pass++) end = write_parameters(end, &launch, first + i, NULL);
+    for (; header.is_second < first->launch_count; header.is_second++) {
+        memcpy(parameters, &header, sizeof header);
+        GVI_TRY(gvi_add_launch(launch.list, gvi_kernel_of(find(*list, kernel->variants, count)->generated),
+                               config, parameters, (size_t)(end - parameters) * sizeof *end));
     }
-    return gvi_add_launch(launch.list, gvi_kernel_of(find(*list, kernel.variants, count)->generated), config,
-                          parameters, (size_t)(end - parameters) * sizeof *end);
+    return GV_OK;
+}
+
+/* The last launch gets the most, since it must run at least one. */
+uint64_t gvi_set_rounds(const gvi_launch_list *list, gvi_span span, size_t count, uint64_t rounds) {
+    for (size_t i = 0; i < count; i++) {
+        gvi_loop_header *header = gvi_parameters_at(list, span.first + (span.end - span.first) / count * i);
+        rounds = GVI_MIN(rounds, count * header->max_rounds);
+        header->rounds = (gvi_u32)((rounds + i) / count);
+    }
+    return rounds;
 }
 
 void gvi_free_variants(gvi_variant_list *list) {

@@ -109,8 +109,9 @@ typedef struct {
 } gvi_interpreter_divisor;
 
 /* A thread has 4 x 4 elements: either its share of a tile of one row, as in a plain pass, or 4 elements of
- * each of 4 rows. Those rows are its band. Some lanes of a warp go along a band, and the others to the next
- * bands. A warp's task is one piece of its bands: 2^tiles_log2 such tiles, or what is left of them. */
+ * each of 4 rows, or in a reduction 8 of each of 2. Those rows are its band. Some lanes of a warp go along a
+ * band, and the others to the next bands. A warp's task is one piece of its bands: 2^tiles_log2 such tiles,
+ * or what is left of them. */
 typedef struct {
     gvi_i64 origin, row_length; /* the first is 0, but in a chunk, where the second is the chunk's end */
     gvi_u64 row_axis_length, bands, tiles, pieces, tasks;

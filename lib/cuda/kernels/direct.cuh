@@ -119,8 +119,7 @@ GVI_DEVICE void reduce_direct(const gvi_reduce_parameters &parameters) {
 
 // Defines gv_<op>_<form>_<in>_<out>, whose op computes in `type`.
 #define GVI_DIRECT_KERNEL(op, arguments, form, in, type, out)                                              \
-    GVI_KERNEL(gv_##op##_##form##_##in##_##out, gvi_direct_parameters, GVI_MAX_BLOCK_THREADS,              \
-               GVI_LEAST_BLOCKS_FOR(GVI_OP_##op, sizeof(gvi_##type))) {                                    \
+    GVI_KERNEL(gv_##op##_##form##_##in##_##out, gvi_direct_parameters, GVI_MAX_BLOCK_THREADS) {            \
         gv::run_direct<gv::GVI_DTYPE_FIRST_##arguments(in), gv::in, gvi_##type, gv::out,                   \
                        GVI_LETTER(form, 0), GVI_LETTER(form, 1), GVI_LETTER(form, 2), GVI_LETTER(form, 3), \
                        gvi_##op##_##type, gv::cost_of_##op>(parameters);                                   \

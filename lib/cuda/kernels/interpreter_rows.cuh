@@ -64,12 +64,13 @@ GVI_DEVICE gvi_partial *stack_of(const gvi_interpreter_grid &grid, unsigned redu
 GVI_DEVICE void reduce(const ShapedTile &hoistable, gvi_bytecode instruction, Slots<Word> slots) {
     const ShapedTile tile = hoistable.opaque();
     const gvi_interpreter_grid &grid = tile.parameters.grid;
-    const int tile_rows = grid.band_rows == 1 ? GVI_TILE_ROWS : 1;
+    const int tile_rows = GVI_TILE_ROWS >> grid.band_rows / 2;
     GVI_ROLLED
     for (unsigned row = 0; row < grid.band_rows; row++) {
         gvi_partial own = {};
         with_reduction<Word>(instruction, [&](auto reduction) GVI_INLINE_LAMBDA {
-            own = reduction.of_thread(slots, instruction, tile.present, static_cast<int>(row), tile_rows);
+            own = reduction.of_thread(slots, instruction, tile.present, static_cast<int>(row) * tile_rows,
+                                      tile_rows);
         });
         with_combiner(instruction.args[2], [&](gvi_combiner combiner) GVI_INLINE_LAMBDA {
             const gvi_partial placed = gvi_place_tile(combiner, own, static_cast<gvi_u64>(tile.first)),

@@ -54,7 +54,7 @@ GVI_DEVICE gvi_u64 offset_of(const gvi_shaped_interpreter_parameters &parameters
     return static_cast<gvi_u64>(outer) + band.row * static_cast<gvi_u64>(steps.row);
 }
 
-// A thread's 4 x 4 elements of one operand, which lie at two steps.
+// A thread's 4 x 4 elements of one operand. Its rows come in two pairs.
 template <class Dtype>
 struct Strided {
     static constexpr int size = Dtype::size;
@@ -62,7 +62,7 @@ struct Strided {
     using Bits = typename Dtype::Bits;
 
     char *start;
-    gvi_i64 row_step, column_step;
+    gvi_i64 row_step, pair_step, column_step;
     unsigned present;
 
     GVI_DEVICE void load(Accumulator &values) const {
@@ -76,7 +76,7 @@ struct Strided {
             for_each_value([&](int i, int row, int column) {
                 values[i] = column > 0 ? values[i - 1] : load_one(row, 0);
             });
-        } else if (present == whole_tile && row_step == 1 && is_packed(column_step)) {
+        } else if (present == whole_tile && row_step == 1 && pair_step == 2 && is_packed(column_step)) {
             GVI_UNROLL
             for (int column = 0; column < tree_width; column++) elements.rows[column].load(at(0, column));
             for_each_value([&](int i, int row, int column) {
@@ -110,7 +110,8 @@ struct Strided {
 
   private:
     GVI_DEVICE char *at(int row, int column) const {
-        return start + row * (row_step * size) + column * (column_step * size);
+        return start + row % 2 * (row_step * size) + row / 2 * (pair_step * size) +
+               column * (column_step * size);
     }
 
     GVI_DEVICE Word load_one(int row, int column) const {
@@ -125,7 +126,8 @@ struct Strided {
 
     // Each row must be whole, or absent.
     GVI_DEVICE bool rows_are_packed() const {
-        return column_step == 1 && (present & first_column) * whole_row == present && is_packed(row_step);
+        return column_step == 1 && (present & first_column) * whole_row == present &&
+               is_packed(row_step | pair_step);
     }
 };
 
@@ -253,8 +255,9 @@ struct ShapedTile {
             return through_slot(values, instruction, slots, origin, offset, steps);
         const gvi_u64 start = origin + offset + offset_in_row(steps);
         for_each_value([&](int i, int row, int column) {
-            values[i] =
-                static_cast<Word>(start + static_cast<gvi_u64>(row * row_step(steps) + column * steps.inner));
+            values[i] = static_cast<Word>(start + static_cast<gvi_u64>(row % 2 * row_step(steps) +
+                                                                       row / 2 * pair_step(steps) +
+                                                                       column * steps.inner));
         });
     }
 
@@ -276,7 +279,11 @@ struct ShapedTile {
     }
 
     GVI_DEVICE gvi_i64 row_step(gvi_group_steps steps) const {
-        return has_one_row() ? steps.inner * GVI_TILE_COLUMNS : steps.row;
+        return parameters.grid.band_rows < GVI_TILE_ROWS ? steps.inner * GVI_TILE_COLUMNS : steps.row;
+    }
+
+    GVI_DEVICE gvi_i64 pair_step(gvi_group_steps steps) const {
+        return parameters.grid.band_rows == 2 ? steps.row : 2 * row_step(steps);
     }
 
     template <class Move>
@@ -289,8 +296,8 @@ struct ShapedTile {
         offset += offset_in_row(steps);
         by_size(instruction.args[0], [&](auto bits) {
             using Dtype = decltype(bits);
-            work(Strided<Dtype>{same_bits<char *>(data + offset * Dtype::size), row_step(steps), steps.inner,
-                                present});
+            work(Strided<Dtype>{same_bits<char *>(data + offset * Dtype::size), row_step(steps),
+                                pair_step(steps), steps.inner, present});
         });
     }
 
@@ -325,6 +332,9 @@ GVI_DEVICE unsigned find_present(const gvi_interpreter_grid &grid, const Band &b
     if (left >= GVI_TILE && band.rows == grid.band_rows) return whole_tile;
     const int within = band.rows == 0 || left < 0 ? 0 : static_cast<int>(GVI_MIN(left, gvi_i64{GVI_TILE}));
     auto columns = [&](int count) { return (1U << GVI_MAX(0, GVI_MIN(count, tree_width))) - 1; };
+    if (grid.band_rows == 2)
+        return (columns(within) | columns(within - GVI_TILE_COLUMNS) << tree_width) *
+               (band.rows == 2 ? 1U << 2 * tree_width | 1 : 1);
     if (grid.band_rows > 1) return columns(within) * (first_column & ((1U << band.rows * tree_width) - 1));
     unsigned present = 0;
     GVI_UNROLL

@@ -91,9 +91,9 @@ constexpr GVI_DEVICE bool sums_products(gvi_reduction reduction) {
 }
 
 // A thread's columns of one tile.
-template <gvi_combiner Combiner>
+template <gvi_combiner Combiner, int Width = tree_width>
 struct Columns {
-    gvi_partial sums[tree_width] = {}; // left undefined, they would hold registers from the kernel's start
+    gvi_partial sums[Width] = {}; // left undefined, they would hold registers from the kernel's start
 
     // `part` is some rows of the tile, from `first_row` on. term(row, column, i) gives an element's argument
     // i.
@@ -126,8 +126,8 @@ struct Columns {
             return;
         }
         GVI_UNROLL
-        for (int i = 0; i < Part::rows * tree_width; i++) {
-            const int row = i / tree_width, column = i % tree_width;
+        for (int i = 0; i < Part::rows * Width; i++) {
+            const int row = i / Width, column = i % Width;
             const gvi_f64 a = term(row, column, 0), b = term(row, column, 1);
             const gvi_f64 above = first_row + row == 0 ? -0.0 : gvi_from_bits_f64(sums[column].value);
             sums[column].value = gvi_bits_of_f64(fma(a, b, above));
@@ -146,14 +146,19 @@ struct Columns {
         }
         auto winner = term(0, 0);
         GVI_UNROLL
-        for (int i = 1; i < Part::rows * tree_width; i++)
-            winner = Pick(winner, term(i / tree_width, i % tree_width));
+        for (int i = 1; i < Part::rows * Width; i++) winner = Pick(winner, term(i / Width, i % Width));
         sums[0] = gvi_combine(Combiner, sums[0], Lift(winner, 0, 0)); // the others stay 0, the identity
     }
 
+    // Of the warp's columns.
+    template <class Part>
+    GVI_DEVICE gvi_partial total(const Part &part) const {
+        return across_lanes(Combiner, sums, static_cast<gvi_u64>(part.first));
+    }
+
     GVI_DEVICE void push(gvi_partial *stack, const TreeTile &tile, unsigned tile_index) const {
-        gvi_partial total = across_lanes(Combiner, sums, static_cast<gvi_u64>(tile.first));
-        if (lane() == 0) gvi_push_partial(Combiner, stack, tile_index, total);
+        const gvi_partial of_warp = total(tile);
+        if (lane() == 0) gvi_push_partial(Combiner, stack, tile_index, of_warp);
     }
 
   private:
@@ -162,10 +167,10 @@ struct Columns {
     template <class Part, class Term>
     GVI_DEVICE bool try_unscaled(int first_row, Term term) {
         constexpr bool is_sum = Combiner == GVI_COMBINER_UNBOUNDED_ADD;
-        gvi_partial tried[tree_width];
+        gvi_partial tried[Width];
         bool fits = true;
         GVI_UNROLL
-        for (int column = 0; column < tree_width; column++) {
+        for (int column = 0; column < Width; column++) {
             gvi_partial down = sums[column];
             fits &= is_sum || first_row == 0 || (down.extra & GVI_SCALE_BITS) == 0;
             GVI_UNROLL
@@ -183,7 +188,7 @@ struct Columns {
         }
         if (!fits) return false;
         GVI_UNROLL
-        for (int column = 0; column < tree_width; column++) sums[column] = tried[column];
+        for (int column = 0; column < Width; column++) sums[column] = tried[column];
         return true;
     }
 
@@ -192,7 +197,7 @@ struct Columns {
     GVI_DEVICE bool needs_no_scaling(int first_row, Lift lift) const {
         bool all = Combiner == GVI_COMBINER_SCALED_ADD;
         GVI_UNROLL
-        for (int column = 0; column < tree_width; column++) {
+        for (int column = 0; column < Width; column++) {
             all &= first_row == 0 || sums[column].extra == 1;
             GVI_UNROLL
             for (int row = 0; row < Part::rows; row++) all &= lift(row, column, 0).extra == 1;
@@ -206,7 +211,7 @@ struct Columns {
         for (int row = 0; row < Part::rows; row++) {
             const unsigned present = Whole ? ~0U : part.columns_in(row);
             GVI_UNROLL
-            for (int column = 0; column < tree_width; column++) {
+            for (int column = 0; column < Width; column++) {
                 gvi_partial next =
                     lift(row, column, static_cast<unsigned>((first_row + row) * GVI_TILE_COLUMNS + column));
                 if (!(present >> column & 1)) next = gvi_identity(Combiner);

@@ -98,7 +98,8 @@ struct RowPart : Shape {
 
     // A pack is whole or absent.
     GVI_DEVICE bool has_column(int column) const {
-        return Shape::is_whole || distance_of(column / pack * pack) < remaining;
+        return distance_of(column) < Shape::limit &&
+               (Shape::is_whole || distance_of(column / pack * pack) < remaining);
     }
     GVI_DEVICE bool exists(int row, int column) const { return has_row(row) && has_column(column); }
 

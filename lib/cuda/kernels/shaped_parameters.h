@@ -13,10 +13,26 @@ typedef struct {
     gvi_u64 backwards; /* it should start at the far end, which the last kernel left in L2 */
 } gvi_shaped_header;
 
+/* It starts the parameters of a kernel that runs many rounds of a loop. */
 typedef struct {
-    gvi_u64 rounds;
-    const gvi_i32 *flag; /* the loop ends once it is 0; null if it has none */
+    gvi_u32 rounds, max_rounds; /* in this launch */
+    gvi_u64 is_second;          /* of a pair of launches */
+    char *workspace;
+    gvi_partials *partials;
 } gvi_loop_header;
+
+enum { GVI_STENCIL_BOX_ROWS = 64, GVI_STENCIL_BOX_COLUMNS = 128, GVI_MAX_SHIFT = 2 };
+
+/* For masks of the shifts through which a stencil reads an array. */
+#define GVI_SHIFT_BIT(down, across) \
+    (1U << (((down) + GVI_MAX_SHIFT) * (2 * GVI_MAX_SHIFT + 1) + (across) + GVI_MAX_SHIFT))
+
+typedef struct {
+    gvi_i64 pitch;   /* of the arrays' copies in the workspace */
+    gvi_i32 halo[2]; /* rows and columns at each edge of a box */
+    gvi_i32 lead;    /* elements before the start of a row, where the first box's own start */
+    gvi_u32 blocks_across;
+} gvi_stencil_grid;
 
 /* The tiles along an axis. The last two are for dividing by their count. */
 typedef struct {

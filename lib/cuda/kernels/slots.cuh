@@ -87,6 +87,27 @@ __device__ __noinline__ void apply_in_slots(Slots<Word> slots, gvi_bytecode inst
     }
 }
 
+// Four draws whose counters follow one another share most of their work, if the compiler can see that they
+// do.
+template <class Word, auto Draw>
+__device__ __noinline__ void draw_in_slots(Slots<Word> slots, gvi_bytecode instruction) {
+    bool follow = true;
+    GVI_UNROLL
+    for (int i = 0; i < per_thread; i++)
+        follow &= slots.word(instruction.args[0], i) == slots.word(instruction.args[0], i & -tree_width) &&
+                  slots.word(instruction.args[1], i) ==
+                      (slots.word(instruction.args[1], i & -tree_width) & -Word{tree_width}) + i % tree_width;
+    if (!follow) return apply_in_slots<Word, gvi_i64, gvi_i64, 2, Draw>(slots, instruction);
+    GVI_ROLLED
+    for (int row = 0; row < GVI_TILE_ROWS; row++) {
+        const auto seed = from_word<gvi_i64>(slots.word(instruction.args[0], row, 0)),
+                   first = from_word<gvi_i64>(slots.word(instruction.args[1], row, 0)) & -tree_width;
+        GVI_UNROLL
+        for (int column = 0; column < tree_width; column++)
+            slots.word(instruction.keep, row, column) = to_word<Word>(Draw(seed, first | column));
+    }
+}
+
 // One row of a thread's elements, as Columns takes it, given a bit for each that exists.
 struct MaskedRow {
     static constexpr int rows = 1;
@@ -146,11 +167,13 @@ struct SlotReduction {
 template <class Word, class T, class Result = T>
 constexpr bool fits = GVI_MAX(sizeof(T), sizeof(Result)) <= sizeof(Word);
 
-#define GVI_APPLY_CASE(type, constant, name, arguments, result)                             \
-    case GVI_TYPED_CODE(GVI_OP_##name, GVI_NUMBER_OF_##constant):                           \
-        if constexpr (fits<Word, gvi_##type, GVI_JOIN(gvi_, GVI_RESULT_##result(type))>)    \
-            apply_in_slots<Word, GVI_JOIN(gvi_, GVI_FIRST_##arguments(type)), gvi_##type,   \
-                           GVI_ARITY_##arguments, gvi_##name##_##type>(slots, instruction); \
+#define GVI_APPLY_CASE(type, constant, name, arguments, result)                               \
+    case GVI_TYPED_CODE(GVI_OP_##name, GVI_NUMBER_OF_##constant):                             \
+        if constexpr (GVI_OP_##name >= GVI_OP_uniform && sizeof(Word) == 8)                   \
+            draw_in_slots<Word, gvi_##name##_##type>(slots, instruction);                     \
+        else if constexpr (fits<Word, gvi_##type, GVI_JOIN(gvi_, GVI_RESULT_##result(type))>) \
+            apply_in_slots<Word, GVI_JOIN(gvi_, GVI_FIRST_##arguments(type)), gvi_##type,     \
+                           GVI_ARITY_##arguments, gvi_##name##_##type>(slots, instruction);   \
         break;
 #define GVI_APPLY_CASES(name, arguments, domain, result, ...) \
     GVI_TYPES_##domain(GVI_APPLY_CASE, name, arguments, result)

@@ -19,9 +19,9 @@ extern __shared__ __align__(16) char shared_memory[];
 
 // One thread's part of a tile. A tile has `Rows` rows, and in each the warp's threads own `Width` elements
 // side by side.
-template <int Width, int Rows>
+template <int Width, int Rows, int RowLength = (GVI_WARP * Width)>
 struct Tile {
-    static constexpr int width = Width, rows = Rows, row_length = GVI_WARP * Width;
+    static constexpr int width = Width, rows = Rows, row_length = RowLength;
 
     gvi_i64 first;  // this thread's first element, which may be negative where the origin is
     gvi_i64 length; // of the vectors

@@ -109,6 +109,19 @@ enum {
     GVI_SINGLE_BLOCK_LENGTH       = 8192,      /* H200        the longest call whose passes one block runs in turn, */
     GVI_SINGLE_BLOCK_WORK         = 1 << 18,   /* H200        and its most elements times cost for each launch saved */
 
+    GVI_PERSISTENT_THREADS        = 512,       /* H100        the most in a block of a loop's persistent kernel, */
+    GVI_PERSISTENT_BLOCKS         = 256,       /* -           the most blocks, for each of which a block has a thread, */
+    GVI_PERSISTENT_BYTES          = 320,       /* -           what a thread holds of the arrays, */
+    GVI_PERSISTENT_COST           = 4096,      /* -           its most elements times cost, */
+    GVI_PERSISTENT_ROUNDS         = 1 << 24,   /* -           and the most rounds, whose exchanges it counts in 32 bits */
+
+    GVI_STENCIL_HALO              = 8,         /* H100        the widest, where a launch takes several steps of a stencil */
+    GVI_STENCIL_RESIDENT          = 768,       /* H100        threads on an SM that its registers must allow */
+    GVI_STENCIL_HELD_BYTES        = 24,        /* -           the most that it holds for each element, */
+    GVI_STENCIL_LIGHT_BYTES       = 8,         /* -           and the most with 8 rows for each thread in place of 4, */
+    GVI_STENCIL_SHORT_LENGTH      = 1 << 20,   /* -           which also takes more elements than this */
+    GVI_STENCIL_COST              = 128,       /* -           of a round, above which repeating the halos would cost more than it saves */
+
     GVI_INTERPRETED_AT_ONCE       = 8192,      /* H200        elements for each SM, below which an interpreted loop is no quicker */
     GVI_FLAG_NANOSECONDS          = 200000,    /* -           of a loop's rounds before the first look at its flag. Batches then double */
     GVI_LONG_FLAG_NANOSECONDS     = 1000000,   /* H100        up to this, */
@@ -177,9 +190,6 @@ enum {
          ? GVI_MAX(1, GVI_EXPENSIVE_ELEMENTS / (width))                   \
          : GVI_MAX((width) * (bytes_read) >= GVI_BYTES_IN_FLIGHT ? 1 : 2, \
                    (cost) >= GVI_COST_TRANSCENDENTAL ? GVI_EXPENSIVE_ELEMENTS / (width) : 1))
-
-/* H200: the direct kernels that get more registers. A 0 leaves the number of registers to the compiler. */
-#define GVI_LEAST_BLOCKS_FOR(op, size) ((op) == GVI_OP_gelu && (size) == 8 ? GVI_HIGH_REGISTER_BLOCKS : 0)
 
 /* The unary ops of about 30 instructions or more. On an H200 those cannot keep up with memory in f16 and
  * bf16, so they are looked up. */

@@ -43,13 +43,18 @@ GVI_INLINE T OP(exp2)(T x) {
     return OP(scale)(FMA(OP(exp2_fit)(r), r, (T)1), shifted);
 }
 
-/* Within 0.7 ulp. Where the high word is out of range, the low one may be anything. */
-GVI_INLINE T OP(exp_of_pair)(PAIR x) {
-    OP(reduced) parts = OP(reduce_by_ln2)(OP(clamp)(x.high, EXP_LIMIT));
-    T r = parts.r, low = FMA(parts.k, -GVI_LN2_LOW, OP(magnitude)(x.high) < EXP_LIMIT ? x.low : 0);
+/* e^(x + x_low) / 2^k, given the parts of x. It is within 0.7 ulp. */
+GVI_INLINE T OP(unscaled_exp)(OP(reduced) parts, T x_low) {
+    T r = parts.r, low = FMA(parts.k, -GVI_LN2_LOW, x_low);
     PAIR linear = OP(fast_two_sum)(1, r);
     T rest = FMA(r * r, OP(exp_fit)(r), linear.low);
-    return OP(scale)(linear.high + FMA(linear.high + rest, low, rest), parts.shifted);
+    return linear.high + FMA(linear.high + rest, low, rest);
+}
+
+/* Where the high word is out of range, the low one may be anything. */
+GVI_INLINE T OP(exp_of_pair)(PAIR x) {
+    OP(reduced) parts = OP(reduce_by_ln2)(OP(clamp)(x.high, EXP_LIMIT));
+    return OP(scale)(OP(unscaled_exp)(parts, OP(magnitude)(x.high) < EXP_LIMIT ? x.low : 0), parts.shifted);
 }
 
 /* e^(r + low) - 1 */

@@ -1,12 +1,17 @@
 /* Both gammas come from log |gamma(x)| in two words. It is precise enough for factorials to be exact. */
 
-/* For x above -1/2. A polynomial gives log gamma(2 + t), and gamma(x + 1) = x gamma(x) steps down from there.
- * Those above 2.5 take Stirling's series. */
-GVI_INLINE PAIR OP(log_gamma_on_right)(T x) {
+/* a b + added + rest */
+typedef struct {
+    T a, b, added, rest;
+} OP(terms);
+
+/* log |gamma(x)| for x above -1/2. A polynomial gives log gamma(2 + t), and gamma(x + 1) = x gamma(x) steps
+ * down from there. Those above 2.5 take Stirling's series. */
+GVI_INLINE OP(terms) OP(log_gamma_on_right)(T x, int is_precise) {
     T steps = OP(round)(x), logged = steps == 2 ? 1 : OP(magnitude)(FMA(x, steps == 0 ? x : 0, x));
-    PAIR logarithm = OP(log_as_pair)(logged);
+    PAIR logarithm = is_precise ? OP(log_as_pair)(logged) : OP(log_as_rough_pair)(logged);
     logarithm = OP(fast_two_sum)(logarithm.high, logarithm.low);
-    T a, b, added, rest; /* the result is a b + added + rest */
+    T a, b, added, rest;
     if (steps <= 2) {
         a = x - steps;
         b = GVI_DIGAMMA_OF_2;
@@ -19,8 +24,8 @@ GVI_INLINE PAIR OP(log_gamma_on_right)(T x) {
         added = GVI_STIRLING;
         rest = FMA(inverse, OP(stirling_fit)(inverse * inverse), FMA(a, logarithm.low, GVI_STIRLING_LOW));
     }
-    PAIR product = OP(two_product)(a, b), sum = OP(two_sum)(product.high, added);
-    return OP(make_pair)(sum.high, (sum.low + product.low) + rest);
+    OP(terms) terms = {a, b, added, rest};
+    return terms;
 }
 
 typedef struct {
@@ -28,10 +33,15 @@ typedef struct {
     T sign; /* 0 at a pole, where the words mean nothing */
 } OP(signed_log);
 
-/* The left takes gamma(x) gamma(-x) = -pi / (x sin(pi x)). */
-GVI_INLINE OP(signed_log) OP(log_gamma)(T x) {
-    PAIR right = OP(log_gamma_on_right)(OP(flip_sign)(x, 0 - (BITS)(x <= (T)-0.5)));
-    OP(signed_log) result = {right.high, right.low, x};
+/* The left takes gamma(x) gamma(-x) = -pi / (x sin(pi x)). On the right, only gamma itself needs all of the
+ * low word. */
+GVI_INLINE OP(signed_log) OP(log_gamma)(T x, int is_precise) {
+    OP(terms) terms = OP(log_gamma_on_right)(OP(flip_sign)(x, 0 - (BITS)(x <= (T)-0.5)), is_precise);
+    PAIR product = OP(two_product)(terms.a, terms.b), sum = OP(two_sum)(product.high, terms.added);
+    PAIR right = OP(make_pair)(sum.high, (sum.low + product.low) + terms.rest);
+    OP(signed_log)
+    result = {is_precise ? right.high : FMA(terms.a, terms.b, terms.added),
+              is_precise ? right.low : terms.rest, x};
     if (x <= (T)-0.5) {
         result.sign = OP(sinpi)(x);
         PAIR logarithm = OP(log_as_pair)(OP(magnitude)(x * result.sign));
@@ -43,13 +53,13 @@ GVI_INLINE OP(signed_log) OP(log_gamma)(T x) {
 }
 
 GVI_INLINE T OP(lgamma)(T x) {
-    OP(signed_log) result = OP(log_gamma)(x);
+    OP(signed_log) result = OP(log_gamma)(x, 0);
     gvi_i32 is_infinite = (result.sign == 0) | (OP(magnitude)(x) == INFINITE) | (result.high == INFINITE);
     return is_infinite ? INFINITE : result.high + result.low;
 }
 
 GVI_INLINE T OP(tgamma)(T x) {
-    OP(signed_log) logarithm = OP(log_gamma)(x);
+    OP(signed_log) logarithm = OP(log_gamma)(x, 1);
     T result = OP(exp_of_pair)(OP(two_sum)(logarithm.high, logarithm.low));
     result = OP(magnitude)(logarithm.sign) > 0 ? result : NOT_A_NUMBER;
     return OP(copysign)(((x == 0) | (x > 200)) ? INFINITE : result, logarithm.sign);

@@ -57,15 +57,27 @@ GVI_INLINE PAIR OP(log_as_pair)(T x) {
     return OP(add_ln2_times)(parts.k, OP(log_near_one)(parts.f));
 }
 
-/* For a finite x > 0. In f32 a polynomial in f is short, and quicker than the division. */
+/* In f32 a polynomial in f is short, and quicker than the division. It wants 1 + f from this on. */
+#define START (IS_F32 ? (T)(2.0 / 3) : SQRT_HALF)
+
+/* For a finite x > 0. */
 GVI_INLINE T OP(log_of_positive)(T x, int may_be_subnormal) {
-    const T start = IS_F32 ? (T)(2.0 / 3) : SQRT_HALF;
-    OP(parts) parts = may_be_subnormal ? OP(split)(x, start) : OP(split_normal)(x, start);
+    OP(parts) parts = may_be_subnormal ? OP(split)(x, START) : OP(split_normal)(x, START);
 #if IS_F32
     return FMA(parts.k, GVI_LN2, FMA(OP(log1p_fit)(parts.f) * parts.f, parts.f, parts.f));
 #else
     PAIR near_one = OP(log_near_one)(parts.f);
     return FMA(parts.k, GVI_LN2, near_one.high + FMA(parts.k, GVI_LN2_LOW, near_one.low));
+#endif
+}
+
+/* As log_as_pair, but in f32 it is quicker, and has only about 2 bits more than one word. */
+GVI_INLINE PAIR OP(log_as_rough_pair)(T x) {
+#if IS_F32
+    OP(parts) parts = OP(split)(x, START);
+    return OP(add_ln2_times)(parts.k, OP(make_pair)(parts.f, OP(log1p_fit)(parts.f) * parts.f * parts.f));
+#else
+    return OP(log_as_pair)(x);
 #endif
 }
 
@@ -89,13 +101,19 @@ GVI_INLINE T OP(log10)(T x) {
 
 /* log(1 + x) + doublings log 2, for a finite x > -1. It never rounds 1 + x, other than to find k. */
 GVI_INLINE T OP(log1p_of_pair)(PAIR x, T doublings) {
-    T k = OP(split_normal)(1 + x.high, SQRT_HALF).k;
+    T k = OP(split_normal)(1 + x.high, START).k;
     T scaled = OP(from_bits)(OP(bits_of)(x.high) - (OP(bits_of)(ROUNDER + k) << FRACTION_BITS));
     T scale = OP(power_of_two)(K_ROUNDER - (k > 64 ? 64 : k), 0); /* 2^-k, while that matters */
-    PAIR near_one = OP(log_near_one)(scaled + (scale - 1));
+    T f = scaled + (scale - 1), low = x.low * scale;
+#if IS_F32
+    low = FMA(FMA(OP(log1p_fit)(f), f, -low), f, low); /* 1 - f stands for 1 / (1 + f) */
+    return FMA(k + doublings, GVI_LN2, f + low);
+#else
+    PAIR near_one = OP(log_near_one)(f);
     T slope = FMA(FMA(near_one.high, (T)0.5, (T)-1), near_one.high, (T)1); /* about 1 / (1 + f) */
-    T low = FMA(x.low * scale, slope, FMA(k + doublings, GVI_LN2_LOW, near_one.low));
+    low = FMA(low, slope, FMA(k + doublings, GVI_LN2_LOW, near_one.low));
     return FMA(k + doublings, GVI_LN2, near_one.high + low);
+#endif
 }
 
 GVI_INLINE T OP(log1p)(T x) {
@@ -116,8 +134,8 @@ GVI_INLINE T OP(asinh)(T x) {
 /* log1p(x - 1 + sqrt(x^2 - 1)) */
 GVI_INLINE T OP(acosh)(T x) {
     T moderate = x < HUGE_ARGUMENT ? x : 1, root = OP(moderate_sqrt)(FMA(moderate, moderate, (T)-1));
-    T result = OP(log1p_of_pair)(OP(fast_two_sum)(x < HUGE_ARGUMENT ? root : x, moderate - 1),
-                                 x < HUGE_ARGUMENT ? (T)0 : (T)1);
+    PAIR sum = OP(fast_two_sum)(x, root);
+    T result = OP(log1p_of_pair)(OP(make_pair)(sum.high - 1, sum.low), x < HUGE_ARGUMENT ? (T)0 : (T)1);
     return OP(where)(x < 1, NOT_A_NUMBER, OP(where)(x < INFINITE, result, x));
 }
 
@@ -132,3 +150,4 @@ GVI_INLINE T OP(atanh)(T x) {
 }
 
 #undef HUGE_ARGUMENT
+#undef START

@@ -1,9 +1,7 @@
 /* Powers and roots. Each is within less than an ulp, so a result that the type can hold is exact. */
 
-/* For a finite x > 0. pow magnifies its error by up to the range of exponents, so the cubic term has two
- * words. */
-GVI_INLINE PAIR OP(precise_log)(T x) {
-    OP(parts) parts = OP(split)(x, SQRT_HALF);
+/* pow magnifies its error by up to the range of exponents, so the cubic term has two words. */
+GVI_INLINE PAIR OP(precise_log)(OP(parts) parts) {
     PAIR u = OP(log_variable)(parts.f), square = OP(two_product)(u.high, u.high),
          cube = OP(two_product)(square.high, u.high);
     T fit = OP(pow_fit)(square.high), factor = FMA(square.high, fit, GVI_TWELFTH);
@@ -14,16 +12,44 @@ GVI_INLINE PAIR OP(precise_log)(T x) {
     return OP(add_ln2_times)(parts.k, OP(make_pair)(sum.high, FMA(u.low, slope, sum.low + term_low)));
 }
 
-GVI_INLINE T OP(pow)(T x, T y) {
-    T a = OP(magnitude)(x), half = y * (T)0.5;
-    PAIR logarithm = OP(precise_log)(a);
+/* x^y, given |x|^y. */
+GVI_INLINE T OP(with_sign_of_power)(T power, T x, T y, gvi_i32 has_no_root) {
+    T half = y * (T)0.5, with_whole_y = OP(flip_sign)(power, OP(trunc)(half) != half ? OP(bits_of)(x) : 0);
+    return OP(where)(OP(trunc)(y) == y, with_whole_y, has_no_root ? NOT_A_NUMBER : power);
+}
+
+GVI_INLINE T OP(any_pow)(T x, T y) {
+    T a = OP(magnitude)(x);
+    PAIR logarithm = OP(precise_log)(OP(split)(a, SQRT_HALF));
     PAIR product = OP(two_product)(y, OP(unless_log_is_special)(a, logarithm.high));
     T result = OP(exp_of_pair)(OP(make_pair)(product.high, FMA(y, logarithm.low, product.low)));
     result = ((a == 1) & (OP(magnitude)(y) == INFINITE)) ? 1 : result;
-    T with_whole_y = OP(flip_sign)(result, OP(trunc)(half) != half ? OP(bits_of)(x) : 0);
-    result = OP(where)(OP(trunc)(y) == y, with_whole_y, ((x < 0) & (a < INFINITE)) ? NOT_A_NUMBER : result);
+    result = OP(with_sign_of_power)(result, x, y, (x < 0) & (a < INFINITE));
     return ((x == 1) | (y == 0)) ? 1 : result;
 }
+
+#if IS_F32 && defined(__CUDA_ARCH__)
+GVI_OUT_OF_LINE T OP(unusual_pow)(T x, T y) {
+    return OP(any_pow)(x, y);
+}
+
+/* A quarter of any_pow is for special values, overflow and subnormals, and a warp can skip that. */
+GVI_INLINE T OP(pow)(T x, T y) {
+    T a = OP(magnitude)(x);
+    PAIR logarithm = OP(precise_log)(OP(split_normal)(a, SQRT_HALF)),
+         product = OP(two_product)(y, logarithm.high);
+    if (!((a >= 0x1p-126F) & (a < INFINITE) & (OP(magnitude)(product.high) < 80)))
+        return OP(unusual_pow)(x, y);
+    OP(reduced) parts = OP(reduce_by_ln2)(product.high);
+    T result =
+        OP(unscaled_exp)(parts, FMA(y, logarithm.low, product.low)) * OP(power_of_two)(parts.shifted, 0);
+    return OP(with_sign_of_power)(result, x, y, x < 0);
+}
+#else
+GVI_INLINE T OP(pow)(T x, T y) {
+    return OP(any_pow)(x, y);
+}
+#endif
 
 /* The root halves the error of the division, which leaves 0.86 ulp. */
 GVI_INLINE T OP(rsqrt)(T x) {

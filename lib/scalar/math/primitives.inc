@@ -44,7 +44,10 @@ GVI_INLINE T OP(moderate_reciprocal)(T x) {
     T error = FMA(-x, guess, 1.0);
     guess = FMA(FMA(error, error, error), guess, guess);
     /* As Markstein showed, the last step rounds wrongly only where the significand of x is all ones. */
-    return OP(from_bits)(OP(bits_of)(FMA(FMA(-x, guess, 1.0), guess, guess)) | (~OP(bits_of)(x) << 12 == 0));
+    T rounded = FMA(FMA(-x, guess, 1.0), guess, guess);
+    int low = __double2loint(rounded);
+    if (((__double2hiint(x) | -0x100000) & __double2loint(x)) == -1) low |= 1;
+    return __hiloint2double(__double2hiint(rounded), low);
 #else
     return 1 / x;
 #endif
@@ -90,12 +93,22 @@ GVI_INLINE PAIR OP(two_product)(T a, T b) {
     return OP(make_pair)(product, FMA(a, b, -product));
 }
 
+/* An f32 fits in a GPU's instruction. An f64 takes two more, or one if it comes from constant memory. */
+#if defined(__CUDA_ARCH__) && !IS_F32
+#define TABLE static __constant__ __attribute__((unused))
+#elif defined(__CUDACC__)
+#define TABLE static __device__ constexpr
+#else
+#define TABLE static const
+#endif
+
 /* Horner's rule, from the highest power down. A long polynomial starts as two chains, of its odd and its even
  * powers, which a processor can overlap. */
 #define POLYNOMIAL(name, ...)                                                                          \
+    TABLE double OP(name##_coefficients)[] = {__VA_ARGS__};                                            \
     GVI_INLINE T OP(name)(T x) {                                                                       \
-        const double coefficients[] = {__VA_ARGS__};                                                   \
-        const int count = sizeof coefficients / sizeof(double),                                        \
+        const double *coefficients = OP(name##_coefficients);                                          \
+        const int count = sizeof OP(name##_coefficients) / sizeof(double),                             \
                   in_two_chains = count < 10 ? 0 : count / 2 * 2 - 4;                                  \
         T sum = (T)coefficients[0], other = (T)coefficients[1];                                        \
         GVI_UNROLL                                                                                     \
@@ -110,3 +123,4 @@ GVI_INLINE PAIR OP(two_product)(T a, T b) {
     }
 #include "scalar/math/polynomials.inc"
 #undef POLYNOMIAL
+#undef TABLE
