@@ -39,6 +39,8 @@ PYTHON_GROUPS = {
     "loops": ("loop_rows.py", ["numpy", "torch", "jax"]),
     "cpu-loops": ("loop_rows.py cpu", ["numpy"]),
     "cpu-grid": ("cpu_grid.py", ["numpy", "numexpr", "scipy"]),
+    "python": ("python_calls.py", ["gpuvec", "numpy", "torch"]),
+    "cpu-python": ("python_calls.py cpu", ["gpuvec", "numpy", "numexpr"]),
 }
 # The other groups are asked for their rows. These would take long to import what they need.
 KNOWN_ROWS = {
@@ -51,9 +53,12 @@ KNOWN_ROWS = {
     "cpu-indices": indices_works.CPU_ROWS,
     "loops": [work.name for work in loop_works.GPU_WORKS],
     "cpu-loops": [work.name for work in loop_works.CPU_WORKS],
+    "python": ["chain", "softmax"],
+    "cpu-python": ["chain"],
+    "cvode": ["small", "large"],
 }
 STALL_GROUPS = ["stalls", "cpu-stalls"]
-GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "fusion", "cpu", "cpu-math", "cpu-fusion", *STALL_GROUPS]
+GROUPS = [*PYTHON_GROUPS, *NATIVE_GPU_GROUPS, "fusion", "cvode", "cpu", "cpu-math", "cpu-fusion", *STALL_GROUPS]
 THREADED_GROUPS = ["cpu", "cpu-grid"]  # these run with one thread, and then with all
 THREAD_VARIABLES = ["GV_CPU_THREADS", "OPENBLAS_NUM_THREADS", "NUMEXPR_NUM_THREADS", "NUMEXPR_MAX_THREADS"]
 AGAINST_GROUPS = ["elementwise", "reductions", "expressions", "plans", "cpu"]
@@ -84,6 +89,8 @@ def build(groups: list[str], builds: Builds, architecture: str | None) -> None:
     for program in ("against", "cpu-stalls", "fusion", "cpu-fusion", "host_loops.so"):
         if program in needed:
             programs.build_for_cpu(program, builds.ours)
+    if "cvode" in needed and programs.SUNDIALS:
+        programs.build_for_cpu("cvode", builds.ours)
     for program in ("stalls", "gpu", "loops.so", "indices_gpu.so", "loop_kernels.so"):
         if program in needed and architecture:
             programs.build_for_gpu(program, builds.ours, architecture)
@@ -109,6 +116,8 @@ def rows_of(group: str, builds: Builds) -> list[str]:
 def obstacle_to(group: str, machine: dict[str, Any]) -> str:
     if "cpu" not in group and machine["gpu_problem"]:
         return str(machine["gpu_problem"])
+    if group == "cvode" and not (WORK / group).exists():
+        return "SUNDIALS does not name the prefix of its static libraries, such as /usr"
     _, packages = PYTHON_GROUPS.get(group, ("", []))
     missing = [package for package in packages if not importlib.util.find_spec(package)]
     return f"this Python has no {', '.join(missing)}" if missing else ""

@@ -189,7 +189,6 @@ static void race_solver(int log2) {
     for (int i = P; i <= DOWN; i++) gv_vec_slice(&s.v[i], s.v[PADDED], starts[i], n, 1);
     for (int i = INSIDE; i < VECTORS; i++)
         s.v[i] = new_vector(i == INSIDE ? GV_BOOL : GV_F32, i <= Q ? n : i == FACTORS ? 3 : 1);
-    gv_set_jit(GV_JIT_ALWAYS); /* the steady state, which a long solve reaches by itself */
     const contender contenders[] = {{"gpuvec", our_solve},
                                     {"cuBLAS", solve_with_cublas},
                                     {"cuBLAS with device scalars", solve_with_device_scalars},
@@ -198,14 +197,16 @@ static void race_solver(int log2) {
     race(&(event){"10 iterations of CG", log2, 41.0 * ITERATIONS * (double)n, &s, reset_solver, solvers_agree,
                   wait_for_gpu, .resets_each_round = true},
          contenders, COUNT_OF(contenders));
-    gv_set_jit(GV_JIT_AUTO);
     free_recordings();
     for (int i = 0; i < VECTORS; i++) gv_vec_free(s.v[i]);
 }
 
 void race_plans(void) {
+    gv_set_jit(GV_JIT_ALWAYS); /* the steady state, which a long run reaches by itself */
     if (starts_row("ops")) race_ops();
-    if (!starts_row("solver")) return;
-    race_solver(16);
-    race_solver(24);
+    if (starts_row("solver")) {
+        race_solver(16);
+        race_solver(24);
+    }
+    gv_set_jit(GV_JIT_AUTO);
 }

@@ -36,11 +36,11 @@ __global__ void count_rounds(const float *cis, int32_t *counts, const float *crs
     counts[element()] = k;
 }
 
-// It draws from the library's generator, so that both do the same work.
+// It has the library's generator and exp, so that both do the same work.
 __global__ void simulate(float *payoff, int64_t n, int rounds) {
     float s = 100, total = 0;
     for (int k = 0; k < rounds; k++) {
-        s *= expf(0.03F / 252 + 0.012598816F * gvi_normalf_i64(7, element() + k * n));
+        s *= gvi_exp_f32(0.03F / 252 + 0.012598816F * gvi_normalf_i64(7, element() + k * n));
         total += s;
     }
     payoff[element()] = fmaxf(total / 252 - 100, 0);

@@ -1,5 +1,6 @@
 """Builds the library and the benchmark's programs. None of them holds a path into this tree, so it can be moved."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 WORK = ROOT / "build-bench"
 PREFIX = WORK / "prefix"
+SUNDIALS = os.environ.get("SUNDIALS", "")
 CC = ["cc", "-D_GNU_SOURCE", f"-I{ROOT}/include"]
 
 
@@ -50,6 +52,15 @@ def build_for_cpu(program: str, library: Path) -> None:
         "cpu-stalls": ["-O2", "-pthread", *sources("race.c", "stalls.c", "stalls_cpu.c"), library],
         "fusion": ["-O2", "-DDEVICE=0", *sources("race.c", "fusion.c"), library],
         "cpu-fusion": ["-O2", *sources("race.c", "fusion.c"), library],
+        "cvode": [
+            "-O2",
+            *(f"-I{folder}" for folder in (f"{SUNDIALS}/include", ROOT / "src/sundials")),
+            *sources("race.c", "cvode.c"),
+            ROOT / "src/sundials/nvector_gpuvec.c",
+            *sorted(Path(SUNDIALS).glob("lib/*/libsundials_cvode.a")),
+            "-Wl,--wrap=gv_eval,--wrap=gv_axpy,--wrap=gv_download",
+            library,
+        ],
         "host_loops.so": ["-O2", "-shared", "-fPIC", HERE / "library_loops.c", HERE / "blas_loops.c", library],
         "cpu": ["-O3", "-march=native", "-fopenmp", *sources("race.c", "cpu.c"), library],
         "cpu-math": [

@@ -33,6 +33,7 @@ LISTED_GROUPS = {
     "Named ops from C": ["elementwise"],
     "Reductions to the host": ["reductions"],
     "Host data": ["host", "break-even"],
+    "From Python": ["python", "cpu-python"],
     "The CPU backend": ["cpu-grid", "cpu"],
 }
 GRID_PARTS: dict[str, Callable[[Cell], bool]] = {
@@ -283,7 +284,7 @@ def fusion_table(cells: list[Cell]) -> str:
         for cell in cells
     ]
     header = ["Work", "n", "CPU threads", "Fusing stream: µs", *peers, "Plan: µs", *peers]
-    return section("## Fusion across calls", "Named ops on f32.", header, rows)
+    return section("## Fusion across calls", "Named ops on f32, and CVODE on f64.", header, rows)
 
 
 def math_table(cells: list[Cell]) -> str:
@@ -343,7 +344,7 @@ def page(newest: raw_results.Newest, peak: float) -> str:
         shapes_tables(of("shapes", "cpu-shapes")),
         indices_tables(of("indices", "cpu-indices")),
         loops_tables(of("loops", "cpu-loops")),
-        fusion_table(of("fusion", "cpu-fusion")),
+        fusion_table(of("fusion", "cpu-fusion", "cvode")),
         *(listed_table(title, of(*groups)) for title, groups in LISTED_GROUPS.items()),
         listed_table("An expression beside a named op", [cell for cell in of("expressions") if cell.ratios(PLAIN)]),
         section(

@@ -92,9 +92,9 @@ static const char *mode_of(const entry *each) {
 
 static void print_cell(const event *what, entry *entries, size_t count, size_t rounds) {
     static const char *const modes[] = {"plain", REPLAY, INTERPRETER, SPECIAL};
-    printf("{\"work\": \"%s\", \"dtype\": \"f32\", \"log2\": %d, \"buffers\": \"reused\", \"threads\": %d, "
+    printf("{\"work\": \"%s\", \"dtype\": \"%s\", \"log2\": %d, \"buffers\": \"reused\", \"threads\": %d, "
            "\"bytes\": %.0f, \"outcomes\": {",
-           what->work, what->log2, what->threads, what->bytes);
+           what->work, what->dtype ? what->dtype : "f32", what->log2, what->threads, what->bytes);
     for (size_t mode = 0; mode < COUNT_OF(modes); mode++) {
         printf("%s\"%s\": {", mode ? ", " : "", modes[mode]);
         const char *comma = "";

@@ -26,6 +26,7 @@ typedef struct {
     void (*wait)(void);              /* for all that the contenders have queued */
     bool resets_each_round;          /* for work that would run out of ordinary values */
     int threads;                     /* that each contender on the CPU may use, or 0 if none runs there */
+    const char *dtype;               /* or NULL for f32 */
 } event;
 
 /* Checks each contender's answer, then prints its median time over rounds in changing order. One that fails

@@ -11,7 +11,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import torch
-from binding import Vector, call
+from binding import Vector, call, library, must
+from library_loops import JIT_ALWAYS
 from timing import Contender, Loop, Race, looped
 from torch_memory import TORCH_DTYPES, tensor_of
 
@@ -151,6 +152,7 @@ def main() -> None:
     if "--list" in sys.argv:
         print(*(op.name for op in OPS), sep="\n")
         return
+    must(library.gv_set_jit(JIT_ALWAYS))  # complex ops have no built-in kernels, and are timed once compiled
     dtypes = [name for name in sys.argv[1:] if name in TORCH_DTYPES] or list(TORCH_DTYPES)
     names = set(sys.argv[1:]) - set(TORCH_DTYPES)
     for dtype in dtypes:
