@@ -148,19 +148,32 @@ static bool resolve(char *resolved, const char *path) {
     return realpath(folder, resolved) && sprintf(resolved + strlen(resolved), "/%.*s", NAME_MAX, name) > 0;
 }
 
+/* Renaming over that would lose what it holds, and all that is written to it later. */
+static bool is_standard_output(const struct stat *file) {
+    struct stat open;
+    for (int each = STDOUT_FILENO; each <= STDERR_FILENO; each++)
+        if (fstat(each, &open) == 0 && open.st_dev == file->st_dev && open.st_ino == file->st_ino)
+            return true;
+    return false;
+}
+
 static int create_draft(const char *path) {
     char *resolved = outputs[draft_count].path, *draft = outputs[draft_count].draft;
     const mode_t mask = umask(0);
     struct stat older = {.st_mode = S_IFREG | (0666 & ~mask)};
     umask(mask);
     if (!resolve(resolved, path)) return complain(path, strerror(errno));
-    if (stat(resolved, &older) == 0 && access(resolved, W_OK) != 0) return complain(path, strerror(errno));
+    const bool exists = lstat(resolved, &older) == 0;
+    if (S_ISLNK(older.st_mode)) return complain(path, "it is a link to a file that does not exist");
+    if (exists && access(resolved, W_OK) != 0) return complain(path, strerror(errno));
     if (!S_ISREG(older.st_mode)) return complain(path, "it is not a regular file");
+    if (exists && is_standard_output(&older)) return complain(path, "the command's own output goes to it");
     for (int i = 0; i < draft_count; i++)
         if (strcmp(outputs[i].path, resolved) == 0)
             return complain(path, "two outputs would be written to it");
     if (draft_count == 0) remove_drafts_at_any_end();
-    memcpy(stpcpy(draft, resolved), DRAFT_SUFFIX, sizeof DRAFT_SUFFIX);
+    const size_t longest = (size_t)(strrchr(resolved, '/') - resolved) + NAME_MAX + 2 - sizeof DRAFT_SUFFIX;
+    memcpy(mempcpy(draft, resolved, strnlen(resolved, longest)), DRAFT_SUFFIX, sizeof DRAFT_SUFFIX);
     const int file = outputs[draft_count++].file = mkostemp(draft, O_CLOEXEC);
     return file >= 0 && fchmod(file, older.st_mode & 0777) == 0 ? EXIT_SUCCESS
                                                                 : complain(path, strerror(errno));

@@ -14,14 +14,13 @@
 #include "types.h"
 
 enum { MAX_SOURCE = 65536, MAX_NAME = 127, BAR_WIDTH = 40 };
-#define OUTPUT_SUFFIX "__out"
 
 /* NAME[:DTYPE[:SHAPE]]=VALUE */
 typedef struct {
     const char *name, *value;
     gv_shape_dtype given;
     bool is_output, is_implied;
-    char bound_name[MAX_NAME + sizeof OUTPUT_SUFFIX];
+    char bound_name[sizeof "output4294967295"];
     gv_vec *vec;
 } binding;
 
@@ -59,6 +58,14 @@ static bool read_scalar(gv_arg *arg, const char *name, const char *text) {
     return true;
 }
 
+/* The blank line ends a last one that has a backslash. */
+static void store_last_value(call *state, binding *output) {
+    unsigned number = 0;
+    do sprintf(output->bound_name, "output%u", number++);
+    while (strstr(state->source, output->bound_name));
+    sprintf(strchr(state->source, '\0'), "\n\noutput%u = %.*s", number - 1, MAX_NAME, output->name);
+}
+
 static int add_binding(call *state, const gv_name *name, const char *value, gv_shape_dtype given) {
     if (state->count == GV_MAX_ARGS) return fail("there are more than %d inputs and outputs", GV_MAX_ARGS);
     for (const binding *other = state->bindings; other < state->bindings + state->count; other++)
@@ -67,12 +74,16 @@ static int add_binding(call *state, const gv_name *name, const char *value, gv_s
     binding *bound = &state->bindings[state->count++];
     *bound = (binding){name->name, value, given, !(name->flags & GV_NAME_INPUT),
                        .is_implied = name->flags & GV_NAME_IMPLIED};
+    if (!bound->is_output && bound->is_implied)
+        return fail("an expression alone is assigned to 'result', which this one reads; rename that input");
     if (!bound->is_output && name->flags & GV_NAME_OUTPUT)
         return fail("'%s' is an input, and those are never changed; assign to a new name, which may have the "
                     "same file",
                     name->name);
     if (!bound->is_output) {
         if (!given.dtype && read_scalar(arg, bound->name, value)) return EXIT_SUCCESS;
+        if (strchr("+-0123456789", *value) && access(value, F_OK) != 0)
+            return fail("'%s' is no file, and no scalar such as a=2.5, which takes no dtype", value);
         TRY(open_input(&bound->vec, value, given));
         *arg = gv_arg_const_vec(bound->name, bound->vec);
         return EXIT_SUCCESS;
@@ -81,11 +92,10 @@ static int add_binding(call *state, const gv_name *name, const char *value, gv_s
     if (!given.dtype && !is_printed(bound) && !is_npy_name(value))
         return fail_usage(
             "the source assigns '%s', so name a .npy file for it, or give a dtype for a raw one", name->name);
-    snprintf(bound->bound_name, sizeof bound->bound_name, "%.*s%s", MAX_NAME, bound->name,
-             bound->is_implied ? "" : OUTPUT_SUFFIX);
-    if (!bound->is_implied)
-        sprintf(strchr(state->source, '\0'), "\n%.*s" OUTPUT_SUFFIX " = %.*s", MAX_NAME, name->name, MAX_NAME,
-                name->name);
+    if (bound->is_implied)
+        strcpy(bound->bound_name, "result");
+    else
+        store_last_value(state, bound);
     *arg = gv_arg_new(bound->bound_name, &bound->vec);
     return EXIT_SUCCESS;
 }

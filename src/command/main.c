@@ -39,7 +39,7 @@ int fail_with(int status, const char *format, ...) {
 int fail_library(void) {
     const char *why;
     gv_take_error(&why);
-    return fail("%s", why);
+    return fail("%s", strchr(why, ' ') + 1); /* without the C function's name */
 }
 
 static int dispatch(int count, char **arguments) {

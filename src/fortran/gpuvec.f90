@@ -27,7 +27,7 @@ module gpuvec
   end type
 
   ! A vector of a contiguous array's own memory, with its shape: x(i, j) is x[i - 1, j - 1] in an expression. The array
-  ! needs the target attribute. Wrap a scalar to get a result in it.
+  ! needs the target attribute. Wrap a scalar to get a result in it. The dummy is a pointer so that it is never a copy.
   interface gv_wrap
     module procedure wrap_i8, wrap_i16, wrap_i32, wrap_i64, wrap_bool, wrap_f32, wrap_f64, wrap_c64, wrap_c128
   end interface
@@ -94,14 +94,21 @@ module gpuvec
       import
       type(c_ptr), intent(out) :: message
     end function
+    ! gfortran's is_contiguous is true of a component, such as points%x.
+    integer(c_int) function c_is_contiguous(array) bind(c, name='CFI_is_contiguous')
+      import
+      type(*), intent(in) :: array(..)
+    end function
     integer(c_size_t) function strlen(text) bind(c)
       import
       type(c_ptr), value :: text
     end function
   end interface
 
-  logical :: has_refused_a_section = .false.
-  !$omp threadprivate(has_refused_a_section)
+  ! The first failure, once gv_wrap has refused an array. Until then the library keeps it.
+  integer :: kept_status = 0
+  character(:), allocatable :: kept_message
+  !$omp threadprivate(kept_status, kept_message)
 
 contains
 
@@ -116,15 +123,30 @@ contains
     call c_free(flat)
   end function
 
+  logical(c_bool) function has_no_gaps(array) bind(c, name='')
+    type(*), intent(in) :: array(..)
+    has_no_gaps = size(array, kind=c_size_t) <= 1
+    if (.not. has_no_gaps) has_no_gaps = c_is_contiguous(array) == 1
+  end function
+
+  subroutine refuse_section()
+    character(:), allocatable :: message
+    kept_status = gv_take_error(message)
+    kept_message = message
+    if (kept_status /= 0) return
+    kept_status = err_unsupported
+    kept_message = 'gv_wrap: the array is not contiguous; wrap all of it and take the section in the expression, or copy it'
+  end subroutine
+
   type(gv_vec) function wrap(array, lengths, is_packed, dtype)
     type(*), target :: array(..)
     integer(c_size_t), intent(in) :: lengths(:)
-    logical, intent(in) :: is_packed
+    logical(c_bool), intent(in) :: is_packed
     integer(c_int), intent(in) :: dtype
     type(c_ptr) :: flat, data
     data = c_null_ptr
-    if (product(lengths) > 0 .and. .not. is_packed) then
-      has_refused_a_section = .true.
+    if (.not. is_packed) then
+      call refuse_section()
       return
     end if
     if (product(lengths) > 0) data = c_loc(array)
@@ -133,48 +155,48 @@ contains
   end function
 
   type(gv_vec) function wrap_i8(array)
-    integer(c_int8_t), target :: array(..)
-    wrap_i8 = wrap(array, shape(array, c_size_t), is_contiguous(array), 2)
+    integer(c_int8_t), pointer, intent(in) :: array(..)
+    wrap_i8 = wrap(array, shape(array, c_size_t), has_no_gaps(array), 2)
   end function
 
   type(gv_vec) function wrap_i16(array)
-    integer(c_int16_t), target :: array(..)
-    wrap_i16 = wrap(array, shape(array, c_size_t), is_contiguous(array), 3)
+    integer(c_int16_t), pointer, intent(in) :: array(..)
+    wrap_i16 = wrap(array, shape(array, c_size_t), has_no_gaps(array), 3)
   end function
 
   type(gv_vec) function wrap_i32(array)
-    integer(c_int32_t), target :: array(..)
-    wrap_i32 = wrap(array, shape(array, c_size_t), is_contiguous(array), 4)
+    integer(c_int32_t), pointer, intent(in) :: array(..)
+    wrap_i32 = wrap(array, shape(array, c_size_t), has_no_gaps(array), 4)
   end function
 
   type(gv_vec) function wrap_i64(array)
-    integer(c_int64_t), target :: array(..)
-    wrap_i64 = wrap(array, shape(array, c_size_t), is_contiguous(array), 5)
+    integer(c_int64_t), pointer, intent(in) :: array(..)
+    wrap_i64 = wrap(array, shape(array, c_size_t), has_no_gaps(array), 5)
   end function
 
   type(gv_vec) function wrap_bool(array)
-    logical(c_bool), target :: array(..)
-    wrap_bool = wrap(array, shape(array, c_size_t), is_contiguous(array), 1)
+    logical(c_bool), pointer, intent(in) :: array(..)
+    wrap_bool = wrap(array, shape(array, c_size_t), has_no_gaps(array), 1)
   end function
 
   type(gv_vec) function wrap_f32(array)
-    real(c_float), target :: array(..)
-    wrap_f32 = wrap(array, shape(array, c_size_t), is_contiguous(array), 12)
+    real(c_float), pointer, intent(in) :: array(..)
+    wrap_f32 = wrap(array, shape(array, c_size_t), has_no_gaps(array), 12)
   end function
 
   type(gv_vec) function wrap_f64(array)
-    real(c_double), target :: array(..)
-    wrap_f64 = wrap(array, shape(array, c_size_t), is_contiguous(array), 13)
+    real(c_double), pointer, intent(in) :: array(..)
+    wrap_f64 = wrap(array, shape(array, c_size_t), has_no_gaps(array), 13)
   end function
 
   type(gv_vec) function wrap_c64(array)
-    complex(c_float), target :: array(..)
-    wrap_c64 = wrap(array, shape(array, c_size_t), is_contiguous(array), 14)
+    complex(c_float), pointer, intent(in) :: array(..)
+    wrap_c64 = wrap(array, shape(array, c_size_t), has_no_gaps(array), 14)
   end function
 
   type(gv_vec) function wrap_c128(array)
-    complex(c_double), target :: array(..)
-    wrap_c128 = wrap(array, shape(array, c_size_t), is_contiguous(array), 15)
+    complex(c_double), pointer, intent(in) :: array(..)
+    wrap_c128 = wrap(array, shape(array, c_size_t), has_no_gaps(array), 15)
   end function
 
   ! A copy that stays on the default device.
@@ -276,11 +298,11 @@ contains
     gv_take_error = c_take_error(text)
     call c_f_pointer(text, characters, [strlen(text)])
     message = transfer(characters, repeat(' ', size(characters)))
-    if (has_refused_a_section) then
-      gv_take_error = err_unsupported
-      message = 'gv_wrap: the array is not contiguous; wrap all of it, and take the section in the expression'
+    if (kept_status /= 0) then
+      gv_take_error = kept_status
+      message = kept_message
     end if
-    has_refused_a_section = .false.
+    kept_status = 0
   end function
 
 end module

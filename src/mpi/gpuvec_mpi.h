@@ -34,12 +34,13 @@ static inline gv_shard gv_mpi_shard(MPI_Comm comm, size_t n) {
 /* The last of `sums` is for what whole blocks leave over. */
 static inline gv_status gv_mpi_sum_blocks_(double *sums, const gv_shard *shard, const gv_vec *a,
                                            const gv_vec *b, int is_dot) {
-#define GV_BLOCKS_OF_                                                               \
-    "def blocks(x) { t = f64(reshape(x, count)); cut = count // block * block\n"    \
-    "                return reshape(t[:cut], (count // block, block)), t[cut:] }\n" \
-    "whole, rest = blocks(a); sums = zeros(count // block + 1)\n"
+#define GV_BLOCKS_OF_                                                                     \
+    "def blocks(x) { count = shard_count; cut = count // block * block\n"                 \
+    "t = f64(reshape(x, shard_count)) # a rank's vector must have shard.count elements\n" \
+    "return reshape(t[:cut], (count // block, block)), t[cut:] }\n"                       \
+    "whole, rest = blocks(a); sums = zeros(shard_count // block + 1)\n"
     gv_vec *made;
-    const gv_arg args[] = {gv_arg_new("sums", &made), gv_arg_int("count", (int64_t)shard->count),
+    const gv_arg args[] = {gv_arg_new("sums", &made), gv_arg_int("shard_count", (int64_t)shard->count),
                            gv_arg_int("block", (int64_t)shard->block_length), gv_arg_const_vec("a", a),
                            gv_arg_const_vec("b", b)};
     gv_status status =

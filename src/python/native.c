@@ -51,10 +51,17 @@ static PyObject *list_outputs(PyObject *module, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "s:evaluate", &source)) return NULL;
     if (gv_list_names(&names, source) != GV_OK) return raise_library_error("");
     Py_ssize_t count = 0;
-    for (const gv_name *each = names; each->name; each++)
+    bool overwrites_input = false;
+    for (const gv_name *each = names; each->name; each++) {
+        overwrites_input |= each->flags & GV_NAME_IMPLIED && each->flags & GV_NAME_INPUT;
         if (each->flags & (GV_NAME_OUTPUT | GV_NAME_IMPLIED) && !(each->flags & GV_NAME_INPUT))
             names[count++] = *each;
-    PyObject *outputs = PyTuple_New(count);
+    }
+    PyObject *outputs =
+        overwrites_input ? PyErr_Format(PyExc_ValueError,
+                                        "an expression alone is assigned to 'result', which this one reads; "
+                                        "rename that input, or write y = ...")
+                         : PyTuple_New(count);
     for (Py_ssize_t i = 0; outputs && i < count; i++) {
         PyObject *name = PyUnicode_FromString(names[i].name);
         if (!name || PyTuple_SetItem(outputs, i, name) != 0) Py_CLEAR(outputs);

@@ -125,6 +125,7 @@ class Eval(unittest.TestCase):
         Path("out.npy").write_text("older")
         Path("ragged").write_bytes(bytes(10))
         os.mkfifo("pipe.npy")
+        os.symlink("absent.npy", "link.npy")
         for phrase, *arguments in [
             ("needs a source",),
             ("missing: No such file", "-f", "missing"),
@@ -144,6 +145,9 @@ class Eval(unittest.TestCase):
             ("in that shape", "y = x", "x:u8:3x3=ragged"),
             ("not a regular file", "y = x", "x=pipe.npy"),
             ("not a regular file", "y = 1", "y=pipe.npy"),
+            ("a link to a file that does not exist", "y = 1", "y=link.npy"),
+            ("no scalar such as", "y = a", "a:f32=2.5"),
+            ("rename that input", "sum(result)", "result=in.npy"),
             ("name a .npy file", "y = 1", "y=2"),
             ("NumPy has no bf16", "z = 1; y = bf16(1)", "z=new.npy", "y=out.npy"),
             ("nowhere/y.npy: No such file", "z = 1; y = 1", "z=out.npy", "y=nowhere/y.npy"),
@@ -159,6 +163,20 @@ class Eval(unittest.TestCase):
             "y=out.npy",
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)),
         )
+
+    def test_an_output_may_have_any_name(self):
+        longest = "n" * 251 + ".npy"
+        self.assertEqual(
+            self.prints("y = 1; output0 = 3; output1 = 4 \\", f"y={longest}"), "output0 = 3\noutput1 = 4\n"
+        )
+        self.assertEqual(np.load(longest), 1)
+
+    def test_the_file_that_is_printed_to_is_not_replaced(self):
+        Path("log").write_text("older")
+        with open("log", "a") as log:
+            done = subprocess.run([COMMAND, "eval", "y = 1", "y:f32=/dev/stdout"], stdout=log, stderr=-1, check=False)
+        self.assertIn(b"own output", done.stderr)
+        self.assertEqual(Path("log").read_text(), "older")
 
     def test_lost_printing_is_a_failure(self):
         with open("/dev/full", "wb") as full:

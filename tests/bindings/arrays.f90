@@ -11,6 +11,10 @@ program arrays
   complex, target :: f = (1, 2)
   complex(c_double), target :: g
   logical(c_bool), target :: right = .false.
+  type :: point
+    real :: x, y
+  end type
+  type(point), target :: points(3)
   type(gv_vec) :: v(9)
   character(:), allocatable :: why
 
@@ -30,4 +34,11 @@ program arrays
   v(1) = gv_to_device(gv_wrap(e(::2)))
   if (gv_take_error(why) == 0) error stop 'a section with gaps was wrapped'
   if (index(why, 'not contiguous') == 0) error stop why
+  v(1) = gv_wrap(points%x)
+  if (gv_take_error(why) == 0) error stop 'a component was wrapped'
+
+  call gv_eval('e = unbound', [gv_arg('e', gv_wrap(e))])
+  v(1) = gv_wrap(e(::2))
+  if (gv_take_error(why) == 0) error stop 'two failures went unnoticed'
+  if (index(why, 'unbound') == 0) error stop why
 end program

@@ -58,6 +58,11 @@ class WithNumPy(unittest.TestCase):
             (ValueError, "more than 64", "x", {f"a{i}": 1 for i in range(65)}),
             (ValueError, "x: the tensor has 9 dimensions", "x", {"x": np.zeros((1,) * 9)}),
             (TypeError, "x is of <class 'list'>", "x", {"x": [1]}),
+            (TypeError, "t is of <class 'numpy.datetime64'>", "t", {"t": np.datetime64(5, "ns")}),
+            (TypeError, "x is a masked array", "sum(x)", {"x": np.ma.array([1.0, 9.0], mask=[0, 1])}),
+            (TypeError, "x: ", "x", {"x": np.zeros(3, ">f4")}),
+            (TypeError, "cannot take 'y'", "y = bf16(x)", {"x": x}),
+            (ValueError, "rename that input", "sum(result)", {"result": x}),
             (OverflowError, "k does not fit", "k", {"k": -(2**63) - 1}),
             (IndexError, "3 is outside x", "x[k]", {"x": x, "k": np.array([0, 3])}),
             (MemoryError, "bytes", "zeros(2**50)", {}),
@@ -66,6 +71,16 @@ class WithNumPy(unittest.TestCase):
                 evaluate(source, **values)
             self.assertIn(phrase, str(raised.exception))
         synchronize()
+
+    def test_any_class_may_offer_dlpack(self):
+        class Old:
+            def __dlpack_device__(self):
+                return (1, 0)
+
+            def __dlpack__(self, stream=None):
+                return np.arange(3.0).__dlpack__()
+
+        assert_array_equal(evaluate("x * k", x=Old(), k=np.longdouble(2)), [0.0, 2.0, 4.0], strict=True)
 
     def test_nothing_is_kept(self):
         x = np.ones(1 << 22)

@@ -67,6 +67,32 @@ def _stream_for(device: int, package: str) -> _Stream:
     return _streams[device, native]
 
 
+def _capsule_of(name: str, array: Any, **options: int) -> object:
+    try:
+        try:
+            return array.__dlpack__(max_version=(1, 1), **options)
+        except TypeError:  # as DLPack prescribes for producers from before 1.0
+            return array.__dlpack__(**options)
+    except BufferError as error:
+        raise TypeError(f"{name}: {error}") from error
+
+
+def _scalar_of(value: Any) -> object:
+    """Python's own number for one of NumPy's. Dates would pass for integers."""
+    kind = getattr(getattr(value, "dtype", None), "kind", "M")
+    return value if kind in "mM" else float(value) if kind == "f" else value.item()
+
+
+def _array_of(name: str, result: _Result, package: str) -> Any:
+    """An array of that package, or NumPy's if it makes none."""
+    library = sys.modules.get("jax.numpy" if package == "jax" else package)
+    from_dlpack = getattr(library, "from_dlpack", None) or importlib.import_module("numpy").from_dlpack
+    try:
+        return from_dlpack(result)
+    except (BufferError, RuntimeError) as error:
+        raise TypeError(f"{from_dlpack.__module__} cannot take '{name}'; try converting it to f32: {error}") from error
+
+
 def evaluate(source: str, /, **values: Any) -> Any:
     """Runs statements such as "y = softmax(x, axis=1)", or an expression alone, on arrays and scalars.
 
@@ -79,7 +105,7 @@ def evaluate(source: str, /, **values: Any) -> Any:
     for name, value in values.items():
         package = _package_of(value.__class__)
         if not package:
-            values[name] = value.item() if hasattr(value, "item") else value
+            values[name] = value if isinstance(value, (int, float)) else _scalar_of(value)
             continue
         kind, number = value.__dlpack_device__()
         if kind in (_DLPACK_CUDA, _DLPACK_MANAGED):
@@ -87,10 +113,12 @@ def evaluate(source: str, /, **values: Any) -> Any:
                 device, leader, stream = number, package, _stream_for(number, package)
             # Only the stream's own library keeps its arrays until the work on them is done.
             waits |= stream.owner is None or package != leader
-            values[name] = value.__dlpack__(stream=stream.native, max_version=(1, 1))
+            values[name] = _capsule_of(name, value, stream=stream.native)
         else:
             leader = leader or package
-            values[name] = value.__dlpack__(max_version=(1, 1))
+            if package == "numpy" and hasattr(value, "mask"):
+                raise TypeError(f"{name} is a masked array, whose mask would be ignored; pass {name}.filled(value)")
+            values[name] = _capsule_of(name, value)
         if package == "jax":  # its arrays are immutable, but its capsules lack the read-only flag
             read_only.add(name)
     for name in _outputs_of(source):
@@ -101,8 +129,8 @@ def evaluate(source: str, /, **values: Any) -> Any:
         _native.synchronize(handle)
     if not vectors:
         return None
-    from_dlpack = importlib.import_module("jax.numpy" if leader == "jax" else leader or "numpy").from_dlpack
-    arrays = tuple(from_dlpack(_Result(vector, device)) for vector in vectors)
+    names = [name for name, value in values.items() if value is None]
+    arrays = tuple(_array_of(name, _Result(made, device), leader) for name, made in zip(names, vectors, strict=True))
     return arrays[0] if len(arrays) == 1 else arrays
 
 
