@@ -35,7 +35,12 @@ endif
 test('share_tensors', python, args: [files('share_tensors.py'), shared_gpuvec], suite: 'examples', timeout: 300)
 
 # Each with the CUDA library that it calls, and that library's header.
-foreach name, uses : have_cuda ? {'with_cuda': ['cublas', 'cublas_v2.h'], 'power_spectrum': ['cufft', 'cufft.h']} : {}
+cuda_examples = {
+  'nearest_neighbours': ['cublas', 'cublas_v2.h'],
+  'power_spectrum': ['cufft', 'cufft.h'],
+  'with_cuda': ['cublas', 'cublas_v2.h'],
+}
+foreach name, uses : have_cuda ? cuda_examples : {}
   if not import('fs').exists(toolkit[1] / uses[1])
     continue
   endif
