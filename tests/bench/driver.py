@@ -23,6 +23,7 @@ import raw_results
 import report
 import selection
 import shapes_works
+import whole_works
 from programs import HERE, WORK
 
 NATIVE_GPU_GROUPS = ["elementwise", "reductions", "expressions", "plans", "host", "break-even"]
@@ -38,6 +39,7 @@ PYTHON_GROUPS = {
     "cpu-indices": ("indices.py cpu", ["numpy"]),
     "loops": ("loop_rows.py", ["numpy", "torch", "jax"]),
     "cpu-loops": ("loop_rows.py cpu", ["numpy"]),
+    "programs": ("whole_rows.py", ["numpy", "torch", "jax", "cupy"]),
     "cpu-grid": ("cpu_grid.py", ["numpy", "numexpr", "scipy"]),
     "python": ("python_calls.py", ["gpuvec", "numpy", "torch"]),
     "cpu-python": ("python_calls.py cpu", ["gpuvec", "numpy", "numexpr"]),
@@ -53,6 +55,7 @@ KNOWN_ROWS = {
     "cpu-indices": indices_works.CPU_ROWS,
     "loops": [work.name for work in loop_works.GPU_WORKS],
     "cpu-loops": [work.name for work in loop_works.CPU_WORKS],
+    "programs": list(whole_works.PROGRAMS),
     "python": ["chain", "softmax"],
     "cpu-python": ["chain"],
     "cvode": ["small", "large"],

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 import grid_works
 import indices_works
 import shapes_works
+import whole_works
 
 PARTS = {"grid": grid_works.PARTS, "shapes": shapes_works.PARTS, "indices": indices_works.PARTS}
+PARTS["programs"] = whole_works.PARTS
 # These narrow a group's rows, and are not rows themselves.
 DTYPES = {
     "grid": grid_works.DTYPES,
@@ -14,6 +16,7 @@ DTYPES = {
     "ops": ["f32", "f64", "f16", "bf16", "i8", "i16", "i32", "i64", "u8", "bool", "c64", "c128"],
 }
 OPTIONS = dict.fromkeys(["shapes", "indices"], shapes_works.OPTIONS) | {"loops": ["alone"]}
+OPTIONS["programs"] = whole_works.OPTIONS
 
 
 class UnknownName(Exception):

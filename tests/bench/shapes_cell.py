@@ -72,8 +72,8 @@ class Array:
         self.dtype, self.shape = own or dtype, [lengths.get(letter) or int(letter) for letter in self.letters]
         self.size = math.prod(self.shape)
 
-    def allocate(self) -> None:
-        self.vector = Vector(self.dtype, self.size)
+    def allocate(self, stream: ctypes.c_void_p | None = None) -> None:
+        self.vector = Vector(self.dtype, self.size, stream)
         self.view = self.vector.reshaped(self.shape)
 
     def read(self, window: list[range]) -> Any:

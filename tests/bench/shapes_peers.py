@@ -12,7 +12,7 @@ from shapes_cell import Array, Cell, arrays_of
 from shapes_works import NORMS, Results, Work
 from timing import Contender, Loop, Race
 
-DTYPE_NAMES = {"f32": "float32", "bf16": "bfloat16", "u8": "uint8", "i32": "int32"}
+DTYPE_NAMES = {"f32": "float32", "bf16": "bfloat16", "u8": "uint8", "i16": "int16", "i32": "int32", "bool": "bool"}
 
 
 def returning(step: Callable[..., Results], inputs: list[Any], finish: Callable[[Results], Results]) -> Loop:
