@@ -10,7 +10,7 @@
 enum { ARRAYS = 3 };
 typedef enum { PLAINLY, IN_A_PLAN, CAPTURED } occasion;
 
-typedef struct {
+typedef struct {      /* NOLINT(clang-analyzer-optin.performance.Padding): in the order that reads best */
     const char *body; /* of the arrays u, v and f, and the counter k */
     gv_dtype dtype;
     size_t rows, columns;

@@ -112,6 +112,22 @@ START_TEST(sums_over_all_pairs) {
 }
 END_TEST
 
+/* The same terms from a matrix take another kernel. */
+START_TEST(all_pairs_are_summed_in_the_usual_order) {
+    gv_set_jit((gv_jit_mode)_i);
+    if (skips_case(false)) return;
+    gv_vec *a = new_vector(GV_F32, 256), *b = new_vector(GV_F32, wants_short_vectors() ? 1100 : 9001),
+           *sums = new_vector(GV_F32, 256), *terms;
+    OK(gv_normal(a, 1) || gv_normal(b, 2));
+    OK(GV_EVAL("sums = sum((a[:, None] - b) * b, axis=1, dtype=f32)", a, b, sums));
+    OK(GV_EVAL("terms = (a[:, None] - b) * b", a, b, &terms));
+    bool agree = false;
+    OK(GV_EVAL("agree = all(sums == sum(terms, axis=1, dtype=f32))", sums, terms, &agree));
+    gv_vec_free(terms);
+    ck_assert(agree);
+}
+END_TEST
+
 START_TEST(an_axis_of_length_1_is_reduced_among_flat_vectors) {
     gv_vec *x = VECTOR(GV_F32, 1, -2, 4), *y = new_vector(GV_F32, 3);
     OK(GV_EVAL("y = min(x[None], axis=0) + norm(x[None], axis=0)", x, y));
@@ -129,4 +145,5 @@ void add_shape_cases_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, masked_rows);
     add_test_for_each_kernel_kind(tests, layer_norm_far_from_zero);
     add_test_for_each_kernel_kind(tests, sums_over_all_pairs);
+    add_test_for_each_kernel_kind(tests, all_pairs_are_summed_in_the_usual_order);
 }

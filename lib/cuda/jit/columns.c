@@ -19,6 +19,7 @@ typedef struct {
     uint8_t depth;       /* of a tile's column: short rows don't get past the top */
     uint8_t threads_log2;
     uint8_t levels; /* of a thread's stack */
+    uint8_t min_blocks;
 } column_options;
 
 typedef struct {
@@ -59,6 +60,16 @@ static bool has_packs(const gvi_variant *variant) {
     return false;
 }
 
+/* Over all pairs a step's bookkeeping is a fifth of its instructions, so a light pass takes longer steps. */
+static bool takes_long_steps(const planner *work) {
+    const gvi_pass *pass = work->configuration->first;
+    size_t bytes = 0;
+    for (const gvi_place *each = pass->operands; each < pass->operands + pass->operand_count; each++)
+        bytes += each->read && each->varies ? gvi_size_of(gvi_compute_type(each->dtype)) : 0;
+    return work->traffic.bytes_read == 0 && work->configuration->domain->row_length > GVI_TILE &&
+           bytes <= GVI_ALL_PAIRS_BYTES && pass->cost <= GVI_ALL_PAIRS_COST;
+}
+
 /* False if there are too many operands. */
 static bool choose_options(planner *work) {
     gvi_configuration *configuration = work->configuration;
@@ -79,12 +90,17 @@ static bool choose_options(planner *work) {
            (row_length <= GVI_TILE_ROWS || bytes_read * rows * width > GVI_COLUMN_BYTES ||
             rows * width * cost > GVI_TILED_PART_COST))
         rows /= 2;
+    const bool is_long = rows == GVI_COLUMN_ROWS && takes_long_steps(work);
+    if (is_long) rows *= 2;
     gvi_column_block *block = &work->block;
     *block = (gvi_column_block){gvi_count_partial_words(pass, width), gvi_log2_up(GVI_COLUMN_THREADS)};
     while (GVI_SHARED_LEVELS * block->words << block->threads_log2 > SHARED_WORDS) block->threads_log2--;
-    work->options = (column_options){(uint8_t)width, (uint8_t)rows,
+    work->options = (column_options){(uint8_t)width,
+                                     (uint8_t)rows,
                                      .depth = row_length <= GVI_TILE_COLUMNS ? 1 : GVI_TILE_ROWS,
-                                     (uint8_t)block->threads_log2, (uint8_t)gvi_count_column_levels(*block)};
+                                     (uint8_t)block->threads_log2,
+                                     (uint8_t)gvi_count_column_levels(*block),
+                                     is_long ? GVI_HIGH_REGISTER_BLOCKS : 0};
     return true;
 }
 
@@ -125,7 +141,7 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
                "depth = %u, threads = %u, levels = %u;\n};\n\n",
                variant->rank, variant->outer_rank, options.width, options.rows, options.depth,
                1U << options.threads_log2, options.levels);
-    gvi_emit_head(text, pass, 1U << options.threads_log2, 0);
+    gvi_emit_head(text, pass, 1U << options.threads_log2, options.min_blocks);
     gvi_append(text, "    using Part = Shaped<ColumnPart<Shape>>;\n"
                      "    Part part(parameters.header, parameters.grid, parameters.axes);\n");
     gvi_emit_column_totals(text, pass);

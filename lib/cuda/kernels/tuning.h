@@ -39,7 +39,9 @@ enum {
     GVI_FEW_COLUMN_BLOCKS         = 4,         /* -           for each SM, below which threads take fewer steps, */
     GVI_MANY_COLUMN_BLOCKS        = 64,        /* -           and above which they take more, to need fewer splits */
     GVI_ALL_PAIRS_ROWS            = 256,       /* -           from which a reduction over all pairs takes a column kernel */
-    GVI_ALL_PAIRS_STEPS_LOG2      = 5,         /* H100        for each of its threads */
+    GVI_ALL_PAIRS_BYTES           = 28,        /* H100        the most in its operands for which it takes twice the rows, */
+    GVI_ALL_PAIRS_COST            = 32,        /* -           and the most cost */
+    GVI_ALL_PAIRS_STEPS_LOG2      = 5,         /* H100        of the steps of each of its threads */
 
     GVI_INTERPRETER_THREADS       = 128,       /* -           a block, */
     GVI_INTERPRETER32_BLOCKS      = 8,         /* H100        and the blocks on an SM that its registers must allow */

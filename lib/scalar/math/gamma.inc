@@ -28,6 +28,11 @@ GVI_INLINE OP(terms) OP(log_gamma_on_right)(T x, int is_precise) {
     return terms;
 }
 
+GVI_INLINE PAIR OP(precise_sum)(OP(terms) terms) {
+    PAIR product = OP(two_product)(terms.a, terms.b), sum = OP(two_sum)(product.high, terms.added);
+    return OP(make_pair)(sum.high, (sum.low + product.low) + terms.rest);
+}
+
 typedef struct {
     T high, low;
     T sign; /* 0 at a pole, where the words mean nothing */
@@ -37,12 +42,11 @@ typedef struct {
  * low word. */
 GVI_INLINE OP(signed_log) OP(log_gamma)(T x, int is_precise) {
     OP(terms) terms = OP(log_gamma_on_right)(OP(flip_sign)(x, 0 - (BITS)(x <= (T)-0.5)), is_precise);
-    PAIR product = OP(two_product)(terms.a, terms.b), sum = OP(two_sum)(product.high, terms.added);
-    PAIR right = OP(make_pair)(sum.high, (sum.low + product.low) + terms.rest);
-    OP(signed_log)
-    result = {is_precise ? right.high : FMA(terms.a, terms.b, terms.added),
-              is_precise ? right.low : terms.rest, x};
+    PAIR right =
+        is_precise ? OP(precise_sum)(terms) : OP(make_pair)(FMA(terms.a, terms.b, terms.added), terms.rest);
+    OP(signed_log) result = {right.high, right.low, x};
     if (x <= (T)-0.5) {
+        right = OP(precise_sum)(terms);
         result.sign = OP(sinpi)(x);
         PAIR logarithm = OP(log_as_pair)(OP(magnitude)(x * result.sign));
         PAIR first = OP(two_sum)(GVI_LOG_PI, -logarithm.high), second = OP(two_sum)(first.high, -right.high);

@@ -17,13 +17,13 @@ GVI_INLINE OP(parts) OP(split_normal)(T x, T start) {
     return parts;
 }
 
-/* For a finite x > 0. It scales a subnormal without multiplying it, which is slow on some processors. */
+/* For a finite x > 0. It scales a subnormal without multiplying it, which is slow on some processors. With a
+ * choice in place of the mask, gcc would split x twice. */
 GVI_INLINE OP(parts) OP(split)(T x, T start) {
-    const T least_normal = PICK(0x1p-126, 0x1p-1022);
+    const T is_subnormal = OP(from_bits)((0 - (BITS)(x < PICK(0x1p-126, 0x1p-1022))) & OP(bits_of)(1));
     OP(parts)
-    parts =
-        OP(split_normal)(x < least_normal ? OP(from_bits)(OP(bits_of)(x) | OP(bits_of)(1)) - 1 : x, start);
-    parts.k -= x < least_normal ? BIAS - 1 : 0;
+    parts = OP(split_normal)(OP(from_bits)(OP(bits_of)(x) | OP(bits_of)(is_subnormal)) - is_subnormal, start);
+    parts.k = FMA(is_subnormal, (T)(1 - BIAS), parts.k);
     return parts;
 }
 
