@@ -59,6 +59,7 @@ const char *gvi_hint_for(const gvi_lexer *lexer) {
     if (gvi_word_is(word, "[") && previous.length == 1 && strchr("([,=", *previous.start))
         return "; there are no lists, so write a tuple as (a, b), or an array as stack((a, b))";
     if (gvi_word_is(word, "=")) return "; to compare, write ==, and the only updates are += -= *= /=";
+    if (gvi_word_is(word, "%") && *end_of(word) == '=') return "; write it out, as in x = x % 2";
     if (gvi_word_is(word, "!") && end_of(previous) == word.start && previous.length &&
         !strchr("\r\n;", *previous.start))
         return "; comments start with #, and the factorial of k is tgamma(k + 1)";
@@ -83,6 +84,8 @@ void gvi_advise_on_name(const char *text, gvi_word before, gvi_word name, gvi_wo
         gvi_set_error("a cast is written as a call of the dtype, as in u8(x) or f64(x)");
     } else if (gvi_word_is_like(name, "e") && (gvi_word_is(after, "^") || gvi_word_is(after, "**"))) {
         gvi_set_error("there is no constant e; for e to the power x, write exp(x)");
+    } else if (gvi_word_is(name, "end") && (gvi_word_is(before, "[") || gvi_word_is(before, ":"))) {
+        gvi_set_error("there is no end; the last element is x[-1], and a slice to the end is x[k:]");
     } else if (gvi_word_is(before, "%") && !strchr(gvi_pending_error(), '?')) {
         gvi_set_error("'%.*s' is neither bound nor assigned earlier" GVI_COMMENT_HINT, GVI_SHOW(name));
     } else {

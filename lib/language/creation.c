@@ -95,6 +95,9 @@ static void convert_result(gvi_function_call *call, gv_dtype otherwise) {
 }
 
 gv_status gvi_call_arange(gvi_function_call *call) {
+    if (call->count == 3 && gvi_is_float(call->args[2].dtype))
+        return gvi_fail_in(call->typer, call->args[2].offset, GV_ERR_TYPE,
+                           "arange takes integers; for floats, write start + step * arange(n)");
     gvi_graph *graph = call->typer->graph;
     gvi_node_id bounds[] = {gvi_integer(graph, 0), 0}, step, limit = gvi_integer(graph, INT64_MAX / 2);
     bool is_forward;

@@ -174,6 +174,8 @@ gv_status gvi_refuse_member(const char *text, gvi_word owner, gvi_word member) {
     const char *after = member.start + member.length;
     if (gvi_word_is(member, "shape"))
         gvi_set_error("there is no .shape; for a length, write size(%.*s, axis=0)", GVI_SHOW(owner));
+    else if (gvi_word_is(member, "astype"))
+        gvi_set_error("a cast is written as a call of the dtype, as in f32(%.*s)", GVI_SHOW(owner));
     else if (!is_module(owner) && (*after == '(' || gvi_word_is(member, "size")))
         gvi_set_error("there are no methods; write %.*s(%.*s%s)", GVI_SHOW(member), GVI_SHOW(owner),
                       *after == '(' && after[1] != ')' ? ", ..." : "");

@@ -74,7 +74,6 @@ static const char *const foreign_names[][2] = {{"ln", "log"},
                                                {"gamma", "tgamma"},
                                                {"neg", "negative"},
                                                {"expit", "sigmoid"},
-                                               {"linspace", "index"},
                                                {"if", "where"},
                                                {"iif", "where"},
                                                {"ifelse", "where"},
@@ -125,6 +124,9 @@ gv_status gvi_refuse_function(const char *text, gvi_site site, gvi_guess guess, 
         return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX,
                            "there is no function '%.*s'; write pi, with no parentheses",
                            GVI_SHOW(site.spelling));
+    if (gvi_word_is_like(site.spelling, "linspace"))
+        return gvi_fail_at(text, site.offset, GV_ERR_SYNTAX,
+                           "there is no linspace; write start + step * arange(n)");
     for (size_t i = 0; i < sizeof absent_names / sizeof absent_names[0]; i++)
         if (gvi_word_is_like(site.spelling, absent_names[i]))
             return gvi_fail_at(

@@ -98,6 +98,7 @@ static const mistake mistakes[] = {
     {"t = arange(k << 40); y = sum(t[:, None] * t)", GV_ERR_LIMIT, "*", "would overflow"},
     {"t = zeros(k << 60); y = sum(concat((t, t, t, t, t, t)))", GV_ERR_LIMIT, "concat", "would overflow"},
     {"y = arange(-k << 61, k)", GV_ERR_LIMIT, "arange", "would overflow"},
+    {"y = arange(0, 1, 0.25)", GV_ERR_TYPE, "0.25", "start + step * arange(n)"},
     {"y = roll(m, v)", GV_ERR_TYPE, "v", "is an integer, not f32"},
     {"y = roll(m, i32(v))", GV_ERR_TYPE, "i32", "one integer, but this has shape (2,)"},
     {"y = shift(m, 1, fill=v)", GV_ERR_LENGTH, "v", "the fill is one value"},
