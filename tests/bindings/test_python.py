@@ -115,6 +115,9 @@ class WithOthers(unittest.TestCase):
             self.check(torch.randn(30, 50, device=device), lambda tensor: tensor.cpu().numpy())
         if not torch.cuda.is_available():
             return
+        for lazy in torch.ones(2, device="cuda", requires_grad=True), torch.tensor([1j], device="cuda").conj():
+            with self.assertRaisesRegex(TypeError, "x: "):
+                evaluate("x", x=lazy)
         with torch.cuda.stream(torch.cuda.Stream()):
             x = torch.zeros(1 << 26, device="cuda")
             for _ in range(20):

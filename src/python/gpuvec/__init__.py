@@ -13,12 +13,13 @@ __all__ = ["evaluate", "synchronize"]
 __version__: str = _native.version
 
 _DLPACK_CPU, _DLPACK_CUDA, _DLPACK_MANAGED = 1, 2, 13
+_ON_GPU = (_DLPACK_CUDA, _DLPACK_MANAGED)
 
 
 class _Stream(NamedTuple):
     handle: object
     native: int  # as __dlpack__ takes it
-    owner: object  # the caller's own stream, which must outlive the handle
+    owner: object  # what keeps the caller's own stream, which must outlive the handle
 
 
 _streams: dict[tuple[int, int | None], _Stream] = {}
@@ -42,6 +43,8 @@ class _Result(NamedTuple):
 def _package_of(kind: type) -> str:
     """The package that first gives this type its __dlpack__, or "" if it has none."""
     packages = [base.__module__.partition(".")[0] for base in kind.__mro__ if "__dlpack__" in vars(base)]
+    if packages[-1:] == ["numpy"] and hasattr(kind, "mask"):
+        return "numpy.ma"
     return "jax" if packages[-1:] == ["jaxlib"] else packages[-1] if packages else ""
 
 
@@ -56,25 +59,31 @@ def _stream_for(device: int, package: str) -> _Stream:
     """PyTorch's or CuPy's current stream, and else one of our own."""
     owner: Any = None
     native = None
-    if device != _native.CPU and package == "torch":
-        native = (owner := sys.modules["torch"].cuda.current_stream(device)).cuda_stream
-    elif device != _native.CPU and package == "cupy":
+    if package == "torch" and device != _native.CPU:
+        native = (owner := sys.modules["torch"])._C._cuda_getCurrentRawStream(device)  # it never frees its streams
+    elif package == "cupy" and device != _native.CPU:
         native = (owner := sys.modules["cupy"].cuda.get_current_stream(device)).ptr
-    if (device, native) not in _streams:
-        if device != _native.CPU:
-            _offer_nvrtc_wheel()
-        _streams.setdefault((device, native), _Stream(*_native.open_stream(device, native), owner))
-    return _streams[device, native]
+    if known := _streams.get((device, native)):
+        return known
+    if device != _native.CPU:
+        _offer_nvrtc_wheel()
+    return _streams.setdefault((device, native), _Stream(*_native.open_stream(device, native), owner))
 
 
-def _capsule_of(name: str, array: Any, **options: int) -> object:
+def _capsule_of(name: str, array: Any, stream: int | None = None) -> object:
     try:
         try:
-            return array.__dlpack__(max_version=(1, 1), **options)
+            return array.__dlpack__(stream=stream, max_version=(1, 1))
         except TypeError:  # as DLPack prescribes for producers from before 1.0
-            return array.__dlpack__(**options)
+            return array.__dlpack__(stream=stream)
     except BufferError as error:
         raise TypeError(f"{name}: {error}") from error
+
+
+def _is_plain_on_gpu(tensor: Any) -> bool:
+    """Whether to_dlpack can take it, which is many times quicker than __dlpack__ but checks nothing."""
+    is_lazy = tensor.requires_grad or tensor.is_conj() or tensor.is_neg()
+    return bool(tensor.is_cuda and not is_lazy and tensor.layout is sys.modules["torch"].strided)
 
 
 def _scalar_of(value: Any) -> object:
@@ -107,16 +116,23 @@ def evaluate(source: str, /, **values: Any) -> Any:
         if not package:
             values[name] = value if isinstance(value, (int, float)) else _scalar_of(value)
             continue
+        if package == "torch" and type(value) is sys.modules["torch"].Tensor and _is_plain_on_gpu(value):
+            if stream is None:
+                device, leader = value.get_device(), package
+                stream = _stream_for(device, leader)
+            if leader == package:  # its work is on that stream already
+                values[name] = sys.modules["torch"].to_dlpack(value)
+                continue
         kind, number = value.__dlpack_device__()
-        if kind in (_DLPACK_CUDA, _DLPACK_MANAGED):
+        if kind in _ON_GPU:
             if stream is None:
                 device, leader, stream = number, package, _stream_for(number, package)
             # Only the stream's own library keeps its arrays until the work on them is done.
             waits |= stream.owner is None or package != leader
-            values[name] = _capsule_of(name, value, stream=stream.native)
+            values[name] = _capsule_of(name, value, stream.native)
         else:
             leader = leader or package
-            if package == "numpy" and hasattr(value, "mask"):
+            if package == "numpy.ma":
                 raise TypeError(f"{name} is a masked array, whose mask would be ignored; pass {name}.filled(value)")
             values[name] = _capsule_of(name, value)
         if package == "jax":  # its arrays are immutable, but its capsules lack the read-only flag
