@@ -1,4 +1,4 @@
-"""Writes docs/results.md and docs/speed.svg from tests/bench/results, and a page for each other card's folder there."""
+"""Writes docs/results.md and docs/speed.svg from tests/bench/results."""
 
 import math
 import sys
@@ -358,24 +358,16 @@ def page(newest: raw_results.Newest, peak: float) -> str:
     return "".join(parts).rstrip() + "\n"
 
 
-def publish(folder: Path, docs: Path, page_name: str = "results.md") -> None:
+def publish(folder: Path, docs: Path) -> None:
     newest = raw_results.newest_in(folder)
     cards = {card["name"]: card for run in newest.runs.values() if (card := device_of(run, 0))}
     if len(cards) != 1:
         sys.exit(f"The runs in {folder} must be from one model of card, not {' and '.join(cards) or 'none'}")
     ((name, card),) = cards.items()
-    text = page(newest, card["peak_bytes_per_second"])
-    if page_name != "results.md":
-        text = text.replace("# Results", f"# Results on an {name}", 1).replace(
-            "bench/results", f"bench/results/{folder.name}"
-        )
-    (docs / page_name).write_text(text, encoding="utf-8")
-    if page_name == "results.md" and any(cell.group == "grid" for cell in newest.cells):
+    (docs / "results.md").write_text(page(newest, card["peak_bytes_per_second"]), encoding="utf-8")
+    if any(cell.group == "grid" for cell in newest.cells):
         (docs / "speed.svg").write_text(chart.draw(name, newest.cells), encoding="utf-8")
 
 
 if __name__ == "__main__":
     publish(HERE / "results", DOCS)
-    for other_card in (HERE / "results").iterdir():
-        if other_card.is_dir():
-            publish(other_card, DOCS, f"results-{other_card.name}.md")
