@@ -287,6 +287,33 @@ def fusion_table(cells: list[Cell]) -> str:
     return section("## Fusion across calls", "Named ops on f32, and CVODE on f64.", header, rows)
 
 
+def programs_table(cells: list[Cell]) -> str:
+    def row(cell: Cell, size: str) -> list[str]:
+        ratios = cell.ratios(PLAIN_AGAINST_ANY)
+        return [
+            cell.work + " †" * bool(cell.failures()),
+            size,
+            microseconds(cell.ours()),
+            microseconds(cell.ours("replay")),
+            microseconds(cell.ours("floor")),
+            *(figure(cell.ratio(pairing)) for pairing in (PLAIN, PLAIN_AGAINST_ANY)),
+            min(ratios, key=ratios.__getitem__, default=""),
+            figure(cell.ratio(Pairing("", "atomics", ("atomics",)))),
+        ]
+
+    large = [cell for cell in cells if any(other.work == cell.work and other.log2 < cell.log2 for other in cells)]
+    ordered = sorted(cells, key=lambda cell: (cell.work, cell.log2))
+    words = (
+        f"Against the fastest peer, plain or replayed, the geometric mean is {mean_of(cells, PLAIN_AGAINST_ANY)}.\n"
+        f"At the large sizes it is {mean_of(large, PLAIN_AGAINST_ANY)}.\n"
+        f"Against plain calls alone it is {mean_of(cells, PLAIN)}.\n"
+        "[Performance](performance.md#whole-programs) describes the programs."
+    )
+    header = ["Program", "Size", "µs", "As a plan: µs", "Floor: µs", "Fastest plain peer", "Fastest peer", "Which is"]
+    rows = [row(cell, "large" if cell in large else "small") for cell in ordered]
+    return section("## Whole programs", words, [*header, "Fastest with atomics"], rows)
+
+
 def math_table(cells: list[Cell]) -> str:
     rows = [
         [cell.work, figure(ours / 2**cell.log2 * 1e9), figure(cell.ratio(PLAIN)), figure(special and ours / special)]
@@ -337,6 +364,7 @@ def page(newest: raw_results.Newest, peak: float) -> str:
             [[x.replace("|", "/")] for x in failures],
         ),
         summary(of("grid")),
+        programs_table(of("programs")),
         kernel_kinds(of("first-call", "grid", "expressions")),
         grid_tables(of("grid"), peak),
         ops_table(of("ops")),
