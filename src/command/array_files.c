@@ -148,7 +148,7 @@ static bool resolve(char *resolved, const char *path) {
     return realpath(folder, resolved) && sprintf(resolved + strlen(resolved), "/%.*s", NAME_MAX, name) > 0;
 }
 
-/* Renaming over that would lose what it holds, and all that is written to it later. */
+/* Replacing the file that stdout or stderr goes to would lose its contents, and all later printing. */
 static bool is_standard_output(const struct stat *file) {
     struct stat open;
     for (int each = STDOUT_FILENO; each <= STDERR_FILENO; each++)

@@ -58,7 +58,7 @@ static bool read_scalar(gv_arg *arg, const char *name, const char *text) {
     return true;
 }
 
-/* The blank line ends a last one that has a backslash. */
+/* A blank line comes first, so that a backslash at the end of the source cannot join the two. */
 static void store_last_value(call *state, binding *output) {
     unsigned number = 0;
     do sprintf(output->bound_name, "output%u", number++);
