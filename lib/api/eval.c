@@ -11,8 +11,8 @@
 
 static gv_status check_overlaps(const gvi_program *program, const gvi_bound *bound) {
     for (unsigned i = 0; i < program->variable_count; i++) {
-        for (unsigned j = 0; j < program->variable_count && program->variables[i].written && bound[i].vec;
-             j++) {
+        if (!program->variables[i].written || !bound[i].vec) continue;
+        for (unsigned j = 0; j < program->variable_count; j++) {
             if (j == i || !bound[j].vec || gvi_compare_vectors(bound[i].vec, bound[j].vec) == GVI_APART)
                 continue;
             return gvi_fail(

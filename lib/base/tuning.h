@@ -28,8 +28,9 @@ enum {
     GVI_GPU_MOVED_A_NANOSECOND  = 250,       /* elements of a call that is not fused, */
     GVI_CPU_MOVED_A_NANOSECOND  = 8,         /* and on the CPU */
 
-    GVI_CPU_BLOCK               = 1024,      /* elements whose values stay in the first-level cache */
-    GVI_CPU_LOOP_BLOCK          = 512,       /* the same in an elementwise loop, which lasts until its block's last has left */
+    GVI_CPU_FLAT_BLOCK          = 1024,      /* elements whose values stay in the first-level cache */
+    GVI_CPU_BLOCK               = 2048,      /* the most in any block; one that is a rectangle takes longer to start */
+    GVI_CPU_LOOP_BLOCK          = 512,       /* in an elementwise loop, which lasts until its block's last has left */
     GVI_CPU_WORK_A_NANOSECOND   = 4,         /* elements times cost, on one thread */
     GVI_CPU_TASKS               = 512,       /* the most that a pass is cut into */
     GVI_WORK_PER_THREAD         = 1 << 17,   /* in the op table's units; with less, waking a thread does not pay */

@@ -240,6 +240,12 @@ static void prefetch_until(block *here, size_t until) {
     here->prefetched = here->ahead_count ? until : SIZE_MAX;
 }
 
+GVI_INLINE void prefetch_share(block *here, unsigned position) {
+    if (here->count > GVI_GROUP && here->prefetched < here->count &&
+        here->run->pass->length >= GVI_PREFETCHING_PASS)
+        prefetch_until(here, (unsigned)here->count * (position + 2) / here->run->pass->length);
+}
+
 static char *kept_value(const block *here, unsigned position) {
     return here->whole->kept + here->run->reuse[position].offset * here->run->kept_length +
            here->whole->kept_first * gvi_size_of(here->run->pass->code[position].result);
@@ -283,9 +289,7 @@ GVI_INLINE bool apply(block *here, unsigned position, bool keeps, bool has_domai
         steps |= args[i].step = value->step;
     }
     bool varies = steps > BY_LINE || keeps, stores = false;
-    if (varies && here->count > GVI_GROUP && here->prefetched < here->count &&
-        here->run->pass->length >= GVI_PREFETCHING_PASS)
-        prefetch_until(here, (unsigned)here->count * (position + 2) / here->run->pass->length);
+    if (varies) prefetch_share(here, position);
     for (unsigned i = 0; has_domain && steps & BY_LINE && i < instruction->arity; i++) {
         if (varies) args[i] = value_of(here, instruction->args[i]);
         if (args[i].step == BY_LINE) args[i] = packed(args[i].data, code[instruction->args[i]].result);
@@ -344,6 +348,7 @@ static void reduce(block *here, const gvi_instruction *instruction) {
 
 #include "cpu/block_indices.inc"
 #include "cpu/block_loops.inc"
+#include "cpu/block_pairs.inc"
 
 /* By address, since a named op's output and input may be one vector. */
 static bool is_read(const gvi_call *call, const gvi_pass *pass, const char *data) {
@@ -423,7 +428,11 @@ GVI_INLINE void run_instructions(block *here, bool has_domain) {
         case GVI_SCALAR: *value = same_for_all(here, instruction, scalar_value(here, instruction)); break;
         case GVI_INDEX: *value = indices(here, instruction); break;
         case GVI_REDUCE: reduce(here, instruction); break;
-        case GVI_APPLY: at += apply(here, at, action == GVI_COMPUTE_AND_KEEP, has_domain); break;
+        case GVI_APPLY: {
+            const unsigned done = starts_pair(here, at) ? apply_pair(here, at) : 0;
+            at += done ? done - 1 : apply(here, at, action == GVI_COMPUTE_AND_KEEP, has_domain);
+            break;
+        }
         case GVI_STORE:
             if (!here->whole->only_scans) store(here, instruction);
             break;

@@ -22,6 +22,17 @@ typedef struct {
 /* `out` may be the same memory as an argument whose elements have the same size. */
 typedef void gvi_op_loop(void *out, const gvi_column *args, size_t groups);
 
+/* Two of these in a row have one loop, which saves a trip through the cache. It takes the first op's
+ * arguments, and then the second's other one. */
+enum {
+    GVI_PAIR_ADD,
+    GVI_PAIR_MUL,
+    GVI_PAIR_SUB,
+    GVI_PAIR_SUB_FROM, /* only as the second op, where the first's result is its right argument */
+    GVI_PAIR_WIDEN,    /* only as the first, from f32 to f64. Its argument is given twice */
+    GVI_PAIR_OPS
+};
+
 /* Widen `count` elements of memory into packed values, and narrow them back. */
 typedef void gvi_load_loop(void *values, gvi_operand from, size_t count);
 typedef void gvi_store_loop(gvi_operand to, gvi_column values, size_t count);
@@ -102,6 +113,7 @@ typedef struct {
 typedef struct {
     const char *name;
     gvi_op_loop *apply[GVI_OP_COUNT][GVI_DTYPE_END];
+    gvi_op_loop *pairs[2][GVI_PAIR_OPS][GVI_PAIR_OPS]; /* for f32 and f64 */
     gvi_reduce_loop *reduce[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
     gvi_accumulate_loop *accumulate[GVI_REDUCTION_COUNT][GVI_DTYPE_END];
     gvi_reduce_fours_loop *reduce_fours[GVI_REDUCTION_COUNT][GVI_DTYPE_END];

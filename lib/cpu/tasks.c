@@ -38,7 +38,7 @@ static size_t work_of(const gvi_call *call, const gvi_pass *pass) {
 }
 
 GVI_INLINE void plan(job *work, const gvi_call *call, const gvi_pass *pass, gvi_value *cells, size_t length) {
-    const size_t block_length = pass->has_loops ? GVI_CPU_LOOP_BLOCK : GVI_CPU_BLOCK;
+    const size_t block_length = pass->has_loops ? GVI_CPU_LOOP_BLOCK : GVI_CPU_FLAT_BLOCK;
     *work =
         (job){.run = {gvi_best_loops(), call, pass, cells, .slot_bytes = block_length * sizeof(gvi_value)},
               .length = length,
@@ -90,7 +90,7 @@ static void run_task(void *context, size_t task, int worker) {
     gvi_block block = {slots, work->first + task * work->task_length, .reduce = reduce, .context = &tiles,
                        .worker = worker};
     const size_t end = GVI_MIN(work->first + work->length, block.first + work->task_length);
-    if (end - block.first > GVI_CPU_BLOCK &&
+    if (end - block.first > GVI_CPU_FLAT_BLOCK &&
         gvi_runs_in_place(&work->run)) { /* pauses between blocks would idle the memory */
         block.count = (end - block.first) / GVI_GROUP * GVI_GROUP;
         gvi_run_block(&work->run, &block);
@@ -116,8 +116,8 @@ static gvi_partial total_of(const job *work, unsigned number) {
 }
 
 GVI_INLINE size_t heap_bytes_in_order(const gvi_call *call, const gvi_pass *pass) {
-    if (pass->slot_count * sizeof(gvi_value) * GVI_CPU_BLOCK <= STACK_SLOTS && pass->reduction_count <= 1 &&
-        pass->kind != GVI_PASS_SCATTER)
+    if (pass->slot_count * sizeof(gvi_value) * GVI_CPU_FLAT_BLOCK <= STACK_SLOTS &&
+        pass->reduction_count <= 1 && pass->kind != GVI_PASS_SCATTER)
         return 0;
     job work;
     plan(&work, call, pass, NULL, gvi_pass_length(call, pass));
