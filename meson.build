@@ -1,5 +1,5 @@
 project('gpuvec', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=0.61.0',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'default_library=both'],

@@ -26,7 +26,7 @@ static void stop_on_error(void) {
     MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-static double dot(const gv_shard *shard, const gv_vec *a, const gv_vec *b) {
+static double dot(const gv_mpi_shard *shard, const gv_vec *a, const gv_vec *b) {
     double result;
     gv_mpi_dot(&result, shard, a, b);
     stop_on_error();
@@ -49,7 +49,7 @@ static void pass_row(MPI_Comm comm, gv_vec *padded, size_t sent, size_t received
     gv_vec_free(ghost);
 }
 
-static int iterate(const band *b, const gv_shard *shard) {
+static int iterate(const band *b, const gv_mpi_shard *shard) {
     gv_vec *x = b->x, *r = b->r, *p = b->p, *q = b->q;
     int iterations = 0;
     for (double rr = dot(shard, r, r), unused; rr > 1e-24 && iterations < MAX_ITERATIONS; iterations++) {
@@ -65,12 +65,12 @@ static int iterate(const band *b, const gv_shard *shard) {
     return iterations;
 }
 
-static gv_shard solve(band *own, int *iterations, gv_stream *stream, MPI_Comm ranks) {
+static gv_mpi_shard solve(band *own, int *iterations, gv_stream *stream, MPI_Comm ranks) {
     MPI_Comm line;
     int count;
     MPI_Comm_size(ranks, &count);
     MPI_Cart_create(ranks, 1, &count, (int[]){0}, 0, &line);
-    const gv_shard shard = gv_mpi_shard(line, POINTS);
+    const gv_mpi_shard shard = gv_mpi_make_shard(line, POINTS);
     if (shard.count < SIDE) {
         fprintf(stderr, "the grid is too small for %d ranks\n", count);
         MPI_Abort(ranks, 2);
@@ -88,7 +88,7 @@ int main(int argc, char **argv) {
     int iterations, alone;
     size_t different = 1;
     gv_stream_create(&stream, own_device());
-    const gv_shard shard = solve(&own, &iterations, stream, MPI_COMM_WORLD);
+    const gv_mpi_shard shard = solve(&own, &iterations, stream, MPI_COMM_WORLD);
     solve(&whole, &alone, stream, MPI_COMM_SELF);
     gv_vec *part = own.x, *x = whole.x;
     GV_EVAL("different = sum(part != x[start : start + size(part)])", part, x,

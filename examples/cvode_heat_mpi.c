@@ -16,7 +16,7 @@ typedef struct {
 } band;
 
 static gv_vec *elements_of(N_Vector vector) {
-    return N_VGetVec_GpuVec(N_VGetLocalVector_MPIPlusX(vector));
+    return N_VGetVector_GpuVec(N_VGetLocalVector_MPIPlusX(vector));
 }
 
 static void pass_row(const band *own, gv_vec *u, int sent, gv_vec *received, int direction) {
@@ -69,7 +69,7 @@ static int integrate(band *own, N_Vector state, double end, SUNContext context) 
                        CVodeSStolerances(solver, 1e-7, 1e-9) || CVodeSetLinearSolver(solver, gmres, NULL) ||
                        CVode(solver, end, state, &reached, CV_NORMAL) || CVodeGetNumSteps(solver, &steps) ||
                        gv_sync(NULL);
-    gv_stream_counts(NULL, &calls, &launches);
+    gv_stream_fusion_counts(NULL, &calls, &launches);
     if (own->first_row == 0)
         printf("%ld steps in %.3f s; the stream fused %zu calls into %zu launches\n", steps,
                MPI_Wtime() - began, calls, launches);

@@ -86,7 +86,7 @@ typedef struct {
 } gv_shape_dtype;
 
 /* Checks the same call, and runs nothing. For each args[i] that is a new vector, shapes[i] gets the dtype and
- * shape that it would have. */
+ * shape that it would have. `shapes` has room for `count`, and its other entries are left alone. */
 GV_API gv_status gv_eval_shape(gv_shape_dtype *shapes, const char *source, const gv_arg *args, size_t count);
 
 enum {
@@ -115,9 +115,9 @@ typedef enum GV_GROWS_ {
 GV_API gv_status gv_set_jit(gv_jit_mode mode);
 GV_API gv_jit_mode gv_get_jit(void);
 
-/* From now on, keeps compiled kernels on disk for later processes, under the user's cache folder. Setting
- * $GV_CACHE_DIR does that too, in a folder of its choice, and overrides this. */
-GV_API void gv_enable_disk_cache(void);
+/* Whether compiled kernels are kept on disk for later processes, under the user's cache folder. It is off at
+ * first. Setting $GV_CACHE_DIR keeps them in that folder, and overrides this. */
+GV_API void gv_set_disk_cache(int enabled);
 
 /* How many kernels this process has compiled. Those from the disk cache don't count. */
 GV_API size_t gv_compile_count(void);

@@ -29,7 +29,8 @@ GV_API gv_status gv_record_end(gv_stream *stream, gv_plan **plan);
 GV_API gv_status gv_plan_run(gv_plan *plan);
 
 /* How many calls were recorded, and how many kernel launches they have been fused into. That may fall once
- * kernels have been compiled. On the CPU each pass counts as one. */
+ * kernels have been compiled. On the CPU each pass counts as one. gv_last_launches counts the plan's whole
+ * graph as one. */
 GV_API gv_status gv_plan_counts(const gv_plan *plan, size_t *calls, size_t *launches);
 
 /* A plan keeps its vectors' storage alive until this. Runs that are still queued are not disturbed. */

@@ -7,7 +7,7 @@
 
 /* The version of these headers. */
 #define GV_VERSION_MAJOR 0
-#define GV_VERSION_MINOR 1
+#define GV_VERSION_MINOR 2
 #define GV_VERSION_PATCH 0
 
 /* The other macros here serve the headers, and are not part of the API. */
@@ -65,7 +65,7 @@ GV_API const char *gv_last_error(void);
  * until this thread's next failure. */
 GV_API gv_status gv_take_error(const char **message);
 
-/* The version of the running library, such as "0.1.0". */
+/* The version of the running library, such as "0.2.0". */
 GV_API const char *gv_version(void);
 
 typedef enum GV_GROWS_ {

@@ -42,16 +42,16 @@ GV_API gv_status gv_sync(gv_stream *stream);
 GV_API gv_status gv_stream_query(gv_stream *stream, int *idle);
 
 /* A fusing stream checks each op, copy and expression at once, but holds it back, to run many in one pass
- * with the same bits. It queues what it holds before any call of the library could tell. Your own code that
- * uses the stream's native handle or a vector's address must call gv_flush first. docs/fusion.md has the
- * details. */
+ * with the same bits. It queues what it holds before any call of the library that could see the difference.
+ * Your own code that uses the stream's native handle or a vector's address must call gv_flush first.
+ * docs/fusion.md has the details. */
 GV_API gv_status gv_stream_set_fusion(gv_stream *stream, int enabled);
 
 /* Queues what the stream holds back, and does not wait. */
 GV_API gv_status gv_flush(gv_stream *stream);
 
 /* How many calls the stream has held back and then queued, and how many launches those became. */
-GV_API gv_status gv_stream_counts(gv_stream *stream, size_t *calls, size_t *launches);
+GV_API gv_status gv_stream_fusion_counts(gv_stream *stream, size_t *calls, size_t *launches);
 
 /* Gives up the handle, with any recording and progress callback. The stream lives on for as long as what was
  * made on it does. */

@@ -14,8 +14,8 @@ gv_jit_mode gv_get_jit(void) {
     return gvi_jit_mode();
 }
 
-void gv_enable_disk_cache(void) {
-    gvi_enable_disk_cache();
+void gv_set_disk_cache(int enabled) {
+    gvi_set_disk_cache(enabled != 0);
 }
 
 size_t gv_compile_count(void) {

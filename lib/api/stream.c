@@ -123,6 +123,6 @@ static gv_status count(gv_stream *stream, size_t *calls, size_t *launches) {
     return GV_OK;
 }
 
-gv_status gv_stream_counts(gv_stream *stream, size_t *calls, size_t *launches) {
+gv_status gv_stream_fusion_counts(gv_stream *stream, size_t *calls, size_t *launches) {
     return gvi_finish(__func__, count(stream, calls, launches));
 }

@@ -107,6 +107,9 @@ struct gvi_backend {
     /* All in queue order. */
     gv_status (*allocate)(gvi_queue *queue, size_t bytes, void **memory);
     void (*release)(gvi_queue *queue, void *memory, size_t bytes);
+    /* The same for one block that holds all of a call's temporaries. NULL where allocating each is quick. */
+    gv_status (*borrow)(gvi_queue *queue, size_t bytes, void **memory);
+    void (*give_back)(gvi_queue *queue, void *memory, size_t bytes);
     /* Between device and pinned memory, with no wait. */
     gv_status (*copy)(gvi_queue *queue, void *to, const void *from, size_t bytes);
     /* From another device of the same backend, with no wait; NULL where there is only one. */

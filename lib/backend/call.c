@@ -5,6 +5,7 @@
 
 #include "base/float_mode.h"
 #include "base/host_memory.h"
+#include "base/integers.h"
 #include "ir/convert.h"
 
 static gv_status run_host_code(gvi_value *scalars, gvi_call *call) {
@@ -91,10 +92,25 @@ bool gvi_keeps_temporaries_on_host(const gvi_call *call) {
     return false;
 }
 
-GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call) {
-    unsigned count = call->program->temporary_count;
-    void **temporaries = calloc(count, sizeof *temporaries);
-    if (!temporaries) return gvi_out_of_host_memory(count * sizeof *temporaries, "temporaries");
+static size_t aligned_bytes(const gvi_call *call, unsigned temporary) {
+    enum { ALIGNMENT = 512 }; /* as a block of its own would have */
+    return gvi_divide_up(gvi_temporary_bytes(call, temporary), ALIGNMENT) * ALIGNMENT;
+}
+
+static gv_status run_in_one_block(gvi_queue *queue, const gvi_call *call, void **temporaries) {
+    const unsigned count = call->program->temporary_count;
+    size_t bytes = 0;
+    for (unsigned i = 0; i < count; i++) bytes = GVI_MIN(bytes + aligned_bytes(call, i), (size_t)PTRDIFF_MAX);
+    GVI_TRY(queue->backend->borrow(queue, bytes, temporaries));
+    for (unsigned i = 1; i < count; i++)
+        temporaries[i] = (char *)temporaries[i - 1] + aligned_bytes(call, i - 1);
+    const gv_status status = queue->backend->run(queue, call);
+    queue->backend->give_back(queue, *temporaries, bytes);
+    return status;
+}
+
+static gv_status run_in_own_blocks(gvi_queue *queue, const gvi_call *call, void **temporaries) {
+    const unsigned count = call->program->temporary_count;
     bool on_host = gvi_keeps_temporaries_on_host(call);
     gv_status status = GV_OK;
     size_t held = 0;
@@ -104,7 +120,6 @@ GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call)
                          : queue->backend->allocate(queue, bytes, &temporaries[i]);
         held += bytes;
     }
-    call->temporaries = temporaries;
     if (status == GV_OK) status = queue->backend->run(queue, call);
     for (unsigned i = 0; i < count && temporaries[i]; i++) {
         if (on_host)
@@ -112,6 +127,17 @@ GVI_RARE static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call)
         else
             queue->backend->release(queue, temporaries[i], gvi_temporary_bytes(call, i));
     }
+    return status;
+}
+
+__attribute__((noinline)) static gv_status run_with_temporaries(gvi_queue *queue, gvi_call *call) {
+    const unsigned count = call->program->temporary_count;
+    void **temporaries = calloc(count, sizeof *temporaries);
+    if (!temporaries) return gvi_out_of_host_memory(count * sizeof *temporaries, "temporaries");
+    call->temporaries = temporaries;
+    const gv_status status = queue->backend->borrow && !call->on_host
+                                 ? run_in_one_block(queue, call, temporaries)
+                                 : run_in_own_blocks(queue, call, temporaries);
     free(temporaries);
     return status;
 }

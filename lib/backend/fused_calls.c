@@ -11,7 +11,7 @@ void gvi_free_fused_calls(gvi_fused_calls *fused) {
     *fused = (gvi_fused_calls){0};
 }
 
-static gv_status run_call(const gvi_fused_run *run, gvi_call call) {
+static gv_status run_call(const gvi_fused_runner *run, gvi_call call) {
     call.report = run->report;
     call.loop_progress = run->loop_progress;
     call.lock = run->lock;
@@ -19,7 +19,7 @@ static gv_status run_call(const gvi_fused_run *run, gvi_call call) {
 }
 
 /* The results are in the same order in both programs. */
-static gv_status run_as_one(const gvi_fused_run *run, const gvi_fused_call *fused) {
+static gv_status run_as_one(const gvi_fused_runner *run, const gvi_fused_call *fused) {
     const gvi_call *last = &fused->parts[fused->part_count - 1];
     gvi_value results[GVI_MAX_VARIABLES];
     gvi_call call = fused->call;
@@ -40,7 +40,7 @@ static bool goes_on(gv_status *status, gv_status latest) {
     return gvi_has_run(latest);
 }
 
-static gv_status run_one_or_parts(gvi_fused_run *run, const gvi_fused_call *fused) {
+static gv_status run_one_or_parts(gvi_fused_runner *run, const gvi_fused_call *fused) {
     const gvi_backend *backend = run->queue->backend;
     if (fused->part_count > 1 && (!backend->prefers_fused || backend->prefers_fused(run->queue, fused))) {
         const bool held_lock = run->lock && *run->lock;
@@ -53,7 +53,7 @@ static gv_status run_one_or_parts(gvi_fused_run *run, const gvi_fused_call *fuse
     return status;
 }
 
-static gv_status run_all(gvi_fused_run *run, const gvi_fused_call *fused, size_t count) {
+static gv_status run_all(gvi_fused_runner *run, const gvi_fused_call *fused, size_t count) {
     const gvi_backend *backend = run->queue->backend;
     gv_status status = GV_OK;
     for (size_t at = 0; at < count;) {
@@ -71,7 +71,7 @@ static gv_status run_all(gvi_fused_run *run, const gvi_fused_call *fused, size_t
     return status;
 }
 
-gv_status gvi_run_fused_calls(gvi_fused_run *run, const gvi_fused_calls *fused) {
+gv_status gvi_run_fused_calls(gvi_fused_runner *run, const gvi_fused_calls *fused) {
     gvi_float_mode callers = gvi_enter_float_mode();
     gv_status status = run_all(run, fused->items, fused->count);
     gvi_leave_float_mode(callers);

@@ -24,9 +24,9 @@ typedef struct {
     gvi_range_lock **lock;  /* see gvi_call */
     bool has_batches;       /* it has found some, though their kernels may not be ready */
     const gvi_call *failed; /* after a failure, the first part that is not done */
-} gvi_fused_run;
+} gvi_fused_runner;
 
 /* Only the last part may have results. A fused call that finds no memory gives way to its parts. */
-gv_status gvi_run_fused_calls(gvi_fused_run *run, const gvi_fused_calls *fused);
+gv_status gvi_run_fused_calls(gvi_fused_runner *run, const gvi_fused_calls *fused);
 
 #endif

@@ -62,10 +62,6 @@ static void spread_over(ptrdiff_t *steps, unsigned own_axes, unsigned kept_axes)
         steps[__builtin_ctz(kept_axes)] = own[__builtin_ctz(own_axes)];
 }
 
-static bool is_target(const gvi_pass *pass, unsigned operand) {
-    return pass->kind == GVI_PASS_ROWS && pass->operands[operand].written && !pass->operands[operand].varies;
-}
-
 /* The operands of a run of passes lie side by side. Until they are merged, their steps count from the last
  * axis. */
 typedef struct {
@@ -121,7 +117,7 @@ static void read_operands(gvi_access *access, const gvi_call *call, const gvi_pa
     for (unsigned i = 0; i < pass->operand_count; i++, access++) {
         gvi_place place = pass->operands[i];
         access->offset = find_steps(access->layout.steps, call, place);
-        if (is_target(pass, i))
+        if (gvi_is_row_target(pass, i))
             spread_over(access->layout.steps, gvi_axes_of(&layouts[place.layout]),
                         gvi_axes_of(&layouts[pass->shape]) & ~(unsigned)pass->row_axes);
         if (is_empty && place.varies) access->offset = 0; /* it may lie outside, and is never used */
@@ -159,6 +155,21 @@ static gvi_access *find_for_run(gvi_domain *domains, gvi_access *operands, const
     return operands;
 }
 
+/* The end of the passes that keep the same axes. A loop's maps over one shape do, so that one kernel can take
+ * them all. */
+static const gvi_pass *end_of_same_axes(const gvi_program *program, const gvi_pass *first) {
+    for (const gvi_pass_loop *loop = program->loops; loop < program->loops + program->loop_count; loop++) {
+        const gvi_pass *pass = first, *end = program->passes + loop->end_pass;
+        if (first != program->passes + loop->first_pass) continue;
+        while (pass < end && pass->kind == GVI_PASS_MAP && !pass->reduction_count &&
+               memcmp(&program->layouts[pass->shape], &program->layouts[first->shape],
+                      sizeof *program->layouts) == 0)
+            pass++;
+        if (pass == end && end > first) return end;
+    }
+    return gvi_end_of_run(program, first);
+}
+
 void gvi_find_domains(gvi_call *call, void *memory) {
     const gvi_program *program = call->program;
     gvi_domain *domains = memory;
@@ -167,7 +178,7 @@ void gvi_find_domains(gvi_call *call, void *memory) {
     for (const gvi_pass *pass = program->passes, *end; pass < program->passes + program->pass_count;
          pass = end) {
         gvi_domain *domain = &domains[pass - program->passes];
-        operands = find_for_run(domain, operands, call, pass, end = gvi_end_of_run(program, pass));
+        operands = find_for_run(domain, operands, call, pass, end = end_of_same_axes(program, pass));
         longest = GVI_MAX(longest, GVI_MAX(domain->length, domain->rows > 1 ? domain->rows : 0));
     }
     for (unsigned i = 0; i < program->temporary_count; i++) {

@@ -33,8 +33,8 @@ void gvi_set_jit_mode(gv_jit_mode mode) {
     current = mode;
 }
 
-void gvi_enable_disk_cache(void) {
-    has_default_cache = true;
+void gvi_set_disk_cache(bool enabled) {
+    has_default_cache = enabled;
 }
 
 static bool is_under(char path[PATH_MAX], const char *variable, const char *middle, const char *name) {

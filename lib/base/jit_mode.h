@@ -1,4 +1,4 @@
-/* The settings and the count of run-time compilation. */
+/* Run-time compilation's mode, cache folder and count. */
 #ifndef GVI_BASE_JIT_MODE_H
 #define GVI_BASE_JIT_MODE_H
 
@@ -10,7 +10,7 @@
 gv_jit_mode gvi_jit_mode(void);
 void gvi_set_jit_mode(gv_jit_mode mode);
 
-void gvi_enable_disk_cache(void);
+void gvi_set_disk_cache(bool enabled);
 
 /* The path of that name in the cache folder. False if there is to be no cache. */
 bool gvi_cache_folder(char path[PATH_MAX], const char *name);

@@ -110,8 +110,8 @@ static void set_budget(gvi_queue *queue, bool on_host, bool reports, gvi_budget 
     (void)queue, (void)on_host;
     if (!reports) return;
     budget[GVI_SHARE_OF_A_LAUNCH] = 1.0 / GVI_LOOP_NANOSECONDS / GVI_CPU_WORK_A_NANOSECOND;
-    budget[GVI_LEAST_AT_ONCE] = GVI_CPU_LOOP_BLOCK;
-    budget[GVI_MOST_AT_ONCE] = HUGE_VAL;
+    budget[GVI_MIN_AT_ONCE] = GVI_CPU_LOOP_BLOCK;
+    budget[GVI_MAX_AT_ONCE] = HUGE_VAL;
 }
 
 /* Its loops were all compiled with the library. */

@@ -362,7 +362,7 @@ static bool is_read(const gvi_call *call, const gvi_pass *pass, const char *data
 uint64_t gvi_choose_uncached(const gvi_call *call, const gvi_pass *pass) {
     uint64_t chosen = 0;
     if (!GVI_HAS_UNCACHED_STORES || pass->cost >= GVI_COST_TRANSCENDENTAL)
-        return 0; /* the latter is bound by arithmetic */
+        return 0; /* such a pass is bound by arithmetic */
     for (unsigned i = 0; i < pass->operand_count && i < OPERANDS_WITH_BITS; i++) {
         gvi_place place = pass->operands[i];
         if (!place.varies || !place.written || gvi_compute_type(place.dtype) != place.dtype ||

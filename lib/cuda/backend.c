@@ -12,6 +12,7 @@
 #include "cuda/driver/pending_frees.h"
 #include "cuda/driver/pinned.h"
 #include "cuda/driver/queue.h"
+#include "cuda/driver/spare_memory.h"
 #include "cuda/fused.h"
 #include "cuda/graph/hot_calls.h"
 #include "cuda/graph/loop_times.h"
@@ -23,7 +24,7 @@
 
 static const gvi_backend backend_table;
 
-/* The one place where a guard is paired with its end. */
+/* Does the work under a context guard, and returns its status. */
 #define RETURN_UNDER_GUARD(gpu, work)        \
     do {                                     \
         gvi_context_guard guard;             \
@@ -176,6 +177,18 @@ static void release(gvi_queue *queue, void *memory, size_t bytes) {
     gvi_leave_gpu(&guard);
 }
 
+static gv_status borrow(gvi_queue *queue, size_t bytes, void **memory) {
+    RETURN_UNDER_GUARD(gpu_of(queue),
+                       gvi_borrow(gvi_gpu_queue_of(queue), GVI_FOR_TEMPORARIES, bytes, memory));
+}
+
+static void give_back(gvi_queue *queue, void *memory, size_t bytes) {
+    gvi_context_guard guard;
+    if (!gvi_enter_to_clean_up(gpu_of(queue), &guard)) return;
+    gvi_give_back(gvi_gpu_queue_of(queue), GVI_FOR_TEMPORARIES, memory, bytes);
+    gvi_leave_gpu(&guard);
+}
+
 static gv_status pin(gvi_queue *queue, size_t bytes, void **memory) {
     RETURN_UNDER_GUARD(gpu_of(queue), gvi_pin(gpu_of(queue), bytes, memory));
 }
@@ -318,6 +331,8 @@ static const gvi_backend backend_table = {
     .hold_for_graph = hold_for_graph,
     .allocate = allocate,
     .release = release,
+    .borrow = borrow,
+    .give_back = give_back,
     .pin = pin,
     .unpin = unpin,
     .inspect = inspect,

@@ -8,6 +8,7 @@
 #include "cuda/aot/lookup.h"
 #include "cuda/driver/graph_resources.h"
 #include "cuda/driver/modules.h"
+#include "cuda/driver/spare_memory.h"
 #include "cuda/jit/emitters.h"
 #include "cuda/jit/variant_list.h"
 
@@ -311,8 +312,8 @@ gv_status gvi_reserve_overflow(gvi_dispatch *dispatch) {
     if (overflow->word_bytes && !(overflow->host_words = malloc(overflow->word_bytes)))
         return gvi_out_of_host_memory(overflow->word_bytes, "a long program");
     if (dispatch->workspace_bytes)
-        GVI_TRY(
-            gvi_allocate_on(dispatch->jit.queue, dispatch->workspace_bytes, (void **)&dispatch->workspace));
+        GVI_TRY(gvi_borrow(dispatch->jit.queue, GVI_FOR_WORKSPACE, dispatch->workspace_bytes,
+                           (void **)&dispatch->workspace));
     size_t bytes = overflow->spill_bytes + overflow->word_bytes;
     return bytes ? gvi_allocate_on(dispatch->jit.queue, bytes, (void **)&overflow->device) : GV_OK;
 }
@@ -322,7 +323,7 @@ void gvi_release_overflow(gvi_dispatch *dispatch) {
     if (overflow->device)
         gvi_release_on(dispatch->jit.queue, overflow->device, overflow->spill_bytes + overflow->word_bytes);
     if (dispatch->workspace)
-        gvi_release_on(dispatch->jit.queue, dispatch->workspace, dispatch->workspace_bytes);
+        gvi_give_back(dispatch->jit.queue, GVI_FOR_WORKSPACE, dispatch->workspace, dispatch->workspace_bytes);
     if (overflow->host_words) free(overflow->host_words);
 }
 
@@ -363,18 +364,19 @@ typedef struct {
 
 static gv_status list_rounds(void *context, const gvi_pass *first, const gvi_pass *end, uint64_t times) {
     lister *work = context;
-    const gvi_launch_list *list = work->launch.list;
+    gvi_launch_list *list = work->launch.list;
     const bool is_one_kernel =
         gvi_is_one_kernel(work->choice, (unsigned)(first - work->launch.call->program->passes));
-    while (times > 0) {
-        const size_t bytes = list->bytes, count = list->count;
-        for (work->launch.pass = first; work->launch.pass < end; work->launch.pass++)
-            GVI_TRY(gvi_list_pass(&work->launch, work->choice, work->dispatch));
-        times -= is_one_kernel
-                     ? gvi_set_rounds(list, (gvi_span){bytes, list->bytes}, list->count - count, times)
-                     : 1;
+    const size_t start = list->bytes, count_before = list->count;
+    for (work->launch.pass = first; work->launch.pass < end; work->launch.pass++)
+        GVI_TRY(gvi_list_pass(&work->launch, work->choice, work->dispatch));
+    const size_t bytes = list->bytes - start, count = list->count - count_before;
+    for (;;) {
+        const gvi_span last = {list->bytes - bytes, list->bytes};
+        times -= is_one_kernel ? gvi_set_rounds(list, last, count, times) : 1;
+        if (times == 0) return GV_OK;
+        GVI_TRY(gvi_repeat_launches(list, last));
     }
-    return GV_OK;
 }
 
 static uint64_t all_rounds(void *context, const gvi_pass_loop *loop, uint64_t done) {

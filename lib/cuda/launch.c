@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 128, WIDEST_ACCESS = 16 };
+enum { CACHE_LINE = 128 };
 
 _Static_assert((int)GVI_MAX_REDUCTIONS == (int)GVI_MAX_PASS_REDUCTIONS, "the kernels have room for any pass");
 
@@ -110,8 +110,7 @@ static bool all_packed(const gvi_launch *launch, unsigned width, unsigned lead) 
         gvi_place place = launch->pass->operands[i];
         if (!place.varies) continue;
         gvi_operand operand = gvi_launch_operand(launch, i);
-        size_t size = gvi_size_of(place.dtype),
-               alignment = width * size < WIDEST_ACCESS ? width * size : WIDEST_ACCESS;
+        size_t size = gvi_size_of(place.dtype), alignment = GVI_MIN(width * size, (size_t)GVI_WIDEST_ACCESS);
         if (operand.stride != 1 || (((uintptr_t)operand.data - lead * size) & (alignment - 1)) != 0)
             return false;
     }

@@ -38,16 +38,29 @@ GVI_RARE static gv_status grow(gvi_launch_list *list) {
     return GV_OK;
 }
 
+static void count_launch(gvi_launch_list *list, const record *added) {
+    list->bytes += added->bytes;
+    list->count++;
+    list->kernel_hash = list->kernel_hash * 31 + (uintptr_t)added->kernel;
+}
+
 gv_status gvi_add_launch(gvi_launch_list *list, const gvi_kernel *kernel, gvi_launch_config config,
                          const void *parameters, size_t bytes) {
     size_t record_bytes = (sizeof(record) + bytes + alignof(record) - 1) / alignof(record) * alignof(record);
     while (list->bytes + record_bytes > list->capacity) GVI_TRY(grow(list));
     record *added = record_at(list, list->bytes);
+    memset((char *)added + record_bytes - alignof(record), 0, alignof(record)); /* records are compared */
     *added = (record){kernel, config, (unsigned)record_bytes};
     memcpy(added->parameters, parameters, bytes);
-    list->bytes += record_bytes;
-    list->count++;
-    list->kernel_hash = list->kernel_hash * 31 + (uintptr_t)kernel;
+    count_launch(list, added);
+    return GV_OK;
+}
+
+gv_status gvi_repeat_launches(gvi_launch_list *list, gvi_span span) {
+    const size_t end = list->bytes + span.end - span.first;
+    while (end > list->capacity) GVI_TRY(grow(list));
+    memcpy(list->records + list->bytes, list->records + span.first, span.end - span.first);
+    while (list->bytes < end) count_launch(list, record_at(list, list->bytes));
     return GV_OK;
 }
 
@@ -126,10 +139,15 @@ gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_span span, gvi_gpu *
 
 gv_status gvi_update_graph(const gvi_launch_list *list, gvi_gpu *gpu, const gvi_call_graph *graph) {
     const cudaGraphNode_t *nodes = graph->nodes;
-    for (size_t at = 0; at < list->bytes; at += record_at(list, at)->bytes) {
-        void *parameters = record_at(list, at)->parameters;
-        CUDA_KERNEL_NODE_PARAMS node = node_of(record_at(list, at), &parameters);
-        GVI_TRY_CUDA(gpu, gvi_driver.cuGraphExecKernelNodeSetParams(graph->runnable, *nodes++, &node));
+    for (size_t at = 0; at < list->bytes; at += record_at(list, at)->bytes, nodes++) {
+        record *launch = record_at(list, at), *former = (void *)(graph->records + at);
+        if (memcmp(&launch->config, &former->config, sizeof launch->config) == 0 &&
+            memcmp(launch->parameters, former->parameters, launch->bytes - sizeof *launch) == 0)
+            continue;
+        void *parameters = launch->parameters;
+        CUDA_KERNEL_NODE_PARAMS node = node_of(launch, &parameters);
+        GVI_TRY_CUDA(gpu, gvi_driver.cuGraphExecKernelNodeSetParams(graph->runnable, *nodes, &node));
+        memcpy(former, launch, launch->bytes);
     }
     return GV_OK;
 }

@@ -38,6 +38,9 @@ static inline gvi_span gvi_all_of(const gvi_launch_list *list) {
     return (gvi_span){0, list->bytes};
 }
 
+/* Adds the span's launches again. */
+gv_status gvi_repeat_launches(gvi_launch_list *list, gvi_span span);
+
 void *gvi_parameters_at(const gvi_launch_list *list, size_t offset);
 
 /* Has the queue's next list start at the end that this one leaves in L2. */
@@ -66,14 +69,14 @@ typedef struct {
 gv_status gvi_add_to_graph(const gvi_launch_list *list, gvi_span span, gvi_gpu *gpu, gvi_chain *chain,
                            cudaGraphNode_t *nodes);
 
-/* A node for each launch. */
 typedef struct {
     cudaGraph_t graph;
     cudaGraphExec_t runnable;
-    cudaGraphNode_t nodes[GVI_HOT_PASSES];
+    cudaGraphNode_t *nodes; /* one for each launch */
+    char *records;          /* a copy of the list that `runnable` now has */
 } gvi_call_graph;
 
-/* The graph was made from a list of as many launches. */
+/* The graph was made from a list of the same kernels. Only the launches that differ are set. */
 gv_status gvi_update_graph(const gvi_launch_list *list, gvi_gpu *gpu, const gvi_call_graph *graph);
 
 #endif

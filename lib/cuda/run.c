@@ -22,7 +22,7 @@ typedef struct {
 static gv_status launch_passes(job *work) {
     gvi_gpu_queue *queue = work->queue;
     gvi_launch launch = work->launch;
-    if (launch.call->program->loop_count)
+    if (launch.call->program->loop_count && !gvi_may_relaunch_loops(queue->gpu, launch.call, &work->dispatch))
         return gvi_run_loops(queue, launch, &work->choice, &work->dispatch, work->capture.id, work->guard);
     gvi_launch_list list;
     gvi_start_launches(launch.list = &list, queue);

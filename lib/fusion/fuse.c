@@ -105,7 +105,7 @@ static gv_status add_group(fuser *work) {
     return GV_OK;
 }
 
-/* Lists the calls before which the group could be cut with no dependence across. The first is its own. */
+/* Lists the calls before which the group could be cut with no dependence across. Call 0 is always one. */
 static unsigned find_cuts(const gvi_group *group, uint16_t *cuts) {
     unsigned count = 0;
     for (unsigned at = 0; at < group->call_count; at++) {

@@ -119,7 +119,8 @@ static bool has_room(gvi_group *group, const gvi_program *program, size_t number
     return !group->is_full;
 }
 
-/* A single value ties no work on vectors to the call that made it, since little is saved by fusing them. */
+/* Gives the first call that this one may depend on. Work on vectors does not count as depending on a single
+ * value, since fusing the two saves little. */
 static uint16_t note_uses(gvi_group *group, const gvi_call *call, const uint8_t *variables) {
     uint16_t follows = (uint16_t)group->call_count;
     for (unsigned i = 0; i < call->program->variable_count; i++) {

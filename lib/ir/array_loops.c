@@ -1,5 +1,6 @@
 #include "ir/array_loops.h"
 
+#include "ir/lengths.h"
 #include "ir/memory.h"
 
 static bool is_vector(const gvi_graph *graph, unsigned variable) {
@@ -30,12 +31,40 @@ gvi_node_id gvi_store_carried(gvi_graph *graph, const gvi_carried *carried, gvi_
     return value == latest || graph->full ? latest : gvi_overwrite(graph, latest, value, carried->shape);
 }
 
+/* Whether `later` waits for a reduction of `value`. */
+static bool waits_for_reduction(gvi_graph *graph, gvi_node_id later, gvi_node_id value) {
+    enum { USES = 1, WAITS = 2 };
+    gvi_node_id *states = graph->renamed;
+    states[value] = USES;
+    for (unsigned id = value + 1U; id <= later; id++) {
+        const gvi_node *node = &graph->nodes[id];
+        unsigned state = node->after != GVI_NONE && node->after >= value ? states[node->after] : 0;
+        for (unsigned i = 0; i < node->instruction.arity; i++)
+            if (node->instruction.args[i] >= value) state |= states[node->instruction.args[i]];
+        states[id] = (gvi_node_id)(state && node->instruction.kind == GVI_REDUCE ? WAITS : state);
+    }
+    return later > value && states[later] & WAITS;
+}
+
+/* An array that has to wait for a later pass reads what an earlier one has stored. Computing that again would
+ * need a copy of what the store overwrote. */
+static void store_array(gvi_graph *graph, gvi_carried *carried, gvi_carried *end) {
+    const gvi_node_id value = carried->value;
+    carried->value = gvi_store_carried(graph, carried, value);
+    if (graph->nodes[value].instruction.kind != GVI_APPLY ||
+        !gvi_known_same_shape(graph, graph->nodes[value].shape, carried->shape))
+        return;
+    for (gvi_carried *later = carried + 1; later < end && !graph->full; later++)
+        if (later->shape != GVI_NO_AXES && waits_for_reduction(graph, later->value, value))
+            later->value = gvi_replace_input(graph, later->value, value, carried->value);
+}
+
 void gvi_close_array_loop(gvi_graph *graph, gvi_array_loop *loop, gvi_nesting outside, gvi_carried *carried,
                           unsigned count, const gvi_carried *flag) {
-    for (int stores_singles = 0; stores_singles < 2; stores_singles++) /* arrays may be computed from those */
-        for (gvi_carried *each = carried; each < carried + count; each++)
-            if ((each->shape == GVI_NO_AXES) == stores_singles)
-                each->value = gvi_store_carried(graph, each, each->value);
+    for (gvi_carried *each = carried; each < carried + count; each++)
+        if (each->shape != GVI_NO_AXES) store_array(graph, each, carried + count);
+    for (gvi_carried *each = carried; each < carried + count; each++) /* last, since arrays may need them */
+        if (each->shape == GVI_NO_AXES) each->value = gvi_store_carried(graph, each, each->value);
     if (graph->full) return;
     graph->nesting = outside;
     loop->end_region = ++graph->region;

@@ -289,3 +289,19 @@ unsigned gvi_list_inputs(gvi_graph *graph, gvi_node_id value) {
         if (is_input[id]) graph->listed[count++] = (gvi_node_id)id;
     return count;
 }
+
+gvi_node_id gvi_replace_input(gvi_graph *graph, gvi_node_id value, gvi_node_id old, gvi_node_id replacement) {
+    const unsigned count = gvi_list_inputs(graph, value);
+    for (const gvi_node_id *id = graph->listed; id < graph->listed + count; id++) {
+        gvi_node node = graph->nodes[*id];
+        bool changes = false;
+        for (unsigned i = 0; i < node.instruction.arity && node.instruction.kind == GVI_APPLY; i++) {
+            gvi_node_id *argument = &node.instruction.args[i];
+            if (graph->nodes[*argument].shape == GVI_NO_AXES) continue;
+            changes |= graph->renamed[*argument] != *argument;
+            *argument = graph->renamed[*argument];
+        }
+        graph->renamed[*id] = *id == old ? replacement : changes ? gvi_add_node(graph, node) : *id;
+    }
+    return count ? graph->renamed[value] : value;
+}

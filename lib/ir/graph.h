@@ -16,13 +16,14 @@ typedef uint16_t gvi_layout_id;
  * GVI_BARRIER at the start of a loop has the body's last write to that memory as its `value`. */
 typedef struct {
     gvi_instruction instruction;
-    gvi_layout_id layout; /* of a load, store or index; the shape that a reduction runs over */
-    gvi_node_id after;    /* the latest write to the memory that it reads or writes, or GVI_NONE */
-    gvi_value value;      /* on the host, what it is in the call that is being typed */
-    gvi_layout_id shape;  /* the axes along which it varies, with their lengths */
-    gvi_node_id equal_to; /* an earlier length that a guard holds it equal to, or GVI_NONE */
-    bool on_host;         /* it depends on scalars alone, so the host works it out */
-    bool is_overwritten;  /* a store that another comes after */
+    gvi_layout_id layout;    /* of a load, store or index; the shape that a reduction runs over */
+    gvi_node_id after;       /* the latest write to the memory that it reads or writes, or GVI_NONE */
+    gvi_value value;         /* on the host, what it is in the call that is being typed */
+    gvi_layout_id shape;     /* the axes along which it varies, with their lengths */
+    gvi_node_id equal_to;    /* an earlier length that a guard holds it equal to, or GVI_NONE */
+    bool on_host;            /* it depends on scalars alone, so the host works it out */
+    bool is_overwritten;     /* a store that another comes after */
+    uint8_t disjoint_stores; /* of those just before a store, which write none of its elements */
     /* gvi_add_node sets these. Loops are numbered by their depth, from 1. */
     uint16_t changes_in; /* a bit for each open loop whose rounds it may differ between */
     uint8_t loop;        /* the innermost of those that is elementwise, or 0 */
@@ -117,6 +118,10 @@ enum { GVI_LENGTH_NODE = 0 }; /* every graph starts with it */
 gvi_node_id gvi_constant(gvi_graph *graph, gv_dtype type, gvi_value value);
 gvi_node_id gvi_argument(gvi_graph *graph, gv_dtype type, unsigned number, gvi_value value);
 
+static inline gvi_node_id gvi_f64_constant(gvi_graph *graph, double value) {
+    return gvi_constant(graph, GV_F64, (gvi_value){.f64 = value});
+}
+
 /* Each element's offset in the layout, as i64. For a shape that is its logical index. */
 gvi_node_id gvi_index(gvi_graph *graph, gvi_layout_id layout);
 
@@ -156,6 +161,9 @@ gvi_node_id gvi_check_fit(gvi_graph *graph, gvi_node_id value, gv_dtype dtype, u
 /* Puts in graph->listed, in order, the nodes that `value` is computed from and that vary, itself included.
  * It does not look behind an opaque one. */
 unsigned gvi_list_inputs(gvi_graph *graph, gvi_node_id value);
+
+/* The same value, computed from `replacement` wherever one of those nodes is `old`. The two are equal. */
+gvi_node_id gvi_replace_input(gvi_graph *graph, gvi_node_id value, gvi_node_id old, gvi_node_id replacement);
 
 /* The value of a GVI_AXIS_LENGTH or GVI_AXIS_STEP, given its variable's layout. */
 static inline gvi_value gvi_measure_axis(const gvi_instruction *instruction, const gvi_layout *layout) {

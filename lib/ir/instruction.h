@@ -60,8 +60,8 @@ typedef enum {
 /* What one launch may do, so that no loop holds the device for long. Zeros set no limit. */
 enum {
     GVI_SHARE_OF_A_LAUNCH, /* that one element takes, for each unit of cost */
-    GVI_LEAST_AT_ONCE,     /* elements; fewer take as long */
-    GVI_MOST_AT_ONCE,      /* elements; more take several launches */
+    GVI_MIN_AT_ONCE,       /* elements; fewer take as long */
+    GVI_MAX_AT_ONCE,       /* elements; more take several launches */
     GVI_BUDGET_ITEMS
 };
 typedef gvi_f64 gvi_budget[GVI_BUDGET_ITEMS];

@@ -61,28 +61,24 @@ void gvi_mark_live(gvi_schedule *schedule, const gvi_graph *graph) {
     }
 }
 
-static int rank_of_output(const gvi_graph *graph, const gvi_variable *variable) {
-    return variable->last_store == GVI_NONE ? 0
-                                            : __builtin_popcount(gvi_axes_in(graph, variable->place.layout));
+static void raise_rank(gvi_schedule *schedule, gvi_node_id id, int rank) {
+    if (id != GVI_NONE)
+        schedule->nodes[id].output_rank = (uint8_t)GVI_MAX(schedule->nodes[id].output_rank, rank);
 }
 
-void gvi_mark_early(gvi_schedule *schedule, const gvi_graph *graph) {
-    int most = 1;
-    for (unsigned i = 0; i < graph->variable_count; i++)
-        most = GVI_MAX(most, rank_of_output(graph, &graph->variables[i]));
-    for (unsigned i = 0; i < graph->variable_count; i++)
-        if (rank_of_output(graph, &graph->variables[i]) == most)
-            schedule->nodes[graph->variables[i].last_store].is_early = true;
+void gvi_find_output_ranks(gvi_schedule *schedule, const gvi_graph *graph) {
+    for (const gvi_variable *each = graph->variables; each < graph->variables + graph->variable_count; each++)
+        raise_rank(schedule, each->last_store, __builtin_popcount(gvi_axes_in(graph, each->place.layout)));
     for (unsigned id = graph->count; id-- > 0;) {
         const gvi_node *node = &graph->nodes[id];
-        gvi_timing *timing = &schedule->nodes[id];
+        const gvi_timing *timing = &schedule->nodes[id];
         gvi_node_id waiting =
             node->instruction.kind == GVI_GATHER ? gvi_next_store(schedule, node) : GVI_NONE;
-        if (timing->live && waiting != GVI_NONE) timing->is_early |= schedule->nodes[waiting].is_early;
-        if (!timing->is_early) continue;
+        if (timing->live && waiting != GVI_NONE)
+            raise_rank(schedule, (gvi_node_id)id, schedule->nodes[waiting].output_rank);
         for (unsigned i = 0; i < node->instruction.arity; i++)
-            schedule->nodes[node->instruction.args[i]].is_early = true;
-        if (node->after != GVI_NONE) schedule->nodes[node->after].is_early = true;
+            raise_rank(schedule, node->instruction.args[i], timing->output_rank);
+        raise_rank(schedule, node->after, timing->output_rank);
     }
 }
 

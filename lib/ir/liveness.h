@@ -7,8 +7,7 @@
 /* Starts every node's timing, and links the stores to each variable and temporary. */
 void gvi_mark_live(gvi_schedule *schedule, const gvi_graph *graph);
 
-/* Marks what the outputs with the most axes depend on. */
-void gvi_mark_early(gvi_schedule *schedule, const gvi_graph *graph);
+void gvi_find_output_ranks(gvi_schedule *schedule, const gvi_graph *graph);
 
 /* These two go by what has been given a phase so far. */
 void gvi_find_first_uses(gvi_schedule *schedule, const gvi_graph *graph);

@@ -8,10 +8,6 @@
 #include "ir/lengths.h"
 #include "ir/memory.h"
 
-static gvi_node_id real(gvi_graph *graph, gvi_f64 value) {
-    return gvi_constant(graph, GV_F64, (gvi_value){.f64 = value});
-}
-
 static gvi_node_id choose(gvi_graph *graph, gvi_node_id condition, gvi_node_id if_true,
                           gvi_node_id if_false) {
     const gvi_node *known = &graph->nodes[condition];
@@ -119,7 +115,7 @@ static void open_in_pass(gvi_graph *graph, gvi_loop *loop) {
 void gvi_open_loop(gvi_graph *graph, gvi_loop *loop) {
     loop->outside = graph->nesting;
     loop->round = gvi_integer(graph, 0);
-    loop->inner_cost = real(graph, 0);
+    loop->inner_cost = gvi_f64_constant(graph, 0);
     loop->has_mask = loop->has_break || masks_its_end(graph, loop);
     gvi_node_id active = graph->nesting.active;
     if (masks_its_end(graph, loop))
@@ -184,7 +180,8 @@ void gvi_note_masked_write(gvi_graph *graph, gvi_carried *carried) {
 }
 
 static gvi_node_id cost_of_round(gvi_graph *graph, const gvi_loop *loop) {
-    return GVI_APPLY_TO(graph, add, real(graph, gvi_cost_of_body(graph, loop->head)), loop->inner_cost);
+    return GVI_APPLY_TO(graph, add, gvi_f64_constant(graph, gvi_cost_of_body(graph, loop->head)),
+                        loop->inner_cost);
 }
 
 static void close_in_pass(gvi_graph *graph, gvi_loop *loop) {
@@ -200,7 +197,7 @@ static void close_passes(gvi_graph *graph, gvi_loop *loop) {
     gvi_carried *flag = loop->has_mask ? mask_of(loop) : NULL, *done = rounds_done_of(loop);
     if (flag && loop->shape != GVI_NO_AXES) {
         any_left_of(loop)->value = gvi_reduce(graph, GVI_REDUCTION_any, (gvi_rows){loop->shape, ~0U},
-                                              flag->value, flag->value, real(graph, 1), 0);
+                                              flag->value, flag->value, gvi_f64_constant(graph, 1), 0);
         flag = any_left_of(loop);
     }
     done->value =
@@ -239,13 +236,14 @@ gvi_loop_form gvi_form_within_budget(gvi_graph *graph, gvi_loop *loop, const gvi
     for (const gvi_carried *each = loop->carried; each < loop->carried + loop->count; each++)
         longest = GVI_APPLY_TO(graph, maximum, longest, gvi_count_along(graph, each->shape, ~0U));
     gvi_node_id length = GVI_APPLY_TO(graph, clip, gvi_cast(graph, longest, GV_F64),
-                                      item_of(graph, budget, GVI_LEAST_AT_ONCE),
-                                      item_of(graph, budget, GVI_MOST_AT_ONCE)),
+                                      item_of(graph, budget, GVI_MIN_AT_ONCE),
+                                      item_of(graph, budget, GVI_MAX_AT_ONCE)),
                 work = GVI_APPLY_TO(graph, mul, length, cost_of_round(graph, loop)),
                 share = GVI_APPLY_TO(graph, mul, work, item_of(graph, budget, GVI_SHARE_OF_A_LAUNCH)),
                 fit = gvi_cast(graph, GVI_APPLY_TO(graph, reciprocal, share), GV_I64);
     loop->at_a_time = GVI_APPLY_TO(graph, maximum, fit, one);
-    if (loop->inner_cost != real(graph, 0) && GVI_DECIDE(graph, less, fit, one)) return GVI_IN_PASSES;
+    if (loop->inner_cost != gvi_f64_constant(graph, 0) && GVI_DECIDE(graph, less, fit, one))
+        return GVI_IN_PASSES;
     return graph->nodes[loop->rounds].on_host && GVI_DECIDE(graph, greater, loop->rounds, loop->at_a_time)
                ? GVI_IN_LAUNCHES
                : GVI_IN_ONE_PASS;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ir/disjoint.h"
+
 unsigned gvi_add_variable(gvi_graph *graph, gvi_role role, gv_dtype dtype) {
     const unsigned first = graph->variable_count;
     graph->variable_count += 1U + gvi_is_complex(dtype);
@@ -176,6 +178,7 @@ static bool reads_elsewhere(gvi_graph *graph, const gvi_node *store, gvi_node_id
 static gvi_node_id store_in_place(gvi_graph *graph, gvi_node store, gvi_node_id value) {
     if (reads_elsewhere(graph, &store, value))
         value = gvi_keep(graph, value, store.shape, store.instruction.type);
+    store.disjoint_stores = gvi_count_disjoint_stores(graph, &store);
     return add_store(graph, store, value);
 }
 

@@ -2,6 +2,7 @@ sources += files(
   'array_loops.c',
   'complex_ops.c',
   'convert.c',
+  'disjoint.c',
   'elementwise_loops.c',
   'graph.c',
   'indices.c',

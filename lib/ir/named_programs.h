@@ -6,8 +6,8 @@
 #include "ir/program.h"
 #include "ir/statistics.h"
 
-/* The dtypes of an op's vectors, where its values have `dtype`. The first gives 0 for complex ones that it
- * lacks. */
+/* The dtypes of an op's vectors, where its values have `dtype`. The result's is 0 if `dtype` is complex and
+ * the op takes only reals. */
 gv_dtype gvi_named_result(gvi_op op, gv_dtype dtype);
 static inline gv_dtype gvi_named_input(gvi_op op, unsigned position, gv_dtype dtype) {
     return op == GVI_OP_where && position == 0   ? GV_BOOL

@@ -93,7 +93,7 @@ static uint16_t append(gvi_pass_writer *writer, gvi_node_id id, gvi_instruction 
     return position;
 }
 
-/* Rows may be taken in any order, so only a program with none counts elements as its passes go. */
+/* Whether GVI_INDEX serves. Rows may be taken in any order, so a program that has any uses a coordinate. */
 static bool is_own_index(const gvi_pass_writer *writer, const gvi_node *index) {
     return !writer->schedule.has_rows && writer->graph->layouts[index->layout].offset == GVI_NONE &&
            gvi_known_same_shape(writer->graph, index->shape, writer->pass.shape);

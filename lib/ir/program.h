@@ -59,6 +59,11 @@ static inline bool gvi_has_rows(const gvi_pass *pass) {
     return pass->kind == GVI_PASS_ROWS || pass->kind == GVI_PASS_SCAN;
 }
 
+/* Whether the operand takes a reduction's result for each row. */
+static inline bool gvi_is_row_target(const gvi_pass *pass, unsigned number) {
+    return pass->kind == GVI_PASS_ROWS && pass->operands[number].written && !pass->operands[number].varies;
+}
+
 static inline gvi_combiner gvi_combiner_of(const gvi_pass *pass, unsigned reduction) {
     return gvi_reductions[pass->reductions[reduction].op].combiner;
 }

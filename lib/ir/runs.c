@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/tuning.h"
+
 static bool is_same_layout(const gvi_program *program, unsigned a, unsigned b) {
     return a != GVI_NONE && b != GVI_NONE &&
            memcmp(&program->layouts[a], &program->layouts[b], sizeof *program->layouts) == 0;
@@ -36,13 +38,13 @@ static bool starts_region(const gvi_program *program, const gvi_pass *pass) {
     return false;
 }
 
-static bool continues(const gvi_program *program, const gvi_pass *first, const gvi_pass *pass) {
+static bool continues(const gvi_program *program, const gvi_pass *first, const gvi_pass *end,
+                      const gvi_pass *pass) {
     bool has_same_rows = pass->kind == GVI_PASS_ROWS
                              ? pass->row_axes == first->row_axes
                              : pass->kind == GVI_PASS_MAP && pass->reduction_count == 0 && !pass->has_loops;
-    if (!has_same_rows || starts_region(program, pass) || !is_same_layout(program, first->shape, pass->shape))
-        return false;
-    for (const gvi_pass *earlier = first; earlier < pass; earlier++)
+    if (!has_same_rows || !is_same_layout(program, first->shape, pass->shape)) return false;
+    for (const gvi_pass *earlier = first; earlier < end; earlier++)
         if (!rows_stay_apart(program, earlier, pass)) return false;
     return true;
 }
@@ -70,10 +72,30 @@ static bool crosses(const gvi_program *program, const gvi_pass *first, const gvi
     return suits;
 }
 
+typedef bool pass_test(const gvi_program *program, const gvi_pass *first, const gvi_pass *end,
+                       const gvi_pass *pass);
+
+/* Looks for a pass that suits the run, and moves it to the run's end if those between allow that. */
+static bool bring_forward(const gvi_program *program, const gvi_pass *first, gvi_pass *end,
+                          pass_test *suits) {
+    for (gvi_pass *pass = end; pass < program->passes + program->pass_count &&
+                               pass - end < GVI_PASSES_AHEAD && !starts_region(program, pass);
+         pass++) {
+        const gvi_pass *between = end;
+        if (!suits(program, first, end, pass)) continue;
+        while (between < pass && are_independent(between, pass)) between++;
+        if (between < pass) continue;
+        const gvi_pass moved = *pass;
+        memmove(end + 1, end, (size_t)(pass - end) * sizeof *end);
+        *end = moved;
+        return true;
+    }
+    return false;
+}
+
 /* Such a pass that comes just before the run is moved behind it. */
 static void find_crossing(const gvi_program *program, gvi_pass *first, gvi_pass *end) {
-    if (end < program->passes + program->pass_count && !starts_region(program, end) &&
-        crosses(program, first, end, end)) {
+    if (bring_forward(program, first, end, crosses)) {
         end->crosses_rows = true;
     } else if (first > program->passes && !starts_region(program, first) &&
                crosses(program, first, end, first - 1)) {
@@ -89,7 +111,7 @@ void gvi_find_runs(gvi_program *program) {
     for (gvi_pass *first = program->passes, *end; first < last; first = end) {
         end = first + 1;
         if (!has_last_axes_as_rows(program, first)) continue;
-        for (; end < last && continues(program, first, end); end++) {
+        for (; bring_forward(program, first, end, continues); end++) {
             end->continues_rows = true;
             end->row_axes = first->row_axes;
         }

@@ -4,7 +4,8 @@
 
 #include "ir/program.h"
 
-/* Sets `continues_rows` in the program's passes, and `is_local` in their operands. */
+/* Sets `continues_rows`, `row_axes` and `crosses_rows` in the program's passes, and `is_local` in their
+ * operands. Passes are moved to make runs longer, and to put those that cross a run behind it. */
 void gvi_find_runs(gvi_program *program);
 
 #endif

@@ -142,12 +142,20 @@ static bool ends_a_round(const gvi_node *node) {
            node->instruction.source == GVI_NONE && node->after != GVI_NONE;
 }
 
+/* The first phase that the writes before a node allow it. */
+static unsigned after_writes(const gvi_schedule *schedule, const gvi_graph *graph, const gvi_node *node) {
+    gvi_node_id write = node->after;
+    const unsigned beside = node->disjoint_stores ? schedule->nodes[write].saved_in : 0;
+    for (unsigned i = 0; i < node->disjoint_stores; i++) write = graph->nodes[write].after;
+    return write == GVI_NONE ? beside : GVI_MAX(beside, (unsigned)schedule->nodes[write].ready);
+}
+
 static void place_node(gvi_schedule *schedule, const gvi_graph *graph, gvi_node_id id) {
     const gvi_node *node = &graph->nodes[id];
     gvi_timing *timing = &schedule->nodes[id];
     bool stores = gvi_writes_memory(node);
     enter_region(schedule, node->region);
-    unsigned ready = node->after == GVI_NONE ? 0 : schedule->nodes[node->after].ready;
+    unsigned ready = after_writes(schedule, graph, node);
     for (unsigned i = 0; i < node->instruction.arity; i++)
         ready = GVI_MAX(ready, schedule->nodes[node->instruction.args[i]].ready);
     timing->ready = (uint16_t)ready;
@@ -167,13 +175,13 @@ static void place_node(gvi_schedule *schedule, const gvi_graph *graph, gvi_node_
     }
 }
 
-/* Everything is done as soon as it can be. The largest outputs go first, so that no smaller work comes
+/* Everything is done as soon as it can be. Outputs with more axes go first, so that no smaller work comes
  * between their passes over rows. Single values are stored last, when no pass can still want what they held.
  */
 static void place_nodes(gvi_schedule *schedule, const gvi_graph *graph) {
-    for (int round = 0; round < 2; round++)
+    for (int rank = graph->has_shapes ? GV_MAX_RANK : 1; rank >= 0; rank--)
         for (unsigned id = 0; id < graph->count; id++)
-            if (schedule->nodes[id].live && schedule->nodes[id].is_early == (round == 0))
+            if (schedule->nodes[id].live && schedule->nodes[id].output_rank == rank)
                 place_node(schedule, graph, (gvi_node_id)id);
     enter_region(schedule, graph->region);
     schedule->last_phase = next_turn(schedule->last_phase + 1, true);
@@ -268,7 +276,8 @@ static void protect_old_values(gvi_schedule *schedule, const gvi_graph *graph) {
 
 void gvi_make_schedule(gvi_schedule *schedule, const gvi_graph *graph) {
     gvi_mark_live(schedule, graph);
-    if (!graph->has_loops) gvi_mark_early(schedule, graph); /* what follows a loop is placed after it */
+    if (!graph->has_loops)
+        gvi_find_output_ranks(schedule, graph); /* what follows a loop is placed after it */
     fold_stores(schedule, graph);
     place_nodes(schedule, graph);
     find_holders(schedule, graph);

@@ -5,10 +5,6 @@
 #include "ir/convert.h"
 #include "ir/lengths.h"
 
-static gvi_node_id f64_constant(gvi_graph *graph, double value) {
-    return gvi_constant(graph, GV_F64, (gvi_value){.f64 = value});
-}
-
 static gvi_node_id count_of(gvi_graph *graph, gvi_rows rows) {
     return gvi_cast(graph, gvi_count_along(graph, rows.shape, rows.axes), GV_F64);
 }
@@ -27,8 +23,8 @@ static gvi_node_id spread_of(gvi_graph *graph, bool takes_root, gvi_rows rows, g
                              gvi_node_id correction) {
     gvi_node_id mean = mean_of(graph, rows, x), wide = gvi_cast(graph, x, GV_F64);
     gvi_node_id freedom = GVI_APPLY_TO(graph, sub, count_of(graph, rows), correction);
-    gvi_node_id has_any = GVI_APPLY_TO(graph, greater, freedom, f64_constant(graph, 0));
-    gvi_node_id divisor = GVI_APPLY_TO(graph, where, has_any, freedom, f64_constant(graph, (double)NAN));
+    gvi_node_id has_any = GVI_APPLY_TO(graph, greater, freedom, gvi_f64_constant(graph, 0));
+    gvi_node_id divisor = GVI_APPLY_TO(graph, where, has_any, freedom, gvi_f64_constant(graph, (double)NAN));
     /* An f64 has range and digits to spare for values of up to 24 bits, so their plain squares will do. */
     if (dtype != GV_F32 && gvi_size_of(dtype) >= 4)
         return gvi_reduce(graph, takes_root ? GVI_REDUCTION_scaled_std : GVI_REDUCTION_scaled_var, rows, wide,
@@ -60,7 +56,7 @@ static gvi_node_id of_reals(gvi_graph *graph, gvi_statistic statistic, gvi_rows 
                                                       : reduction;
     bool is_unsigned = reduction != of_floats[statistic] && gvi_dtype_in(dtype, GVI_DOMAIN_UNSIGNED);
     return gvi_reduce(graph, reduction, rows, x, statistic == GVI_STATISTIC_dot ? second : x,
-                      f64_constant(graph, 1), is_unsigned ? GV_U64 : 0);
+                      gvi_f64_constant(graph, 1), is_unsigned ? GV_U64 : 0);
 }
 
 static gvi_node_id complex_dot(gvi_graph *graph, gvi_rows rows, gv_dtype part, gvi_parts a, gvi_parts b) {
@@ -73,8 +69,9 @@ static gvi_node_id complex_dot(gvi_graph *graph, gvi_rows rows, gv_dtype part, g
 
 static gvi_node_id complex_product(gvi_graph *graph, gvi_rows rows, gvi_node_id z) {
     const gvi_parts parts = gvi_parts_of(graph, gvi_cast(graph, z, GV_C128));
-    const gvi_node_id one = f64_constant(graph, 1), real = gvi_reduce(graph, GVI_REDUCTION_prod_real, rows,
-                                                                      parts.at[0], parts.at[1], one, 0);
+    const gvi_node_id one = gvi_f64_constant(graph, 1),
+                      real =
+                          gvi_reduce(graph, GVI_REDUCTION_prod_real, rows, parts.at[0], parts.at[1], one, 0);
     return gvi_complex(graph, real,
                        gvi_reduce(graph, GVI_REDUCTION_prod_imag, rows, parts.at[0], parts.at[1], one, 0));
 }
@@ -98,5 +95,6 @@ gvi_node_id gvi_build_sum_in_f32(gvi_graph *graph, gvi_statistic statistic, gvi_
                                  gvi_node_id second) {
     gvi_node_id term = statistic == GVI_STATISTIC_dot ? GVI_APPLY_TO(graph, mul, x, second) : x;
     return gvi_reduce(graph, GVI_REDUCTION_sum_in_f32, rows, term, term,
-                      statistic == GVI_STATISTIC_mean ? count_of(graph, rows) : f64_constant(graph, 1), 0);
+                      statistic == GVI_STATISTIC_mean ? count_of(graph, rows) : gvi_f64_constant(graph, 1),
+                      0);
 }

@@ -4,13 +4,10 @@
 #include "ir/lengths.h"
 #include "ir/memory.h"
 
-/* A slice of a costlier value reads it from memory, or each slice of a stencil would repeat all its loads. */
-enum { MAX_SLICED_COST = 24, LOAD_COST = 4 };
-
 /* What a value is computed from. Its leaves are loads, indices and opaque values. */
 typedef struct {
-    unsigned count; /* of nodes, which are in graph->listed */
-    unsigned cost;
+    unsigned count;             /* of nodes, which are in graph->listed */
+    unsigned cost, sliced_cost; /* the second counts no op as more than a division */
     bool is_broadcast; /* no leaf is as large as the value, so keeping that could take far more memory */
     bool has_stale_load, has_stale_gather;
 } inputs;
@@ -19,7 +16,9 @@ static inputs inputs_of(gvi_graph *graph, gvi_node_id value) {
     inputs found = {.count = gvi_list_inputs(graph, value), .is_broadcast = true};
     for (unsigned i = 0; i < found.count; i++) {
         const gvi_node *node = &graph->nodes[graph->listed[i]];
-        found.cost += gvi_reads_memory(node) ? LOAD_COST : 1;
+        const unsigned cost = gvi_reads_memory(node) ? GVI_SLICED_LOAD_COST : gvi_cost_of(&node->instruction);
+        found.cost += cost;
+        found.sliced_cost += GVI_MIN(cost, (unsigned)GVI_COST_EXPENSIVE);
         if (!gvi_reads_memory(node) && !gvi_is_opaque(node)) continue;
         found.is_broadcast &=
             gvi_axes_in(graph, node->shape) != gvi_axes_in(graph, graph->nodes[value].shape);
@@ -45,7 +44,8 @@ static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool 
         if (graph->variables[i].current == value &&
             gvi_axes_in(graph, graph->variables[i].place.layout) == gvi_axes_in(graph, node->shape))
             return gvi_read_from_memory(graph, i);
-    return is_unsafe || (found.cost > MAX_SLICED_COST && !found.is_broadcast)
+    /* Each slice of a stencil would repeat all of a costly value's loads. */
+    return is_unsafe || (found.sliced_cost > GVI_MAX_SLICED_COST && !found.is_broadcast)
                ? keep(graph, value, node->shape)
                : value;
 }
@@ -261,12 +261,8 @@ gvi_node_id gvi_take(gvi_graph *graph, gvi_node_id value, int axis, gvi_node_id 
 static gvi_node_id as_table(gvi_graph *graph, gvi_node_id value, const gvi_indexing *indexing) {
     const gvi_layout_id shape = graph->nodes[value].shape;
     const inputs found = inputs_of(graph, value);
-    unsigned cost = found.cost;
-    for (unsigned i = 0; i < found.count; i++) {
-        const gvi_instruction *instruction = &graph->nodes[graph->listed[i]].instruction;
-        if (instruction->kind == GVI_APPLY) cost += gvi_ops[instruction->op].cost - 1U;
-    }
-    if (cost <= 2 * LOAD_COST || (found.is_broadcast && __builtin_popcount(gvi_axes_in(graph, shape)) > 1))
+    if (found.cost <= 2 * GVI_SLICED_LOAD_COST ||
+        (found.is_broadcast && __builtin_popcount(gvi_axes_in(graph, shape)) > 1))
         return value;
     gvi_node_id few = GVI_APPLY_TO(graph, floor_divide, gvi_count_along(graph, indexing->others.shape, ~0U),
                                    gvi_integer(graph, GVI_LOOKUPS_PER_ENTRY));

@@ -26,7 +26,7 @@ static gv_status sort_arguments(gvi_function_call *call, gvi_function function, 
 }
 
 #define HANDLER(name, handler, ...) [GVI_FUNCTION_##name] = gvi_call_##handler,
-static gv_status (*const shape_functions[])(gvi_function_call *) = {GVI_SHAPE_FUNCTIONS(HANDLER)};
+static gv_status (*const array_functions[])(gvi_function_call *) = {GVI_ARRAY_FUNCTIONS(HANDLER)};
 
 static gv_status call_by_kind(gvi_function_call *call, gvi_function function) {
     gvi_term *x = &call->args[0];
@@ -34,7 +34,7 @@ static gv_status call_by_kind(gvi_function_call *call, gvi_function function) {
     case GVI_CALLS_OP: return gvi_type_op(call->typer, call->site, call->code, call->args);
     case GVI_CALLS_STATISTIC: return gvi_call_statistic(call);
     case GVI_CALLS_GENERATOR: return gvi_call_generator(call);
-    case GVI_CALLS_SHAPE_FUNCTION: return shape_functions[call->code](call);
+    case GVI_CALLS_ARRAY_FUNCTION: return array_functions[call->code](call);
     default:
         GVI_TRY(gvi_keep_imaginary_part(call->typer, *x, call->code));
         x->node = gvi_convert(call->typer->graph, x->node, call->code);

@@ -76,7 +76,7 @@ void gvi_unset_other_names(const gvi_carried_names *carried) {
     }
 }
 
-/* A try that drops an imaginary part is not the last. */
+/* It may drop an imaginary part, but then the carried type changes, and the body is typed again. */
 static gv_status give(gvi_carried_names *carried, unsigned number, gvi_term term) {
     gvi_typer *typer = carried->scope->typer;
     const gvi_carried_name *each = &carried->names[number];

@@ -151,8 +151,7 @@ static gv_status count_expansion(gvi_parser *state, gvi_site site, const gvi_def
     if (*count <= GVI_MAX_EXPANDED_NODES) return GV_OK;
     return gvi_fail_at(state->lexer.text, site.offset, GV_ERR_LIMIT,
                        "with this call of %.*s, the functions expand to more than %d names, numbers and "
-                       "operators; split the "
-                       "work into several calls",
+                       "operators; split the work into several calls",
                        GVI_SHOW(site.spelling), GVI_MAX_EXPANDED_NODES);
 }
 
@@ -283,7 +282,7 @@ gv_status gvi_parse_postfixes(gvi_parser *state, bool is_target) {
         gvi_site site = gvi_here(state);
         if (gvi_at(state, ".T")) {
             GVI_TRY(add_call(state, site,
-                             (gvi_function){GVI_CALLS_SHAPE_FUNCTION, .code = GVI_FUNCTION_transpose}, 1));
+                             (gvi_function){GVI_CALLS_ARRAY_FUNCTION, .code = GVI_FUNCTION_transpose}, 1));
             continue;
         }
         unsigned count = 1;

@@ -8,8 +8,8 @@
 #define REDUCTION(name, least, most, keywords) \
     {#name, {GVI_CALLS_STATISTIC, GVI_STATISTIC_##name, least, most, ALONG_AXES | (keywords), 0}},
 #define STATISTIC(name) REDUCTION(name, 1, 1, 0)
-#define SHAPE_FUNCTION(name, handler, ...) \
-    {#name, {GVI_CALLS_SHAPE_FUNCTION, GVI_FUNCTION_##name, __VA_ARGS__}},
+#define ARRAY_FUNCTION(name, handler, ...) \
+    {#name, {GVI_CALLS_ARRAY_FUNCTION, GVI_FUNCTION_##name, __VA_ARGS__}},
 #define GENERATOR(name) {#name, {GVI_CALLS_GENERATOR, GVI_OP_##name, 1, 2, 0, 0}},
 #define CAST(token, constant, name, ...) {name, {GVI_CALLS_CAST, GV_##constant, 1, 1, 0, 0}},
 #define COMPLEX_CAST(token, constant, ...) CAST(token, constant, #token, 0)
@@ -28,7 +28,7 @@ static const struct {
     REDUCTION(min, 1, 2, 0) REDUCTION(max, 1, 2, 0)
     REDUCTION(var, 1, 2, GVI_TAKES(correction)) REDUCTION(std, 1, 2, GVI_TAKES(correction))
     GVI_STATISTICS(STATISTIC) GVI_PUBLIC_OPS(OP) GVI_COMPLEX_OPS(OP_TAKING) OP_TAKING(ldexp, BINARY)
-    GVI_ALL_DTYPES(CAST, COMPLEX_CAST) GVI_SHAPE_FUNCTIONS(SHAPE_FUNCTION)
+    GVI_ALL_DTYPES(CAST, COMPLEX_CAST) GVI_ARRAY_FUNCTIONS(ARRAY_FUNCTION)
     GENERATOR(uniform) GENERATOR(uniformf) GENERATOR(normal) GENERATOR(normalf)
     SYNONYM(subtract, sub) SYNONYM(multiply, mul) SYNONYM(divide, div) SYNONYM(scale, mul)
     /* clang-format on */

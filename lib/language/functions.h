@@ -13,7 +13,7 @@ typedef enum { GVI_NO_KEYWORD, GVI_KEYWORDS(GVI_KEYWORD_CONSTANT) GVI_KEYWORD_EN
 
 /* X(name, the gvi_call_ function that types it, least and most arguments, keywords, tuple_at) */
 /* clang-format off */
-#define GVI_SHAPE_FUNCTIONS(X) \
+#define GVI_ARRAY_FUNCTIONS(X) \
     X(index,       index,     0, 1, GVI_TAKES(axis),                       0) \
     X(size,        size,      1, 1, GVI_TAKES(axis),                       0) \
     X(arange,      arange,    1, 3, GVI_TAKES(dtype),                      0) \
@@ -43,7 +43,7 @@ typedef enum { GVI_NO_KEYWORD, GVI_KEYWORDS(GVI_KEYWORD_CONSTANT) GVI_KEYWORD_EN
 /* clang-format on */
 
 #define GVI_FUNCTION_CONSTANT(name, ...) GVI_FUNCTION_##name,
-enum { GVI_SHAPE_FUNCTIONS(GVI_FUNCTION_CONSTANT) };
+enum { GVI_ARRAY_FUNCTIONS(GVI_FUNCTION_CONSTANT) };
 
 typedef struct {
     enum {
@@ -51,7 +51,7 @@ typedef struct {
         GVI_CALLS_CAST,
         GVI_CALLS_STATISTIC,
         GVI_CALLS_GENERATOR,
-        GVI_CALLS_SHAPE_FUNCTION
+        GVI_CALLS_ARRAY_FUNCTION
     } kind;
     unsigned code; /* the op, dtype, statistic or GVI_FUNCTION_ constant */
     uint8_t min_args, max_args;

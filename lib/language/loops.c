@@ -162,7 +162,7 @@ static gv_status refuse_type(const gvi_typed_loop *loop, const gvi_carried_name 
                        gvi_name_of(carried->type.dtype));
 }
 
-/* A type may pass along all the names, one for each try. */
+/* A change of type may reach only one more name with each try, so the limit grows with their count. */
 static gv_status settle_types(gvi_typed_loop *loop, bool *again) {
     const gvi_carried_name *changed = gvi_update_types(&loop->carried);
     if ((*again = changed != NULL))
@@ -201,7 +201,7 @@ gv_status gvi_end_loop(gvi_typed_loop *loop, bool *again) {
     return *again ? restart(loop) : close_loop(loop);
 }
 
-/* Its number, or that of none if the name does not have its carried type. */
+/* Its number, or the count of carried names if it is not one of them or does not have its carried type. */
 static unsigned find_target(const gvi_typed_loop *loop, gvi_site site) {
     const gvi_carried_names *carried = &loop->carried;
     unsigned number = 0;
@@ -213,7 +213,7 @@ static unsigned find_target(const gvi_typed_loop *loop, gvi_site site) {
     return number;
 }
 
-/* After a name's last, it gives the number of none. */
+/* After a name's last part, it gives the count of carried names. */
 static unsigned next_part(const gvi_carried_names *carried, unsigned number) {
     const unsigned other = carried->names[number].other_part;
     return other > number ? other : carried->loop.count;

@@ -197,6 +197,19 @@ gv_status gvi_call_stack(gvi_function_call *call) {
     return GV_OK;
 }
 
+static void note_concat(gvi_typer *typer, const parts *all, gvi_term joined) {
+    const gvi_graph *graph = typer->graph;
+    gvi_concatenation found = {joined.node, joined.shape, all->terms[0].shape, all->count, .axis = all->axis};
+    if (graph->nesting.open || all->count < 2 || all->count > GVI_MAX_STORED_PARTS ||
+        !(gvi_axes_in(graph, found.part_shape) >> all->axis & 1))
+        return;
+    for (unsigned i = 0; i < all->count; i++) {
+        if (!gvi_known_same_shape(graph, found.part_shape, all->terms[i].shape)) return;
+        found.parts[i] = all->terms[i].node;
+    }
+    typer->latest_concat = found;
+}
+
 gv_status gvi_call_concat(gvi_function_call *call) {
     gvi_graph *graph = call->typer->graph;
     gvi_term *result = &call->args[0];
@@ -219,5 +232,6 @@ gv_status gvi_call_concat(gvi_function_call *call) {
     }
     result->node =
         joined != GVI_NONE ? joined : gvi_constant(graph, gvi_type_of(graph, result->node), (gvi_value){0});
+    if (joined != GVI_NONE) note_concat(call->typer, &all, *result);
     return GV_OK;
 }

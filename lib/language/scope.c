@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "ir/convert.h"
 #include "ir/memory.h"
+#include "ir/views.h"
 #include "language/functions.h"
 #include "language/shapes.h"
 #include "language/typing.h"
@@ -207,6 +208,25 @@ static gv_status check_assignable(gvi_typer *typer, gvi_site site, const gvi_bin
     return GV_OK;
 }
 
+/* Each part is computed only for its own slice, with plain loads in place of gathers. */
+static bool store_concat(gvi_typer *typer, unsigned variable, gvi_term value) {
+    gvi_graph *graph = typer->graph;
+    const gvi_concatenation *concat = &typer->latest_concat;
+    const gvi_place place = graph->variables[variable].place;
+    if (!concat->count || concat->node != value.node || graph->nesting.open || typer->mismatch[0] ||
+        place.imaginary || !gvi_known_same_shape(graph, place.layout, value.shape) ||
+        !gvi_known_same_shape(graph, concat->shape, value.shape))
+        return false;
+    gvi_slicing slicing = gvi_whole_slicing(concat->part_shape);
+    for (unsigned i = 0; i < concat->count; i++) {
+        slicing.starts[concat->axis] = gvi_times(graph, gvi_integer(graph, i),
+                                                 gvi_length_along(graph, concat->part_shape, concat->axis));
+        gvi_store_part(graph, gvi_slice(graph, gvi_read_from_memory(graph, variable), &slicing),
+                       concat->parts[i], place.layout);
+    }
+    return true;
+}
+
 static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding *binding, gvi_term *term) {
     gvi_graph *graph = scope->typer->graph;
     GVI_TRY(check_assignable(scope->typer, site, binding));
@@ -224,7 +244,7 @@ static gv_status assign_bound(gvi_scope *scope, gvi_site site, const gvi_binding
                          gvi_is_complex(term->dtype) && binding->dtype == GV_BOOL ? seen.node : term->node);
         /* A sum stays weak in a double of the host, so asking for it does not widen what follows. */
         seen.weak = gvi_part_dtype(binding->dtype) == GV_F64 && term->weak;
-    } else {
+    } else if (!store_concat(scope->typer, binding->number, *term)) {
         gvi_store_all_parts(graph, binding->number, term->node);
     }
     *term = seen;

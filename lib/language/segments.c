@@ -100,10 +100,6 @@ typedef struct {
     gvi_node_id count, low, high; /* as f64 */
 } bins;
 
-static gvi_node_id f64_constant(gvi_graph *graph, double value) {
-    return gvi_constant(graph, GV_F64, (gvi_value){.f64 = value});
-}
-
 /* A range from the device cannot be refused, so one of no width is widened, as NumPy does. */
 static gv_status read_range(gvi_function_call *call, bins *range) {
     gvi_graph *graph = call->typer->graph;
@@ -114,10 +110,10 @@ static gv_status read_range(gvi_function_call *call, bins *range) {
                                gvi_shape_of(call->typer, *end).text);
     range->low = gvi_cast(graph, call->args[2].node, GV_F64);
     range->high = gvi_cast(graph, call->args[3].node, GV_F64);
-    gvi_node_id zero = f64_constant(graph, 0), width = GVI_APPLY_TO(graph, sub, range->high, range->low);
+    gvi_node_id zero = gvi_f64_constant(graph, 0), width = GVI_APPLY_TO(graph, sub, range->high, range->low);
     if (!graph->nodes[width].on_host) {
         gvi_node_id margin = GVI_APPLY_TO(graph, where, GVI_APPLY_TO(graph, equal, width, zero),
-                                          f64_constant(graph, 0.5), zero);
+                                          gvi_f64_constant(graph, 0.5), zero);
         range->low = GVI_APPLY_TO(graph, sub, range->low, margin);
         range->high = GVI_APPLY_TO(graph, add, range->high, margin);
         return GV_OK;
@@ -132,7 +128,7 @@ static gv_status read_range(gvi_function_call *call, bins *range) {
 
 /* An estimate, which the edges beside it then correct. It is an f64, and -1 outside the range. */
 static gvi_node_id bin_of(gvi_graph *graph, gvi_node_id x, bins range) {
-    gvi_node_id one = f64_constant(graph, 1), last = GVI_APPLY_TO(graph, sub, range.count, one),
+    gvi_node_id one = gvi_f64_constant(graph, 1), last = GVI_APPLY_TO(graph, sub, range.count, one),
                 width = GVI_APPLY_TO(graph, sub, range.high, range.low),
                 step = GVI_APPLY_TO(graph, div, width, range.count),
                 offset = GVI_APPLY_TO(graph, sub, x, range.low),
@@ -147,7 +143,7 @@ static gvi_node_id bin_of(gvi_graph *graph, gvi_node_id x, bins range) {
     gvi_node_id from_low = GVI_APPLY_TO(graph, greater_equal, x, range.low),
                 is_inside = GVI_APPLY_TO(graph, logical_and, from_low,
                                          GVI_APPLY_TO(graph, less_equal, x, range.high));
-    return GVI_APPLY_TO(graph, where, is_inside, bin, f64_constant(graph, -1));
+    return GVI_APPLY_TO(graph, where, is_inside, bin, gvi_f64_constant(graph, -1));
 }
 
 /* Bytes have few values. So each is counted, and only then put in its bin. */

@@ -2,6 +2,7 @@
 #ifndef GVI_LANGUAGE_TERM_H
 #define GVI_LANGUAGE_TERM_H
 
+#include "base/tuning.h"
 #include "ir/scans.h"
 #include "language/diagnostics.h"
 #include "language/source.h"
@@ -29,6 +30,15 @@ typedef struct gvi_term {
     const struct gvi_term *items; /* of a slice or tuple */
 } gvi_term;
 
+/* What concat gave, if its parts have one shape. */
+typedef struct {
+    gvi_node_id node;
+    gvi_layout_id shape, part_shape;
+    unsigned count; /* or 0 */
+    int axis;
+    gvi_node_id parts[GVI_MAX_STORED_PARTS];
+} gvi_concatenation;
+
 typedef struct {
     gvi_graph *graph;
     const gvi_source *source;
@@ -39,6 +49,7 @@ typedef struct {
     /* The latest mask that compress was given, as it was written and as it is counted. */
     gvi_term mask;
     gvi_counted_mask counted;
+    gvi_concatenation latest_concat; /* outside any loop */
 } gvi_typer;
 
 #define gvi_fail_in(typer, offset, ...) gvi_fail_at((typer)->source->text, offset, __VA_ARGS__)

@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     gvi_token_kind kind;
     gvi_word word;
-    gv_dtype type; /* of a number: f64, i64, or u64 where that is too small */
+    gv_dtype type; /* of a number: f64, i64, u64 where that is too small, or c128 if it is imaginary */
     gvi_value value;
 } gvi_token;
 

@@ -12,7 +12,7 @@
 typedef struct gvi_held_calls {
     gvi_script script;
     bool is_changing;     /* under the lock, so a child of fork can tell that a thread was lost halfway */
-    size_t most_bytes;    /* of freed vectors that the calls may keep alive, and of one call's temporaries */
+    size_t max_bytes;     /* of freed vectors that the calls may keep alive, and of one call's temporaries */
     size_t checked_bytes; /* of the script, when those were last counted */
     atomic_size_t calls, launches;
     atomic_size_t idle_flushes, idle_calls; /* since anything was last fused */
@@ -69,7 +69,7 @@ static gv_status make_held_calls(gv_stream *stream) {
     GVI_TRY(stream->queue->backend->measure_memory(stream->queue->device, GV_MEMORY_TOTAL, &total));
     held_calls *made = calloc(1, sizeof *made);
     if (!made) return gvi_out_of_host_memory(sizeof *made, "a fusing stream");
-    made->most_bytes = total / GVI_HELD_SHARE;
+    made->max_bytes = total / GVI_HELD_SHARE;
     gvi_lock(GVI_LOCK_HANDLES);
     if (!stream->held && stream->fusion != GVI_NO_FUSION &&
         GVI_MAKE_ROOM(listed, "a fusing stream") == GV_OK) {
@@ -104,12 +104,12 @@ static bool skips(const gv_stream *stream, const gvi_call *call) {
     return true;
 }
 
-/* Gives how many of the script's calls are done. */
+/* `count` gets how many of the script's calls are done. */
 static gv_status run_script(access *own, size_t *count) {
     const gvi_script *script = &own->done;
     gvi_report *report = gvi_new_report();
-    gvi_fused_run run = {own->stream->queue, .report = report, .lock = &own->lock,
-                         .failed = script->calls.items};
+    gvi_fused_runner run = {own->stream->queue, .report = report, .lock = &own->lock,
+                            .failed = script->calls.items};
     gvi_fused_calls fused;
     gv_status status = gvi_fuse_script(&fused, script, own->stream, false);
     if (status == GV_OK) status = gvi_run_fused_calls(&run, &fused);
@@ -121,7 +121,7 @@ static gv_status run_script(access *own, size_t *count) {
     return status;
 }
 
-/* A vector that only finished calls have used may be what the others need the room of. */
+/* If memory runs short, it frees the vectors that only finished calls used, and tries the rest again. */
 static gv_status run_and_make_room(access *own, size_t *done) {
     for (const bool has_lock = own->lock != NULL;;) {
         const gv_status status = run_script(own, done);
@@ -184,7 +184,7 @@ void gvi_flush_quietly(gv_stream *stream) {
         gvi_log_if_failed(status); /* as when the process exits */
 }
 
-/* It goes from the list's end, where a stream that leaves is replaced from, so that it misses none. */
+/* A stream that leaves the list is replaced by the last, so walking backwards misses none. */
 bool gvi_flush_device(int device) {
     bool has_flushed = false;
     for (size_t at = SIZE_MAX; at > 0;) {
@@ -237,12 +237,12 @@ void gvi_end_fusion(gv_stream *stream) {
 
 static bool keeps_too_much_alive(held_calls *held) {
     const gvi_script *script = &held->script;
-    if (script->bytes <= held->most_bytes || script->bytes == held->checked_bytes) return false;
+    if (script->bytes <= held->max_bytes || script->bytes == held->checked_bytes) return false;
     held->checked_bytes = script->bytes;
     size_t bytes = 0;
     for (size_t i = 0; i < script->storages.count; i++)
         if (script->storages.items[i]->references == 1) bytes += script->storages.items[i]->bytes;
-    return bytes > held->most_bytes;
+    return bytes > held->max_bytes;
 }
 
 /* A program may read its own memory as soon as a CPU call has returned. */
@@ -260,7 +260,7 @@ static bool can_fuse(const gv_stream *stream, const gvi_script *one) {
 /* Any other call is the last before a flush, so that it returns its own failure. */
 static bool can_be_held(const gv_stream *stream, gvi_call *call) {
     return !call->results && !(call->program->checks_indices && gvi_is_cpu(stream)) &&
-           (!call->program->temporary_count || gvi_place_temporaries(call, NULL) <= stream->held->most_bytes);
+           (!call->program->temporary_count || gvi_place_temporaries(call, NULL) <= stream->held->max_bytes);
 }
 
 static gv_status take_call(access *own, const gvi_script *one, bool stays, bool *is_taken) {

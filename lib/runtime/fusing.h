@@ -1,5 +1,5 @@
-/* Streams that hold calls back, to fuse them. Each public function that could tell flushes first, before it
- * takes any lock. */
+/* Streams that hold calls back, to fuse them. A public function that could see the difference flushes first,
+ * before it takes any lock. */
 #ifndef GVI_RUNTIME_FUSING_H
 #define GVI_RUNTIME_FUSING_H
 

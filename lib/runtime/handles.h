@@ -38,7 +38,7 @@ typedef struct gvi_storage {
     void *owner;
     atomic_bool is_exposed;       /* the program has its address */
     _Atomic uint64_t last_script; /* the id of the latest to have listed it */
-    /* While it waits in its stream's list to go: */
+    /* While it is one of its stream's pending frees: */
     void *last_use;
     atomic_bool held_by_graph;
 } gvi_storage;

@@ -117,7 +117,7 @@ static gv_status run_calls(const gv_plan *plan) {
     if (progress && progress->total > 0) GVI_TRY(gvi_note_progress(progress, 0));
     gvi_report own = {0}; /* a callback's calls would overwrite the thread's */
     gv_status status = gvi_run_fused_calls(
-        &(gvi_fused_run){plan->stream->queue, true, progress, .report = &own}, &plan->fused);
+        &(gvi_fused_runner){plan->stream->queue, true, progress, .report = &own}, &plan->fused);
     *gvi_new_report() = own;
     return status;
 }

@@ -13,7 +13,8 @@ static gv_status add_other(gvi_script *script, gv_stream *other) {
     return GV_OK;
 }
 
-/* If another script has taken it meanwhile, it is listed twice, and so only not found to be private. */
+/* If another script has listed it meanwhile, this one lists it twice. It then merely fails to count as
+ * private. */
 static gv_status add_storage(gvi_script *script, gvi_storage *storage) {
     if (atomic_load_explicit(&storage->last_script, memory_order_relaxed) == script->id) return GV_OK;
     GVI_TRY(GVI_MAKE_ROOM(script->storages, "a list of vectors"));
@@ -36,13 +37,18 @@ gv_status gvi_extend_script(gvi_script *script, const gvi_script *more) {
     return GV_OK;
 }
 
+/* Whether a script that has this storage is all that can reach it. */
+static bool is_private(const gvi_storage *storage) {
+    return storage->references == 1 && storage->memory && !storage->is_exposed;
+}
+
 gv_status gvi_fuse_script(gvi_fused_calls *fused, const gvi_script *script, const gv_stream *stream,
                           bool repeats) {
     GVI_LIST_OF(gvi_private_memory) found = {0};
     for (size_t i = 0; i < script->storages.count; i++) {
         const gvi_storage *storage = script->storages.items[i];
         const uintptr_t start = (uintptr_t)storage->memory;
-        if (gvi_is_private(storage) && GVI_MAKE_ROOM(found, "a list of vectors") == GV_OK)
+        if (is_private(storage) && GVI_MAKE_ROOM(found, "a list of vectors") == GV_OK)
             found.items[found.count++] = (gvi_private_memory){start, .end = start + storage->bytes};
     }
     gv_status status =
@@ -69,7 +75,7 @@ bool gvi_shorten_script(gvi_script *script, size_t first, size_t end) {
     const size_t bytes = script->bytes;
     for (size_t i = script->storages.count; i-- > 0;) {
         gvi_storage *storage = script->storages.items[i];
-        if (!gvi_is_private(storage) || is_used(script, storage)) continue;
+        if (!is_private(storage) || is_used(script, storage)) continue;
         script->bytes -= storage->bytes;
         script->storages.items[i] = script->storages.items[--script->storages.count];
         gvi_storage_release(storage);

@@ -17,11 +17,6 @@ typedef struct {
 /* Adds a copy of `more`, whose calls need not be saved ones. */
 gv_status gvi_extend_script(gvi_script *script, const gvi_script *more);
 
-/* Whether a script that has this storage is all that can reach it. */
-static inline bool gvi_is_private(const gvi_storage *storage) {
-    return storage->references == 1 && storage->memory && !storage->is_exposed;
-}
-
 /* The result is to be freed before the script, even if this fails. */
 gv_status gvi_fuse_script(gvi_fused_calls *fused, const gvi_script *script, const gv_stream *stream,
                           bool repeats);

@@ -36,9 +36,8 @@ static gv_status find_out_if_unused(gvi_storage *storage, bool *unused) {
     return *unused || storage->last_use ? GV_OK : record_last_use(storage);
 }
 
-/* On a stream that has been given up it waits, since no gv_sync will come, and the tensor itself may be
- * keeping the stream alive. So it does after a failure, as the best that can be done. A capture forbids both.
- */
+/* It waits for a stream that has been given up, since no gv_sync will come, and the tensor itself may be
+ * keeping the stream alive. It also waits if it could not find out. During a capture it cannot wait. */
 static bool can_free(gvi_storage *storage) {
     bool unused = false;
     gv_status status = storage->held_by_graph ? GV_ERR_UNSUPPORTED : find_out_if_unused(storage, &unused);
@@ -53,7 +52,7 @@ static bool can_free(gvi_storage *storage) {
     return true;
 }
 
-/* For each GPU, a stream of the library's own that takes in what cannot stay with its own. */
+/* For each GPU, a stream of the library's own, which takes over the pending frees of freed streams. */
 static _Atomic(gv_stream *) orphan_streams[GVI_MAX_GPUS];
 static atomic_bool has_orphan_streams;
 

@@ -177,9 +177,9 @@ gv_status gvi_submit_with_aliases(gv_stream *stream, gvi_call *call, const gvi_b
 }
 
 gv_status gvi_submit_parts(gv_stream *stream, gvi_call *call, const gvi_bound *bound, gvi_submission when) {
-    enum { MOST = 2 * (1 + GVI_MAX_ARITY) };
-    gvi_bound split[MOST];
-    gv_vec parts[MOST];
+    enum { MAX_PARTS = 2 * (1 + GVI_MAX_ARITY) };
+    gvi_bound split[MAX_PARTS];
+    gv_vec parts[MAX_PARTS];
     for (unsigned number = 0; number < call->program->variable_count; bound++) {
         const bool is_complex = call->program->variables[number].imaginary;
         for (unsigned part = 0; part <= is_complex; part++, number++) {

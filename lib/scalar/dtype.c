@@ -47,7 +47,6 @@ const char *gvi_describe_domain(unsigned domain) {
     case GVI_DOMAIN_INTEGER: return "integers";
     case GVI_DOMAIN_BITS: return "integers and bool";
     case GVI_DOMAIN_F32: return "f32";
-    case GVI_DOMAIN_I32: return "i32";
     default: return "numbers";
     }
 }

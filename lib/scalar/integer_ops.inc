@@ -42,7 +42,8 @@ GVI_INLINE T OP(maximum)(T a, T b) {
 #define BELOW_ZERO(x) 0
 #endif
 
-/* ptxas 13.0 takes an absolute value for never negative, but the least integer's is, so it is shown none. */
+/* ptxas 13.0 assumes that no absolute value is negative, but the least integer's is. So the pattern is hidden
+ * from it. */
 GVI_INLINE T OP(abs)(T x) {
     return BELOW_ZERO(x) ? OP(sub)(OP(hidden_zero)(), x) : x;
 }

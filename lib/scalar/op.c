@@ -12,7 +12,7 @@
 const gvi_op_info gvi_ops[GVI_OP_END] = {GVI_OPS(INFO) GVI_COMPLEX_OPS(COMPLEX_INFO)};
 
 #define REDUCTION_INFO(name, arguments, domain, combiner, result) \
-    {#name, GVI_ARITY_##arguments, GVI_COMBINER_##combiner, GV_##result},
+    {#name, GVI_COMBINER_##combiner, GV_##result},
 const gvi_reduction_info gvi_reductions[GVI_REDUCTION_COUNT] = {GVI_REDUCTIONS(REDUCTION_INFO)};
 
 /* A new float dtype does not compile until it has these. */

@@ -18,7 +18,6 @@ extern const gvi_op_info gvi_ops[GVI_OP_END];
 
 typedef struct {
     const char *name;
-    int arity;
     gvi_combiner combiner;
     gv_dtype result; /* 0 where the result has the arguments' type */
 } gvi_reduction_info;

@@ -191,7 +191,7 @@ int run_eval(int count, char **arguments) {
     else
         snprintf(state.source, MAX_SOURCE + 2, "%s", arguments[0]);
     gv_set_log_callback(warn_once, (void *)&last_warning);
-    gv_enable_disk_cache();
+    gv_set_disk_cache(1);
     const int status = evaluate(&state, count - first_binding, arguments + first_binding);
     for (size_t i = 0; i < state.count; i++) gv_vec_free(state.bindings[i].vec);
     free(state.names);

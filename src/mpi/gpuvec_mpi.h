@@ -14,11 +14,11 @@ typedef struct {
     MPI_Comm comm;
     size_t start, count; /* in elements; a short vector leaves some ranks none */
     size_t block_length, blocks;
-} gv_shard;
+} gv_mpi_shard;
 
 /* Cuts `n` elements into nearly equal parts, in rank order. It sends no message. */
-static inline gv_shard gv_mpi_shard(MPI_Comm comm, size_t n) {
-    gv_shard shard = {comm, 0, 0, 512, 0};
+static inline gv_mpi_shard gv_mpi_make_shard(MPI_Comm comm, size_t n) {
+    gv_mpi_shard shard = {comm, 0, 0, 512, 0};
     int rank = 0, ranks = 1;
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &ranks);
@@ -32,7 +32,7 @@ static inline gv_shard gv_mpi_shard(MPI_Comm comm, size_t n) {
 }
 
 /* The last of `sums` is for what whole blocks leave over. */
-static inline gv_status gv_mpi_sum_blocks_(double *sums, const gv_shard *shard, const gv_vec *a,
+static inline gv_status gv_mpi_sum_blocks_(double *sums, const gv_mpi_shard *shard, const gv_vec *a,
                                            const gv_vec *b, int is_dot) {
 #define GV_BLOCKS_OF_                                                                     \
     "def blocks(x) { count = shard_count; cut = count // block * block\n"                 \
@@ -54,7 +54,7 @@ static inline gv_status gv_mpi_sum_blocks_(double *sums, const gv_shard *shard, 
     return status;
 }
 
-static inline gv_status gv_mpi_reduce_(double *result, const gv_shard *shard, const gv_vec *a,
+static inline gv_status gv_mpi_reduce_(double *result, const gv_mpi_shard *shard, const gv_vec *a,
                                        const gv_vec *b, int is_dot) {
     double sums[GV_MPI_MAX_BLOCKS_ + 1];
     for (size_t i = 0; i <= shard->blocks; i++) sums[i] = 0;
@@ -71,11 +71,12 @@ static inline gv_status gv_mpi_reduce_(double *result, const gv_shard *shard, co
 
 /* Every rank calls these, with its own part of vectors of floats, and gets the result. If a rank fails, it
  * returns the cause, and every rank's result is NaN. Unlike in gv_sum, a partial sum of f64 can overflow. */
-static inline gv_status gv_mpi_sum(double *result, const gv_shard *shard, const gv_vec *x) {
+static inline gv_status gv_mpi_sum(double *result, const gv_mpi_shard *shard, const gv_vec *x) {
     return gv_mpi_reduce_(result, shard, x, NULL, 0);
 }
 
-static inline gv_status gv_mpi_dot(double *result, const gv_shard *shard, const gv_vec *a, const gv_vec *b) {
+static inline gv_status gv_mpi_dot(double *result, const gv_mpi_shard *shard, const gv_vec *a,
+                                   const gv_vec *b) {
     return gv_mpi_reduce_(result, shard, a, b, 1);
 }
 

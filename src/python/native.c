@@ -246,6 +246,6 @@ PyMODINIT_FUNC PyInit__native(void) {
     if (module && (PyModule_AddIntConstant(module, "CPU", GV_DEVICE_CPU) != 0 ||
                    PyModule_AddStringConstant(module, "version", gv_version()) != 0))
         Py_CLEAR(module);
-    gv_enable_disk_cache();
+    gv_set_disk_cache(1);
     return module;
 }

@@ -19,11 +19,11 @@ typedef struct {
     family *family;
 } content;
 
-gv_vec *N_VGetVec_GpuVec(N_Vector vector) {
+gv_vec *N_VGetVector_GpuVec(N_Vector vector) {
     return vector ? ((content *)vector->content)->vec : NULL;
 }
 
-#define VEC(name) gv_arg_vec(#name, N_VGetVec_GpuVec(name))
+#define VEC(name) gv_arg_vec(#name, N_VGetVector_GpuVec(name))
 
 /* Gives SUNDIALS' status. */
 static int note(N_Vector vector, gv_status status) {
@@ -73,7 +73,7 @@ static N_Vector clone_empty(N_Vector model) {
 }
 
 static N_Vector clone_vector(N_Vector model) {
-    const gv_vec *vec = N_VGetVec_GpuVec(model);
+    const gv_vec *vec = N_VGetVector_GpuVec(model);
     return vec ? with_elements(clone_empty(model), gv_vec_stream(vec), gv_vec_rank(vec), gv_vec_shape(vec))
                : NULL;
 }
@@ -84,7 +84,7 @@ static N_Vector_ID id_of(N_Vector x) {
 }
 
 static sunindextype length_of(N_Vector x) {
-    return (sunindextype)gv_vec_length(N_VGetVec_GpuVec(x));
+    return (sunindextype)gv_vec_length(N_VGetVector_GpuVec(x));
 }
 
 static void space_of(N_Vector x, sunindextype *reals, sunindextype *integers) {
@@ -188,7 +188,7 @@ static booleantype check_constraints(N_Vector c, N_Vector x, N_Vector m) {
 /* The stream fuses the steps of these two. */
 static int linear_combination(int count, realtype *c, N_Vector *x, N_Vector z) {
     scale(c[0], x[0], z);
-    for (int i = 1; i < count; i++) note(z, gv_axpy(N_VGetVec_GpuVec(z), c[i], N_VGetVec_GpuVec(x[i])));
+    for (int i = 1; i < count; i++) note(z, gv_axpy(N_VGetVector_GpuVec(z), c[i], N_VGetVector_GpuVec(x[i])));
     return note(z, GV_OK);
 }
 
@@ -200,7 +200,7 @@ static int scale_and_add_each(int count, realtype *a, N_Vector x, N_Vector *y, N
 /* The results gather on the device, so that there is one wait. */
 static int dot_with_each(int count, N_Vector x, N_Vector *ys, realtype *results) {
     gv_vec *all, *own;
-    note(x, gv_vec_create(&all, gv_vec_stream(N_VGetVec_GpuVec(x)), GV_F64, (size_t)count));
+    note(x, gv_vec_create(&all, gv_vec_stream(N_VGetVector_GpuVec(x)), GV_F64, (size_t)count));
     for (int i = 0; i < count; i++) {
         N_Vector y = ys[i];
         gv_vec_slice(&own, all, (size_t)i, 1, 1);
@@ -218,11 +218,11 @@ static int buffer_size(N_Vector x, sunindextype *bytes) {
 }
 
 static int pack(N_Vector x, void *buffer) {
-    return note(x, gv_download(buffer, N_VGetVec_GpuVec(x), (size_t)length_of(x)));
+    return note(x, gv_download(buffer, N_VGetVector_GpuVec(x), (size_t)length_of(x)));
 }
 
 static int unpack(N_Vector x, void *buffer) {
-    return note(x, gv_upload(N_VGetVec_GpuVec(x), buffer, (size_t)length_of(x)));
+    return note(x, gv_upload(N_VGetVector_GpuVec(x), buffer, (size_t)length_of(x)));
 }
 
 /* SUNDIALS makes the ops on arrays of vectors from these. */

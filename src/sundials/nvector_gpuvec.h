@@ -16,7 +16,7 @@ GV_BEGIN_DECLS
 N_Vector N_VNew_GpuVec(gv_stream *stream, int rank, const size_t *shape, SUNContext context);
 
 /* Its elements, for your own functions. They stay the N_Vector's. */
-gv_vec *N_VGetVec_GpuVec(N_Vector vector);
+gv_vec *N_VGetVector_GpuVec(N_Vector vector);
 
 GV_END_DECLS
 

@@ -56,7 +56,7 @@
     <elf-symbol name='gv_download_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_dtype_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_dtype_size' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gv_enable_disk_cache' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_set_disk_cache' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_equal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_erf' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_erfc' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -160,7 +160,7 @@
     <elf-symbol name='gv_square' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_status_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_std' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gv_stream_counts' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gv_stream_fusion_counts' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_create_with_priority' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gv_stream_device' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -670,7 +670,7 @@
     <function-decl name='gv_get_jit' mangled-name='gv_get_jit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_get_jit'>
       <return type-id='00a57011'/>
     </function-decl>
-    <function-decl name='gv_enable_disk_cache' mangled-name='gv_enable_disk_cache' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_enable_disk_cache'>
+    <function-decl name='gv_set_disk_cache' mangled-name='gv_enable_disk_cache' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_enable_disk_cache'>
       <return type-id='48b5725f'/>
     </function-decl>
     <function-decl name='gv_compile_count' mangled-name='gv_compile_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_compile_count'>
@@ -1507,7 +1507,7 @@
       <parameter type-id='1fa69d85' name='stream'/>
       <return type-id='1f215a70'/>
     </function-decl>
-    <function-decl name='gv_stream_counts' mangled-name='gv_stream_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_stream_counts'>
+    <function-decl name='gv_stream_fusion_counts' mangled-name='gv_stream_fusion_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gv_stream_fusion_counts'>
       <parameter type-id='1fa69d85' name='stream'/>
       <parameter type-id='78c01427' name='calls'/>
       <parameter type-id='78c01427' name='launches'/>

@@ -11,7 +11,7 @@
 
 static size_t queued_calls(gv_stream *stream) {
     size_t calls, launches;
-    OK(gv_stream_counts(stream, &calls, &launches));
+    OK(gv_stream_fusion_counts(stream, &calls, &launches));
     return calls;
 }
 
@@ -164,7 +164,7 @@ START_TEST(a_refused_call_harms_none_that_are_held) {
     OK(gv_add(y, y, y));
     ck_assert_uint_eq(queued_calls(test_stream), before);
     HOLDS(y, 4, 8);
-    FAILS(gv_stream_counts(test_stream, NULL, &(size_t){0}), GV_ERR_INVALID, "calls is NULL");
+    FAILS(gv_stream_fusion_counts(test_stream, NULL, &(size_t){0}), GV_ERR_INVALID, "calls is NULL");
     FAILS(gv_plan_counts(NULL, &(size_t){0}, &(size_t){0}), GV_ERR_INVALID, "plan is NULL");
 }
 END_TEST

@@ -20,7 +20,7 @@ static struct {
 static gv_status count(gv_status status, bool waits, bool launches) {
     size_t fused_calls, unused;
     if (!counts.is_on) return status;
-    gv_stream_counts(NULL, &fused_calls, &unused);
+    gv_stream_fusion_counts(NULL, &fused_calls, &unused);
     if (launches && fused_calls == counts.fused_calls) counts.launches += gv_last_launches();
     counts.fused_calls = fused_calls;
     counts.calls++;
@@ -54,7 +54,7 @@ typedef struct {
 
 /* Time is in units of the squared spacing. */
 static int rate_of_change(realtype time, N_Vector state, N_Vector rate, void *user) {
-    gv_vec *u = N_VGetVec_GpuVec(state), *du = N_VGetVec_GpuVec(rate);
+    gv_vec *u = N_VGetVector_GpuVec(state), *du = N_VGetVector_GpuVec(rate);
     (void)time, (void)user;
     return GV_EVAL("du = shift(u, 1, axis=0) + shift(u, -1, axis=0) + shift(u, 1, axis=1) + shift(u, -1, "
                    "axis=1) - 4*u",
@@ -71,7 +71,7 @@ static int rate_of_change(realtype time, N_Vector state, N_Vector rate, void *us
     "exact = mode(1) + mode(size(u, axis=0) // 3)\n"
 
 static void set_to_start(const problem *heat) {
-    GV_EVAL(EXACT "u = exact", gv_arg_vec("u", N_VGetVec_GpuVec(heat->state)), gv_arg_float("t", 0));
+    GV_EVAL(EXACT "u = exact", gv_arg_vec("u", N_VGetVector_GpuVec(heat->state)), gv_arg_float("t", 0));
 }
 
 static void solve(problem *heat, bool fuses) {
@@ -94,7 +94,7 @@ static void on_ordinary_stream(void *context) {
 static bool is_right(void *context) {
     const problem *heat = context;
     double error = 1;
-    GV_EVAL(EXACT "error = max(abs(u - exact))", gv_arg_vec("u", N_VGetVec_GpuVec(heat->state)),
+    GV_EVAL(EXACT "error = max(abs(u - exact))", gv_arg_vec("u", N_VGetVector_GpuVec(heat->state)),
             gv_arg_float("t", heat->time), &error);
     return heat->time > 0 && error < 1e-5;
 }
@@ -106,12 +106,12 @@ static void wait_for_stream(void) {
 static void print_counts(problem *heat, bool fuses, size_t side) {
     size_t before, after;
     counts.calls = counts.launches = counts.waits = 0;
-    gv_stream_counts(NULL, &counts.fused_calls, &before);
+    gv_stream_fusion_counts(NULL, &counts.fused_calls, &before);
     counts.is_on = true;
     solve(heat, fuses);
     counts.is_on = false;
     wait_for_stream();
-    gv_stream_counts(NULL, &counts.fused_calls, &after);
+    gv_stream_fusion_counts(NULL, &counts.fused_calls, &after);
     fprintf(stderr, "CVODE on %zu x %zu, %s stream: %.1f calls, %.1f launches and %.1f waits a step\n", side,
             side, fuses ? "a fusing" : "an ordinary", (double)counts.calls / STEPS,
             (double)(counts.launches + after - before) / STEPS, (double)counts.waits / STEPS);

@@ -5,7 +5,7 @@
 #include <test_nvector.h>
 
 int check_ans(realtype ans, N_Vector X, sunindextype local_length) {
-    gv_vec *x = N_VGetVec_GpuVec(X);
+    gv_vec *x = N_VGetVector_GpuVec(X);
     bool is_right = false;
     GV_EVAL("is_right = size(x) == local_length && all(abs(x - ans) <= 1e-15 * abs(ans))", x, ans,
             local_length, &is_right);
@@ -13,11 +13,11 @@ int check_ans(realtype ans, N_Vector X, sunindextype local_length) {
 }
 
 booleantype has_data(N_Vector X) {
-    return N_VGetVec_GpuVec(X) != NULL;
+    return N_VGetVector_GpuVec(X) != NULL;
 }
 
 void set_element_range(N_Vector X, sunindextype is, sunindextype ie, realtype val) {
-    GV_EVAL("x[is : ie + 1] = val", gv_arg_vec("x", N_VGetVec_GpuVec(X)), is, ie, val);
+    GV_EVAL("x[is : ie + 1] = val", gv_arg_vec("x", N_VGetVector_GpuVec(X)), is, ie, val);
 }
 
 void set_element(N_Vector X, sunindextype i, realtype val) {
@@ -26,7 +26,7 @@ void set_element(N_Vector X, sunindextype i, realtype val) {
 
 realtype get_element(N_Vector X, sunindextype i) {
     double value = (double)NAN;
-    GV_EVAL("value = x[i]", gv_arg_vec("x", N_VGetVec_GpuVec(X)), i, &value);
+    GV_EVAL("value = x[i]", gv_arg_vec("x", N_VGetVector_GpuVec(X)), i, &value);
     return value;
 }
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 static int count_wrong(gv_dtype dtype, size_t n) {
-    const gv_shard shard = gv_mpi_shard(MPI_COMM_WORLD, n);
+    const gv_mpi_shard shard = gv_mpi_make_shard(MPI_COMM_WORLD, n);
     gv_vec *a, *b, *own_a, *own_b;
     double whole[2] = {0}, sharded[2];
     gv_vec_create(&a, NULL, dtype, n);
@@ -22,7 +22,7 @@ static int count_wrong(gv_dtype dtype, size_t n) {
 
 /* Only the first rank's vector has the wrong length. */
 static int misses_a_failure(void) {
-    const gv_shard shard = gv_mpi_shard(MPI_COMM_WORLD, 100000);
+    const gv_mpi_shard shard = gv_mpi_make_shard(MPI_COMM_WORLD, 100000);
     gv_vec *x;
     double result;
     gv_vec_create(&x, NULL, GV_F32, shard.count + (shard.start == 0));

@@ -55,7 +55,8 @@ static void check_private(const char *path) {
 int run_once_with_the_default_cache(void) {
     gv_vec *x;
     float got[2] = {0};
-    gv_enable_disk_cache();
+    gv_set_disk_cache(1);
+    if (getenv("TURNS_IT_OFF")) gv_set_disk_cache(0);
     gv_vec_from_host(&x, NULL, GV_F32, 2, (float[]){2, 2});
     gv_sync(NULL);
     GV_EVAL("x = x * exp(x * 0.0)", x);
@@ -83,6 +84,8 @@ START_TEST(the_users_folder_is_used_only_when_asked_for) {
     SAYS(RUN_CHILD("scale", "LC_ALL=C", "GV_JIT=always", own_home, "XDG_CACHE_HOME", "GV_CACHE_DIR"),
          COMPILES_BOTH);
     SAYS(RUN_CHILD("cached", "GV_JIT=auto", own_home, "XDG_CACHE_HOME", "GV_CACHE_DIR= None"),
+         "interpreted, 2.0, compiled 1");
+    SAYS(RUN_CHILD("cached", "GV_JIT=auto", own_home, "XDG_CACHE_HOME", "GV_CACHE_DIR", "TURNS_IT_OFF=1"),
          "interpreted, 2.0, compiled 1");
     ck_assert_uint_eq(for_each_entry(NULL), 0);
     SAYS(RUN_CHILD("cached", "GV_JIT=auto", own_home, "XDG_CACHE_HOME", "GV_CACHE_DIR"),

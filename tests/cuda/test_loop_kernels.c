@@ -68,6 +68,9 @@ static size_t compare(trial each) {
 }
 
 #define AROUND(a) "(" #a "[:-2, 1:-1] + " #a "[2:, 1:-1] + " #a "[1:-1, :-2] + " #a "[1:-1, 2:])"
+#define SHIFTED(move, a)                                                                                    \
+    "(" #move "(" #a ", 1, axis=0) + " #move "(" #a ", -1, axis=0) + " #move "(" #a ", 1, axis=1) + " #move \
+    "(" #a ", -1, axis=1))"
 #define JACOBI "u[1:-1, 1:-1] = " AROUND(u) " / 4"
 #define SOLVER                                                                                               \
     "q = 4.1*u[1:-1, 1:-1] - " AROUND(                                                                       \
@@ -131,6 +134,18 @@ static const trial stencils[] = {
     {"v[2:-2, 1:-1] = u[:-4, :-2] - u[4:, 2:] + f[0, 1:-1] * index(u[2:-2], axis=0)\n"
      "u[2:-2, 1:-1] = (v[1:-3, 2:] + v[2:-2, 1:-1]) / f[0, 0] / 9",
      GV_F64, 70, 135, MISALIGNED, .rounds = 5},
+    {"u, v = 2*u - v + f / 30 * (" SHIFTED(shift, u) " - 4*u), u", GV_F32, 75, 141, PACKED, .rounds = 9},
+    {"u, v = " SHIFTED(roll, u) " / 4 - u*v / 99, " SHIFTED(roll,
+                                                            v) " / 5 + index(u, axis=0) % 7 + roll(f, 1, axis=1)",
+     GV_F32, 130, 65, MISALIGNED, .rounds = 6},
+    {"u = shift(roll(u * f, 2, axis=1), -2, axis=0, fill=3) / 9 + roll(u, -1, axis=1) / 2", GV_F64, 33, 300,
+     PADDED, .rounds = 7},
+    {"u[:, 1:-1] = (u[:, :-2] + roll(u[:, 1:-1], -2, axis=0) + u[:, 2:]) / 3", GV_F32, 700, 900, PACKED,
+     .rounds = 12},
+    {"u = shift(shift(u, 1, axis=0), -1, axis=1) + shift(u, 0, axis=0) - v", GV_I16, 1200, 1100, PACKED,
+     .rounds = 20},
+    {"u, v = " SHIFTED(roll, u) " / 4 - u*v / 99, " SHIFTED(roll, v) " / 5", GV_F32, 1024, 1280, PACKED,
+     .rounds = 17},
     {JACOBI, GV_F32, 1100, 1024, PACKED, .rounds = 37},
     {"v[1:-1, 1:-1] = " AROUND(u) " / 4; u[1:-1, 1:-1] = " AROUND(v) " / 4", GV_F32, 1030, 1027, PADDED,
      .rounds = 9},
@@ -150,11 +165,16 @@ START_TEST(a_launch_takes_several_steps_of_a_stencil) {
 }
 END_TEST
 
-/* What lies beside a row is the next row's own, or the passes differ in shape, or one reaches too far. */
+/* What lies beside a row is the next row's own, or the passes differ in shape, one reaches too far, or edges
+ * differ. */
 static const char *const other_stencils[] = {
     "t = reshape(u, -1); u[1:-1] = reshape(t[size(u, axis=1) + 1:-size(u, axis=1) + 1], (-1, size(u, "
     "axis=1))) / 2 + u[:-2]",
     JACOBI "; u[0] = u[1]",
+    "u = roll(u, 1, axis=0) / 2 + shift(u, 1, axis=0) / 3",
+    "u = roll(roll(u, 1, axis=1), 1, axis=1) / 2 + roll(u, 3, axis=0) / 3",
+    "u = concat((u[:1], u[:-1])) / 2 + shift(u, 1, axis=1) / 3",
+    "u[1:] = shift(u[:-1], 1, axis=1) / 2 + 1",
     "u[3:, 1:] = u[:-3, :-1] / 2 + 1",
     "u[1:-1, 1:-1] = u[:-2, 1:-1] / 2; u[:-2, 1:-1] += u[2:, 2:] / 3",
 };
@@ -181,7 +201,7 @@ void add_loop_kernels_tests(TCase *tests) {
     tcase_add_loop_test(tests, several_blocks_wait_for_each_other, 0, COUNT_OF(persistent));
     tcase_add_test(tests, launches_take_the_place_of_a_cooperative_one);
     tcase_add_loop_test(tests, a_launch_takes_several_steps_of_a_stencil, 0,
-                        runs_all ? COUNT_OF(stencils) : 2);
+                        runs_all ? COUNT_OF(stencils) : 4);
     tcase_add_loop_test(tests, other_stencils_keep_their_meaning, 0, runs_all ? COUNT_OF(other_stencils) : 0);
     tcase_add_test(tests, plans_and_captures_hold_these_kernels);
 }

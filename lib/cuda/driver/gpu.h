@@ -67,6 +67,10 @@ typedef struct {
     struct gvi_graph_resources *graph_resources;
 } gvi_gpu;
 
+/* Each class of spare block is four times the size of the one before. */
+typedef enum { GVI_FOR_TEMPORARIES, GVI_FOR_WORKSPACE, GVI_SPARE_USES } gvi_spare_use;
+enum { GVI_LEAST_SPARE_BYTES = 64 << 10, GVI_SPARE_CLASSES = 4 };
+
 typedef struct gvi_gpu_queue {
     gvi_queue base;
     gvi_gpu *gpu;
@@ -80,6 +84,7 @@ typedef struct gvi_gpu_queue {
     atomic_bool has_captured_checks; /* so a user's graph may write to its record of a bad index */
     atomic_bool backwards;           /* the direction of the last kernel; only speed depends on it */
     _Atomic(struct gvi_scratch *) scratch;
+    _Atomic(void *) spares[GVI_SPARE_USES][GVI_SPARE_CLASSES];
     _Atomic(struct gvi_mailbox *) mailbox; /* for the next call that needs one */
 
     /* It guards what follows, and keeps the launches of one call together. Nothing waits for the device under

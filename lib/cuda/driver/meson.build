@@ -15,4 +15,5 @@ sources += files(
   'pinned.c',
   'queue.c',
   'scratch.c',
+  'spare_memory.c',
 )

@@ -8,6 +8,7 @@
 #include "cuda/driver/index_records.h"
 #include "cuda/driver/join.h"
 #include "cuda/driver/mailbox.h"
+#include "cuda/driver/spare_memory.h"
 
 static gv_status adopt_stream(gvi_gpu_queue *queue, cudaStream_t stream) {
     if (stream == cudaStreamPerThread)
@@ -73,6 +74,7 @@ static void unlist(gvi_gpu_queue *queue, bool is_guarded) {
 void gvi_close_queue(gvi_gpu_queue *queue, bool is_guarded) {
     for (gvi_scratch *scratch = queue->scratch; scratch; scratch = gvi_forget_scratch(scratch))
         if (is_guarded) gvi_release_on(queue, scratch->partials, scratch->bytes);
+    if (is_guarded) gvi_release_spare_memory(queue);
     unlist(queue, is_guarded);
     gvi_pass_on_mailbox(queue);
     if (!is_guarded) return;

@@ -7,7 +7,7 @@
 /* It runs under a context guard for the queue's GPU. */
 gv_status gvi_open_queue(gvi_gpu_queue *queue, gvi_queue_options options);
 
-/* Without a guard, what the queue held on the GPU has gone with that. */
+/* `is_guarded` is false if the GPU can no longer be used. What the queue held there has then gone. */
 void gvi_close_queue(gvi_gpu_queue *queue, bool is_guarded);
 
 /* Makes a stream of `gpu` wait for what is now in `awaited`. `exposed` is as for a queue. It takes its own

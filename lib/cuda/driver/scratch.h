@@ -15,7 +15,7 @@ typedef struct gvi_scratch {
     struct gvi_scratch *smaller;
     gvi_scratch_size size;
     size_t bytes;
-    gvi_partials *partials; /* the start of the memory */
+    gvi_block_partials *partials; /* the start of the memory */
     gvi_value *cells;
 } gvi_scratch;
 

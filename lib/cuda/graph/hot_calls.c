@@ -10,6 +10,7 @@ void gvi_forget_call(gvi_hot_call *place, gvi_gpu *gpu) {
     if (gpu && place->made.runnable) GVI_CLEAN_UP(gpu, cudaGraphExecDestroy(place->made.runnable));
     if (gpu && place->made.graph) GVI_CLEAN_UP(gpu, cudaGraphDestroy(place->made.graph));
     if (place->made.graph) gvi_program_release(place->program);
+    free(place->made.records);
     *place = (gvi_hot_call){0};
 }
 
@@ -23,7 +24,7 @@ gvi_hot_call *gvi_count_call(gvi_gpu_queue *queue, const gvi_call *call, const g
     gvi_hot_calls *hot = queue->hot;
     for (gvi_hot_call *place = hot->calls; place < hot->calls + GVI_HOT_CALLS; place++) {
         if (place->program != call->program || place->length != call->length ||
-            place->kernel_hash != list->kernel_hash || place->launches != list->count)
+            place->kernel_hash != list->kernel_hash || place->list_bytes != list->bytes)
             continue;
         if (place->credit < FULL_CREDIT) place->credit += GVI_HOT_CREDIT;
         return place->made.graph || place->credit >= FULL_CREDIT ? place : NULL;
@@ -33,7 +34,7 @@ gvi_hot_call *gvi_count_call(gvi_gpu_queue *queue, const gvi_call *call, const g
         fading->credit--;
     } else {
         gvi_forget_call(fading, queue->gpu);
-        *fading = (gvi_hot_call){call->program, call->length, list->count, list->kernel_hash,
+        *fading = (gvi_hot_call){call->program, call->length, list->bytes, list->kernel_hash,
                                  .credit = GVI_HOT_CREDIT};
     }
     return NULL;

@@ -9,7 +9,7 @@
  * plain launch. */
 typedef struct {
     gvi_program *program; /* retained while there is a graph, which keeps its kernels loaded */
-    size_t length, launches;
+    size_t length, list_bytes;
     uint64_t kernel_hash;
     unsigned credit; /* its own calls add to this, and those that find no place take from it */
     gvi_call_graph made;

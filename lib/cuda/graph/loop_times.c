@@ -14,8 +14,8 @@ static double work_a_nanosecond(const gvi_gpu *gpu) {
 
 void gvi_set_gpu_budget(const gvi_gpu *gpu, bool on_host, gvi_budget budget) {
     budget[GVI_SHARE_OF_A_LAUNCH] = 1.0 / GVI_LOOP_NANOSECONDS / work_a_nanosecond(gpu);
-    budget[GVI_LEAST_AT_ONCE] = least_at_once(gpu);
-    budget[GVI_MOST_AT_ONCE] = on_host ? GVI_SLOT_BYTES / (2.0 * sizeof(gvi_f32)) : HUGE_VAL;
+    budget[GVI_MIN_AT_ONCE] = least_at_once(gpu);
+    budget[GVI_MAX_AT_ONCE] = on_host ? GVI_SLOT_BYTES / (2.0 * sizeof(gvi_f32)) : HUGE_VAL;
 }
 
 double gvi_round_nanoseconds(const gvi_gpu *gpu, const gvi_call *call, const gvi_pass_loop *loop) {

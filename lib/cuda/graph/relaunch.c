@@ -1,17 +1,40 @@
 #include "cuda/graph/relaunch.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/loops.h"
 #include "cuda/driver/errors.h"
 #include "cuda/graph/hot_calls.h"
+#include "cuda/graph/loop_times.h"
+
+/* Its passes may differ in length, so it goes by their mean. */
+static bool is_short_with_shapes(const gvi_call *call) {
+    const gvi_program *program = call->program;
+    double length = 0, work = 0;
+    for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
+        length += (double)gvi_pass_length(call, pass);
+        work += (double)gvi_pass_length(call, pass) * gvi_expected_cost(call, pass);
+    }
+    const double scale = (double)GVI_SHORT_SHAPED_SCALE * program->pass_count;
+    return length <= scale * GVI_SHORT_LENGTH && work <= scale * GVI_SHORT_WORK;
+}
 
 /* Whether the card is done with the call sooner than the host can launch it. */
 static bool is_short(const gvi_call *call, const gvi_choice *choice) {
     const gvi_program *program = call->program;
+    if (program->has_shapes) return is_short_with_shapes(call);
     bool is_one_reduction = program->pass_count == 1 && program->passes->reduction_count > 0;
     if (call->length > (is_one_reduction ? GVI_SHORT_REDUCTION : GVI_SHORT_LENGTH) || choice->is_single_block)
         return false;
     size_t cost = 0;
     for (unsigned i = 0; i < program->pass_count; i++) cost += program->passes[i].cost;
     return call->length * cost <= GVI_SHORT_WORK;
+}
+
+bool gvi_may_relaunch_loops(const gvi_gpu *gpu, const gvi_call *call, const gvi_dispatch *dispatch) {
+    return !call->loop_progress && !dispatch->uncompiled && gvi_count_all_passes(call) <= GVI_HOT_PASSES &&
+           is_short_with_shapes(call) && gvi_fits_a_plan(gpu, call);
 }
 
 static bool fits_a_graph(const gvi_launch_list *list, const gvi_call *call, const gvi_choice *choice) {
@@ -23,6 +46,9 @@ static bool fits_a_graph(const gvi_launch_list *list, const gvi_call *call, cons
 static gv_status make_graph(gvi_hot_call *place, const gvi_launch_list *list, gvi_gpu *gpu) {
     gvi_chain chain = {0};
     cudaGraphExec_t runnable;
+    const size_t bytes = list->bytes + list->count * sizeof(cudaGraphNode_t);
+    if (!(place->made.records = malloc(bytes))) return gvi_out_of_host_memory(bytes, "a call's launches");
+    place->made.nodes = mempcpy(place->made.records, list->records, list->bytes);
     GVI_TRY_CUDA(gpu, cudaGraphCreate(&chain.graph, 0));
     place->made.graph = chain.graph;
     gvi_program_retain(place->program);
@@ -40,7 +66,7 @@ static bool try_graph(gvi_hot_call *place, const gvi_launch_list *list, gvi_gpu_
         return false;
     *status = GVI_CUDA(queue->gpu, cudaGraphLaunch(place->made.runnable, queue->stream));
     /* Short vectors stay in L2 either way, and a graph is quickest when its parameters have not changed. */
-    if (place->length > GVI_SHORT_LENGTH) gvi_note_direction(list, queue);
+    if (!place->program->has_shapes && place->length > GVI_SHORT_LENGTH) gvi_note_direction(list, queue);
     return *status != GV_ERR_NO_MEMORY;
 }
 

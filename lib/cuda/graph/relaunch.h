@@ -10,4 +10,7 @@
 gv_status gvi_launch_or_relaunch(const gvi_launch_list *list, gvi_gpu_queue *queue, const gvi_call *call,
                                  const gvi_choice *choice, bool is_awaited);
 
+/* Whether a call with loops is so short that all its rounds may as well be one list of launches. */
+bool gvi_may_relaunch_loops(const gvi_gpu *gpu, const gvi_call *call, const gvi_dispatch *dispatch);
+
 #endif

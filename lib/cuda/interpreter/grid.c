@@ -1,14 +1,12 @@
 #include "cuda/interpreter/grid.h"
 
-enum { WARP_LOG2 = 5 };
+#include "base/integers.h"
 
-static size_t divide_up(size_t count, size_t divisor) {
-    return (count + divisor - 1) / divisor;
-}
+enum { WARP_LOG2 = 5 };
 
 /* Of the fewest lanes that number at least `count`, or of a warp. */
 static unsigned lanes_log2_for(size_t count) {
-    return count <= 1 ? 0 : (unsigned)GVI_MIN(64 - __builtin_clzl(count - 1), WARP_LOG2);
+    return GVI_MIN(gvi_log2_up(count), (unsigned)WARP_LOG2);
 }
 
 gvi_interpreter_divisor gvi_divisor_of(size_t value) {
@@ -23,8 +21,9 @@ static gvi_u8 count_band_rows(const gvi_pass *pass, const gvi_axis_groups *group
     if (row_length <= GVI_TILE_COLUMNS) return GVI_TILE_ROWS;
     if (pass->reduction_count > 0)
         return row_length <= GVI_TILE / 2 && groups->inner.rank == 1 && !groups->is_column_like ? 2 : 1;
-    size_t tiles = divide_up(groups->row.length, GVI_TILE_ROWS) * divide_up(row_length, GVI_TILE_COLUMNS);
-    return groups->is_column_like || tiles < groups->row.length * divide_up(row_length, GVI_TILE)
+    size_t tiles =
+        gvi_divide_up(groups->row.length, GVI_TILE_ROWS) * gvi_divide_up(row_length, GVI_TILE_COLUMNS);
+    return groups->is_column_like || tiles < groups->row.length * gvi_divide_up(row_length, GVI_TILE)
                ? GVI_TILE_ROWS
                : 1;
 }
@@ -32,9 +31,9 @@ static gvi_u8 count_band_rows(const gvi_pass *pass, const gvi_axis_groups *group
 /* The threads that a band needs, from end to end. An empty row still has one, to write its results. */
 static size_t count_threads(const gvi_interpreter_grid *grid, size_t row_length) {
     if (row_length == 0) return 1;
-    if (grid->band_rows == GVI_TILE_ROWS) return divide_up(row_length, GVI_TREE_WIDTH);
+    if (grid->band_rows == GVI_TILE_ROWS) return gvi_divide_up(row_length, GVI_TREE_WIDTH);
     return row_length / GVI_TILE * GVI_WARP +
-           GVI_MIN(divide_up(row_length % GVI_TILE, GVI_TREE_WIDTH), GVI_WARP);
+           GVI_MIN(gvi_divide_up(row_length % GVI_TILE, GVI_TREE_WIDTH), GVI_WARP);
 }
 
 /* Neighbouring lanes take neighbouring addresses: along a row, across rows, or for a transpose, some of each.
@@ -54,7 +53,7 @@ static size_t count_piece_bytes(const gvi_pass *pass, const gvi_interpreter_grid
 }
 
 static size_t combined(size_t pieces) {
-    return divide_up(pieces, (size_t)GVI_PIECES_A_LANE * GVI_WARP);
+    return gvi_divide_up(pieces, (size_t)GVI_PIECES_A_LANE * GVI_WARP);
 }
 
 size_t gvi_partial_bytes(const gvi_pass *pass, const gvi_interpreter_grid *grid) {
@@ -70,19 +69,19 @@ size_t gvi_stack_bytes(const gvi_pass *pass, const gvi_interpreter_grid *grid) {
 }
 
 static size_t warps_across_bands(const gvi_interpreter_grid *grid) {
-    return divide_up(grid->bands, GVI_WARP >> grid->lanes_log2);
+    return gvi_divide_up(grid->bands, GVI_WARP >> grid->lanes_log2);
 }
 
 /* A reduction's pieces are as short as its partials allow, so that few rows still fill the card. */
 static void cut_into_pieces(gvi_interpreter_grid *grid, const gvi_pass *pass, size_t threads, size_t room) {
-    grid->pieces = grid->tiles = divide_up(threads, 1U << grid->lanes_log2);
+    grid->pieces = grid->tiles = gvi_divide_up(threads, 1U << grid->lanes_log2);
     grid->tiles_log2 = 0;
     while (pass->reduction_count > 0 && grid->pieces > 1 &&
            (grid->tiles_log2 < GVI_PIECE_TILES_LOG2 ||
             warps_across_bands(grid) * grid->pieces > GVI_SPLIT_WARPS ||
             count_piece_bytes(pass, grid, grid->pieces) > GVI_SPLIT_PARTIALS * sizeof(gvi_partial) ||
             gvi_partial_bytes(pass, grid) > room))
-        grid->pieces = divide_up(grid->tiles, (size_t)1 << ++grid->tiles_log2);
+        grid->pieces = gvi_divide_up(grid->tiles, (size_t)1 << ++grid->tiles_log2);
     /* An odd depth spreads the lanes' stacks over the banks of shared memory. */
     grid->stack_depth = (grid->tiles_log2 + 1U) | 1;
 }
@@ -94,7 +93,7 @@ gvi_interpreter_grid gvi_share_rows(const gvi_pass *pass, const gvi_axis_groups 
                                  .band_rows = count_band_rows(pass, groups, row_length),
                                  .bands_are_neighbours =
                                      groups->is_column_like && gvi_works_along_rows(pass)};
-    size_t on_row_axis = divide_up(groups->row.length, grid.band_rows),
+    size_t on_row_axis = gvi_divide_up(groups->row.length, grid.band_rows),
            threads = count_threads(&grid, row_length);
     grid.bands = on_row_axis * groups->outer.length;
     grid.bands_on_row_axis = gvi_divisor_of(on_row_axis);
@@ -112,7 +111,7 @@ void gvi_combine_pieces(gvi_interpreter_grid *grid, const gvi_pass *pass) {
     grid->earlier_partials = grid->partials;
     grid->earlier_pieces = (gvi_u32)grid->pieces;
     grid->partials = (char *)grid->partials + count_piece_bytes(pass, grid, grid->pieces);
-    grid->lanes_log2 = (gvi_u8)lanes_log2_for(divide_up(grid->pieces, GVI_PIECES_A_LANE));
+    grid->lanes_log2 = (gvi_u8)lanes_log2_for(gvi_divide_up(grid->pieces, GVI_PIECES_A_LANE));
     grid->pieces = combined(grid->pieces);
-    grid->tasks = divide_up(grid->bands * grid->pieces, GVI_WARP >> grid->lanes_log2);
+    grid->tasks = gvi_divide_up(grid->bands * grid->pieces, GVI_WARP >> grid->lanes_log2);
 }

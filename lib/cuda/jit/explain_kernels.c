@@ -36,7 +36,8 @@ void gvi_describe_loop_kernel(gvi_text *text, const gvi_call *call, const gvi_pa
     if (kernel.configurations->launch_count == 1)
         gvi_append(text, "; on a GPU it compiles to one kernel");
     else
-        gvi_append(text, "; on a GPU it compiles to a launch for every %u", (unsigned)kernel.max_rounds);
+        gvi_append(text, "; on a GPU it compiles to a launch for every %u rounds",
+                   (unsigned)kernel.max_rounds);
 }
 
 static void explain_loop(gvi_text *text, const gvi_call *call, const gvi_pass_loop *loop) {

@@ -99,8 +99,9 @@ void gvi_emit_loop_preamble(gvi_text *text, gvi_loop_passes loop, const char *he
     for (unsigned held = 1, count = gvi_count_held(loop); held <= count; held++) {
         const gvi_operand_id id = gvi_first_to_hold(loop, held, false);
         const gvi_place place = loop.first[id.pass].operands[id.number];
+        const bool is_array = place.varies || place.layout == GVI_NONE;
         gvi_append(text, "    gv::Held<gv::%s, %u, %u> at%u;\n", gvi_token_of(place.dtype),
-                   place.varies ? tiling.rows : 1, place.varies ? tiling.width : 1, held);
+                   is_array ? tiling.rows : 1, is_array ? tiling.width : 1, held);
     }
     gvi_append(text, "};\n\n");
 }

@@ -5,117 +5,25 @@
 
 #include "backend/loops.h"
 #include "base/integers.h"
-#include "cuda/jit/instructions.h"
+#include "cuda/jit/emit_stencil.h"
 
-enum { WIDTH = GVI_STENCIL_BOX_COLUMNS / GVI_WARP, SECTOR_ELEMENTS = 8 };
-
-typedef struct {
-    uint8_t pass_count, rows; /* for each thread */
-    uint8_t shared_kib;       /* of each half of shared memory */
-} stencil_options;
-
-/* Those of the pass, or of every pass if it is `loop.count`, as a mask of GVI_SHIFT_BIT. */
-static unsigned shifts_of(gvi_loop_passes loop, unsigned only_pass, unsigned held) {
-    unsigned shifts = 0;
-    for (unsigned pass = 0; pass < loop.count; pass++) {
-        for (unsigned i = 0; i < loop.first[pass].operand_count; i++) {
-            const gvi_operand_class class = loop.variants[pass].operands[i];
-            if (class.held == held && (only_pass == pass || only_pass == loop.count) &&
-                (class.shift[0] || class.shift[1]))
-                shifts |= GVI_SHIFT_BIT(class.shift[0], class.shift[1]);
-        }
-    }
-    return shifts;
-}
-
-static void emit_pass(gvi_text *text, gvi_loop_passes loop, unsigned number) {
-    const gvi_pass *pass = loop.first + number;
-    const gvi_variant *variant = loop.variants + number;
-    gvi_append(text,
-               "namespace pass%u {\nGVI_DEVICE void run([[maybe_unused]] const Parameters &parameters, "
-               "Registers &held, "
-               "const Part &part,\n                    bool all_exist, [[maybe_unused]] unsigned &half) {\n"
-               "        using namespace gv;\n",
-               number);
-    for (unsigned held = 1, count = gvi_count_held(loop); held <= count; held++)
-        if (shifts_of(loop, number, held))
-            gvi_append(text,
-                       "        const auto around%u = neighbourhood_of<%#x>(held.at%u, half, half_bytes);\n",
-                       held, shifts_of(loop, number, held), held);
-    gvi_declare_held(text, pass, variant);
-    for (unsigned i = 0; i < pass->operand_count; i++) {
-        const gvi_operand_class class = variant->operands[i];
-        if (class.shift[0] || class.shift[1])
-            gvi_append(text, "        const auto in%u = around%u.shifted(%d, %d);\n", i, class.held,
-                       class.shift[0], class.shift[1]);
-    }
-    gvi_emit_shaped_part(text, pass, variant, WIDTH);
-    for (unsigned i = 0; i < pass->operand_count; i++)
-        if (pass->operands[i].written)
-            gvi_append(text, "        part.assign(held.at%u, out%u, all_exist || %d);\n",
-                       variant->operands[i].held, i, !shifts_of(loop, loop.count, variant->operands[i].held));
-    gvi_append(text, "}\n}\n\n");
-}
-
-/* The loads before the rounds, or the stores after them. */
-static void emit_moves(gvi_text *text, gvi_loop_passes loop, bool stores) {
-    int bytes_before = 0;
-    for (unsigned held = 1, count = gvi_count_held(loop); held <= count; held++) {
-        gvi_operand_id id = gvi_first_to_hold(loop, held, true);
-        const bool is_written = id.pass < loop.count,
-                   is_carried = is_written && gvi_is_read_first(loop, held);
-        if (!is_written) id = gvi_first_to_hold(loop, held, false);
-        const int place = is_carried ? bytes_before : -1;
-        if (is_carried) bytes_before += (int)gvi_size_of(loop.first[id.pass].operands[id.number].dtype);
-        if (stores && loop.variants[id.pass].operands[id.number].storing != GVI_STORED_AT_END) continue;
-        gvi_append(text, "    part.%s<pass%u::Operand%u", stores ? "store" : "load", id.pass, id.number);
-        if (is_written && !stores) gvi_append(text, ", %#x", shifts_of(loop, loop.count, held));
-        if (is_written) gvi_append(text, ", %d", place);
-        gvi_append(text, ">(held.at%u, parameters.of%u.operands[%u]);\n", held, id.pass, id.number);
-    }
-}
-
-static void emit(gvi_text *text, const gvi_pass *first, const gvi_variant *variants) {
-    stencil_options options;
-    memcpy(&options, variants->options, sizeof options);
-    const gvi_loop_passes loop = {first, variants, options.pass_count};
-    const unsigned threads = (unsigned)GVI_STENCIL_BOX_ROWS / options.rows * GVI_WARP;
-    gvi_emit_loop_preamble(text, loop, "stencil_loop.cuh", "gvi_stencil_grid",
-                           (gvi_tiling){WIDTH, options.rows});
-    gvi_append(text,
-               "using Part = gv::Shaped<gv::StencilPart<%u>>;\n[[maybe_unused]] constexpr unsigned "
-               "half_bytes = %u << 10;\n\n",
-               options.rows, options.shared_kib);
-    for (unsigned i = 0; i < loop.count; i++) emit_pass(text, loop, i);
-    gvi_append(text,
-               "GVI_KERNEL(%s, Parameters, %u, %u) {\n"
-               "    const Part part(parameters.loop, parameters.of0.grid, parameters.of0.axes);\n"
-               "    Registers held;\n    unsigned half = 0;\n    gv::wait_for_previous_kernel();\n",
-               gvi_name_kernel((gvi_passes){first, .end = first + loop.count}).text, threads,
-               GVI_STENCIL_RESIDENT / threads);
-    emit_moves(text, loop, false);
-    gvi_append(text, "    part.for_each_round([&](bool all_exist) GVI_INLINE_LAMBDA {\n");
-    for (unsigned i = 0; i < loop.count; i++)
-        gvi_append(text, "        pass%u::run(parameters.of%u, held, part, all_exist, half);\n", i, i);
-    gvi_append(text, "    });\n");
-    emit_moves(text, loop, true);
-    gvi_append(text, "}\n");
-}
+enum { SECTOR_ELEMENTS = 8 };
 
 static bool suits(gvi_configuration *configuration, gvi_card card) {
     (void)card;
     const gvi_pass *pass = configuration->first;
     if (pass->kind != GVI_PASS_MAP || pass->reduction_count || pass->has_loops || pass->uses_index ||
+        pass->operand_count + GVI_MAX_STENCIL_GATHERS > GVI_MAX_VARIANT_OPERANDS ||
         configuration->domain->rank != 2 || !gvi_classify_operands(configuration, 1))
         return false;
     for (unsigned i = 0; i < pass->operand_count; i++) {
-        if (pass->operands[i].layout == GVI_NONE) return false;
+        if (pass->operands[i].role == GVI_BAD_INDEX) return false;
         configuration->variant.operands[i].is_aligned = false; /* the kernel looks for itself */
     }
     return true;
 }
 
-static const gvi_emitter emitter = {suits, emit};
+static const gvi_emitter emitter = {suits, gvi_emit_stencil};
 
 /* What a loop asks of the kernel. Axes count from the outer one. */
 typedef struct {
@@ -125,7 +33,19 @@ typedef struct {
     size_t held_bytes, carried_bytes; /* for each element */
     size_t exchanged_bytes;           /* for each column of a warp, in the pass that has most */
     int reaches[GVI_MAX_LOOP_PASSES][2];
+    unsigned edges[2]; /* a bit for each gvi_edge with which something is shifted along the axis */
+    unsigned cost;     /* of a round, without the index arithmetic that the kernel does not need */
 } survey;
+
+static void note_shift(survey *work, unsigned pass, const int8_t shift[2], const uint8_t edges[2],
+                       gv_dtype dtype) {
+    for (int axis = 0; axis < 2; axis++) {
+        work->reaches[pass][axis] = GVI_MAX(work->reaches[pass][axis], abs(shift[axis]));
+        if (shift[axis]) work->edges[axis] |= 1U << edges[axis];
+    }
+    work->exchanged_bytes =
+        GVI_MAX(work->exchanged_bytes, 2 * (size_t)abs(shift[0]) * gvi_size_of(gvi_compute_type(dtype)));
+}
 
 /* Its rows must leave room for the shift, or what lies beside one would be the next one's own elements. */
 static bool find_shift(survey *work, const gvi_loop_operand *operand, const gvi_loop_operand *writer) {
@@ -139,11 +59,9 @@ static bool find_shift(survey *work, const gvi_loop_operand *operand, const gvi_
     for (int axis = 0; axis < 2; axis++) {
         if (labs(shift[axis]) > (operand->place.written ? 0 : GVI_MAX_SHIFT)) return false;
         operand->class->shift[axis] = (int8_t)shift[axis];
-        work->reaches[operand->pass][axis] =
-            GVI_MAX(work->reaches[operand->pass][axis], (int)labs(shift[axis]));
     }
-    work->exchanged_bytes = GVI_MAX(
-        work->exchanged_bytes, 2 * (size_t)labs(down) * gvi_size_of(gvi_compute_type(operand->place.dtype)));
+    note_shift(work, operand->pass, operand->class->shift, (uint8_t[]){GVI_NO_EDGE, GVI_NO_EDGE},
+               operand->place.dtype);
     return (size_t)steps[0] >= work->shape[1] + (size_t)labs(shift[1]);
 }
 
@@ -152,7 +70,7 @@ static bool hold_written(survey *work, const gvi_loop_operand *writer) {
     const size_t size = gvi_size_of(writer->place.dtype);
     for (const gvi_loop_operand *each = kernel->operands; each < kernel->operands_end; each++) {
         if (!gvi_same_memory(each->place, writer->place)) continue;
-        if (!find_shift(work, each, writer)) return false;
+        if (each->place.layout != GVI_NONE && !find_shift(work, each, writer)) return false;
         each->class->held = (uint8_t)work->held_count;
         if (each->place.written)
             each->class->storing = gvi_outlasts_loop(kernel, writer) ? GVI_STORED_AT_END : GVI_NEVER_STORED;
@@ -190,6 +108,54 @@ static bool hold_arrays(survey *work) {
     return work->carried_bytes > 0 && work->held_bytes <= GVI_STENCIL_HELD_BYTES;
 }
 
+/* Whether the gather gives a neighbour of the element that a thread holds. */
+static bool gathers_neighbour(const survey *work, unsigned held, const gvi_index_form *offset) {
+    const gvi_loop_operand *writer = work->kernel->operands;
+    while (writer->class->held != held || !writer->place.written) writer++;
+    const gvi_access *own = writer->access;
+    return offset->kind == GVI_AFFINE && offset->constant == own->offset &&
+           offset->factors[0] == own->layout.steps[0] && offset->factors[1] == own->layout.steps[1];
+}
+
+/* Gathers from what the loop does not write stay as they are. */
+static bool find_gathered_shifts(survey *work, unsigned number) {
+    gvi_configuration *configuration = &work->kernel->configurations[number];
+    const gvi_pass *pass = configuration->first;
+    gvi_index_form forms[GVI_MAX_SHIFTING_PASS];
+    gvi_stencil_options options = {0};
+    unsigned count = 0;
+    if (!gvi_find_shifts(forms, configuration)) return false;
+    for (unsigned at = 0; at < pass->length; at++) {
+        const gvi_instruction *instruction = &pass->code[at];
+        if (forms[at].kind == GVI_OTHER_VALUE) work->cost += gvi_cost_of(instruction);
+        if (!gvi_may_shift(pass, instruction)) continue;
+        const bool gathers = instruction->kind == GVI_GATHER;
+        const unsigned held = gathers ? configuration->variant.operands[instruction->source].held : 0;
+        const gvi_index_form *form = &forms[gathers ? instruction->args[0] : at];
+        if (count == GVI_MAX_STENCIL_GATHERS ||
+            (held && (instruction->arity > 1 || !gathers_neighbour(work, held, form))))
+            return false;
+        const bool shifts = held || forms[at].kind == GVI_IS_INSIDE;
+        options.shifts[count++] =
+            (uint8_t)(shifts ? GVI_SHIFT_NUMBER(form->shift[0], form->shift[1]) : GVI_NOT_A_SHIFT);
+        if (shifts) note_shift(work, number, form->shift, form->edges, held ? instruction->type : GV_I32);
+    }
+    memcpy(configuration->variant.options, &options, sizeof options);
+    return true;
+}
+
+/* An axis wraps for all arrays or for none. */
+static bool find_all_shifts(survey *work, uint8_t *wraps) {
+    for (unsigned i = 0; i < gvi_count_passes(work->kernel->passes); i++)
+        if (!find_gathered_shifts(work, i)) return false;
+    for (int axis = 0; axis < 2; axis++) {
+        if (!(work->edges[axis] >> GVI_WRAPS & 1)) continue;
+        if (work->edges[axis] != 1U << GVI_WRAPS) return false;
+        *wraps |= (uint8_t)(1U << axis);
+    }
+    return work->cost <= GVI_STENCIL_COST;
+}
+
 /* Few rounds need only a narrow halo. False if even one round reaches too far, or none reaches at all. */
 static bool lay_out_boxes(gvi_stencil_grid *grid, const survey *work, uint64_t rounds) {
     int reach[2] = {0, 0};
@@ -200,11 +166,40 @@ static bool lay_out_boxes(gvi_stencil_grid *grid, const survey *work, uint64_t r
     const int in_launch =
         (int)GVI_MIN(gvi_divide_up(GVI_MAX(rounds, 1U), 2), (size_t)(GVI_STENCIL_HALO / widest));
     work->kernel->max_rounds = (uint64_t)in_launch;
-    *grid = (gvi_stencil_grid){
-        .pitch = (gvi_i64)(gvi_divide_up(work->shape[1] + work->lead, GVI_WARP) * GVI_WARP),
-        .halo = {in_launch * reach[0], (in_launch * reach[1] + WIDTH - 1) / WIDTH * WIDTH},
-        .lead = (int)work->lead};
+    *grid = (gvi_stencil_grid){.pitch =
+                                   (gvi_i64)(gvi_divide_up(work->shape[1] + work->lead, GVI_WARP) * GVI_WARP),
+                               .halo = {in_launch * reach[0], (in_launch * reach[1] + GVI_STENCIL_WIDTH - 1) /
+                                                                  GVI_STENCIL_WIDTH * GVI_STENCIL_WIDTH},
+                               .lead = (int)work->lead};
     return true;
+}
+
+static size_t count_boxes_down(const survey *work, const gvi_stencil_grid *grid, int box_rows) {
+    return gvi_divide_up(work->shape[0], (size_t)(box_rows - 2 * grid->halo[0]));
+}
+
+/* False if that takes too many blocks, or too much shared memory. */
+static bool set_launch(gvi_stencil_options *options, gvi_stencil_grid grid, const survey *work,
+                       gvi_card card) {
+    gvi_configuration *first = work->kernel->configurations;
+    const size_t across =
+        gvi_divide_up(work->shape[1] + work->lead, (size_t)(GVI_STENCIL_BOX_COLUMNS - 2 * grid.halo[1]));
+    const bool is_low = across * count_boxes_down(work, &grid, GVI_STENCIL_LOW_BOX_ROWS) <= card.sm_count,
+               is_light = work->held_bytes <= GVI_STENCIL_LIGHT_BYTES &&
+                          first->domain->length > GVI_STENCIL_SHORT_LENGTH;
+    options->box_rows = is_low ? GVI_STENCIL_LOW_BOX_ROWS : GVI_STENCIL_BOX_ROWS;
+    options->rows = is_low ? 2 : is_light ? 8 : 4;
+    const size_t blocks = across * count_boxes_down(work, &grid, options->box_rows),
+                 warps = options->box_rows / options->rows,
+                 half_bytes = warps * GVI_STENCIL_BOX_COLUMNS * work->exchanged_bytes;
+    options->shared_kib = (uint8_t)(half_bytes >> 10);
+    grid.blocks_across = (gvi_u32)across;
+    first->launch_count = 2;
+    first->launches[0] = (gvi_variant_launch){(unsigned)blocks, (unsigned)(warps * GVI_WARP),
+                                              .shared_bytes = (unsigned)(2 * half_bytes)};
+    memcpy(first->launches->grid, &grid, sizeof grid);
+    first->workspace_bytes = work->shape[0] * (size_t)grid.pitch * work->carried_bytes;
+    return blocks <= INT32_MAX && 2 * half_bytes <= card.max_shared_bytes;
 }
 
 bool gvi_configure_stencil_loop(gvi_loop_kernel *kernel, const gvi_call *call, const gvi_pass_loop *loop,
@@ -214,35 +209,15 @@ bool gvi_configure_stencil_loop(gvi_loop_kernel *kernel, const gvi_call *call, c
         return false;
     gvi_configuration *first = kernel->configurations, *end = first + gvi_count_passes(kernel->passes);
     survey work = {kernel, .shape = first->domain->shape};
+    gvi_stencil_options options = {.pass_count = (uint8_t)(end - first)};
     gvi_stencil_grid grid;
-    unsigned cost = 0;
-    for (const gvi_configuration *each = first; each < end; each++) {
+    for (const gvi_configuration *each = first; each < end; each++)
         if (memcmp(each->domain->shape, work.shape, 2 * sizeof *work.shape) != 0) return false;
-        cost += each->first->cost;
-    }
-    if (cost > GVI_STENCIL_COST || work.shape[0] < GVI_STENCIL_BOX_ROWS / 2 ||
-        work.shape[1] < GVI_STENCIL_BOX_COLUMNS / 2 || !hold_arrays(&work) ||
-        !lay_out_boxes(&grid, &work, gvi_rounds_of(call, loop)))
+    if (work.shape[0] < GVI_STENCIL_BOX_ROWS / 2 || work.shape[1] < GVI_STENCIL_BOX_COLUMNS / 2 ||
+        !hold_arrays(&work) || !find_all_shifts(&work, &options.wraps) ||
+        !lay_out_boxes(&grid, &work, gvi_rounds_of(call, loop)) || !set_launch(&options, grid, &work, card))
         return false;
-    const size_t across = gvi_divide_up(work.shape[1] + work.lead,
-                                        (size_t)(GVI_STENCIL_BOX_COLUMNS - 2 * grid.halo[1])),
-                 blocks =
-                     across * gvi_divide_up(work.shape[0], (size_t)(GVI_STENCIL_BOX_ROWS - 2 * grid.halo[0])),
-                 rows = work.held_bytes <= GVI_STENCIL_LIGHT_BYTES &&
-                                first->domain->length > GVI_STENCIL_SHORT_LENGTH
-                            ? 8
-                            : 4,
-                 half_bytes = GVI_STENCIL_BOX_ROWS / rows * GVI_STENCIL_BOX_COLUMNS * work.exchanged_bytes;
-    if (blocks > INT32_MAX || 2 * half_bytes > card.max_shared_bytes) return false;
-    const stencil_options options = {(uint8_t)(end - first), (uint8_t)rows, (uint8_t)(half_bytes >> 10)};
-    memcpy(first->variant.options, &options, sizeof options);
-    grid.blocks_across = (gvi_u32)across;
-    first->launch_count = 2;
-    first->launches[0] =
-        (gvi_variant_launch){(unsigned)blocks, (unsigned)(GVI_STENCIL_BOX_ROWS / rows * GVI_WARP),
-                             .shared_bytes = (unsigned)(2 * half_bytes)};
-    memcpy(first->launches->grid, &grid, sizeof grid);
-    first->workspace_bytes = work.shape[0] * (size_t)grid.pitch * work.carried_bytes;
+    memcpy(first->variant.options, &options, offsetof(gvi_stencil_options, shifts));
     gvi_finish_loop_kernel(kernel);
     return true;
 }

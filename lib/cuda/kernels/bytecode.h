@@ -1,5 +1,5 @@
-/* The interpreter's machine, which the host module assembles for. Each thread has 16 elements of one value in
- * an accumulator, and other values in slots of shared memory. */
+/* The interpreter's machine, for which interpreter/assembler.c writes code. Each thread has 16 elements of
+ * one value in an accumulator, and other values in slots of shared memory. */
 #ifndef GVI_CUDA_KERNELS_BYTECODE_H
 #define GVI_CUDA_KERNELS_BYTECODE_H
 

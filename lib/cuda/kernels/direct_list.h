@@ -1,5 +1,5 @@
-/* Which direct kernels exist. The host module and the kernels both read this file. A kernel's form has a
- * letter for each argument of its op: v for a vector, s for a scalar, i for the index. */
+/* Which direct kernels exist. The host and the kernels both read this file. A kernel's form has a letter for
+ * each argument of its op: v for a vector, s for a scalar, i for the index. */
 #ifndef GVI_CUDA_KERNELS_DIRECT_LIST_H
 #define GVI_CUDA_KERNELS_DIRECT_LIST_H
 

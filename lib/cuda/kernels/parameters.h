@@ -1,4 +1,4 @@
-/* What the host tells a kernel. The C host module and the kernels both read this file. */
+/* What the host tells a kernel. The host and the kernels both read this file. */
 #ifndef GVI_CUDA_KERNELS_PARAMETERS_H
 #define GVI_CUDA_KERNELS_PARAMETERS_H
 
@@ -7,6 +7,7 @@
 
 enum {
     GVI_WARP = 32,
+    GVI_WIDEST_ACCESS = 16,
     GVI_MAX_BLOCK_THREADS = 256,
     GVI_MAX_REDUCTIONS = 16,
     GVI_MAX_PARTIALS = 4096,
@@ -32,13 +33,13 @@ typedef struct {
     gvi_u32 padding[31]; /* so that the partials start a cache line */
     /* For each reduction, a row with every block's value, and a row with their extras. */
     gvi_u64 words[2 * GVI_MAX_REDUCTIONS * GVI_MAX_PARTIALS];
-} gvi_partials;
+} gvi_block_partials;
 
 #define GVI_PARTIALS_BYTES(reductions, row_length) \
-    (offsetof(gvi_partials, words) + 2 * sizeof(gvi_u64) * (reductions) * (row_length))
+    (offsetof(gvi_block_partials, words) + 2 * sizeof(gvi_u64) * (reductions) * (row_length))
 
 typedef struct {
-    gvi_partials *partials;
+    gvi_block_partials *partials;
     gvi_u32 *signal; /* in host memory, or null: it is set to `ticket` once all results are written */
     gvi_u32 ticket;
     gvi_u32 row_length; /* of the partials */

@@ -1,12 +1,11 @@
-/* What the host tells a generated kernel whose passes are not plain. The host module and the kernels both
- * read this file. The parameters are a header, a grid, the axes, the operands, the scalars and any epilogues.
- */
+/* What the host tells a generated kernel whose passes are not plain. The host and the kernels both read this
+ * file. The parameters are a header, a grid, the axes, the operands, the scalars and any epilogues. */
 #ifndef GVI_CUDA_KERNELS_SHAPED_PARAMETERS_H
 #define GVI_CUDA_KERNELS_SHAPED_PARAMETERS_H
 
 #include "cuda/kernels/parameters.h"
 
-enum { GVI_GRID_WORDS = 10, GVI_NO_AXIS = 0xff, GVI_WIDEST_ACCESS = 16, GVI_MAX_SCATTERS = 8 };
+enum { GVI_GRID_WORDS = 10, GVI_NO_AXIS = 0xff, GVI_MAX_SCATTERS = 8 };
 
 typedef struct {
     char *workspace;
@@ -18,14 +17,15 @@ typedef struct {
     gvi_u32 rounds, max_rounds; /* in this launch */
     gvi_u64 is_second;          /* of a pair of launches */
     char *workspace;
-    gvi_partials *partials;
+    gvi_block_partials *partials;
 } gvi_loop_header;
 
 enum { GVI_STENCIL_BOX_ROWS = 64, GVI_STENCIL_BOX_COLUMNS = 128, GVI_MAX_SHIFT = 2 };
 
 /* For masks of the shifts through which a stencil reads an array. */
-#define GVI_SHIFT_BIT(down, across) \
-    (1U << (((down) + GVI_MAX_SHIFT) * (2 * GVI_MAX_SHIFT + 1) + (across) + GVI_MAX_SHIFT))
+#define GVI_SHIFT_NUMBER(down, across) \
+    (((down) + GVI_MAX_SHIFT) * (2 * GVI_MAX_SHIFT + 1) + (across) + GVI_MAX_SHIFT)
+#define GVI_SHIFT_BIT(down, across) (1U << GVI_SHIFT_NUMBER(down, across))
 
 typedef struct {
     gvi_i64 pitch;   /* of the arrays' copies in the workspace */

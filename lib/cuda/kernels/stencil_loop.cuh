@@ -11,23 +11,24 @@ namespace gv {
 constexpr int stencil_width = GVI_STENCIL_BOX_COLUMNS / GVI_WARP;
 
 // A warp spans the box, and its threads have `Rows` rows each. The box may reach beyond the passes' elements.
-template <int Rows>
+// `Wraps` has a bit for each periodic axis, along which it then holds the elements of the far side.
+template <int BoxRows, int Rows, unsigned Wraps>
 class StencilPart {
   public:
-    static constexpr int rank = 2, rows = Rows, width = stencil_width;
+    static constexpr int rank = 2, box_rows = BoxRows, rows = Rows, width = stencil_width;
 
     GVI_DEVICE StencilPart(const gvi_loop_header &loop, const gvi_stencil_grid &of, const gvi_axis *axes)
-        : header(loop), grid(of), height(axes[0].length) {
+        : header(loop), grid(of), height(axes[0].length), length(axes[1].length) {
         const unsigned number = header.is_second ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-        const gvi_i64 top = static_cast<gvi_i64>(number / grid.blocks_across) *
-                                (GVI_STENCIL_BOX_ROWS - 2 * grid.halo[0]) -
+        const gvi_i64 top = static_cast<gvi_i64>(number / grid.blocks_across) * (BoxRows - 2 * grid.halo[0]) -
                             grid.halo[0],
                       left = static_cast<gvi_i64>(number % grid.blocks_across) *
                                  (GVI_STENCIL_BOX_COLUMNS - 2 * grid.halo[1]) -
                              grid.halo[1] - grid.lead;
-        const auto length = static_cast<gvi_i64>(axes[1].length);
-        is_inside = top >= 0 && top + GVI_STENCIL_BOX_ROWS <= height && left >= 0 &&
-                    left + GVI_STENCIL_BOX_COLUMNS <= length;
+        const bool has_all_rows = top >= 0 && top + BoxRows <= height,
+                   has_all_columns = left >= 0 && left + GVI_STENCIL_BOX_COLUMNS <= length;
+        is_inside = has_all_rows && has_all_columns;
+        needs_no_masks = (wraps_down || has_all_rows) && (wraps_across || has_all_columns);
         y = top + static_cast<int>(warp() * rows), x = left + static_cast<int>(lane() * width);
         rows_before = clamped(y), rows_left = clamped(height - y);
         columns_before = clamped(x), columns_left = clamped(length - x);
@@ -37,8 +38,23 @@ class StencilPart {
 
     template <class Operand>
     GVI_DEVICE gvi_i64 offset(const Strided<rank> &operand, int row, int column) const {
-        return Operand::offset(
-            operand, Position<0, rank>{{static_cast<gvi_u64>(y + row), static_cast<gvi_u64>(x + column)}});
+        return offset_at<Operand>(operand, wraps_down ? wrapped(y + row, height) : y + row,
+                                  wraps_across ? wrapped(x + column, length) : x + column);
+    }
+
+    // Whether each element has a neighbour at that distance.
+    struct HasNeighbour {
+        const StencilPart &part;
+        int down, across;
+        bool all_exist;
+
+        GVI_DEVICE int get(int row, int column) const {
+            return all_exist || (part.columns_in(row, -down, -across) >> column & 1);
+        }
+    };
+
+    GVI_DEVICE HasNeighbour has_neighbour(int down, int across, bool all_exist) const {
+        return {*this, down, across, all_exist};
     }
 
     // For an array that the loop only reads.
@@ -68,8 +84,7 @@ class StencilPart {
         const bool moves_packs = is_inside && is_packed<Operand, Dtype>(to);
         GVI_UNROLL
         for (int row = 0; row < rows; row++) {
-            if (static_cast<unsigned>(warp() * rows + row - grid.halo[0]) >=
-                GVI_STENCIL_BOX_ROWS - 2U * grid.halo[0])
+            if (static_cast<unsigned>(warp() * rows + row - grid.halo[0]) >= BoxRows - 2U * grid.halo[0])
                 continue;
             Pack<Dtype::size, width> pack;
             GVI_UNROLL
@@ -78,14 +93,14 @@ class StencilPart {
             if (moves_packs)
                 pack.store(start_of<Operand, Dtype>(to, row));
             else
-                store_strided(start_of<Operand, Dtype>(to, row), 1, columns_in(row), pack);
+                store_strided(start_of<Operand, Dtype>(to, row), 1, columns_in<0>(row), pack);
         }
     }
 
-    // Calls body(is_inside) for each round, with a constant, since most boxes need no masks.
+    // Calls body(all_exist) for each round, with a constant, since most boxes need no masks.
     template <class Body>
     GVI_DEVICE void for_each_round(Body body) const {
-        if (is_inside) {
+        if (needs_no_masks) {
             GVI_ROLLED
             for (unsigned round = 0; round < header.rounds; round++) body(true);
         } else {
@@ -103,20 +118,36 @@ class StencilPart {
     }
 
   private:
+    static constexpr bool wraps_down = Wraps & 1, wraps_across = Wraps >> 1 & 1;
+
     const gvi_loop_header &header;
     const gvi_stencil_grid &grid;
-    gvi_i64 height, y, x;
+    gvi_i64 height, length, y, x;
     int rows_before, rows_left, columns_before, columns_left;
-    bool is_inside; // the whole box is
+    bool is_inside, needs_no_masks; // for the whole box
 
     static GVI_DEVICE int clamped(gvi_i64 count) { return static_cast<int>(GVI_MIN(count, 1 << 30)); }
 
+    // An axis is at least half as long as a box, so a position is less than two lengths beyond its end.
+    static GVI_DEVICE gvi_i64 wrapped(gvi_i64 position, gvi_i64 size) {
+        return position + (position < 0           ? size
+                           : position >= 2 * size ? -2 * size
+                           : position >= size     ? -size
+                                                  : 0);
+    }
+
+    template <class Operand>
+    static GVI_DEVICE gvi_i64 offset_at(const Strided<rank> &operand, gvi_i64 down, gvi_i64 across) {
+        return Operand::offset(operand,
+                               Position<0, rank>{{static_cast<gvi_u64>(down), static_cast<gvi_u64>(across)}});
+    }
+
     // A bit for each of the row's elements that the passes reach through that shift.
+    template <unsigned Periodic = Wraps>
     GVI_DEVICE unsigned columns_in(int row, int down = 0, int across = 0) const {
         auto below = [](int count) { return (1U << GVI_MAX(0, GVI_MIN(count, width))) - 1; };
-        return rows_before + row - down >= 0 && row - down < rows_left
-                   ? below(columns_left + across) & ~below(across - columns_before)
-                   : 0;
+        if (!(Periodic & 1) && (rows_before + row - down < 0 || row - down >= rows_left)) return 0;
+        return Periodic & 2 ? below(width) : below(columns_left + across) & ~below(across - columns_before);
     }
 
     template <class Dtype>
@@ -127,7 +158,7 @@ class StencilPart {
 
     template <class Operand, class Dtype>
     GVI_DEVICE char *start_of(const Strided<rank> &operand, int row) const {
-        return operand.data + offset<Operand>(operand, row, 0) * Dtype::size;
+        return operand.data + offset_at<Operand>(operand, y + row, x) * Dtype::size;
     }
 
     template <class Operand, class Dtype>
@@ -164,21 +195,21 @@ class StencilPart {
                     if (Shifts & GVI_SHIFT_BIT(down, across)) wanted |= columns_in(row, down, across);
             }
             if (!LoadsOwn) wanted &= ~own;
-            const auto *own_row = reinterpret_cast<const Bits *>(start_of<Operand, Dtype>(from, row)),
-                       *other_row = reinterpret_cast<const Bits *>(start_of<Operand, Dtype>(around, row));
             GVI_UNROLL
-            for (int column = 0; column < width; column++)
-                held.values[row][column] = Dtype::widen(
-                    wanted >> column & 1
-                        ? (own >> column & 1 ? own_row : other_row)[column * Operand::step(from, 1)]
-                        : Bits{0});
+            for (int column = 0; column < width; column++) {
+                const char *address = !Shifts || own >> column & 1
+                                          ? from.data + offset<Operand>(from, row, column) * Dtype::size
+                                          : around.data + offset<Operand>(around, row, column) * Dtype::size;
+                held.values[row][column] =
+                    Dtype::widen(wanted >> column & 1 ? *reinterpret_cast<const Bits *>(address) : Bits{0});
+            }
         }
     }
 };
 
 // A thread's elements of an array, with the neighbours that `Shifts` reach. Every thread of the block makes
 // one together. Those beyond the box are wrong.
-template <class Dtype, int Rows, unsigned Shifts>
+template <class Dtype, int BoxRows, int Rows, unsigned Shifts>
 class Neighbourhood {
     using Wide = typename Dtype::Wide;
     using Word = typename Unsigned<sizeof(Wide)>::type;
@@ -248,7 +279,7 @@ class Neighbourhood {
     // Each warp leaves its first rows and its last.
     GVI_DEVICE void exchange_rows(unsigned half) {
         constexpr int reach = reach_down();
-        constexpr unsigned warp_count = GVI_STENCIL_BOX_ROWS / Rows;
+        constexpr unsigned warp_count = BoxRows / Rows;
         auto slot = [&](unsigned owner, int number) -> Row & {
             return reinterpret_cast<Row *>(
                 shared_memory + half)[(owner % warp_count * 2 * reach + number) * GVI_WARP + lane()];
@@ -272,9 +303,9 @@ class Neighbourhood {
     }
 };
 
-template <unsigned Shifts, class Dtype, int Rows>
-GVI_DEVICE Neighbourhood<Dtype, Rows, Shifts> neighbourhood_of(const Held<Dtype, Rows, stencil_width> &own,
-                                                               unsigned &half, unsigned half_bytes) {
+template <unsigned Shifts, int BoxRows, class Dtype, int Rows>
+GVI_DEVICE Neighbourhood<Dtype, BoxRows, Rows, Shifts>
+neighbourhood_of(const Held<Dtype, Rows, stencil_width> &own, unsigned &half, unsigned half_bytes) {
     return {own, half, half_bytes};
 }
 

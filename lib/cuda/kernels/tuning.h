@@ -1,5 +1,5 @@
 /* The GPU backend's tuning, with the card that each number was timed on, or a dash for an estimate. None
- * changes a result, and all cards use the same ones. The host module and the kernels both read this file. */
+ * changes a result, and all cards use the same ones. The host and the kernels both read this file. */
 #ifndef GVI_CUDA_KERNELS_TUNING_H
 #define GVI_CUDA_KERNELS_TUNING_H
 
@@ -122,6 +122,7 @@ enum {
     GVI_STENCIL_HELD_BYTES        = 24,        /* -           the most that it holds for each element, */
     GVI_STENCIL_LIGHT_BYTES       = 8,         /* -           and the most with 8 rows for each thread in place of 4, */
     GVI_STENCIL_SHORT_LENGTH      = 1 << 20,   /* -           which also takes more elements than this */
+    GVI_STENCIL_LOW_BOX_ROWS      = 32,        /* H100        of a box, where the usual ones would leave most SMs idle */
     GVI_STENCIL_COST              = 128,       /* -           of a round, above which repeating the halos would cost more than it saves */
 
     GVI_INTERPRETED_AT_ONCE       = 8192,      /* H200        elements for each SM, below which an interpreted loop is no quicker */
@@ -140,7 +141,8 @@ enum {
     GVI_HOT_FROM                  = 64,        /* H100        calls, which save about what making the graph costs */
     GVI_HOT_CREDIT                = 4,         /* -           that a call earns where a newcomer takes 1, or long loops would churn */
     GVI_HOT_CALLS                 = 16,        /* H100, H200  for a queue; each graph holds about 100 KB of the card */
-    GVI_HOT_PASSES                = 3,         /* H200        the most in a graph */
+    GVI_HOT_PASSES                = 256,       /* -           the most in a graph, with every round of a loop */
+    GVI_SHORT_SHAPED_SCALE        = 4,         /* -           times as long is a short call with shapes, which costs the host more */
     GVI_GRAPHS_FROM_DRIVER        = 13000,     /* H100, H200  older drivers have not been timed */
     GVI_GRAPH_THREADS             = 2,         /* H100, H200  graph launches take turns, while plain ones overlap */
 

@@ -36,7 +36,7 @@ typedef struct {
     void *split_rows;     /* on the host, for reductions whose rows are split */
     gvi_domain *of_slice; /* by pass, and then one pass's operands */
     gvi_pipeline pipeline;
-    gvi_slicing slicing;
+    gvi_domain_slicing slicing;
     gvi_totals totals;
     gvi_partial partials[GVI_MAX_PASS_REDUCTIONS]; /* of the last chunk; they are the first staged operand */
     gvi_router router;
@@ -82,7 +82,7 @@ static gv_status launch_chunk(void *context, size_t first, size_t count, char *s
 
 /* Makes the slice the pass's domain in `of_slice`, and finds its operands. */
 static void narrow_to_slice(host_call *job, const gvi_pass *pass, const gvi_route *routes,
-                            const gvi_slice *slice, char *slot) {
+                            const gvi_domain_slice *slice, char *slot) {
     const gvi_program *program = job->launch.call->program;
     const gvi_domain *whole = gvi_domain_of(job->launch.call, pass);
     gvi_domain *domain = &job->of_slice[pass - program->passes];
@@ -114,7 +114,7 @@ static bool splits_a_scan(const host_call *job) {
 static gv_status launch_slice(void *context, size_t number, size_t count, char *slot) {
     (void)count;
     host_call *job = context;
-    const gvi_slice slice = gvi_slice_at(&job->slicing, number);
+    const gvi_domain_slice slice = gvi_slice_at(&job->slicing, number);
     const gvi_route *routes = job->router.routes;
     gvi_call narrowed = *job->launch.call;
     narrowed.domains = job->of_slice;

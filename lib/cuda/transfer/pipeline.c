@@ -11,7 +11,7 @@ enum { LAG = GVI_SLOTS - 1 };
 static size_t count_in(const gvi_pipeline *pipeline, const gvi_staged_operand *staged, size_t first,
                        size_t count) {
     if (!pipeline->slicing) return gvi_is_long(staged) ? count : 1;
-    const gvi_slice slice = gvi_slice_at(pipeline->slicing, first);
+    const gvi_domain_slice slice = gvi_slice_at(pipeline->slicing, first);
     const gvi_layout part = gvi_part_in(&slice, staged->layout);
     return gvi_count_elements(&part);
 }
@@ -65,7 +65,7 @@ static int axis_to_halve(gvi_pipeline *pipeline, size_t bytes) {
 }
 
 void gvi_lay_out_slices(gvi_pipeline *pipeline, size_t slot_limit, size_t max_length) {
-    gvi_slicing *slicing = pipeline->slicing;
+    gvi_domain_slicing *slicing = pipeline->slicing;
     const gvi_domain *domain = slicing->domain;
     for (int axis = 0; axis < domain->rank; axis++) slicing->extents[axis] = GVI_MAX(domain->shape[axis], 1);
     pipeline->length = pipeline->chunk_length = 1;
@@ -148,7 +148,7 @@ static gvi_move *list_moves(const gvi_stage *stage, gvi_move *end, const gvi_pip
                          part.first};
         ptrdiff_t offset = (ptrdiff_t)part.first * staged->host.stride;
         if (pipeline->slicing) {
-            const gvi_slice slice = gvi_slice_at(pipeline->slicing, part.first);
+            const gvi_domain_slice slice = gvi_slice_at(pipeline->slicing, part.first);
             gvi_layout *layout = &stage->parts[end - stage->moves];
             *layout = gvi_part_in(&slice, staged->layout);
             offset = gvi_offset_of(staged->layout, slice.first);

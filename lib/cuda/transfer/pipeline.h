@@ -30,7 +30,7 @@ typedef struct {
     size_t chunk_length, slot_bytes; /* gvi_lay_out fills these */
     /* Unless this is NULL, each chunk is a slice, whose number is `first`. Its operands are then in the
      * device's own memory, since kernels may read them many times. */
-    gvi_slicing *slicing;
+    gvi_domain_slicing *slicing;
     void *context;
     /* Queues the device's work on a chunk, whose staged operands it finds at `slot`. */
     gv_status (*start)(void *context, size_t first, size_t count, char *slot);

@@ -112,14 +112,10 @@ static gvi_staged_operand list_for(gvi_router *router, const gvi_pass *pass) {
     return (gvi_staged_operand){.size = sizeof(gvi_listed_term), .out = true, .layout = &router->of_lists};
 }
 
-static bool is_row_target(const gvi_pass *pass, unsigned number) {
-    return pass->kind == GVI_PASS_ROWS && pass->operands[number].written && !pass->operands[number].varies;
-}
-
 static void find_accesses(gvi_router *router, gvi_route *routes, const gvi_pass *pass) {
     for (unsigned i = 0; i < pass->operand_count; i++)
         routes[i] = (gvi_route){gvi_locate(router->call, pass, i, router->cells, router->results),
-                                .staged = GVI_NOT_STAGED, .stored = is_row_target(pass, i)};
+                                .staged = GVI_NOT_STAGED, .stored = gvi_is_row_target(pass, i)};
     if (gvi_pass_length(router->call, pass) == 0) return;
     for (const gvi_instruction *instruction = pass->code; instruction < pass->code + pass->length;
          instruction++) {
@@ -142,7 +138,7 @@ static void route_pass(gvi_router *router, gvi_pipeline *pipeline, gvi_route *ro
         gvi_staged_operand wanted = {route->whole, gvi_size_of(place.dtype), route->loaded, route->stored,
                                      .layout = gvi_layout_of(call, pass, i)};
         if (pipeline->slicing) wanted.layout = &gvi_domain_of(call, pass)->operands[i].layout;
-        if (router->gives_partials && is_row_target(pass, i)) {
+        if (router->gives_partials && gvi_is_row_target(pass, i)) {
             wanted = (gvi_staged_operand){.size = sizeof(gvi_partial), .out = true, .layout = wanted.layout};
             route->staged = staged_number_of(pipeline, wanted, of_earlier_passes);
         } else if (!gvi_is_on_host(call, place) || !(route->loaded || route->stored)) {

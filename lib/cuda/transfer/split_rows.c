@@ -5,18 +5,19 @@
 #include "cuda/transfer/copies.h"
 #include "scalar/epilogue.h"
 
-static size_t levels_of(const gvi_slicing *slicing) {
+static size_t levels_of(const gvi_domain_slicing *slicing) {
     return (size_t)(64 - __builtin_clzll(gvi_slices_in_row(slicing)));
 }
 
 /* Each target orders its rows in its own way, so each has a stack for every row. The results follow those. */
-size_t gvi_split_rows_bytes(const gvi_router *router, const gvi_slicing *slicing) {
+size_t gvi_split_rows_bytes(const gvi_router *router, const gvi_domain_slicing *slicing) {
     size_t targets = 2 * (size_t)router->first->reduction_count;
     return gvi_rows_in_whole_slice(slicing) *
            (targets * levels_of(slicing) * sizeof(gvi_partial) + sizeof(gvi_value));
 }
 
-static gv_status write_results(gvi_router *router, unsigned target, const gvi_slice *slice, char *results) {
+static gv_status write_results(gvi_router *router, unsigned target, const gvi_domain_slice *slice,
+                               char *results) {
     const gvi_pass *pass = router->first;
     const gvi_layout *whole = &gvi_domain_of(router->call, pass)->operands[target].layout,
                      part = gvi_part_in(slice, whole);
@@ -38,8 +39,8 @@ static gv_status write_results(gvi_router *router, unsigned target, const gvi_sl
 gv_status gvi_add_slice(gvi_router *router, const gvi_pipeline *pipeline, size_t number, const char *slot,
                         void *memory) {
     const gvi_pass *pass = router->first;
-    const gvi_slicing *slicing = pipeline->slicing;
-    const gvi_slice slice = gvi_slice_at(slicing, number);
+    const gvi_domain_slicing *slicing = pipeline->slicing;
+    const gvi_domain_slice slice = gvi_slice_at(slicing, number);
     const size_t rows = gvi_domain_of_slice(slicing->domain, &slice).rows, parts = gvi_slices_in_row(slicing),
                  levels = levels_of(slicing), per_target = gvi_rows_in_whole_slice(slicing) * levels;
     char *results = (char *)((gvi_partial *)memory + 2 * per_target * pass->reduction_count);

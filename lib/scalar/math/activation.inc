@@ -5,8 +5,8 @@
 #define SCALE_LOG2 (IS_F32 ? 64 : 200)
 #define SCALED_ONE PICK(0x1p64, 0x1p200)
 #define UNSCALE PICK(0x1p-64, 0x1p-200)
-/* Here the scaled scale is exactly 0, with no slow underflow. Even a * e^-a has long since rounded to 0. The
- * ops' own limits give about this exponent. */
+/* At this argument, the power of two in scaled_exp is exactly 0, with no slow underflow. Even a * e^-a has
+ * long since rounded to 0. The ops' own limits give about this exponent. */
 #define VANISHING PICK(132.5, 847.75)
 
 /* e^-(a + rest), scaled, for a from 0 to VANISHING and a small `rest`. */
