@@ -11,7 +11,7 @@ suite_folders = {
   ],
   'numerics': [
     'accuracy', 'axes', 'bits', 'broadcast', 'columns', 'complex', 'exhaustive', 'fused_rows', 'gathers', 'layout', 'loops', 'math',
-    'numpy_sets', 'random', 'reductions', 'rows', 'same_bits', 'scans', 'scatters', 'shape_cases', 'statistics', 'subscripts', 'values',
+    'numpy_sets', 'programs', 'random', 'reductions', 'rows', 'same_bits', 'scans', 'scatters', 'shape_cases', 'statistics', 'subscripts', 'values',
   ],
   'language': ['advice', 'expressions', 'functions', 'index_syntax', 'inspection', 'limits', 'loop_syntax', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
@@ -30,7 +30,7 @@ foreach name : suite_folders['unit']
   host_suites += name == 'diagnosis' and not have_cuda ? [] : name
 endforeach
 # These spend their time in kernels, which a sanitizer does not instrument.
-kernel_suites = ['accuracy', 'axes', 'columns', 'fused_rows', 'layout', 'numpy_sets', 'random', 'reductions', 'row_kernels', 'rows', 'same_bits', 'values']
+kernel_suites = ['accuracy', 'axes', 'columns', 'fused_rows', 'layout', 'numpy_sets', 'programs', 'random', 'reductions', 'row_kernels', 'rows', 'same_bits', 'values']
 
 test_sources = files(
   'numerics/samples.c',

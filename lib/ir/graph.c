@@ -233,7 +233,22 @@ static bool divides_by_power_of_two(const gvi_graph *graph, const gvi_node_id *a
     return bits % unit == 0 && bits / unit >= 1 && bits / unit < (is_f32 ? 254U : 2046U);
 }
 
+/* A remainder takes its divisor's sign, so by a power of two it is the low bits. */
+static bool takes_low_bits(const gvi_graph *graph, const gvi_node_id *args) {
+    const gvi_node *divisor = &graph->nodes[args[1]];
+    const uint64_t bits = divisor->value.u64,
+                   sign = 1ULL << (8 * gvi_size_of(divisor->instruction.result) - 1);
+    return divisor->instruction.kind == GVI_CONSTANT && !gvi_is_float(divisor->instruction.result) &&
+           !graph->nodes[args[0]].on_host && bits > 0 && bits < sign && (bits & (bits - 1)) == 0;
+}
+
 gvi_node_id gvi_apply(gvi_graph *graph, gvi_op op, const gvi_node_id *args) {
+    if (op == GVI_OP_remainder && takes_low_bits(graph, args)) {
+        const gvi_value mask = {.u64 = graph->nodes[args[1]].value.u64 - 1};
+        return apply_to_reals(
+            graph, GVI_OP_bitwise_and,
+            (gvi_node_id[GVI_MAX_ARITY]){args[0], gvi_constant(graph, gvi_type_of(graph, args[1]), mask)});
+    }
     if (op == GVI_OP_div && divides_by_power_of_two(graph, args))
         return apply_to_reals(
             graph, GVI_OP_mul,

@@ -86,9 +86,9 @@ static gv_status apply_operator(gvi_typer *typer, gvi_site site, gvi_op op, gvi_
     return gvi_type_op(typer, site, op, args);
 }
 
-static void describe(compiler *state, gvi_site target, gvi_term value) {
-    gvi_append(state->types, "  %.*s: %s%s, ", GVI_SHOW(target.spelling), value.weak ? "weak " : "",
-               gvi_name_of(value.dtype));
+static void describe(compiler *state, gvi_site target, bool is_part, gvi_term value) {
+    gvi_append(state->types, "  %.*s%s: %s%s, ", GVI_SHOW(target.spelling), is_part ? "[...]" : "",
+               value.weak ? "weak " : "", gvi_name_of(value.dtype));
     if (value.shape == GVI_NO_AXES || (value.shape == GVI_FLAT && value.rank == 1))
         gvi_append(state->types, "%s\n", value.shape == GVI_FLAT ? "one for each element" : "one value");
     else
@@ -168,7 +168,7 @@ static gv_status build_node(compiler *state, const gvi_syntax_node *node, gvi_te
     case GVI_SYNTAX_ELLIPSIS: args[0] = group(state, GVI_TERM_ELLIPSIS, node, args); break;
     case GVI_SYNTAX_ASSIGNMENT:
         GVI_TRY(assign(state, node, args));
-        if (state->types && state->depth == 0) describe(state, node->site, args[0]);
+        if (state->types && state->depth == 0) describe(state, node->site, node->child_count > 1, args[0]);
         break;
     case GVI_SYNTAX_AGAIN: args[0] = *(args - node->distance); break;
     default: /* the rest pass values on, and the walk does what else they need */

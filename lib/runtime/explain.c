@@ -137,8 +137,9 @@ static void describe_kind(gvi_text *text, const gvi_call *call, const gvi_pass *
     } else if (gvi_has_rows(pass)) {
         bool has_last_axis =
             pass->row_axes & 1 << __builtin_ctz(gvi_axes_of(&call->program->layouts[pass->shape]));
-        gvi_append(text, "%s %zu %s of %zu\n", pass->kind == GVI_PASS_SCAN ? "scanning" : "reducing",
-                   domain->rows, has_last_axis || !pass->row_axes ? "rows" : "columns", domain->row_length);
+        gvi_append(text, "%s %zu %s%s of %zu\n", pass->kind == GVI_PASS_SCAN ? "scanning" : "reducing",
+                   domain->rows, has_last_axis || !pass->row_axes ? "row" : "column",
+                   domain->rows == 1 ? "" : "s", domain->row_length);
     } else {
         gvi_append(text, "a %s over %zu elements\n", pass->kind == GVI_PASS_SCATTER ? "scatter" : "map",
                    domain->length);

@@ -40,20 +40,26 @@ GVI_INLINE gvi_u32 gvi_exponent_key_i64(gvi_i64 bits) {
     return field == 0x7ffU ? special : field == 0 ? least : field + 1;
 }
 
+GVI_INLINE gvi_f64 gvi_power_of_two(gvi_i64 exponent) {
+    return gvi_from_bits_f64((gvi_u64)(exponent + 1023) << 52);
+}
+
 /* The term in units of its target's grid, rounded to nearest even. Beside an infinity, only those of the
  * other sign are counted. */
 GVI_INLINE gvi_i64 gvi_to_fixed_point_i64(gvi_i64 bits, gvi_i64 key) {
+#ifdef __CUDA_ARCH__ /* the same in a third of the instructions, but AVX2 has no such conversion */
+    gvi_i32 exponent = 1076 - (gvi_i32)key, half = exponent >> 1;
+    gvi_i64 finite =
+        __double2ll_rn(gvi_from_bits_i64(bits) * gvi_power_of_two(half) * gvi_power_of_two(exponent - half));
+#else
     gvi_u64 field = gvi_exponent_field(bits), fraction = (gvi_u64)bits & ((1ULL << 52) - 1);
     gvi_u64 mantissa = field ? fraction | 1ULL << 52 : fraction, gap = (gvi_u64)key - (field ? field : 1);
     gvi_u64 shift =
         gap < 56 ? gap : 56; /* one more than the exponents differ by, so the mantissa is doubled */
     gvi_u64 whole = (2 * mantissa + ((1ULL << shift >> 1) - 1) + (2 * mantissa >> shift & 1)) >> shift;
     gvi_i64 finite = shift == 0 ? 0 : bits < 0 ? -(gvi_i64)whole : (gvi_i64)whole;
+#endif
     return key >= GVI_KEY_MINUS_INFINITY ? (gvi_u64)bits == 0xfff0000000000000ULL : finite;
-}
-
-GVI_INLINE gvi_f64 gvi_power_of_two(gvi_i64 exponent) {
-    return gvi_from_bits_f64((gvi_u64)(exponent + 1023) << 52);
 }
 
 /* The sum high * 2^64 + low, in units of the grid, rounded once. It is cut into two parts that an f64 holds

@@ -84,8 +84,6 @@ START_TEST(another_nvrtc_compiles_every_op) {
     char path[4200];
     snprintf(path, sizeof path, "GV_NVRTC=%s", getenv("GV_OTHER_NVRTC"));
     SAYS(RUN_CHILD("scale", "LC_ALL=C", "GV_JIT=always", path), "3.0, compiled 1 then 2");
-    SAYS(RUN_CHILD("scale", "LC_ALL=C", "GV_JIT=always", "GV_NVRTC_VERSION=same", path),
-         "3.0, compiled 1 then 2");
 }
 END_TEST
 

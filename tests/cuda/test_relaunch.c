@@ -204,10 +204,42 @@ START_TEST(an_op_that_takes_a_graphs_place_does_not_wait) {
 }
 END_TEST
 
+/* Its rounds, its scalar and its vector each change now and then, and it has temporaries. */
+START_TEST(a_loop_of_many_launches_is_one_graph) {
+    enum { ROWS = 5, COLUMNS = 4 };
+    gv_vec *all = filled((size_t)2 * ROWS * COLUMNS, 0);
+    int32_t want[2] = {0, 0};
+    gv_set_jit(GV_JIT_ALWAYS);
+    for (int call = 0; call < CALLS; call++) {
+        const int which = call / 3 % 2, step = call / 5, rounds = call < CALLS - 3 ? 4 : call % 3;
+        gv_vec *x = reshaped(slice_of(all, (size_t)which * ROWS * COLUMNS, (size_t)ROWS * COLUMNS, 1),
+                             GV_SHAPE(ROWS, COLUMNS));
+        OK(GV_EVAL("for k in range(rounds) { x = max(x, axis=0) + min(x - x[0, 0], axis=1)[:, None] + step }",
+                   x, rounds, step));
+        want[which] += rounds * step;
+    }
+    ck_assert_int_eq(graphs_of(all), 1);
+    ck_assert(element_at(all, 0) == want[0] && element_at(all, 2 * ROWS * COLUMNS - 1) == want[1]);
+}
+END_TEST
+
+START_TEST(a_call_that_has_stopped_soon_loses_its_place) {
+    gv_vec *y = filled(GVI_HOT_CALLS + 2, 0);
+    add_at_each_length(y, 2, GVI_HOT_CALLS + 1, CALLS);
+    add_at_each_length(y, GVI_HOT_CALLS + 2, GVI_HOT_CALLS + 2, GVI_STALE_AFTER + CALLS);
+    const gvi_hot_calls *hot = gvi_gpu_queue_of(y->stream->queue)->hot;
+    int found = 0;
+    for (int i = 0; i < GVI_HOT_CALLS; i++)
+        found += hot->calls[i].length == GVI_HOT_CALLS + 2 && hot->calls[i].made.runnable;
+    ck_assert_int_eq(found, 1);
+}
+END_TEST
+
 static void add_generated_tests(TCase *tests) {
     if (!runs_generated_kernels()) return;
     if (is_emulated()) tcase_add_test(tests, an_op_that_takes_a_graphs_place_does_not_wait);
     tcase_add_test(tests, the_passes_of_a_call_stay_in_order);
+    tcase_add_test(tests, a_loop_of_many_launches_is_one_graph);
     tcase_add_test(tests, a_change_of_mode_reaches_a_hot_call);
     if (!is_brief()) tcase_add_test(tests, a_graph_keeps_a_kernel_that_the_caches_have_dropped);
 }
@@ -231,6 +263,7 @@ void add_relaunch_tests(TCase *tests) {
     tcase_add_test(tests, queued_calls_keep_their_order_vectors_and_scalars);
     tcase_add_loop_test(tests, each_awaited_result_is_its_own, 0, 2);
     tcase_add_test(tests, new_calls_take_the_places_of_old_ones);
+    tcase_add_test(tests, a_call_that_has_stopped_soon_loses_its_place);
     tcase_add_test(tests, a_short_call_among_long_ones_is_launched_plainly);
     tcase_add_test(tests, a_hot_call_can_be_captured_and_another_stream_goes_on);
     tcase_add_test(tests, calls_outlive_their_stream_and_its_graphs);

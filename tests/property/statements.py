@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator, Sequence
 
 from cases import Case, Vector, names_in, packed
-from expressions import MAX_RANK, ONE, SIZES, Shape, any_integer
+from expressions import MAX_RANK, ONE, SIZES, Length, Shape, any_integer
 from indexing import Indexing
 from values import MAX_ELEMENTS
 
@@ -22,6 +22,7 @@ class Program(Indexing):
         self.statements: list[str] = []
         makers = [self.store, self.define] * 4 + [self.store_part] * 5
         makers += [self.store_any_part, self.give, self.give_inexact, self.keep_old_value]
+        makers += [self.store_like_parts, self.store_like_parts, self.store_concat]
         makers += [] if self.is_plain else [self.scatter] * 5 + [self.store_by_mask, self.compress] * 2
         for _ in range(rng.choice([1, 1, 2, 2, 3, 3, 4, 6])):
             rng.choice(makers)()
@@ -82,6 +83,42 @@ class Program(Indexing):
             shape.append(length.plus(-spare))
             items.append(self.trim(spare, shape[-1]))
         self.update(name + self.subscript(items), shape, name)
+
+    def store_like_parts(self) -> None:
+        """Parts of one shape, which share a pass if they don't overlap."""
+        name = self.target()
+        ways, shape = [], []
+        for length in self.readable[name]:
+            half, spare = f"({length}//2)", min(length.extra, 2)
+            way = self.rng.randrange(6)
+            if way == 0:
+                ways.append([self.integer("index") for _ in range(3)])
+                continue
+            shape.append(Length(half) if way <= 2 else length.plus(-spare) if way == 3 else length)
+            ways.append(
+                [f":{half}", f"{half}:2*{half}", f"{length} - {half}:"]
+                if way == 1
+                else [f":2*{half}:2", "1::2"]
+                if way == 2
+                else [self.trim(spare if way == 3 else 0, shape[-1]) for _ in range(2)]
+            )
+        common = self.of(shape, 0)  # it shows the library that the shapes are equal
+        for _ in range(self.rng.randint(2, 4)):
+            target = name + self.subscript([self.rng.choice(each) for each in ways])
+            old = (
+                name + self.subscript([self.rng.choice(each) for each in ways]) if self.chance(0.25) else self.integer()
+            )
+            self.add(target, "=", f"{common} + {old}")
+
+    def store_concat(self) -> None:
+        shape = self.shape_for_value() or [self.any_length()]
+        axis, count = self.rng.randrange(len(shape)), self.rng.randint(2, 3)
+        common = self.of(shape, 0)
+        parts = [f"{common} + {self.of(self.part_of(shape), self.depth())}" for _ in range(count)]
+        name = self.new_vector([*shape[:axis], Length(f"({count}*{shape[axis]})"), *shape[axis + 1 :]])
+        if self.chance(0.3):
+            parts[-1] = f"{common} + {name}[{':, ' * axis}:{shape[axis]}]"
+        self.add(name, "=", f"concat(({', '.join(parts)}), axis={axis})")
 
     def store_any_part(self) -> None:
         name = self.target()

@@ -78,7 +78,8 @@ class Docs(unittest.TestCase):
                 file = (path.parent / target).resolve() if target else path
                 self.assertTrue(file.exists(), f"{path}: {target}")
                 headings = [
-                    heading.lower().replace(" ", "-") for heading in re.findall(r"^#+ (.*)", PAGES.get(file, ""), re.M)
+                    re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+                    for heading in re.findall(r"^#+ (.*)", PAGES.get(file, ""), re.M)
                 ]
                 self.assertIn(anchor, ["", *headings], path)
 

@@ -12,12 +12,13 @@ typedef struct {
     size_t length, list_bytes;
     uint64_t kernel_hash;
     unsigned credit; /* its own calls add to this, and those that find no place take from it */
+    unsigned last_seen;
     gvi_call_graph made;
 } gvi_hot_call;
 
 typedef struct gvi_hot_calls {
     gvi_hot_call calls[GVI_HOT_CALLS];
-    unsigned next_to_fade;
+    unsigned next_to_fade, counted;
 } gvi_hot_calls;
 
 /* Counts the call, and gives its place if that has a graph or has earned one. */

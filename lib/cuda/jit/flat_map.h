@@ -12,13 +12,14 @@ typedef struct {
 /* It classifies the operands too, and is false if there are too many. */
 bool gvi_choose_flat_part(gvi_configuration *configuration, gvi_tiling tiling, gvi_flat_part *part);
 
-/* Whether it is a short map in a call with loops. Fetching a larger part's instructions would take longer
- * than its work. */
+/* Whether it is a short map that is costly, or in a call with loops. Fetching a larger part's instructions
+ * would take longer than its work. */
 static inline bool gvi_takes_single_elements(const gvi_configuration *configuration) {
     const size_t length = configuration->domain->length;
-    return configuration->call->program->loop_count && configuration->first->kind == GVI_PASS_MAP &&
-           !configuration->first->reduction_count && length > GVI_SINGLE_BLOCK_LENGTH &&
-           length <= GVI_SINGLE_ELEMENTS_LENGTH;
+    return (configuration->call->program->loop_count ||
+            configuration->first->cost >= GVI_SINGLE_ELEMENTS_COST) &&
+           configuration->first->kind == GVI_PASS_MAP && !configuration->first->reduction_count &&
+           length > GVI_SINGLE_BLOCK_LENGTH && length <= GVI_SINGLE_ELEMENTS_LENGTH;
 }
 
 /* Declares the types Flat and Part. */

@@ -141,12 +141,11 @@ static void emit_loop(gvi_text *text, const gvi_pass *pass, unsigned width, bool
 }
 
 static void emit_for(gvi_text *text, const gvi_pass *pass, const gvi_instruction *loop, const char *round) {
-    enum { SHORT_ROUND = 48, UNROLLED = 8 };
     unsigned cost = 0;
     for (const gvi_instruction *each = loop + 1; each < pass->code + loop->last_use; each++)
-        cost += each->kind == GVI_LOOP ? SHORT_ROUND : gvi_cost_of(each);
+        cost += each->kind == GVI_LOOP ? GVI_SHORT_ROUND_COST : gvi_cost_of(each);
     gvi_append(text, "for_each_round<gvi_%s, %d>(", loop->op ? "i32" : "i64",
-               cost < SHORT_ROUND ? UNROLLED : 1);
+               cost < GVI_SHORT_ROUND_COST ? GVI_UNROLLED_ROUNDS : 1);
     if (loop->arity)
         gvi_append(text, "%s", value_name(loop->args[0], 0).text);
     else

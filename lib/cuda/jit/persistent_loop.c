@@ -198,6 +198,14 @@ static uint8_t find_flag(const gvi_loop_kernel *kernel) {
     return 0;
 }
 
+/* A barrier across the grid takes longer than a launch in a graph. A reduction or a break would cost those
+ * more. */
+static bool is_quicker_in_launches(const gvi_loop_kernel *kernel, unsigned barriers) {
+    for (const gvi_pass *pass = kernel->passes.first; pass < kernel->passes.end; pass++)
+        if (pass->reduction_count) return false;
+    return kernel->loop->flag == GVI_NONE && barriers + 1 == 1U << gvi_count_passes(kernel->passes);
+}
+
 bool gvi_configure_persistent_loop(gvi_loop_kernel *kernel, const gvi_call *call, const gvi_pass_loop *loop,
                                    gvi_card card) {
     gvi_variant_launch launch;
@@ -215,6 +223,7 @@ bool gvi_configure_persistent_loop(gvi_loop_kernel *kernel, const gvi_call *call
     const uint8_t flag = find_flag(kernel);
     if (loop->flag != GVI_NONE && !flag) return false;
     const unsigned barriers = gvi_place_barriers(kernel);
+    if (launch.blocks > 1 && is_quicker_in_launches(kernel, barriers)) return false;
     for (unsigned i = 0; i < count; i++) {
         gvi_configuration *each = &kernel->configurations[i];
         const loop_options options = {parts[i],

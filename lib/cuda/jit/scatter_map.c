@@ -14,6 +14,7 @@ typedef struct {
     gvi_flat_part part;
     uint8_t blocks;            /* on an SM */
     uint8_t has_slot_for_each; /* a bit for each scatter that has slots */
+    uint8_t has_lane_copies;   /* likewise: each lane has its own copy of them */
 } scatter_options;
 
 static bool has_slots(const gvi_instruction *instruction) {
@@ -65,6 +66,7 @@ static void choose_slots(scatter_options *options, gvi_scatter_grid *grid,
             grid->targets[number] = (gvi_u16)targets;
             grid->copies_log2[number] =
                 (gvi_u8)GVI_MIN(slots_log2 - gvi_log2_up(targets), gvi_log2_up(GVI_WARP));
+            options->has_lane_copies |= (uint8_t)((1U << grid->copies_log2[number] == GVI_WARP) << number);
         }
         number++;
     }
@@ -72,7 +74,8 @@ static void choose_slots(scatter_options *options, gvi_scatter_grid *grid,
 
 /* Where neighbouring elements have neighbouring targets, so should neighbouring lanes. Counts in slots of
  * their own hold no terms in registers, so a thread can load more for them. */
-static gvi_tiling choose_tiling(const gvi_configuration *configuration, const scatter_options *options) {
+static gvi_tiling choose_tiling(const gvi_configuration *configuration, const scatter_options *options,
+                                gvi_card card) {
     const gvi_pass *pass = configuration->first;
     gvi_traffic traffic = {.widest = 1};
     bool has_coordinate = false,
@@ -86,6 +89,11 @@ static gvi_tiling choose_tiling(const gvi_configuration *configuration, const sc
     unsigned elements = pass->cost > GVI_LONG_PASS_COST ? GVI_LONG_PASS_WIDTH : GVI_SCATTER_ELEMENTS;
     if (only_counts && pass->cost <= GVI_FOUR_ROWS_COST && traffic.bytes_read <= 2)
         elements = GVI_COUNTED_ELEMENTS;
+    while (!only_counts && elements * count_with_slots(pass) > GVI_SCATTER_TERMS) elements /= 2;
+    /* A short pass is quickest with a block on each SM, however little its threads then do. */
+    if (configuration->domain->length > GVI_SINGLE_BLOCK_LENGTH &&
+        configuration->domain->length <= (size_t)card.sm_count * GVI_SCATTER_THREADS * GVI_SCATTER_BLOCKS)
+        elements = 2;
     unsigned width = has_coordinate ? 1 : GVI_MIN(GVI_WIDEST_ACCESS / (unsigned)traffic.widest, elements);
     return (gvi_tiling){width, elements / width};
 }
@@ -98,7 +106,7 @@ static bool configure(gvi_configuration *configuration, gvi_card card) {
     scatter_options options = {.blocks = (uint8_t)(GVI_SCATTER_BLOCKS >> (pass->cost > GVI_SCATTER_COST))};
     gvi_scatter_grid grid = {.length = (gvi_i64)length};
     choose_slots(&options, &grid, configuration);
-    const gvi_tiling tiling = choose_tiling(configuration, &options);
+    const gvi_tiling tiling = choose_tiling(configuration, &options, card);
     if (!gvi_choose_flat_part(configuration, tiling, &options.part)) return false;
     memcpy(configuration->variant.options, &options, sizeof options);
 
@@ -131,10 +139,11 @@ static void declare_targets(gvi_text *text, const gvi_pass *pass, const scatter_
         else
             gvi_append(text, "    SharedTotals<%s<gvi_u%zu>", kinds[scatter->op],
                        8 * gvi_size_of(scatter->type));
-        bool has_slot_for_each = options->has_slot_for_each >> number & 1;
-        gvi_append(text, ", %u, %u, %u, %d> targets%u(parameters.grid, parameters.operands[%u].data);\n",
+        const bool has_slot_for_each = options->has_slot_for_each >> number & 1,
+                   has_lane_copies = options->has_lane_copies >> number & 1;
+        gvi_append(text, ", %u, %u, %u, %d, %d> targets%u(parameters.grid, parameters.operands[%u].data);\n",
                    number++, bytes_for_each(pass), slots_log2_of(pass, scatter, has_slot_for_each),
-                   has_slot_for_each, source, source);
+                   has_slot_for_each, has_lane_copies, source, source);
     }
 }
 

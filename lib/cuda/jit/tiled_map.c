@@ -79,6 +79,18 @@ static void choose_part(tiler *work) {
     options->lanes = (uint8_t)(is_narrow ? GVI_NARROW_LANES : GVI_WARP);
 }
 
+/* Beside packs, each of these is loaded an element at a time, with lanes that are a pack apart. */
+static unsigned count_unaligned(const tiler *work) {
+    const gvi_pass *pass = work->configuration->first;
+    unsigned count = 0;
+    for (unsigned i = 0; i < pass->operand_count; i++) {
+        const gvi_operand_class class = work->configuration->variant.operands[i];
+        count += pass->operands[i].varies && gvi_size_of(pass->operands[i].dtype) >= 4 && !class.is_aligned &&
+                 class.unit_axis == work->last;
+    }
+    return count;
+}
+
 /* Packs line up with the output, if all its rows are aligned alike. False if there are too many operands. */
 static bool choose_packs(tiler *work) {
     gvi_configuration *configuration = work->configuration;
@@ -93,7 +105,7 @@ static bool choose_packs(tiler *work) {
     if (gvi_kernel_step(configuration, work->output, work->last) == 1)
         configuration->lead = (unsigned)(gvi_operand_address(configuration, work->output) % boundary / size);
     if (!gvi_classify_operands(configuration, width)) return false;
-    options->packs_across = classes[work->output].is_aligned;
+    options->packs_across = classes[work->output].is_aligned && count_unaligned(work) <= GVI_MAX_UNALIGNED;
     for (unsigned i = 0; i < pass->operand_count && options->packs_across; i++)
         if (pass->operands[i].varies && gvi_size_of(pass->operands[i].dtype) < 4 && !classes[i].is_aligned &&
             classes[i].unit_axis == work->last)

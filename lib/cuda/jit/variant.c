@@ -23,13 +23,14 @@ bool gvi_configure(gvi_configuration *configuration, const gvi_emitter *emitter,
                    const gvi_pass *first, gvi_card card) {
     const gvi_domain *domain = gvi_domain_of(call, first);
     if (!domain || domain->length == 0) return false;
-    *configuration = (gvi_configuration){
-        call,
-        first,
-        domain,
-        .order = {0, 1, 2, 3, 4, 5, 6, 7},
-        .variant = {emitter, .pass_count = 1, (uint8_t)domain->rank, (uint8_t)domain->outer_rank},
-        .launch_count = 1};
+    *configuration = (gvi_configuration){call,
+                                         first,
+                                         domain,
+                                         .order = {0, 1, 2, 3, 4, 5, 6, 7},
+                                         .variant = {emitter, .pass_count = 1, (uint8_t)domain->rank,
+                                                     (uint8_t)domain->outer_rank,
+                                                     .has_short_domain = domain->length <= 1U << 30},
+                                         .launch_count = 1};
     return emitter->configure(configuration, card) &&
            gvi_count_parameter_words(configuration) <= GVI_MAX_PARAMETER_WORDS;
 }
@@ -92,7 +93,8 @@ bool gvi_classify_operands(gvi_configuration *configuration, unsigned width) {
 
 void gvi_emit_preamble(gvi_text *text, const gvi_pass *first, const gvi_variant *variant, const char *header,
                        const char *grid_type) {
-    gvi_append(text, "#define GVI_GENERATED\n#include \"cuda/kernels/%s\"\n\n", header);
+    gvi_append(text, "#define GVI_GENERATED\n%s#include \"cuda/kernels/%s\"\n\n",
+               variant->has_short_domain ? "#define GVI_SHORT_DOMAIN\n" : "", header);
     gvi_emit_parameters(text, first, variant, grid_type);
 }
 

@@ -34,7 +34,8 @@ typedef struct {
 typedef struct gvi_variant {
     const struct gvi_emitter *emitter;
     uint8_t pass_count, rank, outer_rank, operand_count;
-    uint8_t options[40]; /* the emitter's own, such as a size class */
+    bool has_short_domain; /* whose indices fit in 31 bits, with room for a tile beyond its end */
+    uint8_t options[39];   /* the emitter's own, such as a size class */
     gvi_operand_class operands[GVI_MAX_VARIANT_OPERANDS];
 } gvi_variant;
 

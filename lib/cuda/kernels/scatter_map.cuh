@@ -139,7 +139,7 @@ struct ScatterTerms {
 };
 
 // `Number` counts the pass's scatters that have slots, each of which has `Bytes` of shared memory.
-template <class Kind, int Number, int Bytes, int SlotsLog2, bool HasSlotForEach>
+template <class Kind, int Number, int Bytes, int SlotsLog2, bool HasSlotForEach, bool HasLaneCopies>
 class SharedTotals {
   public:
     using Term = typename Kind::Term;
@@ -147,8 +147,12 @@ class SharedTotals {
     // A barrier must follow this, and come before flush.
     GVI_DEVICE SharedTotals(const gvi_scatter_grid &grid, char *data)
         : targets(reinterpret_cast<Term *>(data)), count(HasSlotForEach ? grid.targets[Number] : slots),
-          copies_log2(HasSlotForEach ? grid.copies_log2[Number] : 0) {
-        for (unsigned i = threadIdx.x; i < slots * Kind::words; i += blockDim.x) first_word()[i] = 0;
+          copies_log2(HasLaneCopies    ? 5
+                      : HasSlotForEach ? grid.copies_log2[Number]
+                                       : 0) {
+        const unsigned used = Kind::words == 2 ? slots : count << copies_log2; // two words may be one u64
+        for (unsigned i = threadIdx.x; i < used; i += blockDim.x)
+            for (unsigned word = 0; word < Kind::words; word++) first_word()[word * slots + i] = 0;
         for (unsigned i = threadIdx.x; i < slots && !HasSlotForEach; i += blockDim.x) owners()[i] = no_owner;
     }
 
@@ -157,8 +161,8 @@ class SharedTotals {
         GVI_UNROLL
         for (int i = 0; i < Terms::count; i++) {
             const int next = (i + 1) % Terms::count;
-            if (Kind::joins_neighbours && next && own.are_chosen[i] && own.are_chosen[next] &&
-                own.offsets[i] == own.offsets[next])
+            if (Kind::joins_neighbours && !HasLaneCopies && next && own.are_chosen[i] &&
+                own.are_chosen[next] && own.offsets[i] == own.offsets[next])
                 own.terms[next] = Kind::join(own.terms[i], own.terms[next]), own.are_chosen[i] = false;
             if (own.are_chosen[i]) own.are_chosen[i] = !try_slot(own.offsets[i], own.terms[i]);
         }
@@ -177,7 +181,7 @@ class SharedTotals {
     GVI_DEVICE void flush(gvi_i64 distance_to_high) const {
         for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
             typename Kind::Sum sum = {};
-            for (unsigned copy = 0; copy >> copies_log2 == 0; copy++)
+            for (unsigned copy = 0; copy < 1U << copies_log2; copy++)
                 Kind::add_slot(sum, first_word(), copy_of(i, copy + lane()), slots);
             Kind::flush(targets + (HasSlotForEach            ? i
                                    : owners()[i] == no_owner ? 0

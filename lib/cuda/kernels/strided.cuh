@@ -17,10 +17,22 @@ struct Strided {
     gvi_i64 steps[Rank];
 };
 
-// For an index below 2^63.
-GVI_DEVICE gvi_u64 quotient(gvi_u64 index, const gvi_axis &axis) {
+// An index, and its division by an axis's length. The index's top bit is 0.
+#ifdef GVI_SHORT_DOMAIN
+using Index = gvi_u32;
+
+GVI_DEVICE Index quotient(Index index, const gvi_axis &axis) {
+    const auto multiplier = static_cast<gvi_u32>((axis.multiplier - 1) >> 32) + 1;
+    return (static_cast<Index>(gvi_u64{index} * multiplier >> 32) + index) >>
+           static_cast<unsigned>(axis.shift);
+}
+#else
+using Index = gvi_u64;
+
+GVI_DEVICE Index quotient(Index index, const gvi_axis &axis) {
     return (__umul64hi(index, axis.multiplier) + index) >> static_cast<unsigned>(axis.shift);
 }
+#endif
 
 // A position along the axes from `First` to before `End`.
 template <int First, int End>
@@ -28,15 +40,16 @@ struct Position {
     gvi_u64 along[End - First];
 
     // That of a logical index among those axes.
-    static GVI_DEVICE Position of(gvi_u64 index, const gvi_axis *axes) {
+    static GVI_DEVICE Position of(gvi_u64 logical_index, const gvi_axis *axes) {
+        auto index = static_cast<Index>(logical_index);
         Position position;
         GVI_UNROLL
         for (int axis = End - 1; axis > First; axis--) {
-            const gvi_u64 outer = quotient(index, axes[axis]);
-            position.along[axis - First] = index - outer * axes[axis].length;
+            const Index outer = quotient(index, axes[axis]);
+            position.along[axis - First] = index - outer * static_cast<Index>(axes[axis].length);
             index = outer;
         }
-        position.along[0] = index;
+        position.along[0] = End - First > 1 ? index : logical_index;
         return position;
     }
 };

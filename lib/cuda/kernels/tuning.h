@@ -16,6 +16,8 @@ enum {
     GVI_HIGH_REGISTER_BLOCKS      = 2,         /* H200        on an SM; so promised, transcendental f64 work gets more registers */
 
     GVI_INTERLEAVED_VALUES        = 12,        /* -           the most live values of a pass whose elements are interleaved */
+    GVI_SHORT_ROUND_COST          = 48,        /* -           below which an elementwise loop is unrolled, */
+    GVI_UNROLLED_ROUNDS           = 8,         /* -           this many times */
     GVI_LONG_PASS_COST            = 160,       /* -           above which a generated kernel takes small tiles, to stay small */
     GVI_LONG_PASS_WIDTH           = 4,         /* -           elements a thread in such a kernel */
     GVI_FOUR_ROWS_BYTES           = 8,         /* -           the most read for each element where a reduction holds four rows, */
@@ -24,6 +26,7 @@ enum {
 
     GVI_BOX_THREADS               = 256,       /* H100        a block of a stencil or a transpose */
     GVI_STENCIL_ROWS              = 2,         /* H100        for each thread */
+    GVI_MAX_UNALIGNED             = 4,         /* H100        operands of a stencil, above which its lanes take turns and move no packs */
     GVI_NARROW_LANES              = 8,         /* -           of a warp along the output, in a transpose or a narrow array */
     GVI_TILED_PART_BYTES          = 256,       /* -           the most that a thread of a tiled map loads, */
     GVI_TILED_PART_COST           = 1536,      /* -           and its most elements times cost, in a column kernel too */
@@ -39,6 +42,7 @@ enum {
     GVI_FEW_COLUMN_BLOCKS         = 4,         /* -           for each SM, below which threads take fewer steps, */
     GVI_MANY_COLUMN_BLOCKS        = 64,        /* -           and above which they take more, to need fewer splits */
     GVI_ALL_PAIRS_ROWS            = 256,       /* -           from which a reduction over all pairs takes a column kernel */
+    GVI_ALL_PAIRS_SHORT_ROW       = 32,        /* H100        the longest row with which distances between points take it too */
     GVI_ALL_PAIRS_BYTES           = 28,        /* H100        the most in its operands for which it takes twice the rows, */
     GVI_ALL_PAIRS_COST            = 32,        /* -           and the most cost */
     GVI_ALL_PAIRS_STEPS_LOG2      = 5,         /* H100        of the steps of each of its threads */
@@ -91,6 +95,7 @@ enum {
     GVI_SCATTER_COST              = 80,        /* -           or half as many above this cost, */
     GVI_SCATTER_SHARED_BYTES      = 48 << 10,  /* H100        and each one's slots */
     GVI_SCATTER_ELEMENTS          = 8,         /* H100        that a thread takes at once, */
+    GVI_SCATTER_TERMS             = 16,        /* H100        or fewer, so that it holds at most this many terms, */
     GVI_COUNTED_ELEMENTS          = 32,        /* H100        and where it only counts narrow ones */
 
     GVI_SCAN_WARPS                = 8,         /* H100, H200  that share a segment */
@@ -131,7 +136,8 @@ enum {
     GVI_FLAG_SHARE                = 8,         /* -           or 1 / this of the rounds so far */
     GVI_LOOP_GRAPH_FROM           = 64,        /* H100        launches that a loop is expected to make, from which it replays a graph */
     GVI_LOOP_GRAPH_LAUNCHES       = 32,        /* -           in that graph */
-    GVI_SINGLE_ELEMENTS_LENGTH    = 1 << 16,   /* H100        the longest map in a loop whose threads take one element each */
+    GVI_SINGLE_ELEMENTS_LENGTH    = 1 << 16,   /* H100        the longest map in a loop whose threads take one element each, */
+    GVI_SINGLE_ELEMENTS_COST      = 64,        /* H100        and the cost from which one outside a loop does */
     GVI_PLANNED_PASSES            = 4096,      /* -           the most that a call's loops add to a plan's graph, */
     GVI_CAPTURED_PASSES           = 1 << 16,   /* -           and to a user's */
 
@@ -140,6 +146,7 @@ enum {
     GVI_SHORT_WORK                = 1 << 24,   /* H200        and its most elements times cost */
     GVI_HOT_FROM                  = 64,        /* H100        calls, which save about what making the graph costs */
     GVI_HOT_CREDIT                = 4,         /* -           that a call earns where a newcomer takes 1, or long loops would churn */
+    GVI_STALE_AFTER               = 128,       /* -           other calls, after which a newcomer takes a call's place at once */
     GVI_HOT_CALLS                 = 16,        /* H100, H200  for a queue; each graph holds about 100 KB of the card */
     GVI_HOT_PASSES                = 256,       /* -           the most in a graph, with every round of a loop */
     GVI_SHORT_SHAPED_SCALE        = 4,         /* -           times as long is a short call with shapes, which costs the host more */
