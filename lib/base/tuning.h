@@ -8,6 +8,7 @@ enum {
     GVI_MAX_SLICED_COST         = 24,        /* of a value that is computed anew for each slice of it, */
     GVI_SLICED_LOAD_COST        = 4,         /* where a load counts this much */
     GVI_MAX_STORED_PARTS        = 4,         /* of a concat, that are each stored to their own slice of a vector */
+    GVI_DOUBLE_BUFFER_FROM      = 8192,      /* elements, above which a stencil in place takes turns with a copy */
     GVI_PASSES_AHEAD            = 16,        /* among which a run of passes looks for its next */
     GVI_MAX_INDEPENDENT         = 256,       /* calls of a plan that are compared in pairs, to run side by side */
     GVI_SPARSE_RATIO            = 4,         /* targets for each index, from which a scatter finds equal ones by hashing */

@@ -1,5 +1,6 @@
 #include "ir/array_loops.h"
 
+#include "ir/double_buffer.h"
 #include "ir/lengths.h"
 #include "ir/memory.h"
 
@@ -17,6 +18,7 @@ gvi_array_loop *gvi_open_array_loop(gvi_graph *graph, gvi_carried *carried, unsi
                            : gvi_keep_apart(graph, each->value, each->shape, each->dtype);
     gvi_enter_loop(graph, false);
     gvi_array_loop *loop = &graph->array_loops[graph->array_loop_count++];
+    loop->pairs = loop->paired = loop->unpaired = 0;
     loop->first_region = graph->nesting.first_region = ++graph->region;
     for (unsigned i = 0; i < count; i++)
         carried[i].value = carried[i].memory = gvi_barrier(
@@ -65,6 +67,8 @@ void gvi_close_array_loop(gvi_graph *graph, gvi_array_loop *loop, gvi_nesting ou
         if (each->shape != GVI_NO_AXES) store_array(graph, each, carried + count);
     for (gvi_carried *each = carried; each < carried + count; each++) /* last, since arrays may need them */
         if (each->shape == GVI_NO_AXES) each->value = gvi_store_carried(graph, each, each->value);
+    if (!graph->full && !flag && graph->array_loop_count == 1)
+        gvi_allow_double_buffer(graph, loop, carried->value);
     if (graph->full) return;
     graph->nesting = outside;
     loop->end_region = ++graph->region;

@@ -40,6 +40,8 @@ typedef struct {
     uint8_t end;               /* of the loops that are within it, which follow it */
     gvi_node_id rounds, total; /* see gvi_pass_loop */
     gvi_node_id flag;          /* a write to that temporary, or GVI_NONE */
+    /* Where it may use a double buffer: half its rounds, twice that, and the rest. Otherwise all are 0. */
+    gvi_node_id pairs, paired, unpaired;
 } gvi_array_loop;
 
 /* Where in its loops the graph is being built. */

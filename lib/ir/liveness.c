@@ -56,6 +56,10 @@ void gvi_mark_live(gvi_schedule *schedule, const gvi_graph *graph) {
         mark(schedule, graph->array_loops[i].rounds);
         mark(schedule, graph->array_loops[i].total);
         mark(schedule, graph->array_loops[i].flag);
+        if (!graph->array_loops[i].pairs) continue;
+        mark(schedule, graph->array_loops[i].pairs);
+        mark(schedule, graph->array_loops[i].paired);
+        mark(schedule, graph->array_loops[i].unpaired);
     }
     while (mark_inputs(schedule, graph)) {
     }

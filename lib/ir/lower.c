@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/host_memory.h"
+#include "ir/double_buffer.h"
 #include "ir/lengths.h"
 #include "ir/pass_writer.h"
 #include "ir/runs.h"
@@ -170,7 +171,7 @@ static uint16_t count_passes_before(const workspace *space, const gvi_root *end,
 static gv_status list_loops(gvi_program *program, const workspace *space, const gvi_root *end) {
     const gvi_pass_writer *writer = &space->writer;
     const unsigned count = writer->graph->array_loop_count;
-    /* It is never NULL, to which C does not allow even 0 to be added. */
+    /* A double buffer takes one more. And C does not allow even 0 to be added to NULL. */
     if (!(program->loops = calloc(count + 1, sizeof *program->loops)))
         return gvi_out_of_host_memory(count * sizeof *program->loops, "a program");
     for (const gvi_array_loop *loop = writer->graph->array_loops; program->loop_count < count; loop++)
@@ -211,6 +212,7 @@ static gv_status fill_program(gvi_program *program, workspace *space) {
             gvi_write_pass(&program->passes[program->pass_count++], writer, root, (unsigned)(next - root)));
     }
     program->checks_indices = writer->checks_indices;
+    GVI_TRY(gvi_use_double_buffer(program));
     if (writer->schedule.has_rows) gvi_find_runs(program);
     return GV_OK;
 }

@@ -3,6 +3,7 @@ sources += files(
   'complex_ops.c',
   'convert.c',
   'disjoint.c',
+  'double_buffer.c',
   'elementwise_loops.c',
   'graph.c',
   'indices.c',

@@ -301,11 +301,6 @@ static void mark_loads_that_outlive_stores(gvi_pass *pass) {
     }
 }
 
-static void *copy_of(const void *items, size_t bytes) {
-    void *copy = malloc(bytes + 1);
-    return copy ? memcpy(copy, items, bytes) : NULL;
-}
-
 gv_status gvi_write_pass(gvi_pass *pass, gvi_pass_writer *writer, const gvi_root *roots, unsigned count) {
     const gvi_phase *phase = &writer->schedule.phases[writer->phase = roots[0].phase];
     writer->pass_number++;
@@ -322,13 +317,11 @@ gv_status gvi_write_pass(gvi_pass *pass, gvi_pass_writer *writer, const gvi_root
             if (writer->graph->nodes[id].instruction.kind != GVI_SCATTER)
                 (reduces && root->writer == id ? write_reduce : write_store)(writer, root);
     }
-    *pass = writer->pass;
-    pass->code = copy_of(writer->code, pass->length * sizeof *pass->code);
-    pass->nodes = copy_of(writer->code_nodes, pass->length * sizeof *pass->nodes);
-    pass->operands = copy_of(writer->operands, pass->operand_count * sizeof *pass->operands);
-    pass->scalars = copy_of(writer->scalars, pass->scalar_count * sizeof *pass->scalars);
-    if (!pass->code || !pass->nodes || !pass->operands || !pass->scalars)
-        return gvi_out_of_host_memory(pass->length * sizeof *pass->code, "a program");
+    writer->pass.code = writer->code;
+    writer->pass.nodes = writer->code_nodes;
+    writer->pass.operands = writer->operands;
+    writer->pass.scalars = writer->scalars;
+    GVI_TRY(gvi_copy_pass(pass, &writer->pass));
     mark_loads_that_outlive_stores(pass);
     return assign_slots(pass);
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
+
 void gvi_program_release(gvi_program *program) {
     if (!program || atomic_fetch_sub(&program->references, 1) != 1) return;
     for (unsigned i = 0; i < program->pass_count; i++) {
@@ -21,6 +23,22 @@ void gvi_program_release(gvi_program *program) {
     free(program->temporaries);
     free(program->loops);
     free(program);
+}
+
+static void *copy_of(const void *items, size_t bytes) {
+    void *copy = malloc(bytes + 1);
+    return copy ? memcpy(copy, items, bytes) : NULL;
+}
+
+gv_status gvi_copy_pass(gvi_pass *copy, const gvi_pass *pass) {
+    *copy = *pass;
+    copy->code = copy_of(pass->code, pass->length * sizeof *pass->code);
+    copy->nodes = copy_of(pass->nodes, pass->length * sizeof *pass->nodes);
+    copy->operands = copy_of(pass->operands, pass->operand_count * sizeof *pass->operands);
+    copy->scalars = copy_of(pass->scalars, pass->scalar_count * sizeof *pass->scalars);
+    return copy->code && copy->nodes && copy->operands && copy->scalars
+               ? GV_OK
+               : gvi_out_of_host_memory(pass->length * sizeof *pass->code, "a program");
 }
 
 static bool are_alike(const gvi_pass *a, const gvi_pass *b) {

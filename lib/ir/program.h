@@ -129,6 +129,9 @@ static inline void gvi_program_retain(gvi_program *program) {
 
 void gvi_program_release(gvi_program *program);
 
+/* Of a pass that no backend has seen. Even if this fails, the copy is to be freed with its program. */
+gv_status gvi_copy_pass(gvi_pass *copy, const gvi_pass *pass);
+
 /* Whether the same kernels serve both, where their passes are plain. */
 bool gvi_compute_alike(const gvi_program *a, const gvi_program *b);
 

@@ -11,6 +11,9 @@ typedef struct {
     const char *apart; /* the same work written another way, where the statements can't run one at a time */
 } program;
 
+#define HEAT "y[1:-1, 1:, 1:-1] = (y[:-2, 1:, 2:] + y[2:, :-1, :-2] * x + y[0, 0, 0]) / 3 + z"
+#define WAVE "y = roll(y, 7) * x + shift(y, -1) * z"
+
 static const program programs[] = {
     {{"y[0] = x[1] * z", "y[2] = roll(x[0], 1, axis=1) + z", "y[1] = x[2] - z"},
      {{3, {3, 9, 40}}, {3, {3, 9, 40}}, {1, {40}}},
@@ -38,6 +41,16 @@ static const program programs[] = {
       "y[2] = segment_sum(1e30 / x, i32(z * 5), 5)"},
      {{1, {9001}}, {2, {3, 5}}, {1, {9001}}},
      .passes = 5},
+    /* These take turns with a second buffer. */
+    {{"for k in range(5) { " HEAT " }"},
+     {{1, {21}}, {3, {24, 25, 23}}, {1, {21}}},
+     7,
+     HEAT ";" HEAT ";" HEAT ";" HEAT ";" HEAT},
+    {{"for k in range(4) { " WAVE " }"},
+     {{1, {9000}}, {1, {9000}}, {1, {9000}}},
+     5,
+     WAVE ";" WAVE ";" WAVE ";" WAVE},
+    {{"for k in range(0) { " WAVE " }"}, {{1, {9000}}, {1, {9000}}, {1, {9000}}}, 1, "y = y + 0 * (x + z)"},
     /* The second update reads what the first has stored. */
     {{"a = x; b = z; for k in range(3) { a -= b / 9; s = sum(a); b = a + shift(b, 1) * 0 + b / s }; y = a + "
       "b"},

@@ -3,6 +3,7 @@
 
 #include "scalar/ops.h"
 #include "support/guarded.h"
+#include "support/kernel_kinds.h"
 #include "support/numbers.h"
 
 /* From the known-answer file of the authors' Random123 library. */
@@ -69,6 +70,26 @@ END_TEST
     ck_assert_msg(fabs((total) / N - (mean)) < 5 * sqrt((variance) / (double)N), "%s is %g", #total, \
                   (total) / N)
 
+/* Neighbours share a block of the stream where their counters follow one another, which here only some do. */
+START_TEST(counters_may_start_again_anywhere) {
+    enum { N = 1 << 16 };
+    gv_set_jit((gv_jit_mode)_i);
+    for (int period = 5; period < 5000; period = 8 * period + 3) {
+        const void *got[2];
+        for (int i = 0; i < 2; i++) {
+            gv_vec *x = vector_on(i ? GV_DEVICE_CPU : test_device, GV_F64, N);
+            OK(GV_EVAL(
+                "k = index() % period; x = uniformf(1, k) + normalf(2, k) + uniform(3, k) + normal(4, k)", x,
+                period));
+            got[i] = downloaded(x);
+        }
+        const double *own = got[0], *on_cpu = got[1];
+        for (int k = 0; k < N; k++)
+            EXPECT(own[k] == on_cpu[k % period], "element %d with a period of %d", k, period);
+    }
+}
+END_TEST
+
 START_TEST(the_distributions_are_right) {
     enum { N = 1 << 20, BINS = 256 };
     bool normal = _i % 2;
@@ -113,5 +134,6 @@ void add_random_tests(TCase *tests) {
     tcase_add_loop_test(tests, draws_follow_the_documented_stream_in_any_layout, GV_F16, GV_F64 + 1);
     tcase_add_loop_test(tests, draws_follow_the_documented_stream_in_any_layout, GV_F8E4M3, GV_F8E5M2 + 1);
     tcase_add_loop_test(tests, the_distributions_are_right, 0, 4);
+    add_test_for_each_kernel_kind(tests, counters_may_start_again_anywhere);
     tcase_add_test(tests, generators_need_floats);
 }

@@ -232,6 +232,12 @@ static void translate(assembler *work, const gvi_instruction *instruction) {
         translate_for_loop(work, instruction);
     } else if (instruction->kind == GVI_APPLY && is_quick(instruction)) {
         translate_quick(work, instruction);
+    } else if (instruction->kind == GVI_APPLY && instruction->op == GVI_OP_to_f64 &&
+               instruction->type == GV_F32) {
+        into_accumulator(work, instruction->args[0]);
+        give_up_accumulator(work, work->at + 1);
+        emit(work, GVI_CODE_TO_F64, 0, 0);
+        work->accumulator = (uint16_t)work->at;
     } else if (instruction->kind == GVI_STORE) {
         into_accumulator(work, instruction->args[0]);
         if (gvi_is_narrow_float(instruction->type)) give_up_accumulator(work, work->at + 1);

@@ -20,7 +20,6 @@ typedef struct {
     uint8_t threads_log2;
     uint8_t levels; /* of a thread's stack */
     uint8_t min_blocks;
-    bool packs_down; /* a step is neighbouring elements, and always whole */
 } column_options;
 
 typedef struct {
@@ -37,25 +36,13 @@ static bool suits_all_pairs(const gvi_configuration *configuration) {
            gvi_end_of_run(configuration->call->program, configuration->first) == configuration->first + 1;
 }
 
-/* The same where each of the pairs has a short row, as the coordinates of two points are. */
-static bool has_pairs_of_short_rows(const gvi_configuration *configuration) {
-    const gvi_domain *domain = configuration->domain;
-    if (domain->outer_rank < 2 || domain->rank != domain->outer_rank + 1 ||
-        domain->row_length > GVI_ALL_PAIRS_SHORT_ROW || domain->row_length % GVI_COLUMN_ROWS != 0)
-        return false;
-    for (unsigned i = 0; i < configuration->first->operand_count; i++)
-        if (configuration->first->operands[i].varies && !gvi_is_broadcast(configuration, i)) return false;
-    return suits_all_pairs(configuration);
-}
-
 /* Makes the fastest axis the last of the outer ones. False if it lies along the rows. */
 static bool order_axes(planner *work) {
     gvi_configuration *configuration = work->configuration;
     unsigned outer_rank = configuration->variant.outer_rank,
              fastest = gvi_busiest_axis(configuration, &work->traffic);
-    work->options.packs_down = has_pairs_of_short_rows(configuration);
-    if (fastest == GVI_NO_AXIS || work->options.packs_down) {
-        work->traffic = (gvi_traffic){.widest = sizeof(gvi_f32)};
+    if (fastest == GVI_NO_AXIS) {
+        work->traffic.widest = sizeof(gvi_f32);
         return suits_all_pairs(configuration);
     }
     if (fastest >= outer_rank) return false;
@@ -105,7 +92,6 @@ static bool choose_options(planner *work) {
         rows /= 2;
     const bool is_long = rows == GVI_COLUMN_ROWS && takes_long_steps(work);
     if (is_long) rows *= 2;
-    if (work->options.packs_down) gvi_classify_operands(configuration, GVI_MAX(width, rows));
     gvi_column_block *block = &work->block;
     *block = (gvi_column_block){gvi_count_partial_words(pass, width), gvi_log2_up(GVI_COLUMN_THREADS)};
     while (GVI_SHARED_LEVELS * block->words << block->threads_log2 > SHARED_WORDS) block->threads_log2--;
@@ -114,8 +100,7 @@ static bool choose_options(planner *work) {
                                      .depth = row_length <= GVI_TILE_COLUMNS ? 1 : GVI_TILE_ROWS,
                                      (uint8_t)block->threads_log2,
                                      (uint8_t)gvi_count_column_levels(*block),
-                                     is_long ? GVI_HIGH_REGISTER_BLOCKS : 0,
-                                     work->options.packs_down};
+                                     is_long ? GVI_HIGH_REGISTER_BLOCKS : 0};
     return true;
 }
 
@@ -153,9 +138,9 @@ static void emit(gvi_text *text, const gvi_pass *pass, const gvi_variant *varian
     gvi_emit_preamble(text, pass, variant, "columns.cuh", "gvi_column_grid");
     gvi_append(text,
                "struct Shape {\n    static constexpr int rank = %u, outer_rank = %u, width = %u, rows = %u, "
-               "depth = %u, threads = %u, levels = %u;\n    static constexpr bool packs_down = %d;\n};\n\n",
+               "depth = %u, threads = %u, levels = %u;\n};\n\n",
                variant->rank, variant->outer_rank, options.width, options.rows, options.depth,
-               1U << options.threads_log2, options.levels, options.packs_down);
+               1U << options.threads_log2, options.levels);
     gvi_emit_head(text, pass, 1U << options.threads_log2, options.min_blocks);
     gvi_append(text, "    using Part = Shaped<ColumnPart<Shape>>;\n"
                      "    Part part(parameters.header, parameters.grid, parameters.axes);\n");

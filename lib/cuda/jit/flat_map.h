@@ -15,11 +15,13 @@ bool gvi_choose_flat_part(gvi_configuration *configuration, gvi_tiling tiling, g
 /* Whether it is a short map that is costly, or in a call with loops. Fetching a larger part's instructions
  * would take longer than its work. */
 static inline bool gvi_takes_single_elements(const gvi_configuration *configuration) {
+    const gvi_pass *pass = configuration->first;
     const size_t length = configuration->domain->length;
-    return (configuration->call->program->loop_count ||
-            configuration->first->cost >= GVI_SINGLE_ELEMENTS_COST) &&
-           configuration->first->kind == GVI_PASS_MAP && !configuration->first->reduction_count &&
-           length > GVI_SINGLE_BLOCK_LENGTH && length <= GVI_SINGLE_ELEMENTS_LENGTH;
+    const bool is_costly = pass->cost >= GVI_SINGLE_ELEMENTS_COST;
+    if (pass->kind != GVI_PASS_MAP || pass->reduction_count || length > GVI_SINGLE_ELEMENTS_LENGTH)
+        return false;
+    return length > GVI_SINGLE_BLOCK_LENGTH ? is_costly || configuration->call->program->loop_count
+                                            : is_costly && length <= GVI_WARP;
 }
 
 /* Declares the types Flat and Part. */

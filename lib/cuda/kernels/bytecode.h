@@ -24,6 +24,7 @@ enum {
         GVI_QUICK_CODE(GVI_QUICK_COUNT, 0, 0), /* accumulator = operand `source`, of dtype args[0] */
     GVI_CODE_STORE,                            /* the reverse */
     GVI_CODE_PREFETCH, /* starts operand `source` on its way to L2; args[0] is its element size */
+    GVI_CODE_TO_F64,   /* of the accumulator, from f32 */
     GVI_CODE_SCALAR,   /* accumulator = the scalar at word `source` */
     GVI_CODE_INDEX,    /* in a plain pass, the logical index; else the coordinate of operand `source` */
     GVI_CODE_NOTHING,  /* for a fetch that has no other instruction to go with */

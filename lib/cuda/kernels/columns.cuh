@@ -20,7 +20,7 @@ struct ColumnPart : Shape {
 
     static constexpr int margin = 0, reserved_words = 0;
     static constexpr bool has_whole_packs = true;
-    using Down = Axes<outer_rank, rank, Shape::packs_down>;
+    using Down = Axes<outer_rank, rank, false>;
     using Across = Axes<outer_rank - 1, outer_rank, true>;
 
     const gvi_column_grid &grid;

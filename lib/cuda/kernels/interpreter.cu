@@ -149,6 +149,12 @@ GVI_DEVICE void execute(Accumulator &values, Slots<Word> slots, gvi_bytecode ins
         return tile.store(values, instruction, slots);
     case GVI_CODE_PREFETCH: return tile.prefetch(instruction);
     case GVI_CODE_NOTHING: return;
+    case GVI_CODE_TO_F64:
+        if constexpr (sizeof(Word) == 8)
+            for_each_value([&](int i, int, int) {
+                values[i] = to_word<Word>(gvi_to_f64_f32(from_word<gvi_f32>(values[i])));
+            });
+        return;
     case GVI_CODE_SCALAR: {
         const Word scalar = static_cast<Word>(word_at(pass, instruction.source));
         return for_each_value([&](int i, int, int) { values[i] = scalar; });

@@ -97,7 +97,7 @@ __device__ __noinline__ void draw_in_slots(Slots<Word> slots, gvi_bytecode instr
         follow &= slots.word(instruction.args[0], i) == slots.word(instruction.args[0], i & -tree_width) &&
                   slots.word(instruction.args[1], i) ==
                       (slots.word(instruction.args[1], i & -tree_width) & -Word{tree_width}) + i % tree_width;
-    if (!follow) return apply_in_slots<Word, gvi_i64, gvi_i64, 2, Draw>(slots, instruction);
+    if (!__all_sync(~0U, follow)) return apply_in_slots<Word, gvi_i64, gvi_i64, 2, Draw>(slots, instruction);
     GVI_ROLLED
     for (int row = 0; row < GVI_TILE_ROWS; row++) {
         const auto seed = from_word<gvi_i64>(slots.word(instruction.args[0], row, 0)),

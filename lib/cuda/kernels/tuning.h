@@ -42,7 +42,6 @@ enum {
     GVI_FEW_COLUMN_BLOCKS         = 4,         /* -           for each SM, below which threads take fewer steps, */
     GVI_MANY_COLUMN_BLOCKS        = 64,        /* -           and above which they take more, to need fewer splits */
     GVI_ALL_PAIRS_ROWS            = 256,       /* -           from which a reduction over all pairs takes a column kernel */
-    GVI_ALL_PAIRS_SHORT_ROW       = 32,        /* H100        the longest row with which distances between points take it too */
     GVI_ALL_PAIRS_BYTES           = 28,        /* H100        the most in its operands for which it takes twice the rows, */
     GVI_ALL_PAIRS_COST            = 32,        /* -           and the most cost */
     GVI_ALL_PAIRS_STEPS_LOG2      = 5,         /* H100        of the steps of each of its threads */
@@ -136,7 +135,7 @@ enum {
     GVI_FLAG_SHARE                = 8,         /* -           or 1 / this of the rounds so far */
     GVI_LOOP_GRAPH_FROM           = 64,        /* H100        launches that a loop is expected to make, from which it replays a graph */
     GVI_LOOP_GRAPH_LAUNCHES       = 32,        /* -           in that graph */
-    GVI_SINGLE_ELEMENTS_LENGTH    = 1 << 16,   /* H100        the longest map in a loop whose threads take one element each, */
+    GVI_SINGLE_ELEMENTS_LENGTH    = 1 << 17,   /* H100        the longest map in a loop whose threads take one element each, */
     GVI_SINGLE_ELEMENTS_COST      = 64,        /* H100        and the cost from which one outside a loop does */
     GVI_PLANNED_PASSES            = 4096,      /* -           the most that a call's loops add to a plan's graph, */
     GVI_CAPTURED_PASSES           = 1 << 16,   /* -           and to a user's */
