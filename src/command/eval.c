@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../front_end.h"
 #include "array_files.h"
 #include "commands.h"
 #include "npy.h"
@@ -74,8 +75,7 @@ static int add_binding(call *state, const gv_name *name, const char *value, gv_s
     binding *bound = &state->bindings[state->count++];
     *bound = (binding){name->name, value, given, !(name->flags & GV_NAME_INPUT),
                        .is_implied = name->flags & GV_NAME_IMPLIED};
-    if (!bound->is_output && bound->is_implied)
-        return fail("an expression alone is assigned to 'result', which this one reads; rename that input");
+    if (is_result_an_input(name)) return fail(RESULT_IS_AN_INPUT);
     if (!bound->is_output && name->flags & GV_NAME_OUTPUT)
         return fail("'%s' is an input, and those are never changed; assign to a new name, which may have the "
                     "same file",
@@ -118,7 +118,7 @@ static int read_binding(call *state, char *text) {
 static int bind_printed_outputs(call *state) {
     const size_t given = state->count;
     for (const gv_name *name = state->names; name->name; name++) {
-        bool is_wanted = name->flags & (GV_NAME_OUTPUT | GV_NAME_IMPLIED) && !(name->flags & GV_NAME_INPUT);
+        bool is_wanted = is_default_output(name);
         for (size_t i = 0; i < given; i++) is_wanted &= state->bindings[i].name != name->name;
         if (is_wanted) TRY(add_binding(state, name, "-", (gv_shape_dtype){0}));
     }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "../front_end.h"
 #include "commands.h"
 
 typedef struct {
@@ -103,9 +104,8 @@ static void put_gpu_fields(writer *out, const gv_device_props *gpu) {
     put_version(out, "nvrtc_version", "NVRTC version", gpu->nvrtc_version);
 }
 
-/* The last error, less the name of the function that met it. */
 static const char *last_cause(void) {
-    return strchr(gv_last_error(), ' ') + 1;
+    return without_function_name(gv_last_error());
 }
 
 static const char *problem_with(int device) {

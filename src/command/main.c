@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../front_end.h"
 #include "commands.h"
 
 static const char help[] =
@@ -39,7 +40,7 @@ int fail_with(int status, const char *format, ...) {
 int fail_library(void) {
     const char *why;
     gv_take_error(&why);
-    return fail("%s", strchr(why, ' ') + 1); /* without the C function's name */
+    return fail("%s", without_function_name(why));
 }
 
 static int dispatch(int count, char **arguments) {

@@ -3,12 +3,15 @@
 #include <gpuvec.h>
 #include <stdbool.h>
 
+#include "../front_end.h"
+
 #define STREAM "gpuvec.stream"
 #define VECTOR "gpuvec.vector"
 #define VERSIONED "dltensor_versioned"
 #define LEGACY "dltensor"
 
-/* From DLPack's specification. Before 1.0 a tensor had no version and no flags. */
+/* From DLPack's specification, since <gpuvec.h> leaves these to the user's own dlpack.h. Before 1.0 a tensor
+ * had no version and no flags. */
 typedef struct {
     void *data;
     int32_t device[2], rank, dtype;
@@ -32,7 +35,7 @@ typedef struct dl_legacy {
 
 enum { DL_READ_ONLY = 1 };
 
-/* The sentence loses the name of the C function, and may gain that of an argument. */
+/* `name` is the argument at fault, which then starts the message, or "". */
 static PyObject *raise_library_error(const char *name) {
     const char *why;
     const gv_status status = gv_take_error(&why);
@@ -41,7 +44,7 @@ static PyObject *raise_library_error(const char *name) {
                      : status == GV_ERR_NO_MEMORY ? PyExc_MemoryError
                      : status <= GV_ERR_LIMIT     ? PyExc_ValueError
                                                   : PyExc_RuntimeError;
-    return PyErr_Format(kind, "%s%s%s", name, *name ? ": " : "", strchr(why, ' ') + 1);
+    return PyErr_Format(kind, "%s%s%s", name, *name ? ": " : "", without_function_name(why));
 }
 
 static PyObject *list_outputs(PyObject *module, PyObject *arguments) {
@@ -53,15 +56,12 @@ static PyObject *list_outputs(PyObject *module, PyObject *arguments) {
     Py_ssize_t count = 0;
     bool overwrites_input = false;
     for (const gv_name *each = names; each->name; each++) {
-        overwrites_input |= each->flags & GV_NAME_IMPLIED && each->flags & GV_NAME_INPUT;
-        if (each->flags & (GV_NAME_OUTPUT | GV_NAME_IMPLIED) && !(each->flags & GV_NAME_INPUT))
-            names[count++] = *each;
+        overwrites_input |= is_result_an_input(each);
+        if (is_default_output(each)) names[count++] = *each;
     }
-    PyObject *outputs =
-        overwrites_input ? PyErr_Format(PyExc_ValueError,
-                                        "an expression alone is assigned to 'result', which this one reads; "
-                                        "rename that input, or write y = ...")
-                         : PyTuple_New(count);
+    PyObject *outputs = overwrites_input
+                            ? PyErr_Format(PyExc_ValueError, RESULT_IS_AN_INPUT ", or write y = ...")
+                            : PyTuple_New(count);
     for (Py_ssize_t i = 0; outputs && i < count; i++) {
         PyObject *name = PyUnicode_FromString(names[i].name);
         if (!name || PyTuple_SetItem(outputs, i, name) != 0) Py_CLEAR(outputs);
@@ -76,15 +76,15 @@ static void free_stream(PyObject *capsule) {
 
 static PyObject *open_stream(PyObject *module, PyObject *arguments) {
     int device;
-    PyObject *callers;
+    PyObject *cuda_stream;
     gv_stream *stream;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "iO", &device, &callers)) return NULL;
-    void *native = callers == Py_None ? NULL : PyLong_AsVoidPtr(callers);
+    if (!PyArg_ParseTuple(arguments, "iO", &device, &cuda_stream)) return NULL;
+    void *native = cuda_stream == Py_None ? NULL : PyLong_AsVoidPtr(cuda_stream);
     if (PyErr_Occurred()) return NULL;
     PyThreadState *thread = PyEval_SaveThread();
     const gv_status status =
-        callers == Py_None ? gv_stream_create(&stream, device) : gv_stream_wrap(&stream, device, native);
+        cuda_stream == Py_None ? gv_stream_create(&stream, device) : gv_stream_wrap(&stream, device, native);
     PyEval_RestoreThread(thread);
     if (status != GV_OK) return raise_library_error("");
     return Py_BuildValue("NN", PyCapsule_New(stream, STREAM, free_stream),
