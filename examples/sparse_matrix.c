@@ -3,17 +3,17 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { N = 20000, MOST_IN_A_ROW = 12 };
+enum { N = 20000, MAX_PER_ROW = 12 };
 
-static int32_t starts[N + 1], columns[N * MOST_IN_A_ROW];
-static double values[N * MOST_IN_A_ROW], xs[N], want[N], got[N];
+static int32_t starts[N + 1], columns[N * MAX_PER_ROW];
+static double values[N * MAX_PER_ROW], xs[N], want[N], got[N];
 
 int main(void) {
     int32_t count = 0;
     for (int row = 0; row < N; row++) xs[row] = row % 17 - 8;
     for (int row = 0; row < N; starts[++row] = count) {
-        for (int entry = 0; entry < row * 7 % (MOST_IN_A_ROW + 1);
-             entry++, count++) { /* some rows are empty */
+        const int entries = row * 7 % (MAX_PER_ROW + 1); /* some rows are empty */
+        for (int entry = 0; entry < entries; entry++, count++) {
             columns[count] = (row * 31 + entry * 1009) % N;
             values[count] = (entry + 1) / 4.0;
             want[row] += values[count] * xs[columns[count]];

@@ -129,7 +129,7 @@ static void stop(int signal_number) {
 static void remove_drafts_at_any_end(void) {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGBUS};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
-        struct sigaction before; /* nohup has had one ignored */
+        struct sigaction before; /* a signal that is ignored, as under nohup, stays so */
         if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(signals[i], &(struct sigaction){.sa_handler = stop, .sa_flags = (int)SA_RESETHAND},
                       NULL);
@@ -138,7 +138,7 @@ static void remove_drafts_at_any_end(void) {
     atexit(remove_drafts);
 }
 
-/* Through any links, so that those stay links, and so that two names for one output can be told. */
+/* Follows symbolic links, so that they are not replaced, and two paths to one output compare equal. */
 static bool resolve(char *resolved, const char *path) {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     char folder[PATH_MAX];

@@ -22,7 +22,7 @@ const char *read_npy_header(npy_header *header, const char *file, size_t size);
 /* Gives its length, or 0 if NumPy has no such dtype. */
 size_t write_npy_header(char header[MAX_WRITTEN_HEADER], const gv_shape_dtype *array);
 
-/* False if it overflows. */
+/* False if the array is too large to address. */
 bool count_bytes(size_t *bytes, const gv_shape_dtype *array);
 
 #endif

@@ -12,7 +12,7 @@
 
 /* With the fewest digits that read back as the same value, and no exponent for a whole number that fits. */
 static void print_float(double value, bool is_f64, bool shows_plus) {
-    char text[32];
+    char text[40];
     for (int digits = is_f64 ? DBL_DIG : FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, isnan(value) ? (double)NAN : value);
         if ((is_f64 ? strtod(text, NULL) : (double)strtof(text, NULL)) == value) break;

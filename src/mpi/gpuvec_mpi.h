@@ -1,5 +1,5 @@
 /* Sums across MPI ranks with the bits that gv_sum and gv_dot give for the whole vector, for any number of
- * ranks. This header is all there is to it. MPI's own errors go to the communicator's handler. */
+ * ranks. It needs no library of its own. MPI's own errors go to the communicator's handler. */
 #ifndef GPUVEC_MPI_H
 #define GPUVEC_MPI_H
 
@@ -22,8 +22,9 @@ static inline gv_mpi_shard gv_mpi_make_shard(MPI_Comm comm, size_t n) {
     int rank = 0, ranks = 1;
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &ranks);
-    const size_t most = ranks < GV_MPI_MAX_BLOCKS_ / 16 ? 16 * (size_t)ranks : (size_t)GV_MPI_MAX_BLOCKS_;
-    while ((shard.blocks = n / shard.block_length + (n % shard.block_length != 0)) > most)
+    const size_t max_blocks =
+        ranks < GV_MPI_MAX_BLOCKS_ / 16 ? 16 * (size_t)ranks : (size_t)GV_MPI_MAX_BLOCKS_;
+    while ((shard.blocks = n / shard.block_length + (n % shard.block_length != 0)) > max_blocks)
         shard.block_length *= 2;
     const size_t end = shard.blocks * ((size_t)rank + 1) / (size_t)ranks * shard.block_length;
     shard.start = shard.blocks * (size_t)rank / (size_t)ranks * shard.block_length;
@@ -31,13 +32,14 @@ static inline gv_mpi_shard gv_mpi_make_shard(MPI_Comm comm, size_t n) {
     return shard;
 }
 
-/* The last of `sums` is for what whole blocks leave over. */
+/* Sums each whole block, and then the remaining elements into the last of `sums`. The first reshape fails
+ * unless the vector has shard->count elements. */
 static inline gv_status gv_mpi_sum_blocks_(double *sums, const gv_mpi_shard *shard, const gv_vec *a,
                                            const gv_vec *b, int is_dot) {
-#define GV_BLOCKS_OF_                                                                     \
-    "def blocks(x) { count = shard_count; cut = count // block * block\n"                 \
-    "t = f64(reshape(x, shard_count)) # a rank's vector must have shard.count elements\n" \
-    "return reshape(t[:cut], (count // block, block)), t[cut:] }\n"                       \
+#define GV_BLOCKS_OF_                                                     \
+    "def blocks(x) { count = shard_count; cut = count // block * block\n" \
+    "t = f64(reshape(x, shard_count))\n"                                  \
+    "return reshape(t[:cut], (count // block, block)), t[cut:] }\n"       \
     "whole, rest = blocks(a); sums = zeros(shard_count // block + 1)\n"
     gv_vec *made;
     const gv_arg args[] = {gv_arg_new("sums", &made), gv_arg_int("shard_count", (int64_t)shard->count),
@@ -69,8 +71,9 @@ static inline gv_status gv_mpi_reduce_(double *result, const gv_mpi_shard *shard
     return status;
 }
 
-/* Every rank calls these, with its own part of vectors of floats, and gets the result. If a rank fails, it
- * returns the cause, and every rank's result is NaN. Unlike in gv_sum, a partial sum of f64 can overflow. */
+/* Every rank calls these, with its own shard->count elements of vectors of floats, and gets the result. If a
+ * rank fails, it returns the cause, and every rank's result is NaN. Unlike in gv_sum, a partial sum of f64
+ * can overflow. */
 static inline gv_status gv_mpi_sum(double *result, const gv_mpi_shard *shard, const gv_vec *x) {
     return gv_mpi_reduce_(result, shard, x, NULL, 0);
 }

@@ -12,11 +12,11 @@ _Static_assert(sizeof(realtype) == sizeof(double), "SUNDIALS must be built with 
 typedef struct {
     atomic_uint references;
     atomic_bool has_failed;
-} family;
+} shared_state;
 
 typedef struct {
     gv_vec *vec; /* NULL in an empty clone */
-    family *family;
+    shared_state *shared;
 } content;
 
 gv_vec *N_VGetVector_GpuVec(N_Vector vector) {
@@ -25,9 +25,9 @@ gv_vec *N_VGetVector_GpuVec(N_Vector vector) {
 
 #define VEC(name) gv_arg_vec(#name, N_VGetVector_GpuVec(name))
 
-/* Gives SUNDIALS' status. */
+/* Remembers a failure. Gives -1 if the vector or any clone has had one, and otherwise 0. */
 static int note(N_Vector vector, gv_status status) {
-    family *shared = ((content *)vector->content)->family;
+    shared_state *shared = ((content *)vector->content)->shared;
     if (status != GV_OK) shared->has_failed = true;
     return shared->has_failed ? -1 : 0;
 }
@@ -44,18 +44,18 @@ static realtype unless_failed(N_Vector vector, gv_status status, const double *r
 static void destroy(N_Vector vector) {
     if (!vector) return;
     content *own = vector->content;
-    if (own && own->family && atomic_fetch_sub(&own->family->references, 1) == 1) free(own->family);
+    if (own && own->shared && atomic_fetch_sub(&own->shared->references, 1) == 1) free(own->shared);
     if (own) gv_vec_free(own->vec);
     free(own);
     N_VFreeEmpty(vector);
 }
 
-static N_Vector make_empty(SUNContext context, family *shared) {
+static N_Vector make_empty(SUNContext context, shared_state *shared) {
     N_Vector made = N_VNewEmpty(context);
     content *own = made ? made->content = calloc(1, sizeof *own) : NULL;
-    if (own) own->family = shared ? shared : calloc(1, sizeof *shared);
-    if (!own || !own->family) return destroy(made), NULL;
-    own->family->references++;
+    if (own) own->shared = shared ? shared : calloc(1, sizeof *shared);
+    if (!own || !own->shared) return destroy(made), NULL;
+    own->shared->references++;
     return made;
 }
 
@@ -67,7 +67,7 @@ static N_Vector with_elements(N_Vector empty, gv_stream *stream, int rank, const
 }
 
 static N_Vector clone_empty(N_Vector model) {
-    N_Vector made = make_empty(model->sunctx, ((content *)model->content)->family);
+    N_Vector made = make_empty(model->sunctx, ((content *)model->content)->shared);
     if (made) N_VCopyOps(model, made);
     return made;
 }
@@ -197,7 +197,7 @@ static int scale_and_add_each(int count, realtype *a, N_Vector x, N_Vector *y, N
     return note(z[0], GV_OK);
 }
 
-/* The results gather on the device, so that there is one wait. */
+/* The results are collected on the device, so that there is one wait. */
 static int dot_with_each(int count, N_Vector x, N_Vector *ys, realtype *results) {
     gv_vec *all, *own;
     note(x, gv_vec_create(&all, gv_vec_stream(N_VGetVector_GpuVec(x)), GV_F64, (size_t)count));

@@ -165,7 +165,7 @@ static const shaped_case shaped_cases[] = {
 };
 /* clang-format on */
 
-/* A home of HOMES is a random one for each vector but x, which is pageable. */
+/* If `where` is HOMES, x is pageable and each other vector gets a random home. */
 static void compare_with_device_vectors(const shaped_case *at, arrangement how, home where) {
     static const char *const names[] = {"x", "b", "y", "r"};
     guarded on_host[4], on_device[4];

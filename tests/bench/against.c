@@ -12,7 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The inputs repeat, so that the host can work out a long reduction. A prime is in step with no tile. */
+/* The inputs repeat, so that the host can work out a long reduction. The period is prime, so it lines up with
+ * no tile. */
 enum { PERIOD = 4099 };
 enum { MIN_ROUNDS = 9, MAX_ROUNDS = 101 };
 static const double turn_seconds = 0.001, race_seconds = 0.1;

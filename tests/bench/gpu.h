@@ -22,7 +22,7 @@ extern cublasHandle_t blas;
 #define MUST(call) must((int)(call), #call)
 void must(int result, const char *call);
 
-/* Whether the row was chosen. The first that was makes the inputs, the streams and the handle above. */
+/* Whether the row was chosen. The first chosen row makes the inputs, the streams and the handle above. */
 bool starts_row(const char *row);
 
 void wait_for_gpu(void);

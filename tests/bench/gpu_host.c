@@ -166,19 +166,18 @@ void race_host(void) {
 /* Each pair of log and exp gives its argument back, so every expression is a + b. */
 void race_break_even(void) {
     if (!starts_row("functions")) return;
-    enum { MOST_PAIRS = 32, MOST_LOG2 = 26 };
+    enum { MAX_PAIRS = 32, MAX_LOG2 = 26 };
     static const char *const names[] = {"host, 0 functions",  "host, 4 functions",  "host, 8 functions",
                                         "host, 16 functions", "host, 32 functions", "host, 64 functions"};
-    arrays on = {
-        .a = host_inputs[0], .b = host_inputs[1], .c = calloc((size_t)1 << MOST_LOG2, sizeof(float))};
+    arrays on = {.a = host_inputs[0], .b = host_inputs[1], .c = calloc((size_t)1 << MAX_LOG2, sizeof(float))};
     MUST(!on.c);
     gv_stream_create(&cpu, GV_DEVICE_CPU);
-    for (int number = 0, pairs = 0; pairs <= MOST_PAIRS; number++, pairs = pairs ? 2 * pairs : 2) {
-        char source[32 + MOST_PAIRS * 32], *end = stpcpy(source, "t = a + b;");
+    for (int number = 0, pairs = 0; pairs <= MAX_PAIRS; number++, pairs = pairs ? 2 * pairs : 2) {
+        char source[32 + MAX_PAIRS * 32], *end = stpcpy(source, "t = a + b;");
         for (int i = 0; i < pairs; i++) end = stpcpy(end, "t = exp(log(t));");
         stpcpy(end, "c = t");
         on.source = source;
-        for (int log2 = 14; log2 <= MOST_LOG2; log2 += 6)
+        for (int log2 = 14; log2 <= MAX_LOG2; log2 += 6)
             race_two(&on, names[number], log2, 3, has_added, (contender){"gpuvec", on_the_gpu},
                      (contender){"gpuvec on the CPU", on_the_cpu});
     }

@@ -89,8 +89,8 @@ static void streams(int device) {
     finish();
 }
 
-/* It has too many live values for the stack or shared memory, and too many steps for a kernel's parameters.
- */
+/* It has too many live values for the stack or shared memory, and too many instructions for a kernel's
+ * parameters. */
 static const char *long_source(void) {
     enum { TERMS = 100 };
     static char source[TERMS * 40];
@@ -501,7 +501,7 @@ static void capture(int device) {
     finish();
 }
 
-/* The faults begin just before the calls have earned their graphs. */
+/* The faults begin just before the calls are repeated often enough to be relaunched as graphs. */
 static void hot_calls(int device) {
     if (device == GV_DEVICE_CPU || !begin(device)) return;
     enum { CALLS = GVI_HOT_FROM + 3, QUIET = GVI_HOT_FROM - 2 };

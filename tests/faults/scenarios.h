@@ -1,6 +1,6 @@
-/* Short programs that between them take every road through the public API. Ops and reductions that differ
- * only in a row of their table are stood for by a few. Each frees all that it makes, carries on after any
- * failure, and checks its answers if there was none and its inputs always. */
+/* Short programs that between them take every path through the public API. A few ops and reductions stand
+ * for those that differ only in a row of their table. Each scenario frees all that it makes, and carries on
+ * after a failure. It always checks its inputs, and checks its answers if nothing failed. */
 #ifndef FAULTS_SCENARIOS_H
 #define FAULTS_SCENARIOS_H
 

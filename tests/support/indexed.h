@@ -21,11 +21,10 @@ bool skips_setting(int number);
 /* Runs the call and waits. GV_ERR_INDEX must come exactly once if `has_bad_index`, and else not at all. */
 void run_indexed(setting how, const char *source, const gv_arg *args, size_t count, bool has_bad_index);
 
-/* The call gave `status`. Either it or the next wait must give GV_ERR_INDEX with both phrases, but not both.
- */
+/* The call gave `status`. Exactly one of it and the next wait must give GV_ERR_INDEX, with both phrases. */
 void expect_one_bad_index(gv_status status, const char *phrase, const char *other_phrase);
 
-/* A random one that the dtype holds and that is outside an axis of that length. There must be such. */
+/* A random index outside an axis of that length. The dtype must be able to hold one. */
 long double wild_index(gv_dtype dtype, size_t length);
 
 /* The position that an index stands for, or -1. */

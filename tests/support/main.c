@@ -49,7 +49,7 @@ static void begin_test(void) {
         emulator.fault = NULL;
         *emulator.compiler = (emulated_compiler){0};
     }
-    if (fuses_by_default()) { /* an earlier test may have ended that, by asking for an address */
+    if (fuses_by_default()) { /* an earlier test may have ended fusion, by asking for an address */
         gv_stream_free(test_stream);
         OK(gv_stream_create(&test_stream, test_device));
     }

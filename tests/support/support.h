@@ -42,8 +42,8 @@ static inline long count_from(const char *variable, long usual) {
     return setting ? strtol(setting, NULL, 10) : usual;
 }
 
-/* $GV_TEST_BRIEF asks for fewer trials, for runs under a tool that makes each launch slow. Those share the
- * card and hang on a child process, so it also leaves out tests that fill the one or start the other. */
+/* $GV_TEST_BRIEF asks for fewer trials, for runs under a tool that makes each launch slow. Such runs share
+ * the card and hang on a child process, so it also leaves out tests that fill the card or start a child. */
 static inline bool is_brief(void) {
     return getenv("GV_TEST_BRIEF") != NULL;
 }

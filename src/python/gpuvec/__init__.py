@@ -19,7 +19,8 @@ _ON_GPU = (_DLPACK_CUDA, _DLPACK_MANAGED)
 class _Stream(NamedTuple):
     handle: object
     native: int  # as __dlpack__ takes it
-    owner: object  # what keeps the caller's own stream, which must outlive the handle
+    is_borrowed: bool  # from PyTorch or CuPy
+    cupy_stream: object  # kept alive, since it must outlive the handle; PyTorch never frees its streams
 
 
 _streams: dict[tuple[int, int | None], _Stream] = {}
@@ -56,18 +57,20 @@ def _offer_nvrtc_wheel() -> None:
 
 
 def _stream_for(device: int, package: str) -> _Stream:
-    """PyTorch's or CuPy's current stream, and else one of our own."""
-    owner: Any = None
+    """PyTorch's or CuPy's current stream, or else one that this module creates."""
+    cupy_stream: Any = None
     native = None
     if package == "torch" and device != _native.CPU:
-        native = (owner := sys.modules["torch"])._C._cuda_getCurrentRawStream(device)  # it never frees its streams
+        native = sys.modules["torch"]._C._cuda_getCurrentRawStream(device)
     elif package == "cupy" and device != _native.CPU:
-        native = (owner := sys.modules["cupy"].cuda.get_current_stream(device)).ptr
+        cupy_stream = sys.modules["cupy"].cuda.get_current_stream(device)
+        native = cupy_stream.ptr
     if known := _streams.get((device, native)):
         return known
     if device != _native.CPU:
         _offer_nvrtc_wheel()
-    return _streams.setdefault((device, native), _Stream(*_native.open_stream(device, native), owner))
+    opened = _Stream(*_native.open_stream(device, native), is_borrowed=native is not None, cupy_stream=cupy_stream)
+    return _streams.setdefault((device, native), opened)
 
 
 def _capsule_of(name: str, array: Any, stream: int | None = None) -> object:
@@ -87,9 +90,13 @@ def _is_plain_on_gpu(tensor: Any) -> bool:
 
 
 def _scalar_of(value: Any) -> object:
-    """Python's own number for one of NumPy's. Dates would pass for integers."""
-    kind = getattr(getattr(value, "dtype", None), "kind", "M")
-    return value if kind in "mM" else float(value) if kind == "f" else value.item()
+    """Python's own number for one of NumPy's. A value with no NumPy dtype is returned as it is."""
+    kind = getattr(getattr(value, "dtype", None), "kind", None)
+    if kind is None:
+        return value
+    if kind in ("m", "M"):  # item() could turn a duration or a date into an integer
+        return value
+    return float(value) if kind == "f" else value.item()
 
 
 def _array_of(name: str, result: _Result, package: str) -> Any:
@@ -128,7 +135,7 @@ def evaluate(source: str, /, **values: Any) -> Any:
             if stream is None:
                 device, leader, stream = number, package, _stream_for(number, package)
             # Only the stream's own library keeps its arrays until the work on them is done.
-            waits |= stream.owner is None or package != leader
+            waits |= not stream.is_borrowed or package != leader
             values[name] = _capsule_of(name, value, stream.native)
         else:
             leader = leader or package
