@@ -106,10 +106,7 @@ static bool start_alike(const gvi_view *a, const gvi_view *b) {
 }
 
 static bool have_same_elements(const gvi_view *a, const gvi_view *b) {
-    if (!start_alike(a, b)) return false;
-    gvi_layout one = gvi_collapsed(a->layout), other = gvi_collapsed(b->layout);
-    return gvi_same_shape(&one, &other) &&
-           memcmp(one.steps, other.steps, (size_t)one.rank * sizeof *one.steps) == 0;
+    return start_alike(a, b) && gvi_same_offsets(&a->layout, &b->layout);
 }
 
 __attribute__((noinline)) static gvi_overlap compare_layouts(const gvi_view *a, const gvi_view *b) {

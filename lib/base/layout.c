@@ -156,3 +156,9 @@ gvi_shape_text gvi_format_shape(const gvi_layout *layout) {
     (void)snprintf(shape.text + used, sizeof shape.text - used, layout->rank == 1 ? ",)" : ")");
     return shape;
 }
+
+bool gvi_same_offsets(const gvi_layout *a, const gvi_layout *b) {
+    const gvi_layout one = gvi_collapsed(*a), other = gvi_collapsed(*b);
+    return gvi_same_shape(&one, &other) &&
+           memcmp(one.steps, other.steps, (size_t)one.rank * sizeof *one.steps) == 0;
+}

@@ -34,6 +34,9 @@ static inline gvi_layout gvi_collapsed(gvi_layout layout) {
     return layout;
 }
 
+/* Whether they have the same offsets in the same order. */
+bool gvi_same_offsets(const gvi_layout *a, const gvi_layout *b);
+
 /* Gives `target` the steps that keep the logical order of `from`, if there are any. They have as many
  * elements. */
 bool gvi_reshape(gvi_layout *target, const gvi_layout *from);

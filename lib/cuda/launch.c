@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 128 };
-
 _Static_assert((int)GVI_MAX_REDUCTIONS == (int)GVI_MAX_PASS_REDUCTIONS, "the kernels have room for any pass");
 
 static gvi_value *cells_of(const gvi_launch *launch) {
@@ -98,7 +96,7 @@ static unsigned lead_of(const gvi_launch *launch) {
     for (unsigned i = 0; i < pass->operand_count && !position_matters(launch); i++) {
         if (!pass->operands[i].written) continue;
         gvi_operand out = gvi_launch_operand(launch, i);
-        return out.stride == 1 ? (unsigned)((uintptr_t)out.data % CACHE_LINE >>
+        return out.stride == 1 ? (unsigned)((uintptr_t)out.data % GVI_GPU_CACHE_LINE >>
                                             __builtin_ctzl(gvi_size_of(pass->operands[i].dtype)))
                                : 0;
     }

@@ -53,6 +53,8 @@ static bool is_copy(const gvi_pass *pass) {
 static bool has_two_passes(const gvi_program *program, const gvi_pass *stencil) {
     const gvi_pass *copy = stencil + 1;
     if (stencil->kind != GVI_PASS_MAP || stencil->reduction_count || !is_copy(copy)) return false;
+    if (gvi_axes_of(&program->layouts[stencil->shape]) != gvi_axes_of(&program->layouts[copy->shape]))
+        return false; /* the copy broadcasts */
     const gvi_place kept = copy->operands[0];
     for (const gvi_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
         for (const gvi_place *each = pass->operands;

@@ -30,6 +30,8 @@ static bool mark_inputs(gvi_schedule *schedule, const gvi_graph *graph) {
         if (!schedule->nodes[id].live) continue;
         for (unsigned i = 0; i < node->instruction.arity; i++) mark(schedule, node->instruction.args[i]);
         mark(schedule, node->after);
+        if (gvi_reads_memory(node) && node->after != GVI_NONE)
+            schedule->nodes[node->after].is_read_back = true;
         if (gvi_writes_memory(node)) link_store(schedule, node, (gvi_node_id)id);
         if (node->instruction.kind == GVI_BARRIER && node->value.u64 &&
             !schedule->nodes[node->value.u64].live)

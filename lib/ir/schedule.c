@@ -142,9 +142,11 @@ static bool ends_a_round(const gvi_node *node) {
            node->instruction.source == GVI_NONE && node->after != GVI_NONE;
 }
 
-/* The first phase that the writes before a node allow it. */
+/* The first phase that the writes before a node allow it. Disjoint stores may share one, unless something
+ * reads the memory as it is between them. */
 static unsigned after_writes(const gvi_schedule *schedule, const gvi_graph *graph, const gvi_node *node) {
     gvi_node_id write = node->after;
+    if (write != GVI_NONE && schedule->nodes[write].is_read_back) return schedule->nodes[write].ready;
     const unsigned beside = node->disjoint_stores ? schedule->nodes[write].saved_in : 0;
     for (unsigned i = 0; i < node->disjoint_stores; i++) write = graph->nodes[write].after;
     return write == GVI_NONE ? beside : GVI_MAX(beside, (unsigned)schedule->nodes[write].ready);

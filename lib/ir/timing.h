@@ -9,6 +9,7 @@ typedef struct {
     bool live;
     uint8_t output_rank;  /* the most axes of any output that depends on it */
     bool is_needed;       /* some pass reads or computes it; for a write, reads or overwrites what it wrote */
+    bool is_read_back;    /* a write that some load or gather comes right after */
     bool is_broadcast;    /* it is larger than anything that it is computed from */
     uint16_t ready;       /* the first phase that can use it. A scan's or loop's own can, for stores */
     uint16_t first, last; /* the first and last phases in which something uses it for the first time */

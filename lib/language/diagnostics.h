@@ -1,8 +1,9 @@
-/* Failures and warnings that point into the source, and suggestions for misspelt names. */
+/* Failures and warnings that point into the source. */
 #ifndef GVI_LANGUAGE_DIAGNOSTICS_H
 #define GVI_LANGUAGE_DIAGNOSTICS_H
 
 #include "base/error.h"
+#include "language/words.h"
 
 /* Puts the line and column of `offset` before the pending failure, and the line with a caret after it. */
 void gvi_point_at(const char *text, size_t offset);
@@ -20,34 +21,6 @@ void gvi_note_warning(gvi_warning *warning, size_t offset, const char *format, .
 
 /* Logs it, if there is one and this source has not been warned of. */
 void gvi_log_warning(const gvi_warning *warning, const char *text);
-
-/* A stretch of text that need not end with a zero. In messages it is cut short, as "%.*s" with GVI_SHOW. */
-typedef struct {
-    const char *start;
-    size_t length;
-} gvi_word;
-
-/* A name, operator or literal and where it stands, for messages. */
-typedef struct {
-    gvi_word spelling;
-    uint32_t offset;
-} gvi_site;
-
-#define GVI_SHOW(word) (int)((word).length < 48 ? (word).length : 48), (word).start
-
-gvi_word gvi_word_of(const char *text);
-bool gvi_same_word(gvi_word a, gvi_word b);
-bool gvi_word_is(gvi_word word, const char *text);
-bool gvi_word_is_like(gvi_word word, const char *text); /* in either case */
-
-/* The best of the candidates so far for a word that was not found. `best.start` is NULL while none is near.
- */
-typedef struct {
-    gvi_word wanted, best;
-    size_t distance;
-} gvi_guess;
-
-void gvi_consider(gvi_guess *guess, gvi_word candidate);
 
 /* Fails if another language's operator, such as .gt. or .^, starts at `at` in `text`. */
 gv_status gvi_check_dotted_operator(const char *text, const char *at);

@@ -211,9 +211,7 @@ static gv_status parse_items(gvi_parser *state, gv_status (*parse)(gvi_parser *)
     while (gvi_at(state, ",")) {
         GVI_TRY(gvi_advance(&state->lexer));
         if (gvi_at(state, closing)) break;
-        if (++*count > GVI_MAX_ITEMS)
-            return gvi_fail_at(state->lexer.text, gvi_here(state).offset, GV_ERR_LIMIT,
-                               "there are more than %d items", GVI_MAX_ITEMS);
+        GVI_TRY(gvi_count_item(state, count));
         GVI_TRY(nested(state, parse));
     }
     return GV_OK;

@@ -36,6 +36,12 @@ static inline gvi_site gvi_here(const gvi_parser *state) {
     return (gvi_site){state->lexer.token.word, (uint32_t)gvi_token_offset(&state->lexer)};
 }
 
+static inline gv_status gvi_count_item(const gvi_parser *state, unsigned *count) {
+    if (++*count <= GVI_MAX_ITEMS) return GV_OK;
+    return gvi_fail_at(state->lexer.text, gvi_here(state).offset, GV_ERR_LIMIT,
+                       "there are more than %d items", GVI_MAX_ITEMS);
+}
+
 static inline bool gvi_at(const gvi_parser *state, const char *symbol) {
     return gvi_at_symbol(&state->lexer, symbol);
 }

@@ -14,12 +14,6 @@ static gv_status refuse_at(const gvi_parser *state, gvi_site site, const char *p
                        problem);
 }
 
-static gv_status count_item(const gvi_parser *state, unsigned *count) {
-    if (++*count <= GVI_MAX_ITEMS) return GV_OK;
-    return gvi_fail_at(state->lexer.text, gvi_here(state).offset, GV_ERR_LIMIT,
-                       "there are more than %d items", GVI_MAX_ITEMS);
-}
-
 /* Such a word is a name where a statement that assigns to it could go on. */
 static bool at_keyword(const gvi_parser *state, const char *word) {
     gvi_lexer ahead = state->lexer;
@@ -59,7 +53,7 @@ static gv_status parse_values(gvi_parser *state, unsigned *count) {
     }
     while (gvi_at(state, ",")) {
         GVI_TRY(gvi_advance(&state->lexer));
-        GVI_TRY(count_item(state, count));
+        GVI_TRY(gvi_count_item(state, count));
         GVI_TRY(gvi_parse_expression(state));
     }
     return end_statement(state);
@@ -109,7 +103,7 @@ static gv_status parse_several(gvi_parser *state, size_t first, gvi_site target,
     for (;;) {
         GVI_TRY(add_again(state, target, has_subscript - count)); /* the number of values is added below */
         GVI_TRY(gvi_add_syntax(state, GVI_SYNTAX_ASSIGNMENT, target, 1U + has_subscript));
-        GVI_TRY(count_item(state, &count));
+        GVI_TRY(gvi_count_item(state, &count));
         if (!gvi_at(state, ",")) break;
         GVI_TRY(gvi_advance(&state->lexer));
         if (state->lexer.token.kind != GVI_TOKEN_NAME) return gvi_expected(state, "a name to assign");
@@ -277,7 +271,7 @@ static gv_status parse_parameters(gvi_parser *state) {
             if (gvi_same_word(state->tree->nodes.items[at].site.spelling, site.spelling) &&
                 !gvi_word_is(site.spelling, "_"))
                 return refuse_at(state, site, "is a parameter twice");
-        GVI_TRY(count_item(state, &made->parameter_count));
+        GVI_TRY(gvi_count_item(state, &made->parameter_count));
         GVI_TRY(gvi_add_syntax(state, GVI_SYNTAX_PARAMETER, site, 0));
         GVI_TRY(gvi_advance(&state->lexer));
     }

@@ -116,7 +116,7 @@ def summary(grid: list[Cell]) -> str:
         "The geometric mean over the grid, against the fastest peer of each cell. Replays are timed up to 2^22. The "
         "interpreter\nis timed where the library has no built-in kernel."
     )
-    return section("## Summary", words, ["Cells", *(pairing.title for pairing in PAIRINGS)], rows)
+    return section("## One axis: a summary", words, ["Cells", *(pairing.title for pairing in PAIRINGS)], rows)
 
 
 def kernel_kinds(cells: list[Cell]) -> str:
@@ -239,7 +239,7 @@ def indices_tables(cells: list[Cell]) -> str:
         return [row(cell) for work in indices_works.WORKS for cell in cells if (cell.group, cell.work) == (group, work)]
 
     header = ["Work", "µs", "Launches", "Scratch: MiB at most", *indices_works.PEERS, "Interpreter: µs"]
-    words = "[Performance](performance.md#works-with-indices) gives each work's source and size."
+    words = "[Performance](performance.md#workloads-with-indices) gives each workload's source and size."
     return section("## Indices and scans", words, header, rows("indices")) + section(
         "## Indices and scans on one CPU thread", words, header, rows("cpu-indices")
     )
@@ -263,7 +263,7 @@ def loops_tables(cells: list[Cell]) -> str:
 
     header = ["Work", "µs", *loop_works.PEERS, "As a plan: µs", "Replayed peers over that"]
     header += ["Interpreter: µs", "A plan of one call a step"]
-    words = "Times are for all rounds. [Performance](performance.md#works-with-loops) gives each work's size."
+    words = "Times are for all rounds. [Performance](performance.md#workloads-with-loops) gives each workload's size."
     return section("## Loops", words, header, rows("loops", loop_works.GPU_WORKS)) + section(
         "## Loops on one CPU thread", "", header, rows("cpu-loops", loop_works.CPU_WORKS)
     )
@@ -357,14 +357,8 @@ def page(newest: raw_results.Newest, peak: float) -> str:
     failures = newest.problems + [failure for cell in newest.cells for failure in cell.failures()]
     parts = [
         INTRODUCTION,
-        section(
-            "## Failures",
-            "A † marks a cell that lacks a contender.",
-            ["What failed"],
-            [[x.replace("|", "/")] for x in failures],
-        ),
-        summary(of("grid")),
         programs_table(of("programs")),
+        summary(of("grid")),
         kernel_kinds(of("first-call", "grid", "expressions")),
         grid_tables(of("grid"), peak),
         ops_table(of("ops")),
@@ -382,6 +376,12 @@ def page(newest: raw_results.Newest, peak: float) -> str:
             figure_rows({"Amount": newest.figures}),
         ),
         runs_table(newest.runs),
+        section(
+            "## Failures",
+            "A † marks a cell that lacks a contender.",
+            ["What failed"],
+            [[x.replace("|", "/")] for x in failures],
+        ),
     ]
     return "".join(parts).rstrip() + "\n"
 
@@ -393,8 +393,8 @@ def publish(folder: Path, docs: Path) -> None:
         sys.exit(f"The runs in {folder} must be from one model of card, not {' and '.join(cards) or 'none'}")
     ((name, card),) = cards.items()
     (docs / "results.md").write_text(page(newest, card["peak_bytes_per_second"]), encoding="utf-8")
-    if any(cell.group == "grid" for cell in newest.cells):
-        (docs / "speed.svg").write_text(chart.draw(name, newest.cells), encoding="utf-8")
+    if programs := [cell for cell in newest.cells if cell.group == "programs"]:
+        (docs / "speed.svg").write_text(chart.draw(name, programs), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -166,13 +166,13 @@ static int compile_in_a_sandbox(void) {
         return 1;
     for (long number = 1; number <= 3; number++) GV_EVAL(source_numbered(number).text, y, gv_arg_vec("x", y));
     if (gv_record_end(stream, &plan) != GV_OK) return 1;
-    size_t most_in_a_run = 0;
+    size_t max_per_run = 0;
     for (long run = 0; gv_compile_count() < 3 && run < 10000000; run++) {
         size_t before = gv_compile_count();
         gv_plan_run(plan);
-        if (gv_compile_count() - before > most_in_a_run) most_in_a_run = gv_compile_count() - before;
+        if (gv_compile_count() - before > max_per_run) max_per_run = gv_compile_count() - before;
     }
-    printf("compiled %zu, at most %zu in a run, ", gv_compile_count(), most_in_a_run);
+    printf("compiled %zu, at most %zu in a run, ", gv_compile_count(), max_per_run);
     printf("and %d when asked\n", compiles(4));
     gv_plan_free(plan);
     gv_vec_free(y);

@@ -7,7 +7,7 @@
 
 #include "scalar/op_table.h"
 
-enum { N = 2048, MOST_AT_ONCE = 24 };
+enum { N = 2048, MAX_AT_ONCE = 24 };
 enum { BOOL = 1, INTEGER = 2, FLOAT = 4, COMPLEX = 8, F32 = 0, BITS = 3, NUMBER = 6, ANY = 7 };
 
 #define CALL_UNARY "(a)"
@@ -104,9 +104,9 @@ static uint64_t checksum_of(const gv_vec *results) {
 
 static void evaluate(sampled_op *found, const char *const *calls, size_t count, gv_vec *const inputs[3]) {
     static const char *const input_names[] = {"a", "b", "c"};
-    char source[MOST_AT_ONCE * 64] = "_ = a; _ = b; _ = c", names[MOST_AT_ONCE][8];
-    gv_arg args[3 + MOST_AT_ONCE];
-    gv_vec *outputs[MOST_AT_ONCE];
+    char source[MAX_AT_ONCE * 64] = "_ = a; _ = b; _ = c", names[MAX_AT_ONCE][8];
+    gv_arg args[3 + MAX_AT_ONCE];
+    gv_vec *outputs[MAX_AT_ONCE];
     for (size_t i = 0; i < 3; i++) args[i] = gv_arg_vec(input_names[i], inputs[i]);
     for (size_t i = 0; i < count; i++) {
         snprintf(names[i], sizeof names[i], "y%u", (unsigned char)i);
@@ -139,7 +139,7 @@ size_t sample_ops(sampled_op found[MAX_SAMPLED_OPS], gv_stream *stream, gv_dtype
     gv_vec *inputs[] = {new_inputs(stream, dtype, 1), new_inputs(stream, dtype, 2),
                         new_inputs(stream, dtype, 3)};
     gv_set_jit(mode);
-    const size_t calls_made = together ? (count + MOST_AT_ONCE - 1) / MOST_AT_ONCE : count;
+    const size_t calls_made = together ? (count + MAX_AT_ONCE - 1) / MAX_AT_ONCE : count;
     for (size_t i = 0, first = 0, end; i < calls_made; i++, first = end)
         evaluate(found + first, calls + first, (end = (i + 1) * count / calls_made) - first, inputs);
     for (size_t i = 0; i < 3; i++) gv_vec_free(inputs[i]);

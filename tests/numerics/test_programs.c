@@ -12,6 +12,7 @@ typedef struct {
 } program;
 
 #define HEAT "y[1:-1, 1:, 1:-1] = (y[:-2, 1:, 2:] + y[2:, :-1, :-2] * x + y[0, 0, 0]) / 3 + z"
+#define PLANE "y = reshape(reshape(y[0].T * x + z, -1), (32, 32))"
 #define WAVE "y = roll(y, 7) * x + shift(y, -1) * z"
 
 static const program programs[] = {
@@ -41,6 +42,17 @@ static const program programs[] = {
       "y[2] = segment_sum(1e30 / x, i32(z * 5), 5)"},
      {{1, {9001}}, {2, {3, 5}}, {1, {9001}}},
      .passes = 5},
+    /* What lies between two stores is read, for an output of fewer axes or by a later statement. */
+    {{"y[0] = x; z = sum(y, axis=0) + x; y[1] = 2 * x"},
+     {{1, {50}}, {2, {2, 50}}, {1, {50}}},
+     5,
+     "z = f32(f64(x) + y[1]) + x; y[0] = x; y[1] = 2 * x"},
+    {{"y[0] = x[0]; t = y; y[1] = x[1]; z = t[::-1]"},
+     {{2, {2, 50}}, {2, {2, 50}}, {2, {2, 50}}},
+     4,
+     "z[0] = y[1]; z[1] = x[0]; y = x"},
+    /* Its copy broadcasts, so it has no use for a second buffer. */
+    {{"for k in range(2) { " PLANE " }"}, {{1, {32}}, {3, {16, 32, 32}}, {1, {32}}}, 4, PLANE ";" PLANE},
     /* These take turns with a second buffer. */
     {{"for k in range(5) { " HEAT " }"},
      {{1, {21}}, {3, {24, 25, 23}}, {1, {21}}},
@@ -86,10 +98,10 @@ START_TEST(a_program_gives_the_bits_of_its_statements) {
             evaluate(each->apart ? each->apart : each->statements[i], apart);
         }
         evaluate(source, together);
-        OK(gv_flush(gv_vec_stream(together[1])));
-        EXPECT(memcmp(downloaded(together[1]), downloaded(apart[1]),
-                      count_in(each->shapes[1]) * sizeof(float)) == 0,
-               "y differs: %s", source);
+        for (size_t i = 0; i < ARRAYS; i++)
+            EXPECT(memcmp(downloaded(together[i]), downloaded(apart[i]),
+                          count_in(each->shapes[i]) * sizeof(float)) == 0,
+                   "%c differs: %s", "xyz"[i], source);
         free_test_objects();
     }
 }

@@ -109,6 +109,9 @@ class Program(Indexing):
                 name + self.subscript([self.rng.choice(each) for each in ways]) if self.chance(0.25) else self.integer()
             )
             self.add(target, "=", f"{common} + {old}")
+            if self.chance(0.3):  # between two of them
+                reader = self.rng.choice(["new", "t"]) + str(len(self.statements))
+                self.add(reader, "=", name + self.subscript([self.rng.choice(each) for each in ways]))
 
     def store_concat(self) -> None:
         shape = self.shape_for_value() or [self.any_length()]

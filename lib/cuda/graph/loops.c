@@ -7,6 +7,7 @@
 #include "base/tuning.h"
 #include "cuda/driver/allocator.h"
 #include "cuda/driver/graph_resources.h"
+#include "cuda/driver/pauses.h"
 #include "cuda/graph/loop_times.h"
 #include "cuda/jit/variant_list.h"
 
@@ -200,17 +201,6 @@ static void take_up_new_kernels(looper *work, int64_t elapsed) {
     free_listing(fresh);
 }
 
-gv_status gvi_read_flag(gvi_gpu_queue *queue, const gvi_call *call, const gvi_pass_loop *loop,
-                        bool *goes_on) {
-    gvi_i32 flag = 1;
-    if (loop->flag != GVI_NONE)
-        GVI_TRY_CUDA(queue->gpu, cudaMemcpyAsync(&flag, call->temporaries[loop->flag], sizeof flag,
-                                                 cudaMemcpyDefault, queue->stream));
-    GVI_TRY_CUDA(queue->gpu, cudaStreamSynchronize(queue->stream));
-    *goes_on = flag != 0;
-    return GV_OK;
-}
-
 /* Rounds that have been queued cannot use a kernel that is compiled later, so a loop that will outlast the
  * compiler waits for each batch. */
 static gv_status pause_loop(void *context, const gvi_pass_loop *loop, uint64_t done, bool *goes_on) {
@@ -228,13 +218,6 @@ static gv_status pause_loop(void *context, const gvi_pass_loop *loop, uint64_t d
     work->chosen_at = now;
     take_up_new_kernels(work, elapsed);
     return GV_OK;
-}
-
-gv_status gvi_report_progress(gvi_gpu *gpu, gvi_context_guard *guard, gvi_progress *progress, size_t count) {
-    gvi_suspend_guard(guard);
-    gv_status status = gvi_note_progress(progress, count);
-    GVI_TRY(gvi_resume_guard(gpu, guard));
-    return status;
 }
 
 static gv_status report(void *context, gvi_progress *progress, size_t rounds) {

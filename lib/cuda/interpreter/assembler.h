@@ -5,9 +5,6 @@
 #include "cuda/kernels/bytecode.h"
 #include "ir/program.h"
 
-/* What a block may use on every card, without asking. */
-enum { GVI_SHARED_BYTES = 48 << 10 };
-
 typedef struct {
     gvi_bytecode *code; /* for free() */
     unsigned length;

@@ -9,10 +9,7 @@
 #include "cuda/jit/instructions.h"
 #include "scalar/partial.h"
 
-enum {
-    MAX_WIDTH = 8,
-    SHARED_WORDS = (48 << 10) / sizeof(gvi_u64)
-}; /* so that several blocks fit on any SM */
+enum { MAX_WIDTH = 8, SHARED_WORDS = GVI_SHARED_BYTES / sizeof(gvi_u64) };
 
 typedef struct {
     uint8_t width, rows; /* outputs for each thread, and the elements of each in a step */

@@ -273,7 +273,7 @@ static void emit_head(const writer *work) {
                "%s, Parameters, %u, %u) {\n    using namespace gv;\n    using Part = RowPart<Shape>;\n"
                "    Part part(parameters.header, parameters.grid%s, parameters.axes);\n",
                gvi_name_kernel((gvi_passes){first, .end = first + variant->pass_count}).text,
-               gvi_row_threads(options), options->min_blocks, options->levels ? ".rows" : "");
+               gvi_row_threads(options->max_warps), options->min_blocks, options->levels ? ".rows" : "");
     if (options->blocks > 1)
         gvi_append(work->text, "    start_mbarriers(shared_words(), GVI_MAX_REDUCTIONS);\n");
     gvi_emit_index_checker(work->text, first, variant->pass_count);

@@ -24,8 +24,8 @@ typedef struct {
     bool ends_run; /* so that it need not write what only the run reads */
 } gvi_row_options;
 
-static inline unsigned gvi_row_threads(const gvi_row_options *options) {
-    return options->max_warps > 1 ? options->max_warps * (unsigned)GVI_WARP : (unsigned)GVI_ROW_THREADS;
+static inline unsigned gvi_row_threads(unsigned max_warps) {
+    return max_warps > 1 ? max_warps * GVI_WARP : (unsigned)GVI_ROW_THREADS;
 }
 
 void gvi_emit_rows(gvi_text *text, const gvi_pass *first, const gvi_variant *variant);

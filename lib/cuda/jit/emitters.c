@@ -24,7 +24,9 @@ const gvi_emitter *const gvi_emitters[] = {&gvi_columns,
 /* One block's barriers are quickest, and a stencil's launches need fewer waits than a grid's barriers. */
 bool gvi_configure_loop(gvi_loop_kernel *kernel, const gvi_call *call, const gvi_pass_loop *loop,
                         gvi_card card) {
-    return gvi_configure_persistent_loop(kernel, call, loop, (gvi_card){0}) ||
+    gvi_card with_one_block = card;
+    with_one_block.has_cooperative_launch = false;
+    return gvi_configure_persistent_loop(kernel, call, loop, with_one_block) ||
            gvi_configure_stencil_loop(kernel, call, loop, card) ||
            gvi_configure_persistent_loop(kernel, call, loop, card);
 }

@@ -1,7 +1,5 @@
 #include "cuda/jit/loop_memory.h"
 
-#include <string.h>
-
 #define FOR_EACH(name) \
     for (const gvi_loop_operand *name = kernel->operands; name < kernel->operands_end; name++)
 
@@ -15,37 +13,32 @@ static bool is_result(const gvi_loop_kernel *kernel, const gvi_loop_operand *ope
 }
 
 /* Whether each thread reaches its own elements, or else all threads one value that they all know. */
-static bool has_known_owner(const gvi_loop_kernel *kernel, const gvi_loop_operand *operand) {
+static bool fits_registers(const gvi_loop_kernel *kernel, const gvi_loop_operand *operand) {
     const gvi_place place = operand->place;
     return place.layout != GVI_NONE &&
            (place.varies || !place.written || gvi_is_uniform(&kernel->passes.first[operand->pass]) ||
             is_result(kernel, operand));
 }
 
-static bool have_same_layout(const gvi_loop_operand *a, const gvi_loop_operand *b) {
-    const gvi_layout one = gvi_collapsed(a->access->layout), other = gvi_collapsed(b->access->layout);
-    return gvi_same_shape(&one, &other) &&
-           memcmp(one.steps, other.steps, (size_t)one.rank * sizeof *one.steps) == 0;
-}
-
 /* Whether every thread reaches the same elements through both. */
-static bool are_alike(const gvi_loop_kernel *kernel, const gvi_loop_operand *a, const gvi_loop_operand *b) {
+static bool reach_same_elements(const gvi_loop_kernel *kernel, const gvi_loop_operand *a,
+                                const gvi_loop_operand *b) {
     return gvi_same_memory(a->place, b->place) && a->place.varies == b->place.varies &&
-           a->access->offset == b->access->offset && has_known_owner(kernel, a) &&
-           has_known_owner(kernel, b) && (!a->place.varies || have_same_layout(a, b));
+           a->access->offset == b->access->offset && fits_registers(kernel, a) && fits_registers(kernel, b) &&
+           (!a->place.varies || gvi_same_offsets(&a->access->layout, &b->access->layout));
 }
 
 static bool may_hold(const gvi_loop_kernel *kernel, const gvi_loop_operand *operand) {
     FOR_EACH(other)
     if (other->place.written && gvi_same_memory(other->place, operand->place) &&
-        !are_alike(kernel, operand, other))
+        !reach_same_elements(kernel, operand, other))
         return false;
-    return !operand->class->held && has_known_owner(kernel, operand);
+    return !operand->class->held && fits_registers(kernel, operand);
 }
 
 static gvi_storing storing_for(const gvi_loop_kernel *kernel, const gvi_loop_operand *operand) {
     FOR_EACH(other)
-    if (gvi_same_memory(other->place, operand->place) && !are_alike(kernel, operand, other))
+    if (gvi_same_memory(other->place, operand->place) && !reach_same_elements(kernel, operand, other))
         return GVI_STORED_EACH_ROUND;
     return gvi_outlasts_loop(kernel, operand) ? GVI_STORED_AT_END : GVI_NEVER_STORED;
 }
@@ -53,7 +46,7 @@ static gvi_storing storing_for(const gvi_loop_kernel *kernel, const gvi_loop_ope
 static void hold(gvi_loop_kernel *kernel, const gvi_loop_operand *operand, unsigned number) {
     const gvi_storing storing = storing_for(kernel, operand);
     FOR_EACH(other) {
-        if (!are_alike(kernel, operand, other)) continue;
+        if (!reach_same_elements(kernel, operand, other)) continue;
         other->class->held = (uint8_t)number;
         if (other->place.written) other->class->storing = (uint8_t)storing;
     }
@@ -91,7 +84,7 @@ static bool conflict(const gvi_loop_kernel *kernel, unsigned pass, unsigned othe
         if (a->pass != pass || !touches_memory(a)) continue;
         FOR_EACH(b)
         if (b->pass == other_pass && gvi_same_memory(a->place, b->place) && touches_memory(b) &&
-            (stores(a) || stores(b)) && !(a->place.varies && are_alike(kernel, a, b)))
+            (stores(a) || stores(b)) && !(a->place.varies && reach_same_elements(kernel, a, b)))
             return true;
     }
     return false;

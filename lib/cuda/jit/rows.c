@@ -6,14 +6,7 @@
 #include "cuda/jit/column_grid.h"
 #include "cuda/jit/emit_rows.h"
 
-enum {
-    MAX_PACK = 8,
-    MAX_WARPS = 32,
-    MAX_CLUSTER = 8,
-    SM_REGISTERS = 64 << 10,
-    MAX_REGISTERS = 256,
-    SHARED_BYTES = 48 << 10
-};
+enum { MAX_PACK = 8, MAX_WARPS = 32, MAX_CLUSTER = 8, SM_REGISTERS = 64 << 10, MAX_REGISTERS = 256 };
 
 _Static_assert(sizeof(gvi_row_options) <= sizeof((gvi_variant *)0)->options, "a variant has room for them");
 _Static_assert(sizeof(gvi_crossed_grid) <= sizeof((gvi_variant_launch *)0)->grid, "a launch has room for it");
@@ -205,14 +198,14 @@ static bool set_launch(layout *work, unsigned number, size_t warps, size_t resid
     gvi_variant_launch *launch = &work->configuration->launches[number];
     size_t row_blocks = count_row_blocks(work),
            each = (size_t)options->blocks * (work->grid.merges ? 1 : work->grid.splits);
-    options->min_blocks = (uint8_t)GVI_MAX(resident / gvi_row_threads(options), (size_t)1);
+    options->min_blocks = (uint8_t)GVI_MAX(resident / gvi_row_threads(options->max_warps), (size_t)1);
     *launch = (gvi_variant_launch){(unsigned)(row_blocks * each),
                                    options->max_warps > 1 ? (unsigned)warps * GVI_WARP : GVI_ROW_THREADS,
                                    .shared_bytes = (unsigned)count_shared_bytes(work)};
     memcpy(launch->grid, &work->grid, sizeof work->grid);
     memcpy(work->configuration->variant.options, options, sizeof *options);
     work->configuration->launch_count = number + 1;
-    return row_blocks <= INT32_MAX / each && launch->shared_bytes <= SHARED_BYTES;
+    return row_blocks <= INT32_MAX / each && launch->shared_bytes <= GVI_SHARED_BYTES;
 }
 
 static bool configure_held(gvi_configuration *configuration, gvi_card card) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cuda/jit/axis_order.h"
+#include "cuda/jit/emit_rows.h"
 #include "cuda/jit/instructions.h"
 
 enum { RECORD_BYTES = 16 };
@@ -86,10 +87,6 @@ static scan_options choose_row_options(const gvi_pass *pass, size_t length) {
     return options;
 }
 
-static unsigned threads_of(const scan_options *options) {
-    return options->max_warps > 1 ? options->max_warps * (unsigned)GVI_WARP : (unsigned)GVI_ROW_THREADS;
-}
-
 static bool configure_rows(gvi_configuration *configuration, gvi_card card) {
     (void)card;
     const gvi_domain *domain = configuration->domain;
@@ -102,8 +99,9 @@ static bool configure_rows(gvi_configuration *configuration, gvi_card card) {
                  segments = gvi_divide_up(warps, options.max_warps),
                  blocks = options.max_warps > 1 ? domain->rows * segments
                                                 : gvi_divide_up(domain->rows, GVI_ROW_THREADS / GVI_WARP);
-    const unsigned threads =
-        options.max_warps > 1 && !options.looks_back ? (unsigned)warps * GVI_WARP : threads_of(&options);
+    const unsigned threads = options.max_warps > 1 && !options.looks_back
+                                 ? (unsigned)warps * GVI_WARP
+                                 : gvi_row_threads(options.max_warps);
     gvi_row_scan_grid grid = {domain->rows, (gvi_u32)segments, .clears = true};
     configuration->launch_count = 0;
     if (options.looks_back) {
@@ -156,7 +154,7 @@ static void emit_rows(gvi_text *text, const gvi_pass *pass, const gvi_variant *v
                "    static constexpr bool looks_back = %d;\n};\n\n",
                variant->rank, options.width, options.rows, options.max_warps,
                options.counts ? GVI_COUNTING_WINDOWS : GVI_SCAN_WINDOWS, options.looks_back);
-    gvi_emit_head(text, pass, threads_of(&options), options.min_blocks);
+    gvi_emit_head(text, pass, gvi_row_threads(options.max_warps), options.min_blocks);
     emit_declarations(text, pass, "RowScanPart", options.counts ? "RowCount" : "RowScan");
     if (options.looks_back)
         gvi_append(text, "    if (clear_records(parameters.grid, parameters.header.workspace)) return;\n");

@@ -6,7 +6,7 @@
 #include "cuda/jit/emit.h"
 #include "cuda/jit/flat_map.h"
 
-enum { CACHE_LINE = 128, MAX_WIDTH = 8, SHIFTED_MARGIN = 4 };
+enum { MAX_WIDTH = 8, SHIFTED_MARGIN = 4 };
 
 /* All but `rows` are powers of two. */
 typedef struct {
@@ -99,7 +99,7 @@ static bool choose_packs(tiler *work) {
     tiled_options *options = &work->options;
     size_t size = gvi_size_of(pass->operands[work->output].dtype),
            boundary = gvi_kernel_length(configuration, work->last) * size >= GVI_LINE_UP_FROM_BYTES
-                          ? CACHE_LINE
+                          ? GVI_GPU_CACHE_LINE
                           : options->width * size;
     unsigned width = options->packs_down ? GVI_MAX(options->width, options->rows) : options->width;
     if (gvi_kernel_step(configuration, work->output, work->last) == 1)

@@ -22,7 +22,10 @@ struct Held {
     template <class Work>
     static GVI_DEVICE void for_each(Work work) {
         GVI_UNROLL
-        for (int i = 0; i < Rows * Width; i++) work(i / Width, i % Width);
+        for (int row = 0; row < Rows; row++) {
+            GVI_UNROLL
+            for (int column = 0; column < Width; column++) work(row, column);
+        }
     }
 
     template <class Operand, class Part>

@@ -8,6 +8,8 @@
 enum {
     GVI_WARP = 32,
     GVI_WIDEST_ACCESS = 16,
+    GVI_GPU_CACHE_LINE = 128,
+    GVI_SHARED_BYTES = 48 << 10, /* that a block gets without asking, and so that several fit on any SM */
     GVI_MAX_BLOCK_THREADS = 256,
     GVI_MAX_REDUCTIONS = 16,
     GVI_MAX_PARTIALS = 4096,

@@ -147,7 +147,7 @@ class SharedTotals {
     // A barrier must follow this, and come before flush.
     GVI_DEVICE SharedTotals(const gvi_scatter_grid &grid, char *data)
         : targets(reinterpret_cast<Term *>(data)), count(HasSlotForEach ? grid.targets[Number] : slots),
-          copies_log2(HasLaneCopies    ? 5
+          copies_log2(HasLaneCopies    ? warp_log2
                       : HasSlotForEach ? grid.copies_log2[Number]
                                        : 0) {
         const unsigned used = Kind::words == 2 ? slots : count << copies_log2; // two words may be one u64
@@ -191,7 +191,7 @@ class SharedTotals {
     }
 
   private:
-    static constexpr unsigned slots = 1U << SlotsLog2;
+    static constexpr unsigned slots = 1U << SlotsLog2, warp_log2 = 5;
     static constexpr gvi_u64 no_owner = 1ULL << 63;
 
     Term *targets;

@@ -88,7 +88,8 @@ __device__ __noinline__ void apply_in_slots(Slots<Word> slots, gvi_bytecode inst
 }
 
 // Four draws whose counters follow one another share most of their work, if the compiler can see that they
-// do.
+// do. The warp votes, since ptxas 13.0 gives both paths the same uniform registers, which a divided warp
+// would overwrite.
 template <class Word, auto Draw>
 __device__ __noinline__ void draw_in_slots(Slots<Word> slots, gvi_bytecode instruction) {
     bool follow = true;

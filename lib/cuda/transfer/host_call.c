@@ -11,7 +11,7 @@
 #include "backend/shapes.h"
 #include "backend/totals.h"
 #include "cuda/driver/allocator.h"
-#include "cuda/graph/loops.h"
+#include "cuda/driver/pauses.h"
 #include "cuda/kernels/tuning.h"
 #include "cuda/transfer/copies.h"
 #include "cuda/transfer/split_rows.h"
