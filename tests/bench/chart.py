@@ -30,7 +30,7 @@ def panel(title: str, cells: list[Cell]) -> list[str]:
     bottom = TOP + ROW * len(cells) - ROW // 2
 
     def across(ratio: float) -> float:
-        share = math.log(min(max(ratio, MIN_RATIO), MAX_RATIO) / MIN_RATIO) / math.log(MAX_RATIO / MIN_RATIO)
+        share = math.log(min(ratio, MAX_RATIO) / MIN_RATIO) / math.log(MAX_RATIO / MIN_RATIO)
         return left + (right - left) * share
 
     parts = [label(left, TOP - 20, f"{title} size", BOLD)]

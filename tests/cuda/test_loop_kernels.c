@@ -71,6 +71,7 @@ static size_t compare(trial each) {
 #define SHIFTED(move, a)                                                                                    \
     "(" #move "(" #a ", 1, axis=0) + " #move "(" #a ", -1, axis=0) + " #move "(" #a ", 1, axis=1) + " #move \
     "(" #a ", -1, axis=1))"
+#define PERIODIC "u, v = " SHIFTED(roll, u) " / 4 - u*v / 99, " SHIFTED(roll, v) " / 5"
 #define JACOBI "u[1:-1, 1:-1] = " AROUND(u) " / 4"
 #define SOLVER                                                                                               \
     "q = 4.1*u[1:-1, 1:-1] - " AROUND(                                                                       \
@@ -135,17 +136,14 @@ static const trial stencils[] = {
      "u[2:-2, 1:-1] = (v[1:-3, 2:] + v[2:-2, 1:-1]) / f[0, 0] / 9",
      GV_F64, 70, 135, MISALIGNED, .rounds = 5},
     {"u, v = 2*u - v + f / 30 * (" SHIFTED(shift, u) " - 4*u), u", GV_F32, 75, 141, PACKED, .rounds = 9},
-    {"u, v = " SHIFTED(roll, u) " / 4 - u*v / 99, " SHIFTED(roll,
-                                                            v) " / 5 + index(u, axis=0) % 7 + roll(f, 1, axis=1)",
-     GV_F32, 130, 65, MISALIGNED, .rounds = 6},
+    {PERIODIC " + index(u, axis=0) % 7 + roll(f, 1, axis=1)", GV_F32, 130, 65, MISALIGNED, .rounds = 6},
     {"u = shift(roll(u * f, 2, axis=1), -2, axis=0, fill=3) / 9 + roll(u, -1, axis=1) / 2", GV_F64, 33, 300,
      PADDED, .rounds = 7},
     {"u[:, 1:-1] = (u[:, :-2] + roll(u[:, 1:-1], -2, axis=0) + u[:, 2:]) / 3", GV_F32, 700, 900, PACKED,
      .rounds = 12},
     {"u = shift(shift(u, 1, axis=0), -1, axis=1) + shift(u, 0, axis=0) - v", GV_I16, 1200, 1100, PACKED,
      .rounds = 20},
-    {"u, v = " SHIFTED(roll, u) " / 4 - u*v / 99, " SHIFTED(roll, v) " / 5", GV_F32, 1024, 1280, PACKED,
-     .rounds = 17},
+    {PERIODIC, GV_F32, 1024, 1280, PACKED, .rounds = 17},
     {JACOBI, GV_F32, 1100, 1024, PACKED, .rounds = 37},
     {"v[1:-1, 1:-1] = " AROUND(u) " / 4; u[1:-1, 1:-1] = " AROUND(v) " / 4", GV_F32, 1030, 1027, PADDED,
      .rounds = 9},
