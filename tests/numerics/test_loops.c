@@ -87,6 +87,27 @@ START_TEST(elements_that_leave_early_keep_their_values) {
 }
 END_TEST
 
+/* Here a thread has one element, where other kernels give it a whole word of them. */
+START_TEST(narrow_elements_are_moved_one_at_a_time) {
+    gv_set_jit((gv_jit_mode)_i);
+    const gv_dtype dtypes[] = {GV_U8, GV_F8E4M3, GV_I16, GV_F16, GV_BF16};
+    gv_vec *stop = new_vector(GV_I32, N);
+    OK(GV_EVAL("stop = index() % 4", stop));
+    for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
+        gv_vec *whole = new_vector(dtypes[i], N + 2), *y = slice_of(whole, 1, N, 1);
+        OK(GV_EVAL("whole = index() % 7", whole));
+        OK(GV_EVAL("for k in range(stop) { y += 2 }", y, stop));
+        ck_assert(!ran_the_wrong_kind());
+        gv_vec *wide = new_vector(GV_I32, N + 2);
+        OK(GV_EVAL("wide = i32(whole)", wide, whole));
+        const int32_t *got = downloaded(wide);
+        for (int at = 0; at < N + 2; at++)
+            EXPECT(got[at] == at % 7 + (at > 0 && at <= N ? (at - 1) % 4 * 2 : 0), "%s: element %d is %d",
+                   gv_dtype_name(dtypes[i]), at, got[at]);
+    }
+}
+END_TEST
+
 START_TEST(a_finished_element_reports_no_bad_index) {
     gv_set_jit((gv_jit_mode)_i);
     gv_vec *start = VECTOR(GV_I32, 0, 3, 3, 4), *column = VECTOR(GV_I32, 0, 1, 2, 1),
@@ -329,6 +350,7 @@ void add_loops_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, elements_that_do_not_exist_keep_no_loop_going);
     add_test_for_each_kernel_kind(tests, one_element_may_run_far_longer_than_its_neighbours);
     add_test_for_each_kernel_kind(tests, elements_that_leave_early_keep_their_values);
+    add_test_for_each_kernel_kind(tests, narrow_elements_are_moved_one_at_a_time);
     add_test_for_each_kernel_kind(tests, a_finished_element_reports_no_bad_index);
     add_test_for_each_kernel_kind(tests, a_step_of_0_on_the_device_runs_no_rounds);
     add_test_for_each_kernel_kind(tests, draws_are_those_of_the_body_written_out);

@@ -54,19 +54,21 @@ struct alignas(Size *Width < 16 ? GVI_MAX(Size * Width, 4) : 16) Pack {
 
     static constexpr int alignment = Size * Width < 16 ? Size * Width : 16;
 
-    // Two bytes, beside two 8-byte elements, are the one row that is less than a word.
+    // A row of one or two narrow elements may be less than a word.
     GVI_DEVICE void load(const char *from) {
-        if constexpr (alignment == 2)
-            words[0] = *reinterpret_cast<const gvi_u16 *>(from);
+        if constexpr (alignment < 4)
+            words[0] = *reinterpret_cast<const typename Unsigned<alignment>::type *>(from);
         else
             *this = *reinterpret_cast<const Pack *>(from);
     }
 
     GVI_DEVICE void store(char *to) const {
-        if constexpr (alignment == 2)
-            *reinterpret_cast<gvi_u16 *>(to) = static_cast<gvi_u16>(words[0]);
-        else
+        if constexpr (alignment < 4) {
+            using Whole = typename Unsigned<alignment>::type;
+            *reinterpret_cast<Whole *>(to) = static_cast<Whole>(words[0]);
+        } else {
             *reinterpret_cast<Pack *>(to) = *this;
+        }
     }
 
     GVI_DEVICE Bits get(int column) const {
@@ -145,8 +147,9 @@ struct Elements {
     // Columns must be put in order.
     GVI_DEVICE void put(int row, int column, typename Dtype::Wide value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-        if constexpr (Dtype::number == GVI_TYPE_F16 ||
-                      Dtype::number == GVI_TYPE_BF16) { // one instruction narrows two
+        // One instruction narrows two.
+        if constexpr ((Dtype::number == GVI_TYPE_F16 || Dtype::number == GVI_TYPE_BF16) &&
+                      Tile::width % 2 == 0) {
             gvi_u32 &word = rows[row].words[column / 2];
             if (column % 2 == 0)
                 word = same_bits<gvi_u32>(value);

@@ -173,10 +173,7 @@ struct RowElements {
 
     // Elements must be put in order.
     GVI_DEVICE void put(int row, int column, typename Dtype::Wide value) {
-        if constexpr (Part::pack == 1)
-            packs.rows[pack_of(row, column)].put(0, Dtype::narrow(value));
-        else
-            packs.put(pack_of(row, column), column % Part::pack, value);
+        packs.put(pack_of(row, column), column % Part::pack, value);
     }
 
     GVI_DEVICE void load() {

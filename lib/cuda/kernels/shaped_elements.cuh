@@ -62,10 +62,7 @@ class ShapedElements {
 
     // Elements must be put in order.
     GVI_DEVICE void put(int row, int column, typename Dtype::Wide value) {
-        if constexpr (length == 1)
-            packs.rows[number_of(row, column)].put(0, Dtype::narrow(value));
-        else
-            packs.put(number_of(row, column) / length, number_of(row, column) % length, value);
+        packs.put(number_of(row, column) / length, number_of(row, column) % length, value);
     }
 
     template <bool IsWhole>
