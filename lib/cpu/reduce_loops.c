@@ -69,7 +69,7 @@ GVI_INLINE gvi_partial combine_columns(gvi_combiner combiner, gvi_partials colum
     X(COMPLEX_MULTIPLY) X(SCALED_ADD) X(UNBOUNDED_ADD) X(DEVIATIONS)
 /* clang-format on */
 
-/* One copy for each combiner serves all its reductions and types. */
+/* One copy for each combiner serves all its reductions and types. GREATEST combines no columns. */
 #define DEFINE_COMBINER(name)                                                                              \
     static void merge_##name(gvi_partials into, gvi_partials from, size_t count) {                         \
         merge(GVI_COMBINER_##name, into, from, count);                                                     \
@@ -78,8 +78,8 @@ GVI_INLINE gvi_partial combine_columns(gvi_combiner combiner, gvi_partials colum
                               size_t count) {                                                              \
         finish(GVI_COMBINER_##name, epilogue, byte_steps, partials, count);                                \
     }                                                                                                      \
-    __attribute__((noinline)) static gvi_partial combine_columns_##name(gvi_partials columns,              \
-                                                                        size_t width) {                    \
+    __attribute__((noinline, unused)) static gvi_partial combine_columns_##name(gvi_partials columns,      \
+                                                                                size_t width) {            \
         switch (width) {                                                                                   \
         case 16: return combine_columns(GVI_COMBINER_##name, columns, 16);                                 \
         case 32: return combine_columns(GVI_COMBINER_##name, columns, 32);                                 \
@@ -139,57 +139,23 @@ GVI_INLINE void prefetch_share(const void *tile, size_t element_bytes, size_t co
     for (size_t lane = 0; lane < count; lane++)                                          \
         operation(combiner, into, lane, LIFT(name, type, lane, index));
 
-/* The greatest key is the same in any order, and keys need no more bits than the elements have. */
-#define DEFINE_GREATEST(name, type)                                                           \
-    GVI_INLINE gvi_partial greatest_##name##_##type(gvi_column column, size_t count) {        \
-        typedef __typeof__(gvi_ordered_key_##type(0, 0)) key;                                 \
-        const gvi_##type *a = (const void *)column.data, *b = a;                              \
-        key greatest = 0;                                                                     \
-        if (!column.step) count = GVI_MIN(count, 1);                                          \
-        _Pragma("omp simd reduction(max : greatest)") for (size_t at = 0; at < count; at++) { \
-            key next = (key)LIFT(name, type, at, 0).value;                                    \
-            greatest = GVI_MAX(greatest, next);                                               \
-        }                                                                                     \
-        return gvi_make_partial(greatest, 0);                                                 \
+#define DEFINE_ACCUMULATE(name, type, combiner_name)                                                 \
+    __attribute__((noinline)) static void accumulate_##name##_##type(                                \
+        gvi_partials into, const gvi_column args[2], size_t count, gvi_u32 index, uintptr_t ahead) { \
+        const gvi_combiner combiner = GVI_COMBINER_##combiner_name;                                  \
+        const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;           \
+        const size_t a_step = args[0].step / sizeof *a, b_step = args[1].step / sizeof *b;           \
+        if (index == 0) {                                                                            \
+            EACH_ELEMENT(put, name, type)                                                            \
+        } else {                                                                                     \
+            EACH_ELEMENT(add_to, name, type)                                                         \
+        }                                                                                            \
     }
 
-#define DEFINE_FOURS(name, type, combiner)                                                               \
-    static void fours_##name##_##type(gvi_partials into, const gvi_column args[2], size_t width,         \
-                                      uintptr_t ahead) {                                                 \
-        const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;               \
-        for (size_t group = 0; group < width && !gvi_has_extra(combiner); group += GVI_GROUP) {          \
-            prefetch(ahead + 4 * group * sizeof *a, 4 * sizeof *a * GVI_GROUP);                          \
-            GVI_EACH_LANE                                                                                \
-            for (size_t lane = 0; lane < GVI_GROUP; lane++) {                                            \
-                size_t at = group + lane;                                                                \
-                put(combiner, into, at,                                                                  \
-                    gvi_combine(                                                                         \
-                        combiner,                                                                        \
-                        gvi_combine(combiner, LIFT(name, type, at, 0), LIFT(name, type, at + width, 0)), \
-                        gvi_combine(combiner, LIFT(name, type, at + 2 * width, 0),                       \
-                                    LIFT(name, type, at + 3 * width, 0))));                              \
-            }                                                                                            \
-        }                                                                                                \
-    }
-
-#define DEFINE_FOR_TYPE(type, constant, name, arguments, combiner_name)                                \
-    DEFINE_GREATEST(name, type)                                                                        \
-    DEFINE_FOURS(name, type, GVI_COMBINER_##combiner_name)                                             \
-    __attribute__((noinline)) static void accumulate_##name##_##type(                                  \
-        gvi_partials into, const gvi_column args[2], size_t count, gvi_u32 index, uintptr_t ahead) {   \
-        const gvi_combiner combiner = GVI_COMBINER_##combiner_name;                                    \
-        const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;             \
-        const size_t a_step = args[0].step / sizeof *a, b_step = args[1].step / sizeof *b;             \
-        if (index == 0) {                                                                              \
-            EACH_ELEMENT(put, name, type)                                                              \
-        } else {                                                                                       \
-            EACH_ELEMENT(add_to, name, type)                                                           \
-        }                                                                                              \
-    }                                                                                                  \
+#define DEFINE_TILE(name, type, arguments, combiner_name)                                              \
     static gvi_partial name##_##type(const gvi_column args[2], size_t count) {                         \
         const gvi_combiner combiner = GVI_COMBINER_##combiner_name;                                    \
         const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;             \
-        if (combiner == GVI_COMBINER_GREATEST) return greatest_##name##_##type(args[0], count);        \
         COLUMNS(columns);                                                                              \
         if (count < GVI_TILE || !args[0].step || !args[1].step)                                        \
             return combine_columns_##combiner_name(                                                    \
@@ -211,6 +177,66 @@ GVI_INLINE void prefetch_share(const void *tile, size_t element_bytes, size_t co
         }                                                                                              \
         return combine_columns_##combiner_name(columns, GVI_TILE_COLUMNS);                             \
     }
+
+/* The greatest key is the same in any order, and keys need no more bits than the elements have. */
+#define DEFINE_GREATEST(name, type)                                                           \
+    static gvi_partial name##_##type(const gvi_column args[2], size_t count) {                \
+        typedef __typeof__(gvi_ordered_key_##type(0, 0)) key;                                 \
+        const gvi_##type *a = (const void *)args[0].data, *b = a;                             \
+        key greatest = 0;                                                                     \
+        if (!args[0].step) count = GVI_MIN(count, 1);                                         \
+        _Pragma("omp simd reduction(max : greatest)") for (size_t at = 0; at < count; at++) { \
+            key next = (key)LIFT(name, type, at, 0).value;                                    \
+            greatest = GVI_MAX(greatest, next);                                               \
+        }                                                                                     \
+        return gvi_make_partial(greatest, 0);                                                 \
+    }
+
+#define DEFINE_FOURS(name, type, combiner)                                                               \
+    static void fours_##name##_##type(gvi_partials into, const gvi_column args[2], size_t width,         \
+                                      uintptr_t ahead) {                                                 \
+        const gvi_##type *a = (const void *)args[0].data, *b = (const void *)args[1].data;               \
+        for (size_t group = 0; group < width; group += GVI_GROUP) {                                      \
+            prefetch(ahead + 4 * group * sizeof *a, 4 * sizeof *a * GVI_GROUP);                          \
+            GVI_EACH_LANE                                                                                \
+            for (size_t lane = 0; lane < GVI_GROUP; lane++) {                                            \
+                size_t at = group + lane;                                                                \
+                put(combiner, into, at,                                                                  \
+                    gvi_combine(                                                                         \
+                        combiner,                                                                        \
+                        gvi_combine(combiner, LIFT(name, type, at, 0), LIFT(name, type, at + width, 0)), \
+                        gvi_combine(combiner, LIFT(name, type, at + 2 * width, 0),                       \
+                                    LIFT(name, type, at + 3 * width, 0))));                              \
+            }                                                                                            \
+        }                                                                                                \
+    }
+
+#define DEFINE_ONE_WORD(name, type, arguments, combiner) \
+    DEFINE_TILE(name, type, arguments, combiner) DEFINE_FOURS(name, type, GVI_COMBINER_##combiner)
+#define DEFINE_ANY_ORDER(name, type, arguments, combiner) \
+    DEFINE_GREATEST(name, type) DEFINE_FOURS(name, type, GVI_COMBINER_##combiner)
+#define DEFINE_TWO_WORDS DEFINE_TILE
+
+#define FOURS_ONE_WORD(loop) loop
+#define FOURS_ANY_ORDER(loop) loop
+#define FOURS_TWO_WORDS(loop) NULL
+
+/* Which of those loops a combiner's reductions have. */
+#define KIND_ADD ONE_WORD
+#define KIND_ADD_IN_F32 ONE_WORD
+#define KIND_MULTIPLY ONE_WORD
+#define KIND_INTEGER_ADD ONE_WORD
+#define KIND_INTEGER_MULTIPLY ONE_WORD
+#define KIND_GREATEST ANY_ORDER
+#define KIND_FIRST_GREATEST TWO_WORDS
+#define KIND_COMPLEX_MULTIPLY TWO_WORDS
+#define KIND_SCALED_ADD TWO_WORDS
+#define KIND_UNBOUNDED_ADD TWO_WORDS
+#define KIND_DEVIATIONS TWO_WORDS
+
+#define DEFINE_FOR_TYPE(type, constant, name, arguments, combiner) \
+    DEFINE_ACCUMULATE(name, type, combiner)                        \
+    GVI_JOIN(DEFINE_, KIND_##combiner)(name, type, arguments, combiner)
 #define DEFINE(name, arguments, domain, combiner, result) \
     GVI_TYPES_##domain(DEFINE_FOR_TYPE, name, arguments, combiner)
 GVI_REDUCTIONS(DEFINE)
@@ -296,11 +322,12 @@ static gvi_partial scaled_var_where_needed(const gvi_column args[2], size_t coun
 
 #define ADD_COMBINER(name) \
     loops->combiners[GVI_COMBINER_##name] = (gvi_combiner_loops){merge_##name, finish_##name};
-#define ADD_FOR_TYPE(type, constant, name)                                            \
-    loops->reduce[GVI_REDUCTION_##name][GV_##constant] = name##_##type;               \
-    loops->reduce_fours[GVI_REDUCTION_##name][GV_##constant] = fours_##name##_##type; \
+#define ADD_FOR_TYPE(type, constant, name, combiner)                    \
+    loops->reduce[GVI_REDUCTION_##name][GV_##constant] = name##_##type; \
+    loops->reduce_fours[GVI_REDUCTION_##name][GV_##constant] =          \
+        GVI_JOIN(FOURS_, KIND_##combiner)(fours_##name##_##type);       \
     loops->accumulate[GVI_REDUCTION_##name][GV_##constant] = accumulate_##name##_##type;
-#define ADD_REDUCTION(name, arguments, domain, ...) GVI_TYPES_##domain(ADD_FOR_TYPE, name)
+#define ADD_REDUCTION(name, arguments, domain, combiner, ...) GVI_TYPES_##domain(ADD_FOR_TYPE, name, combiner)
 
 void GVI_JOIN(gvi_add_reduce_loops_, GVI_ISA)(gvi_loops *loops) {
     COMBINERS(ADD_COMBINER)

@@ -1,5 +1,7 @@
 /* Each output of a reduction along axes has the bits of the flat reduction of its elements: every reduction,
  * of every dtype. The suites `rows` and `columns` vary the sizes and layouts. */
+#include <stdio.h>
+
 #include "support/by_rows.h"
 #include "support/kernel_kinds.h"
 #include "support/numbers.h"
@@ -16,6 +18,58 @@ START_TEST(every_reduction_of_every_dtype) {
             if (_i == GV_JIT_ALWAYS && dtype < GV_F32 && dtype % COUNT_OF(shapes) != i) continue;
             if (skips_case(dtype == GV_F64 && i == 0)) continue;
             check_by_rows(&all_reductions, (row_case){.dtype = dtype, shapes[i].shape, shapes[i].axes});
+        }
+    }
+}
+END_TEST
+
+/* The CPU takes columns of one tile row four lines at a time. */
+START_TEST(every_reduction_of_short_columns) {
+    gv_set_jit(GV_JIT_NEVER);
+    for (gv_dtype dtype = GV_BOOL; dtype <= GV_F64 && !skips_case(false); dtype++)
+        check_by_rows(&all_reductions, (row_case){.dtype = dtype, {2, {12, 32}}, 1});
+}
+END_TEST
+
+START_TEST(any_finds_one_element_of_each_dtype) {
+    enum { COLUMNS = 48 };
+    gv_set_jit(GV_JIT_NEVER);
+    gv_vec *found = new_vector(GV_BOOL, COLUMNS);
+    for (gv_dtype dtype = GV_BOOL; dtype <= GV_F64; dtype++) {
+        for (size_t rows = 12; rows < 200; rows += 121) {
+            for (size_t columns = COLUMNS - 3; columns <= COLUMNS; columns += 3) {
+                gv_vec *x = reshaped(new_vector(dtype, rows * columns), GV_SHAPE(rows, columns));
+                OK(GV_EVAL("j = index(x, axis=1); x = j % 3 == 0 && index(x, axis=0) == 5 * j % rows", x,
+                           rows));
+                OK(GV_EVAL("found[:columns] = any(x, axis=0)", found, columns, x));
+                const bool *got = downloaded(found);
+                for (size_t j = 0; j < columns; j++)
+                    EXPECT(got[j] == (j % 3 == 0), "%s: column %zu", gv_dtype_name(dtype), j);
+            }
+        }
+    }
+}
+END_TEST
+
+START_TEST(a_broadcast_value_reduces_as_its_copies_do) {
+    static const char *const calls[] = {"sum(x)",    "mean(x)",   "prod(x)", "min(x)", "max(x)",
+                                        "argmin(x)", "argmax(x)", "any(x)",  "all(x)", "norm(x)",
+                                        "dot(x, x)", "dot(w, x)", "var(x)",  "std(x)"};
+    enum { LENGTH = 1100 };
+    gv_set_jit(GV_JIT_NEVER);
+    for (gv_dtype dtype = GV_I8; dtype <= GV_F64 && !skips_case(false); dtype++) {
+        gv_vec *x, *w = new_vector(dtype, LENGTH);
+        OK(gv_fill(w, 3) || gv_vec_strided(&x, VECTOR(dtype, 3), 0, GV_SHAPE(LENGTH), (ptrdiff_t[]){0}));
+        kept(x);
+        for (size_t i = 0; i < COUNT_OF(calls); i++) {
+            char source[96];
+            double r = 0;
+            snprintf(source, sizeof source, "_ = w; r = f64(%s)", calls[i]);
+            OK(GV_EVAL(source, gv_arg_vec("x", w), w, &r));
+            const double want = r;
+            r = -1;
+            OK(GV_EVAL(source, x, w, &r));
+            EXPECT(r == want, "%s in %s is %g, not %g", calls[i], gv_dtype_name(dtype), r, want);
         }
     }
 }
@@ -109,6 +163,9 @@ END_TEST
 void add_axes_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     add_test_for_each_kernel_kind(tests, every_reduction_of_every_dtype);
+    tcase_add_test(tests, every_reduction_of_short_columns);
+    tcase_add_test(tests, any_finds_one_element_of_each_dtype);
+    tcase_add_test(tests, a_broadcast_value_reduces_as_its_copies_do);
     add_test_for_each_kernel_kind(tests, integer_results_wrap_in_64_bits);
     add_test_for_each_kernel_kind(tests, empty_rows_give_what_an_empty_vector_does);
     add_test_for_each_kernel_kind(tests, any_axes_of_any_shape);

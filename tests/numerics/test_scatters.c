@@ -162,6 +162,36 @@ START_TEST(each_dtype) {
 }
 END_TEST
 
+static void store_and_look_up(gv_dtype dtype, gv_vec *k, gv_status want, gv_vec *h, gv_vec *y) {
+    gv_vec *t = VECTOR(dtype, 0, 0, 0, 0), *v = VECTOR(dtype, 1, 1);
+    gv_status status = GV_EVAL("t[k] = v", t, k, v);
+    ck_assert_int_eq(status ? status : gv_sync(test_stream), want);
+    OK(GV_EVAL("h = i32(t)", h, t));
+    status = GV_EVAL("y = i32(t[k])", y, t, k);
+    ck_assert_int_eq(status ? status : gv_sync(test_stream), want);
+}
+
+START_TEST(each_dtype_with_negative_and_bad_indices) {
+    gv_set_jit(GV_JIT_NEVER);
+    gv_vec *h = new_vector(GV_I32, 4), *y = new_vector(GV_I32, 2);
+    for (gv_dtype dtype = GV_BOOL; dtype <= GV_F8E5M2; dtype++) {
+        if (dtype == GV_C64 || dtype == GV_C128) continue;
+        store_and_look_up(dtype, VECTOR(GV_I32, 2, 0), GV_OK, h, y);
+        HOLDS(h, 1, 0, 1, 0);
+        HOLDS(y, 1, 1);
+        store_and_look_up(dtype, VECTOR(GV_I8, -1, 1), GV_OK, h, y);
+        HOLDS(h, 0, 1, 0, 1);
+        HOLDS(y, 1, 1);
+        store_and_look_up(dtype, VECTOR(GV_I32, 4, 1), GV_ERR_INDEX, h, y);
+        HOLDS(h, 0, 1, 0, 0);
+        HOLDS(y, 0, 1);
+        store_and_look_up(dtype, VECTOR(GV_I32, 4, -5), GV_ERR_INDEX, h, y);
+        HOLDS(h, 0, 0, 0, 0);
+        HOLDS(y, 0, 0);
+    }
+}
+END_TEST
+
 START_TEST(few_or_many_targets) {
     const size_t many = wants_short_vectors() ? 20000 : 1 << 20,
                  terms = wants_short_vectors() ? 6001 : 300001, lengths[] = {1, 8, 256, many};
@@ -378,6 +408,7 @@ void add_scatters_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
     add_test_for_each_kernel_kind(tests, scatters_along_any_axis);
     add_test_for_each_kernel_kind(tests, each_dtype);
+    tcase_add_test(tests, each_dtype_with_negative_and_bad_indices);
     add_test_for_each_kernel_kind(tests, few_or_many_targets);
     add_test_for_each_kernel_kind(tests, a_sum_is_exact_in_any_order);
     add_test_for_each_kernel_kind(tests, repeated_indices_and_mixed_scales);
