@@ -1,7 +1,8 @@
 /* A filter and a group-by over columns, like TPC-H's first query, on made-up rows:
  *
  *   select sum(quantity), sum(price * (1 - discount)), sum(price * (1 - discount) * (1 + tax)),
- * avg(discount), count(*) from items where shipped <= cutoff group by flag, status
+ *          avg(discount), count(*)
+ *   from items where shipped <= cutoff group by flag, status
  *
  * It also lists the rows that the filter leaves out. */
 #include <gpuvec.h>
@@ -36,8 +37,8 @@ static void run_query(void) {
     /* Rows that fail the filter go to one more group, which is dropped. All five sums share their passes. */
     GV_EVAL("g = shipped <= cutoff ? flag * statuses + status : groups; n = groups + 1\n"
             "net = price * (1 - discount); count = bincount(g, n)\n"
-            "figures = stack((segment_sum(quantity, g, n), segment_sum(net, g, n), segment_sum(net * (1 + "
-            "tax), g, n),\n"
+            "figures = stack((segment_sum(quantity, g, n), segment_sum(net, g, n),\n"
+            "                 segment_sum(net * (1 + tax), g, n),\n"
             "                 segment_sum(discount, g, n) / count, count), axis=1)[:-1]",
             flag, status, shipped, quantity, price, discount, tax, cutoff, groups, statuses, &figures);
     gv_download(report, figures, (size_t)GROUPS * FIGURES);

@@ -5,9 +5,9 @@
 
 enum { ROWS = 96, COLUMNS = 128, LIMIT = 2000 };
 
-#define LAPLACIAN                                                                                           \
-    "def laplacian(u) = 4*u - shift(u, 1, axis=0) - shift(u, -1, axis=0) - shift(u, 1, axis=1) - shift(u, " \
-    "-1, axis=1)\n"
+#define LAPLACIAN                                                             \
+    "def laplacian(u) = 4*u - shift(u, 1, axis=0) - shift(u, -1, axis=0) -\n" \
+    "                   shift(u, 1, axis=1) - shift(u, -1, axis=1)\n"
 
 int main(void) {
     gv_vec *known, *b, *x;

@@ -41,8 +41,8 @@ int main() {
     MUST(gv_vec_create_shaped(&z, stream, GV_C64, 2, shape));
     // A tone of power 9 and noise of power 2, under a Hann window.
     MUST(GV_EVAL("t = f32(index(z, axis=1)) / n\n"
-                 "z = 3 * complex(cospi(2 * tone_bin * t), sinpi(2 * tone_bin * t)) + complex(normalf(1), "
-                 "normalf(2))\n"
+                 "z = 3 * complex(cospi(2 * tone_bin * t), sinpi(2 * tone_bin * t)) +\n"
+                 "    complex(normalf(1), normalf(2))\n"
                  "z *= sinpi(t)**2",
                  z, n, tone_bin));
     transform_rows(z);
