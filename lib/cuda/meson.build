@@ -40,6 +40,7 @@ sources += files(
   'jit/explain_kernels.c',
   'jit/flat_map.c',
   'jit/fused_run.c',
+  'jit/index_bounds.c',
   'jit/instructions.c',
   'jit/loop_kernel.c',
   'jit/loop_memory.c',

@@ -6,11 +6,6 @@
 
 enum { MAX_COMPARED = 32 };
 
-/* Stores that may overlap can still run in order, so only a yes needs a guard. */
-static bool is_sure(gvi_graph *graph, gvi_node_id condition) {
-    return graph->nodes[condition].value.i32 && gvi_decide(graph, condition);
-}
-
 static gvi_node_id size_of_step(gvi_graph *graph, const gvi_symbolic_layout *layout, int axis) {
     return GVI_APPLY_TO(graph, abs, layout->steps[axis]);
 }
@@ -32,8 +27,8 @@ static gvi_node_id distance_between(gvi_graph *graph, const gvi_node *first, con
 }
 
 static bool lies_beyond(gvi_graph *graph, const gvi_node *first, const gvi_node *second) {
-    return is_sure(graph, GVI_APPLY_TO(graph, greater, distance_between(graph, first, second),
-                                       reach_of(graph, &graph->layouts[first->layout], GV_MAX_RANK)));
+    return gvi_is_sure(graph, GVI_APPLY_TO(graph, greater, distance_between(graph, first, second),
+                                           reach_of(graph, &graph->layouts[first->layout], GV_MAX_RANK)));
 }
 
 /* Whether the second fits in the gaps that the first leaves between its steps along an axis. */
@@ -49,7 +44,7 @@ static bool lies_in_gaps(gvi_graph *graph, const gvi_node *first, const gvi_node
         fits =
             GVI_APPLY_TO(graph, logical_and, fits, GVI_APPLY_TO(graph, equal, rest, gvi_integer(graph, 0)));
     }
-    return is_sure(graph, fits);
+    return gvi_is_sure(graph, fits);
 }
 
 static bool are_disjoint(gvi_graph *graph, const gvi_node *first, const gvi_node *second) {
@@ -59,11 +54,12 @@ static bool are_disjoint(gvi_graph *graph, const gvi_node *first, const gvi_node
     return false;
 }
 
-/* Only stores of one shape can share a pass. */
+/* Only stores of one shape can share a pass. An empty slice is disjoint from itself, but a pass stores each
+ * operand once. */
 static bool differ_only_in_offset(const gvi_graph *graph, const gvi_node *first, const gvi_node *second) {
     const gvi_symbolic_layout *a = &graph->layouts[first->layout], *b = &graph->layouts[second->layout];
     return first->instruction.kind == GVI_STORE && a->offset != GVI_NONE && b->offset != GVI_NONE &&
-           memcmp(a->steps, b->steps, sizeof a->steps) == 0 &&
+           a->offset != b->offset && memcmp(a->steps, b->steps, sizeof a->steps) == 0 &&
            gvi_known_same_shape(graph, first->layout, second->layout);
 }
 

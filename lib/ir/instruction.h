@@ -73,13 +73,14 @@ typedef enum {
     GVI_GATHER_FIND  /* the offset at which GVI_SCATTER_INSERT, with these arguments, has left its key */
 } gvi_gather_mode;
 
+/* It has no padding, so instructions compare as bytes. */
 typedef struct {
     uint8_t kind, op, arity;
     uint8_t type;        /* the dtype in memory for loads and stores, else the arguments' compute type */
     uint8_t result;      /* the compute type of the value that it gives */
     uint8_t slot;        /* no value that is live at the same time has this one, its own arguments included */
     bool outlives_store; /* a load whose value is still wanted after its operand is overwritten */
-    bool unused;         /* in place of padding, so that instructions compare as bytes */
+    bool is_index_arithmetic; /* in a pass, an i64 op on coordinates, checked indices and scalars alone */
     uint16_t source;
     uint16_t last_use;
     uint16_t args[GVI_MAX_ARITY]; /* earlier instructions */

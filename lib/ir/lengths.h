@@ -19,7 +19,12 @@ gvi_node_id gvi_times(gvi_graph *graph, gvi_node_id a, gvi_node_id b);
 bool gvi_decide(gvi_graph *graph, gvi_node_id condition);
 #define GVI_DECIDE(graph, comparison, a, b) gvi_decide(graph, GVI_APPLY_TO(graph, comparison, a, b))
 
-/* The same for a == b. Passes over lengths that were found equal can then be one. */
+/* The same, where a no only gives up a shortcut, and so needs no guard. */
+static inline bool gvi_is_sure(gvi_graph *graph, gvi_node_id condition) {
+    return graph->nodes[condition].value.i32 && gvi_decide(graph, condition);
+}
+
+/* As gvi_decide, for a == b. Passes over lengths that were found equal can then be one. */
 bool gvi_decide_equal(gvi_graph *graph, gvi_node_id a, gvi_node_id b);
 
 /* And for each of the axes that both shapes have. */

@@ -1,5 +1,6 @@
 #include "ir/linear.h"
 
+#include "ir/convert.h"
 #include "ir/lengths.h"
 
 enum { MAX_TERMS = 16, MAX_STEPS = 256 };
@@ -47,13 +48,52 @@ static bool expand(gvi_graph *graph, sum *all, term next) {
     return true;
 }
 
+static bool expand_all(gvi_graph *graph, sum *all) {
+    for (unsigned step = 0; all->waiting_count > 0; step++)
+        if (step == MAX_STEPS || !expand(graph, all, all->waiting[--all->waiting_count])) return false;
+    return true;
+}
+
 gvi_node_id gvi_host_difference(gvi_graph *graph, gvi_node_id a, gvi_node_id b) {
     const gvi_node_id zero = gvi_integer(graph, 0);
     sum all = {
         {{a, gvi_integer(graph, 1)}, {b, gvi_integer(graph, -1)}}, .waiting_count = 2, .constant = zero};
-    for (unsigned step = 0; all.waiting_count > 0; step++)
-        if (step == MAX_STEPS || !expand(graph, &all, all.waiting[--all.waiting_count])) return GVI_NONE;
+    if (!expand_all(graph, &all)) return GVI_NONE;
     for (unsigned i = 0; i < all.found_count; i++)
         if (!GVI_DECIDE(graph, equal, all.found[i].factor, zero)) return GVI_NONE;
     return all.constant;
+}
+
+/* The host's n, if the node counts from 0 to below that. Else GVI_NONE. */
+static gvi_node_id end_of_count(gvi_graph *graph, const gvi_node *node) {
+    if (node->instruction.kind == GVI_INDEX && graph->layouts[node->layout].offset == GVI_NONE)
+        return gvi_count_along(graph, node->layout, ~0U);
+    if (node->instruction.kind != GVI_ROUND) return GVI_NONE;
+    const gvi_node_id rounds = graph->nodes[node->instruction.args[0]].instruction.args[0];
+    return graph->nodes[rounds].on_host ? rounds : GVI_NONE;
+}
+
+/* The bounds are f64, so they cannot wrap. They are exact below 2^53, and no larger one passes. */
+bool gvi_decide_in_range(gvi_graph *graph, gvi_node_id index, gvi_node_id length) {
+    if (graph->count > GVI_MAX_INSTRUCTIONS / 4) return false; /* the program itself may need the room */
+    sum all = {{{index, gvi_integer(graph, 1)}}, .waiting_count = 1, .constant = gvi_integer(graph, 0)};
+    if (!expand_all(graph, &all)) return false;
+    gvi_node_id ends[MAX_TERMS];
+    for (unsigned i = 0; i < all.found_count; i++)
+        if ((ends[i] = end_of_count(graph, &graph->nodes[all.found[i].node])) == GVI_NONE) return false;
+
+    const gvi_node_id zero = gvi_f64_constant(graph, 0);
+    gvi_node_id least = gvi_cast(graph, all.constant, GV_F64), most = least;
+    for (unsigned i = 0; i < all.found_count; i++) {
+        const gvi_node_id last = gvi_cast(graph, gvi_plus(graph, ends[i], gvi_integer(graph, -1)), GV_F64),
+                          reach =
+                              GVI_APPLY_TO(graph, mul, gvi_cast(graph, all.found[i].factor, GV_F64), last);
+        least = GVI_APPLY_TO(graph, add, least, GVI_APPLY_TO(graph, minimum, reach, zero));
+        most = GVI_APPLY_TO(graph, add, most, GVI_APPLY_TO(graph, maximum, reach, zero));
+    }
+    const gvi_node_id end =
+        GVI_APPLY_TO(graph, minimum, gvi_cast(graph, length, GV_F64), gvi_f64_constant(graph, 0x1p53));
+    return gvi_is_sure(graph,
+                       GVI_APPLY_TO(graph, logical_and, GVI_APPLY_TO(graph, greater_equal, least, zero),
+                                    GVI_APPLY_TO(graph, less, most, end)));
 }

@@ -82,9 +82,52 @@ static uint16_t scalar_for(gvi_pass_writer *writer, gvi_node_id id) {
     return writer->nodes[id].position;
 }
 
+/* The ops that give the same value in i32 as in i64, if the sum of their arguments' sizes fits. A product
+ * must fit itself. */
+static bool has_bounded_result(gvi_op op) {
+    switch (op) {
+    case GVI_OP_add:
+    case GVI_OP_sub:
+    case GVI_OP_mul:
+    case GVI_OP_floor_divide:
+    case GVI_OP_remainder:
+    case GVI_OP_bitwise_and:
+    case GVI_OP_bitwise_or:
+    case GVI_OP_minimum:
+    case GVI_OP_maximum:
+    case GVI_OP_clip:
+    case GVI_OP_where:
+    case GVI_OP_equal:
+    case GVI_OP_not_equal:
+    case GVI_OP_less:
+    case GVI_OP_less_equal:
+    case GVI_OP_greater:
+    case GVI_OP_greater_equal:
+    case GVI_OP_to_f32:
+    case GVI_OP_to_f64: return true;
+    default: return false;
+    }
+}
+
+static bool is_index_arithmetic(const gvi_instruction *code, const gvi_instruction *instruction) {
+    if (instruction->kind != GVI_APPLY || instruction->type != GV_I64 || !has_bounded_result(instruction->op))
+        return false;
+    bool has_index = false;
+    for (unsigned i = instruction->op == GVI_OP_where; i < instruction->arity; i++) {
+        const gvi_instruction *argument = &code[instruction->args[i]];
+        if (argument->kind == GVI_SCALAR) continue;
+        has_index = argument->kind == GVI_COORDINATE || argument->kind == GVI_CHECK_INDEX ||
+                    argument->is_index_arithmetic;
+        if (!has_index) break;
+    }
+    return has_index;
+}
+
 static uint16_t append(gvi_pass_writer *writer, gvi_node_id id, gvi_instruction instruction) {
     uint16_t position = (uint16_t)writer->pass.length++;
     instruction.last_use = position;
+    instruction.is_index_arithmetic = is_index_arithmetic(writer->code, &instruction);
+    writer->pass.has_index_arithmetic |= instruction.is_index_arithmetic;
     for (unsigned i = 0; i < instruction.arity; i++) writer->code[instruction.args[i]].last_use = position;
     writer->code[position] = instruction;
     writer->code_nodes[position] = id;

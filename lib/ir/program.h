@@ -44,7 +44,8 @@ typedef struct {
      * So a backend may read the elements once for both. */
     bool crosses_rows;
     bool uses_index; /* only in a GVI_PASS_MAP */
-    bool has_loops;  /* elementwise ones; it then has no reductions, scatters or rows */
+    bool has_index_arithmetic;
+    bool has_loops; /* elementwise ones; it then has no reductions, scatters or rows */
     unsigned length, operand_count, scalar_count, reduction_count, slot_count;
     unsigned cost; /* for each element, in the op table's units, with one round of each loop */
     gvi_instruction *code;

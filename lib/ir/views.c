@@ -2,6 +2,7 @@
 
 #include "base/tuning.h"
 #include "ir/lengths.h"
+#include "ir/linear.h"
 #include "ir/memory.h"
 
 /* What a value is computed from. Its leaves are loads, indices and opaque values. */
@@ -270,6 +271,21 @@ static gvi_node_id as_table(gvi_graph *graph, gvi_node_id value, const gvi_index
                                                                                   : value;
 }
 
+/* Takes the checks and the mask away, if none of the checks can fail. */
+static bool remove_checks(gvi_graph *graph, gvi_indexing *indexing) {
+    gvi_indexing unchecked = *indexing;
+    unchecked.mask = GVI_NONE;
+    for (unsigned axes = indexing->axes; axes; axes &= axes - 1) {
+        gvi_node_id *position = &unchecked.positions[__builtin_ctz(axes)];
+        const gvi_instruction *check = &graph->nodes[*position].instruction;
+        if (check->kind != GVI_CHECK_INDEX || !gvi_decide_in_range(graph, check->args[0], check->args[1]))
+            return false;
+        *position = check->args[0];
+    }
+    *indexing = unchecked;
+    return true;
+}
+
 /* A computed value is taken at positions in range. From zeros instead, it might make bad indices of its own.
  */
 gvi_node_id gvi_take_indexed(gvi_graph *graph, gvi_node_id value, const gvi_indexing *indexing) {
@@ -281,8 +297,9 @@ gvi_node_id gvi_take_indexed(gvi_graph *graph, gvi_node_id value, const gvi_inde
         value = gvi_slice(graph, value, &indexing->others);
     } else {
         value = as_leaf(graph, as_table(graph, ready_to_rearrange(graph, value, false, true), indexing));
-        if (graph->nodes[value].instruction.kind == GVI_LOAD) return take_from_leaf(graph, value, indexing);
         gvi_indexing in_range = *indexing;
+        if (remove_checks(graph, &in_range)) return rewrite_leaves(graph, value, take_from_leaf, &in_range);
+        if (graph->nodes[value].instruction.kind == GVI_LOAD) return take_from_leaf(graph, value, indexing);
         in_range.mask = GVI_NONE;
         for (int axis = 0; axis < GV_MAX_RANK; axis++)
             if (indexing->axes >> axis & 1)

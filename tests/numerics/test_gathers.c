@@ -156,6 +156,60 @@ START_TEST(gathers_feed_reductions) {
 }
 END_TEST
 
+/* The first call needs no checks, and its program must not serve those that do. */
+START_TEST(windows_are_checked_only_where_they_leave_the_array) {
+    static const char source[] =
+        "s = 0; for k in range(size(taps)) { s += taps[k] * x[first + step*arange(3) + k] }; y = s";
+    static const struct {
+        int64_t first, step;
+        double want[3];
+        const char *report;
+    } calls[] = {{0, 4, {10, 54, 98}, NULL},
+                 {8, -4, {98, 54, 10}, NULL},
+                 {1, 4, {21, 65, 9}, "index 10 is"},
+                 {7, -4, {87, 43, 9}, NULL},
+                 {0, INT64_MIN, {10, 0, 10}, "index -92233720368547758"}};
+    gv_set_jit((gv_jit_mode)_i);
+    gv_vec *x = counting(GV_I32, GV_SHAPE(10)), *taps = VECTOR(GV_I32, 1, 10), *y = new_vector(GV_I32, 3);
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        const int64_t first = calls[i].first, step = calls[i].step;
+        const gv_status status = GV_EVAL(source, x, taps, first, step, y);
+        if (calls[i].report)
+            expect_one_bad_index(status, calls[i].report, "outside x");
+        else
+            OK(status || gv_sync(test_stream));
+        HOLDS(y, calls[i].want[0], calls[i].want[1], calls[i].want[2]);
+    }
+    for (int64_t first = 0; first < 2; first++) {
+        const gv_arg args[] = {gv_arg_vec("x", x), gv_arg_vec("taps", taps), gv_arg_int("first", first),
+                               gv_arg_int("step", 4), gv_arg_vec("y", y)};
+        char *text;
+        OK(gv_explain(&text, source, args, COUNT_OF(args), 0));
+        const bool checks = strstr(text, "check_index") != NULL;
+        free(text);
+        ck_assert(checks == (first == 1));
+    }
+}
+END_TEST
+
+/* A generated kernel does index arithmetic in i32 while it fits. */
+START_TEST(index_arithmetic_goes_beyond_32_bits) {
+    static const int64_t factors[] = {
+        7, INT32_MAX / 6, INT32_MAX / 6 + 1, -(INT32_MAX / 6) - 1, (int64_t)1 << 32, 0};
+    gv_set_jit((gv_jit_mode)_i);
+    gv_vec *y = counting(GV_I64, GV_SHAPE(3, 5));
+    for (size_t i = 0; i < COUNT_OF(factors); i++) {
+        const int64_t factor = factors[i];
+        OK(GV_EVAL("v = (index(y, axis=0) + index(y, axis=1)) * factor; y = v > 0 ? v // 3 : v - 1", y,
+                   factor));
+        for (size_t at = 0; at < 15; at++) {
+            const int64_t v = (int64_t)(at / 5 + at % 5) * factor;
+            EXPECT(element_at(y, at) == (v > 0 ? v / 3 : v - 1), "element %zu, with factor %zu", at, i);
+        }
+    }
+}
+END_TEST
+
 START_TEST(a_bad_index_is_named_once_and_the_stream_goes_on) {
     static const struct {
         long double index;
@@ -251,6 +305,8 @@ void add_gathers_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, narrow_indices_do_not_wrap);
     add_test_for_each_kernel_kind(tests, a_gather_reads_what_was_there_before);
     add_test_for_each_kernel_kind(tests, gathers_feed_reductions);
+    add_test_for_each_kernel_kind(tests, windows_are_checked_only_where_they_leave_the_array);
+    add_test_for_each_kernel_kind(tests, index_arithmetic_goes_beyond_32_bits);
     add_test_for_each_kernel_kind(tests, a_bad_index_is_named_once_and_the_stream_goes_on);
     tcase_add_loop_test(tests, any_call_that_waits_reports_it_and_does_its_work, 0, 5);
     add_test_for_each_kernel_kind(tests, a_call_with_a_host_result_reports_its_own);

@@ -28,11 +28,19 @@ class Indexing(Expressions):
             name = f"j{len(self.vectors)}"
             self.vectors[name], self.indices[name] = (dtype, shape), (length, counts_from_end)
             return name
+        if counts_from_end and self.chance(0.25):
+            return self.sum_of_aranges(shape)
         whole = f"i32({self.of(shape, depth - 1)})"
         if dtype[0] == "i" and self.chance(0.1):
             return f"{dtype}({whole})"
         is_negative = dtype[0] == "i" and counts_from_end and self.chance(0.3)
         return f"{dtype}({whole} % {length}{f' - {length}' if is_negative else ''})"
+
+    def sum_of_aranges(self, shape: Shape) -> str:
+        """The host can tell whether these are in range."""
+        factors = [self.rng.choice([1, 1, 1, 0, -1, 2]) for _ in shape]
+        terms = [f"{factors[i]}*arange({n})[:{', None' * (len(shape) - 1 - i)}]" for i, n in enumerate(shape)]
+        return f"({' + '.join(terms)} + {self.rng.choice([0, 0, 1, -1, 3])})"
 
     def index_arrays(self, lengths: Shape, shape: Shape, depth: int) -> list[str]:
         """They broadcast to the shape."""

@@ -16,6 +16,15 @@ KINDS = {"cpu": (CPU, JIT_NEVER), "interpreter": (0, JIT_NEVER), "generated": (0
 carry_on = ctypes.CFUNCTYPE(ctypes.c_int, c_size_t, c_size_t, c_void_p)(lambda done, total, _: done > total)
 
 
+WARNING, warnings = 1, list[str]()
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_int, c_char_p, c_void_p)
+def note_warning(level: int, message: bytes, _: int) -> None:
+    if level == WARNING:
+        warnings.append(message.decode())
+
+
 class Argument(ctypes.Structure):
     _fields_ = [("name", c_char_p), ("kind", ctypes.c_int), ("dtype", ctypes.c_int), ("value", ctypes.c_uint64 * 2)]
 
@@ -27,6 +36,7 @@ class Library:
         gv.gv_vec_shape.restype = ctypes.POINTER(c_size_t)
         for kind in "vec", "int", "out", "new", "range":
             getattr(gv, f"gv_arg_{kind}").restype = Argument
+        gv.gv_set_log_callback(note_warning, None)
         self.streams: dict[int, c_void_p] = {}
         for device in CPU, 0:
             stream = c_void_p()
@@ -77,6 +87,7 @@ class Library:
         stream, names = self.streams[device], {name: name.encode() for name in sorted(names_in(case.source))}
         storage = {name: vector.storage(name) for name, vector in case.vectors.items()}
         gv.gv_set_jit(mode)
+        warnings.clear()
         with ExitStack() as held:
             placed = {name: self.place(vector, storage[name], stream, held) for name, vector in case.vectors.items()}
             new = {name: self.handle(held) for name in names if name.startswith("new")}
@@ -95,4 +106,6 @@ class Library:
             arrays = {name: self.download(whole) for name, (whole, _) in placed.items()}
             arrays |= {name: self.download(vec) for name, vec in new.items() if vec}
             arrays |= {name: np.array(result.value) for name, result in host.items() if result.value != np.pi}
+        if warnings:  # a kernel that fails to compile is interpreted, so its results would not show it
+            return Outcome("a warning", arrays, warnings[0])
         return Outcome(gv.gv_status_name(status).decode(), arrays, message)

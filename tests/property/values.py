@@ -89,9 +89,14 @@ def summed(x: Value, dtype: str | None = None, **along: Any) -> Value:
     return exact(np.sum(x.array, **along), dtype or ("float" if is_float(x.type) else "i64"))
 
 
-def chosen(condition: Value, a: Value | int, b: Value | int) -> Value:
-    result = elementwise(lambda *values: np.where(condition.array, *values), a, b)
+def one_of(function: Callable[..., Any], a: Value | int, b: Value | int) -> Value:
+    """A choice between two bools is no arithmetic, so it stays a bool."""
+    result = elementwise(function, a, b)
     return result._replace(type="bool") if promoted(lifted(a), lifted(b)) == "bool" else result
+
+
+def chosen(condition: Value, a: Value | int, b: Value | int) -> Value:
+    return one_of(lambda *values: np.where(condition.array, *values), a, b)
 
 
 def shifted(x: Value, amount: Value | int, axis: int, fill: int | None = None) -> Value:
@@ -132,7 +137,13 @@ def reduction(function: Callable[..., Any], type: str | None = None) -> Callable
 
 
 def join(function: Callable[..., Any]) -> Callable[..., Value]:
-    return lambda parts, axis: exact(function([part.array for part in parts], axis), promoted(*parts))
+    def joined(parts: tuple[Value, ...], axis: int | None) -> Value:
+        type = promoted(*parts)
+        if any(part.type in WEAK for part in parts):  # which may not fit a narrow dtype
+            type = NARROW.get(type, type)
+        return exact(function([part.array for part in parts], axis), type)
+
+    return joined
 
 
 def variance(x: Any, correction: int = 0, ddof: int = 0, **along: Any) -> Any:
@@ -141,7 +152,7 @@ def variance(x: Any, correction: int = 0, ddof: int = 0, **along: Any) -> Any:
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": lambda x: elementwise(np.abs, x),
-    "maximum": lambda a, b: elementwise(np.maximum, a, b),
+    "maximum": lambda a, b: one_of(np.maximum, a, b),
     "clip": lambda x, low, high: elementwise(np.clip, x, low, high),
     "where": chosen,
     "sum": summed,

@@ -62,7 +62,10 @@ void gvi_emit_expression(gvi_text *text, const gvi_instruction *instruction, con
             gvi_append(text, "%sterms%u[row][%s][%u] = %s", i ? ", " : "", source, column, i, args[i].text);
         break;
     default:
-        gvi_append(text, "gvi_%s_%s(", gvi_ops[instruction->op].name, type);
+        if (instruction->is_index_arithmetic)
+            gvi_append(text, "GVI_INDEX_OP(%s)(", gvi_ops[instruction->op].name);
+        else
+            gvi_append(text, "gvi_%s_%s(", gvi_ops[instruction->op].name, type);
         for (unsigned i = 0; i < instruction->arity; i++)
             gvi_append(text, "%s%s", i ? ", " : "", args[i].text);
         gvi_append(text, ")");

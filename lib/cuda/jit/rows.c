@@ -18,6 +18,7 @@ typedef struct {
     size_t widest;           /* element of an operand that varies along a row */
     size_t live_bytes;       /* for each element, in the pass that has most */
     bool has_shared_operand; /* that varies along a row, but not between rows */
+    bool has_own_operand;    /* that varies along a row, and along every other axis */
     gvi_row_options options;
     gvi_row_grid grid;
 } layout;
@@ -34,6 +35,12 @@ static bool varies_along(const gvi_access *access, int first_axis, int end_axis)
     for (int axis = first_axis; axis < end_axis; axis++)
         if (access->layout.steps[axis] != 0) return true;
     return false;
+}
+
+static bool varies_along_all(const gvi_access *access, int end_axis) {
+    for (int axis = 0; axis < end_axis; axis++)
+        if (access->layout.steps[axis] == 0) return false;
+    return true;
 }
 
 /* For each element, of the expensive values that a pass shares with the one before, and so keeps. */
@@ -59,6 +66,7 @@ static void survey_pass(layout *work, const gvi_pass *pass, const gvi_domain *do
         bool is_shared = domain->rows > 1 && !varies_along(access, 0, domain->outer_rank);
         if (place.read && !is_shared) bytes_read += gvi_size_of(place.dtype);
         work->has_shared_operand |= is_shared;
+        work->has_own_operand |= varies_along_all(access, domain->outer_rank);
     }
     for (unsigned i = 0; i < pass->reduction_count; i++)
         if (gvi_combiner_of(pass, i) >= GVI_COMBINER_FIRST_GREATEST) work->options.slot_words = 2;
@@ -118,8 +126,9 @@ static void share_among_lanes(layout *work, size_t elements) {
     gvi_row_options *options = &work->options;
     size_t length = work->grid.row_length, pack = options->pack, columns = gvi_count_tile_columns(length),
            packs = power_up(columns) / pack, groups = elements / (pack * options->depth),
-           fewest =
-               pack > 1 ? GVI_MIN(packs, (size_t)GVI_ROW_LANES) : clamp(packs / 4, 1, GVI_UNPACKED_ROW_LANES);
+           fewest = pack > 1 ? GVI_MIN(packs,
+                                       (size_t)(work->has_own_operand ? GVI_ROW_LANES : GVI_CACHED_ROW_LANES))
+                             : clamp(packs / 4, 1, GVI_UNPACKED_ROW_LANES);
     options->lanes = (uint8_t)clamp(packs / groups, fewest, GVI_WARP);
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a row has a pack, so `fewest` is at least 1 */
     options->groups = (uint8_t)clamp(packs / options->lanes, 1, groups);

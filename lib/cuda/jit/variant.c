@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "cuda/jit/index_bounds.h"
 
 static unsigned count_scalars(const gvi_pass *first, const gvi_variant *variant) {
     unsigned count = 0;
@@ -31,8 +32,12 @@ bool gvi_configure(gvi_configuration *configuration, const gvi_emitter *emitter,
                                                      (uint8_t)domain->outer_rank,
                                                      .has_short_domain = domain->length <= 1U << 30},
                                          .launch_count = 1};
-    return emitter->configure(configuration, card) &&
-           gvi_count_parameter_words(configuration) <= GVI_MAX_PARAMETER_WORDS;
+    if (!emitter->configure(configuration, card)) return false;
+    gvi_variant *variant = &configuration->variant;
+    variant->has_short_indices = true;
+    for (unsigned i = 0; i < variant->pass_count; i++)
+        variant->has_short_indices &= gvi_indices_fit_i32(call, first + i);
+    return gvi_count_parameter_words(configuration) <= GVI_MAX_PARAMETER_WORDS;
 }
 
 /* Memory that the call has yet to be given counts as aligned. */
@@ -93,8 +98,9 @@ bool gvi_classify_operands(gvi_configuration *configuration, unsigned width) {
 
 void gvi_emit_preamble(gvi_text *text, const gvi_pass *first, const gvi_variant *variant, const char *header,
                        const char *grid_type) {
-    gvi_append(text, "#define GVI_GENERATED\n%s#include \"cuda/kernels/%s\"\n\n",
-               variant->has_short_domain ? "#define GVI_SHORT_DOMAIN\n" : "", header);
+    gvi_append(text, "#define GVI_GENERATED\n%s%s#include \"cuda/kernels/%s\"\n\n",
+               variant->has_short_domain ? "#define GVI_SHORT_DOMAIN\n" : "",
+               variant->has_short_indices ? "#define GVI_SHORT_INDICES\n" : "", header);
     gvi_emit_parameters(text, first, variant, grid_type);
 }
 

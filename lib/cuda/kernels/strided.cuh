@@ -6,6 +6,13 @@
 #include "cuda/kernels/shaped_parameters.h"
 #include "scalar/ops.h"
 
+// An op of index arithmetic, in i32 where the host has found that the values fit.
+#ifdef GVI_SHORT_INDICES
+#define GVI_INDEX_OP(name) gvi_##name##_i32
+#else
+#define GVI_INDEX_OP(name) gvi_##name##_i64
+#endif
+
 namespace gv {
 
 template <int Rank>

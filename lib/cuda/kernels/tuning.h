@@ -76,6 +76,7 @@ enum {
     GVI_LOOP_RESIDENT             = 512,       /* -           and where a kernel loops along its rows */
     GVI_ROWS_A_THREAD             = 4,         /* -           the most, where rows are short */
     GVI_ROW_LANES                 = 4,         /* -           the fewest that share a row, where they move packs, */
+    GVI_CACHED_ROW_LANES          = 2,         /* H100        where all those are broadcast and so come from the cache, */
     GVI_UNPACKED_ROW_LANES        = 16,        /* -           and where they move single elements */
     GVI_ROW_WARPS                 = 8,         /* -           for a row in the smallest class of block, and in a loop */
     GVI_CLUSTER_FROM              = 16,        /* -           warps for a row, above which a cluster holds it, */
