@@ -220,6 +220,36 @@ static bool always_runs_before(const gvi_schedule *schedule, const gvi_graph *gr
     return true;
 }
 
+/* The one live node that has `id` as an argument, or GVI_NONE. */
+static gvi_node_id only_user(const gvi_schedule *schedule, const gvi_graph *graph, unsigned id) {
+    gvi_node_id found = GVI_NONE;
+    for (unsigned later = id + 1; later < graph->count; later++) {
+        const gvi_instruction *instruction = &graph->nodes[later].instruction;
+        for (unsigned i = 0; i < instruction->arity && schedule->nodes[later].live; i++) {
+            if (instruction->args[i] != id) continue;
+            if (found != GVI_NONE && found != later) return GVI_NONE;
+            found = (gvi_node_id)later;
+        }
+    }
+    return found;
+}
+
+/* For an op of a scan and its terms, such as cummax(x) - x, later passes read one array in place of two. */
+static void keep_ops_of_scans(gvi_schedule *schedule, const gvi_graph *graph) {
+    for (unsigned id = 0; id < graph->count && schedule->has_rows; id++) {
+        const gvi_instruction *scan = &graph->nodes[id].instruction;
+        const gvi_node_id user = scan->kind == GVI_SCAN ? only_user(schedule, graph, id) : GVI_NONE;
+        if (user == GVI_NONE) continue;
+        const gvi_instruction *op = &graph->nodes[user].instruction;
+        gvi_timing *timing = &schedule->nodes[user];
+        const uint16_t phase = schedule->nodes[id].saved_in;
+        if (op->kind == GVI_APPLY && op->arity == 2 && op->args[op->args[0] == id] == scan->args[0] &&
+            timing->saved_in == GVI_NONE && timing->first > phase &&
+            always_runs_before(schedule, graph, phase, timing->last))
+            timing->saved_in = phase;
+    }
+}
+
 /* Computing again saves memory traffic, but without a bound a chain of reductions would take quadratic time.
  */
 static void keep_expensive_values(gvi_schedule *schedule, const gvi_graph *graph) {
@@ -284,6 +314,7 @@ void gvi_make_schedule(gvi_schedule *schedule, const gvi_graph *graph) {
     place_nodes(schedule, graph);
     find_holders(schedule, graph);
     gvi_find_first_uses(schedule, graph);
+    keep_ops_of_scans(schedule, graph);
     keep_expensive_values(schedule, graph);
     gvi_find_last_needs(schedule, graph);
     protect_old_values(schedule, graph);

@@ -56,9 +56,9 @@ START_TEST(stores_beside_sums) {
                                          {"t", EACH_ROW, true, GV_F32}},
                                         .has_wide_values = true,
                                         .is_exact = true};
-    static const size_t lengths[] = {1100, 3, 100, 200};
+    static const size_t lengths[] = {4500, 1100, 3, 100, 200};
     gv_set_jit((gv_jit_mode)_i);
-    for (size_t i = 0; i < COUNT_OF(lengths) && !skips_case(i == 0); i++)
+    for (size_t i = 0; i < COUNT_OF(lengths) && !skips_case(i < 2); i++)
         check_by_rows(&program, (row_case){.dtype = GV_F32, {2, {lengths[i], 136}}, 1});
 }
 END_TEST

@@ -44,6 +44,11 @@ static const program programs[] = {
       "y[2] = segment_sum(1e30 / x, i32(z * 5), 5)"},
      {{1, {9001}}, {2, {3, 5}}, {1, {9001}}},
      .passes = 5},
+    {{"z = max(cummax(x, axis=1) - x, axis=1); y = mean(x * cumsum(x, axis=1), axis=1)"},
+     {{2, {9, 700}}, {1, {9}}, {1, {9}}},
+     4,
+     "a = cummax(x, axis=1); b = cumsum(x, axis=1); z = max(a - x + 0*a, axis=1); y = mean(x * b + 0*b, "
+     "axis=1)"},
     /* What lies between two stores is read, for an output of fewer axes or by a later statement. */
     {{"y[0] = x; z = sum(y, axis=0) + x; y[1] = 2 * x"},
      {{1, {50}}, {2, {2, 50}}, {1, {50}}},
@@ -121,6 +126,17 @@ START_TEST(a_program_takes_few_passes) {
 }
 END_TEST
 
+START_TEST(an_op_of_a_scan_and_its_terms_is_kept_in_place_of_the_scan) {
+    gv_vec *x = counting(GV_F32, GV_SHAPE(10, 100)), *y = new_vector(GV_F32, 10);
+    const gv_arg args[] = {gv_arg_vec("x", x), gv_arg_vec("y", y)};
+    char *text;
+    OK(gv_explain(&text, "y = max(cummax(x, axis=1) - x, axis=1)", args, COUNT_OF(args), 0));
+    const bool reads_x_once = strstr(text, "2 passes, 12040 bytes") != NULL;
+    free(text);
+    ck_assert(reads_x_once);
+}
+END_TEST
+
 /* Work on another shape stands between the passes of each softmax in the source. */
 START_TEST(each_run_of_row_passes_is_one_launch) {
     gv_vec *x = reshaped(new_vector(GV_F32, 640), GV_SHAPE(10, 64)),
@@ -137,6 +153,7 @@ END_TEST
 
 void add_programs_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, a_program_gives_the_bits_of_its_statements);
+    tcase_add_test(tests, an_op_of_a_scan_and_its_terms_is_kept_in_place_of_the_scan);
     if (!on_gpu()) tcase_add_loop_test(tests, a_program_takes_few_passes, 0, COUNT_OF(programs));
     if (runs_generated_kernels()) tcase_add_test(tests, each_run_of_row_passes_is_one_launch);
 }

@@ -90,7 +90,8 @@ class Indexing(Expressions):
         scan = self.rng.choice(["cumsum({}"] * 3 + ["cummax({}", "cummin({}", "cumprod(clip(i32({}), -1, 1)"])
         if shape and self.chance(0.75):
             axis = self.axis(self.rng.randrange(len(shape)), len(shape))
-            return self.terms(shape, depth, f"{scan}, axis={axis})")
+            form = f"{scan}, axis={axis})"
+            return self.terms(shape, depth, f"({form.format('{0}')} - {{0}})" if self.chance(0.25) else form)
         flat = self.terms(shape, depth, f"{scan})")
         return flat if len(shape) == 1 else f"reshape({flat}, {tuple_of(shape)})" if shape else f"{flat}[0]"
 

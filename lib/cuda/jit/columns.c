@@ -108,6 +108,11 @@ static gvi_column_division divide_elements(const planner *work, gvi_card card) {
     gvi_column_grid grid = {
         domain->rows / options->width, domain->row_length,
         .steps = gvi_divide_up(gvi_count_tile_columns(domain->row_length), options->rows / options->depth)};
+    /* For a short pass a second launch costs more than narrow loads, so a whole block may share one pack. */
+    const bool is_short =
+        domain->length <= GVI_UNSPLIT_COLUMN_BYTES / GVI_MAX(work->traffic.bytes_read, (size_t)1);
+    if (is_short && grid.steps <= (size_t)2 << work->block.threads_log2)
+        return gvi_divide_columns(work->block, grid, grid.steps > (size_t)1 << work->block.threads_log2, 0);
     unsigned steps_log2 = work->traffic.bytes_read ? GVI_SHARED_LEVELS
                                                    : GVI_MIN(GVI_ALL_PAIRS_STEPS_LOG2, options->levels),
              across_log2 = gvi_log2_up(GVI_WARP);

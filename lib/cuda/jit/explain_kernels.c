@@ -2,6 +2,7 @@
 
 #include "cuda/jit/emit.h"
 #include "cuda/jit/emitters.h"
+#include "cuda/jit/index_bounds.h"
 
 /* Sizes are classed as for an H100. */
 static const gvi_card card = {.sm_count = 132,
@@ -17,6 +18,7 @@ static unsigned explain_from(gvi_text *text, const gvi_call *call, const gvi_pas
     for (const gvi_emitter *const *emitter = gvi_emitters; *emitter && !is_plain; emitter++) {
         gvi_configuration configuration;
         if (!gvi_configure(&configuration, *emitter, call, pass, card)) continue;
+        configuration.variant.has_short_indices = gvi_indices_fit_i32(&configuration);
         unsigned count = configuration.variant.pass_count;
         if (count > 1)
             gvi_append(text, "\n// Passes %u to %u\n", number, number + count - 1);

@@ -22,9 +22,9 @@ static double bound_of_op(const gvi_pass *pass, const gvi_instruction *instructi
     return bound;
 }
 
-bool gvi_indices_fit_i32(const gvi_call *call, const gvi_pass *pass) {
+static bool fit_in_pass(const gvi_call *call, const gvi_pass *pass) {
     double by_slot[GVI_MAX_LIVE_VALUES];
-    for (unsigned at = 0; at < pass->length && pass->has_index_arithmetic; at++) {
+    for (unsigned at = 0; at < pass->length; at++) {
         const gvi_instruction *instruction = &pass->code[at];
         double *bound = &by_slot[instruction->slot];
         if (instruction->kind == GVI_SCALAR)
@@ -37,5 +37,12 @@ bool gvi_indices_fit_i32(const gvi_call *call, const gvi_pass *pass) {
                  (*bound = bound_of_op(pass, instruction, by_slot)) > INT32_MAX)
             return false;
     }
+    return true;
+}
+
+bool gvi_indices_fit_i32(const gvi_configuration *configuration) {
+    const gvi_pass *first = configuration->first;
+    for (const gvi_pass *pass = first; pass < first + configuration->variant.pass_count; pass++)
+        if (pass->has_index_arithmetic && !fit_in_pass(configuration->call, pass)) return false;
     return true;
 }

@@ -2,9 +2,9 @@
 #ifndef GVI_CUDA_JIT_INDEX_BOUNDS_H
 #define GVI_CUDA_JIT_INDEX_BOUNDS_H
 
-#include "backend/backend.h"
+#include "cuda/jit/variant.h"
 
-/* For all the elements that the pass has in this call. */
-bool gvi_indices_fit_i32(const gvi_call *call, const gvi_pass *pass);
+/* For all the elements that its passes have in this call. */
+bool gvi_indices_fit_i32(const gvi_configuration *configuration);
 
 #endif

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/integers.h"
-#include "cuda/jit/index_bounds.h"
 
 static unsigned count_scalars(const gvi_pass *first, const gvi_variant *variant) {
     unsigned count = 0;
@@ -32,12 +31,8 @@ bool gvi_configure(gvi_configuration *configuration, const gvi_emitter *emitter,
                                                      (uint8_t)domain->outer_rank,
                                                      .has_short_domain = domain->length <= 1U << 30},
                                          .launch_count = 1};
-    if (!emitter->configure(configuration, card)) return false;
-    gvi_variant *variant = &configuration->variant;
-    variant->has_short_indices = true;
-    for (unsigned i = 0; i < variant->pass_count; i++)
-        variant->has_short_indices &= gvi_indices_fit_i32(call, first + i);
-    return gvi_count_parameter_words(configuration) <= GVI_MAX_PARAMETER_WORDS;
+    return emitter->configure(configuration, card) &&
+           gvi_count_parameter_words(configuration) <= GVI_MAX_PARAMETER_WORDS;
 }
 
 /* Memory that the call has yet to be given counts as aligned. */

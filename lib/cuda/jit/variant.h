@@ -35,7 +35,7 @@ typedef struct gvi_variant {
     const struct gvi_emitter *emitter;
     uint8_t pass_count, rank, outer_rank, operand_count;
     bool has_short_domain;  /* whose indices fit in 31 bits, with room for a tile beyond its end */
-    bool has_short_indices; /* its index arithmetic fits in an i32 */
+    bool has_short_indices; /* gvi_indices_fit_i32. gvi_configure leaves it false, which is always safe */
     uint8_t options[38];    /* the emitter's own, such as a size class */
     gvi_operand_class operands[GVI_MAX_VARIANT_OPERANDS];
 } gvi_variant;

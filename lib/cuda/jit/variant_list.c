@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/jit/index_bounds.h"
+
 typedef struct gvi_listed_variant {
     struct gvi_listed_variant *next;
     _Atomic(gvi_generated *) generated;
@@ -34,8 +36,9 @@ static listed_variant *find_or_add(gvi_variant_list *list, const gvi_variant *va
     return found;
 }
 
-gvi_readiness gvi_maybe_compile_variant(gvi_jit_request *request, const gvi_configuration *configuration,
+gvi_readiness gvi_maybe_compile_variant(gvi_jit_request *request, gvi_configuration *configuration,
                                         gvi_variant_list *list) {
+    configuration->variant.has_short_indices = gvi_indices_fit_i32(configuration);
     listed_variant *listed = find_or_add(list, &configuration->variant, 1);
     if (!listed) return gvi_ask_again(request);
     gvi_passes passes = {configuration->first, configuration->first + configuration->variant.pass_count,
@@ -78,11 +81,18 @@ static gvi_u64 *write_parameters(gvi_u64 *words, const gvi_launch *launch,
     return words;
 }
 
+/* The call has listed its variant, so the bounds need working out again only if one in 64 bits is there. */
+static const listed_variant *find_listed(listed_variant *head, gvi_configuration *configuration) {
+    const listed_variant *wide = find(head, &configuration->variant, 1);
+    configuration->variant.has_short_indices = true;
+    return wide && !gvi_indices_fit_i32(configuration) ? wide : find(head, &configuration->variant, 1);
+}
+
 gv_status gvi_launch_variant(const gvi_launch *launch, const gvi_emitter *emitter, gvi_variant_list *list,
                              char *workspace) {
     gvi_configuration configuration;
     gvi_configure(&configuration, emitter, launch->call, launch->pass, gvi_card_of(launch->gpu));
-    const gvi_kernel *kernel = gvi_kernel_of(find(*list, &configuration.variant, 1)->generated);
+    const gvi_kernel *kernel = gvi_kernel_of(find_listed(*list, &configuration)->generated);
     if (configuration.tiling.width)
         compute_flat_grid(launch, configuration.tiling, &configuration.launches[0]);
     else

@@ -14,7 +14,7 @@ static inline gvi_card gvi_card_of(const gvi_gpu *gpu) {
 }
 
 /* As gvi_maybe_compile, for the configuration's variant. */
-gvi_readiness gvi_maybe_compile_variant(gvi_jit_request *request, const gvi_configuration *configuration,
+gvi_readiness gvi_maybe_compile_variant(gvi_jit_request *request, gvi_configuration *configuration,
                                         gvi_variant_list *list);
 
 /* The emitter's variant for the launch's pass has been compiled. It may run the passes after that too. */

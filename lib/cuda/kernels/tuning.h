@@ -41,6 +41,7 @@ enum {
     GVI_SHARED_LEVELS             = 3,         /* -           of a thread's stack in shared memory; it takes 2^this steps */
     GVI_FEW_COLUMN_BLOCKS         = 4,         /* -           for each SM, below which threads take fewer steps, */
     GVI_MANY_COLUMN_BLOCKS        = 64,        /* -           and above which they take more, to need fewer splits */
+    GVI_UNSPLIT_COLUMN_BYTES      = 1 << 20,   /* H100        read, or else elements, up to which columns are not split among blocks */
     GVI_ALL_PAIRS_ROWS            = 256,       /* -           from which a reduction over all pairs takes a column kernel */
     GVI_ALL_PAIRS_BYTES           = 28,        /* H100        the most in its operands for which it takes twice the rows, */
     GVI_ALL_PAIRS_COST            = 32,        /* -           and the most cost */
