@@ -8,7 +8,8 @@
 /* What a value is computed from. Its leaves are loads, indices and opaque values. */
 typedef struct {
     unsigned count;             /* of nodes, which are in graph->listed */
-    unsigned cost, sliced_cost; /* the second counts no op as more than a division */
+    unsigned cost, sliced_cost; /* the second counts no op as more than a division, */
+    unsigned transposed_cost;   /* and this counts each as cheap, since a transpose repeats none */
     bool is_broadcast; /* no leaf is as large as the value, so keeping that could take far more memory */
     bool has_stale_load, has_stale_gather;
 } inputs;
@@ -20,6 +21,7 @@ static inputs inputs_of(gvi_graph *graph, gvi_node_id value) {
         const unsigned cost = gvi_reads_memory(node) ? GVI_SLICED_LOAD_COST : gvi_cost_of(&node->instruction);
         found.cost += cost;
         found.sliced_cost += GVI_MIN(cost, (unsigned)GVI_COST_EXPENSIVE);
+        found.transposed_cost += gvi_reads_memory(node) ? GVI_SLICED_LOAD_COST : GVI_COST_CHEAP;
         if (!gvi_reads_memory(node) && !gvi_is_opaque(node)) continue;
         found.is_broadcast &=
             gvi_axes_in(graph, node->shape) != gvi_axes_in(graph, graph->nodes[value].shape);
@@ -33,22 +35,23 @@ static gvi_node_id keep(gvi_graph *graph, gvi_node_id value, gvi_layout_id shape
     return gvi_keep(graph, value, shape, gvi_type_of(graph, value));
 }
 
+typedef enum { KEEPS_ORDER, TRANSPOSES, SLICES, GATHERS } rearrangement;
+
 /* A gather can only be saved from a store that comes after it, so none is made of memory that has changed. */
-static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, bool only_moves_axes,
-                                      bool gathers) {
+static gvi_node_id ready_to_rearrange(gvi_graph *graph, gvi_node_id value, rearrangement how) {
     const gvi_node *node = &graph->nodes[value];
     inputs found = inputs_of(graph, value);
-    bool is_unsafe = found.has_stale_gather || (gathers && found.has_stale_load);
-    if (!is_unsafe && (only_moves_axes || found.count <= 1) && !gvi_is_opaque(node)) return value;
+    bool is_unsafe = found.has_stale_gather || (how == GATHERS && found.has_stale_load);
+    if (!is_unsafe && (how == KEEPS_ORDER || found.count <= 1) && !gvi_is_opaque(node)) return value;
     /* A variable has to be stored in any case, but not while an elementwise loop may gather what it held. */
     for (unsigned i = 0; i < graph->variable_count && !graph->nesting.elementwise; i++)
         if (graph->variables[i].current == value &&
             gvi_axes_in(graph, graph->variables[i].place.layout) == gvi_axes_in(graph, node->shape))
             return gvi_read_from_memory(graph, i);
     /* Each slice of a stencil would repeat all of a costly value's loads. */
-    return is_unsafe || (found.sliced_cost > GVI_MAX_SLICED_COST && !found.is_broadcast)
-               ? keep(graph, value, node->shape)
-               : value;
+    const unsigned cost = how == TRANSPOSES ? found.transposed_cost : found.sliced_cost;
+    return is_unsafe || (cost > GVI_MAX_SLICED_COST && !found.is_broadcast) ? keep(graph, value, node->shape)
+                                                                            : value;
 }
 
 /* An opaque value has no layout to change, so it is read from memory. */
@@ -148,10 +151,17 @@ static gvi_node_id slice_leaf(gvi_graph *graph, gvi_node_id leaf, const void *co
     return with_layout(graph, leaf, slice_layout(graph, gvi_layout_with_steps(graph, leaf), slicing));
 }
 
+static bool takes_all(const gvi_slicing *slicing, unsigned axes) {
+    for (; axes; axes &= axes - 1)
+        if (slicing->starts[__builtin_ctz(axes)] != GVI_NONE) return false;
+    return true;
+}
+
 gvi_node_id gvi_slice(gvi_graph *graph, gvi_node_id value, const gvi_slicing *slicing) {
     unsigned axes = gvi_axes_in(graph, graph->nodes[value].shape), moved = moved_axes(slicing, axes);
     if (moved == axes) return value;
-    return rewrite_leaves(graph, ready_to_rearrange(graph, value, moved != 0, false), slice_leaf, slicing);
+    const rearrangement how = moved ? KEEPS_ORDER : takes_all(slicing, axes) ? TRANSPOSES : SLICES;
+    return rewrite_leaves(graph, ready_to_rearrange(graph, value, how), slice_leaf, slicing);
 }
 
 /* Whether one stride leads through the leaf, broadcast to `shape`, in logical order. */
@@ -255,7 +265,7 @@ gvi_node_id gvi_take(gvi_graph *graph, gvi_node_id value, int axis, gvi_node_id 
     gvi_indexing indexing = {shape, 1U << axis, gvi_whole_slicing(shape), .mask = GVI_NONE};
     indexing.others.to[axis] = -1;
     indexing.positions[axis] = positions;
-    return rewrite_leaves(graph, ready_to_rearrange(graph, value, false, true), take_from_leaf, &indexing);
+    return rewrite_leaves(graph, ready_to_rearrange(graph, value, GATHERS), take_from_leaf, &indexing);
 }
 
 /* A table that takes some work, and has far fewer entries than are looked up, is computed once. */
@@ -296,7 +306,7 @@ gvi_node_id gvi_take_indexed(gvi_graph *graph, gvi_node_id value, const gvi_inde
     } else if (!(gvi_axes_in(graph, graph->nodes[value].shape) & indexing->axes)) {
         value = gvi_slice(graph, value, &indexing->others);
     } else {
-        value = as_leaf(graph, as_table(graph, ready_to_rearrange(graph, value, false, true), indexing));
+        value = as_leaf(graph, as_table(graph, ready_to_rearrange(graph, value, GATHERS), indexing));
         gvi_indexing in_range = *indexing;
         if (remove_checks(graph, &in_range)) return rewrite_leaves(graph, value, take_from_leaf, &in_range);
         if (graph->nodes[value].instruction.kind == GVI_LOAD) return take_from_leaf(graph, value, indexing);

@@ -35,6 +35,7 @@ START_TEST(any_finds_one_element_of_each_dtype) {
     enum { COLUMNS = 48 };
     gv_set_jit(GV_JIT_NEVER);
     gv_vec *found = new_vector(GV_BOOL, COLUMNS);
+    OK(gv_fill(found, 0)); /* all of it is downloaded */
     for (gv_dtype dtype = GV_BOOL; dtype <= GV_F64; dtype++) {
         for (size_t rows = 12; rows < 200; rows += 121) {
             for (size_t columns = COLUMNS - 3; columns <= COLUMNS; columns += 3) {

@@ -49,6 +49,10 @@ static const program programs[] = {
      4,
      "a = cummax(x, axis=1); b = cumsum(x, axis=1); z = max(a - x + 0*a, axis=1); y = mean(x * b + 0*b, "
      "axis=1)"},
+    {{"y = transpose((x / 255 - z) / (z + 1), (2, 0, 1))"},
+     {{3, {9, 20, 3}}, {3, {3, 9, 20}}, {1, {3}}},
+     1,
+     "c = z[:, None, None]; y = (transpose(x, (2, 0, 1)) / 255 - c) / (c + 1)"},
     /* What lies between two stores is read, for an output of fewer axes or by a later statement. */
     {{"y[0] = x; z = sum(y, axis=0) + x; y[1] = 2 * x"},
      {{1, {50}}, {2, {2, 50}}, {1, {50}}},
