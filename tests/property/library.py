@@ -19,10 +19,12 @@ carry_on = ctypes.CFUNCTYPE(ctypes.c_int, c_size_t, c_size_t, c_void_p)(lambda d
 WARNING, warnings = 1, list[str]()
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_int, c_char_p, c_void_p)
 def note_warning(level: int, message: bytes, _: int) -> None:
     if level == WARNING:
         warnings.append(message.decode())
+
+
+log_callback = ctypes.CFUNCTYPE(None, ctypes.c_int, c_char_p, c_void_p)(note_warning)
 
 
 class Argument(ctypes.Structure):
@@ -36,7 +38,7 @@ class Library:
         gv.gv_vec_shape.restype = ctypes.POINTER(c_size_t)
         for kind in "vec", "int", "out", "new", "range":
             getattr(gv, f"gv_arg_{kind}").restype = Argument
-        gv.gv_set_log_callback(note_warning, None)
+        gv.gv_set_log_callback(log_callback, None)
         self.streams: dict[int, c_void_p] = {}
         for device in CPU, 0:
             stream = c_void_p()
