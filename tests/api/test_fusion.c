@@ -290,7 +290,6 @@ static void *sync_test_stream(void *unused) {
 
 /* The other thread's flush may be over by then, or not have begun. */
 START_TEST(a_fork_beside_a_flush_loses_no_call_in_silence) {
-    if (on_gpu() || is_sanitized()) return;
     gv_vec *large = new_vector(GV_F64, 1 << 22), *small = VECTOR(GV_F32, 1);
     pthread_t flusher;
     int idle = 1, status = 1;
@@ -486,7 +485,7 @@ void add_fusion_tests(TCase *tests) {
     tcase_add_test(tests, a_long_plan_takes_little_memory_for_each_call);
     tcase_add_test(tests, a_stream_that_had_nothing_to_fuse_fuses_again);
     tcase_add_test(tests, freeing_a_stream_loses_no_call);
-    tcase_add_test(tests, a_fork_beside_a_flush_loses_no_call_in_silence);
+    if (!on_gpu() && !is_sanitized()) tcase_add_test(tests, a_fork_beside_a_flush_loses_no_call_in_silence);
     tcase_add_test(tests, threads_may_share_a_fusing_stream);
     add_test_for_each_kernel_kind(tests, random_sequences_give_the_same_bits);
 }

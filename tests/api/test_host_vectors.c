@@ -202,7 +202,6 @@ END_TEST
 
 /* The pages of x are never touched. */
 START_TEST(what_cannot_be_streamed_is_refused_before_anything_changes) {
-    if (!on_gpu()) return;
     const size_t n = (size_t)3 * 2 * (1 << 23);
     void *zeros = mmap(NULL, n * sizeof(double), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     gv_vec *flat, *first = VECTOR(GV_F64, 7), *r = VECTOR(GV_F64, 7, 7);
@@ -274,7 +273,7 @@ void add_host_vectors_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, expressions_of_several_passes_keep_their_bits);
     tcase_add_loop_test(tests, an_overlapping_op_reads_its_inputs_first, PAGEABLE, HOMES);
     tcase_add_loop_test(tests, shapes_keep_their_bits_in_any_layout_and_home, 0, COUNT_OF(shaped_cases));
-    tcase_add_test(tests, what_cannot_be_streamed_is_refused_before_anything_changes);
+    if (on_gpu()) tcase_add_test(tests, what_cannot_be_streamed_is_refused_before_anything_changes);
     tcase_add_test(tests, no_elements_are_no_problem);
     tcase_add_test(tests, a_mapped_file_is_read_and_never_written);
     tcase_add_test(tests, bad_wraps_are_refused);

@@ -214,8 +214,8 @@ START_TEST(the_callback_goes_with_the_streams_handle) {
 END_TEST
 
 void add_progress_tests(TCase *tests) {
-    tcase_add_loop_test(tests, work_with_indices_reports_and_can_be_cancelled, 0, 5);
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
+    tcase_add_loop_test(tests, work_with_indices_reports_and_can_be_cancelled, 0, 5);
     tcase_add_test(tests, reports_rise_to_the_length_of_every_pass_and_change_no_bit);
     tcase_add_loop_test(tests, a_cancel_leaves_new_values_then_old_ones_in_every_output, 1, 4);
     tcase_add_loop_test(tests, passes_with_rows_report_their_lengths_and_change_no_bit, 0, 3);

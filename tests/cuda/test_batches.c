@@ -45,7 +45,6 @@ static void expect_same(const gv_vec *got, const gv_vec *want) {
 }
 
 START_TEST(many_tensors_take_a_few_launches_and_give_the_same_bits) {
-    if (!runs_generated_kernels()) return;
     gv_set_jit(GV_JIT_NEVER);
     const model want = new_model(), got = new_model();
     for (int step = 0; step < 2; step++) take_step(&want);
@@ -74,7 +73,6 @@ END_TEST
 
 /* Each window overlaps the ninth before it. */
 START_TEST(calls_that_depend_on_one_another_share_no_launch) {
-    if (!runs_generated_kernels()) return;
     enum { CALLS = 40, APART = 9 };
     gv_vec *all = new_vector(GV_I32, (size_t)100 * APART);
     gv_plan *plan;
@@ -94,7 +92,6 @@ END_TEST
 
 /* The interpreter would take longer over these than their built-in kernels do. */
 START_TEST(a_plan_runs_costly_calls_apart_until_they_are_compiled) {
-    if (!runs_generated_kernels() || is_brief()) return;
     gv_vec *y = VECTOR(GV_F64, 0.5L, 2);
     gv_plan *plan;
     size_t calls, launches;
@@ -128,7 +125,6 @@ START_TEST(held_calls_are_captured_by_a_flush) {
 END_TEST
 
 START_TEST(freed_vectors_give_way_to_new_ones) {
-    if (!is_emulated()) return; /* a real card is shared with other suites */
     gv_vec *y = VECTOR(GV_F32, 0), *elsewhere = on_a_new_stream(GV_F32, 1), *t, *large;
     const size_t total = memory_figure(GV_MEMORY_TOTAL), before = memory_figure(GV_MEMORY_IN_USE);
     OK(gv_stream_set_fusion(test_stream, 1));
@@ -150,7 +146,6 @@ START_TEST(freed_vectors_give_way_to_new_ones) {
 END_TEST
 
 START_TEST(freed_vectors_give_way_to_a_held_calls_temporaries) {
-    if (!is_emulated()) return;
     enum { N = 1 << 14 };
     gv_vec *y = counting(GV_F32, GV_SHAPE(N)), *t, *ballast;
     OK(gv_vec_create(&t, test_stream, GV_F32, N) || gv_fill(t, 1) || gv_sync(test_stream) ||
@@ -174,7 +169,6 @@ static int fail_later_launches(const char *function) {
 }
 
 START_TEST(a_fused_call_that_fails_halfway_is_not_run_again) {
-    if (!is_emulated()) return;
     gv_vec *y = VECTOR(GV_I32, 0, 0), *z = VECTOR(GV_I32, 0, 0), *one = VECTOR(GV_I32, 1);
     gv_set_jit(GV_JIT_NEVER);
     OK(gv_stream_set_fusion(test_stream, 1));
@@ -191,10 +185,11 @@ END_TEST
 
 void add_batches_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, use_cuda, NULL);
-    tcase_add_loop_test(tests, many_tensors_take_a_few_launches_and_give_the_same_bits, 0, 2);
-    tcase_add_test(tests, calls_that_depend_on_one_another_share_no_launch);
-    tcase_add_test(tests, a_plan_runs_costly_calls_apart_until_they_are_compiled);
+    if (runs_generated_kernels()) tcase_add_loop_test(tests, many_tensors_take_a_few_launches_and_give_the_same_bits, 0, 2);
+    if (runs_generated_kernels()) tcase_add_test(tests, calls_that_depend_on_one_another_share_no_launch);
+    if (runs_generated_kernels() && !is_brief()) tcase_add_test(tests, a_plan_runs_costly_calls_apart_until_they_are_compiled);
     tcase_add_test(tests, held_calls_are_captured_by_a_flush);
+    if (!is_emulated()) return; /* the rest fill the card, which other suites share, or make it fail */
     tcase_add_test(tests, freed_vectors_give_way_to_new_ones);
     tcase_add_test(tests, freed_vectors_give_way_to_a_held_calls_temporaries);
     tcase_add_test(tests, a_fused_call_that_fails_halfway_is_not_run_again);

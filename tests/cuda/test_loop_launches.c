@@ -30,7 +30,6 @@ START_TEST(a_loop_with_no_break_does_not_wait) {
 END_TEST
 
 START_TEST(short_arrays_take_one_launch_for_all_rounds) {
-    if (!runs_generated_kernels()) return;
     gv_set_jit(GV_JIT_ALWAYS);
     gv_vec *x = VECTOR(GV_I32, 0, 0), *trace = new_vector(GV_I32, 200);
     size_t launches[2];
@@ -80,7 +79,6 @@ static int until_compiled(size_t done, size_t total, void *user) {
 }
 
 START_TEST(a_loop_takes_up_its_kernel_while_it_runs) {
-    if (!runs_generated_kernels() || is_brief()) return;
     gv_vec *x = VECTOR(GV_I64, 0, 0, 0, 0, 0);
     size_t state[2] = {gv_compile_count(), 0};
     OK(gv_stream_set_progress(test_stream, until_compiled, state));
@@ -94,8 +92,8 @@ void add_loop_launches_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, use_cuda, NULL);
     tcase_add_test(tests, the_host_does_not_wait_for_each_round);
     tcase_add_test(tests, a_loop_with_no_break_does_not_wait);
-    tcase_add_test(tests, short_arrays_take_one_launch_for_all_rounds);
+    if (runs_generated_kernels()) tcase_add_test(tests, short_arrays_take_one_launch_for_all_rounds);
     add_test_for_each_kernel_kind(tests, a_capture_takes_every_round);
     add_test_for_each_kernel_kind(tests, a_plan_holds_a_short_loop_in_its_graph);
-    tcase_add_test(tests, a_loop_takes_up_its_kernel_while_it_runs);
+    if (runs_generated_kernels() && !is_brief()) tcase_add_test(tests, a_loop_takes_up_its_kernel_while_it_runs);
 }

@@ -134,7 +134,6 @@ static double *untouched_zeros(size_t n) {
 }
 
 START_TEST(data_may_be_larger_than_the_free_memory) {
-    if (is_brief()) return;
     size_t room = is_emulated() ? (size_t)3 << 20 : (size_t)256 << 20, n = room / 7, huge = (size_t)1 << 27;
     double *a = scratch(n * sizeof *a), *b = scratch(n * sizeof *b), *chosen = untouched_zeros(huge);
     for (size_t i = 0; i < n; i++) a[i] = (double)(i % 4);
@@ -200,7 +199,7 @@ void add_streamed_indices_tests(TCase *tests) {
     tcase_add_loop_test(tests, host_vectors_give_the_same_bits, 0, COUNT_OF(examples));
     tcase_add_loop_test(tests, so_do_long_passes, 0, 2);
     tcase_add_loop_test(tests, so_do_passes_with_hoisted_values, 0, 3);
-    tcase_add_test(tests, data_may_be_larger_than_the_free_memory);
+    if (!is_brief()) tcase_add_test(tests, data_may_be_larger_than_the_free_memory);
     tcase_add_test(tests, a_bad_index_is_reported_by_its_own_call);
     tcase_add_test(tests, a_table_that_is_too_big_is_refused_before_anything_changes);
     tcase_add_test(tests, a_cancelled_scatter_leaves_a_small_host_target_as_it_was);

@@ -26,7 +26,7 @@ END_TEST
 /* The CPU takes columns of one tile row four lines at a time. */
 START_TEST(every_reduction_of_short_columns) {
     gv_set_jit(GV_JIT_NEVER);
-    for (gv_dtype dtype = GV_BOOL; dtype <= GV_F64 && !skips_case(false); dtype++)
+    for (gv_dtype dtype = GV_BOOL; dtype <= GV_F64; dtype++)
         check_by_rows(&all_reductions, (row_case){.dtype = dtype, {2, {12, 32}}, 1});
 }
 END_TEST
@@ -58,7 +58,7 @@ START_TEST(a_broadcast_value_reduces_as_its_copies_do) {
                                         "dot(x, x)", "dot(w, x)", "var(x)",  "std(x)"};
     enum { LENGTH = 1100 };
     gv_set_jit(GV_JIT_NEVER);
-    for (gv_dtype dtype = GV_I8; dtype <= GV_F64 && !skips_case(false); dtype++) {
+    for (gv_dtype dtype = GV_I8; dtype <= GV_F64; dtype++) {
         gv_vec *x, *w = new_vector(dtype, LENGTH);
         OK(gv_fill(w, 3) || gv_vec_strided(&x, VECTOR(dtype, 3), 0, GV_SHAPE(LENGTH), (ptrdiff_t[]){0}));
         kept(x);

@@ -136,8 +136,8 @@ START_TEST(an_axis_of_length_1_is_reduced_among_flat_vectors) {
 END_TEST
 
 void add_shape_cases_tests(TCase *tests) {
-    tcase_add_test(tests, an_axis_of_length_1_is_reduced_among_flat_vectors);
     tcase_add_checked_fixture(tests, emulate_lazily, NULL);
+    tcase_add_test(tests, an_axis_of_length_1_is_reduced_among_flat_vectors);
     add_test_for_each_kernel_kind(tests, empty_axes);
     add_test_for_each_kernel_kind(tests, in_place_through_a_view);
     add_test_for_each_kernel_kind(tests, long_columns);
