@@ -12,10 +12,6 @@
 /* Enough for more than eight chunks and a ragged end; on a card, for chunks of pinned memory too. */
 #define MANY (on_gpu() && !wants_short_vectors() ? ((size_t)1 << 24) + 70001 : ((size_t)1 << 18) + 1237)
 
-static bool same_bits(const gv_vec *a, const gv_vec *b) {
-    return memcmp(downloaded(a), downloaded(b), gv_vec_length(a) * gv_dtype_size(gv_vec_dtype(a))) == 0;
-}
-
 START_TEST(every_named_op_takes_them_alone_or_mixed) {
     enum { N = 700 };
     for (const reference_op *op = reference_ops; op < reference_ops + reference_op_count; op++) {

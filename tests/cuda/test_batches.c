@@ -38,12 +38,6 @@ static void take_step(const model *all) {
     for (size_t i = 0; i < TENSORS; i++) OK(GV_EVAL("w /= max(w)", gv_arg_vec("w", all->weights[i])));
 }
 
-static void expect_same(const gv_vec *got, const gv_vec *want) {
-    EXPECT(memcmp(downloaded(got), downloaded(want),
-                  gv_vec_length(want) * gv_dtype_size(gv_vec_dtype(want))) == 0,
-           "the bits of %zu elements differ", gv_vec_length(want));
-}
-
 START_TEST(many_tensors_take_a_few_launches_and_give_the_same_bits) {
     gv_set_jit(GV_JIT_NEVER);
     const model want = new_model(), got = new_model();
@@ -66,8 +60,8 @@ START_TEST(many_tensors_take_a_few_launches_and_give_the_same_bits) {
         launches = gv_last_launches();
     }
     ck_assert_uint_le(launches, 8);
-    expect_same(got.squares, want.squares);
-    for (size_t i = 0; i < TENSORS; i++) expect_same(got.weights[i], want.weights[i]);
+    ck_assert(same_bits(got.squares, want.squares));
+    for (size_t i = 0; i < TENSORS; i++) ck_assert(same_bits(got.weights[i], want.weights[i]));
 }
 END_TEST
 
@@ -185,9 +179,11 @@ END_TEST
 
 void add_batches_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, use_cuda, NULL);
-    if (runs_generated_kernels()) tcase_add_loop_test(tests, many_tensors_take_a_few_launches_and_give_the_same_bits, 0, 2);
+    if (runs_generated_kernels())
+        tcase_add_loop_test(tests, many_tensors_take_a_few_launches_and_give_the_same_bits, 0, 2);
     if (runs_generated_kernels()) tcase_add_test(tests, calls_that_depend_on_one_another_share_no_launch);
-    if (runs_generated_kernels() && !is_brief()) tcase_add_test(tests, a_plan_runs_costly_calls_apart_until_they_are_compiled);
+    if (runs_generated_kernels() && !is_brief())
+        tcase_add_test(tests, a_plan_runs_costly_calls_apart_until_they_are_compiled);
     tcase_add_test(tests, held_calls_are_captured_by_a_flush);
     if (!is_emulated()) return; /* the rest fill the card, which other suites share, or make it fail */
     tcase_add_test(tests, freed_vectors_give_way_to_new_ones);

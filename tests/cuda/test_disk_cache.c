@@ -1,6 +1,5 @@
 /* Compiled kernels that outlive their process. Each child compiles two, unless it finds them. */
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "support/child.h"
+#include "support/fake_root.h"
 #include "support/kernel_kinds.h"
 
 #define COMPILES_BOTH "3.0, compiled 1 then 2"
@@ -21,13 +21,8 @@ static void make_folder(void) {
     snprintf(kernels, sizeof kernels, "%s/new folder/gpuvec-kernels", folder);
 }
 
-static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place) {
-    (void)file, (void)kind, (void)place;
-    return remove(path);
-}
-
 static void remove_folder(void) {
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    remove_root(folder);
 }
 
 static const char *compile(void) {

@@ -9,12 +9,6 @@
 
 enum { MIB = 1 << 20 };
 
-static gv_vec *wrapped(gv_dtype dtype, size_t n, void *data) {
-    gv_vec *vec;
-    OK(gv_vec_wrap(&vec, test_stream, dtype, n, data, GV_WRAP_HOST));
-    return kept(vec);
-}
-
 static size_t least_free;
 
 static int note_free_memory(size_t done, size_t total, void *user) {
@@ -30,7 +24,7 @@ START_TEST(data_may_be_several_times_the_free_memory) {
     new_vector(GV_U8, memory_figure(GV_MEMORY_FREE) - room);
     size_t before = least_free = memory_figure(GV_MEMORY_FREE), n = room / 4;
     double *a = scratch(n * sizeof *a), *b = scratch(n * sizeof *b), sum;
-    gv_vec *x = wrapped(GV_F64, n, a), *y = wrapped(GV_F64, n, b);
+    gv_vec *x = host_vector(GV_F64, n, a), *y = host_vector(GV_F64, n, b);
     OK(gv_stream_set_progress(test_stream, note_free_memory, NULL));
     OK(gv_arange(x, 0, 1));
     OK(GV_EVAL("old = x; x = 1; y = old - max(old) * sum(x) / sum(x); sum = sum(y)", x, y, &sum));
@@ -59,7 +53,7 @@ START_TEST(a_call_that_finds_the_staging_taken_uses_plain_copies) {
     enum { N = MIB + 5 };
     float *values = scratch(N * sizeof *values), *back = scratch(N * sizeof *back);
     fill_random(GV_F32, values, N);
-    gv_vec *x = new_vector(GV_F32, N), *host = wrapped(GV_F32, N, back),
+    gv_vec *x = new_vector(GV_F32, N), *host = host_vector(GV_F32, N, back),
            *reversed = slice_of(host, N - 1, N, -1);
     double got = 0, want = 1;
     hold_staging(true);
@@ -80,7 +74,7 @@ START_TEST(memory_that_is_pinned_in_part_is_treated_as_pageable) {
     ck_assert_int_eq(cudaSetDevice(test_device), cudaSuccess);
     ck_assert_int_eq(cudaHostRegister(host, PAGE, cudaHostRegisterDefault), cudaSuccess);
     ck_assert_int_eq(cudaHostRegister(host + N - PAGE, PAGE, cudaHostRegisterDefault), cudaSuccess);
-    gv_vec *x = new_vector(GV_U8, N), *all = wrapped(GV_U8, N, host);
+    gv_vec *x = new_vector(GV_U8, N), *all = host_vector(GV_U8, N, host);
     if (_i) hold_staging(true);
     gv_upload(x, host, N);
     gv_add(all, all, x);

@@ -119,12 +119,6 @@ START_TEST(so_do_passes_with_hoisted_values) {
 }
 END_TEST
 
-static gv_vec *wrapped(gv_dtype dtype, size_t n, void *data) {
-    gv_vec *vec;
-    OK(gv_vec_wrap(&vec, test_stream, dtype, n, data, GV_WRAP_HOST));
-    return kept(vec);
-}
-
 /* It takes no memory until it is written. */
 static double *untouched_zeros(size_t n) {
     double *zeros = mmap(NULL, n * sizeof *zeros, PROT_READ | PROT_WRITE,
@@ -137,8 +131,8 @@ START_TEST(data_may_be_larger_than_the_free_memory) {
     size_t room = is_emulated() ? (size_t)3 << 20 : (size_t)256 << 20, n = room / 7, huge = (size_t)1 << 27;
     double *a = scratch(n * sizeof *a), *b = scratch(n * sizeof *b), *chosen = untouched_zeros(huge);
     for (size_t i = 0; i < n; i++) a[i] = (double)(i % 4);
-    gv_vec *x = wrapped(GV_F64, n, a), *y = wrapped(GV_F64, n, b), *out = wrapped(GV_F64, huge, chosen),
-           *h = VECTOR(GV_F64, 0, 0);
+    gv_vec *x = host_vector(GV_F64, n, a), *y = host_vector(GV_F64, n, b),
+           *out = host_vector(GV_F64, huge, chosen), *h = VECTOR(GV_F64, 0, 0);
     OK(gv_pool_trim(test_device));
     new_vector(GV_U8, memory_figure(GV_MEMORY_FREE) - room);
     OK(GV_EVAL("y = cumsum(x); out = compress(x == 3, index(x)); h[i32(x > 1)] += x", x, y, out, h));
@@ -157,7 +151,7 @@ START_TEST(a_bad_index_is_reported_by_its_own_call) {
     int32_t *indices = scratch(N * sizeof *indices);
     int64_t counts[3] = {0};
     for (size_t i = 0; i < N; i++) indices[i] = i == 5 ? 3 : (int32_t)(i % 2);
-    gv_vec *k = wrapped(GV_I32, N, indices), *h = wrapped(GV_I64, 3, counts);
+    gv_vec *k = host_vector(GV_I32, N, indices), *h = host_vector(GV_I64, 3, counts);
     gv_status status = GV_EVAL("h[k] += 1", h, k);
     FAILS(status, GV_ERR_INDEX, "index 3", "length 3");
     ck_assert(counts[0] == N / 2 + 1 && counts[1] == N / 2 - 1 && counts[2] == 0);
@@ -168,7 +162,7 @@ END_TEST
 START_TEST(a_table_that_is_too_big_is_refused_before_anything_changes) {
     size_t n = (size_t)1 << 26;
     double *zeros = untouched_zeros(n);
-    gv_vec *table = wrapped(GV_F64, n, zeros), *k = VECTOR(GV_I32, 1, 2), *y = VECTOR(GV_F64, 7, 7),
+    gv_vec *table = host_vector(GV_F64, n, zeros), *k = VECTOR(GV_I32, 1, 2), *y = VECTOR(GV_F64, 7, 7),
            *first = VECTOR(GV_F64, 7, 7, 7);
     gv_status status = GV_EVAL("first = 1; y = table[k]", first, y, table, k);
     FAILS(status, GV_ERR_UNSUPPORTED, "table", "must be on the device", "too big to copy whole");
@@ -185,8 +179,8 @@ static int cancel_after_one_part(size_t done, size_t total, void *user) {
 
 START_TEST(a_cancelled_scatter_leaves_a_small_host_target_as_it_was) {
     int64_t counts[2] = {5, 6};
-    gv_vec *k = wrapped(GV_I64, N, memset(scratch(N * sizeof(int64_t)), 0, N * sizeof(int64_t))),
-           *h = wrapped(GV_I64, 2, counts);
+    gv_vec *k = host_vector(GV_I64, N, memset(scratch(N * sizeof(int64_t)), 0, N * sizeof(int64_t))),
+           *h = host_vector(GV_I64, 2, counts);
     OK(gv_stream_set_progress(test_stream, cancel_after_one_part, NULL));
     gv_status status = GV_EVAL("h[k] += 1", h, k);
     ck_assert_int_eq(status, GV_ERR_CANCELLED);

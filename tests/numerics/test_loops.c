@@ -7,12 +7,6 @@
 
 enum { N = 1100 }; /* two tiles and a part of one */
 
-static void expect_same(gv_vec *got, gv_vec *want) {
-    EXPECT(memcmp(downloaded(got), downloaded(want),
-                  gv_vec_length(want) * gv_dtype_size(gv_vec_dtype(want))) == 0,
-           "the bits differ");
-}
-
 static gv_vec *random_vector(size_t n, int seed) {
     gv_vec *x = new_vector(GV_F32, n);
     OK(GV_EVAL("x = uniformf(seed)", x, seed));
@@ -150,7 +144,7 @@ START_TEST(draws_are_those_of_the_body_written_out) {
     OK(GV_EVAL("for k in range(3) { s *= exp(0.1 * normalf(5, index() + k*size(s))) }", s));
     for (int k = 0; k < 3; k++)
         OK(GV_EVAL("s *= exp(0.1 * normalf(5, index() + k*size(s)))", gv_arg_vec("s", want), k));
-    expect_same(s, want);
+    ck_assert(same_bits(s, want));
 }
 END_TEST
 
@@ -241,8 +235,8 @@ START_TEST(a_solver_has_the_bits_of_its_rounds_as_calls) {
         OK(GV_EVAL(solver, x, r, rounds, gv_arg_int("limit", 1000000)));
         ck_assert(!ran_the_wrong_kind());
         HOLDS(rounds, solve_by_calls(want, rest));
-        expect_same(x, want);
-        expect_same(r, rest);
+        ck_assert(same_bits(x, want));
+        ck_assert(same_bits(r, rest));
     }
 }
 END_TEST
@@ -267,8 +261,8 @@ START_TEST(plans_and_host_vectors_give_the_same_bits) {
             if (i == 0) ck_assert_uint_eq(gv_last_launches(), 1);
         }
         gv_plan_free(plan);
-        expect_same(x, want);
-        expect_same(on_host, want);
+        ck_assert(same_bits(x, want));
+        ck_assert(same_bits(on_host, want));
     }
 }
 END_TEST

@@ -67,13 +67,17 @@ void *pinned_scratch(size_t bytes) {
     return objects->pinned;
 }
 
+gv_vec *host_vector(gv_dtype dtype, size_t n, void *data) {
+    gv_vec *vec;
+    OK(gv_vec_wrap(&vec, test_stream, dtype, n, data, GV_WRAP_HOST));
+    return kept(vec);
+}
+
 gv_vec *vector_in(home where, gv_dtype dtype, size_t n, const void *data) {
     if (where == ON_DEVICE) return vector_from(dtype, n, data);
     size_t bytes = n * gv_dtype_size(dtype);
     void *memory = memcpy(where == PINNED ? pinned_scratch(bytes) : scratch(bytes), data, bytes);
-    gv_vec *vec;
-    OK(gv_vec_wrap(&vec, test_stream, dtype, n, memory, GV_WRAP_HOST));
-    return kept(vec);
+    return host_vector(dtype, n, memory);
 }
 
 size_t memory_figure(gv_memory_figure figure) {
@@ -98,6 +102,11 @@ void *downloaded(const gv_vec *vec) {
     void *data = scratch(gv_vec_length(vec) * gv_dtype_size(gv_vec_dtype(vec)));
     OK(gv_download(data, vec, gv_vec_length(vec)));
     return data;
+}
+
+bool same_bits(const gv_vec *a, const gv_vec *b) {
+    return gv_vec_dtype(a) == gv_vec_dtype(b) && gv_vec_length(a) == gv_vec_length(b) &&
+           memcmp(downloaded(a), downloaded(b), gv_vec_length(a) * gv_dtype_size(gv_vec_dtype(a))) == 0;
 }
 
 long double element_at(gv_vec *vec, size_t index) {

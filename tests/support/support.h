@@ -95,7 +95,9 @@ gv_vec *on_a_new_stream(gv_dtype dtype, size_t n);
 gv_vec *vector_on(int device, gv_dtype dtype, size_t n); /* on a new stream too */
 gv_vec *vector_from(gv_dtype dtype, size_t n, const void *data);
 gv_vec *slice_of(gv_vec *vec, size_t start, size_t n, ptrdiff_t step);
+gv_vec *host_vector(gv_dtype dtype, size_t n, void *data); /* wraps it, with no copy */
 void *downloaded(const gv_vec *vec);
+bool same_bits(const gv_vec *a, const gv_vec *b);
 void *pinned_scratch(size_t bytes);
 
 /* Where a vector's elements live. */
