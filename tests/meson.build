@@ -7,7 +7,7 @@ endif
 suite_folders = {
   'api': [
     'across_devices', 'bad_input', 'devices', 'dlpack', 'fusion', 'host_vectors', 'large', 'ordering', 'plans', 'process',
-    'profiler', 'progress', 'random_calls', 'soak', 'streams', 'threads', 'transfers', 'vectors', 'views',
+    'profiler', 'progress', 'random_calls', 'random_fusion', 'soak', 'streams', 'threads', 'transfers', 'vectors', 'views',
   ],
   'numerics': [
     'accuracy', 'axes', 'bits', 'broadcast', 'columns', 'complex', 'exhaustive', 'fused_rows', 'gathers', 'layout', 'loops', 'math',

@@ -19,6 +19,14 @@
 enum { PATIENCE_SECONDS = 120 };
 
 typedef struct {
+    const char *name;
+    void (*run)(int device);
+} scenario;
+
+#define ROW(name) {#name, name##_scenario},
+static const scenario scenarios[] = {SCENARIOS(ROW)};
+
+typedef struct {
     size_t host_blocks, device_bytes, pinned_bytes, objects;
 } holdings;
 
@@ -96,7 +104,7 @@ static void check_the_cpu_still_works(fault_kind kind, const scenario *trial) {
         !strstr(gv_last_error(), "no GPU can be used"))
         give_up("the cause was lost", gv_last_error());
     has_failed = false;
-    if (trial != scenarios) trial->run(GV_DEVICE_CPU); /* the first uses the default stream */
+    if (trial->run != devices_scenario) trial->run(GV_DEVICE_CPU); /* that one uses the default stream */
     if (has_failed) give_up("the CPU does not work", gv_last_error());
 }
 
@@ -238,7 +246,7 @@ int main(int argc, char **argv) {
     setenv("GV_CPU_THREADS", "4", 1);
     emulator.lazy = true;
     bool right = true;
-    for (const scenario *trial = scenarios; trial < scenarios + scenario_count; trial++)
+    for (const scenario *trial = scenarios; trial < scenarios + sizeof scenarios / sizeof *scenarios; trial++)
         for (int device = kind <= THREADS ? GV_DEVICE_CPU : 0; device <= 0 && is_named(trial->name, argv + 2);
              device++)
             right &= try_every_call(trial, device, kind);

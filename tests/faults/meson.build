@@ -4,7 +4,7 @@ foreach name : ['aligned_alloc', 'calloc', 'free', 'malloc', 'newlocale', 'posix
                 'gvi_choose_kernels']
   wrapping += '-Wl,--wrap=' + name
 endforeach
-faults = executable('gpuvec-faults', 'fixture.c', 'inject.c', 'main.c', 'scenarios.c',
+faults = executable('gpuvec-faults', 'calls.c', 'fixture.c', 'inject.c', 'main.c', 'programs.c', 'replays.c',
   objects: core_objects,
   dependencies: emulator_dep,
   export_dynamic: true,

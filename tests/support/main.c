@@ -43,6 +43,11 @@ void emulate_lazily(void) {
     if (emulated) emulator.lazy = true;
 }
 
+void end_fusion(void) {
+    gv_record_end(test_stream, NULL);
+    gv_stream_set_fusion(test_stream, 0);
+}
+
 static void begin_test(void) {
     if (emulated) {
         emulator.lazy = emulator.skips_building = false;

@@ -58,6 +58,9 @@ static inline bool wants_short_vectors(void) {
     return is_emulated() || (on_gpu() && is_brief());
 }
 
+/* A fixture's teardown: test_stream neither records nor fuses after it. */
+void end_fusion(void);
+
 /* Whether an environment variable is set. If not, it says that tests are skipped and how to run them. */
 bool is_opted_in(const char *variable, const char *how);
 
