@@ -16,7 +16,7 @@ suite_folders = {
   'language': ['advice', 'expressions', 'functions', 'index_syntax', 'inspection', 'limits', 'loop_syntax', 'messages', 'random_programs', 'shape_syntax'],
   'cuda': [
     'allocator', 'background_jit', 'batches', 'capture', 'captured_indices', 'captured_shapes', 'cuda_users', 'disk_cache', 'foreign_streams', 'helper', 'jit', 'loop_kernels', 'loop_launches', 'machines',
-    'miscompiles', 'relaunch', 'row_kernels', 'single_block', 'staging', 'streamed_indices', 'waits',
+    'miscompiles', 'relaunch', 'row_kernels', 'single_block', 'spare_memory', 'staging', 'streamed_indices', 'waits',
   ],
   'unit': ['cache', 'cpu_limit', 'cpu_loops', 'diagnosis', 'memory_limit', 'overlap', 'schedule', 'syntax_tree', 'workers'],
 }
