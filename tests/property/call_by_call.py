@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from against_numpy import Failure, current_seed, difference, in_a_child, kinds_for, same_bits
 from cases import Case, Outcome, names_in
-from library import CODES, KINDS, Argument, Library
+from library import CODES, KINDS, Argument, Library, logged
 from oracle import expected
 from statements import Program, any_binding
 from values import Unsuitable
@@ -104,7 +104,8 @@ def check(library: Library, case: Case, statements: list[str], kind: str, counts
     can_be_planned = not any("host" in each for each in statements)
     counts["unfused launches"] += counts["latest launches"] * can_be_planned
     for way in ["fusing", "fusing", *["plan"] * can_be_planned]:  # a stream fuses short calls when it meets them again
-        if failure := difference(run(library, case, list(statements), kind, way, counts), want, same_bits):
+        got = run(library, case, list(statements), kind, way, counts)
+        if failure := Failure("gave a warning", logged[0]) if logged else difference(got, want, same_bits):
             return Failure(f"{kind} {way} {failure.kind}", "\n".join([failure.details, *statements, str(case.vectors)]))
     return None
 

@@ -16,12 +16,13 @@ KINDS = {"cpu": (CPU, JIT_NEVER), "interpreter": (0, JIT_NEVER), "generated": (0
 carry_on = ctypes.CFUNCTYPE(ctypes.c_int, c_size_t, c_size_t, c_void_p)(lambda done, total, _: done > total)
 
 
-WARNING, warnings = 1, list[str]()
+# Any warning fails a test: a kernel that does not compile is interpreted, so its results would not show that.
+WARNING, logged = 1, list[str]()
 
 
 def note_warning(level: int, message: bytes, _: int) -> None:
     if level == WARNING:
-        warnings.append(message.decode())
+        logged.append(message.decode())
 
 
 log_callback = ctypes.CFUNCTYPE(None, ctypes.c_int, c_char_p, c_void_p)(note_warning)
@@ -89,7 +90,7 @@ class Library:
         stream, names = self.streams[device], {name: name.encode() for name in sorted(names_in(case.source))}
         storage = {name: vector.storage(name) for name, vector in case.vectors.items()}
         gv.gv_set_jit(mode)
-        warnings.clear()
+        logged.clear()
         with ExitStack() as held:
             placed = {name: self.place(vector, storage[name], stream, held) for name, vector in case.vectors.items()}
             new = {name: self.handle(held) for name in names if name.startswith("new")}
@@ -108,6 +109,6 @@ class Library:
             arrays = {name: self.download(whole) for name, (whole, _) in placed.items()}
             arrays |= {name: self.download(vec) for name, vec in new.items() if vec}
             arrays |= {name: np.array(result.value) for name, result in host.items() if result.value != np.pi}
-        if warnings:  # a kernel that fails to compile is interpreted, so its results would not show it
-            return Outcome("a warning", arrays, warnings[0])
+        if logged:
+            return Outcome("a warning", arrays, logged[0])
         return Outcome(gv.gv_status_name(status).decode(), arrays, message)
