@@ -195,7 +195,8 @@ void add_loop_kernels_tests(TCase *tests) {
     const bool runs_all = !is_emulated() || getenv("GV_TEST_ALL_KERNELS");
     tcase_add_checked_fixture(tests, use_cuda, NULL);
     tcase_add_loop_test(tests, one_block_runs_a_short_loop, 0, runs_all ? COUNT_OF(persistent) : 2);
-    if (has_cooperative_launch()) tcase_add_loop_test(tests, several_blocks_wait_for_each_other, 0, COUNT_OF(persistent));
+    if (has_cooperative_launch())
+        tcase_add_loop_test(tests, several_blocks_wait_for_each_other, 0, COUNT_OF(persistent));
     tcase_add_test(tests, launches_take_the_place_of_a_cooperative_one);
     tcase_add_loop_test(tests, a_launch_takes_several_steps_of_a_stencil, 0,
                         runs_all ? COUNT_OF(stencils) : 4);

@@ -95,5 +95,6 @@ void add_loop_launches_tests(TCase *tests) {
     if (runs_generated_kernels()) tcase_add_test(tests, short_arrays_take_one_launch_for_all_rounds);
     add_test_for_each_kernel_kind(tests, a_capture_takes_every_round);
     add_test_for_each_kernel_kind(tests, a_plan_holds_a_short_loop_in_its_graph);
-    if (runs_generated_kernels() && !is_brief()) tcase_add_test(tests, a_loop_takes_up_its_kernel_while_it_runs);
+    if (runs_generated_kernels() && !is_brief())
+        tcase_add_test(tests, a_loop_takes_up_its_kernel_while_it_runs);
 }
