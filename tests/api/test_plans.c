@@ -37,8 +37,7 @@ END_TEST
 /* These have kept vectors, spills and programs too long for a kernel's parameters. */
 START_TEST(random_programs_give_the_same_bits_from_a_plan) {
     for (int trial = 0; trial < (is_brief() ? 8 : on_gpu() ? 40 : 300); trial++) {
-        const random_program *program =
-            new_random_program(1 + (int)random_below(trial % 4 ? 14 : 200), false);
+        const random_program *program = new_random_program(1 + (int)random_below(trial % 4 ? 14 : 200));
         void *want[PROGRAM_VARIABLES], *got[PROGRAM_VARIABLES];
         gv_set_jit(GV_JIT_NEVER);
         run_fused(program, want);

@@ -13,7 +13,7 @@ START_TEST(nvrtc_accepts_random_programs) {
     for (int trial = 0; trial < 6; trial++) {
         void *results[PROGRAM_VARIABLES];
         size_t compiled = gv_compile_count();
-        run_fused(new_random_program(4 + (int)random_below(trial ? 14 : 60), false), results);
+        run_fused(new_random_program(4 + (int)random_below(trial ? 14 : 60)), results);
         ck_assert(gv_compile_count() > compiled);
         free_test_objects();
     }

@@ -21,9 +21,8 @@ static size_t launches_for(const row_program *program, gv_dtype dtype, size_t ro
 
 /* The index of the greatest takes two words from block to block. */
 static const row_program three_passes = {
-    "d = x - mean(x@); k = argmax(d@); y = d / norm(d@) + f32(k)",
-    {{"x", EACH_ELEMENT, false, 0}, {"y", EACH_ELEMENT, true, 0}, {"k", EACH_ROW_KEPT, true, GV_I64}},
-    .is_exact = true};
+    .source = "d = x - mean(x@); k = argmax(d@); y = d / norm(d@) + f32(k)",
+    {{"x", EACH_ELEMENT, false, 0}, {"y", EACH_ELEMENT, true, 0}, {"k", EACH_ROW_KEPT, true, GV_I64}}};
 
 /* The emulator has no clusters, so there this tries only what takes their place. */
 START_TEST(long_rows_have_the_same_bits_without_clusters) {
@@ -50,12 +49,11 @@ END_TEST
 /* A block cannot hold these rows, so it goes along them once for each pass. */
 START_TEST(a_row_with_many_live_values_is_one_launch) {
     static const row_program wide = {
-        "s = sum(a*b + c*d@); a = a - b + c - d + s; m = max(a@); b = a * m + b + c + d",
+        .source = "s = sum(a*b + c*d@); a = a - b + c - d + s; m = max(a@); b = a * m + b + c + d",
         {{"a", EACH_ELEMENT, true, 0},
          {"b", EACH_ELEMENT, true, 0},
          {"c", EACH_ELEMENT, false, 0},
-         {"d", EACH_ELEMENT, false, 0}},
-        .is_exact = true};
+         {"d", EACH_ELEMENT, false, 0}}};
     ck_assert_uint_eq(launches_for(&wide, GV_F64, 3, 4100), 1);
 }
 END_TEST

@@ -59,7 +59,7 @@ END_TEST
 START_TEST(random_programs_keep_their_bits) {
     for (int single_block = 0, trials = 0; single_block < (wants_short_vectors() ? 3 : 25); trials++) {
         ck_assert_int_lt(trials, 1000);
-        const random_program *program = new_random_program(4 + (int)random_below(12), false);
+        const random_program *program = new_random_program(4 + (int)random_below(12));
         void *want[PROGRAM_VARIABLES], *got[PROGRAM_VARIABLES];
         gv_set_jit(GV_JIT_NEVER);
         run_fused(program, want);

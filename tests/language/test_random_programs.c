@@ -1,5 +1,5 @@
-/* Random programs give the same bits fused and unfused, in each kernel kind, and for exact ops on each
- * backend. $GV_TEST_PROGRAMS sets how many are tried. */
+/* Random programs give the same bits fused and unfused, in each kernel kind, and on each backend.
+ * $GV_TEST_PROGRAMS sets how many are tried. */
 #include "support/kernel_kinds.h"
 #include "support/numbers.h"
 #include "support/random_program.h"
@@ -15,8 +15,7 @@ static void op_by_op_on_the_cpu(const random_program *program, void **results) {
 START_TEST(fused_equals_unfused) {
     long count = count_from("GV_TEST_PROGRAMS", is_emulated() ? 150 : on_gpu() ? 100 : 1500);
     for (int trial = 0; trial < count; trial++) {
-        bool exact_only = trial % 3 == 0;
-        random_program *program = new_random_program(1 + (int)random_below(trial % 7 ? 14 : 110), exact_only);
+        random_program *program = new_random_program(1 + (int)random_below(trial % 7 ? 14 : 110));
         void *unfused[PROGRAM_VARIABLES], *other[PROGRAM_VARIABLES];
         gv_set_jit(GV_JIT_NEVER);
         run_op_by_op(program, unfused);
@@ -27,7 +26,7 @@ START_TEST(fused_equals_unfused) {
         run_fused(program, other);
         expect_same_results(program, other, unfused, "with host vectors");
         for (int i = 0; i < PROGRAM_VARIABLES; i++) program->variables[i].where.home = ON_DEVICE;
-        if (on_gpu() && exact_only) {
+        if (on_gpu()) {
             op_by_op_on_the_cpu(program, other);
             expect_same_results(program, other, unfused, "on the CPU");
         }

@@ -83,8 +83,7 @@ START_TEST(integer_results_wrap_in_64_bits) {
                                           {"s", EACH_ROW, true, 0},
                                           {"p", EACH_ROW, true, 0},
                                           {"d", EACH_ROW, true, 0}},
-                                         .has_wide_values = true,
-                                         .is_exact = true};
+                                         .has_wide_values = true};
     gv_set_jit((gv_jit_mode)_i);
     if (skips_case(false)) return;
     check_by_rows(&wrapping, (row_case){.dtype = GV_I64, {2, {9, 600}}, 2});
@@ -93,14 +92,14 @@ START_TEST(integer_results_wrap_in_64_bits) {
 END_TEST
 
 START_TEST(empty_rows_give_what_an_empty_vector_does) {
-    static const row_program of_none = {"s = sum(x$); p = prod(x$); m = mean(x$); v = var(x$); a = all(x$)",
-                                        {{"x", EACH_ELEMENT, false, 0},
-                                         {"s", EACH_ROW, true, 0},
-                                         {"p", EACH_ROW, true, GV_F64},
-                                         {"m", EACH_ROW, true, 0},
-                                         {"v", EACH_ROW, true, GV_F64},
-                                         {"a", EACH_ROW, true, GV_BOOL}},
-                                        .is_exact = true};
+    static const row_program of_none = {
+        .source = "s = sum(x$); p = prod(x$); m = mean(x$); v = var(x$); a = all(x$)",
+        {{"x", EACH_ELEMENT, false, 0},
+         {"s", EACH_ROW, true, 0},
+         {"p", EACH_ROW, true, GV_F64},
+         {"m", EACH_ROW, true, 0},
+         {"v", EACH_ROW, true, GV_F64},
+         {"a", EACH_ROW, true, GV_BOOL}}};
     gv_set_jit((gv_jit_mode)_i);
     if (skips_case(false)) return;
     check_by_rows(&of_none, (row_case){.dtype = GV_F32, {2, {300, 0}}, 2});
@@ -148,12 +147,11 @@ START_TEST(a_sum_in_f32_keeps_the_documented_order) {
 END_TEST
 
 START_TEST(means_and_dot_products_in_f32) {
-    static const row_program in_f32 = {"m = mean(x$, dtype=f32); d = dot(x, w$, dtype=f32)",
+    static const row_program in_f32 = {.source = "m = mean(x$, dtype=f32); d = dot(x, w$, dtype=f32)",
                                        {{"x", EACH_ELEMENT, false, 0},
                                         {"w", ALONG_EVERY_ROW, false, 0},
                                         {"m", EACH_ROW, true, GV_F64},
-                                        {"d", EACH_ROW, true, GV_F32}},
-                                       .is_exact = true};
+                                        {"d", EACH_ROW, true, GV_F32}}};
     gv_set_jit((gv_jit_mode)_i);
     if (skips_case(false)) return;
     check_by_rows(&in_f32, (row_case){.dtype = GV_BF16, {2, {7, 3000}}, 2});

@@ -54,8 +54,7 @@ START_TEST(stores_beside_sums) {
                                          {"y", EACH_ELEMENT, true, 0},
                                          {"s", EACH_ROW, true, GV_F64},
                                          {"t", EACH_ROW, true, GV_F32}},
-                                        .has_wide_values = true,
-                                        .is_exact = true};
+                                        .has_wide_values = true};
     static const size_t lengths[] = {4500, 1100, 3, 100, 200};
     gv_set_jit((gv_jit_mode)_i);
     for (size_t i = 0; i < COUNT_OF(lengths) && !skips_case(i < 2); i++)

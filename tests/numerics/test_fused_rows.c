@@ -36,12 +36,11 @@ END_TEST
 /* A row is written over after its last reduction, and the values for each row are outputs too. */
 START_TEST(in_place_with_statistics) {
     static const row_program standardise = {
-        "m = mean(x@); v = var(x@); x = (x - m) / sqrt(v + 1); top = max(x$)",
+        .source = "m = mean(x@); v = var(x@); x = (x - m) / sqrt(v + 1); top = max(x$)",
         {{"x", EACH_ELEMENT, true, 0},
          {"m", EACH_ROW_KEPT, true, GV_F32},
          {"v", EACH_ROW_KEPT, true, GV_BF16},
-         {"top", EACH_ROW, true, 0}},
-        .is_exact = true};
+         {"top", EACH_ROW, true, 0}}};
     gv_set_jit((gv_jit_mode)_i);
     if (skips_case(false)) return;
     check_rows(&standardise, GV_F32, 7, PACKED);
@@ -52,9 +51,8 @@ END_TEST
 
 /* The first store replaces what the last statement needs. */
 START_TEST(an_old_value_outlives_a_store) {
-    static const row_program swap = {"old = x; x = x * 2 + sum(x@); y = old - min(x@)",
-                                     {{"x", EACH_ELEMENT, true, 0}, {"y", EACH_ELEMENT, true, 0}},
-                                     .is_exact = true};
+    static const row_program swap = {.source = "old = x; x = x * 2 + sum(x@); y = old - min(x@)",
+                                     {{"x", EACH_ELEMENT, true, 0}, {"y", EACH_ELEMENT, true, 0}}};
     gv_set_jit((gv_jit_mode)_i);
     if (skips_case(false)) return;
     check_rows(&swap, GV_F32, 300, PACKED);

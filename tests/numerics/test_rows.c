@@ -57,14 +57,13 @@ START_TEST(two_very_long_rows) {
 END_TEST
 
 START_TEST(stores_beside_reductions) {
-    static const row_program beside = {"y = y + x * a; s = sum(y$); k = x > 0; hi = max(x@)",
+    static const row_program beside = {.source = "y = y + x * a; s = sum(y$); k = x > 0; hi = max(x@)",
                                        {{"x", EACH_ELEMENT, false, 0},
                                         {"a", EACH_ROW_KEPT, false, 0},
                                         {"y", EACH_ELEMENT, true, GV_F16},
                                         {"k", EACH_ELEMENT, true, GV_BOOL},
                                         {"s", EACH_ROW, true, 0},
-                                        {"hi", EACH_ROW_KEPT, true, GV_BF16}},
-                                       .is_exact = true};
+                                        {"hi", EACH_ROW_KEPT, true, GV_BF16}}};
     static const size_t lengths[] = {5, 768, 33000};
     gv_set_jit((gv_jit_mode)_i);
     for (size_t i = 0; i < COUNT_OF(lengths) && !skips_case(false); i++) {

@@ -80,8 +80,6 @@ def check(library: Library, case: Case, want: Outcome, kinds: list[str]) -> Fail
             return np.isclose(a, b, rtol=1e-5, atol=1e-5, equal_nan=True)
         return same_bits(name, a, b) | ((a == b) & (not knows_bits))
 
-    # exp and log may differ between the CPU and a GPU, but not between kernel kinds.
-    has_own_bits = "softmax" in case.source or "logsumexp" in case.source
     previous = None
     for kind in kinds:
         got = library.run(case, kind)
@@ -90,7 +88,7 @@ def check(library: Library, case: Case, want: Outcome, kinds: list[str]) -> Fail
             failure = Failure("gave other bits than the kind before", failure.details)
         if failure:
             return Failure(f"{kind} {failure.kind}", failure.details)
-        previous = None if kind == "cpu" and has_own_bits else got
+        previous = got
     return None
 
 

@@ -15,13 +15,13 @@ const row_program all_reductions = {
      {"first", EACH_ROW, true, GV_I64}, {"last", EACH_ROW, true, GV_I32}, {"some", EACH_ROW, true, GV_BOOL},
      {"every", EACH_ROW, true, GV_BOOL}, {"n", EACH_ROW, true, GV_F64}, {"d", EACH_ROW, true, GV_F64},
      {"v", EACH_ROW, true, GV_F64}, {"sd", EACH_ROW, true, GV_F64}},
-    .has_wide_values = true, .is_exact = true};
+    .has_wide_values = true};
 
 const row_program some_reductions = {
     "s = sum(x$); t = sum(x$, dtype=f32); k = argmax(x@)",
     {{"x", EACH_ELEMENT, false, 0}, {"s", EACH_ROW, true, GV_F64}, {"t", EACH_ROW, true, GV_F32},
      {"k", EACH_ROW_KEPT, true, GV_I64}},
-    .has_wide_values = true, .is_exact = true};
+    .has_wide_values = true};
 
 const row_program softmax_by_rows = {
     .source = "e = exp(x - max(x@)); y = e * (1 / sum(e@))",
@@ -117,7 +117,7 @@ static size_t place_of(const trial *run, size_t variable, size_t index) {
     return run->program->variables[variable].extent == EACH_ELEMENT ? run->places[index] : index;
 }
 
-static void make_variable(trial *run, size_t variable, gv_stream *rows_stream) {
+static void make_variable(trial *run, size_t variable, gv_stream *cpu) {
     const row_variable *wanted = &run->program->variables[variable];
     gv_dtype dtype = wanted->dtype ? wanted->dtype : run->at.dtype;
     shape own = shape_of(wanted->extent, run->at);
@@ -128,15 +128,13 @@ static void make_variable(trial *run, size_t variable, gv_stream *rows_stream) {
     char *by_rows = scratch(n * size);
     for (size_t i = 0; i < n; i++)
         memcpy(by_rows + place_of(run, variable, i) * size, (char *)made.values + i * size, size);
-    OK(gv_vec_from_host(&run->by_rows[variable], rows_stream, dtype, n, by_rows));
+    OK(gv_vec_from_host(&run->by_rows[variable], cpu, dtype, n, by_rows));
     kept(run->by_rows[variable]);
     run->views[variable] = made;
 }
 
 static void run_each_row(const trial *run) {
     const char *source = source_along(run->program->source, 0);
-    gv_jit_mode mode = gv_get_jit();
-    gv_set_jit(GV_JIT_NEVER);
     for (size_t row = 0; row < run->rows; row++) {
         gv_arg args[MAX_ROW_VARIABLES];
         for (size_t i = 0; i < run->count; i++) {
@@ -151,7 +149,6 @@ static void run_each_row(const trial *run) {
         for (size_t i = 0; i < run->count; i++) gv_vec_free(args[i].as.ptr);
         OK(status);
     }
-    gv_set_jit(mode);
 }
 
 static const char *described(const trial *run) {
@@ -186,7 +183,7 @@ void check_by_rows(const row_program *program, row_case at) {
     gv_arg args[MAX_ROW_VARIABLES];
     OK(gv_stream_create(&cpu, GV_DEVICE_CPU));
     for (; program->variables[run.count].name; run.count++) {
-        make_variable(&run, run.count, program->is_exact ? cpu : test_stream);
+        make_variable(&run, run.count, cpu);
         args[run.count] = gv_arg_vec(program->variables[run.count].name, run.views[run.count].view);
     }
     gv_stream_free(cpu);

@@ -1,5 +1,5 @@
-/* Checks a source with reductions along axes against the same source run on each row alone, in 1-D calls. A
- * row is the elements that differ only along the reduced axes. */
+/* Checks a source with reductions along axes against the same source run on each row alone, in 1-D calls on
+ * the CPU. A row is the elements that differ only along the reduced axes. */
 #ifndef TESTS_BY_ROWS_H
 #define TESTS_BY_ROWS_H
 
@@ -29,7 +29,6 @@ typedef struct {
     /* Inputs are mostly those of fill_random. With this they have many sizes, so that any other order of a
      * sum would show, and some are 0, infinite or NaN. */
     bool has_wide_values;
-    bool is_exact; /* so the rows alone can run on the CPU */
 } row_program;
 
 typedef gv_status evaluator(const char *source, const gv_arg *args, size_t count);

@@ -76,7 +76,7 @@ static int without_nans(random_program *program, int value, gv_dtype dtype) {
     return applied(program, find_op("where"), dtype, (int[3]){is_nan, constant(program, dtype), value});
 }
 
-static void add_op(random_program *program, bool exact_only) {
+static void add_op(random_program *program) {
     static const char *const arithmetic[] = {"add", "sub", "mul",
                                              "square"}; /* the interpreter treats these apart */
     int args[3] = {any_earlier(program), any_earlier(program), any_earlier(program)};
@@ -86,7 +86,7 @@ static void add_op(random_program *program, bool exact_only) {
         op = random_below(4) ? &reference_ops[random_below(reference_op_count)]
                              : find_op(arithmetic[random_below(4)]);
         dtype = random_below(3) ? program->instructions[args[0]].dtype : any_dtype();
-    } while (!op_accepts(op, dtype) || (exact_only && !op->exact));
+    } while (!op_accepts(op, dtype));
     if (random_below(5) == 0) args[random_below(3)] = constant(program, dtype);
     /* The sign of a computed NaN is unspecified, and these two would show it. */
     if (op->unary == gv_signbit || op->binary == gv_copysign)
@@ -112,7 +112,7 @@ static void add_store(random_program *program, int variable, int value) {
                     (program_instruction){STORE, .is_read = true, .which = variable, .args = {value}}, 1);
 }
 
-random_program *new_random_program(int ops, bool exact_only) {
+random_program *new_random_program(int ops) {
     random_program *program = scratch(sizeof *program);
     program->n = 1 + random_below(random_below(4) ? 1500 : 12000);
     for (int i = 0; i < PROGRAM_VARIABLES; i++) {
@@ -137,7 +137,7 @@ random_program *new_random_program(int ops, bool exact_only) {
                                                   .which = (int)random_below(COUNT_OF(reductions)),
                                                   .args = {any_earlier(program)}},
                             1);
-        if (choice > 2) add_op(program, exact_only);
+        if (choice > 2) add_op(program);
     }
     add_store(program, 1, any_earlier(program));
     int digest = 0; /* whatever nothing has read goes into variable 0 */

@@ -28,7 +28,7 @@ typedef struct {
     program_instruction instructions[MAX_PROGRAM_LENGTH];
 } random_program;
 
-random_program *new_random_program(int ops, bool exact_only);
+random_program *new_random_program(int ops);
 
 /* Each runs on test_stream, and leaves each variable's final elements in `results`. */
 void run_fused(const random_program *program, void *results[PROGRAM_VARIABLES]);

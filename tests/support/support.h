@@ -24,7 +24,7 @@ static inline bool on_gpu(void) {
     return test_device != GV_DEVICE_CPU;
 }
 
-/* The emulator runs the kernels on the host, slowly and with the host's math library. */
+/* The emulator runs the kernels on the host, slowly. */
 bool is_emulated(void);
 static inline bool on_real_gpu(void) {
     return on_gpu() && !is_emulated();
