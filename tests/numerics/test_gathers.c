@@ -162,7 +162,7 @@ START_TEST(windows_are_checked_only_where_they_leave_the_array) {
         "s = 0; for k in range(size(taps)) { s += taps[k] * x[first + step*arange(3) + k] }; y = s";
     static const struct {
         int64_t first, step;
-        double want[3];
+        long double want[3];
         const char *report;
     } calls[] = {{0, 4, {10, 54, 98}, NULL},
                  {8, -4, {98, 54, 10}, NULL},
