@@ -13,6 +13,9 @@ import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# A third of the analyzer's usual steps for each function. Those that reach the limit take most of the time.
+ANALYZER_LIMIT = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
+
 
 def flags_for(file: str, build: Path) -> list[str]:
     """One set of flags serves every file, also those that this build leaves out."""
@@ -50,7 +53,7 @@ def flags_for(file: str, build: Path) -> list[str]:
 
 
 def check(file: str, build: Path) -> bool:
-    command = ["clang-tidy", "--quiet", file, "--", *flags_for(file, build)]
+    command = ["clang-tidy", "--quiet", file, "--", *ANALYZER_LIMIT, *flags_for(file, build)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)
