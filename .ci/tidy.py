@@ -13,7 +13,7 @@ import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# A third of the analyzer's usual steps for each function. Those that reach the limit take most of the time.
+# A third of the static analyzer's default limit per function. Functions that reach it take most of clang-tidy's time.
 ANALYZER_LIMIT = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
 
 
