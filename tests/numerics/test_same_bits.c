@@ -16,14 +16,15 @@ static void check(gv_dtype dtype, bool together) {
     const unsigned kind = !on_gpu()                       ? GV_BODY_CPU
                           : gv_get_jit() == GV_JIT_ALWAYS ? GV_BODY_GENERATED
                                                           : GV_BODY_INTERPRETER;
+    const bool may_be_direct = !together && kind != GV_BODY_GENERATED;
     char different[2048] = "", *end = different;
     size_t row = 0;
     while (row < COUNT_OF(committed) && strcmp(committed[row].dtype, gv_dtype_name(dtype)) != 0) row++;
     for (size_t i = 0; i < count; i++, row++) {
         EXPECT(row < COUNT_OF(committed) && strcmp(committed[row].op, found[i].op) == 0, "%s has no checksum",
                found[i].op);
-        EXPECT(!together || fuses_by_default() || found[i].kernel_kinds == kind, "%s ran in kernel kind %u",
-               found[i].op, found[i].kernel_kinds);
+        EXPECT(may_be_direct || fuses_by_default() || found[i].kernel_kinds == kind,
+               "%s ran in kernel kind %u", found[i].op, found[i].kernel_kinds);
         if (found[i].checksum != committed[row].checksum) end = stpcpy(stpcpy(end, " "), found[i].op);
     }
     ck_assert_msg(end == different, "other bits in %s:%s", gv_dtype_name(dtype), different);
@@ -31,6 +32,13 @@ static void check(gv_dtype dtype, bool together) {
 
 START_TEST(each_op_alone) {
     gv_set_jit(GV_JIT_NEVER);
+    check((gv_dtype)_i, false);
+}
+END_TEST
+
+/* What nvcc makes of a function depends on what else the kernel calls. */
+START_TEST(each_op_alone_compiled) {
+    gv_set_jit(GV_JIT_ALWAYS);
     check((gv_dtype)_i, false);
 }
 END_TEST
@@ -53,5 +61,9 @@ void add_same_bits_tests(TCase *tests) {
         tcase_add_loop_test(tests, each_op_alone, dtype, dtype + 1);
         tcase_add_loop_test(tests, many_ops_interpreted, dtype, dtype + 1);
         if (runs_generated_kernels()) tcase_add_loop_test(tests, many_ops_compiled, dtype, dtype + 1);
+        /* These four have all the math functions between them. */
+        const bool is_picked = dtype == GV_F32 || dtype == GV_F64 || dtype == GV_C64 || dtype == GV_C128;
+        if (on_real_gpu() && has_nvrtc() && (is_picked || getenv("GV_TEST_ALL_KERNELS")))
+            tcase_add_loop_test(tests, each_op_alone_compiled, dtype, dtype + 1);
     }
 }

@@ -3,6 +3,12 @@
 #define FMA MATH(fma)
 #define PICK(for_f32, for_f64) ((T)(IS_F32 ? (for_f32) : (for_f64)))
 #define PAIR OP(pair)
+/* Not a function, since nvcc can lose a word that comes out of a function and goes back in unchanged. */
+#ifdef __cplusplus
+#define MAKE_PAIR(high, low) (PAIR{high, low})
+#else
+#define MAKE_PAIR(high, low) ((PAIR){high, low})
+#endif
 #define FRACTION_BITS (IS_F32 ? 23 : 52)
 #define BIAS (IS_F32 ? 127 : 1023)
 #define NOT_A_NUMBER OP(from_bits)(~SIGN_BIT)
@@ -31,6 +37,7 @@
 #undef NOT_A_NUMBER
 #undef BIAS
 #undef FRACTION_BITS
+#undef MAKE_PAIR
 #undef PAIR
 #undef PICK
 #undef FMA

@@ -30,7 +30,7 @@ GVI_INLINE OP(terms) OP(log_gamma_on_right)(T x, int is_precise) {
 
 GVI_INLINE PAIR OP(precise_sum)(OP(terms) terms) {
     PAIR product = OP(two_product)(terms.a, terms.b), sum = OP(two_sum)(product.high, terms.added);
-    return OP(make_pair)(sum.high, (sum.low + product.low) + terms.rest);
+    return MAKE_PAIR(sum.high, (sum.low + product.low) + terms.rest);
 }
 
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
 GVI_INLINE OP(signed_log) OP(log_gamma)(T x, int is_precise) {
     OP(terms) terms = OP(log_gamma_on_right)(OP(flip_sign)(x, 0 - (BITS)(x <= (T)-0.5)), is_precise);
     PAIR right =
-        is_precise ? OP(precise_sum)(terms) : OP(make_pair)(FMA(terms.a, terms.b, terms.added), terms.rest);
+        is_precise ? OP(precise_sum)(terms) : MAKE_PAIR(FMA(terms.a, terms.b, terms.added), terms.rest);
     OP(signed_log) result = {right.high, right.low, x};
     if (x <= (T)-0.5) {
         right = OP(precise_sum)(terms);

@@ -10,7 +10,7 @@ GVI_INLINE T OP(add_quarter_turns)(T turns, T factor, PAIR angle) {
 GVI_INLINE PAIR OP(small_asin)(T a) {
     T square = a > (T)0.5 ? FMA(a, (T)-0.5, (T)0.5) : a * a;
     T sine = OP(where)(a > (T)0.5, OP(moderate_sqrt)(FMA(a, (T)-0.5, (T)0.5)), a);
-    return OP(make_pair)(sine, sine * square * OP(asin_fit)(square));
+    return MAKE_PAIR(sine, sine * square * OP(asin_fit)(square));
 }
 
 GVI_INLINE T OP(asin)(T x) {
@@ -29,7 +29,7 @@ GVI_INLINE T OP(acos)(T x) {
 /* For t from 0 to 1. */
 GVI_INLINE PAIR OP(small_atan)(T t) {
     T square = t * t;
-    return OP(make_pair)(t, t * square * OP(atan_fit)(square));
+    return MAKE_PAIR(t, t * square * OP(atan_fit)(square));
 }
 
 GVI_INLINE T OP(atan)(T x) {

@@ -35,20 +35,20 @@ GVI_INLINE T OP(unless_log_is_special)(T x, T usual) {
 /* 2f / (2 + f) */
 GVI_INLINE PAIR OP(log_variable)(T f) {
     T half = f * (T)0.5, inverse = OP(moderate_reciprocal)(half + 1), u = f * inverse;
-    return OP(make_pair)(u, inverse * FMA(-half, u, f - u));
+    return MAKE_PAIR(u, inverse * FMA(-half, u, f - u));
 }
 
 /* log(1 + f), whose low word is up to a hundredth of the high one. */
 GVI_INLINE PAIR OP(log_near_one)(T f) {
     PAIR u = OP(log_variable)(f);
     T square = u.high * u.high;
-    return OP(make_pair)(u.high, FMA(square, FMA(u.high, OP(log_fit)(square), u.low * (T)0.25), u.low));
+    return MAKE_PAIR(u.high, FMA(square, FMA(u.high, OP(log_fit)(square), u.low * (T)0.25), u.low));
 }
 
 /* k log 2 + x, for |x| under a half. */
 GVI_INLINE PAIR OP(add_ln2_times)(T k, PAIR x) {
     T high = FMA(k, GVI_LN2, x.high);
-    return OP(make_pair)(high, (FMA(k, GVI_LN2, -high) + x.high) + FMA(k, GVI_LN2_LOW, x.low));
+    return MAKE_PAIR(high, (FMA(k, GVI_LN2, -high) + x.high) + FMA(k, GVI_LN2_LOW, x.low));
 }
 
 /* For a finite x > 0. It has about 6 bits more than one word. */
@@ -75,7 +75,7 @@ GVI_INLINE T OP(log_of_positive)(T x, int may_be_subnormal) {
 GVI_INLINE PAIR OP(log_as_rough_pair)(T x) {
 #if IS_F32
     OP(parts) parts = OP(split)(x, START);
-    return OP(add_ln2_times)(parts.k, OP(make_pair)(parts.f, OP(log1p_fit)(parts.f) * parts.f * parts.f));
+    return OP(add_ln2_times)(parts.k, MAKE_PAIR(parts.f, OP(log1p_fit)(parts.f) * parts.f * parts.f));
 #else
     return OP(log_as_pair)(x);
 #endif
@@ -117,7 +117,7 @@ GVI_INLINE T OP(log1p_of_pair)(PAIR x, T doublings) {
 }
 
 GVI_INLINE T OP(log1p)(T x) {
-    return OP(unless_log_is_special)(1 + x, OP(copysign)(OP(log1p_of_pair)(OP(make_pair)(x, 0), 0), x));
+    return OP(unless_log_is_special)(1 + x, OP(copysign)(OP(log1p_of_pair)(MAKE_PAIR(x, 0), 0), x));
 }
 
 /* Beyond this, asinh x and acosh x round as log(1 + x) + log 2 does. */
@@ -135,7 +135,7 @@ GVI_INLINE T OP(asinh)(T x) {
 GVI_INLINE T OP(acosh)(T x) {
     T moderate = x < HUGE_ARGUMENT ? x : 1, root = OP(moderate_sqrt)(FMA(moderate, moderate, (T)-1));
     PAIR sum = OP(fast_two_sum)(x, root);
-    T result = OP(log1p_of_pair)(OP(make_pair)(sum.high - 1, sum.low), x < HUGE_ARGUMENT ? (T)0 : (T)1);
+    T result = OP(log1p_of_pair)(MAKE_PAIR(sum.high - 1, sum.low), x < HUGE_ARGUMENT ? (T)0 : (T)1);
     return OP(where)(x < 1, NOT_A_NUMBER, OP(where)(x < INFINITE, result, x));
 }
 
@@ -145,7 +145,7 @@ GVI_INLINE T OP(atanh)(T x) {
     PAIR gap = OP(fast_two_sum)(1, -a);
     T inverse = OP(moderate_reciprocal)(gap.high), ratio = (a + a) * inverse;
     T low = inverse * FMA(-ratio, gap.low, FMA(-ratio, gap.high, a + a));
-    T result = OP(log1p_of_pair)(OP(make_pair)(ratio, low), 0) * (T)0.5;
+    T result = OP(log1p_of_pair)(MAKE_PAIR(ratio, low), 0) * (T)0.5;
     return OP(copysign)(OP(where)(a < 1, result, a == 1 ? INFINITE : NOT_A_NUMBER), x);
 }
 

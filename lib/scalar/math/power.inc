@@ -9,7 +9,7 @@ GVI_INLINE PAIR OP(precise_log)(OP(parts) parts) {
     PAIR term = OP(two_product)(cube.high, factor), sum = OP(fast_two_sum)(u.high, term.high);
     T term_low = FMA(cube.high, factor_low, FMA(FMA(square.low, u.high, cube.low), factor, term.low));
     T slope = FMA(FMA(square.high, (T)0.0625, (T)0.25), square.high, (T)1);
-    return OP(add_ln2_times)(parts.k, OP(make_pair)(sum.high, FMA(u.low, slope, sum.low + term_low)));
+    return OP(add_ln2_times)(parts.k, MAKE_PAIR(sum.high, FMA(u.low, slope, sum.low + term_low)));
 }
 
 /* x^y, given |x|^y. */
@@ -22,7 +22,7 @@ GVI_INLINE T OP(any_pow)(T x, T y) {
     T a = OP(magnitude)(x);
     PAIR logarithm = OP(precise_log)(OP(split)(a, SQRT_HALF));
     PAIR product = OP(two_product)(y, OP(unless_log_is_special)(a, logarithm.high));
-    T result = OP(exp_of_pair)(OP(make_pair)(product.high, FMA(y, logarithm.low, product.low)));
+    T result = OP(exp_of_pair)(MAKE_PAIR(product.high, FMA(y, logarithm.low, product.low)));
     result = ((a == 1) & (OP(magnitude)(y) == INFINITE)) ? 1 : result;
     result = OP(with_sign_of_power)(result, x, y, (x < 0) & (a < INFINITE));
     return ((x == 1) | (y == 0)) ? 1 : result;

@@ -70,27 +70,22 @@ typedef struct {
     T high, low;
 } PAIR;
 
-GVI_INLINE PAIR OP(make_pair)(T high, T low) {
-    PAIR pair = {high, low};
-    return pair;
-}
-
 /* Dekker's Fast2Sum. It is exact if `a` is a multiple of the last place of `b`, as it is if it is the larger.
  */
 GVI_INLINE PAIR OP(fast_two_sum)(T a, T b) {
     T sum = a + b;
-    return OP(make_pair)(sum, (a - sum) + b);
+    return MAKE_PAIR(sum, (a - sum) + b);
 }
 
 /* Knuth's TwoSum. */
 GVI_INLINE PAIR OP(two_sum)(T a, T b) {
     T sum = a + b, from_b = sum - a;
-    return OP(make_pair)(sum, (a - (sum - from_b)) + (b - from_b));
+    return MAKE_PAIR(sum, (a - (sum - from_b)) + (b - from_b));
 }
 
 GVI_INLINE PAIR OP(two_product)(T a, T b) {
     T product = a * b;
-    return OP(make_pair)(product, FMA(a, b, -product));
+    return MAKE_PAIR(product, FMA(a, b, -product));
 }
 
 /* An f32 fits in a GPU's instruction. An f64 takes two more, or one if it comes from constant memory. */
