@@ -193,7 +193,8 @@ void add_capture_tests(TCase *tests) {
     tcase_add_test(tests, a_stream_that_waits_joins_the_capture);
     tcase_add_loop_test(tests, dlpack_storage_that_is_freed_during_a_capture_goes_after_it, 0, 6);
     tcase_add_test(tests, work_on_other_streams_spoils_no_capture);
-    if (runs_generated_kernels()) tcase_add_test(tests, a_graph_keeps_a_kernel_that_the_caches_have_dropped);
+    if (runs_generated_kernels() && !is_brief())
+        tcase_add_test(tests, a_graph_keeps_a_kernel_that_the_caches_have_dropped);
     if (is_emulated()) tcase_add_test(tests, what_a_graph_kept_goes_with_it);
     tcase_add_test(tests, a_graph_keeps_the_shapes_of_its_calls);
 }
