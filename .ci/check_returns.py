@@ -41,8 +41,9 @@ def ir_of(source: str) -> str:
             module = "".join(itertools.takewhile(lambda line: not line.startswith("; ModuleID"), lines))
     if not module:
         sys.exit(f"nvcc printed no module for {source}")
-    module = re.sub(r" (byval|sret)\b", "", module)  # which a newer LLVM spells otherwise
-    if namespace := re.search(r"_ZN(\d+)(_INTERNAL_\w+)", module):  # of static functions, and named after the file
+    module = re.sub(r" (byval|sret)\b", "", module)  # opt cannot parse nvcc's older form of these
+    # Each file has its own namespace for static functions. Without it, their names match across files.
+    if namespace := re.search(r"_ZN(\d+)(_INTERNAL_\w+)", module):
         module = module.replace(namespace[1] + namespace[2][: int(namespace[1])], "")
     return subprocess.check_output(OPT, input=module, text=True)
 
@@ -55,7 +56,7 @@ def registers_in(operands: str) -> list[str]:
 
 
 def add_copies(copies: Copies, function: str, parameters: str, body: str) -> None:
-    # The pass errs only about a parameter that the function does nothing with but hand on.
+    # The fault needs a parameter that the function only returns or passes to another call.
     other_instructions = re.sub(r"(?m)^.*( ret |= insertvalue |call .*@\w+\().*", "", body)
     handed_on = set(re.findall(REGISTER, body)) - set(re.findall(REGISTER, other_instructions))
     for position, register in enumerate(registers_in(parameters)):

@@ -105,7 +105,7 @@ static uint64_t checksum_of(const gv_vec *results) {
 static void evaluate(sampled_op *found, const char *const *calls, size_t count, gv_vec *const inputs[3]) {
     static const char *const input_names[] = {"a", "b", "c"};
     char source[MAX_AT_ONCE * 64] = "_ = a; _ = b; _ = c", names[MAX_AT_ONCE][8];
-    gv_arg args[4 + MAX_AT_ONCE];
+    gv_arg args[3 + MAX_AT_ONCE];
     gv_vec *outputs[MAX_AT_ONCE];
     for (size_t i = 0; i < 3; i++) args[i] = gv_arg_vec(input_names[i], inputs[i]);
     for (size_t i = 0; i < count; i++) {
@@ -116,7 +116,7 @@ static void evaluate(sampled_op *found, const char *const *calls, size_t count, 
     }
     const gv_jit_mode mode = gv_get_jit();
     gv_vec *copy = NULL;
-    if (count == 1 && mode == GV_JIT_ALWAYS) { /* with a second output, no direct kernel serves */
+    if (count == 1 && mode == GV_JIT_ALWAYS) { /* a second output forces a generated kernel */
         snprintf(source + strlen(source), sizeof source - strlen(source), "; copy = a");
         gv_vec_create(&copy, gv_vec_stream(inputs[0]), gv_vec_dtype(inputs[0]), N);
         args[3 + count] = gv_arg_vec("copy", copy);

@@ -353,7 +353,7 @@ void add_loops_tests(TCase *tests) {
     add_test_for_each_kernel_kind(tests, a_solver_has_the_bits_of_its_rounds_as_calls);
     add_test_for_each_kernel_kind(tests, plans_and_host_vectors_give_the_same_bits);
     add_test_for_each_kernel_kind(tests, a_new_bound_compiles_nothing);
-    if (is_brief()) return; /* the rest need loops that are too long for one launch */
+    if (is_brief()) return; /* the rest run too many rounds for racecheck to finish */
     add_test_for_each_kernel_kind(tests, a_long_loop_can_be_cancelled);
     add_test_for_each_kernel_kind(tests, a_loop_in_several_launches_gives_the_same);
 }
