@@ -9,10 +9,15 @@
 #include "cuda/driver/capture.h"
 #include "cuda/fused.h"
 #include "cuda/graph/loop_times.h"
+#include "cuda/graph/relaunch.h"
 
-/* One build of the graph. A plan runs only on its queue, so it shares that queue's scratch. */
+enum { DIRECTIONS = 2 };
+
+/* A plan's launches, with the kernels that it has so far. It runs only on its queue, so it shares that
+ * queue's scratch. */
 typedef struct {
     cudaGraphExec_t runnable;
+    gvi_launch_list *plain; /* in place of the graph: one launch, to follow a kernel of each direction */
     gvi_dispatch dispatch;
     unsigned kernel_kinds; /* of gv_body */
     size_t launches;
@@ -33,7 +38,14 @@ struct gvi_gpu_plan {
     gv_jit_mode mode;
 };
 
+static void free_plain(build *owner) {
+    for (int i = 0; owner->plain && i < DIRECTIONS; i++) gvi_free_launches(&owner->plain[i]);
+    free(owner->plain);
+    owner->plain = NULL;
+}
+
 static void release_build(build *dead, gvi_gpu_queue *queue) {
+    free_plain(dead);
     if (dead->runnable) GVI_CLEAN_UP(queue->gpu, cudaGraphExecDestroy(dead->runnable));
     gvi_release_overflow(&dead->dispatch);
     for (size_t i = 0; i < dead->batches.count; i++) gvi_release_batch(&dead->batches.items[i], queue);
@@ -99,17 +111,20 @@ static void free_builder(builder *work) {
     free(work->choices);
 }
 
+static gv_status list_call(gvi_launch_list *list, builder *work, size_t number) {
+    gvi_launch launch = {work->queue->gpu, &work->calls[number], .scratch = work->scratch, .list = list};
+    return launch.call->program
+               ? gvi_list_call(launch, &work->choices[number], &work->made->dispatch)
+               : gvi_list_batch(&work->made->batches.items[work->batches_added++], list, work->queue);
+}
+
 static gv_status add_call(gvi_chain *chain, builder *work, size_t number) {
     gvi_gpu_queue *queue = work->queue;
     build *made = work->made;
     gvi_launch_list list;
     gvi_start_launches(&list, queue);
-    gvi_launch launch = {queue->gpu, &work->calls[number], .scratch = work->scratch, .list = &list};
-    gv_status status = launch.call->program
-                           ? gvi_list_call(launch, &work->choices[number], &made->dispatch)
-                           : gvi_list_batch(&made->batches.items[work->batches_added++], &list, queue);
+    gv_status status = list_call(&list, work, number);
     if (status == GV_OK) status = gvi_add_to_graph(&list, gvi_all_of(&list), queue->gpu, chain, NULL);
-    made->kernel_kinds |= work->choices[number].kernel_kinds;
     made->launches += list.count;
     gvi_note_direction(&list, queue);
     gvi_free_launches(&list);
@@ -150,23 +165,50 @@ static gv_status add_nodes(gvi_chain *chain, builder *work) {
     return GV_OK;
 }
 
+static gv_status make_graph(builder *work) {
+    gvi_gpu *gpu = work->queue->gpu;
+    gvi_chain chain = {0};
+    GVI_TRY_CUDA(gpu, cudaGraphCreate(&chain.graph, 0));
+    gv_status status = add_nodes(&chain, work);
+    cudaGraphExec_t runnable = NULL;
+    if (status == GV_OK)
+        status = GVI_CUDA_RETRYING(gpu, cudaGraphInstantiateWithFlags(&runnable, chain.graph, 0));
+    if (status == GV_OK) work->made->runnable = runnable;
+    GVI_CLEAN_UP(gpu, cudaGraphDestroy(chain.graph));
+    return status;
+}
+
+/* One long kernel is quicker without a graph: it overlaps its neighbours, and starts on what is in L2. */
+static gv_status try_plain_launch(builder *work) {
+    build *made = work->made;
+    if (work->count != 1 || !work->calls->program || gvi_is_short(work->calls, work->choices)) return GV_OK;
+    if (!(made->plain = malloc(DIRECTIONS * sizeof *made->plain)))
+        return gvi_out_of_host_memory(DIRECTIONS * sizeof *made->plain, "a plan's launches");
+    for (int i = 0; i < DIRECTIONS; i++) {
+        gvi_start_launches(&made->plain[i], work->queue);
+        made->plain[i].backwards = i;
+    }
+    GVI_TRY(list_call(&made->plain[0], work, 0));
+    if (made->plain[0].count != 1) {
+        free_plain(made);
+        return GV_OK;
+    }
+    made->launches = 1;
+    return list_call(&made->plain[1], work, 0);
+}
+
 static gv_status instantiate(builder *work) {
     gvi_gpu_queue *queue = work->queue;
     build *made = work->made;
+    for (size_t i = 0; i < work->count; i++) made->kernel_kinds |= work->choices[i].kernel_kinds;
     GVI_TRY(gvi_reserve_overflow(&made->dispatch));
     if (made->dispatch.need_scratch)
         GVI_TRY(gvi_need_scratch(&queue->scratch, queue, false, made->dispatch.scratch_size, &work->scratch));
-    gvi_chain chain = {0};
-    GVI_TRY_CUDA(queue->gpu, cudaGraphCreate(&chain.graph, 0));
-    gv_status status = add_nodes(&chain, work);
-    free(made->dispatch.overflow.host_words); /* the nodes have their own copies */
+    GVI_TRY(try_plain_launch(work));
+    if (!made->plain) GVI_TRY(make_graph(work));
+    free(made->dispatch.overflow.host_words); /* the launches have their own copies */
     made->dispatch.overflow.host_words = NULL;
-    cudaGraphExec_t runnable = NULL;
-    if (status == GV_OK)
-        status = GVI_CUDA_RETRYING(queue->gpu, cudaGraphInstantiateWithFlags(&runnable, chain.graph, 0));
-    if (status == GV_OK) made->runnable = runnable;
-    GVI_CLEAN_UP(queue->gpu, cudaGraphDestroy(chain.graph));
-    return status;
+    return GV_OK;
 }
 
 /* It is to be released even if this fails. */
@@ -216,7 +258,7 @@ static gv_status build_again(gvi_gpu_plan *plan) {
     return status;
 }
 
-/* Runs count towards compiling as plain calls do. The graph is built again when kernels have come of that and
+/* Runs count towards compiling as plain calls do. The plan is built again when kernels have come of that and
  * no more are on their way. */
 static gv_status check_kernels(gvi_gpu_plan *plan) {
     build trial = {0};
@@ -238,7 +280,7 @@ static gv_status check_kernels(gvi_gpu_plan *plan) {
 }
 
 /* A check walks every call, so it is made only when time has passed for a kernel that may yet be compiled, or
- * something has changed. If it fails, the old graph carries on. */
+ * something has changed. If it fails, the old build carries on. */
 static void count_run(gvi_gpu_plan *plan) {
     enum { RUNS_AFTER_A_FAILURE = 64 };
     gv_jit_mode mode = gvi_jit_mode();
@@ -251,6 +293,14 @@ static void count_run(gvi_gpu_plan *plan) {
     if (check_kernels(plan) != GV_OK) plan->runs_until_check = RUNS_AFTER_A_FAILURE;
 }
 
+/* The queue is locked. */
+static gv_status launch_build(const build *current, gvi_gpu_queue *queue) {
+    if (!current->plain)
+        return GVI_CUDA_RETRYING(queue->gpu, cudaGraphLaunch(current->runnable, queue->stream));
+    queue->awaits_host = false;
+    return gvi_launch_on_stream(&current->plain[queue->backwards], queue, true);
+}
+
 gv_status gvi_run_gpu_plan(gvi_gpu_plan *plan, gvi_report *report) {
     if (plan->can_improve && !atomic_exchange(&plan->is_checking, true)) {
         count_run(plan);
@@ -258,8 +308,7 @@ gv_status gvi_run_gpu_plan(gvi_gpu_plan *plan, gvi_report *report) {
     }
     pthread_mutex_lock(&plan->queue->lock);
     *report = (gvi_report){plan->current.kernel_kinds, 1};
-    gv_status status =
-        GVI_CUDA_RETRYING(plan->queue->gpu, cudaGraphLaunch(plan->current.runnable, plan->queue->stream));
+    gv_status status = launch_build(&plan->current, plan->queue);
     pthread_mutex_unlock(&plan->queue->lock);
     return status;
 }
@@ -276,6 +325,7 @@ void gvi_close_gpu_plan(gvi_gpu_plan *plan) {
 }
 
 void gvi_free_gpu_plan(gvi_gpu_plan *plan) {
+    free_plain(&plan->current);
     free(plan->current.dispatch.overflow.host_words);
     free(plan->current.batches.items);
     free(plan);

@@ -1,5 +1,6 @@
-/* A plan's calls as a CUDA graph. It is built node by node, since a capture would make the program's own
- * waits for the device fail meanwhile. All of these run under a context guard. */
+/* A plan's calls as a CUDA graph, or as one plain launch. The graph is built node by node, since a capture
+ * would make the program's own waits for the device fail meanwhile. All of these run under a context guard.
+ */
 #ifndef GVI_CUDA_PLAN_H
 #define GVI_CUDA_PLAN_H
 

@@ -257,6 +257,43 @@ START_TEST(calls_of_one_length_may_differ_in_shape) {
 }
 END_TEST
 
+/* A graph always walks memory the same way, so only a plain launch turns the queue's direction. */
+static bool run_turns_direction(gv_plan *plan, const gv_vec *vec) {
+    const gvi_gpu_queue *queue = gvi_gpu_queue_of(vec->stream->queue);
+    const bool before = queue->backwards;
+    OK(gv_plan_run(plan));
+    return queue->backwards != before;
+}
+
+START_TEST(only_a_plan_of_one_long_kernel_is_launched_plainly) {
+    enum { LONG = GVI_SHORT_LENGTH + 3, RUNS = 3 };
+    static const struct {
+        const char *source;
+        size_t length, launches;
+    } cases[] = {{"y = y * 3 + 1; total = sum(y)", LONG, 1},
+                 {"y = y * 3 + 1; total = sum(y)", 5, 1},
+                 {"y = y * 2 + min(y) + 1; total = sum(y)", LONG, 2}};
+    gv_set_jit((gv_jit_mode)_i);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gv_vec *y = filled(cases[i].length, 1), *total;
+        gv_stream *stream = gv_vec_stream(y);
+        OK(gv_vec_create(&total, stream, GV_I64, 1));
+        gv_plan *plan;
+        size_t calls, launches, want = 1;
+        OK(gv_record_begin(stream) || GV_EVAL(cases[i].source, y, total) || gv_record_end(stream, &plan));
+        OK(gv_plan_counts(plan, &calls, &launches));
+        EXPECT(launches == cases[i].launches, "case %zu has %zu launches", i, launches);
+        for (int run = 0; run < RUNS; run++, want = want * 3 + 1) {
+            ck_assert(run_turns_direction(plan, y) == (i == 0));
+            ck_assert(gv_last_launches() == 1 && !ran_the_wrong_kind());
+        }
+        gv_plan_free(plan);
+        HOLDS(total, (long double)(want * cases[i].length));
+        gv_vec_free(total);
+    }
+}
+END_TEST
+
 void add_relaunch_tests(TCase *tests) {
     if (!on_gpu() || gvi_driver.version < GVI_GRAPHS_FROM_DRIVER) return;
     tcase_add_checked_fixture(tests, use_cuda, NULL);
@@ -270,4 +307,5 @@ void add_relaunch_tests(TCase *tests) {
     if (is_emulated()) tcase_add_test(tests, a_graph_with_no_room_gives_way_to_plain_launches);
     add_generated_tests(tests);
     add_test_for_each_kernel_kind(tests, calls_of_one_length_may_differ_in_shape);
+    add_test_for_each_kernel_kind(tests, only_a_plan_of_one_long_kernel_is_launched_plainly);
 }

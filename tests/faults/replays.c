@@ -31,6 +31,24 @@ void plans_scenario(int device) {
     finish();
 }
 
+/* A plan of one long kernel has no graph. */
+void plain_plan_scenario(int device) {
+    if (device == GV_DEVICE_CPU || !begin(device)) return;
+    enum { LENGTH = GVI_SHORT_REDUCTION + 1 };
+    gv_vec *ones = create(stream, GV_F32, LENGTH), *total = create(stream, GV_F32, 1);
+    gv_plan *plan = NULL;
+    float got = 0;
+    DO(gv_fill(ones, 1));
+    DO(gv_record_begin(stream));
+    DO(GV_EVAL("total = sum(ones)", total, ones));
+    DO(gv_record_end(stream, &plan));
+    DO(gv_plan_run(plan));
+    gv_plan_free(plan);
+    DO(gv_download(&got, total, 1));
+    CHECK(has_failed || got == LENGTH);
+    finish();
+}
+
 /* A call that succeeds takes effect, unless the device fails, however long the stream has to hold it. */
 void fusion_scenario(int device) {
     if (!begin(device)) return;

@@ -11,7 +11,7 @@
     X(across_devices) X(tensors) X(threads) \
     X(expressions) X(inspection) X(shapes) X(new_vectors) X(rows_and_columns) X(kept_values) \
     X(planned_rows) X(host_rows) X(scatters) X(scans) X(host_indices) X(bad_index) X(loops) \
-    X(plans) X(fusion) X(batches) X(capture) X(hot_calls) X(background)
+    X(plans) X(plain_plan) X(fusion) X(batches) X(capture) X(hot_calls) X(background)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void name##_scenario(int device);

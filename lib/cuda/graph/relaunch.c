@@ -20,8 +20,7 @@ static bool is_short_with_shapes(const gvi_call *call) {
     return length <= scale * GVI_SHORT_LENGTH && work <= scale * GVI_SHORT_WORK;
 }
 
-/* Whether the card is done with the call sooner than the host can launch it. */
-static bool is_short(const gvi_call *call, const gvi_choice *choice) {
+bool gvi_is_short(const gvi_call *call, const gvi_choice *choice) {
     const gvi_program *program = call->program;
     if (program->has_shapes) return is_short_with_shapes(call);
     bool is_one_reduction = program->pass_count == 1 && program->passes->reduction_count > 0;
@@ -75,7 +74,7 @@ gv_status gvi_launch_or_relaunch(const gvi_launch_list *list, gvi_gpu_queue *que
     /* A graph overlaps neither the kernel before it nor the one after. That costs nothing only while the card
      * is waiting for the host: among short calls, and those whose result the host waits for. */
     bool was_waiting = queue->awaits_host;
-    queue->awaits_host = is_awaited || is_short(call, choice);
+    queue->awaits_host = is_awaited || gvi_is_short(call, choice);
     gvi_hot_call *place = was_waiting && queue->awaits_host && fits_a_graph(list, call, choice)
                               ? gvi_count_call(queue, call, list)
                               : NULL;

@@ -5,6 +5,9 @@
 
 #include "cuda/dispatch.h"
 
+/* Whether the card is done with the call sooner than the host can launch it. */
+bool gvi_is_short(const gvi_call *call, const gvi_choice *choice);
+
 /* gvi_launch_on_stream, for a stream that is not being captured. `is_awaited` says that the host will wait
  * for the call's result. */
 gv_status gvi_launch_or_relaunch(const gvi_launch_list *list, gvi_gpu_queue *queue, const gvi_call *call,

@@ -3,7 +3,8 @@
 #define FMA MATH(fma)
 #define PICK(for_f32, for_f64) ((T)(IS_F32 ? (for_f32) : (for_f64)))
 #define PAIR OP(pair)
-/* Not a function, since nvcc can lose a word that comes out of a function and goes back in unchanged. */
+/* Not a function, since nvcc can leave a field undefined when a struct goes back into the function that
+ * returned it. */
 #ifdef __cplusplus
 #define MAKE_PAIR(high, low) (PAIR{high, low})
 #else
