@@ -59,6 +59,7 @@ static void compile(build *gv) {
 }
 
 static void record_nine_ops(build *gv) {
+    gv->set_jit(GV_JIT_ALWAYS); /* or its kernel would change in the middle of the race */
     gv->record_begin(gv->stream);
     gv->add(gv->out, gv->x, gv->y);
     for (int i = 0; i < 4; i++) {

@@ -17,13 +17,12 @@ from array_libraries import functions_of
 from grid_arrays import Arrays
 from grid_works import Work, lengths_of, updated, views_of
 from timing import Contender, Loop, looped
-from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 from torch_graphs import captured, with_reduced_overhead
+from torch_memory import tune_without_host_copies
 
 jax.config.update("jax_enable_x64", True)
 torch._dynamo.config.recompile_limit = 64
-# To save memory, it would tune a kernel with a copy of each output on the host, which takes minutes at 2^28.
-CachingAutotuner.copy_args_to_cpu_if_needed = lambda *_, **__: {}
+tune_without_host_copies()
 
 Step = Callable[..., Any]
 JAX_DTYPES = {"f32": "float32", "f64": "float64", "bf16": "bfloat16"}

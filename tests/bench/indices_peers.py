@@ -31,11 +31,9 @@ def compile_with_jax(work: Work, log2: int) -> Any:
 class Peers:
     def __init__(self, cell: Cell, log2: int) -> None:
         import torch
-        from torch._inductor.runtime.triton_heuristics import CachingAutotuner
-        from torch_memory import tensor_of
+        from torch_memory import tensor_of, tune_without_host_copies
 
-        # To save memory, it would tune a kernel with a copy of each updated array on the host, which is slow.
-        CachingAutotuner.copy_args_to_cpu_if_needed = lambda *_, **__: {}
+        tune_without_host_copies()
         torch.utils.deterministic.fill_uninitialized_memory = False
         self.torch, self.cell, self.log2 = torch, cell, log2
         self.inputs = [tensor_of(array.vector).view(array.shape) for array in cell.inputs]

@@ -1,4 +1,4 @@
-"""PyTorch's view of the library's vectors."""
+"""PyTorch's view of the library's vectors, and where it keeps arrays while it tunes a kernel."""
 
 from typing import Any
 
@@ -23,3 +23,10 @@ TORCH_DTYPES = {
 
 def tensor_of(vector: Vector) -> Any:
     return torch.as_tensor(vector, device="cuda").view(TORCH_DTYPES[vector.dtype])
+
+
+def tune_without_host_copies() -> None:
+    """To save memory, torch.compile would copy each updated array to the host, which takes minutes at 2^28."""
+    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
+
+    CachingAutotuner.copy_args_to_cpu_if_needed = lambda *_, **__: {}

@@ -10,6 +10,7 @@ from shapes_peers import compile_for, returning
 from shapes_works import Results
 from timing import Contender, Loop, Race
 from torch_graphs import captured
+from torch_memory import tune_without_host_copies
 from whole_cell import Cell, arrays_of
 from whole_libraries import Step, compile_with_torch, for_cupy, for_eager_torch, for_jax
 from whole_program import COMPILED, CUPY, EAGER, JAX, Form, Program
@@ -110,10 +111,7 @@ class Peers:
     """It keeps what has been compiled for one program and size, and no arrays."""
 
     def __init__(self, program: Program, device: Any) -> None:
-        from torch._inductor.runtime.triton_heuristics import CachingAutotuner
-
-        # To save memory, it would tune a kernel with a copy of each updated array on the host, which is slow.
-        CachingAutotuner.copy_args_to_cpu_if_needed = lambda *_, **__: {}
+        tune_without_host_copies()
         torch.utils.deterministic.fill_uninitialized_memory = False
         self.program = program
         eager = for_eager_torch(device, torch.float32)
