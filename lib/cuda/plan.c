@@ -11,13 +11,13 @@
 #include "cuda/graph/loop_times.h"
 #include "cuda/graph/relaunch.h"
 
-enum { DIRECTIONS = 2 };
+enum { DIRECTIONS = 2 }; /* a kernel walks memory forwards or backwards */
 
 /* A plan's launches, with the kernels that it has so far. It runs only on its queue, so it shares that
  * queue's scratch. */
 typedef struct {
     cudaGraphExec_t runnable;
-    gvi_launch_list *plain; /* in place of the graph: one launch, to follow a kernel of each direction */
+    gvi_launch_list *plain; /* used in place of a graph; indexed by the previous kernel's direction */
     gvi_dispatch dispatch;
     unsigned kernel_kinds; /* of gv_body */
     size_t launches;
@@ -178,7 +178,8 @@ static gv_status make_graph(builder *work) {
     return status;
 }
 
-/* One long kernel is quicker without a graph: it overlaps its neighbours, and starts on what is in L2. */
+/* One long kernel is quicker without a graph. It can then use programmatic dependent launch, and start on
+ * the data that the previous kernel left in L2. */
 static gv_status try_plain_launch(builder *work) {
     build *made = work->made;
     if (work->count != 1 || !work->calls->program || gvi_is_short(work->calls, work->choices)) return GV_OK;

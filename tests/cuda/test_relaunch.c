@@ -257,8 +257,8 @@ START_TEST(calls_of_one_length_may_differ_in_shape) {
 }
 END_TEST
 
-/* A graph always walks memory the same way, so only a plain launch turns the queue's direction. */
-static bool run_turns_direction(gv_plan *plan, const gv_vec *vec) {
+/* A graph always walks memory the same way, so only a plain launch reverses the queue's direction. */
+static bool run_reverses_direction(gv_plan *plan, const gv_vec *vec) {
     const gvi_gpu_queue *queue = gvi_gpu_queue_of(vec->stream->queue);
     const bool before = queue->backwards;
     OK(gv_plan_run(plan));
@@ -284,7 +284,7 @@ START_TEST(only_a_plan_of_one_long_kernel_is_launched_plainly) {
         OK(gv_plan_counts(plan, &calls, &launches));
         EXPECT(launches == cases[i].launches, "case %zu has %zu launches", i, launches);
         for (int run = 0; run < RUNS; run++, want = want * 3 + 1) {
-            ck_assert(run_turns_direction(plan, y) == (i == 0));
+            ck_assert(run_reverses_direction(plan, y) == (i == 0));
             ck_assert(gv_last_launches() == 1 && !ran_the_wrong_kind());
         }
         gv_plan_free(plan);
